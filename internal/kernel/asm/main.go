@@ -1,0 +1,108 @@
+// Command asm generates the AVX2 kernels with avo. Run it through go generate in the parent folder.
+//
+// Sizes named step or bytes are in bytes; the others count elements.
+package main
+
+import (
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+const vectorBytes = 32
+
+func main() {
+	build.ConstraintExpr("!purego")
+	panel(4, []int{3, 2, 1})
+	panel(2, []int{5, 2, 1})
+	panel(1, []int{5, 2, 1})
+	dotRows()
+	addRows()
+	norm()
+	normBackward()
+	exp()
+	build.Generate()
+}
+
+func function(name, signature string) {
+	build.TEXT(name, build.NOSPLIT, signature)
+	build.Pragma("noescape")
+}
+
+func finish() {
+	build.VZEROUPPER()
+	build.RET()
+}
+
+func integer(name string) reg.Register { return build.Load(build.Param(name), build.GP64()) }
+
+// address returns where an argument lies, for use as a memory operand.
+func address(name string) operand.Mem {
+	resolved, err := build.Param(name).Resolve()
+	if err != nil {
+		panic(err)
+	}
+	return resolved.Addr
+}
+
+func broadcast(from operand.Op) reg.VecVirtual {
+	v := build.YMM()
+	build.VBROADCASTSS(from, v)
+	return v
+}
+
+func zero() reg.VecVirtual {
+	v := build.YMM()
+	build.VXORPS(v, v, v)
+	return v
+}
+
+func load(from operand.Mem) reg.VecVirtual {
+	v := build.YMM()
+	build.VMOVUPS(from, v)
+	return v
+}
+
+func at(base reg.Register) operand.Mem { return operand.Mem{Base: base} }
+
+func indexed(base, offset reg.Register) operand.Mem {
+	return operand.Mem{Base: base, Index: offset, Scale: 1}
+}
+
+// repeat emits a loop that runs body count times, at least once, and leaves count at zero.
+func repeat(label string, count reg.Register, body func()) {
+	build.Label(label)
+	body()
+	build.DECQ(count)
+	build.JNZ(operand.LabelRef(label))
+}
+
+// eachVector emits a loop over the byte offsets of a row's vectors.
+func eachVector(label string, bytes operand.Op, body func(offset reg.Register)) {
+	offset := build.GP64()
+	build.XORQ(offset, offset)
+	build.Label(label)
+	body(offset)
+	build.ADDQ(operand.U8(vectorBytes), offset)
+	build.CMPQ(offset, bytes)
+	build.JLT(operand.LabelRef(label))
+}
+
+// sumLanes leaves the sum of v's lanes in each of them.
+func sumLanes(v reg.VecVirtual) {
+	other := build.YMM()
+	build.VPERM2F128(operand.U8(1), v, v, other)
+	build.VADDPS(other, v, v)
+	for _, shuffle := range []operand.U8{0x4e, 0xb1} {
+		build.VPERMILPS(shuffle, v, other)
+		build.VADDPS(other, v, v)
+	}
+}
+
+// keepWherePositive zeroes the lanes of v whose gate is not above zero.
+func keepWherePositive(v reg.VecVirtual, gate operand.Mem, zeros reg.VecVirtual) {
+	const lessThan = 0x11
+	mask := build.YMM()
+	build.VCMPPS(operand.U8(lessThan), gate, zeros, mask)
+	build.VANDPS(mask, v, v)
+}

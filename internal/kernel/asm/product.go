@@ -1,0 +1,115 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// cursors point at the first row of the current tile.
+type cursors struct {
+	c, a, start, gate        reg.Register
+	step, rowStep, depthStep reg.Register
+}
+
+// panel emits the product for a strip of columns, vectors wide, in tiles of the given heights, tallest first.
+func panel(vectors int, heights []int) {
+	function(fmt.Sprintf("panel%d", 8*vectors),
+		"func(c, a, b, start, gate *float32, m, k, step, rowStep, depthStep, startStep int, floor float32)")
+	p := cursors{
+		c: integer("c"), a: integer("a"), start: integer("start"), gate: integer("gate"),
+		step: integer("step"), rowStep: integer("rowStep"), depthStep: integer("depthStep"),
+	}
+	m := integer("m")
+	for _, height := range heights {
+		name := fmt.Sprintf("rows%d", height)
+		build.Label(name)
+		build.CMPQ(m, operand.U8(height))
+		build.JLT(operand.LabelRef(name + "_done"))
+		sums := p.begin(height, vectors)
+		p.accumulate(name, sums)
+		p.store(name, sums)
+		build.SUBQ(operand.U8(height), m)
+		build.JMP(operand.LabelRef(name))
+		build.Label(name + "_done")
+	}
+	finish()
+}
+
+func (p cursors) begin(height, vectors int) [][]reg.VecVirtual {
+	sums := make([][]reg.VecVirtual, height)
+	for i := range sums {
+		for j := range vectors {
+			sums[i] = append(sums[i], load(at(p.start).Offset(j*vectorBytes)))
+		}
+		build.ADDQ(address("startStep"), p.start)
+	}
+	return sums
+}
+
+func (p cursors) accumulate(name string, sums [][]reg.VecVirtual) {
+	a, b, k := build.GP64(), integer("b"), integer("k")
+	build.MOVQ(p.a, a)
+	rows := []operand.Mem{at(a), indexed(a, p.rowStep), {Base: a, Index: p.rowStep, Scale: 2}}
+	if len(sums) > len(rows) {
+		triple := build.GP64()
+		build.LEAQ(operand.Mem{Base: p.rowStep, Index: p.rowStep, Scale: 2}, triple)
+		rows = append(rows, indexed(a, triple), operand.Mem{Base: a, Index: p.rowStep, Scale: 4})
+	}
+	repeat(name+"_depth", k, func() {
+		left := make([]reg.VecVirtual, len(sums))
+		for i := range left {
+			left[i] = broadcast(rows[i])
+		}
+		for j := range sums[0] {
+			right := load(at(b).Offset(j * vectorBytes))
+			for i := range left {
+				build.VFMADD231PS(right, left[i], sums[i][j])
+			}
+		}
+		build.ADDQ(p.depthStep, a)
+		build.ADDQ(p.step, b)
+	})
+	for range sums {
+		build.ADDQ(p.rowStep, p.a)
+	}
+}
+
+func (p cursors) store(name string, sums [][]reg.VecVirtual) {
+	build.TESTQ(p.gate, p.gate)
+	build.JZ(operand.LabelRef(name + "_store"))
+	zeros := zero()
+	for _, row := range sums {
+		for j, sum := range row {
+			keepWherePositive(sum, at(p.gate).Offset(j*vectorBytes), zeros)
+		}
+		build.ADDQ(p.step, p.gate)
+	}
+	build.Label(name + "_store")
+	floor := broadcast(address("floor"))
+	for _, row := range sums {
+		for j, sum := range row {
+			build.VMAXPS(sum, floor, sum) // in this order a NaN survives
+			build.VMOVUPS(sum, at(p.c).Offset(j*vectorBytes))
+		}
+		build.ADDQ(p.step, p.c)
+	}
+}
+
+func dotRows() {
+	function("dotRows", "func(dst, x, w *float32, rows, bytes int)")
+	dst, x, w, bytes := integer("dst"), integer("x"), integer("w"), integer("bytes")
+	repeat("row", integer("rows"), func() {
+		sum := zero()
+		eachVector("column", bytes, func(j reg.Register) {
+			build.VFMADD231PS(indexed(w, j), load(indexed(x, j)), sum)
+		})
+		sumLanes(sum)
+		build.VMOVSS(sum.AsX(), at(dst))
+		build.ADDQ(operand.U8(4), dst)
+		build.ADDQ(bytes, x)
+	})
+	finish()
+}

@@ -1,0 +1,43 @@
+package main
+
+import (
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// addRows returns false at the first row index that is out of range.
+func addRows() {
+	function("addRows",
+		"func(dst, src *float32, to, from *int32, scale *float32, scaleStep, count, dstRows, srcRows, step, bytes int) bool")
+	to, from, scale, step, bytes := integer("to"), integer("from"), integer("scale"), integer("step"), integer("bytes")
+	row := func(index reg.Register, base, rows string) reg.Register {
+		r := build.GP64()
+		build.MOVLQSX(at(index), r)
+		build.CMPQ(r, address(rows))
+		build.JCC(operand.LabelRef("outside"))
+		build.IMULQ(step, r)
+		build.ADDQ(address(base), r)
+		build.ADDQ(operand.U8(4), index)
+		return r
+	}
+	repeat("entry", integer("count"), func() {
+		dst, src := row(to, "dst", "dstRows"), row(from, "src", "srcRows")
+		factor := broadcast(at(scale))
+		build.ADDQ(address("scaleStep"), scale)
+		eachVector("column", bytes, func(j reg.Register) {
+			sum := load(indexed(dst, j))
+			build.VFMADD231PS(indexed(src, j), factor, sum)
+			build.VMOVUPS(sum, indexed(dst, j))
+		})
+	})
+	answer := func(value operand.U8) {
+		result := build.GP8()
+		build.MOVB(value, result)
+		build.Store(result, build.ReturnIndex(0))
+		finish()
+	}
+	answer(1)
+	build.Label("outside")
+	answer(0)
+}
