@@ -1,0 +1,125 @@
+package envs
+
+import (
+	"context"
+	"io"
+	"math/rand/v2"
+)
+
+// Problem is a family of instances that one policy serves. It is safe for concurrent use.
+type Problem interface {
+	// Shape gives the feature widths, which do not depend on an instance's size.
+	Shape() Shape
+	// Generate draws an instance, using no randomness but rng.
+	Generate(rng *rand.Rand) (Instance, error)
+}
+
+// Shape counts the features of a node, a candidate, an option and the state. Each is at least one.
+type Shape struct {
+	Node      int `json:"node"`
+	Candidate int `json:"candidate"`
+	Option    int `json:"option"`
+	State     int `json:"state"`
+}
+
+// Instance is one problem to solve. It never changes, and any number of its episodes may run at once.
+type Instance interface {
+	// Start begins an episode of at least one step. The same choices always give the same episode.
+	Start(ctx context.Context, weight Weight) (Episode, error)
+	// Scale gives the positive amounts of time and cost that count as one unit when they are weighted.
+	Scale() Objectives
+}
+
+// Episode is one pass through an instance, used by one goroutine at a time.
+//
+// A step is Candidates, then Options for one or more of them, then Step. Returned slices belong to the episode:
+// the caller must not change them, and they hold until the same method or Step is called again. Features are
+// finite, row-major, and should be of the order of one whatever the instance's size.
+type Episode interface {
+	// Graph describes the present state to the encoder. It is called before the first step, after a step that
+	// asked for it, and between any other two steps if the user wants that.
+	Graph() Graph
+	// Candidates offers at least one node of the graph that Graph would return.
+	Candidates() Candidates
+	// Options offers at least one choice for the candidate at an index of the latest Candidates.
+	Options(candidate int) Options
+	// Step takes one of the options last offered. It may be slow, and then it must end soon after ctx does. An
+	// error abandons the episode and stops training, so a bad choice should earn a finite penalty instead.
+	Step(ctx context.Context, candidate, option int) (Outcome, error)
+	// Objectives gives the totals of the present state, and so the result once the episode is done.
+	Objectives() Objectives
+}
+
+// Graph is a directed graph with features on its nodes. Messages pass along and against each edge.
+type Graph struct {
+	Nodes    int
+	Features []float32 // [Nodes, Shape.Node]
+	Edges    []Edge
+}
+
+// Edge joins two nodes by their indices.
+type Edge struct{ From, To int32 }
+
+// Candidates are the nodes that may be decided next. A node whose features stay the same from one step to the
+// next is not scored again, so whatever changes at every step is cheaper in State.
+type Candidates struct {
+	Nodes    []int32   // each node at most once
+	Features []float32 // [len(Nodes), Shape.Candidate]
+	State    []float32 // [Shape.State]; only the critics see it
+}
+
+// Options are the legal choices for one candidate. Illegal choices are left out, which is the action mask, and
+// choices that are interchangeable need only be offered once.
+type Options struct {
+	IDs      []int32   // what each option is called in results, such as a device's index; distinct, not negative
+	Features []float32 // [len(IDs), Shape.Option]
+}
+
+// Outcome is what a step led to.
+type Outcome struct {
+	// Reward is the learning signal, best of the order of one. Over an episode it must add up to a constant minus
+	// a positive multiple of the weighted objective, and may be spread over the steps in any way that helps.
+	Reward float64
+	Done   bool
+	// Reencode says that the graph has changed. It is required when nodes were added or renumbered.
+	Reencode bool
+}
+
+// Datasets is implemented by a Problem whose instances can be stored in a file.
+type Datasets interface {
+	// ReadDataset returns at least one instance, or an error that names the file and the fault.
+	ReadDataset(path string) ([]Instance, error)
+	// WriteDataset stores count of the problem's instances. It may ask for each more than once, so that it need
+	// hold only one at a time.
+	WriteDataset(w io.Writer, count int, instance func(index int) (Instance, error)) error
+}
+
+// Labelled is implemented by a Problem that names its default run folder by more than the environment's name.
+type Labelled interface {
+	Label() string
+}
+
+// Platform is implemented by an Instance whose options are devices, with an option's ID as its index.
+type Platform interface {
+	Devices() []Device
+	// OnDevice gives the result of running everything on one device, if that is allowed.
+	OnDevice(device int) (result Solution, allowed bool)
+}
+
+// Device is what logs and baselines know about a device.
+type Device struct{ Speed, Cost, Latency float64 }
+
+// Solution is the result of an episode.
+type Solution struct {
+	Objectives
+	// Choices holds, for each node, the ID of the option last taken for it, or -1.
+	Choices []int32
+}
+
+// Choose records the option taken for a node.
+func (s *Solution) Choose(node, id int32) {
+	for len(s.Choices) <= int(node) {
+		s.Choices = append(s.Choices, -1)
+	}
+	s.Choices[node] = id
+}

@@ -1,0 +1,51 @@
+package envs_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/ppotrain/ppotrain/envs"
+)
+
+func ExampleWeight_Code() {
+	for _, w := range []envs.Weight{0, 0.25, 0.7, 1} {
+		fmt.Println(w.Code(), w.Time(), w.Cost())
+	}
+	// Output:
+	// 010 0 1
+	// t0.25 0.25 0.75
+	// 73 0.7 0.3
+	// 100 1 0
+}
+
+func TestParseCode(t *testing.T) {
+	for code, want := range map[string]envs.Weight{"010": 0, "100": 1, "37": 0.3, " W55": 0.5, "t0.25": 0.25, "T0.5": 0.5, "t1e-09": 1e-9} {
+		if got, err := envs.ParseCode(code); err != nil || got != want {
+			t.Errorf("%q gave %v, %v", code, got, err)
+		}
+	}
+	for _, code := range []string{"", "10", "8", "56", "0.5", "t1.5", "tNaN", "t-0.1", "../55"} {
+		if got, err := envs.ParseCode(code); err == nil {
+			t.Errorf("%q gave %v", code, got)
+		}
+	}
+}
+
+func TestPrefersBreaksTiesOnlyAtTheEnds(t *testing.T) {
+	for _, c := range []struct {
+		w    envs.Weight
+		a, b envs.Objectives
+		want bool
+	}{
+		{1, envs.Objectives{Time: 5, Cost: 1}, envs.Objectives{Time: 5, Cost: 2}, true},
+		{1, envs.Objectives{Time: 6, Cost: 1}, envs.Objectives{Time: 5, Cost: 2}, false},
+		{0, envs.Objectives{Time: 1, Cost: 5}, envs.Objectives{Time: 2, Cost: 5}, true},
+		{0, envs.Objectives{Time: 2, Cost: 5}, envs.Objectives{Time: 2, Cost: 5}, false},
+		{0.5, envs.Objectives{Time: 1, Cost: 3}, envs.Objectives{Time: 3, Cost: 1}, false},
+		{0.5, envs.Objectives{Time: 1, Cost: 2}, envs.Objectives{Time: 3, Cost: 1}, true},
+	} {
+		if got := c.w.Prefers(c.a, c.b); got != c.want {
+			t.Errorf("weight %v prefers %v to %v: %t", c.w, c.a, c.b, got)
+		}
+	}
+}

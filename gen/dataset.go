@@ -1,0 +1,123 @@
+package gen
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ppotrain/ppotrain/internal/npz"
+)
+
+// Limits on a dataset.
+const (
+	// MaxInstances is the most instances that a dataset may hold.
+	MaxInstances = 1_000_000
+	// maxValues bounds a dataset's tasks, its edges and its device features, each over all instances.
+	maxValues = 1 << 25
+)
+
+// A dataset's format version is its zip comment, so that it has the published keys and no others. A file without
+// one, as NumPy writes it, is version 1.
+const (
+	versionPrefix  = "ppotrain dataset "
+	datasetVersion = 1
+)
+
+func newDataset(w io.Writer) (*npz.Writer, error) {
+	return npz.NewWriter(w, versionPrefix+strconv.Itoa(datasetVersion))
+}
+
+// readDataset decodes the file at path, and puts its name before any error.
+func readDataset[T Placement](path string, decode func(*npz.Archive) ([]T, error)) (instances []T, err error) {
+	defer func() {
+		if cause := new(fs.PathError); errors.As(err, &cause) {
+			err = cause.Err
+		}
+		if err != nil {
+			err = fmt.Errorf("%s: %w", path, err)
+		}
+	}()
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, errors.New("expected an npz file, found a folder, pipe or device")
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	archive, err := npz.Open(file, info.Size())
+	if err != nil {
+		return nil, err
+	}
+	if version, ours := strings.CutPrefix(archive.Comment, versionPrefix); ours && version != strconv.Itoa(datasetVersion) {
+		return nil, fmt.Errorf("dataset format %q is newer than this program's %d; upgrade ppotrain", version, datasetVersion)
+	}
+	return decode(archive)
+}
+
+// batch is an array seen as one matrix per instance.
+type batch struct {
+	*npz.Array
+	name                 string
+	count, rows, columns int
+}
+
+// openBatch finds an array by its key in any letter case, or else by the key that numpy.savez gives to its
+// argument at that position.
+func openBatch(archive *npz.Archive, name string, position int) (batch, error) {
+	keys, b := archive.Keys(), batch{name: name, count: 1}
+	named := func(key string) bool { return strings.EqualFold(key, name) }
+	index := slices.IndexFunc(keys, named)
+	if index >= 0 && slices.ContainsFunc(keys[index+1:], named) {
+		return b, b.errorf("more than one key has this name; keep one")
+	}
+	if index < 0 {
+		index = slices.Index(keys, "arr_"+strconv.Itoa(position))
+	}
+	if index < 0 {
+		return b, fmt.Errorf("array %q is missing; the file has %q", name, keys[:min(len(keys), 10)])
+	}
+	var err error
+	if b.Array, err = archive.Array(index); err != nil {
+		return b, b.errorf("%w", err)
+	}
+	switch shape := b.Shape; len(shape) {
+	case 2:
+		b.rows, b.columns = shape[0], shape[1]
+	case 3:
+		b.count, b.rows, b.columns = shape[0], shape[1], shape[2]
+	default:
+		return b, b.errorf("shape %v should have three axes, or two for a single instance", shape)
+	}
+	if min(b.count, b.rows, b.columns) == 0 {
+		return b, b.errorf("shape %v is empty", b.Shape)
+	}
+	if b.count > MaxInstances {
+		return b, b.errorf("%d instances are beyond the limit of %d", b.count, MaxInstances)
+	}
+	return b, nil
+}
+
+func (b batch) errorf(format string, args ...any) error {
+	return fmt.Errorf("array %q: %w", b.name, fmt.Errorf(format, args...))
+}
+
+func (b batch) nonZero(visit func(instance, row, column int, value float64) error) error {
+	rows, columns := int64(b.rows), int64(b.columns)
+	err := b.NonZero(func(index int64, value float64) error {
+		return visit(int(index/columns/rows), int(index/columns%rows), int(index%columns), value)
+	})
+	if err != nil {
+		return b.errorf("%w", err)
+	}
+	return nil
+}

@@ -1,0 +1,152 @@
+package gen
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/internal/setting"
+)
+
+// Limits on a placement instance.
+const (
+	maxJobs    = 128
+	maxTasks   = maxJobs * maxJobs
+	maxDevices = 100_000
+	// Work, speed, cost and latency stay within these, so that no total can overflow.
+	maxQuantity = 1e12
+	minSpeed    = 1e-9
+)
+
+// Placement is an instance of the fog placement problem.
+type Placement struct {
+	// Jobs divides the tasks into equal runs: task t belongs to job t / (len(Work) / Jobs).
+	Jobs int
+	Work []float64
+	// Edges run from a predecessor to a later task, ordered by that task and then by the predecessor.
+	Edges []envs.Edge
+	// Devices lists the fog devices and then the cloud.
+	Devices []envs.Device
+}
+
+// PlacementGenerator draws placement instances as Lera and Guerrero (2024) do.
+type PlacementGenerator struct {
+	Jobs       int       // jobs, and tasks in each job
+	Devices    int       // fog devices
+	Dependency float64   // the chance that a task has a predecessor besides the one before it
+	Work       []int     // the lowest work, and one more than the highest
+	Speeds     []float32 // what a fog device draws from
+	Costs      []float32
+	Latencies  []float32
+	Cloud      []float32 // speed, cost and latency
+}
+
+// DefaultPlacementGenerator returns the paper's distributions, at 20 jobs and 10 devices.
+func DefaultPlacementGenerator() PlacementGenerator {
+	return PlacementGenerator{
+		Jobs: 20, Devices: 10, Dependency: 0.2, Work: []int{8, 9},
+		Speeds: []float32{4}, Costs: []float32{1, 10, 20, 30, 40}, Latencies: []float32{1, 10, 20, 30, 40, 50},
+		Cloud: []float32{4, 20, 50},
+	}
+}
+
+// Flags declares a flag for each field.
+func (g *PlacementGenerator) Flags(flags *flag.FlagSet) {
+	flags.Var(setting.Value(&g.Jobs), "jobs", "`J` jobs of J tasks each")
+	flags.Var(setting.Value(&g.Devices), "devices", "`D` fog devices, besides the cloud")
+	flags.Var(setting.Value(&g.Dependency), "dependency-probability", "chance `P` that a task also depends on a random earlier one")
+	flags.Var(setting.List(&g.Work), "work", "a task's work is a whole number in [`LOW,HIGH`)")
+	flags.Var(setting.List(&g.Speeds), "speeds", "`LIST` that a fog device's speed is drawn from")
+	flags.Var(setting.List(&g.Costs), "costs", "`LIST` that a fog device's cost is drawn from")
+	flags.Var(setting.List(&g.Latencies), "latencies", "`LIST` that a fog device's latency is drawn from")
+	flags.Var(setting.List(&g.Cloud), "cloud", "the cloud's `SPEED,COST,LATENCY`")
+}
+
+// Validate names each field that is out of range by its flag.
+func (g *PlacementGenerator) Validate() error {
+	var work, cloud error
+	if len(g.Work) != 2 || g.Work[0] >= g.Work[1] {
+		work = fmt.Errorf("--work is %q; it must be LOW,HIGH with LOW below HIGH, as in 3,200", setting.List(&g.Work))
+	}
+	if len(g.Cloud) != 3 || g.Cloud[0] < minSpeed {
+		cloud = fmt.Errorf("--cloud is %q; it must be SPEED,COST,LATENCY with a positive speed, as in 4,20,50", setting.List(&g.Cloud))
+	}
+	return errors.Join(
+		setting.Within("jobs", g.Jobs, 1, maxJobs),
+		setting.Within("devices", g.Devices, 1, maxDevices),
+		setting.Within("dependency-probability", g.Dependency, 0, 1),
+		work, setting.EachWithin("work", g.Work, 0, 1_000_000_000),
+		setting.EachWithin("speeds", g.Speeds, 2*minSpeed, maxQuantity),
+		setting.EachWithin("costs", g.Costs, 0, maxQuantity),
+		setting.EachWithin("latencies", g.Latencies, 0, maxQuantity),
+		cloud, setting.EachWithin("cloud", g.Cloud, 0, maxQuantity))
+}
+
+// Generate draws an instance. The generator must be valid.
+func (g *PlacementGenerator) Generate(rng *rand.Rand) Placement {
+	tasks := g.Jobs * g.Jobs
+	p := Placement{Jobs: g.Jobs, Work: make([]float64, tasks), Edges: make([]envs.Edge, 0, tasks+tasks/4)}
+	for t := range tasks {
+		p.Work[t] = float64(g.Work[0] + rng.IntN(g.Work[1]-g.Work[0]))
+		if t >= 2 && rng.Float64() < g.Dependency {
+			p.Edges = append(p.Edges, envs.Edge{From: int32(rng.IntN(t - 1)), To: int32(t)})
+		}
+		if t%g.Jobs > 0 {
+			p.Edges = append(p.Edges, envs.Edge{From: int32(t - 1), To: int32(t)})
+		}
+	}
+	draw := func(from []float32) float64 { return float64(from[rng.IntN(len(from))]) }
+	p.Devices = make([]envs.Device, g.Devices+1)
+	for d := range g.Devices {
+		p.Devices[d] = envs.Device{Speed: draw(g.Speeds), Cost: draw(g.Costs), Latency: draw(g.Latencies)}
+	}
+	p.Devices[g.Devices] = envs.Device{Speed: float64(g.Cloud[0]), Cost: float64(g.Cloud[1]), Latency: float64(g.Cloud[2])}
+	return p
+}
+
+// Validate names the first fault of an instance, by the dataset array that would hold it.
+func (p *Placement) Validate() error {
+	tasks := len(p.Work)
+	if tasks < 1 || tasks > maxTasks || p.Jobs < 1 || tasks%p.Jobs != 0 {
+		return fmt.Errorf(`array "times": %d tasks in %d jobs; there must be 1 to %d tasks, in jobs of equal length`, tasks, p.Jobs, maxTasks)
+	}
+	for t, work := range p.Work {
+		if err := checkQuantity("work", work, 0); err != nil {
+			return fmt.Errorf(`array "times": task %d: %w`, t, err)
+		}
+	}
+	for i, e := range p.Edges {
+		if e.From < 0 || e.From >= e.To || int(e.To) >= tasks || (i > 0 && compareEdges(p.Edges[i-1], e) >= 0) {
+			return fmt.Errorf(`array "adj": task %d depends on task %d; edges must lead to a later task, in order, once each`, e.To, e.From)
+		}
+	}
+	if len(p.Devices) < 1 || len(p.Devices) > maxDevices+1 {
+		return fmt.Errorf(`array "feat": %d devices; there must be the cloud and at most %d others`, len(p.Devices), maxDevices)
+	}
+	for d, device := range p.Devices {
+		for _, err := range []error{
+			checkQuantity("speed", device.Speed, minSpeed), checkQuantity("cost", device.Cost, 0), checkQuantity("latency", device.Latency, 0),
+		} {
+			if err != nil {
+				return fmt.Errorf(`array "feat": device %d: %w`, d, err)
+			}
+		}
+	}
+	return nil
+}
+
+func checkQuantity(name string, value, low float64) error {
+	if value >= low && value <= maxQuantity {
+		return nil
+	}
+	return fmt.Errorf("%s is %v; it must be a number from %g to %g", name, value, low, maxQuantity)
+}
+
+func compareEdges(a, b envs.Edge) int {
+	if a.To != b.To {
+		return int(a.To - b.To)
+	}
+	return int(a.From - b.From)
+}

@@ -1,0 +1,196 @@
+package gen
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/internal/npz"
+)
+
+// ReadPlacements reads a dataset of the arrays times [S,J,J], adj [S,N,N] and feat [S,D+1,4], in any real or
+// boolean type and layout. The batch axis and the last column of feat may be missing.
+func ReadPlacements(path string) ([]Placement, error) { return readDataset(path, decodePlacements) }
+
+func decodePlacements(archive *npz.Archive) ([]Placement, error) {
+	times, timesErr := openBatch(archive, "times", 0)
+	adj, adjErr := openBatch(archive, "adj", 1)
+	feat, featErr := openBatch(archive, "feat", 2)
+	if err := errors.Join(timesErr, adjErr, featErr); err != nil {
+		return nil, err
+	}
+	if err := checkPlacementShapes(times, adj, feat); err != nil {
+		return nil, err
+	}
+	all := make([]Placement, times.count)
+	for i := range all {
+		all[i] = Placement{Jobs: times.rows, Work: make([]float64, adj.rows), Devices: make([]envs.Device, feat.rows)}
+	}
+	err := times.nonZero(func(i, job, position int, work float64) error {
+		all[i].Work[job*times.columns+position] = work
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	err = feat.nonZero(func(i, device, column int, value float64) error {
+		if d := &all[i].Devices[device]; column < 3 {
+			*[...]*float64{&d.Speed, &d.Cost, &d.Latency}[column] = value
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	for i := range all {
+		if err := all[i].Validate(); err != nil {
+			return nil, fmt.Errorf("instance %d: %w", i, err)
+		}
+	}
+	if err := readEdges(adj, all); err != nil {
+		return nil, err
+	}
+	return all, nil
+}
+
+func checkPlacementShapes(times, adj, feat batch) error {
+	for _, other := range []batch{adj, feat} {
+		if other.count != times.count {
+			return other.errorf(`its count of instances is %d, but "times" has %d`, other.count, times.count)
+		}
+	}
+	switch tasks := times.rows * times.columns; {
+	case adj.rows != tasks || adj.columns != tasks:
+		return adj.errorf(`shape %v does not fit the %d tasks of "times", whose shape is %v`, adj.Shape, tasks, times.Shape)
+	case feat.columns != 3 && feat.columns != 4:
+		return feat.errorf("shape %v should end in 3 or 4 columns: speed, cost, latency and an unused load", feat.Shape)
+	default:
+		return checkPlacementSize(times.count, tasks, feat.rows)
+	}
+}
+
+func checkPlacementSize(count, tasks, devices int) error {
+	switch {
+	case tasks > maxTasks || count*tasks > maxValues:
+		return fmt.Errorf(`array "times": %d instances of %d tasks are beyond the limits of %d tasks each and %d in all`, count, tasks, maxTasks, maxValues)
+	case devices > maxDevices+1 || count*devices > maxValues/4:
+		return fmt.Errorf(`array "feat": %d instances of %d devices are beyond the limits of %d devices each and %d in all`, count, devices, maxDevices+1, maxValues/4)
+	}
+	return nil
+}
+
+func readEdges(adj batch, all []Placement) error {
+	edges := 0
+	err := adj.nonZero(func(i, task, predecessor int, value float64) error {
+		switch {
+		case task == predecessor:
+			return nil
+		case math.IsNaN(value) || math.IsInf(value, 0):
+			return fmt.Errorf("instance %d: entry [%d][%d] is %v; it must be 0 or 1", i, task, predecessor, value)
+		case predecessor > task:
+			return fmt.Errorf("instance %d: entry [%d][%d] is above the diagonal, so task %[2]d would depend on the later task %[3]d; "+
+				"rows are tasks and columns their predecessors, so is the matrix transposed?", i, task, predecessor)
+		case edges == maxValues:
+			return fmt.Errorf("instance %d: the dataset passes the limit of %d edges", i, maxValues)
+		}
+		edges++
+		all[i].Edges = append(all[i].Edges, envs.Edge{From: int32(predecessor), To: int32(task)})
+		return nil
+	})
+	for i := range all {
+		slices.SortFunc(all[i].Edges, compareEdges)
+	}
+	return err
+}
+
+// WritePlacements writes count instances of one size as a compressed dataset in the published types: int32 work
+// and float32 for the rest. It holds one instance at a time, and so asks for each once per array.
+func WritePlacements(w io.Writer, count int, instance func(index int) (Placement, error)) error {
+	if count < 1 || count > MaxInstances {
+		return fmt.Errorf("a dataset holds 1 to %d instances, not %d", MaxInstances, count)
+	}
+	first, err := instance(0)
+	if err != nil {
+		return err
+	}
+	tasks, devices := len(first.Work), len(first.Devices)
+	if err := errors.Join(first.Validate(), checkPlacementSize(count, tasks, devices)); err != nil {
+		return err
+	}
+	each := func(write func(Placement) error) error {
+		for i := range count {
+			p, err := instance(i)
+			if err == nil && (p.Jobs != first.Jobs || len(p.Work) != tasks || len(p.Devices) != devices) {
+				err = errors.New("its size differs from that of instance 0")
+			}
+			if err == nil {
+				err = p.Validate()
+			}
+			if err == nil {
+				err = write(p)
+			}
+			if err != nil {
+				return fmt.Errorf("instance %d: %w", i, err)
+			}
+		}
+		return nil
+	}
+	archive, err := newDataset(w)
+	if err != nil {
+		return err
+	}
+	if err := npz.Write(archive, "times", []int{count, first.Jobs, tasks / first.Jobs}, func(put func([]int32) error) error {
+		return each(func(p Placement) error { return putWork(p, put) })
+	}); err != nil {
+		return err
+	}
+	if err := npz.Write(archive, "adj", []int{count, tasks, tasks}, func(put func([]float32) error) error {
+		return each(func(p Placement) error { return putAdjacency(p, put) })
+	}); err != nil {
+		return err
+	}
+	if err := npz.Write(archive, "feat", []int{count, devices, 4}, func(put func([]float32) error) error {
+		return each(func(p Placement) error { return putDevices(p, put) })
+	}); err != nil {
+		return err
+	}
+	return archive.Close()
+}
+
+func putWork(p Placement, put func([]int32) error) error {
+	work := make([]int32, len(p.Work))
+	for t, v := range p.Work {
+		if work[t] = int32(v); float64(work[t]) != v {
+			return fmt.Errorf("task %d: work %v is not a 32-bit whole number", t, v)
+		}
+	}
+	return put(work)
+}
+
+func putAdjacency(p Placement, put func([]float32) error) error {
+	row, edges := make([]float32, len(p.Work)), p.Edges
+	for task := range row {
+		clear(row)
+		row[task] = 1
+		for ; len(edges) > 0 && int(edges[0].To) == task; edges = edges[1:] {
+			row[edges[0].From] = 1
+		}
+		if err := put(row); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func putDevices(p Placement, put func([]float32) error) error {
+	const fogLoad = 4
+	rows := make([]float32, 0, 4*len(p.Devices))
+	for _, d := range p.Devices {
+		rows = append(rows, float32(d.Speed), float32(d.Cost), float32(d.Latency), fogLoad)
+	}
+	rows[len(rows)-1] = 0
+	return put(rows)
+}

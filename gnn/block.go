@@ -1,0 +1,94 @@
+package gnn
+
+import "github.com/ppotrain/ppotrain/internal/kernel"
+
+// Block is a differentiable function of flat buffers. Buffers may be longer than the live rows, which the block
+// knows by other means; it neither reads nor writes the rest. A block keeps activations between Forward and
+// Backward, so it serves one goroutine.
+type Block interface {
+	Forward(out []float32, in ...[]float32)
+	// Backward overwrites each dIn[i] with the gradient of in[i], given the gradient of the latest Forward's out.
+	Backward(dIn [][]float32, dOut, out []float32, in ...[]float32)
+}
+
+// Param describes one tensor within a block's flat parameters.
+type Param struct {
+	Name  string
+	Shape []int
+	// A new network draws each value from a normal distribution.
+	Mean, Deviation float64
+}
+
+// Size returns the number of values.
+func (p Param) Size() int {
+	size := 1
+	for _, n := range p.Shape {
+		size *= n
+	}
+	return size
+}
+
+// Size returns the number of values in all the params.
+func Size(params []Param) int {
+	size := 0
+	for _, p := range params {
+		size += p.Size()
+	}
+	return size
+}
+
+// cursor cuts consecutive tensors from flat parameters.
+type cursor []float32
+
+func (c *cursor) next(size int) []float32 {
+	part := (*c)[:size:size]
+	*c = (*c)[size:]
+	return part
+}
+
+// linear is the map x·weight + bias, or the gradient of one.
+type linear struct {
+	in, out      int
+	weight, bias []float32
+}
+
+func (c *cursor) linear(in, out int, biased bool) linear {
+	l := linear{in: in, out: out, weight: c.next(in * out)}
+	if biased {
+		l.bias = c.next(out)
+	}
+	return l
+}
+
+// product returns the map applied to the first rows of x.
+func (l *linear) product(x []float32, rows int) kernel.Product {
+	return kernel.Product{M: rows, N: l.out, K: l.in, A: x, B: l.weight, Bias: l.bias}
+}
+
+func (l *linear) forward(y, x []float32, rows int, relu bool) {
+	p := l.product(x, rows)
+	p.ReLU = relu
+	p.Into(y)
+}
+
+// accumulate adds to l, a gradient, what the rows of x and dy contribute.
+func (l *linear) accumulate(x, dy []float32, rows int) {
+	(&kernel.Product{M: l.in, N: l.out, K: rows, A: x, TransposeA: true, B: dy, Accumulate: true}).Into(l.weight)
+	if l.bias != nil {
+		kernel.SumRows(l.bias, dy[:rows*l.out])
+	}
+}
+
+// transposed returns the map that takes dy to dx, keeping its weights in scratch.
+func (l *linear) transposed(scratch *[]float32) linear {
+	*scratch = kernel.Resize(*scratch, len(l.weight))
+	kernel.Transpose(*scratch, l.weight, l.in, l.out)
+	return linear{in: l.out, out: l.in, weight: *scratch}
+}
+
+// gated is forward for a transposed map, through the ReLU that produced activation.
+func (l *linear) gated(dx, dy, activation []float32, rows int) {
+	p := l.product(dy, rows)
+	p.Gate = activation
+	p.Into(dx)
+}

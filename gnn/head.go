@@ -1,0 +1,172 @@
+package gnn
+
+import (
+	"math"
+
+	"github.com/ppotrain/ppotrain/internal/kernel"
+)
+
+// Rows are what a [Head] scores. Each has an owner, which is a node or a graph, and features of its own.
+type Rows struct {
+	Owners   []int32
+	Features []float32
+}
+
+// Len returns the number of rows.
+func (r *Rows) Len() int { return len(r.Owners) }
+
+// Reset empties the rows and keeps their memory.
+func (r *Rows) Reset() { r.Owners, r.Features = r.Owners[:0], r.Features[:0] }
+
+// Add appends count rows of one owner.
+func (r *Rows) Add(owner int32, count int, features []float32) {
+	for range count {
+		r.Owners = append(r.Owners, owner)
+	}
+	r.Features = append(r.Features, features...)
+}
+
+// Head gives each row one score, from a two-layer perceptron over the row's features, its node's embedding and
+// its graph's. The embeddings' share of the first layer is computed once per owner, not once per row.
+//
+// Its inputs are the parameters, the graph embeddings [graphs, Width] and, with PerNode, the node embeddings
+// [nodes, Width]. Its output has one value for each of Rows.
+type Head struct {
+	Batch           *Batch
+	Rows            *Rows
+	Features, Width int
+	// PerNode says that nodes own the rows. Otherwise graphs do.
+	PerNode bool
+
+	params                      headParams
+	graphContext, nodeContext   []float32
+	first, second               []float32
+	dFirst, dSecond, scratch    []float32
+	dGraphContext, dNodeContext []float32
+	counting                    []int32
+}
+
+// blockRows rows pass through all the layers together, while they are in the first-level cache. Backward computes
+// a block's activations again, which costs less than fetching them from memory and keeps memory independent of
+// the number of rows.
+const blockRows = 48
+
+// Params lists the head's parameters in their flat order.
+func (h *Head) Params() []Param {
+	square, embedding := []int{h.Width, h.Width}, 0.3/math.Sqrt(float64(h.Width))
+	params := []Param{
+		{Name: "graph.weight", Shape: square, Deviation: embedding},
+		{Name: "graph.bias", Shape: []int{h.Width}},
+		{Name: "row.weight", Shape: []int{h.Features, h.Width}, Deviation: math.Sqrt(2 / float64(h.Features))},
+		{Name: "hidden.weight", Shape: square, Deviation: math.Sqrt(2 / float64(h.Width))},
+		{Name: "hidden.bias", Shape: []int{h.Width}},
+		{Name: "score.weight", Shape: []int{h.Width}, Deviation: 0.1 / math.Sqrt(float64(h.Width))},
+	}
+	if h.PerNode {
+		params = append(params, Param{Name: "node.weight", Shape: square, Deviation: embedding})
+	}
+	return params
+}
+
+type headParams struct {
+	graph, row, hidden linear
+	score              []float32
+	node               linear
+}
+
+func (h *Head) split(c cursor) headParams {
+	p := headParams{
+		graph: c.linear(h.Width, h.Width, true), row: c.linear(h.Features, h.Width, false),
+		hidden: c.linear(h.Width, h.Width, true), score: c.next(h.Width),
+	}
+	if h.PerNode {
+		p.node = c.linear(h.Width, h.Width, false)
+	}
+	return p
+}
+
+// Forward implements [Block].
+func (h *Head) Forward(out []float32, in ...[]float32) {
+	h.Prepare(in...)
+	h.Score(out, *h.Rows)
+}
+
+// Prepare is the part of Forward that does not depend on the rows.
+func (h *Head) Prepare(in ...[]float32) {
+	h.params = h.split(in[0])
+	h.first, h.second = kernel.Resize(h.first, blockRows*h.Width), kernel.Resize(h.second, blockRows*h.Width)
+	for i := len(h.counting); i < max(blockRows, h.Batch.Nodes()); i++ {
+		h.counting = append(h.counting, int32(i))
+	}
+	h.graphContext = kernel.Resize(h.graphContext, h.Batch.Graphs()*h.Width)
+	h.params.graph.forward(h.graphContext, in[1], h.Batch.Graphs(), false)
+	if h.PerNode {
+		n := h.Batch.Nodes()
+		h.nodeContext = kernel.Resize(h.nodeContext, n*h.Width)
+		h.params.node.forward(h.nodeContext, in[2], n, false)
+		kernel.AddRows(h.nodeContext, h.graphContext, h.Width, h.counting[:n], h.Batch.members.to, nil)
+	}
+}
+
+// Score is the rest of Forward. It may be called many times after one Prepare.
+func (h *Head) Score(out []float32, rows Rows) {
+	for start := 0; start < rows.Len(); start += blockRows {
+		end := min(start+blockRows, rows.Len())
+		h.activate(rows.Owners[start:end], rows.Features[start*h.Features:])
+		kernel.DotRows(out[start:end], h.second, h.params.score)
+	}
+}
+
+// activate computes both hidden layers of one block of rows.
+func (h *Head) activate(owners []int32, features []float32) {
+	n, context := len(owners), h.graphContext
+	if h.PerNode {
+		context = h.nodeContext
+	}
+	clear(h.first[:n*h.Width])
+	kernel.AddRows(h.first, context, h.Width, h.counting[:n], owners, nil)
+	p := h.params.row.product(features, n)
+	p.Accumulate, p.ReLU = true, true
+	p.Into(h.first)
+	h.params.hidden.forward(h.second, h.first, n, true)
+}
+
+// Backward implements [Block].
+func (h *Head) Backward(dIn [][]float32, dOut, _ []float32, in ...[]float32) {
+	clear(dIn[0])
+	d, graphs, nodes := h.split(dIn[0]), h.Batch.Graphs(), h.Batch.Nodes()
+	h.dGraphContext = kernel.Resize(h.dGraphContext, graphs*h.Width)
+	clear(h.dGraphContext)
+	if h.PerNode {
+		h.dNodeContext = kernel.Resize(h.dNodeContext, nodes*h.Width)
+		clear(h.dNodeContext)
+		h.backwardRows(&d, h.dNodeContext, dOut)
+		d.node.accumulate(in[2], h.dNodeContext, nodes)
+		back := h.params.node.transposed(&h.scratch)
+		back.forward(dIn[2], h.dNodeContext, nodes, false)
+		kernel.AddRows(h.dGraphContext, h.dNodeContext, h.Width, h.Batch.members.to, h.counting, nil)
+	} else {
+		h.backwardRows(&d, h.dGraphContext, dOut)
+	}
+	d.graph.accumulate(in[1], h.dGraphContext, graphs)
+	back := h.params.graph.transposed(&h.scratch)
+	back.forward(dIn[1], h.dGraphContext, graphs, false)
+}
+
+func (h *Head) backwardRows(d *headParams, dContext, dOut []float32) {
+	h.dFirst, h.dSecond = kernel.Resize(h.dFirst, len(h.first)), kernel.Resize(h.dSecond, len(h.second))
+	back := h.params.hidden.transposed(&h.scratch)
+	score, dScore := linear{in: 1, out: h.Width, weight: h.params.score}, linear{in: 1, out: h.Width, weight: d.score}
+	for start := 0; start < h.Rows.Len(); start += blockRows {
+		n := min(blockRows, h.Rows.Len()-start)
+		owners, features := h.Rows.Owners[start:start+n], h.Rows.Features[start*h.Features:]
+		h.activate(owners, features)
+
+		dScore.accumulate(dOut[start:], h.second, n)
+		score.gated(h.dSecond, dOut[start:], h.second, n)
+		d.hidden.accumulate(h.first, h.dSecond, n)
+		back.gated(h.dFirst, h.dSecond, h.first, n)
+		d.row.accumulate(features, h.dFirst, n)
+		kernel.AddRows(dContext, h.dFirst, h.Width, owners, h.counting, nil)
+	}
+}

@@ -1,0 +1,25 @@
+// Package fault marks the errors that the user's flags or files caused, for which commands exit with status 2.
+package fault
+
+import (
+	"errors"
+	"fmt"
+)
+
+type input struct{ error }
+
+func (e input) Unwrap() error { return e.error }
+
+// Input marks err as bad input. It returns nil for nil.
+func Input(err error) error {
+	if err == nil {
+		return nil
+	}
+	return input{err}
+}
+
+// Inputf formats a bad-input error as fmt.Errorf does.
+func Inputf(format string, args ...any) error { return input{fmt.Errorf(format, args...)} }
+
+// IsInput reports whether err, or an error that it wraps, is bad input.
+func IsInput(err error) bool { return errors.As(err, new(input)) }

@@ -1,0 +1,76 @@
+package npz
+
+import (
+	"bufio"
+	"encoding/binary"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/klauspost/compress/zip"
+	"github.com/sbinet/npyio/npy"
+)
+
+// Writer writes a compressed archive. It records no clock time, so equal arrays give equal bytes.
+type Writer struct{ archive *zip.Writer }
+
+// NewWriter starts an archive. The comment is where a zip file can carry a format version that NumPy ignores.
+func NewWriter(w io.Writer, comment string) (*Writer, error) {
+	archive := zip.NewWriter(w)
+	return &Writer{archive}, archive.SetComment(comment)
+}
+
+// Close ends the archive.
+func (w *Writer) Close() error { return w.archive.Close() }
+
+// Element is a type that can be written.
+type Element interface{ int32 | float32 | float64 }
+
+// Write adds an array. fill passes the elements to put in row-major order, in pieces of any length.
+func Write[T Element](w *Writer, key string, shape []int, fill func(put func([]T) error) error) error {
+	const firstOf1980 = 1<<5 | 1 // the earliest date that a zip file can hold
+	entry, err := w.archive.CreateHeader(&zip.FileHeader{Name: key + ".npy", Method: zip.Deflate, ModifiedDate: firstOf1980})
+	if err != nil {
+		return err
+	}
+	out := bufio.NewWriterSize(entry, 1<<16)
+	if _, err := out.Write(header[T](shape)); err != nil {
+		return err
+	}
+	missing := int64(1)
+	for _, n := range shape {
+		missing *= int64(n)
+	}
+	var encoded []byte
+	err = fill(func(values []T) (err error) {
+		missing -= int64(len(values))
+		if encoded, err = binary.Append(encoded[:0], binary.LittleEndian, values); err == nil {
+			_, err = out.Write(encoded)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if missing != 0 {
+		return fmt.Errorf("array %q: the elements do not fill shape %v", key, shape)
+	}
+	return out.Flush()
+}
+
+func header[T Element](shape []int) []byte {
+	kind := "f"
+	if T(1)/2 == 0 {
+		kind = "i"
+	}
+	var axes strings.Builder
+	for _, n := range shape {
+		axes.WriteString(strconv.Itoa(n) + ",")
+	}
+	text := fmt.Sprintf("{'descr': '<%s%d', 'fortran_order': False, 'shape': (%s), }", kind, binary.Size(T(0)), axes.String())
+	const preamble, alignment = 10, 64
+	text += strings.Repeat(" ", alignment-1-(preamble+len(text))%alignment) + "\n"
+	out := append(npy.Magic[:len(npy.Magic):len(npy.Magic)], 1, 0)
+	return append(binary.LittleEndian.AppendUint16(out, uint16(len(text))), text...)
+}

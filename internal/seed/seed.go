@@ -1,0 +1,31 @@
+// Package seed derives independent random streams from a run's seed.
+package seed
+
+import (
+	"encoding/binary"
+	"math/rand/v2"
+)
+
+// Stream names one use of randomness. The values are part of what a seed means, so they never change.
+type Stream uint64
+
+// The streams.
+const (
+	Parameters Stream = iota + 1
+	Training
+	Actions
+	Minibatches
+	Validation
+	Dataset
+	Sampling
+	Baseline
+)
+
+// Rand returns the stream's generator for one pair of counters, such as an update and an environment.
+func (s Stream) Rand(seed uint64, major, minor int) *rand.Rand {
+	var key [32]byte
+	for i, word := range []uint64{seed, uint64(s), uint64(major), uint64(minor)} {
+		binary.LittleEndian.PutUint64(key[8*i:], word)
+	}
+	return rand.New(rand.NewChaCha8(key))
+}

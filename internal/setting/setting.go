@@ -1,0 +1,139 @@
+// Package setting treats a flag.FlagSet as the one description of a group of settings: the same names serve the
+// command line, stored runs and error messages, and a value's String is its canonical text.
+package setting
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Binder is a group of settings that can declare a flag for each of its fields, with the field's present value
+// as the default.
+type Binder interface{ Flags(*flag.FlagSet) }
+
+// Bind returns the flags of the given groups.
+func Bind(groups ...Binder) *flag.FlagSet {
+	flags := flag.NewFlagSet("", flag.ContinueOnError)
+	for _, group := range groups {
+		group.Flags(flags)
+	}
+	return flags
+}
+
+// Text returns every setting of the groups by name.
+func Text(groups ...Binder) map[string]string {
+	text := map[string]string{}
+	Bind(groups...).VisitAll(func(f *flag.Flag) { text[f.Name] = f.Value.String() })
+	return text
+}
+
+// Apply sets those of the groups' settings that text names, and ignores other names.
+func Apply(text map[string]string, groups ...Binder) error {
+	flags := Bind(groups...)
+	for _, name := range slices.Sorted(maps.Keys(text)) {
+		if f := flags.Lookup(name); f != nil {
+			if err := f.Value.Set(text[name]); err != nil {
+				return fmt.Errorf("--%s %q: %w", name, text[name], err)
+			}
+		}
+	}
+	return nil
+}
+
+// Number is a type that a numeric flag can have.
+type Number interface{ int | uint64 | float32 | float64 }
+
+// parse reads decimal text only: the flag package would take 010 as eight.
+func parse[T Number](text string) (T, error) {
+	text = strings.TrimSpace(text)
+	switch zero := T(0); any(zero).(type) {
+	case int:
+		v, err := strconv.Atoi(text)
+		return T(v), expected(err, "a whole number")
+	case uint64:
+		v, err := strconv.ParseUint(text, 10, 64)
+		return T(v), expected(err, "a whole number, not negative")
+	default:
+		v, err := strconv.ParseFloat(text, 64)
+		return T(v), expected(err, "a number such as 0.5")
+	}
+}
+
+func expected(err error, what string) error {
+	if err != nil {
+		return fmt.Errorf("expected %s", what)
+	}
+	return nil
+}
+
+type number[T Number] struct{ value *T }
+
+// Value returns a flag for one number.
+func Value[T Number](value *T) flag.Value { return number[T]{value} }
+
+func (n number[T]) String() string {
+	if n.value == nil {
+		return ""
+	}
+	return fmt.Sprint(*n.value)
+}
+
+func (n number[T]) Set(text string) (err error) {
+	*n.value, err = parse[T](text)
+	return err
+}
+
+// Fields splits a typed list at commas, semicolons and spaces.
+func Fields(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(",; \t", r) })
+}
+
+type list[T Number] struct{ values *[]T }
+
+// List returns a flag for a list of numbers.
+func List[T Number](values *[]T) flag.Value { return list[T]{values} }
+
+func (l list[T]) String() string {
+	if l.values == nil {
+		return ""
+	}
+	return strings.ReplaceAll(strings.Trim(fmt.Sprint(*l.values), "[]"), " ", ",")
+}
+
+func (l list[T]) Set(text string) error {
+	var values []T
+	for _, field := range Fields(text) {
+		v, err := parse[T](field)
+		if err != nil {
+			return fmt.Errorf("at %q: %w", field, err)
+		}
+		values = append(values, v)
+	}
+	*l.values = values
+	return nil
+}
+
+// Within returns an error that names the flag unless low <= value <= high.
+func Within[T Number](name string, value, low, high T) error {
+	if value >= low && value <= high {
+		return nil
+	}
+	return fmt.Errorf("--%s is %v; it must be between %v and %v", name, value, low, high)
+}
+
+// EachWithin is Within for a list, which must not be empty.
+func EachWithin[T Number](name string, values []T, low, high T) error {
+	if len(values) == 0 {
+		return fmt.Errorf("--%s needs at least one value", name)
+	}
+	for _, v := range values {
+		if !(v >= low && v <= high) {
+			return fmt.Errorf("--%s has %v; each value must be between %v and %v", name, v, low, high)
+		}
+	}
+	return nil
+}
