@@ -2,7 +2,6 @@ package envs
 
 import (
 	"context"
-	"io"
 	"math/rand/v2"
 )
 
@@ -84,30 +83,6 @@ type Outcome struct {
 	// Reencode says that the graph has changed. It is required when nodes were added or renumbered.
 	Reencode bool
 }
-
-// Datasets is implemented by a Problem whose instances can be stored in a file.
-type Datasets interface {
-	// ReadDataset returns at least one instance, or an error that names the file and the fault.
-	ReadDataset(path string) ([]Instance, error)
-	// WriteDataset stores count of the problem's instances. It may ask for each more than once, so that it need
-	// hold only one at a time.
-	WriteDataset(w io.Writer, count int, instance func(index int) (Instance, error)) error
-}
-
-// Labelled is implemented by a Problem that names its default run folder by more than the environment's name.
-type Labelled interface {
-	Label() string
-}
-
-// Platform is implemented by an Instance whose options are devices, with an option's ID as its index.
-type Platform interface {
-	Devices() []Device
-	// OnDevice gives the result of running everything on one device, if that is allowed.
-	OnDevice(device int) (result Solution, allowed bool)
-}
-
-// Device is what logs and baselines know about a device.
-type Device struct{ Speed, Cost, Latency float64 }
 
 // Solution is the result of an episode.
 type Solution struct {

@@ -18,6 +18,14 @@ func (o Objectives) Over(scale Objectives) Objectives {
 	return Objectives{Time: o.Time / scale.Time, Cost: o.Cost / scale.Cost}
 }
 
+// Plus returns the sum of o and other.
+func (o Objectives) Plus(other Objectives) Objectives {
+	return Objectives{Time: o.Time + other.Time, Cost: o.Cost + other.Cost}
+}
+
+// Divided returns o divided by n, which makes a sum a mean.
+func (o Objectives) Divided(n float64) Objectives { return o.Over(Objectives{Time: n, Cost: n}) }
+
 // Weight is the weight of time in the objective, from 0 to 1. Cost has the rest.
 type Weight float64
 

@@ -26,6 +26,14 @@ func (r *Rows) Add(owner int32, count int, features []float32) {
 	r.Features = append(r.Features, features...)
 }
 
+// Append adds other's rows, with their owners moved up by shift.
+func (r *Rows) Append(other Rows, shift int32) {
+	for _, owner := range other.Owners {
+		r.Owners = append(r.Owners, owner+shift)
+	}
+	r.Features = append(r.Features, other.Features...)
+}
+
 // Head gives each row one score, from a two-layer perceptron over the row's features, its node's embedding and
 // its graph's. The embeddings' share of the first layer is computed once per owner, not once per row.
 //

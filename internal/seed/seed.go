@@ -17,8 +17,7 @@ const (
 	Minibatches
 	Validation
 	Dataset
-	Sampling
-	Baseline
+	Evaluation
 )
 
 // Rand returns the stream's generator for one pair of counters, such as an update and an environment.

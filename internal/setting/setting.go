@@ -45,7 +45,9 @@ func Apply(text map[string]string, groups ...Binder) error {
 }
 
 // Number is a type that a numeric flag can have.
-type Number interface{ int | uint64 | float32 | float64 }
+type Number interface {
+	int | uint64 | float32 | float64
+}
 
 // parse reads decimal text only: the flag package would take 010 as eight.
 func parse[T Number](text string) (T, error) {

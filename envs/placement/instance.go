@@ -1,0 +1,122 @@
+package placement
+
+import (
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/gen"
+)
+
+// Instance is one placement problem. It implements [envs.Instance] and [envs.CloudPlatform].
+type Instance struct {
+	data   gen.Placement
+	length int // tasks in a job
+
+	predecessors, successors lists[int32]
+	// links holds each job's edges, except those from one of its tasks to the next.
+	links lists[envs.Edge]
+	// rest describes, for each task, its job from that task on.
+	rest  []load
+	whole load
+}
+
+// load is what some tasks ask of a device that they share.
+type load struct{ tasks, work, roots float64 }
+
+func (l load) plus(other load) load {
+	return load{l.tasks + other.tasks, l.work + other.work, l.roots + other.roots}
+}
+
+// on returns the load's time and cost on a device, leaving out edges to tasks elsewhere.
+func (l load) on(d envs.Device) envs.Objectives {
+	return envs.Objectives{Time: l.work/d.Speed + l.roots*d.Latency, Cost: l.tasks * d.Cost}
+}
+
+// NewInstance checks the data, which must not change afterwards, and indexes it.
+func NewInstance(data gen.Placement) (*Instance, error) {
+	if err := data.Validate(); err != nil {
+		return nil, err
+	}
+	return newInstance(data), nil
+}
+
+func newInstance(data gen.Placement) *Instance {
+	tasks := len(data.Work)
+	in := &Instance{data: data, length: tasks / data.Jobs, rest: make([]load, tasks)}
+	in.predecessors = group(tasks, func(add func(int, int32)) {
+		for _, e := range data.Edges {
+			add(int(e.To), e.From)
+		}
+	})
+	in.successors = group(tasks, func(add func(int, int32)) {
+		for _, e := range data.Edges {
+			add(int(e.From), e.To)
+		}
+	})
+	in.links = group(data.Jobs, func(add func(int, envs.Edge)) {
+		for _, e := range data.Edges {
+			if from, to := in.job(e.From), in.job(e.To); from != to {
+				add(from, e)
+				add(to, e)
+			} else if e.From+1 != e.To {
+				add(to, e)
+			}
+		}
+	})
+	for t := tasks - 1; t >= 0; t-- {
+		in.rest[t] = in.own(int32(t))
+		in.whole = in.whole.plus(in.rest[t])
+		if (t+1)%in.length != 0 {
+			in.rest[t] = in.rest[t].plus(in.rest[t+1])
+		}
+	}
+	return in
+}
+
+func (in *Instance) job(task int32) int { return int(uint32(task) / uint32(in.length)) }
+
+func (in *Instance) own(task int32) load {
+	l := load{tasks: 1, work: in.data.Work[task]}
+	if len(in.predecessors.of(int(task))) == 0 {
+		l.roots = 1
+	}
+	return l
+}
+
+// Scale implements [envs.Instance]: as published, time and cost are weighted as they are.
+func (*Instance) Scale() envs.Objectives { return envs.Objectives{Time: 1, Cost: 1} }
+
+// Devices implements [envs.Platform].
+func (in *Instance) Devices() []envs.Device { return in.data.Devices }
+
+// Tasks implements [envs.Platform].
+func (in *Instance) Tasks() int { return len(in.data.Work) }
+
+// Cloud implements [envs.CloudPlatform].
+func (in *Instance) Cloud() int { return len(in.data.Devices) - 1 }
+
+// OnDevice implements [envs.Platform].
+func (in *Instance) OnDevice(device int) (envs.Objectives, bool) {
+	return in.whole.on(in.data.Devices[device]), true
+}
+
+// lists holds many short lists in one array.
+type lists[T int32 | envs.Edge] struct {
+	starts []int32
+	items  []T
+}
+
+func (l *lists[T]) of(index int) []T { return l.items[l.starts[index]:l.starts[index+1]] }
+
+// group builds count lists from the items that each adds. It calls each twice.
+func group[T int32 | envs.Edge](count int, each func(add func(list int, item T))) lists[T] {
+	starts := make([]int32, count+2)
+	each(func(list int, _ T) { starts[list+2]++ })
+	for i := 2; i < len(starts); i++ {
+		starts[i] += starts[i-1]
+	}
+	items := make([]T, starts[count+1])
+	each(func(list int, item T) {
+		items[starts[list+1]] = item
+		starts[list+1]++
+	})
+	return lists[T]{starts: starts[:count+1], items: items}
+}

@@ -1,0 +1,75 @@
+package placement
+
+import (
+	"flag"
+	"fmt"
+	"io"
+	"math/rand/v2"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/gen"
+)
+
+// Name is the environment's name in the registry.
+const Name = "placement"
+
+func init() { envs.Register(Name, func() envs.Settings { return DefaultSettings() }) }
+
+// Settings configure the problem.
+type Settings struct {
+	Generator gen.PlacementGenerator
+}
+
+// DefaultSettings returns the paper's settings, at 20 jobs and 10 devices.
+func DefaultSettings() *Settings { return &Settings{Generator: gen.DefaultPlacementGenerator()} }
+
+// Flags implements [envs.Settings].
+func (s *Settings) Flags(flags *flag.FlagSet) { s.Generator.Flags(flags) }
+
+// Problem implements [envs.Settings]. The problem also implements [envs.Datasets].
+func (s *Settings) Problem() (envs.Problem, error) {
+	if err := s.Generator.Validate(); err != nil {
+		return nil, err
+	}
+	return &problem{*s}, nil
+}
+
+type problem struct{ settings Settings }
+
+func (*problem) Shape() envs.Shape {
+	return envs.Shape{Node: nodeFeatures, Candidate: candidateFeatures, Option: optionFeatures, State: stateFeatures}
+}
+
+func (p *problem) Label() string {
+	return fmt.Sprintf("%d_%d", p.settings.Generator.Jobs, p.settings.Generator.Devices)
+}
+
+func (p *problem) Generate(rng *rand.Rand) (envs.Instance, error) {
+	return newInstance(p.settings.Generator.Generate(rng)), nil
+}
+
+func (*problem) ReadDataset(path string) ([]envs.Instance, error) {
+	all, err := gen.ReadPlacements(path)
+	if err != nil {
+		return nil, err
+	}
+	instances := make([]envs.Instance, len(all))
+	for i, data := range all {
+		instances[i] = newInstance(data)
+	}
+	return instances, nil
+}
+
+func (*problem) WriteDataset(w io.Writer, count int, instance func(int) (envs.Instance, error)) error {
+	return gen.WritePlacements(w, count, func(index int) (gen.Placement, error) {
+		in, err := instance(index)
+		if err != nil {
+			return gen.Placement{}, err
+		}
+		own, ok := in.(*Instance)
+		if !ok {
+			return gen.Placement{}, fmt.Errorf("a %T is not a placement instance", in)
+		}
+		return own.data, nil
+	})
+}

@@ -1,0 +1,136 @@
+package logs
+
+import (
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strconv"
+
+	"github.com/ppotrain/ppotrain/internal/atomicfile"
+	"github.com/ppotrain/ppotrain/internal/table"
+	"github.com/ppotrain/ppotrain/internal/textfile"
+)
+
+const maxLogBytes = 1 << 30
+
+func readFile(path string) ([]byte, error) { return textfile.Read(path, maxLogBytes) }
+
+// cell ties a column to a field of a row. Exactly one of the pointers is set.
+type cell struct {
+	name   string
+	whole  *int
+	number *float64
+	text   *string
+}
+
+func whole(name string, field *int) cell      { return cell{name: name, whole: field} }
+func number(name string, field *float64) cell { return cell{name: name, number: field} }
+func text(name string, field *string) cell    { return cell{name: name, text: field} }
+
+func (c cell) format() string {
+	switch {
+	case c.whole != nil:
+		return strconv.Itoa(*c.whole)
+	case c.number != nil:
+		return strconv.FormatFloat(*c.number+0, 'g', 10, 64)
+	}
+	return *c.text
+}
+
+func (c cell) parse(from *table.Row) {
+	switch {
+	case c.whole != nil:
+		*c.whole = from.Int(c.name)
+	case c.number != nil:
+		*c.number = from.Float(c.name)
+	default:
+		*c.text = from.Text(c.name)
+	}
+}
+
+type record interface {
+	Update | Validation | Baseline | Placement | Edge
+}
+
+type row[T record] interface {
+	*T
+	cells() []cell
+}
+
+func header[T record, P row[T]]() (names []string) {
+	for _, c := range P(new(T)).cells() {
+		names = append(names, c.name)
+	}
+	return names
+}
+
+func encodeRows[T record, P row[T]](rows []T, withHeader bool) ([]byte, error) {
+	var lines [][]string
+	if withHeader {
+		lines = append(lines, header[T, P]())
+	}
+	for i := range rows {
+		var line []string
+		for _, c := range P(&rows[i]).cells() {
+			line = append(line, c.format())
+		}
+		lines = append(lines, line)
+	}
+	var out bytes.Buffer
+	err := csv.NewWriter(&out).WriteAll(lines)
+	return out.Bytes(), err
+}
+
+func writeRows[T record, P row[T]](path string, rows []T) error {
+	data, err := encodeRows[T, P](rows, true)
+	if err != nil {
+		return err
+	}
+	return atomicfile.WriteBytes(path, data)
+}
+
+// readRows returns no rows for a missing file. A last line with no end is torn, or is being written right now:
+// it is left out, and reported through warn.
+func readRows[T record, P row[T]](path string, warn func(string)) (rows []T, err error) {
+	data, err := readFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	if end := bytes.LastIndexByte(data, '\n') + 1; end < len(data) {
+		warn(path + ": the last line is incomplete, and is left out")
+		data = data[:end]
+	}
+	if len(data) == 0 {
+		return nil, nil
+	}
+	err = table.Each(path, data, header[T, P](), func(from *table.Row) error {
+		var row T
+		for _, c := range P(&row).cells() {
+			c.parse(from)
+		}
+		rows = append(rows, row)
+		return nil
+	})
+	return rows, err
+}
+
+func openForAppend(path string) (*os.File, error) {
+	return os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
+}
+
+func appendRows[T record, P row[T]](file *os.File, rows ...T) error {
+	data, err := encodeRows[T, P](rows, false)
+	if err != nil {
+		return err
+	}
+	if _, err := file.Write(data); err != nil {
+		return fmt.Errorf("cannot log: %w", err)
+	}
+	return nil
+}

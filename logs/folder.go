@@ -1,0 +1,171 @@
+package logs
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/ppotrain/ppotrain/internal/atomicfile"
+)
+
+// Folder is the path of a run's folder.
+type Folder string
+
+// Model returns the path of a weight's best checkpoint.
+func (f Folder) Model(code string) string {
+	return filepath.Join(string(f), "models", "w"+code+".safetensors")
+}
+
+// Validation returns the path of the run's validation dataset.
+func (f Folder) Validation() string { return filepath.Join(string(f), "validation.npz") }
+
+func (f Folder) log(name string) string { return filepath.Join(string(f), "logs", name) }
+
+func (f Folder) weightLog(code, kind string) string { return f.log("w" + code + "." + kind) }
+
+// version is that of the whole folder: its layout and every file under logs.
+const version = 1
+
+// Settings are a run's training settings, by flag name. They never change.
+type Settings struct {
+	Env   string            `json:"env"`
+	Flags map[string]string `json:"settings"`
+}
+
+type settingsFile struct {
+	Version int `json:"format_version"`
+	Settings
+}
+
+// WriteSettings makes the folder a run.
+func (f Folder) WriteSettings(s Settings) error {
+	return writeJSON(f.log("settings.json"), settingsFile{version, s})
+}
+
+// ErrNoRun is wrapped by the error for a folder that holds no run.
+var ErrNoRun = errors.New("holds no run")
+
+// ReadSettings returns the settings of the run in the folder.
+func (f Folder) ReadSettings() (Settings, error) {
+	path := f.log("settings.json")
+	file, err := readJSON[settingsFile](path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return Settings{}, fmt.Errorf("%s %w: there is no %s", f, ErrNoRun, path)
+	case err != nil:
+		return Settings{}, err
+	case file.Version > version:
+		return Settings{}, fmt.Errorf("%s: format version %d is newer than this program's %d; upgrade ppotrain", path, file.Version, version)
+	case file.Version < 1 || file.Env == "" || file.Flags == nil:
+		return Settings{}, fmt.Errorf("%s: expected the keys format_version, env and settings", path)
+	}
+	return file.Settings, nil
+}
+
+// Progress is how far a weight had come when it was last saved.
+type Progress struct {
+	Update  int     `json:"update"`
+	Updates int     `json:"updates"` // how many were asked for
+	Done    bool    `json:"done"`
+	Seconds float64 `json:"seconds"` // of training, validation and saving, over all resumes
+	Kernels string  `json:"kernels"`
+}
+
+// WriteProgress records a weight's progress.
+func (f Folder) WriteProgress(code string, p Progress) error {
+	return writeJSON(f.weightLog(code, "progress.json"), p)
+}
+
+// ReadProgress returns a weight's progress.
+func (f Folder) ReadProgress(code string) (Progress, error) {
+	return readJSON[Progress](f.weightLog(code, "progress.json"))
+}
+
+type summaryFile struct {
+	Seconds float64               `json:"total_seconds"`
+	Best    map[string]Validation `json:"best"`
+}
+
+// WriteSummary records the run's total time and each weight's best validation, for scripts.
+func (r *Run) WriteSummary() error {
+	summary := summaryFile{Seconds: r.Seconds(), Best: map[string]Validation{}}
+	for _, h := range r.Weights {
+		if best, found := h.Best(); found {
+			summary.Best[h.Code] = best
+		}
+	}
+	return writeJSON(r.Folder.log("summary.json"), summary)
+}
+
+type jsonFile interface {
+	settingsFile | Progress | summaryFile
+}
+
+func writeJSON[T jsonFile](path string, value T) error {
+	data, err := json.MarshalIndent(value, "", "  ")
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return atomicfile.WriteBytes(path, append(data, '\n'))
+}
+
+func readJSON[T jsonFile](path string) (value T, err error) {
+	data, err := readFile(path)
+	if err != nil {
+		return value, err
+	}
+	if err := json.Unmarshal(data, &value); err != nil {
+		return value, fmt.Errorf("%s: damaged JSON: %w", path, err)
+	}
+	return value, nil
+}
+
+// modified returns when the run last logged anything, in nanoseconds since 1970, or 0 if there is no run.
+func (f Folder) modified() (latest int64) {
+	if _, err := os.Stat(f.log("settings.json")); err != nil {
+		return 0
+	}
+	entries, _ := os.ReadDir(f.log(""))
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil {
+			latest = max(latest, info.ModTime().UnixNano())
+		}
+	}
+	return latest
+}
+
+// Find returns the runs at a path: the folder itself if it is one, and otherwise those directly inside it.
+func Find(path string) []Folder {
+	if Folder(path).modified() > 0 {
+		return []Folder{Folder(path)}
+	}
+	var found []Folder
+	entries, _ := os.ReadDir(path)
+	for _, entry := range entries {
+		if f := Folder(filepath.Join(path, entry.Name())); f.modified() > 0 {
+			found = append(found, f)
+		}
+	}
+	return found
+}
+
+// Latest returns the folder under root that holds the most recently active run, or group of runs.
+func Latest(root string) (string, error) {
+	latest, when := "", int64(0)
+	entries, _ := os.ReadDir(root)
+	for _, entry := range entries {
+		path := filepath.Join(root, entry.Name())
+		for _, f := range Find(path) {
+			if modified := f.modified(); modified > when {
+				latest, when = path, modified
+			}
+		}
+	}
+	if latest == "" {
+		return "", fmt.Errorf("%s %w", root, ErrNoRun)
+	}
+	return latest, nil
+}

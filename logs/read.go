@@ -1,0 +1,107 @@
+package logs
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/ppotrain/ppotrain/envs"
+)
+
+// Run is everything that a run has logged so far.
+type Run struct {
+	Folder   Folder
+	Settings Settings
+	// Weights holds those that have begun, from the highest time weight to the lowest.
+	Weights []History
+	Graph   []Edge
+	// Warnings name what was left out in reading.
+	Warnings []string
+}
+
+// History is what one weight has logged.
+type History struct {
+	Code        string
+	Weight      envs.Weight
+	Progress    Progress
+	Updates     []Update
+	Validations []Validation
+	Baselines   []Baseline
+	Placements  []Placement
+}
+
+// Read loads the logs of a run, which may be running or interrupted.
+func Read(f Folder) (*Run, error) {
+	settings, err := f.ReadSettings()
+	if err != nil {
+		return nil, err
+	}
+	run := &Run{Folder: f, Settings: settings}
+	warn := func(warning string) { run.Warnings = append(run.Warnings, warning) }
+	if run.Graph, err = readRows[Edge](f.log("graph.csv"), warn); err != nil {
+		return nil, err
+	}
+	entries, err := os.ReadDir(f.log(""))
+	if err != nil {
+		return nil, err
+	}
+	for _, entry := range entries {
+		name, isLog := strings.CutSuffix(entry.Name(), ".train.csv")
+		weight, err := envs.ParseCode(name)
+		if !isLog || err != nil || name != "w"+weight.Code() {
+			continue
+		}
+		h, err := readHistory(f, weight.Code(), warn)
+		if err != nil {
+			return nil, err
+		}
+		h.Weight = weight
+		if h.Progress, err = f.ReadProgress(h.Code); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			warn(err.Error())
+		}
+		run.Weights = append(run.Weights, h)
+	}
+	slices.SortFunc(run.Weights, func(a, b History) int { return cmp.Compare(b.Weight, a.Weight) })
+	return run, nil
+}
+
+func readHistory(f Folder, code string, warn func(string)) (History, error) {
+	h := History{Code: code}
+	var errs [4]error
+	h.Updates, errs[0] = readRows[Update](f.weightLog(code, "train.csv"), warn)
+	h.Validations, errs[1] = readRows[Validation](f.weightLog(code, "validation.csv"), warn)
+	h.Placements, errs[2] = readRows[Placement](f.weightLog(code, "placements.csv"), warn)
+	h.Baselines, errs[3] = readRows[Baseline](f.weightLog(code, "baselines.csv"), warn)
+	return h, errors.Join(errs[:]...)
+}
+
+// Seconds returns the time spent on all the weights.
+func (r *Run) Seconds() (total float64) {
+	for _, h := range r.Weights {
+		total += h.Progress.Seconds
+	}
+	return total
+}
+
+// Best returns the validation of the best checkpoint.
+func (h *History) Best() (Validation, bool) {
+	for _, v := range h.Validations {
+		if v.Update == h.Validations[len(h.Validations)-1].BestUpdate {
+			return v, true
+		}
+	}
+	return Validation{}, false
+}
+
+// Baseline returns a baseline's score, if it was logged.
+func (h *History) Baseline(method string) (Score, bool) {
+	for _, b := range h.Baselines {
+		if b.Method == method {
+			return b.Score, true
+		}
+	}
+	return Score{}, false
+}

@@ -1,0 +1,108 @@
+package models
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/gnn"
+	"github.com/ppotrain/ppotrain/internal/tensorfile"
+)
+
+var checkpointFormat = tensorfile.Format{Name: "ppotrain checkpoint", Version: 1}
+
+// Checkpoint is a model and where it came from. It is stored as safetensors, with no clock time and no paths.
+type Checkpoint struct {
+	Model    *Model
+	Env      string
+	Code     string // of the weight that it was trained at
+	Update   int
+	Parent   string            // the SHA-256 of the checkpoint file that training started from, if any
+	Settings map[string]string // the training settings, by flag name
+}
+
+// architecture is the metadata that gives the tensors their meaning.
+type architecture struct {
+	Config
+	Features envs.Shape `json:"features"`
+}
+
+// MarshalBinary returns the checkpoint file's bytes.
+func (c *Checkpoint) MarshalBinary() ([]byte, error) {
+	network, networkErr := json.Marshal(architecture{c.Model.Config, c.Model.Shape})
+	settings, settingsErr := json.Marshal(c.Settings)
+	if err := errors.Join(networkErr, settingsErr); err != nil {
+		return nil, err
+	}
+	file := tensorfile.New(map[string]string{
+		"env": c.Env, "code": c.Code, "update": strconv.Itoa(c.Update), "parent": c.Parent,
+		"network": string(network), "settings": string(settings),
+	})
+	layout, params := c.Model.layout(), c.Model.Params
+	if len(params) != gnn.Size(layout) {
+		return nil, fmt.Errorf("the model has %d parameters, but its architecture needs %d", len(params), gnn.Size(layout))
+	}
+	for _, p := range layout {
+		file.PutFloats(p.Name, p.Shape, params[:p.Size()])
+		params = params[p.Size():]
+	}
+	return checkpointFormat.Encode(file)
+}
+
+// UnmarshalBinary checks and decodes a checkpoint file's bytes.
+func (c *Checkpoint) UnmarshalBinary(data []byte) error {
+	file, err := checkpointFormat.Decode(data)
+	if err != nil {
+		return err
+	}
+	meta := file.Metadata
+	*c = Checkpoint{Env: meta["env"], Code: meta["code"], Parent: meta["parent"]}
+	var network architecture
+	c.Update, err = strconv.Atoi(meta["update"])
+	err = errors.Join(err, json.Unmarshal([]byte(meta["network"]), &network), json.Unmarshal([]byte(meta["settings"]), &c.Settings))
+	c.Model = &Model{Config: network.Config, Shape: network.Features}
+	if err == nil {
+		err = c.Model.validate()
+	}
+	if err != nil {
+		return fmt.Errorf("its metadata is invalid: %w", err)
+	}
+	for _, p := range c.Model.layout() {
+		values, err := file.Floats(p.Name, p.Shape...)
+		if err != nil {
+			return err
+		}
+		if slices.ContainsFunc(values, func(v float32) bool { return v*0 != 0 }) {
+			return fmt.Errorf("tensor %q holds a value that is not finite", p.Name)
+		}
+		c.Model.Params = append(c.Model.Params, values...)
+	}
+	return nil
+}
+
+// Load reads a checkpoint file. It also returns the file's SHA-256, by which its descendants name it.
+func Load(path string) (c *Checkpoint, hash string, err error) {
+	data, err := tensorfile.Read(path)
+	if err != nil {
+		return nil, "", err
+	}
+	c = new(Checkpoint)
+	if err := c.UnmarshalBinary(data); err != nil {
+		return nil, "", fmt.Errorf("%s: %w", path, err)
+	}
+	return c, tensorfile.Hash(data), nil
+}
+
+// Fits reports whether the checkpoint can play an environment.
+func (c *Checkpoint) Fits(env string, shape envs.Shape) error {
+	if c.Env != env {
+		return fmt.Errorf("it was trained on the environment %q, not %q", c.Env, env)
+	}
+	if c.Model.Shape != shape {
+		return fmt.Errorf("it takes features %+v, but the environment gives %+v", c.Model.Shape, shape)
+	}
+	return nil
+}

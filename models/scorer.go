@@ -1,0 +1,51 @@
+package models
+
+import (
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/gnn"
+	"github.com/ppotrain/ppotrain/internal/kernel"
+)
+
+// Scorer runs a model forward on one graph at a time, with no tape. It gives the same bits as a [Tape], and
+// serves one goroutine.
+type Scorer struct {
+	inputs       Inputs
+	network      *network
+	params       [][]float32
+	nodes, spare []float32
+	graph        []float32
+	prepared     [Heads]bool
+}
+
+// NewScorer returns a scorer that reads the model's parameters in place.
+func (m *Model) NewScorer() *Scorer {
+	s := &Scorer{graph: make([]float32, m.Config.Hidden)}
+	s.network = newNetwork(m, &s.inputs)
+	s.params = s.network.split(m.Params)
+	return s
+}
+
+// Encode embeds a well-formed graph, for the calls of Score that follow.
+func (s *Scorer) Encode(g envs.Graph) {
+	s.inputs.batch.Reset()
+	s.inputs.batch.Add(g.Nodes, g.Edges)
+	x := g.Features
+	for i, layer := range s.network.layers {
+		s.spare = kernel.Resize(s.spare, g.Nodes*layer.Width)
+		layer.Forward(s.spare, s.params[i], x)
+		s.nodes, s.spare = s.spare, s.nodes
+		x = s.nodes
+	}
+	s.network.pool.Forward(s.graph, s.nodes)
+	s.prepared = [Heads]bool{}
+}
+
+// Score writes one head's score for each row to out.
+func (s *Scorer) Score(h Head, out []float32, rows gnn.Rows) {
+	head := s.network.heads[h]
+	if !s.prepared[h] {
+		head.Prepare(s.params[len(s.network.layers)+int(h)], s.graph, s.nodes)
+		s.prepared[h] = true
+	}
+	head.Score(out, rows)
+}

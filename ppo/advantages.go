@@ -1,0 +1,53 @@
+package ppo
+
+import "math"
+
+// advantages sets each step's target and both of its advantages, and centres the latter over the batch.
+func advantages(episodes []trajectory, c *Config) {
+	var spread [actors]moments
+	for i := range episodes {
+		estimate(episodes[i].steps, float32(c.Gamma), float32(c.Lambda))
+		for j := range episodes[i].steps {
+			for actor := range spread {
+				spread[actor].add(episodes[i].steps[j].decisions[actor].advantage)
+			}
+		}
+	}
+	for actor, m := range spread {
+		mean, scale := float32(m.mean()), float32(1)
+		if c.NormalizeAdvantages {
+			scale = float32(1 / (math.Sqrt(m.variance()) + 1e-8))
+		}
+		for i := range episodes {
+			for j := range episodes[i].steps {
+				d := &episodes[i].steps[j].decisions[actor]
+				d.advantage = (d.advantage - mean) * scale
+			}
+		}
+	}
+}
+
+// estimate is generalised advantage estimation over one whole episode, on the candidate critic's values. Both
+// actors are judged by the same return; the option actor's baseline also knows which candidate was chosen.
+func estimate(steps []step, gamma, lambda float32) {
+	var nextValue, advantage float32
+	for i := len(steps) - 1; i >= 0; i-- {
+		s := &steps[i]
+		candidate, option := &s.decisions[candidateActor], &s.decisions[optionActor]
+		advantage = s.reward + gamma*nextValue - candidate.value + gamma*lambda*advantage
+		s.target = advantage + candidate.value
+		candidate.advantage, option.advantage = advantage, s.target-option.value
+		nextValue = candidate.value
+	}
+}
+
+type moments struct{ count, sum, squares float64 }
+
+func (m *moments) add(v float32) {
+	m.count++
+	m.sum += float64(v)
+	m.squares += float64(v) * float64(v)
+}
+
+func (m *moments) mean() float64     { return m.sum / m.count }
+func (m *moments) variance() float64 { return max(m.squares/m.count-m.mean()*m.mean(), 0) }

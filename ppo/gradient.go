@@ -1,0 +1,150 @@
+package ppo
+
+import (
+	"context"
+	"slices"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/gnn"
+	"github.com/ppotrain/ppotrain/internal/kernel"
+	"github.com/ppotrain/ppotrain/internal/parallel"
+	"github.com/ppotrain/ppotrain/models"
+)
+
+// How a minibatch is divided. These fix the order in which gradients are summed, and so a run's exact bytes.
+const (
+	// pieceRows bounds the candidates and options of a piece, and with them a worker's memory.
+	pieceRows = 1 << 19
+	// chunkNodes is how many nodes of small graphs share one run of the tape.
+	chunkNodes = 256
+	// maxLanes is how many sums a minibatch's gradient is gathered in, and so how many workers can share it.
+	maxLanes = 64
+)
+
+// piece is consecutive steps on one encoding. Minibatches are made of whole pieces, so that the encoder runs once
+// for all of those steps.
+type piece struct {
+	episode *trajectory
+	graph   graphVersion
+	steps   span
+}
+
+func cutPieces(pieces []piece, episodes []trajectory) []piece {
+	for i := range episodes {
+		t := &episodes[i]
+		for _, e := range t.encodings {
+			start, rows := e.steps.start, 0
+			for at := start; at < e.steps.end; at++ {
+				d := &t.steps[at].decisions
+				rows += d[candidateActor].choices.len() + d[optionActor].choices.len()
+				if rows >= pieceRows || at+1 == e.steps.end {
+					pieces = append(pieces, piece{t, e.graph, span{start, at + 1}})
+					start, rows = at+1, 0
+				}
+			}
+		}
+	}
+	return pieces
+}
+
+func cutChunks(minibatch []piece) (chunks [][]piece) {
+	start, nodes := 0, 0
+	for i, p := range minibatch {
+		if nodes += max(p.graph.nodes, p.steps.len()); nodes >= chunkNodes || i+1 == len(minibatch) {
+			chunks = append(chunks, minibatch[start:i+1])
+			start, nodes = i+1, 0
+		}
+	}
+	return chunks
+}
+
+// worker is what one goroutine needs to play and to learn.
+type worker struct {
+	player   *Player
+	tape     *models.Tape
+	loss     loss
+	features []float32
+}
+
+func newWorker(model *models.Model, config *Config) *worker {
+	w := &worker{player: NewPlayer(model, config.EncodeEvery), loss: loss{config: config}}
+	w.tape = model.NewTape(&w.loss)
+	return w
+}
+
+// load makes a chunk the input of the tape and of the loss.
+func (w *worker) load(chunk []piece, shape envs.Shape) {
+	in, l := &w.tape.Inputs, &w.loss
+	in.Reset()
+	l.steps, l.offered = l.steps[:0], l.offered[:0]
+	for _, p := range chunk {
+		t, steps := p.episode, p.episode.steps[p.steps.start:p.steps.end]
+		g := t.graphs.rebuild(p.graph, w.features)
+		w.features = g.Features
+		graph, firstNode := in.AddGraph(g)
+
+		candidates := &in.Rows[models.CandidateActor]
+		offered := t.offered[steps[0].decisions[candidateActor].choices.start:steps[len(steps)-1].decisions[candidateActor].choices.end]
+		low, high := int(slices.Min(offered)), int(slices.Max(offered))+1
+		shift := int32(candidates.Len() - low)
+		for _, row := range offered {
+			l.offered = append(l.offered, row+shift)
+		}
+		candidates.Append(gnn.Rows{
+			Owners: t.candidates.Owners[low:high], Features: t.candidates.Features[low*shape.Candidate : high*shape.Candidate],
+		}, firstNode)
+
+		for i := range steps {
+			options := steps[i].decisions[optionActor].choices
+			in.Rows[models.OptionActor].Add(firstNode+steps[i].node, options.len(), t.options[options.start*shape.Option:options.end*shape.Option])
+			l.steps = append(l.steps, &steps[i])
+		}
+		t.addCriticRows(&in.Rows[models.CandidateCritic], &in.Rows[models.OptionCritic], shape, p.steps, graph, firstNode)
+	}
+}
+
+// lane sums a fixed run of chunks, whichever worker takes it.
+type lane struct {
+	grad  []float32
+	terms terms
+}
+
+// gradient returns the gradient of a minibatch's mean loss, which holds until the next call, and the loss's terms.
+func (t *Trainer) gradient(ctx context.Context, minibatch []piece) ([]float32, terms, error) {
+	steps := 0
+	for _, p := range minibatch {
+		steps += p.steps.len()
+	}
+	chunks := cutChunks(minibatch)
+	lanes := t.lanes[:min(len(chunks), maxLanes)]
+	err := parallel.Each(ctx, len(t.workers), len(lanes), func(ctx context.Context, worker, index int) error {
+		w, lane := t.workers[worker], &lanes[index]
+		lane.grad, lane.terms = kernel.Resize(lane.grad, len(t.model.Params)), terms{}
+		clear(lane.grad)
+		w.loss.share = 1 / float32(steps)
+		for _, chunk := range nthPart(chunks, index, len(lanes)) {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			w.load(chunk, t.model.Shape)
+			if err := w.tape.Run(lane.grad); err != nil {
+				return err
+			}
+			lane.terms.add(w.loss.terms)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, terms{}, err
+	}
+	for _, lane := range lanes[1:] {
+		kernel.Add(lanes[0].grad, lane.grad)
+		lanes[0].terms.add(lane.terms)
+	}
+	return lanes[0].grad, lanes[0].terms, nil
+}
+
+// nthPart returns one of count nearly equal parts.
+func nthPart[T piece | []piece](all []T, index, count int) []T {
+	return all[index*len(all)/count : (index+1)*len(all)/count]
+}

@@ -1,0 +1,48 @@
+package ppo
+
+import "github.com/ppotrain/ppotrain/envs"
+
+// Stats describe one update. Results are means over its episodes, and losses means over the decisions of both
+// actors in all its epochs.
+type Stats struct {
+	Update int // counted from 1
+	Steps  int
+	// A return starts from minus the initial objective and gains each drop in it, so it ends at minus the final one.
+	InitialReturn, Return float64
+	Initial, Final        envs.Objectives
+
+	PolicyLoss, ValueLoss, Entropy float64
+	ApproxKL, ClipFraction         float64
+	// ExplainedVariance is the share of the variance of the targets that the candidate critic foresaw.
+	ExplainedVariance float64
+	LearningRate      float64
+}
+
+// result is how one episode began and ended.
+type result struct{ initial, final, scale envs.Objectives }
+
+func (t *Trainer) stats(sum terms) Stats {
+	s := Stats{
+		Update: t.optimizer.Updates + 1, LearningRate: t.config.rate(t.optimizer.Updates),
+		PolicyLoss: sum.policy / sum.decisions, ValueLoss: sum.value / sum.decisions, Entropy: sum.entropy / sum.decisions,
+		ApproxKL: sum.kl / sum.decisions, ClipFraction: sum.clipped / sum.decisions,
+	}
+	var targets, misses moments
+	for i, r := range t.results {
+		s.InitialReturn -= t.weight.Objective(r.initial.Over(r.scale))
+		s.Return -= t.weight.Objective(r.final.Over(r.scale))
+		s.Initial, s.Final = s.Initial.Plus(r.initial), s.Final.Plus(r.final)
+		for j := range t.episodes[i].steps {
+			step := &t.episodes[i].steps[j]
+			targets.add(step.target)
+			misses.add(step.target - step.decisions[candidateActor].value)
+		}
+	}
+	n := float64(len(t.results))
+	s.InitialReturn, s.Return, s.Initial, s.Final = s.InitialReturn/n, s.Return/n, s.Initial.Divided(n), s.Final.Divided(n)
+	s.Steps = int(targets.count)
+	if targets.variance() > 0 {
+		s.ExplainedVariance = 1 - misses.variance()/targets.variance()
+	}
+	return s
+}

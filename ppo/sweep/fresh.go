@@ -1,0 +1,82 @@
+package sweep
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/ppotrain/ppotrain/internal/atomicfile"
+)
+
+// entries are the names in a folder that belong to its run. Whatever else the user keeps there is left alone.
+var entries = []string{"models", "state", "logs", "tensorboard", "plots", "report.html", "validation.npz"}
+
+// firstEntry returns the path of something that a new run could overwrite, or "".
+func (r *run) firstEntry() string {
+	for _, name := range entries {
+		path := filepath.Join(r.options.Dir, name)
+		info, err := os.Stat(path)
+		if err != nil || r.isValidationFile(path) {
+			continue
+		}
+		if !info.IsDir() {
+			return path
+		}
+		inside, _ := os.ReadDir(path)
+		for _, entry := range inside {
+			if !strings.HasPrefix(entry.Name(), ".") {
+				return filepath.Join(path, entry.Name())
+			}
+		}
+	}
+	return ""
+}
+
+func (r *run) isValidationFile(path string) bool {
+	given, givenErr := os.Stat(r.options.Validation)
+	here, hereErr := os.Stat(path)
+	return givenErr == nil && hereErr == nil && os.SameFile(given, here)
+}
+
+// setAside moves the run to previous/<n> if Options.Fresh asks for it. The entries gather in previous/moving, so
+// that a move which was cut short is seen, and finished, by the next command.
+func (r *run) setAside() error {
+	previous := filepath.Join(r.options.Dir, "previous")
+	moving := filepath.Join(previous, "moving")
+	if _, err := os.Stat(moving); err != nil && (!r.options.Fresh || r.firstEntry() == "") {
+		return nil
+	}
+	if err := r.locks.alone(); err != nil {
+		return err
+	}
+	if err := atomicfile.MakeDir(moving); err != nil {
+		return fmt.Errorf("cannot set the run aside: %w", err)
+	}
+	for _, name := range entries {
+		from, to := filepath.Join(r.options.Dir, name), filepath.Join(moving, name)
+		var err error
+		if r.isValidationFile(from) {
+			err = r.copyValidation(to)
+		} else {
+			err = os.Rename(from, to)
+		}
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("cannot set the run aside: %w", err)
+		}
+	}
+	for n := 1; ; n++ {
+		target := filepath.Join(previous, strconv.Itoa(n))
+		if _, err := os.Lstat(target); err == nil {
+			continue
+		}
+		if err := errors.Join(atomicfile.SyncDir(moving), atomicfile.SyncDir(r.options.Dir), os.Rename(moving, target)); err != nil {
+			return fmt.Errorf("cannot set the run aside: %w", err)
+		}
+		r.options.Hooks.note("the earlier run is now in " + target)
+		return atomicfile.SyncDir(previous)
+	}
+}

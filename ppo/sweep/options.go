@@ -1,0 +1,74 @@
+package sweep
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/internal/fault"
+	"github.com/ppotrain/ppotrain/internal/setting"
+	"github.com/ppotrain/ppotrain/logs"
+)
+
+const maxUpdates = 10_000_000
+
+// Options say where and how far to run. They stay out of checkpoints and may change on a resume, except that Base
+// and Validation must name files with the same content.
+type Options struct {
+	Dir     string
+	Updates int // for each weight, counting those already done
+	Threads int // zero means all cores
+	// Base is a checkpoint file. Pareto takes it as the policy for 5/5, and Train starts from it.
+	Base string
+	// Validation is a dataset file. If it is empty, instances are generated.
+	Validation string
+	// Fresh moves an earlier run in Dir to Dir/previous, and starts over.
+	Fresh bool
+	// PlacementUpdates are the updates after which a placement is logged, besides the last.
+	PlacementUpdates []int
+	Hooks            Hooks
+}
+
+// DefaultOptions returns the defaults for a folder.
+func DefaultOptions(dir string) Options {
+	return Options{Dir: dir, Updates: 30, PlacementUpdates: []int{0, 1, 5}}
+}
+
+func (o *Options) validate(weights []envs.Weight) error {
+	errs := []error{setting.Within("updates", o.Updates, 0, maxUpdates), setting.Within("threads", o.Threads, 0, 4096)}
+	if len(o.PlacementUpdates) > 0 {
+		errs = append(errs, setting.EachWithin("log-placements", o.PlacementUpdates, 0, maxUpdates))
+	}
+	if o.Dir == "" {
+		errs = append(errs, errors.New("--dir is empty; name a folder"))
+	}
+	for _, w := range weights {
+		if !w.Valid() {
+			errs = append(errs, fmt.Errorf("--time-weight is %v; it must be between 0 and 1", w))
+		}
+	}
+	return fault.Input(errors.Join(errs...))
+}
+
+// Hooks observe a run, on the goroutine that called it. Any may be nil.
+type Hooks struct {
+	// Planned is called once, with the weights in the order of training.
+	Planned   func(plan []Task)
+	Started   func(task Task)
+	Updated   func(code string, row logs.Update)
+	Validated func(code string, row logs.Validation)
+	// Noted reports something that was skipped, repaired or moved.
+	Noted func(note string)
+}
+
+// Task is the work that remains for one weight.
+type Task struct {
+	Code          string
+	Done, Updates int
+}
+
+func (h *Hooks) note(note string) {
+	if h.Noted != nil {
+		h.Noted(note)
+	}
+}

@@ -1,0 +1,204 @@
+package sweep
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/internal/atomicfile"
+	"github.com/ppotrain/ppotrain/internal/fault"
+	"github.com/ppotrain/ppotrain/internal/seed"
+	"github.com/ppotrain/ppotrain/internal/setting"
+	"github.com/ppotrain/ppotrain/internal/tensorfile"
+	"github.com/ppotrain/ppotrain/logs"
+	"github.com/ppotrain/ppotrain/models"
+)
+
+// run is what the weights of one command share.
+type run struct {
+	settings *Settings
+	options  Options
+	problem  envs.Problem
+	stored   logs.Settings
+	folder   logs.Folder
+	locks    locks
+
+	validation []envs.Instance
+	base       *models.Checkpoint // from Options.Base
+	baseHash   string
+}
+
+// newRun checks all the input, before anything is written.
+func newRun(settings *Settings, options Options) (*run, error) {
+	problem, err := settings.Check()
+	if err != nil {
+		return nil, err
+	}
+	r := &run{
+		settings: settings, options: options, problem: problem, folder: logs.Folder(options.Dir), locks: locks{dir: options.Dir},
+		stored: logs.Settings{Env: settings.Env, Flags: setting.Text(settings)},
+	}
+	if info, err := os.Stat(options.Dir); err == nil && !info.IsDir() {
+		return nil, fault.Inputf("--dir %s is a file, not a folder", options.Dir)
+	}
+	if options.Base != "" {
+		if err := r.readBase(); err != nil {
+			return nil, fault.Inputf("--base: %w", err)
+		}
+	}
+	if options.Validation != "" {
+		if err := r.readValidation(); err != nil {
+			return nil, fault.Inputf("--validation: %w", err)
+		}
+		return r, nil
+	}
+	for i := range settings.ValidationCount {
+		instance, err := problem.Generate(seed.Validation.Rand(settings.PPO.Seed, 0, i))
+		if err != nil {
+			return nil, fmt.Errorf("generating validation instance %d: %w", i, err)
+		}
+		r.validation = append(r.validation, instance)
+	}
+	return r, nil
+}
+
+func (r *run) readBase() (err error) {
+	if r.base, r.baseHash, err = models.Load(r.options.Base); err != nil {
+		return err
+	}
+	if err := r.base.Fits(r.settings.Env, r.problem.Shape()); err != nil {
+		return fmt.Errorf("%s: %w", r.options.Base, err)
+	}
+	if has := r.base.Model.Config; has != r.settings.Network {
+		return fmt.Errorf("%s: its network needs --hidden %d --gnn-layers %d --neighbour-pooling %s --graph-pooling %s",
+			r.options.Base, has.Hidden, has.Layers, has.Neighbours, has.Readout)
+	}
+	r.stored.Flags[baseSetting] = hashPrefix + r.baseHash
+	return nil
+}
+
+func (r *run) readValidation() (err error) {
+	datasets, ok := r.problem.(envs.Datasets)
+	if !ok {
+		return fmt.Errorf("the environment %s has no datasets", r.settings.Env)
+	}
+	if r.validation, err = datasets.ReadDataset(r.options.Validation); err != nil {
+		return err
+	}
+	hash := sha256.New()
+	err = copyFile(hash, r.options.Validation)
+	r.stored.Flags[validationSetting] = fmt.Sprintf("%s%x", hashPrefix, hash.Sum(nil))
+	return err
+}
+
+func copyFile(w io.Writer, path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	_, err = io.Copy(w, file)
+	return err
+}
+
+// open makes the folder a run with these settings, or checks that it is one.
+func (r *run) open(ctx context.Context) error {
+	if err := r.locks.enter(ctx); err != nil {
+		return err
+	}
+	if err := r.setAside(); err != nil {
+		return err
+	}
+	stored, err := r.folder.ReadSettings()
+	switch {
+	case errors.Is(err, logs.ErrNoRun):
+		if entry := r.firstEntry(); entry != "" {
+			return fault.Inputf("%s has no logs/settings.json, but %s is in the way; choose another --dir, or add --fresh to set it aside", r.folder, entry)
+		}
+		err = r.folder.WriteSettings(r.stored)
+	case err != nil:
+		err = fault.Input(err)
+	default:
+		err = checkUnchanged("the run in "+string(r.folder), stored, r.stored)
+	}
+	if err == nil {
+		err = r.saveValidation(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	return r.locks.join()
+}
+
+// saveValidation puts the validation instances in the folder, where later commands look for them.
+func (r *run) saveValidation(ctx context.Context) error {
+	episode, err := r.validation[0].Start(ctx, BaseWeight)
+	if err != nil {
+		return err
+	}
+	var edges []logs.Edge
+	for _, e := range episode.Graph().Edges {
+		edges = append(edges, logs.Edge{From: int(e.From), To: int(e.To)})
+	}
+	if err := r.folder.WriteGraph(edges); err != nil {
+		return err
+	}
+	path := r.folder.Validation()
+	datasets, ok := r.problem.(envs.Datasets)
+	if _, err := os.Stat(path); !ok || err == nil {
+		return nil
+	}
+	atomicfile.RemoveLeftovers(path)
+	if r.options.Validation != "" {
+		return r.copyValidation(path)
+	}
+	return atomicfile.Write(path, func(w io.Writer) error {
+		return datasets.WriteDataset(w, len(r.validation), func(i int) (envs.Instance, error) { return r.validation[i], ctx.Err() })
+	})
+}
+
+func (r *run) copyValidation(path string) error {
+	return atomicfile.Write(path, func(w io.Writer) error { return copyFile(w, r.options.Validation) })
+}
+
+// claim loads a job's state, and locks its weight unless nothing is left to do. So processes that train different
+// weights can all read the same finished base.
+func (r *run) claim(j *job) error {
+	if err := r.inspect(j); err == nil && j.settled {
+		if !j.needed {
+			r.options.Hooks.note(fmt.Sprintf("weight %s: already done, after %d updates", j.weight.Code(), j.state.optimizer.Updates))
+		}
+		return nil
+	}
+	if err := r.locks.lock(j.weight.Code()); err != nil {
+		return err
+	}
+	return r.inspect(j) // again, as another process may have saved in between
+}
+
+func (r *run) inspect(j *job) (err error) {
+	code := j.weight.Code()
+	model, modelErr := tensorfile.Read(r.folder.Model(code))
+	j.state, err = r.loadState(code)
+	switch {
+	case errors.Is(err, fs.ErrNotExist) && errors.Is(modelErr, fs.ErrNotExist):
+		return nil
+	case err != nil:
+		return fault.Inputf("weight %s cannot continue: %w\nnothing was changed; restore that file, or move %s and %s away to train this weight again",
+			code, err, r.statePath(code), r.folder.Model(code))
+	}
+	// An ancestor that has finished its own training is taken as it is.
+	if j.needed && j.state.Done {
+		j.updates = j.state.optimizer.Updates
+	}
+	progress, err := r.folder.ReadProgress(code)
+	j.settled = j.state.Done && j.state.optimizer.Updates >= j.updates &&
+		bytes.Equal(model, j.state.best) && err == nil && progress.Done && progress.Update == j.state.optimizer.Updates
+	return nil
+}

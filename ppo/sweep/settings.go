@@ -1,0 +1,114 @@
+package sweep
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/internal/fault"
+	"github.com/ppotrain/ppotrain/internal/setting"
+	"github.com/ppotrain/ppotrain/logs"
+	"github.com/ppotrain/ppotrain/models"
+	"github.com/ppotrain/ppotrain/ppo"
+)
+
+// Settings decide what a run learns. They are stored with it, and cannot change when it is resumed.
+type Settings struct {
+	Env     string
+	Problem envs.Settings
+	Network models.Config
+	PPO     ppo.Config
+	// Chain starts each weight from its neighbour nearer to the base, not from the base itself.
+	Chain           bool
+	ValidateEvery   int
+	ValidationCount int // instances to generate when no validation file is given
+}
+
+// DefaultSettings returns the defaults for a registered environment.
+func DefaultSettings(env string) (*Settings, error) {
+	problem, err := envs.Defaults(env)
+	if err != nil {
+		return nil, fault.Input(err)
+	}
+	return &Settings{
+		Env: env, Problem: problem, Network: models.DefaultConfig(), PPO: ppo.DefaultConfig(),
+		ValidateEvery: 10, ValidationCount: 50,
+	}, nil
+}
+
+// StoredSettings returns the settings that a run or a checkpoint recorded.
+func StoredSettings(env string, flags map[string]string) (*Settings, error) {
+	s, err := DefaultSettings(env)
+	if err != nil {
+		return nil, err
+	}
+	return s, fault.Input(setting.Apply(flags, s))
+}
+
+// Flags declares a flag for every setting but Env.
+func (s *Settings) Flags(flags *flag.FlagSet) {
+	s.Problem.Flags(flags)
+	s.Network.Flags(flags)
+	s.PPO.Flags(flags)
+	flags.BoolVar(&s.Chain, "chain", s.Chain, "start each weight from its neighbour's best checkpoint, not the base's")
+	flags.Var(setting.Value(&s.ValidateEvery), "validate-every", "validate after every `N` updates, and before the first and after the last")
+	flags.Var(setting.Value(&s.ValidationCount), "validation-count", "`N` instances to generate when there is no --validation file")
+}
+
+// Check names every setting that is out of range, or returns the problem that the settings describe.
+func (s *Settings) Check() (envs.Problem, error) {
+	problem, err := s.Problem.Problem()
+	return problem, fault.Input(errors.Join(err, s.Network.Validate(), s.PPO.Validate(),
+		setting.Within("validate-every", s.ValidateEvery, 1, maxUpdates),
+		setting.Within("validation-count", s.ValidationCount, 1, 10_000)))
+}
+
+// Files are settings by their content, so these are stored as hashes.
+const (
+	baseSetting       = "base"
+	validationSetting = "validation"
+)
+
+// checkUnchanged names each setting that differs from what was stored at a place.
+func checkUnchanged(place string, stored, now logs.Settings) error {
+	var changes []string
+	if stored.Env != now.Env {
+		changes = append(changes, fmt.Sprintf("  --env was %s, now %s", stored.Env, now.Env))
+	} else {
+		// A setting that is newer than the run has its default there.
+		defaults, err := DefaultSettings(now.Env)
+		if err != nil {
+			return err
+		}
+		was := setting.Text(defaults)
+		maps.Copy(was, stored.Flags)
+		names := maps.Clone(was)
+		maps.Copy(names, now.Flags)
+		for _, name := range slices.Sorted(maps.Keys(names)) {
+			if was[name] != now.Flags[name] {
+				changes = append(changes, fmt.Sprintf("  --%s was %s, now %s", name, describe(was[name]), describe(now.Flags[name])))
+			}
+		}
+	}
+	if len(changes) == 0 {
+		return nil
+	}
+	return fault.Inputf("%s was trained with other settings:\n%s\nrepeat its settings to continue it, choose another --dir, or add --fresh to set it aside and start over",
+		place, strings.Join(changes, "\n"))
+}
+
+func describe(value string) string {
+	if hash, isFile := strings.CutPrefix(value, hashPrefix); isFile {
+		return fmt.Sprintf("a file with SHA-256 %.12s", hash)
+	}
+	if value == "" {
+		return "not given"
+	}
+	return value
+}
+
+const hashPrefix = "sha256:"

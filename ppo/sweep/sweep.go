@@ -1,0 +1,145 @@
+package sweep
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/logs"
+)
+
+// BaseWeight is the weight that a sweep trains first.
+const BaseWeight envs.Weight = 0.5
+
+// Weights returns the eleven weights of a whole sweep, in the order of training.
+func Weights() []envs.Weight {
+	return []envs.Weight{0.5, 0.6, 0.7, 0.8, 0.9, 1, 0.4, 0.3, 0.2, 0.1, 0}
+}
+
+// Pareto trains the given weights, or all eleven if none is given, and any that they start from. It returns the
+// run's logs. If ctx is cancelled, it saves and returns an error that wraps the context's.
+func Pareto(ctx context.Context, settings *Settings, options Options, weights ...envs.Weight) (*logs.Run, error) {
+	if len(weights) == 0 {
+		weights = Weights()
+	}
+	if err := options.validate(weights); err != nil {
+		return nil, err
+	}
+	jobs := plan(weights, settings.Chain, options.Updates)
+	if options.Base != "" {
+		jobs[0].updates = 0
+	}
+	return execute(ctx, settings, options, jobs)
+}
+
+// Train trains one weight, from Options.Base or else from random parameters. Otherwise it is like [Pareto].
+func Train(ctx context.Context, settings *Settings, options Options, weight envs.Weight) (*logs.Run, error) {
+	if err := options.validate([]envs.Weight{weight}); err != nil {
+		return nil, err
+	}
+	return execute(ctx, settings, options, []*job{{weight: weight, updates: options.Updates}})
+}
+
+// job is one weight's part in a command.
+type job struct {
+	weight  envs.Weight
+	updates int
+	parent  *job // nil if it starts from the base file or from random parameters
+	// needed marks a job that was not asked for, and is there because another starts from it.
+	needed bool
+
+	state   *state // nil until the weight has been saved once
+	settled bool   // nothing is left to do
+}
+
+// plan orders the weights and their ancestors so that each comes after its parent.
+func plan(weights []envs.Weight, chain bool, updates int) (jobs []*job) {
+	var add func(w envs.Weight) *job
+	add = func(w envs.Weight) *job {
+		if i := slices.IndexFunc(jobs, func(j *job) bool { return j.weight == w }); i >= 0 {
+			return jobs[i]
+		}
+		j := &job{weight: w, updates: updates, needed: !slices.Contains(weights, w)}
+		if w != BaseWeight {
+			j.parent = add(parentOf(w, chain))
+		}
+		jobs = append(jobs, j)
+		return j
+	}
+	for _, w := range slices.SortedFunc(slices.Values(weights), trainingOrder) {
+		add(w)
+	}
+	return jobs
+}
+
+// trainingOrder goes from the base up to 100, and then from the base down to 010.
+func trainingOrder(a, b envs.Weight) int {
+	if a >= BaseWeight && b >= BaseWeight {
+		return cmp.Compare(a, b)
+	}
+	return cmp.Compare(b, a)
+}
+
+// parentOf returns the base or, in a chain, the next whole tenth towards it.
+func parentOf(w envs.Weight, chain bool) envs.Weight {
+	parent := BaseWeight
+	for _, tenth := range Weights() {
+		between := min(w, BaseWeight) < tenth && tenth < max(w, BaseWeight)
+		if chain && between && math.Abs(float64(tenth-w)) < math.Abs(float64(parent-w)) {
+			parent = tenth
+		}
+	}
+	return parent
+}
+
+func execute(ctx context.Context, settings *Settings, options Options, jobs []*job) (_ *logs.Run, err error) {
+	r, err := newRun(settings, options)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, r.locks.release()) }()
+	if err := r.open(ctx); err != nil {
+		return nil, err
+	}
+	// Every lock is taken before any training, so a second process is refused at once and never overtakes this one.
+	var tasks []Task
+	for _, j := range jobs {
+		if err := r.claim(j); err != nil {
+			return nil, err
+		}
+		if !j.settled {
+			tasks = append(tasks, j.task())
+		}
+	}
+	if options.Hooks.Planned != nil {
+		options.Hooks.Planned(tasks)
+	}
+	for _, j := range jobs {
+		if j.settled {
+			continue
+		}
+		if err := r.train(ctx, j); err != nil {
+			return nil, fmt.Errorf("weight %s: %w", j.weight.Code(), err)
+		}
+		if err := r.locks.unlock(j.weight.Code()); err != nil {
+			return nil, err
+		}
+	}
+	result, err := logs.Read(r.folder)
+	if err != nil {
+		return nil, err
+	}
+	return result, result.WriteSummary()
+}
+
+func (j *job) task() Task {
+	t := Task{Code: j.weight.Code(), Updates: j.updates}
+	if j.state != nil {
+		t.Done = j.state.optimizer.Updates
+	}
+	return t
+}

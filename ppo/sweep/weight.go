@@ -1,0 +1,186 @@
+package sweep
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/ppotrain/ppotrain/internal/atomicfile"
+	"github.com/ppotrain/ppotrain/internal/kernel"
+	"github.com/ppotrain/ppotrain/internal/seed"
+	"github.com/ppotrain/ppotrain/internal/tensorfile"
+	"github.com/ppotrain/ppotrain/logs"
+	"github.com/ppotrain/ppotrain/models"
+	"github.com/ppotrain/ppotrain/ppo"
+	"github.com/ppotrain/ppotrain/validate"
+)
+
+// saveInterval bounds the work that a kill can lose between validations.
+const saveInterval = 5 * time.Second
+
+// training is one weight in progress.
+type training struct {
+	*run
+	*job
+	code    string
+	trainer *ppo.Trainer
+	policy  *validate.Policy
+	log     *logs.Writer
+	update  int       // how many are done
+	saved   time.Time // up to when state.Seconds counts
+}
+
+func (r *run) train(ctx context.Context, j *job) (err error) {
+	t := &training{run: r, job: j, code: j.weight.Code(), saved: time.Now()}
+	if err := t.prepare(); err != nil {
+		return err
+	}
+	saved := logs.Saved{Trained: t.update, Validated: t.state.Validated, Placed: t.state.Placed}
+	if t.log, err = logs.OpenWriter(r.folder, t.code, saved, r.options.Hooks.note); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, t.log.Close()) }()
+	if r.options.Hooks.Started != nil {
+		r.options.Hooks.Started(j.task())
+	}
+	if err := t.logBaselines(ctx); err != nil {
+		return err
+	}
+
+	err = t.loop(ctx)
+	diverged := errors.Is(err, ppo.ErrNonFinite)
+	switch {
+	case err == nil:
+		t.state.Done = true
+		return t.save()
+	case t.state.best == nil:
+		return err
+	case diverged:
+		return fmt.Errorf("%w; training has diverged, so try a lower --lr with --fresh\nthe last good checkpoint is %s", err, r.folder.Model(t.code))
+	case ctx.Err() != nil:
+		// A failure to save matters more than the interrupt, so it alone is reported.
+		if err := t.save(); err != nil {
+			return err
+		}
+	}
+	return err
+}
+
+// prepare restores the weight's trainer, or makes its first.
+func (t *training) prepare() (err error) {
+	resumed := t.state != nil
+	if !resumed {
+		t.state = &state{counters: counters{Validated: -1, Placed: -1}}
+		if t.state.latest, err = t.origin(); err != nil {
+			return err
+		}
+	}
+	model := t.state.latest.Model
+	t.policy = validate.NewPolicy(model, t.settings.PPO.EncodeEvery)
+	if t.trainer, err = ppo.NewTrainer(t.problem, model, t.weight, t.settings.PPO, t.options.Threads); err != nil {
+		return err
+	}
+	atomicfile.RemoveLeftovers(t.statePath(t.code))
+	atomicfile.RemoveLeftovers(t.folder.Model(t.code))
+	if !resumed {
+		return nil
+	}
+	t.update, t.state.Done = t.state.optimizer.Updates, false
+	if data, _ := tensorfile.Read(t.folder.Model(t.code)); !bytes.Equal(data, t.state.best) {
+		if err := atomicfile.WriteBytes(t.folder.Model(t.code), t.state.best); err != nil {
+			return err
+		}
+		t.options.Hooks.note(t.folder.Model(t.code) + " was missing, damaged or out of date, and is restored from the saved state")
+	}
+	return t.trainer.Resume(t.state.optimizer)
+}
+
+// origin returns the checkpoint that the weight starts from, under the weight's own name.
+func (t *training) origin() (c *models.Checkpoint, err error) {
+	c = &models.Checkpoint{Env: t.settings.Env, Code: t.code, Settings: t.stored.Flags}
+	switch {
+	case t.parent != nil:
+		var parent models.Checkpoint
+		err = parent.UnmarshalBinary(t.parent.state.best)
+		c.Model, c.Parent = parent.Model, tensorfile.Hash(t.parent.state.best)
+	case t.base != nil:
+		c.Model, c.Parent = t.base.Model, t.baseHash
+	default:
+		c.Model, err = models.New(t.settings.Network, t.problem.Shape(), seed.Parameters.Rand(t.settings.PPO.Seed, 0, 0))
+	}
+	return c, err
+}
+
+// loop does whatever is due at each update and not yet done, so it can be entered at any point that was saved.
+func (t *training) loop(ctx context.Context) error {
+	for {
+		last := t.update >= t.updates
+		if t.state.Placed < t.update && (last || slices.Contains(t.options.PlacementUpdates, t.update)) {
+			if err := t.logPlacement(ctx); err != nil {
+				return err
+			}
+		}
+		due := t.state.Validated < t.update && (last || t.update%t.settings.ValidateEvery == 0)
+		if due {
+			if err := t.validate(ctx); err != nil {
+				return fmt.Errorf("validating after update %d: %w", t.update, err)
+			}
+		}
+		if last {
+			return nil
+		}
+		if due || time.Since(t.saved) > saveInterval {
+			if err := t.save(); err != nil {
+				return err
+			}
+		}
+		if err := t.step(ctx); err != nil {
+			return err
+		}
+	}
+}
+
+func (t *training) step(ctx context.Context) error {
+	start := time.Now()
+	s, err := t.trainer.Update(ctx)
+	if err != nil {
+		return err
+	}
+	seconds := max(time.Since(start).Seconds(), 1e-9)
+	row := logs.Update{
+		Update: s.Update, Return: s.Return, InitialReturn: s.InitialReturn, Initial: s.Initial, Final: s.Final,
+		ValueLoss: s.ValueLoss, PolicyLoss: s.PolicyLoss, Entropy: s.Entropy, ApproxKL: s.ApproxKL, ClipFraction: s.ClipFraction,
+		ExplainedVariance: s.ExplainedVariance, LearningRate: s.LearningRate,
+		Steps: s.Steps, Seconds: seconds, StepsPerSecond: float64(s.Steps) / seconds,
+	}
+	t.update = s.Update
+	if err := t.log.Update(row); err != nil {
+		return err
+	}
+	if t.options.Hooks.Updated != nil {
+		t.options.Hooks.Updated(t.code, row)
+	}
+	return nil
+}
+
+// save commits the state after the logs that it vouches for, and before the files that follow from it.
+func (t *training) save() error {
+	now := time.Now()
+	t.state.optimizer = t.trainer.Optimizer()
+	t.state.Seconds, t.saved = t.state.Seconds+now.Sub(t.saved).Seconds(), now
+	if err := t.log.Sync(); err != nil {
+		return err
+	}
+	if err := t.saveState(t.state); err != nil {
+		return err
+	}
+	if err := atomicfile.WriteBytes(t.folder.Model(t.code), t.state.best); err != nil {
+		return err
+	}
+	return t.folder.WriteProgress(t.code, logs.Progress{
+		Update: t.update, Updates: max(t.updates, t.update), Done: t.state.Done, Seconds: t.state.Seconds, Kernels: kernel.Path(),
+	})
+}

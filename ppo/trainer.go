@@ -1,0 +1,133 @@
+package ppo
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/internal/parallel"
+	"github.com/ppotrain/ppotrain/internal/seed"
+	"github.com/ppotrain/ppotrain/models"
+)
+
+// Trainer improves one model at one weight.
+type Trainer struct {
+	problem   envs.Problem
+	model     *models.Model
+	weight    envs.Weight
+	config    Config
+	optimizer Optimizer
+
+	workers  []*worker
+	episodes []trajectory
+	results  []result
+	pieces   []piece
+	lanes    [maxLanes]lane
+}
+
+// NewTrainer returns a trainer that changes the model's parameters in place. Zero threads means all cores.
+func NewTrainer(problem envs.Problem, model *models.Model, weight envs.Weight, config Config, threads int) (*Trainer, error) {
+	if err := config.Validate(); err != nil {
+		return nil, err
+	}
+	if !weight.Valid() {
+		return nil, fmt.Errorf("the time weight %v is not between 0 and 1", weight)
+	}
+	if model.Shape != problem.Shape() {
+		return nil, fmt.Errorf("the model takes features %+v, but the environment gives %+v", model.Shape, problem.Shape())
+	}
+	t := &Trainer{
+		problem: problem, model: model, weight: weight, config: config,
+		optimizer: Optimizer{Mean: make([]float32, len(model.Params)), Variance: make([]float32, len(model.Params))},
+		episodes:  make([]trajectory, config.Envs), results: make([]result, config.Envs),
+	}
+	for range parallel.Workers(threads) {
+		t.workers = append(t.workers, newWorker(model, &t.config))
+	}
+	return t, nil
+}
+
+// Update plays one batch of fresh instances and learns from it. After an error, cancellation included, the
+// parameters and the optimiser are as they were before the call.
+func (t *Trainer) Update(ctx context.Context) (stats Stats, err error) {
+	params, optimizer := slices.Clone(t.model.Params), t.Optimizer()
+	defer func() {
+		if err != nil {
+			copy(t.model.Params, params)
+			t.optimizer = optimizer
+			err = fmt.Errorf("update %d: %w", optimizer.Updates+1, err)
+		}
+	}()
+
+	if err := t.collect(ctx); err != nil {
+		return stats, err
+	}
+	advantages(t.episodes, &t.config)
+
+	t.pieces = cutPieces(t.pieces[:0], t.episodes)
+	minibatches := min(t.config.Minibatches, len(t.pieces))
+	var sum terms
+	for epoch := range t.config.Epochs {
+		seed.Minibatches.Rand(t.config.Seed, t.optimizer.Updates, epoch).Shuffle(len(t.pieces), func(i, j int) {
+			t.pieces[i], t.pieces[j] = t.pieces[j], t.pieces[i]
+		})
+		for i := range minibatches {
+			grad, terms, err := t.gradient(ctx, nthPart(t.pieces, i, minibatches))
+			if err != nil {
+				return stats, err
+			}
+			if !finite(terms.total(&t.config)) {
+				return stats, fmt.Errorf("the loss is %w", ErrNonFinite)
+			}
+			if err := t.optimizer.step(t.model.Params, grad, &t.config); err != nil {
+				return stats, err
+			}
+			sum.add(terms)
+		}
+	}
+	stats = t.stats(sum)
+	t.optimizer.Updates++
+	return stats, nil
+}
+
+// collect plays one episode for each environment. Its randomness comes from the seed, the update and the
+// environment's index alone, so every weight sees the same instances.
+func (t *Trainer) collect(ctx context.Context) error {
+	return parallel.Each(ctx, len(t.workers), len(t.episodes), func(ctx context.Context, worker, env int) error {
+		instance, err := t.problem.Generate(seed.Training.Rand(t.config.Seed, t.optimizer.Updates, env))
+		if err != nil {
+			return fmt.Errorf("generating the instance of environment %d: %w", env, err)
+		}
+		episode, err := instance.Start(ctx, t.weight)
+		if err != nil {
+			return fmt.Errorf("starting environment %d: %w", env, err)
+		}
+		initial := episode.Objectives()
+		t.episodes[env].reset()
+		solution, err := t.workers[worker].player.play(ctx, episode, seed.Actions.Rand(t.config.Seed, t.optimizer.Updates, env), &t.episodes[env])
+		if err != nil {
+			return fmt.Errorf("environment %d: %w", env, err)
+		}
+		t.results[env] = result{initial: initial, final: solution.Objectives, scale: instance.Scale()}
+		return nil
+	})
+}
+
+// Optimizer returns a copy of the optimiser's state.
+func (t *Trainer) Optimizer() Optimizer {
+	o := t.optimizer
+	o.Mean, o.Variance = slices.Clone(o.Mean), slices.Clone(o.Variance)
+	return o
+}
+
+// Resume continues from an optimiser's state that was saved with the model's present parameters.
+func (t *Trainer) Resume(o Optimizer) error {
+	if len(o.Mean) != len(t.model.Params) || len(o.Variance) != len(t.model.Params) || o.Updates < 0 || o.Steps < 0 {
+		return fmt.Errorf("the optimiser's state does not fit a model of %d parameters", len(t.model.Params))
+	}
+	t.optimizer.Updates, t.optimizer.Steps = o.Updates, o.Steps
+	copy(t.optimizer.Mean, o.Mean)
+	copy(t.optimizer.Variance, o.Variance)
+	return nil
+}
