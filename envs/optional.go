@@ -39,3 +39,11 @@ type Estimator interface {
 	// Estimate scores one of the options last offered. Lower is better, and only differences count.
 	Estimate(candidate, option int) float64
 }
+
+// Searchable is implemented by an [Instance] that can score a whole solution much faster than by playing an
+// episode. The genetic baselines use it if it is there.
+type Searchable interface {
+	// Decoder returns a function for one goroutine. It takes an option's ID for each node, replaces in place any
+	// that break a constraint, and returns the result.
+	Decoder() func(choices []int32) Objectives
+}

@@ -7,7 +7,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
+	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
 )
 
@@ -17,6 +20,22 @@ type Folder string
 // Model returns the path of a weight's best checkpoint.
 func (f Folder) Model(code string) string {
 	return filepath.Join(string(f), "models", "w"+code+".safetensors")
+}
+
+// Trained returns the weights that have a checkpoint.
+func (f Folder) Trained() []envs.Weight { return weightsIn(filepath.Dir(f.Model("")), ".safetensors") }
+
+// weightsIn returns the weights that have a file w<code><suffix> in a folder, from the highest to the lowest.
+func weightsIn(dir, suffix string) (weights []envs.Weight) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if weight, err := envs.ParseCode(strings.TrimSuffix(entry.Name(), suffix)); err == nil && entry.Name() == "w"+weight.Code()+suffix {
+			weights = append(weights, weight)
+		}
+	}
+	slices.Sort(weights)
+	slices.Reverse(weights)
+	return weights
 }
 
 // Validation returns the path of the run's validation dataset.

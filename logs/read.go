@@ -1,12 +1,8 @@
 package logs
 
 import (
-	"cmp"
 	"errors"
 	"io/fs"
-	"os"
-	"slices"
-	"strings"
 
 	"github.com/ppotrain/ppotrain/envs"
 )
@@ -44,16 +40,7 @@ func Read(f Folder) (*Run, error) {
 	if run.Graph, err = readRows[Edge](f.log("graph.csv"), warn); err != nil {
 		return nil, err
 	}
-	entries, err := os.ReadDir(f.log(""))
-	if err != nil {
-		return nil, err
-	}
-	for _, entry := range entries {
-		name, isLog := strings.CutSuffix(entry.Name(), ".train.csv")
-		weight, err := envs.ParseCode(name)
-		if !isLog || err != nil || name != "w"+weight.Code() {
-			continue
-		}
+	for _, weight := range weightsIn(f.log(""), ".train.csv") {
 		h, err := readHistory(f, weight.Code(), warn)
 		if err != nil {
 			return nil, err
@@ -64,7 +51,6 @@ func Read(f Folder) (*Run, error) {
 		}
 		run.Weights = append(run.Weights, h)
 	}
-	slices.SortFunc(run.Weights, func(a, b History) int { return cmp.Compare(b.Weight, a.Weight) })
 	return run, nil
 }
 

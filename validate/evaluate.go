@@ -46,6 +46,14 @@ type Answer struct {
 	Others []envs.Solution
 }
 
+// Solutions returns the points' solutions and then the others.
+func (a Answer) Solutions() (all []envs.Solution) {
+	for _, p := range a.Points {
+		all = append(all, p.Solution)
+	}
+	return append(all, a.Others...)
+}
+
 // Evaluation is what methods are run on.
 type Evaluation struct {
 	Instances []envs.Instance
@@ -100,7 +108,7 @@ func (e Evaluation) front(ctx context.Context, method Method, index int, answer 
 	solutions = nonDominatedSolutions(solutions)
 	picked := make([]bool, len(solutions))
 	for i, weight := range e.Weights {
-		best := Best(solutions, weight, instance.Scale())
+		best := preferred(solutions, weight, instance.Scale())
 		picked[best] = true
 		answer.Points[i] = Point{solutions[best], weight, solutions[best].Over(instance.Scale()), seconds}
 	}
@@ -112,8 +120,8 @@ func (e Evaluation) front(ctx context.Context, method Method, index int, answer 
 	return nil
 }
 
-// Best returns the index of the first solution that no other is preferred to.
-func Best(solutions []envs.Solution, weight envs.Weight, scale envs.Objectives) (best int) {
+// preferred returns the index of the first solution that no other is preferred to.
+func preferred(solutions []envs.Solution, weight envs.Weight, scale envs.Objectives) (best int) {
 	for i, s := range solutions {
 		if weight.Prefers(s.Over(scale), solutions[best].Over(scale)) {
 			best = i

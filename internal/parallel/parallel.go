@@ -6,6 +6,8 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
+
+	"github.com/ppotrain/ppotrain/internal/setting"
 )
 
 // Workers returns threads, or the number of usable cores if threads is not positive.
@@ -15,6 +17,9 @@ func Workers(threads int) int {
 	}
 	return runtime.GOMAXPROCS(0)
 }
+
+// Check reports whether threads is a sensible value for the flag --threads.
+func Check(threads int) error { return setting.Within("threads", threads, 0, 1024) }
 
 // Each calls do for every index below count, on at most workers goroutines, and tells it which worker it is on.
 // The first error cancels the context of the other calls, and is returned when they have ended.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/internal/fault"
+	"github.com/ppotrain/ppotrain/internal/parallel"
 	"github.com/ppotrain/ppotrain/internal/setting"
 	"github.com/ppotrain/ppotrain/logs"
 )
@@ -35,7 +36,7 @@ func DefaultOptions(dir string) Options {
 }
 
 func (o *Options) validate(weights []envs.Weight) error {
-	errs := []error{setting.Within("updates", o.Updates, 0, maxUpdates), setting.Within("threads", o.Threads, 0, 4096)}
+	errs := []error{setting.Within("updates", o.Updates, 0, maxUpdates), parallel.Check(o.Threads)}
 	if len(o.PlacementUpdates) > 0 {
 		errs = append(errs, setting.EachWithin("log-placements", o.PlacementUpdates, 0, maxUpdates))
 	}

@@ -6,9 +6,12 @@ package baseline
 
 import (
 	"context"
+	"errors"
+	"flag"
 	"math/rand/v2"
 
 	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/internal/setting"
 	"github.com/ppotrain/ppotrain/validate"
 )
 
@@ -23,4 +26,36 @@ func Quick() []validate.Method {
 		{Name: "single", Front: single},
 		{Name: "greedy", Solve: greedy},
 	}
+}
+
+// Config sets the effort of the methods that search.
+type Config struct {
+	Population, Generations int
+	// Draws is how many episodes the random method plays.
+	Draws int
+}
+
+// DefaultConfig returns a population of 200, 100 generations and 200 draws.
+func DefaultConfig() Config { return Config{Population: 200, Generations: 100, Draws: 200} }
+
+// Flags declares a flag for each field.
+func (c *Config) Flags(flags *flag.FlagSet) {
+	flags.Var(setting.Value(&c.Population), "population", "`N` solutions in a generation of ga and nsga2")
+	flags.Var(setting.Value(&c.Generations), "generations", "`N` generations of ga and nsga2")
+	flags.Var(setting.Value(&c.Draws), "draws", "`N` episodes of random, whose best are kept")
+}
+
+// Methods returns every baseline, or an error that names each field that is out of range by its flag.
+func (c *Config) Methods() ([]validate.Method, error) {
+	err := errors.Join(
+		setting.Within("population", c.Population, 2, 10_000),
+		setting.Within("generations", c.Generations, 0, 1_000_000),
+		setting.Within("draws", c.Draws, 1, 10_000))
+	if err != nil {
+		return nil, err
+	}
+	return append(Quick(),
+		validate.Method{Name: "random", Front: random(c.Draws)},
+		validate.Method{Name: "ga", Solve: (*c).ga},
+		validate.Method{Name: "nsga2", Front: (*c).nsga2}), nil
 }

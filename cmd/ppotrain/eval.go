@@ -1,0 +1,171 @@
+package main
+
+import (
+	"errors"
+	"flag"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/internal/atomicfile"
+	"github.com/ppotrain/ppotrain/internal/fault"
+	"github.com/ppotrain/ppotrain/internal/parallel"
+	"github.com/ppotrain/ppotrain/internal/setting"
+	"github.com/ppotrain/ppotrain/validate"
+	"github.com/ppotrain/ppotrain/validate/baseline"
+)
+
+const policyMethod = "ppo"
+
+type evalOptions struct {
+	data, optimum, out, checkpoint string
+	methods                        string
+	weights                        weightList
+	samples, threads               int
+	seed                           uint64
+	reference                      []float64
+	search                         baseline.Config
+}
+
+func (o *evalOptions) Flags(flags *flag.FlagSet) {
+	flags.StringVar(&o.data, "data", "", "npz `FILE` of instances (default: the run's validation set)")
+	flags.StringVar(&o.methods, "methods", o.methods, "`LIST` of "+strings.Join(methodNames(), ", ")+"; or all")
+	flags.Var(&o.weights, "weights", "`CODES` to evaluate (default: those that have a checkpoint)")
+	flags.StringVar(&o.checkpoint, "checkpoint", "", "use this one checkpoint `FILE` at every weight, in place of a run")
+	flags.Var(setting.Value(&o.samples), "samples", "keep the best of the greedy episode and `N` sampled ones")
+	flags.StringVar(&o.optimum, "optimum", "", "CSV `FILE` with the columns instance, code and optimum; adds gaps")
+	flags.Var(setting.List(&o.reference), "reference", "one `TIME,COST` reference point for every hypervolume (default: one for each instance)")
+	flags.StringVar(&o.out, "out", "", "CSV `FILE` to write every solution to")
+	flags.Var(setting.Value(&o.seed), "seed", "`SEED` of sampling and of the random and genetic methods")
+	threadsFlag(flags, &o.threads)
+	o.search.Flags(flags)
+}
+
+func methodNames() []string {
+	defaults, names := baseline.DefaultConfig(), []string{policyMethod}
+	methods, _ := defaults.Methods() // the defaults are valid
+	for _, m := range methods {
+		names = append(names, m.Name)
+	}
+	return names
+}
+
+func evalCommand() *cli.Command {
+	options := &evalOptions{methods: policyMethod, seed: 1, search: baseline.DefaultConfig()}
+	return command(anyNumber, &cli.Command{
+		Name:  "eval",
+		Usage: "measure a run's policies and the baselines on a dataset",
+		Description: "Several runs count as training seeds of one method. The environment's settings are the run's.\n\n" +
+			"Example:\n  ppotrain eval --dir runs/default_20_10 --data runs/test.npz --methods ppo,single,nsga2 --out runs/results.csv",
+		Flags: append(declare("", options), dirsFlag(), jsonFlag(),
+			&cli.StringFlag{Name: "capacity", Usage: "a fog device holds at most `K` tasks; 0 is no limit (default: the run's)"}),
+		Action: options.evaluate,
+	})
+}
+
+func (o *evalOptions) evaluate(c *cli.Context) error {
+	if err := apply(c, o); err != nil {
+		return err
+	}
+	names, baselines, err := o.check()
+	if err != nil {
+		return fault.Input(err)
+	}
+	subject, err := o.load(c, slices.Contains(names, policyMethod))
+	if err != nil {
+		return fault.Input(err)
+	}
+	evaluation := validate.Evaluation{Instances: subject.instances, Weights: subject.weights, Seed: o.seed, Threads: o.threads}
+	var optima [][]validate.Optimum
+	if o.optimum != "" {
+		if optima, err = evaluation.ReadOptima(o.optimum); err != nil {
+			return fault.Inputf("--optimum: %w", err)
+		}
+	}
+
+	var entries []validate.Entry
+	for _, name := range names {
+		methods := subject.policies
+		if name != policyMethod {
+			methods = []validate.Method{baselines[slices.IndexFunc(baselines, func(m validate.Method) bool { return m.Name == name })]}
+		}
+		notef("evaluating %s on %s", name, count(len(subject.instances), "instance"))
+		entry, err := answer(c, evaluation, methods)
+		if err != nil {
+			return err
+		}
+		entries = append(entries, entry)
+	}
+
+	var reference *envs.Objectives
+	if o.reference != nil {
+		reference = &envs.Objectives{Time: o.reference[0], Cost: o.reference[1]}
+	}
+	report := newEvalReport(subject, o.samples, reference, evaluation.Compare(entries, optima, reference))
+	if c.Bool("json") {
+		err = printJSON(report)
+	} else {
+		err = report.print(os.Stdout)
+	}
+	if o.out != "" {
+		err = errors.Join(err, atomicfile.Write(o.out, func(w io.Writer) error { return validate.WriteCSV(w, entries) }))
+	}
+	return err
+}
+
+// check returns the names of the chosen methods, and all the baselines.
+func (o *evalOptions) check() (names []string, baselines []validate.Method, err error) {
+	baselines, err = o.search.Methods()
+	errs := []error{err, setting.Within("samples", o.samples, 0, 1_000_000), parallel.Check(o.threads)}
+	if o.reference != nil && (len(o.reference) != 2 || setting.EachWithin("reference", o.reference, 1e-100, 1e100) != nil) {
+		errs = append(errs, errors.New("--reference must be a positive TIME,COST, as in 2000,8000"))
+	}
+	for _, input := range []string{o.data, o.optimum, o.checkpoint} {
+		if sameFile(input, o.out) {
+			errs = append(errs, errors.New("--out would overwrite the input "+input))
+		}
+	}
+	known := methodNames()
+	for _, name := range setting.Fields(strings.ToLower(o.methods)) {
+		chosen := []string{name}
+		if name == "all" {
+			chosen = known
+		} else if !slices.Contains(known, name) {
+			errs = append(errs, fault.Inputf("--methods has %q; choose from %s, or all", name, strings.Join(known, ", ")))
+		}
+		for _, name := range chosen {
+			if !slices.Contains(names, name) {
+				names = append(names, name)
+			}
+		}
+	}
+	if len(names) == 0 {
+		errs = append(errs, errors.New("--methods needs at least one method"))
+	}
+	return names, baselines, errors.Join(errs...)
+}
+
+func sameFile(a, b string) bool {
+	first, firstErr := os.Stat(a)
+	second, secondErr := os.Stat(b)
+	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
+}
+
+func answer(c *cli.Context, evaluation validate.Evaluation, methods []validate.Method) (validate.Entry, error) {
+	entry := validate.Entry{Method: methods[0].Name}
+	for _, method := range methods {
+		answers, err := evaluation.Evaluate(c.Context, method)
+		if errors.Is(err, validate.ErrNotApplicable) {
+			return entry, fault.Input(err)
+		}
+		if err != nil {
+			return entry, err
+		}
+		entry.Runs = append(entry.Runs, answers)
+	}
+	return entry, nil
+}

@@ -1,0 +1,181 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/internal/setting"
+	"github.com/ppotrain/ppotrain/logs"
+	"github.com/ppotrain/ppotrain/models"
+	"github.com/ppotrain/ppotrain/ppo/sweep"
+	"github.com/ppotrain/ppotrain/validate"
+)
+
+// subject is what eval works on.
+type subject struct {
+	sources   []string // the run folders, or the checkpoint
+	data      string
+	settings  *sweep.Settings
+	problem   envs.Problem
+	instances []envs.Instance
+	weights   []envs.Weight
+	policies  []validate.Method // one for each source
+}
+
+func (o *evalOptions) load(c *cli.Context, withPolicies bool) (s *subject, err error) {
+	s = &subject{data: o.data, weights: o.weights}
+	switch hasDir := c.IsSet("dir") || c.Args().Present(); {
+	case o.checkpoint != "" && hasDir:
+		err = errors.New("--checkpoint takes the place of --dir; give one of them")
+	case o.checkpoint != "":
+		err = s.fromCheckpoint(c, o)
+	case !withPolicies && !hasDir && o.data != "":
+		// Baselines on a dataset need no run.
+		err = s.configure(c, logs.Settings{Env: defaultEnv})
+	default:
+		err = s.fromRuns(c, o, withPolicies)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if len(s.weights) == 0 {
+		s.weights = sweep.Weights()
+	}
+	s.weights = slices.Sorted(slices.Values(s.weights))
+	slices.Reverse(s.weights)
+	datasets, err := datasetsOf(s.problem, s.settings.Env)
+	if err != nil {
+		return nil, err
+	}
+	s.instances, err = datasets.ReadDataset(s.data)
+	return s, err
+}
+
+// configure takes the environment from stored settings, and from --capacity if it is given.
+func (s *subject) configure(c *cli.Context, stored logs.Settings) (err error) {
+	if s.settings, err = sweep.StoredSettings(stored.Env, stored.Flags); err != nil {
+		return err
+	}
+	if err := apply(c, s.settings.Problem); err != nil {
+		return err
+	}
+	s.problem, err = s.settings.Check()
+	return err
+}
+
+func (s *subject) policy(path string, checkpoint *models.Checkpoint) (*validate.Policy, error) {
+	trained, err := sweep.StoredSettings(checkpoint.Env, checkpoint.Settings)
+	if err == nil {
+		err = checkpoint.Fits(s.settings.Env, s.problem.Shape())
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return validate.NewPolicy(checkpoint.Model, trained.PPO.EncodeEvery), nil
+}
+
+func (s *subject) fromCheckpoint(c *cli.Context, o *evalOptions) error {
+	if o.data == "" {
+		return errors.New("--checkpoint needs --data")
+	}
+	checkpoint, _, err := models.Load(o.checkpoint)
+	if err != nil {
+		return err
+	}
+	if err := s.configure(c, logs.Settings{Env: checkpoint.Env, Flags: checkpoint.Settings}); err != nil {
+		return err
+	}
+	policy, err := s.policy(o.checkpoint, checkpoint)
+	policies := map[envs.Weight]*validate.Policy{}
+	for _, weight := range slices.Concat(s.weights, sweep.Weights()) {
+		policies[weight] = policy
+	}
+	s.sources, s.policies = []string{o.checkpoint}, []validate.Method{validate.PPO(policies, o.samples)}
+	return err
+}
+
+func (s *subject) fromRuns(c *cli.Context, o *evalOptions, withPolicies bool) error {
+	_, folders, err := chosenRuns(c)
+	if err != nil {
+		return err
+	}
+	for _, folder := range folders {
+		if err := s.addRun(c, folder); err != nil {
+			return err
+		}
+	}
+	if s.data == "" {
+		s.data = folders[0].Validation()
+		notef("using %s; the checkpoints were picked on it, so give --data for a fair test", s.data)
+	}
+	if !withPolicies {
+		return nil
+	}
+	if len(s.weights) == 0 {
+		if s.weights, err = sharedWeights(folders); err != nil {
+			return err
+		}
+	}
+	for _, folder := range folders {
+		policies := map[envs.Weight]*validate.Policy{}
+		for _, weight := range s.weights {
+			if policies[weight], err = s.runPolicy(folder, weight.Code()); err != nil {
+				return err
+			}
+		}
+		s.policies = append(s.policies, validate.PPO(policies, o.samples))
+	}
+	return nil
+}
+
+// addRun refuses a run of another problem than the first's, since one mean over both would mean nothing.
+func (s *subject) addRun(c *cli.Context, folder logs.Folder) error {
+	stored, err := folder.ReadSettings()
+	if err != nil {
+		return err
+	}
+	first := s.settings
+	if err := s.configure(c, stored); err != nil {
+		return fmt.Errorf("%s: %w", folder, err)
+	}
+	if first != nil && (first.Env != s.settings.Env || !maps.Equal(setting.Text(first.Problem), setting.Text(s.settings.Problem))) {
+		return fmt.Errorf("%s and %s were trained on different problems, so they are not seeds of one method; evaluate them one at a time", s.sources[0], folder)
+	}
+	s.sources = append(s.sources, string(folder))
+	return nil
+}
+
+func (s *subject) runPolicy(folder logs.Folder, code string) (*validate.Policy, error) {
+	path := folder.Model(code)
+	checkpoint, _, err := models.Load(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, fmt.Errorf("%s has no checkpoint for weight %s: there is no %s", folder, code, path)
+	case err != nil:
+		return nil, fmt.Errorf("%w\nrun the training command again to restore it from the saved state", err)
+	case checkpoint.Code != code:
+		return nil, fmt.Errorf("%s holds the checkpoint of weight %s; to use that one at every weight, give --checkpoint", path, checkpoint.Code)
+	}
+	return s.policy(path, checkpoint)
+}
+
+// sharedWeights returns the weights that every run has a checkpoint for.
+func sharedWeights(folders []logs.Folder) ([]envs.Weight, error) {
+	shared := folders[0].Trained()
+	for _, folder := range folders {
+		trained := folder.Trained()
+		if shared = slices.DeleteFunc(shared, func(w envs.Weight) bool { return !slices.Contains(trained, w) }); len(shared) == 0 {
+			return nil, fmt.Errorf("%s has no checkpoint to evaluate; train it first", folder)
+		}
+	}
+	if len(shared) < len(sweep.Weights()) {
+		notef("only these weights have a checkpoint: %s", (*weightList)(&shared))
+	}
+	return shared, nil
+}

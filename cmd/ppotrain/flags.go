@@ -1,0 +1,118 @@
+package main
+
+import (
+	"flag"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/ppotrain/ppotrain/internal/fault"
+	"github.com/ppotrain/ppotrain/internal/setting"
+)
+
+// flagsFunc makes a function a group of settings.
+type flagsFunc func(*flag.FlagSet)
+
+func (f flagsFunc) Flags(flags *flag.FlagSet) { f(flags) }
+
+// Help lists flags under these headings, after those that have none.
+const (
+	environmentFlags = "Environment"
+	learningFlags    = "Network and PPO"
+)
+
+// declare returns command-line flags for groups of settings. The flags only carry text, which apply hands to the
+// settings; so one flag can serve several environments, and its value can come from a --config file.
+func declare(category string, groups ...setting.Binder) (flags []cli.Flag) {
+	setting.Bind(groups...).VisitAll(func(f *flag.Flag) {
+		if b, ok := f.Value.(interface{ IsBoolFlag() bool }); ok && b.IsBoolFlag() {
+			flags = append(flags, &cli.BoolFlag{Name: f.Name, Usage: f.Usage, Category: category, DisableDefaultText: true})
+		} else {
+			flags = append(flags, &cli.StringFlag{Name: f.Name, Usage: f.Usage, Category: category, DefaultText: f.DefValue})
+		}
+	})
+	return flags
+}
+
+// apply sets those of the groups' settings whose flags were given.
+func apply(c *cli.Context, groups ...setting.Binder) error {
+	given := map[string]string{}
+	for name := range setting.Text(groups...) {
+		if c.IsSet(name) {
+			given[name] = c.String(name)
+		}
+	}
+	return fault.Input(setting.Apply(given, groups...))
+}
+
+// anyNumber is the number of arguments of a command that takes a list of files.
+const anyNumber = -1
+
+// command completes a command with what all of them share: --config, usage errors and a count of arguments.
+func command(arguments int, cmd *cli.Command) *cli.Command {
+	cmd.Flags = append(cmd.Flags, &cli.StringFlag{Name: "config", Usage: "read flags from a YAML `FILE`; the command line overrides it"})
+	cmd.OnUsageError, cmd.HideHelpCommand = usageError, true
+	action := cmd.Action
+	cmd.Action = func(c *cli.Context) error {
+		switch {
+		case arguments == anyNumber:
+		case c.NArg() > arguments:
+			return fault.Inputf("unexpected argument %q (a list is one argument, as in 1,2,4); see %s --help", c.Args().Get(arguments), c.Command.HelpName)
+		case c.NArg() < arguments:
+			return fault.Inputf("usage: %s %s", c.Command.HelpName, cmd.ArgsUsage)
+		}
+		if !c.IsSet("config") {
+			return action(c)
+		}
+		places, err := applyConfig(c, c.String("config"))
+		if err != nil {
+			return fault.Input(err)
+		}
+		return locate(action(c), places)
+	}
+	return cmd
+}
+
+func findFlag(flags []cli.Flag, name string) cli.Flag {
+	for _, f := range flags {
+		if slices.Contains(f.Names(), name) {
+			return f
+		}
+	}
+	return nil
+}
+
+// flagsFirst moves a command's file arguments behind its flags, since parsing stops at the first of them.
+func flagsFirst(app *cli.App, args []string) []string {
+	commands, start := app.Commands, 1
+	var flags []cli.Flag
+	for ; start < len(args); start++ {
+		i := slices.IndexFunc(commands, func(c *cli.Command) bool { return c.HasName(args[start]) })
+		if i < 0 {
+			break
+		}
+		commands, flags = commands[i].Subcommands, commands[i].Flags
+	}
+	if len(commands) > 0 || args[len(args)-1] == completionFlag {
+		return args
+	}
+	ordered, files := slices.Clone(args[:start]), []string{"--"}
+	for i := start; i < len(args); i++ {
+		switch arg := args[i]; {
+		case arg == "--":
+			files, i = append(files, args[i+1:]...), len(args)
+		case len(arg) < 2 || arg[0] != '-':
+			files = append(files, arg)
+		default:
+			ordered = append(ordered, arg)
+			if f, ok := findFlag(flags, strings.TrimLeft(arg, "-")).(cli.DocGenerationFlag); ok && f.TakesValue() {
+				if i++; i == len(args) {
+					return ordered // the parser reports the missing value
+				}
+				ordered = append(ordered, args[i])
+			}
+		}
+	}
+	return append(ordered, files...)
+}

@@ -1,0 +1,89 @@
+// Command ppotrain trains graph-network scheduling policies with PPO, and sweeps them into a time/cost front.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/urfave/cli/v2"
+
+	_ "github.com/ppotrain/ppotrain/envs/placement"
+	"github.com/ppotrain/ppotrain/internal/fault"
+	"github.com/ppotrain/ppotrain/internal/kernel"
+)
+
+// Exit statuses.
+const (
+	exitFailure     = 1
+	exitBadInput    = 2
+	exitInterrupted = 130
+)
+
+func main() { os.Exit(run(os.Args)) }
+
+func run(args []string) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+
+	app := newApp()
+	err := app.RunContext(ctx, flagsFirst(app, args))
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, context.Canceled):
+		fmt.Fprintln(os.Stderr, "ppotrain: interrupted")
+		return exitInterrupted
+	}
+	fmt.Fprintln(os.Stderr, "ppotrain:", err)
+	if unknownTopic := cli.ExitCoder(nil); fault.IsInput(err) || errors.As(err, &unknownTopic) {
+		return exitBadInput
+	}
+	return exitFailure
+}
+
+func newApp() *cli.App {
+	app := &cli.App{
+		Name:        "ppotrain",
+		Usage:       "train scheduling policies with PPO, and sweep time against cost",
+		Version:     version(),
+		Description: "Example:\n  ppotrain pareto --jobs 20 --devices 10\n  ppotrain plot",
+		Commands: []*cli.Command{
+			paretoCommand(), trainCommand(), evalCommand(), plotCommand(), statusCommand(), inspectCommand(),
+			genCommand(), benchCommand(), completionCommand(),
+		},
+		Action:                    unknownCommand,
+		OnUsageError:              usageError,
+		ExitErrHandler:            func(*cli.Context, error) {}, // run chooses the status
+		EnableBashCompletion:      true,
+		DisableSliceFlagSeparator: true,
+	}
+	return app
+}
+
+func unknownCommand(c *cli.Context) error {
+	if !c.Args().Present() {
+		return cli.ShowSubcommandHelp(c)
+	}
+	return fault.Inputf("unknown command %q; see %s --help", c.Args().First(), c.Command.HelpName)
+}
+
+func usageError(c *cli.Context, err error, _ bool) error {
+	return fault.Inputf("%w; see %s --help", err, c.Command.HelpName)
+}
+
+func version() string {
+	release := "(devel)"
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		release = info.Main.Version
+	}
+	return release + ", " + kernel.Path() + " kernels"
+}
+
+// notef writes a line of progress or advice.
+func notef(format string, args ...any) { fmt.Fprintf(os.Stderr, format+"\n", args...) }

@@ -1,0 +1,80 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/logs"
+	"github.com/ppotrain/ppotrain/validate"
+)
+
+// printTable aligns rows of cells in columns.
+func printTable(w io.Writer, rows [][]string) error {
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		fmt.Fprintln(table, strings.Join(row, "\t"))
+	}
+	return table.Flush()
+}
+
+func printJSON[T evalReport | benchReport | []runStatus | checkpointFacts | datasetFacts](value T) error {
+	encoder := json.NewEncoder(os.Stdout)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}
+
+// figure formats a result with two decimals, or four if it is small.
+func figure(v float64) string {
+	if math.Abs(v) < 10 {
+		return strconv.FormatFloat(v, 'f', 4, 64)
+	}
+	return strconv.FormatFloat(v, 'f', 2, 64)
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return strconv.Itoa(n) + " " + noun + "s"
+}
+
+func duration(seconds float64) string {
+	return time.Duration(seconds * float64(time.Second)).Round(100 * time.Millisecond).String()
+}
+
+func scoreCells(s logs.Score, found bool) []string {
+	if !found {
+		return []string{"-", "-", "-"}
+	}
+	return []string{figure(s.Time), figure(s.Cost), figure(s.Objective)}
+}
+
+// printFront prints each weight's best checkpoint beside the best single device.
+func printFront(w io.Writer, run *logs.Run) error {
+	rows := [][]string{{"weight", "update", "time", "cost", "objective", "single time", "single cost", "single objective"}}
+	var points []envs.Objectives
+	for _, h := range run.Weights {
+		best, found := h.Best()
+		if !found {
+			continue
+		}
+		points = append(points, validate.Rounded(best.Objectives))
+		row := append([]string{h.Code, strconv.Itoa(best.Update)}, scoreCells(best.Score, true)...)
+		rows = append(rows, append(row, scoreCells(h.Baseline("single"))...))
+	}
+	fmt.Fprintf(w, "%s: best checkpoints and the best single device, as means over the validation instances\n", run.Folder)
+	if err := printTable(w, rows); err != nil {
+		return err
+	}
+	_, err := fmt.Fprintf(w, "%s, %d non-dominated; training took %s\n",
+		count(validate.Distinct(points), "distinct point"), len(validate.NonDominated(points)), duration(run.Seconds()))
+	return err
+}

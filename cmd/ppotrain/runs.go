@@ -1,0 +1,54 @@
+package main
+
+import (
+	"path/filepath"
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/ppotrain/ppotrain/internal/fault"
+	"github.com/ppotrain/ppotrain/logs"
+)
+
+func dirsFlag() cli.Flag {
+	return &cli.StringSliceFlag{Name: "dir", Usage: "run `FOLDER`, or a folder of runs; repeat it for several (default: the latest run)"}
+}
+
+// chosenRuns returns the folders that --dir and the arguments name, or else the latest, and the runs in them.
+func chosenRuns(c *cli.Context) (dirs []string, folders []logs.Folder, err error) {
+	if dirs = slices.Concat(c.StringSlice("dir"), c.Args().Slice()); len(dirs) == 0 {
+		latest, err := logs.Latest(runsFolder)
+		if err != nil {
+			return nil, nil, fault.Inputf("%w; name one with --dir, or train one with ppotrain pareto", err)
+		}
+		notef("using the latest run, %s", latest)
+		dirs = []string{latest}
+	}
+	for _, dir := range dirs {
+		found := logs.Find(filepath.Clean(dir))
+		if len(found) == 0 {
+			_, err := logs.Folder(dir).ReadSettings()
+			return nil, nil, fault.Inputf("--dir: %w", err)
+		}
+		for _, folder := range found {
+			if !slices.Contains(folders, folder) {
+				folders = append(folders, folder)
+			}
+		}
+	}
+	return dirs, folders, nil
+}
+
+func readRuns(folders []logs.Folder) (runs []*logs.Run, err error) {
+	for _, folder := range folders {
+		run, err := logs.Read(folder)
+		if err != nil {
+			return nil, fault.Input(err)
+		}
+		for _, warning := range run.Warnings {
+			notef("warning: %s", warning)
+		}
+		runs = append(runs, run)
+	}
+	return runs, nil
+}

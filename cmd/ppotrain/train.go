@@ -1,0 +1,35 @@
+package main
+
+import (
+	"flag"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/internal/setting"
+	"github.com/ppotrain/ppotrain/logs"
+	"github.com/ppotrain/ppotrain/ppo/sweep"
+)
+
+func trainCommand() *cli.Command {
+	weight := sweep.BaseWeight.Time()
+	own := flagsFunc(func(flags *flag.FlagSet) {
+		flags.Var(setting.Value(&weight), "time-weight", "`WEIGHT` of time, from 0 to 1; cost has the rest")
+	})
+	return command(0, &cli.Command{
+		Name:  "train",
+		Usage: "train one weight",
+		Description: "It starts from --base or from random parameters. Run it again to continue after any stop.\n\n" +
+			"Example:\n  ppotrain train --jobs 20 --devices 10 --time-weight 0.7 --name one",
+		Flags: declareTraining(own),
+		Action: func(c *cli.Context) error {
+			t, err := parseTraining(c, own)
+			if err != nil {
+				return err
+			}
+			return t.run(func(settings *sweep.Settings, options sweep.Options) (*logs.Run, error) {
+				return sweep.Train(c.Context, settings, options, envs.Weight(weight))
+			})
+		},
+	})
+}

@@ -1,0 +1,132 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/internal/fault"
+	"github.com/ppotrain/ppotrain/internal/setting"
+	"github.com/ppotrain/ppotrain/logs"
+	"github.com/ppotrain/ppotrain/models"
+	"github.com/ppotrain/ppotrain/ppo/sweep"
+)
+
+// runsFolder holds the runs that are given no --dir.
+const runsFolder = "runs"
+
+// training is what pareto and train share.
+type training struct {
+	settings *sweep.Settings
+	options  sweep.Options
+	name     string
+	seeds    []uint64
+}
+
+func newTraining() *training { return &training{options: sweep.DefaultOptions(""), name: "default"} }
+
+func (t *training) Flags(flags *flag.FlagSet) {
+	o := &t.options
+	flags.StringVar(&o.Dir, "dir", "", "run `FOLDER` (default: runs/<name>_<jobs>_<devices>)")
+	flags.StringVar(&t.name, "name", t.name, "`NAME` in the default run folder")
+	flags.Var(setting.Value(&o.Updates), "updates", "`N` updates a weight; more extends a run")
+	flags.Var(setting.List(&t.seeds), "seeds", "`LIST` of seeds, each trained in <dir>/seed-<seed>")
+	flags.StringVar(&o.Validation, "validation", "", "npz `FILE` of the instances that pick the best checkpoints (default: generated)")
+	flags.StringVar(&o.Base, "base", "", "checkpoint `FILE` to start from")
+	flags.BoolVar(&o.Fresh, "fresh", false, "move an earlier run to <dir>/previous, and start over")
+	flags.Var(setting.List(&o.PlacementUpdates), "log-placements", "`LIST` of updates after which a placement is logged, besides the last")
+	threadsFlag(flags, &o.Threads)
+}
+
+func threadsFlag(flags *flag.FlagSet, threads *int) {
+	flags.Var(setting.Value(threads), "threads", "`N` threads; 0 is all cores")
+}
+
+func declareTraining(own setting.Binder) []cli.Flag {
+	settings, _ := sweep.DefaultSettings(defaultEnv) // the name is registered
+	flags := slices.Concat(declare("", newTraining(), own), declareEnvironments(), declare(learningFlags, &settings.Network, &settings.PPO))
+	for _, f := range declare("", settings) {
+		if findFlag(flags, f.Names()[0]) == nil {
+			flags = append(flags, f)
+		}
+	}
+	return flags
+}
+
+func parseTraining(c *cli.Context, own setting.Binder) (t *training, err error) {
+	t = newTraining()
+	if t.settings, err = chosenSettings(c); err != nil {
+		return nil, err
+	}
+	if err := apply(c, t, own); err != nil {
+		return nil, err
+	}
+	if t.options.Base != "" {
+		// The architecture is the base's, unless a flag contradicts it.
+		base, _, err := models.Load(t.options.Base)
+		if err != nil {
+			return nil, fault.Inputf("--base: %w", err)
+		}
+		t.settings.Network = base.Model.Config
+	}
+	if err := apply(c, t.settings); err != nil {
+		return nil, err
+	}
+	problem, err := t.settings.Check()
+	switch {
+	case err != nil:
+		return nil, err
+	case c.IsSet("seeds") && (c.IsSet("seed") || len(t.seeds) == 0):
+		return nil, fault.Inputf("--seeds needs a list such as 1,2,3, and no --seed beside it")
+	case c.IsSet("dir"):
+		return t, nil
+	case strings.ContainsAny(t.name, `/\`):
+		return nil, fault.Inputf("--name %q has a slash; give a path with --dir", t.name)
+	}
+	label := t.settings.Env
+	if labelled, ok := problem.(envs.Labelled); ok {
+		label = labelled.Label()
+	}
+	t.options.Dir = filepath.Join(runsFolder, t.name+"_"+label)
+	return t, nil
+}
+
+// run calls train for the one seed, or for each of --seeds, and prints each result.
+func (t *training) run(train func(*sweep.Settings, sweep.Options) (*logs.Run, error)) error {
+	if len(t.seeds) == 0 {
+		return t.runOne(train)
+	}
+	group := t.options.Dir
+	if _, err := logs.Folder(group).ReadSettings(); !errors.Is(err, logs.ErrNoRun) {
+		return fault.Inputf("%s already holds a run of one seed; give --seeds another --dir or --name", group)
+	}
+	for _, seed := range t.seeds {
+		t.settings.PPO.Seed, t.options.Dir = seed, filepath.Join(group, fmt.Sprintf("seed-%d", seed))
+		if err := t.runOne(train); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *training) runOne(train func(*sweep.Settings, sweep.Options) (*logs.Run, error)) error {
+	progress := newProgress(t.options.Dir)
+	t.options.Hooks = progress.hooks()
+	run, err := train(t.settings, t.options)
+	progress.close()
+	if errors.Is(err, context.Canceled) {
+		notef("progress is saved in %s; run the same command again, without --fresh, to continue", t.options.Dir)
+	}
+	if err != nil {
+		return err
+	}
+	return printFront(os.Stdout, run)
+}

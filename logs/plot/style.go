@@ -1,0 +1,109 @@
+package plot
+
+import (
+	"image/color"
+	"math"
+	"strconv"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/font"
+	"gonum.org/v1/plot/text"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/ppotrain/ppotrain/envs"
+)
+
+func rgb(hex uint32) color.RGBA {
+	return color.RGBA{R: uint8(hex >> 16), G: uint8(hex >> 8), B: uint8(hex), A: 0xff}
+}
+
+// categories is the palette of Okabe and Ito, whose colours stay apart under each kind of colour blindness.
+var categories = [...]color.RGBA{
+	rgb(0x0072b2), rgb(0xd55e00), rgb(0x009e73), rgb(0xcc79a7), rgb(0xe69f00), rgb(0x56b4e9), rgb(0x000000), rgb(0xf0e442),
+}
+
+var (
+	grey      = rgb(0x555555)
+	paleGrey  = rgb(0xbbbbbb)
+	gridColor = rgb(0xe8e8e8)
+)
+
+// weightColor runs from dark to light along the viridis scale, so the order also shows in greyscale.
+func weightColor(w envs.Weight) color.RGBA {
+	stops := [...]color.RGBA{rgb(0x440154), rgb(0x414487), rgb(0x2a788e), rgb(0x22a884), rgb(0x7ad151), rgb(0xd8e219)}
+	at := w.Cost() * float64(len(stops)-1)
+	i := min(int(at), len(stops)-2)
+	mix := func(a, b uint8) uint8 { return uint8(float64(a) + (float64(b)-float64(a))*(at-float64(i))) }
+	return color.RGBA{R: mix(stops[i].R, stops[i+1].R), G: mix(stops[i].G, stops[i+1].G), B: mix(stops[i].B, stops[i+1].B), A: 0xff}
+}
+
+// style is how a series looks. It has a line if line.Width is set, and marks if glyph.Shape is.
+type style struct {
+	line  draw.LineStyle
+	glyph draw.GlyphStyle
+}
+
+func lineStyle(c color.Color) style { return style{line: draw.LineStyle{Color: c, Width: 1.2}} }
+
+func markStyle(c color.Color, shape draw.GlyphDrawer, radius vg.Length) style {
+	return style{glyph: draw.GlyphStyle{Color: c, Shape: shape, Radius: radius}}
+}
+
+func (s style) dashed() style {
+	s.line.Dashes = []vg.Length{4, 2}
+	return s
+}
+
+func (s style) dotted() style {
+	s.glyph = draw.GlyphStyle{Color: s.line.Color, Shape: draw.CircleGlyph{}, Radius: 1.8}
+	return s
+}
+
+// weightStyle dashes every other tenth, so that neighbours differ in more than colour.
+func weightStyle(w envs.Weight) style {
+	if s := lineStyle(weightColor(w)); int(math.Round(10*w.Time()))%2 == 1 {
+		return s
+	}
+	return lineStyle(weightColor(w)).dashed()
+}
+
+func lettering(size vg.Length) text.Style {
+	return text.Style{Color: color.Black, Font: font.Font{Typeface: "Liberation", Variant: "Sans", Size: size}, Handler: plot.DefaultTextHandler}
+}
+
+// frame gives an axis a margin and round ticks. If all its values coincide, it opens a range around them.
+func frame(axis *plot.Axis, whole bool) {
+	if axis.Min > axis.Max {
+		axis.Min, axis.Max = 0, 1
+	}
+	size := max(math.Abs(axis.Min), math.Abs(axis.Max))
+	margin := 0.07 * (axis.Max - axis.Min)
+	if axis.Max-axis.Min <= 1e-6*size {
+		if margin = 0.01 * size; margin == 0 || whole {
+			margin = 1
+		}
+	}
+	axis.Min, axis.Max = axis.Min-margin, axis.Max+margin
+
+	rough := (axis.Max - axis.Min) / 5
+	if whole {
+		rough = max(rough, 1)
+	}
+	power := math.Floor(math.Log10(rough))
+	step := math.Pow(10, power)
+	for _, factor := range []float64{2, 2.5, 2} {
+		if step < rough {
+			step *= factor
+		}
+	}
+	var ticks plot.ConstantTicks
+	for i := math.Ceil(axis.Min / step); i*step <= axis.Max && len(ticks) < 10; i++ {
+		label := strconv.FormatFloat(i*step+0, 'f', max(0, -int(math.Floor(math.Log10(step)+1e-9))), 64)
+		if len(label) > 9 {
+			label = strconv.FormatFloat(i*step+0, 'g', 7, 64)
+		}
+		ticks = append(ticks, plot.Tick{Value: i * step, Label: label})
+	}
+	axis.Tick.Marker = ticks
+}

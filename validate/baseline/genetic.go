@@ -1,0 +1,109 @@
+package baseline
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/validate"
+)
+
+// selection orders solutions from the fittest down. It may drop some.
+type selection func([]envs.Solution) []envs.Solution
+
+// evolve runs an elitist loop: each generation, the fittest of parents and children together survive.
+func (c Config) evolve(ctx context.Context, s *space, order selection) ([]envs.Solution, error) {
+	survivors := func(all []envs.Solution) []envs.Solution {
+		all = order(distinct(all))
+		return all[:min(len(all), c.Population)]
+	}
+	population := survivors(s.seeds)
+	for range c.Generations {
+		parents := population
+		// The population is in order of fitness, so a tournament is the least of some indices.
+		pick := func() envs.Solution { return parents[min(s.rng.IntN(len(parents)), s.rng.IntN(len(parents)))] }
+		for range c.Population {
+			if err := ctx.Err(); err != nil {
+				return nil, err
+			}
+			child, err := s.child(pick(), pick())
+			if err != nil {
+				return nil, err
+			}
+			population = append(population, child)
+		}
+		population = survivors(population)
+	}
+	return population, nil
+}
+
+// distinct keeps the newest solution with each result. Copies then cannot crowd the others out, and the search
+// drifts across plateaus.
+func distinct(all []envs.Solution) (kept []envs.Solution) {
+	seen := make(map[envs.Objectives]bool, len(all))
+	for _, s := range slices.Backward(all) {
+		if !seen[s.Objectives] {
+			seen[s.Objectives], kept = true, append(kept, s)
+		}
+	}
+	return kept
+}
+
+// ga is a genetic algorithm on one weighted objective.
+func (c Config) ga(ctx context.Context, instance envs.Instance, weight envs.Weight, rng *rand.Rand) (envs.Solution, error) {
+	s, err := newSpace(ctx, instance, []envs.Weight{weight}, rng)
+	if err != nil {
+		return envs.Solution{}, err
+	}
+	scale := instance.Scale()
+	population, err := c.evolve(ctx, s, func(all []envs.Solution) []envs.Solution {
+		slices.SortFunc(all, func(a, b envs.Solution) int {
+			return cmp.Or(cmp.Compare(weight.Objective(a.Over(scale)), weight.Objective(b.Over(scale))),
+				cmp.Compare(a.Time, b.Time), cmp.Compare(a.Cost, b.Cost))
+		})
+		return all
+	})
+	if err != nil {
+		return envs.Solution{}, err
+	}
+	return population[0], nil
+}
+
+// nsga2 is NSGA-II (Deb et al., 2002).
+func (c Config) nsga2(ctx context.Context, instance envs.Instance, rng *rand.Rand) ([]envs.Solution, error) {
+	var weights []envs.Weight
+	for tenths := range 11 {
+		weights = append(weights, envs.Weight(tenths)/10)
+	}
+	s, err := newSpace(ctx, instance, weights, rng)
+	if err != nil {
+		return nil, err
+	}
+	return c.evolve(ctx, s, byRankAndCrowding)
+}
+
+// byRankAndCrowding orders by non-dominated layer, and within a layer from the loneliest to the most crowded.
+func byRankAndCrowding(all []envs.Solution) (ordered []envs.Solution) {
+	points := make([]envs.Objectives, len(all))
+	for i, s := range all {
+		points[i] = s.Objectives
+	}
+	room := make([]float64, len(all))
+	for _, layer := range validate.SortFronts(points) {
+		fastest, cheapest := layer[0], layer[len(layer)-1]
+		for i := 1; i+1 < len(layer); i++ {
+			before, after := points[layer[i-1]], points[layer[i+1]]
+			room[layer[i]] = (after.Time-before.Time)/(points[cheapest].Time-points[fastest].Time) +
+				(before.Cost-after.Cost)/(points[fastest].Cost-points[cheapest].Cost)
+		}
+		room[fastest], room[cheapest] = math.Inf(1), math.Inf(1)
+		slices.SortStableFunc(layer, func(i, j int) int { return cmp.Compare(room[j], room[i]) })
+		for _, i := range layer {
+			ordered = append(ordered, all[i])
+		}
+	}
+	return ordered
+}

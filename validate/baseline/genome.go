@@ -1,0 +1,185 @@
+package baseline
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/validate"
+)
+
+// space is what the genetic methods search. A genome is a solution's choices: an option's ID for each node.
+type space struct {
+	rng     *rand.Rand
+	decode  func(choices []int32) (envs.Objectives, error)
+	alleles [][]int32 // for each node, the IDs that it has been offered
+	// Good solutions keep neighbours together, so the operators work on chains: runs of consecutive nodes that
+	// are joined by edges, such as the tasks of a job.
+	chains     []region
+	neighbours [][]int32
+	seeds      []envs.Solution
+}
+
+type region struct{ start, end int }
+
+// surveys is how many random episodes are played to learn the options.
+const surveys = 4
+
+// newSpace explores an instance. The quick rules' solutions at the given weights become its seeds.
+func newSpace(ctx context.Context, instance envs.Instance, weights []envs.Weight, rng *rand.Rand) (*space, error) {
+	s := &space{rng: rng}
+	for range surveys {
+		if err := s.survey(ctx, instance); err != nil {
+			return nil, err
+		}
+	}
+	for _, method := range Quick() {
+		answers, err := validate.Evaluation{Instances: []envs.Instance{instance}, Weights: weights, Threads: 1}.Evaluate(ctx, method)
+		if errors.Is(err, validate.ErrNotApplicable) {
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		s.seeds = append(s.seeds, answers[0].Solutions()...)
+	}
+	s.decode = func(choices []int32) (envs.Objectives, error) { return replay(ctx, instance, choices) }
+	if searchable, ok := instance.(envs.Searchable); ok {
+		decode := searchable.Decoder()
+		s.decode = func(choices []int32) (envs.Objectives, error) { return decode(choices), nil }
+	}
+	return s, nil
+}
+
+func (s *space) survey(ctx context.Context, instance envs.Instance) error {
+	episode, err := instance.Start(ctx, anyWeight)
+	if err != nil {
+		return err
+	}
+	if s.chains == nil {
+		s.link(episode.Graph())
+	}
+	solution, err := rule{first, func(_ int, node int32, o envs.Options) int {
+		for _, id := range o.IDs {
+			if int(node) < len(s.alleles) && !slices.Contains(s.alleles[node], id) {
+				s.alleles[node] = append(s.alleles[node], id)
+			}
+		}
+		return s.rng.IntN(len(o.IDs))
+	}}.play(ctx, episode)
+	s.seeds = append(s.seeds, solution)
+	return err
+}
+
+func (s *space) link(g envs.Graph) {
+	s.alleles, s.neighbours = make([][]int32, g.Nodes), make([][]int32, g.Nodes)
+	for _, e := range g.Edges {
+		s.neighbours[e.From], s.neighbours[e.To] = append(s.neighbours[e.From], e.To), append(s.neighbours[e.To], e.From)
+	}
+	for node := range g.Nodes {
+		if !slices.Contains(s.neighbours[node], int32(node-1)) {
+			s.chains = append(s.chains, region{start: node})
+		}
+		s.chains[len(s.chains)-1].end = node + 1
+	}
+}
+
+// replay decodes a genome by playing it. A gene that is not on offer is replaced by one that is.
+func replay(ctx context.Context, instance envs.Instance, choices []int32) (envs.Objectives, error) {
+	solution, err := rule{first, func(_ int, node int32, o envs.Options) int {
+		if int(node) >= len(choices) {
+			return 0
+		}
+		option := slices.Index(o.IDs, choices[node])
+		if option < 0 {
+			option = int(max(choices[node], 0)) % len(o.IDs)
+			choices[node] = o.IDs[option]
+		}
+		return option
+	}}.solve(ctx, instance)
+	return solution.Objectives, err
+}
+
+// genome returns a copy of a solution's choices with a gene for every node.
+func (s *space) genome(from envs.Solution) []int32 {
+	choices := make([]int32, len(s.alleles))
+	copy(choices, from.Choices)
+	return choices
+}
+
+// child breeds and scores one solution.
+func (s *space) child(mother, father envs.Solution) (child envs.Solution, err error) {
+	child.Choices = s.genome(mother)
+	if s.rng.Float64() < crossoverRate {
+		s.cross(child.Choices, father.Choices)
+	}
+	for again := true; again; again = s.rng.Float64() < repeatRate {
+		s.mutate(child.Choices)
+	}
+	child.Objectives, err = s.decode(child.Choices)
+	return child, err
+}
+
+const (
+	crossoverRate = 0.3
+	repeatRate    = 0.3 // the chance of each further mutation
+)
+
+// cross is two-point crossover at the ends of chains.
+func (s *space) cross(genes, other []int32) {
+	a, b := s.chain(), s.chain()
+	start, end := min(a.start, b.start, len(other)), min(max(a.end, b.end), len(other))
+	copy(genes[start:end], other[start:end])
+}
+
+func (s *space) chain() region { return s.chains[s.rng.IntN(len(s.chains))] }
+
+// region returns a chain, its beginning, its end or one of its nodes.
+func (s *space) region() region {
+	r := s.chain()
+	switch cut := r.start + s.rng.IntN(r.end-r.start); s.rng.IntN(6) {
+	case 0:
+		r.start = cut
+	case 1:
+		r.end = cut + 1
+	case 2:
+		r = region{cut, cut + 1}
+	}
+	return r
+}
+
+func (s *space) mutate(genes []int32) {
+	r := s.region()
+	node := r.start + s.rng.IntN(r.end-r.start)
+	allele := genes[node]
+	if offered := s.alleles[node]; len(offered) > 0 {
+		allele = offered[s.rng.IntN(len(offered))]
+	}
+	switch s.rng.IntN(8) {
+	case 0: // exchange two options everywhere
+		own := genes[node]
+		for n, gene := range genes {
+			if gene == own {
+				genes[n] = allele
+			} else if gene == allele {
+				genes[n] = own
+			}
+		}
+	case 1, 2, 3, 4: // exchange two regions, which keeps every option's load
+		other := s.chain()
+		for i := 1; i <= min(r.end-r.start, other.end-other.start); i++ {
+			genes[r.end-i], genes[other.end-i] = genes[other.end-i], genes[r.end-i]
+		}
+	case 5: // join a neighbour
+		if near := s.neighbours[node]; len(near) > 0 {
+			allele = genes[near[s.rng.IntN(len(near))]]
+		}
+		fallthrough
+	default:
+		for n := r.start; n < r.end; n++ {
+			genes[n] = allele
+		}
+	}
+}

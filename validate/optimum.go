@@ -1,0 +1,77 @@
+package validate
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/internal/table"
+	"github.com/ppotrain/ppotrain/internal/textfile"
+)
+
+const maxOptimumBytes = 256 << 20
+
+// Optimum is the least objective of an instance at a weight.
+type Optimum struct {
+	Objective float64
+	// Point is a solution that reaches it, if one is known.
+	Point *envs.Objectives
+}
+
+// ReadOptima reads a CSV file with the columns instance, code and optimum, and optionally optimum_time and
+// optimum_cost. It returns the optimum of each of the evaluation's instances at each of its weights.
+func (e Evaluation) ReadOptima(path string) ([][]Optimum, error) {
+	text, err := textfile.Read(path, maxOptimumBytes)
+	if err != nil {
+		return nil, err
+	}
+	type key struct {
+		instance int
+		weight   envs.Weight
+	}
+	found := map[key]Optimum{}
+	err = table.Each(path, text, []string{"instance", "code", "optimum"}, func(row *table.Row) error {
+		weight, err := spreadsheetCode(row.Text("code"))
+		if err != nil {
+			return err
+		}
+		k, optimum := key{row.Int("instance"), weight}, Optimum{Objective: row.Float("optimum")}
+		if row.Text("optimum_time") != "" && row.Text("optimum_cost") != "" {
+			optimum.Point = &envs.Objectives{Time: row.Float("optimum_time"), Cost: row.Float("optimum_cost")}
+		}
+		switch earlier, twice := found[k]; {
+		case k.instance < 0 || k.instance >= len(e.Instances):
+			return fmt.Errorf("instance %d is not in the dataset, whose %d instances count from 0", k.instance, len(e.Instances))
+		case optimum.Objective <= 0:
+			return fmt.Errorf("the optimum is %v, but a relative gap needs a positive one", optimum.Objective)
+		case twice && earlier.Objective != optimum.Objective:
+			return fmt.Errorf("instance %d already has the optimum %v at weight %s", k.instance, earlier.Objective, weight.Code())
+		}
+		found[k] = optimum
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	optima := make([][]Optimum, len(e.Instances))
+	for i := range optima {
+		for _, weight := range e.Weights {
+			optimum, ok := found[key{i, weight}]
+			if !ok {
+				return nil, fmt.Errorf("%s: there is no row for instance %d at weight %s", path, i, weight.Code())
+			}
+			optima[i] = append(optima[i], optimum)
+		}
+	}
+	return optima, nil
+}
+
+// spreadsheetCode also takes a code that has been through a numeric column, where 010 becomes 10 or 10.0.
+func spreadsheetCode(text string) (envs.Weight, error) {
+	if number, err := strconv.ParseFloat(text, 64); err == nil {
+		if text = strconv.FormatFloat(number, 'f', -1, 64); number == 10 {
+			text = "010"
+		}
+	}
+	return envs.ParseCode(text)
+}
