@@ -2,6 +2,7 @@ package models
 
 import (
 	"fmt"
+	"runtime"
 	"sync"
 
 	"gorgonia.org/gorgonia"
@@ -119,5 +120,8 @@ func (t *Tape) compile() (err error) {
 		return err
 	}
 	t.machine = gorgonia.NewTapeMachine(g)
+	// The finalizer only releases CUDA memory. It must go, because the ops can lead back to the machine, and the
+	// collector never frees a cycle that has one.
+	runtime.SetFinalizer(t.machine, nil)
 	return nil
 }

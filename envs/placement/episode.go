@@ -13,10 +13,11 @@ type episode struct {
 	assignment *Assignment
 	plan       plan
 	view       view
-	// unit is the mean objective of a task on the best single device. Rewards and features are in this unit.
+	// unit is the plan's first price for an average task. Rewards and features are in this unit.
 	unit float64
 
 	next   []int32 // the next task of each unfinished job
+	open   []int32 // the hosts on offer: those with room, and of the unused ones only the first of each kind
 	placed int
 	// slack is, for each job, what the plan would gain by moving the job's rest to its best host, as of the job's
 	// latest step. Crediting it at once keeps one job's recovery out of the rewards of the steps in between.
@@ -29,12 +30,17 @@ type episode struct {
 // Start implements [envs.Instance].
 func (in *Instance) Start(_ context.Context, weight envs.Weight) (envs.Episode, error) {
 	e := &episode{instance: in, assignment: in.OnCloud(), plan: newPlan(in, weight), slack: make([]float64, in.data.Jobs), priced: -1}
-	e.restPrices, e.ownPrices = make([]float64, len(e.plan.hosts)), make([]float64, len(e.plan.hosts))
-	if e.unit = e.plan.hosts[e.plan.at[0]].price(in.whole) / in.whole.tasks; e.unit < tieBreak {
+	e.restPrices, e.ownPrices = make([]float64, len(e.plan.hosts)+1), make([]float64, len(e.plan.hosts)+1)
+	if e.unit = e.plan.rate; e.unit < tieBreak {
 		e.unit = 1
 	}
 	for job := range in.data.Jobs {
 		e.next = append(e.next, int32(job*in.length))
+	}
+	for i, h := range e.plan.hosts {
+		if h.twin < 0 {
+			e.open = append(e.open, int32(i))
+		}
 	}
 	e.startView()
 	return e, nil
@@ -50,30 +56,56 @@ func (e *episode) priceRest(task int32) []float64 {
 	return e.restPrices
 }
 
+// lowest returns the least price of a host on offer.
+func (e *episode) lowest(prices []float64) float64 {
+	best := prices[e.open[0]]
+	for _, h := range e.open {
+		if prices[h] < best {
+			best = prices[h]
+		}
+	}
+	return best
+}
+
 // Estimate implements [envs.Estimator], by the plan's price for the rest of the job.
 func (e *episode) Estimate(candidate, option int) float64 {
-	return e.priceRest(e.next[candidate])[option]
+	return e.priceRest(e.next[candidate])[e.open[option]]
 }
 
 func (e *episode) Step(_ context.Context, candidate, option int) (envs.Outcome, error) {
-	if candidate < 0 || candidate >= len(e.next) || option < 0 || option >= len(e.plan.hosts) {
+	if candidate < 0 || candidate >= len(e.next) || option < 0 || option >= len(e.open) {
 		return envs.Outcome{}, fmt.Errorf("candidate %d and option %d were not offered", candidate, option)
 	}
-	task := e.next[candidate]
+	task, host := e.next[candidate], e.open[option]
 	job, prices := e.instance.job(task), e.priceRest(task)
-	gain := prices[e.plan.at[task]] - prices[option] - e.slack[job]
-	e.plan.moveRest(task, int32(option))
-	e.assignment.Move(task, e.plan.hosts[option].device)
-	e.placed++
+	gain := prices[e.plan.at[task]] - prices[host] - e.slack[job]
+	e.plan.moveRest(task, host)
+	e.assignment.Move(task, e.plan.hosts[host].device)
+	e.occupy(option)
 
 	e.slack[job], e.priced = 0, -1
-	if e.instance.rest[task].tasks > 1 {
-		prices = e.priceRest(task + 1)
-		e.slack[job] = prices[option] - slices.Min(prices)
-		e.next[candidate]++
-	} else {
+	if e.instance.rest[task].tasks == 1 {
 		e.next = slices.Delete(e.next, candidate, candidate+1)
+	} else {
+		prices = e.priceRest(task + 1)
+		e.slack[job] = prices[host] - e.lowest(prices)
+		e.next[candidate]++
 	}
-	e.notePlaced(task, option)
+	e.notePlaced(task, host)
 	return envs.Outcome{Reward: (gain + e.slack[job]) / e.unit, Done: len(e.next) == 0}, nil
+}
+
+// occupy counts a task on a host. The first opens the host's next twin, and the last closes the host.
+func (e *episode) occupy(option int) {
+	index := e.open[option]
+	h := &e.plan.hosts[index]
+	if h.free == e.instance.capacity {
+		if twin := slices.IndexFunc(e.plan.hosts, func(other host) bool { return other.twin == index }); twin >= 0 {
+			e.open = append(e.open, int32(twin))
+		}
+	}
+	e.placed++
+	if h.free--; h.free == 0 {
+		e.open = slices.Delete(e.open, option, option+1)
+	}
 }

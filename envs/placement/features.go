@@ -1,6 +1,7 @@
 package placement
 
 import (
+	"math"
 	"slices"
 
 	"github.com/ppotrain/ppotrain/envs"
@@ -8,8 +9,8 @@ import (
 
 const (
 	nodeFeatures      = 8
-	candidateFeatures = 3
-	optionFeatures    = 8
+	candidateFeatures = 4
+	optionFeatures    = 9
 	stateFeatures     = 2
 )
 
@@ -18,11 +19,15 @@ type view struct {
 	nodes, candidates, options []float32
 	state                      [stateFeatures]float32
 	ids                        []int32
-	waiting                    []int32 // each task's predecessors that are not yet placed
+	traits                     []traits // of each host, and then of the pool
+	waiting                    []int32  // each task's predecessors that are not yet placed
 }
 
-// squash maps [0, ∞) onto [0, 1), with half at one half.
-func squash(v, half float64) float32 { return float32(v / (v + half)) }
+// traits compare a host with the best one, and hold for a whole episode.
+type traits struct{ slightlyDearer, dearer, further float32 }
+
+// squash maps the numbers onto (-1, 1), with half at one half.
+func squash(v, half float64) float32 { return float32(v / (math.Abs(v) + half)) }
 
 func flag01(b bool) float32 {
 	if b {
@@ -33,41 +38,39 @@ func flag01(b bool) float32 {
 
 func (e *episode) startView() {
 	in, v := e.instance, &e.view
-	tasks := len(in.data.Work)
-	v.nodes, v.waiting = make([]float32, 0, tasks*nodeFeatures), make([]int32, tasks)
+	v.nodes, v.waiting = make([]float32, 0, in.Tasks()*nodeFeatures), make([]int32, in.Tasks())
 	meanWork := max(in.whole.work/in.whole.tasks, tieBreak)
 	for t, work := range in.data.Work {
 		before, after := len(in.predecessors.of(t)), len(in.successors.of(t))
 		v.waiting[t] = int32(before)
 		v.nodes = append(v.nodes,
 			2*squash(work, meanWork), 2*squash(float64(before), 2), 2*squash(float64(after), 2), flag01(before == 0),
-			float32(in.rest[t].tasks)/float32(in.length), float32(t)/float32(tasks),
+			float32(in.rest[t].tasks)/float32(in.length), float32(t)/float32(in.Tasks()),
 			0, 0) // set by notePlaced
 	}
 
 	hosts := e.plan.hosts
-	v.ids, v.options = make([]int32, len(hosts)), make([]float32, len(hosts)*optionFeatures)
-	best, nearest := hosts[e.plan.at[0]].price(in.whole), hosts[0].perHop
+	best, nearest := slices.Min(e.plan.rates), hosts[0].perHop
 	for _, h := range hosts {
 		nearest = min(nearest, h.perHop)
 	}
+	v.traits = make([]traits, len(hosts)+1)
 	for i, h := range hosts {
-		v.ids[i] = h.device
-		row, excess := v.options[i*optionFeatures:], (h.price(in.whole)-best)/in.whole.tasks
-		row[5], row[6], row[7] = squash(excess, e.unit/50), squash(excess, e.unit), squash(h.perHop-nearest, 4*e.unit)
+		excess := e.plan.rates[i] - best
+		v.traits[i] = traits{squash(excess, e.unit/50), squash(excess, e.unit), squash(h.perHop-nearest, 4*e.unit)}
 	}
 }
 
-func (e *episode) notePlaced(task int32, host int) {
+func (e *episode) notePlaced(task, host int32) {
 	row := e.view.nodes[int(task)*nodeFeatures:]
-	row[6], row[7] = 1, e.view.options[host*optionFeatures+6]
+	row[6], row[7] = 1, e.view.traits[host].dearer
 	for _, s := range e.instance.successors.of(int(task)) {
 		e.view.waiting[s]--
 	}
 }
 
 func (e *episode) Graph() envs.Graph {
-	return envs.Graph{Nodes: len(e.instance.data.Work), Features: e.view.nodes, Edges: e.instance.data.Edges}
+	return envs.Graph{Nodes: e.instance.Tasks(), Features: e.view.nodes, Edges: e.instance.data.Edges}
 }
 
 func (e *episode) Candidates() envs.Candidates {
@@ -75,24 +78,31 @@ func (e *episode) Candidates() envs.Candidates {
 	v.candidates = v.candidates[:0]
 	var slack float64
 	for _, task := range e.next {
-		own := e.slack[e.instance.job(task)]
-		slack += own
+		job := e.instance.job(task)
+		slack += e.slack[job]
 		v.candidates = append(v.candidates,
-			flag01(v.waiting[task] > 0), squash(own, e.unit), v.options[int(e.plan.at[task])*optionFeatures+6])
+			flag01(v.waiting[task] > 0), flag01(int(task) == job*e.instance.length), squash(e.slack[job], e.unit), v.traits[e.plan.at[task]].dearer)
 	}
 	v.state = [stateFeatures]float32{1 - float32(e.placed)/float32(len(v.waiting)), squash(slack/float64(len(e.slack)), e.unit)}
 	return envs.Candidates{Nodes: e.next, Features: v.candidates, State: v.state[:]}
 }
 
 func (e *episode) Options(candidate int) envs.Options {
-	task := e.next[candidate]
+	v, task := &e.view, e.next[candidate]
 	rest, own := e.priceRest(task), e.ownPrices
 	e.plan.priceTask(own, task)
-	bestRest, bestOwn := slices.Min(rest), slices.Min(own)
-	for i := range rest {
-		row := e.view.options[i*optionFeatures:][:optionFeatures]
-		row[0], row[1], row[2] = squash(rest[i]-bestRest, e.unit/10), squash(rest[i]-bestRest, 2*e.unit), squash(rest[i]-bestRest, 40*e.unit)
-		row[3], row[4] = squash(own[i]-bestOwn, 4*e.unit), flag01(int32(i) == e.plan.at[task])
+	bestRest, bestOwn := e.lowest(rest), e.lowest(own)
+	v.ids, v.options = v.ids[:0], v.options[:0]
+	for _, h := range e.open {
+		var taken float32
+		if pool := e.plan.pool; pool != nil {
+			taken = float32(min(pool.held[h]/pool.limit[h], 2))
+		}
+		gap, t := rest[h]-bestRest, v.traits[h]
+		v.ids = append(v.ids, e.plan.hosts[h].device)
+		v.options = append(v.options,
+			squash(gap, e.unit/10), squash(gap, 2*e.unit), squash(gap, 40*e.unit), squash(own[h]-bestOwn, 4*e.unit),
+			flag01(h == e.plan.at[task]), taken, t.slightlyDearer, t.dearer, t.further)
 	}
-	return envs.Options{IDs: e.view.ids, Features: e.view.options}
+	return envs.Options{IDs: v.ids, Features: v.options}
 }

@@ -1,14 +1,17 @@
 package placement
 
 import (
+	"errors"
+
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/gen"
 )
 
 // Instance is one placement problem. It implements [envs.Instance] and [envs.CloudPlatform].
 type Instance struct {
-	data   gen.Placement
-	length int // tasks in a job
+	data     gen.Placement
+	length   int // tasks in a job
+	capacity int // of a fog device; the number of tasks if that is no limit
 
 	predecessors, successors lists[int32]
 	// links holds each job's edges, except those from one of its tasks to the next.
@@ -16,6 +19,8 @@ type Instance struct {
 	// rest describes, for each task, its job from that task on.
 	rest  []load
 	whole load
+	// between counts the edges that join two jobs.
+	between float64
 }
 
 // load is what some tasks ask of a device that they share.
@@ -30,17 +35,20 @@ func (l load) on(d envs.Device) envs.Objectives {
 	return envs.Objectives{Time: l.work/d.Speed + l.roots*d.Latency, Cost: l.tasks * d.Cost}
 }
 
-// NewInstance checks the data, which must not change afterwards, and indexes it.
-func NewInstance(data gen.Placement) (*Instance, error) {
-	if err := data.Validate(); err != nil {
+// NewInstance checks the data, which must not change afterwards, and indexes it. capacity is as in [Settings].
+func NewInstance(data gen.Placement, capacity int) (*Instance, error) {
+	if err := errors.Join(data.Validate(), checkCapacity(capacity)); err != nil {
 		return nil, err
 	}
-	return newInstance(data), nil
+	return newInstance(data, capacity), nil
 }
 
-func newInstance(data gen.Placement) *Instance {
+func newInstance(data gen.Placement, capacity int) *Instance {
 	tasks := len(data.Work)
-	in := &Instance{data: data, length: tasks / data.Jobs, rest: make([]load, tasks)}
+	in := &Instance{data: data, length: tasks / data.Jobs, capacity: tasks, rest: make([]load, tasks)}
+	if capacity > 0 {
+		in.capacity = min(capacity, tasks)
+	}
 	in.predecessors = group(tasks, func(add func(int, int32)) {
 		for _, e := range data.Edges {
 			add(int(e.To), e.From)
@@ -61,6 +69,11 @@ func newInstance(data gen.Placement) *Instance {
 			}
 		}
 	})
+	for _, e := range data.Edges {
+		if in.job(e.From) != in.job(e.To) {
+			in.between++
+		}
+	}
 	for t := tasks - 1; t >= 0; t-- {
 		in.rest[t] = in.own(int32(t))
 		in.whole = in.whole.plus(in.rest[t])
@@ -95,7 +108,15 @@ func (in *Instance) Cloud() int { return len(in.data.Devices) - 1 }
 
 // OnDevice implements [envs.Platform].
 func (in *Instance) OnDevice(device int) (envs.Objectives, bool) {
-	return in.whole.on(in.data.Devices[device]), true
+	return in.whole.on(in.data.Devices[device]), in.limit(device) == in.Tasks()
+}
+
+// limit returns the most tasks that a device can hold.
+func (in *Instance) limit(device int) int {
+	if device == in.Cloud() {
+		return in.Tasks()
+	}
+	return in.capacity
 }
 
 // lists holds many short lists in one array.

@@ -14,40 +14,70 @@ const tieBreak = 1e-6
 type host struct {
 	device                   int32
 	perWork, perTask, perHop float64
+	free                     int   // how many more tasks can be placed on it
+	twin                     int32 // an earlier host of the same kind, or -1
 }
 
 func (h *host) price(l load) float64 {
 	return l.work*h.perWork + l.tasks*h.perTask + l.roots*h.perHop
 }
 
+// newHosts lists the devices worth telling apart. Those with the same speed, cost, latency and limit are
+// interchangeable, and two of them are never better than one that could hold the tasks of both. So without a
+// capacity the first of a kind stands for all, and with one there is no use for more than can be half filled.
+func newHosts(in *Instance, weight envs.Weight) (hosts []host) {
+	type kind struct {
+		envs.Device
+		limit int
+	}
+	type members struct{ count, last int32 }
+	time, cost := max(weight.Time(), tieBreak), max(weight.Cost(), tieBreak)
+	kinds := make(map[kind]members, min(len(in.data.Devices), 64))
+	for index, d := range in.data.Devices {
+		k := kind{d, in.limit(index)}
+		m, seen := kinds[k]
+		if !seen {
+			m.last = -1
+		} else if k.limit == in.Tasks() || int(m.count)*k.limit >= 2*in.Tasks() {
+			continue
+		}
+		kinds[k] = members{m.count + 1, int32(len(hosts))}
+		hosts = append(hosts, host{
+			device: int32(index), perWork: time / d.Speed, perTask: cost * d.Cost, perHop: time * d.Latency, free: k.limit, twin: m.last,
+		})
+	}
+	return hosts
+}
+
 // plan completes a partial placement, so that a choice can be priced by what it commits the episode to. A job's
-// unplaced tasks are taken to stay where its latest task went, and a job that has not begun to be on the best
-// single device. The plan shapes rewards and features; it places nothing.
+// unplaced tasks are taken to stay where its latest task went. A job that has not begun is taken to be on the best
+// single device or, under a capacity, in the pool. The plan shapes rewards and features; it places nothing.
 type plan struct {
 	instance *Instance
 	hosts    []host
+	pool     *pool     // nil without a capacity; as a host, its index is len(hosts)
 	at       []int32   // each task's host, real or planned
 	edgesTo  []float64 // scratch, by host
+	// rates is each host's price for an average task, and rate the plan's own at the start.
+	rates []float64
+	rate  float64
 }
 
 func newPlan(in *Instance, weight envs.Weight) plan {
-	p := plan{instance: in}
-	time, cost := max(weight.Time(), tieBreak), max(weight.Cost(), tieBreak)
-	// Devices with the same speed, cost and latency are interchangeable, and using two of them is never better
-	// than using one, so the first stands for all.
-	seen, best := make(map[envs.Device]bool, min(len(in.data.Devices), 64)), 0
-	for index, d := range in.data.Devices {
-		if seen[d] {
-			continue
+	p := plan{instance: in, hosts: newHosts(in, weight)}
+	p.edgesTo = make([]float64, len(p.hosts)+1)
+	start := len(p.hosts)
+	if in.capacity < in.Tasks() {
+		p.pool = newPool(in, p.hosts)
+		p.rates, p.rate = p.pool.rates, p.pool.rate
+	} else {
+		for _, h := range p.hosts {
+			p.rates = append(p.rates, h.price(in.whole)/in.whole.tasks)
 		}
-		seen[d] = true
-		h := host{device: int32(index), perWork: time / d.Speed, perTask: cost * d.Cost, perHop: time * d.Latency}
-		if p.hosts = append(p.hosts, h); h.price(in.whole) < p.hosts[best].price(in.whole) {
-			best = len(p.hosts) - 1
-		}
+		p.rate = slices.Min(p.rates)
+		start = slices.Index(p.rates, p.rate)
 	}
-	p.at = slices.Repeat([]int32{int32(best)}, len(in.data.Work))
-	p.edgesTo = make([]float64, len(p.hosts))
+	p.at = slices.Repeat([]int32{int32(start)}, in.Tasks())
 	return p
 }
 
@@ -64,17 +94,33 @@ func (b *boundary) enter(from int32) {
 }
 
 func (b *boundary) leave(to int32) {
-	b.outgoing += b.plan.hosts[b.plan.at[to]].perHop
-	b.plan.edgesTo[b.plan.at[to]]++
+	p := b.plan
+	if at := int(p.at[to]); at < len(p.hosts) {
+		b.outgoing += p.hosts[at].perHop
+	} else {
+		b.outgoing += p.pool.mean.perHop
+	}
+	p.edgesTo[p.at[to]]++
 }
 
-// price writes what the movers would cost on each host.
+// price writes what the movers would cost on each host, and then in the pool.
 func (b *boundary) price(prices []float64, movers load) {
-	for i := range b.plan.hosts {
-		h := &b.plan.hosts[i]
-		prices[i] = h.price(movers) + b.outgoing + (b.incoming-b.plan.edgesTo[i])*h.perHop
-		b.plan.edgesTo[i] = 0
+	p := b.plan
+	for i := range p.hosts {
+		h := &p.hosts[i]
+		prices[i] = h.price(movers) + b.outgoing + (b.incoming-p.edgesTo[i])*h.perHop
 	}
+	if p.pool != nil {
+		// An edge to the pool ends on a host with the chance of that host's share.
+		pooled := len(p.hosts)
+		prices[pooled] = p.pool.mean.price(movers) + b.outgoing + b.incoming*p.pool.mean.perHop
+		for _, i := range p.pool.order {
+			saving := p.pool.shares[i] * p.hosts[i].perHop
+			prices[i] -= p.edgesTo[pooled] * saving
+			prices[pooled] -= (p.edgesTo[i] + p.edgesTo[pooled]*p.pool.shares[i]) * saving
+		}
+	}
+	clear(p.edgesTo)
 }
 
 // priceTask writes, for each host, the part of the plan's objective that depends on one task being there.
@@ -89,7 +135,7 @@ func (p *plan) priceTask(prices []float64, task int32) {
 	b.price(prices, p.instance.own(task))
 }
 
-// priceRest is priceTask for a task together with the later tasks of its job.
+// priceRest is priceTask for a task together with the later tasks of its job, and counts the room that they take.
 func (p *plan) priceRest(prices []float64, task int32) {
 	in, b := p.instance, boundary{plan: p}
 	job := in.job(task)
@@ -106,13 +152,21 @@ func (p *plan) priceRest(prices []float64, task int32) {
 		}
 	}
 	b.price(prices, in.rest[task])
+	if p.pool != nil {
+		p.pool.addPressure(prices, int(p.at[task]), in.rest[task].tasks)
+	}
 }
 
 // moveRest plans a task and the later tasks of its job on a host.
 func (p *plan) moveRest(task, host int32) {
-	if p.at[task] != host {
-		for t := range int32(p.instance.rest[task].tasks) {
-			p.at[task+t] = host
-		}
+	if p.at[task] == host {
+		return
+	}
+	tasks := p.instance.rest[task].tasks
+	if p.pool != nil {
+		p.pool.move(int(p.at[task]), int(host), tasks)
+	}
+	for t := range int32(tasks) {
+		p.at[task+t] = host
 	}
 }

@@ -1,6 +1,7 @@
 package placement
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"io"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/gen"
+	"github.com/ppotrain/ppotrain/internal/setting"
 )
 
 // Name is the environment's name in the registry.
@@ -18,21 +20,28 @@ func init() { envs.Register(Name, func() envs.Settings { return DefaultSettings(
 // Settings configure the problem.
 type Settings struct {
 	Generator gen.PlacementGenerator
+	// Capacity is the most tasks that a fog device can hold, or 0 for no limit. The cloud holds any number.
+	Capacity int
 }
 
 // DefaultSettings returns the paper's settings, at 20 jobs and 10 devices.
 func DefaultSettings() *Settings { return &Settings{Generator: gen.DefaultPlacementGenerator()} }
 
 // Flags implements [envs.Settings].
-func (s *Settings) Flags(flags *flag.FlagSet) { s.Generator.Flags(flags) }
+func (s *Settings) Flags(flags *flag.FlagSet) {
+	s.Generator.Flags(flags)
+	flags.Var(setting.Value(&s.Capacity), "capacity", "a fog device holds at most `K` tasks; 0 is no limit")
+}
 
 // Problem implements [envs.Settings]. The problem also implements [envs.Datasets].
 func (s *Settings) Problem() (envs.Problem, error) {
-	if err := s.Generator.Validate(); err != nil {
+	if err := errors.Join(s.Generator.Validate(), checkCapacity(s.Capacity)); err != nil {
 		return nil, err
 	}
 	return &problem{*s}, nil
 }
+
+func checkCapacity(capacity int) error { return setting.Within("capacity", capacity, 0, 1_000_000_000) }
 
 type problem struct{ settings Settings }
 
@@ -45,17 +54,17 @@ func (p *problem) Label() string {
 }
 
 func (p *problem) Generate(rng *rand.Rand) (envs.Instance, error) {
-	return newInstance(p.settings.Generator.Generate(rng)), nil
+	return newInstance(p.settings.Generator.Generate(rng), p.settings.Capacity), nil
 }
 
-func (*problem) ReadDataset(path string) ([]envs.Instance, error) {
+func (p *problem) ReadDataset(path string) ([]envs.Instance, error) {
 	all, err := gen.ReadPlacements(path)
 	if err != nil {
 		return nil, err
 	}
 	instances := make([]envs.Instance, len(all))
 	for i, data := range all {
-		instances[i] = newInstance(data)
+		instances[i] = newInstance(data, p.settings.Capacity)
 	}
 	return instances, nil
 }

@@ -22,14 +22,14 @@ func (t *training) score(ctx context.Context, method validate.Method) (score log
 	return score, scaled, nil
 }
 
-// validate scores the greedy policy, and keeps it if it is the best so far.
+// validate scores the greedy policy, and keeps it if no earlier one was better.
 func (t *training) validate(ctx context.Context) error {
 	score, scaled, err := t.score(ctx, validate.PPO(map[envs.Weight]*validate.Policy{t.weight: t.policy}, 0))
 	if err != nil {
 		return err
 	}
 	s := t.state
-	if s.best == nil || t.weight.Prefers(scaled, s.BestScaled) {
+	if s.best == nil || !t.weight.Prefers(s.BestScaled, scaled) {
 		s.latest.Update = t.update
 		if s.best, err = s.latest.MarshalBinary(); err != nil {
 			return err

@@ -1,0 +1,49 @@
+package placement
+
+import "github.com/ppotrain/ppotrain/envs"
+
+// Decoder implements [envs.Searchable]. The last tasks of a device that is too full move to the roomiest fog device
+// that the choices use, or else to the cloud.
+func (in *Instance) Decoder() func([]int32) envs.Objectives {
+	held := make([]int, len(in.data.Devices))
+	return func(choices []int32) (totals envs.Objectives) {
+		if in.capacity < in.Tasks() {
+			in.repair(choices, held)
+		}
+		devices := in.data.Devices
+		for t, device := range choices {
+			totals = totals.Plus(in.own(int32(t)).on(devices[device]))
+		}
+		for _, e := range in.data.Edges {
+			if choices[e.From] != choices[e.To] {
+				totals.Time += devices[choices[e.To]].Latency
+			}
+		}
+		return totals
+	}
+}
+
+func (in *Instance) repair(choices []int32, held []int) {
+	clear(held)
+	for _, device := range choices {
+		held[device]++
+	}
+	refuge := int32(-1)
+	for t := len(choices) - 1; t >= 0; t-- {
+		from := choices[t]
+		if held[from] <= in.limit(int(from)) {
+			continue
+		}
+		if refuge < 0 || held[refuge] >= in.limit(int(refuge)) {
+			refuge = int32(in.Cloud())
+			for device, most := 0, 0; device < in.Cloud(); device++ {
+				if room := in.capacity - held[device]; held[device] > 0 && room > most {
+					refuge, most = int32(device), room
+				}
+			}
+		}
+		choices[t] = refuge
+		held[from]--
+		held[refuge]++
+	}
+}
