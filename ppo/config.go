@@ -33,7 +33,7 @@ func DefaultConfig() Config {
 	return Config{
 		Seed: 1, Envs: 40, Epochs: 2, Minibatches: 4,
 		LearningRate: 0.005, DecayFactor: 0.5, DecayEvery: 20,
-		Gamma: 1, Lambda: 0.9, Clip: 0.25, ValueCoef: 0.1, EntropyCoef: 0.01, MaxGradNorm: 1,
+		Gamma: 0.9, Lambda: 0.9, Clip: 0.25, ValueCoef: 0.1, EntropyCoef: 0.01, MaxGradNorm: 1,
 		Beta1: 0.9, Beta2: 0.999, Epsilon: 1e-8,
 	}
 }

@@ -20,8 +20,8 @@ var ErrNotApplicable = errors.New("does not apply to this environment")
 // all its randomness from rng.
 type Method struct {
 	Name string
-	// Solve finds a solution for one weight.
-	Solve func(ctx context.Context, instance envs.Instance, weight envs.Weight, rng *rand.Rand) (envs.Solution, error)
+	// Solve finds at least one solution for one weight.
+	Solve func(ctx context.Context, instance envs.Instance, weight envs.Weight, rng *rand.Rand) ([]envs.Solution, error)
 	// Front finds at least one solution without being told a weight.
 	Front func(ctx context.Context, instance envs.Instance, rng *rand.Rand) ([]envs.Solution, error)
 }
@@ -42,7 +42,7 @@ func (p Point) Objective() float64 { return p.Weight.Objective(p.Scaled) }
 // Answer is what a method found for one instance.
 type Answer struct {
 	Points []Point // one for each weight
-	// Others are the further solutions of a front, which no weight picked.
+	// Others are the further non-dominated solutions that it came across, which no weight picked.
 	Others []envs.Solution
 }
 
@@ -64,70 +64,55 @@ type Evaluation struct {
 
 // Evaluate returns a method's answer for each instance. They do not depend on the number of threads.
 func (e Evaluation) Evaluate(ctx context.Context, method Method) ([]Answer, error) {
-	answers := make([]Answer, len(e.Instances))
-	for i := range answers {
-		answers[i].Points = make([]Point, len(e.Weights))
-	}
-	perInstance := len(e.Weights)
+	calls := len(e.Weights) // for each instance
 	if method.Front != nil {
-		perInstance = 1
+		calls = 1
 	}
-	err := parallel.Each(ctx, parallel.Workers(e.Threads), len(answers)*perInstance, func(ctx context.Context, _, job int) (err error) {
-		i := job / perInstance
+	found, seconds := make([][]envs.Solution, len(e.Instances)*calls), make([]float64, len(e.Instances)*calls)
+	err := parallel.Each(ctx, parallel.Workers(e.Threads), len(found), func(ctx context.Context, _, call int) (err error) {
+		i, start := call/calls, time.Now()
 		if method.Front != nil {
-			err = e.front(ctx, method, i, &answers[i])
+			found[call], err = method.Front(ctx, e.Instances[i], seed.Evaluation.Rand(e.Seed, i, -1))
 		} else {
-			answers[i].Points[job%perInstance], err = e.solve(ctx, method, i, e.Weights[job%perInstance])
+			// The stream follows the weight and not its place in the list, so a subset of weights gives the same points.
+			weight := e.Weights[call%calls]
+			found[call], err = method.Solve(ctx, e.Instances[i], weight, seed.Evaluation.Rand(e.Seed, i, int(weight*1e9)))
+		}
+		found[call], seconds[call] = nonDominatedSolutions(found[call]), time.Since(start).Seconds()
+		if err == nil && len(found[call]) == 0 {
+			err = errors.New("it found no solution")
 		}
 		if err != nil {
 			return fmt.Errorf("method %s: instance %d: %w", method.Name, i, err)
 		}
 		return nil
 	})
-	return answers, err
-}
-
-func (e Evaluation) solve(ctx context.Context, method Method, index int, weight envs.Weight) (Point, error) {
-	// The stream follows the weight and not its place in the list, so a subset of weights gives the same points.
-	instance, rng := e.Instances[index], seed.Evaluation.Rand(e.Seed, index, int(weight*1e9))
-	start := time.Now()
-	solution, err := method.Solve(ctx, instance, weight, rng)
-	return Point{solution, weight, solution.Over(instance.Scale()), time.Since(start).Seconds()}, err
-}
-
-func (e Evaluation) front(ctx context.Context, method Method, index int, answer *Answer) error {
-	instance, start := e.Instances[index], time.Now()
-	solutions, err := method.Front(ctx, instance, seed.Evaluation.Rand(e.Seed, index, -1))
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if len(solutions) == 0 {
-		return errors.New("it found no solution")
+	answers := make([]Answer, len(e.Instances))
+	for i := range answers {
+		answers[i] = e.answer(e.Instances[i].Scale(), found[i*calls:][:calls], seconds[i*calls:][:calls])
 	}
-	seconds := time.Since(start).Seconds() / float64(len(e.Weights))
-	solutions = nonDominatedSolutions(solutions)
-	picked := make([]bool, len(solutions))
-	for i, weight := range e.Weights {
-		best := preferred(solutions, weight, instance.Scale())
-		picked[best] = true
-		answer.Points[i] = Point{solutions[best], weight, solutions[best].Over(instance.Scale()), seconds}
-	}
-	for i, solution := range solutions {
-		if !picked[i] {
-			answer.Others = append(answer.Others, solution)
-		}
-	}
-	return nil
+	return answers, nil
 }
 
-// preferred returns the index of the first solution that no other is preferred to.
-func preferred(solutions []envs.Solution, weight envs.Weight, scale envs.Objectives) (best int) {
-	for i, s := range solutions {
-		if weight.Prefers(s.Over(scale), solutions[best].Over(scale)) {
-			best = i
+// answer gives each weight the best of what its own call found, or of what the only call found.
+func (e Evaluation) answer(scale envs.Objectives, found [][]envs.Solution, seconds []float64) (a Answer) {
+	picked := map[envs.Objectives]bool{}
+	for w, weight := range e.Weights {
+		call := w % len(found)
+		best := found[call][0]
+		for _, s := range found[call] {
+			if weight.Prefers(s.Over(scale), best.Over(scale)) {
+				best = s
+			}
 		}
+		picked[best.Objectives] = true
+		a.Points = append(a.Points, Point{best, weight, best.Over(scale), seconds[call] * float64(len(found)) / float64(len(e.Weights))})
 	}
-	return best
+	a.Others = slices.DeleteFunc(nonDominatedSolutions(slices.Concat(found...)), func(s envs.Solution) bool { return picked[s.Objectives] })
+	return a
 }
 
 func nonDominatedSolutions(solutions []envs.Solution) (front []envs.Solution) {

@@ -23,30 +23,31 @@ func NewPolicy(model *models.Model, encodeEvery int) *Policy {
 	return &Policy{model: model, encodeEvery: encodeEvery}
 }
 
-// Solve plays greedily, then as many more times as samples says with sampled actions, and returns the best. It
-// is safe for concurrent use.
-func (p *Policy) Solve(ctx context.Context, instance envs.Instance, weight envs.Weight, samples int, rng *rand.Rand) (envs.Solution, error) {
+// Solve plays greedily, and then as many more times as samples says with sampled actions. It returns the
+// solutions that no other dominates, and is safe for concurrent use.
+func (p *Policy) Solve(ctx context.Context, instance envs.Instance, weight envs.Weight, samples int, rng *rand.Rand) (front []envs.Solution, err error) {
 	player, found := p.players.Get().(*ppo.Player)
 	if !found {
 		player = ppo.NewPlayer(p.model, p.encodeEvery)
 	}
 	defer p.players.Put(player)
-	best, err := player.Play(ctx, instance, weight, nil)
-	for i := 0; i < samples && err == nil; i++ {
-		var sampled envs.Solution
-		if sampled, err = player.Play(ctx, instance, weight, rng); weight.Prefers(sampled.Over(instance.Scale()), best.Over(instance.Scale())) {
-			best = sampled
+	var sampler *rand.Rand // the first episode is greedy
+	for range 1 + samples {
+		solution, err := player.Play(ctx, instance, weight, sampler)
+		if err != nil {
+			return nil, err
 		}
+		front, sampler = nonDominatedSolutions(append(front, solution)), rng
 	}
-	return best, err
+	return front, nil
 }
 
 // PPO returns the method that solves each weight with its own policy.
 func PPO(policies map[envs.Weight]*Policy, samples int) Method {
-	return Method{Name: "ppo", Solve: func(ctx context.Context, instance envs.Instance, weight envs.Weight, rng *rand.Rand) (envs.Solution, error) {
+	return Method{Name: "ppo", Solve: func(ctx context.Context, instance envs.Instance, weight envs.Weight, rng *rand.Rand) ([]envs.Solution, error) {
 		policy, found := policies[weight]
 		if !found {
-			return envs.Solution{}, fmt.Errorf("there is no policy for weight %s", weight.Code())
+			return nil, fmt.Errorf("there is no policy for weight %s", weight.Code())
 		}
 		return policy.Solve(ctx, instance, weight, samples, rng)
 	}}

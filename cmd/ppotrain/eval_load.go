@@ -30,12 +30,13 @@ type subject struct {
 
 func (o *evalOptions) load(c *cli.Context, withPolicies bool) (s *subject, err error) {
 	s = &subject{data: o.data, weights: o.weights}
+	_, noRun := logs.Latest(runsFolder)
 	switch hasDir := c.IsSet("dir") || c.Args().Present(); {
 	case o.checkpoint != "" && hasDir:
 		err = errors.New("--checkpoint takes the place of --dir; give one of them")
 	case o.checkpoint != "":
 		err = s.fromCheckpoint(c, o)
-	case !withPolicies && !hasDir && o.data != "":
+	case !withPolicies && !hasDir && o.data != "" && noRun != nil:
 		// Baselines on a dataset need no run.
 		err = s.configure(c, logs.Settings{Env: defaultEnv})
 	default:

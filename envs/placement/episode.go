@@ -31,7 +31,8 @@ type episode struct {
 func (in *Instance) Start(_ context.Context, weight envs.Weight) (envs.Episode, error) {
 	e := &episode{instance: in, assignment: in.OnCloud(), plan: newPlan(in, weight), slack: make([]float64, in.data.Jobs), priced: -1}
 	e.restPrices, e.ownPrices = make([]float64, len(e.plan.hosts)+1), make([]float64, len(e.plan.hosts)+1)
-	if e.unit = e.plan.rate; e.unit < tieBreak {
+	// A device that costs nothing would make the unit zero, and every other choice infinitely bad.
+	if e.unit = max(e.plan.rate, slices.Max(e.plan.rates)/1000); e.unit == 0 {
 		e.unit = 1
 	}
 	for job := range in.data.Jobs {

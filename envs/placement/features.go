@@ -9,7 +9,7 @@ import (
 
 const (
 	nodeFeatures      = 8
-	candidateFeatures = 4
+	candidateFeatures = 6
 	optionFeatures    = 9
 	stateFeatures     = 2
 )
@@ -19,12 +19,18 @@ type view struct {
 	nodes, candidates, options []float32
 	state                      [stateFeatures]float32
 	ids                        []int32
-	traits                     []traits // of each host, and then of the pool
-	waiting                    []int32  // each task's predecessors that are not yet placed
+	traits                     []traits   // of each host, and then of the pool
+	prospects                  []prospect // of each job
+	stale                      bool       // the prospects are out of date
+	waiting                    []int32    // each task's predecessors that are not yet placed
 }
 
 // traits compare a host with the best one, and hold for a whole episode.
 type traits struct{ slightlyDearer, dearer, further float32 }
+
+// prospect is zero for a job that has begun. Otherwise it says what the plan would gain by beginning the job on
+// its best host, and how much worse the second best is.
+type prospect struct{ waits, gain, regret float32 }
 
 // squash maps the numbers onto (-1, 1), with half at one half.
 func squash(v, half float64) float32 { return float32(v / (math.Abs(v) + half)) }
@@ -39,7 +45,7 @@ func flag01(b bool) float32 {
 func (e *episode) startView() {
 	in, v := e.instance, &e.view
 	v.nodes, v.waiting = make([]float32, 0, in.Tasks()*nodeFeatures), make([]int32, in.Tasks())
-	meanWork := max(in.whole.work/in.whole.tasks, tieBreak)
+	meanWork := max(in.whole.work/in.whole.tasks, math.SmallestNonzeroFloat64)
 	for t, work := range in.data.Work {
 		before, after := len(in.predecessors.of(t)), len(in.successors.of(t))
 		v.waiting[t] = int32(before)
@@ -49,6 +55,7 @@ func (e *episode) startView() {
 			0, 0) // set by notePlaced
 	}
 
+	v.prospects, v.stale = make([]prospect, in.data.Jobs), true
 	hosts := e.plan.hosts
 	best, nearest := slices.Min(e.plan.rates), hosts[0].perHop
 	for _, h := range hosts {
@@ -63,6 +70,9 @@ func (e *episode) startView() {
 
 func (e *episode) notePlaced(task, host int32) {
 	row := e.view.nodes[int(task)*nodeFeatures:]
+	if job := e.instance.job(task); int(task) == job*e.instance.length {
+		e.view.prospects[job], e.view.stale = prospect{}, true
+	}
 	row[6], row[7] = 1, e.view.traits[host].dearer
 	for _, s := range e.instance.successors.of(int(task)) {
 		e.view.waiting[s]--
@@ -77,11 +87,15 @@ func (e *episode) Candidates() envs.Candidates {
 	v := &e.view
 	v.candidates = v.candidates[:0]
 	var slack float64
+	if v.stale {
+		e.survey()
+	}
 	for _, task := range e.next {
 		job := e.instance.job(task)
+		p := v.prospects[job]
 		slack += e.slack[job]
 		v.candidates = append(v.candidates,
-			flag01(v.waiting[task] > 0), flag01(int(task) == job*e.instance.length), squash(e.slack[job], e.unit), v.traits[e.plan.at[task]].dearer)
+			flag01(v.waiting[task] > 0), squash(e.slack[job], e.unit), v.traits[e.plan.at[task]].dearer, p.waits, p.gain, p.regret)
 	}
 	v.state = [stateFeatures]float32{1 - float32(e.placed)/float32(len(v.waiting)), squash(slack/float64(len(e.slack)), e.unit)}
 	return envs.Candidates{Nodes: e.next, Features: v.candidates, State: v.state[:]}
@@ -105,4 +119,24 @@ func (e *episode) Options(candidate int) envs.Options {
 			flag01(h == e.plan.at[task]), taken, t.slightlyDearer, t.dearer, t.further)
 	}
 	return envs.Options{IDs: v.ids, Features: v.options}
+}
+
+// survey works out the prospects of the jobs that have not begun. They change little but when another begins.
+func (e *episode) survey() {
+	in := e.instance
+	for _, task := range e.next {
+		job := in.job(task)
+		if int(task) != job*in.length {
+			continue
+		}
+		prices, best, second := e.priceRest(task), math.Inf(1), math.Inf(1)
+		for _, h := range e.open {
+			best, second = min(best, prices[h]), min(second, max(best, prices[h]))
+		}
+		if len(e.open) == 1 {
+			second = best
+		}
+		e.view.prospects[job] = prospect{waits: 1, gain: squash(prices[e.plan.at[task]]-best, 4*e.unit), regret: squash(second-best, 2*e.unit)}
+	}
+	e.view.stale = false
 }

@@ -6,9 +6,31 @@ import (
 	"github.com/ppotrain/ppotrain/envs"
 )
 
-// tieBreak is the least weight that the look-ahead gives to either objective. At weights 100 and 010 it makes the
-// other objective decide between devices that are equal in the one that counts.
-const tieBreak = 1e-6
+// tieBreak is the most that an objective with no weight adds to a price, as a share of the other objective. At
+// weights 100 and 010 it decides between devices that are equal in the one that counts.
+const tieBreak = 1e-3
+
+// priceWeights returns the weights of time and of cost in the look-ahead.
+func priceWeights(in *Instance, weight envs.Weight) (time, cost float64) {
+	if time, cost = weight.Time(), weight.Cost(); time > 0 && cost > 0 {
+		return time, cost
+	}
+	low, high := in.whole.on(in.data.Devices[0]), envs.Objectives{}
+	for _, d := range in.data.Devices {
+		o := in.whole.on(d)
+		low, high = envs.Objectives{Time: min(low.Time, o.Time), Cost: min(low.Cost, o.Cost)}, envs.Objectives{Time: max(high.Time, o.Time), Cost: max(high.Cost, o.Cost)}
+	}
+	small := func(counted, other float64) float64 {
+		if counted == 0 || other == 0 {
+			return tieBreak * tieBreak
+		}
+		return tieBreak * counted / other
+	}
+	if time == 0 {
+		return small(low.Cost, high.Time), cost
+	}
+	return time, small(low.Time, high.Cost)
+}
 
 // host is a device that can be offered, with its prices at the episode's weight.
 type host struct {
@@ -31,7 +53,7 @@ func newHosts(in *Instance, weight envs.Weight) (hosts []host) {
 		limit int
 	}
 	type members struct{ count, last int32 }
-	time, cost := max(weight.Time(), tieBreak), max(weight.Cost(), tieBreak)
+	time, cost := priceWeights(in, weight)
 	kinds := make(map[kind]members, min(len(in.data.Devices), 64))
 	for index, d := range in.data.Devices {
 		k := kind{d, in.limit(index)}

@@ -18,12 +18,15 @@ type pool struct {
 	// held counts the tasks that are placed or planned on each host, and then those in the pool.
 	held  []float64
 	limit []float64
+	// hopsLost is what a task that must move on costs in hops: two for each job and each edge between jobs.
+	hopsLost float64
 }
 
 func newPool(in *Instance, hosts []host) *pool {
 	cloud, tasks, part := len(hosts)-1, in.whole.tasks, float64(in.capacity)/in.whole.tasks
 	p := &pool{hosts: hosts, shares: make([]float64, len(hosts)), held: make([]float64, len(hosts)+1)}
 	p.held[len(hosts)] = tasks
+	p.hopsLost = 2 * (float64(in.data.Jobs) + in.between) / tasks
 	// rate is a host's mean price when it has a share of the tasks: the larger, the fewer edges leave it.
 	rate := func(h int, share float64) float64 {
 		return (hosts[h].price(in.whole) + in.between*(1-share)*hosts[h].perHop) / tasks
@@ -95,12 +98,13 @@ func (p *pool) addPressure(prices []float64, from int, tasks float64) {
 }
 
 // overflow returns how many planned tasks a host has no room for. They rejoin the fluid, so their price there is
-// given back; and a job will be split, which costs a hop.
+// given back. They are charged generously for the jobs that will be split and the edges that will be cut, or a
+// policy could earn rewards by planning every job on one host, and lose them only much later.
 func (p *pool) overflow(h int) (tasks, price float64) {
 	if tasks = p.held[h] - p.limit[h]; tasks <= 0 {
 		return 0, 0
 	}
-	return tasks, p.mean.perHop - tasks*p.rates[h]
+	return tasks, p.mean.perHop*(2+tasks*p.hopsLost) - tasks*p.rates[h]
 }
 
 // pour returns the price of the fluid in the room that is left, beyond the mean rate at which the plan counts it.

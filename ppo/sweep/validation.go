@@ -64,13 +64,13 @@ func (t *training) logBaselines(ctx context.Context) error {
 }
 
 func (t *training) logPlacement(ctx context.Context) error {
-	solution, err := t.policy.Solve(ctx, t.validation[0], t.weight, 0, nil)
+	solutions, err := t.policy.Solve(ctx, t.validation[0], t.weight, 0, nil)
 	if err != nil {
 		return err
 	}
 	platform, hasDevices := t.validation[0].(envs.Platform)
 	var rows []logs.Placement
-	for task, device := range solution.Choices {
+	for task, device := range solutions[0].Choices {
 		if device < 0 {
 			continue
 		}

@@ -53,23 +53,19 @@ func distinct(all []envs.Solution) (kept []envs.Solution) {
 }
 
 // ga is a genetic algorithm on one weighted objective.
-func (c Config) ga(ctx context.Context, instance envs.Instance, weight envs.Weight, rng *rand.Rand) (envs.Solution, error) {
+func (c Config) ga(ctx context.Context, instance envs.Instance, weight envs.Weight, rng *rand.Rand) ([]envs.Solution, error) {
 	s, err := newSpace(ctx, instance, []envs.Weight{weight}, rng)
 	if err != nil {
-		return envs.Solution{}, err
+		return nil, err
 	}
 	scale := instance.Scale()
-	population, err := c.evolve(ctx, s, func(all []envs.Solution) []envs.Solution {
+	return c.evolve(ctx, s, func(all []envs.Solution) []envs.Solution {
 		slices.SortFunc(all, func(a, b envs.Solution) int {
 			return cmp.Or(cmp.Compare(weight.Objective(a.Over(scale)), weight.Objective(b.Over(scale))),
 				cmp.Compare(a.Time, b.Time), cmp.Compare(a.Cost, b.Cost))
 		})
 		return all
 	})
-	if err != nil {
-		return envs.Solution{}, err
-	}
-	return population[0], nil
 }
 
 // nsga2 is NSGA-II (Deb et al., 2002).

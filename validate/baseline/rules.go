@@ -77,20 +77,22 @@ func random(draws int) frontFunc {
 	}
 }
 
-func greedy(ctx context.Context, instance envs.Instance, weight envs.Weight, _ *rand.Rand) (envs.Solution, error) {
+// greedy takes the candidates in order, and gives each the option that the environment estimates best.
+func greedy(ctx context.Context, instance envs.Instance, weight envs.Weight, _ *rand.Rand) ([]envs.Solution, error) {
 	episode, err := instance.Start(ctx, weight)
 	if err != nil {
-		return envs.Solution{}, err
+		return nil, err
 	}
 	estimator, ok := episode.(envs.Estimator)
 	if !ok {
-		return envs.Solution{}, validate.ErrNotApplicable
+		return nil, validate.ErrNotApplicable
 	}
-	return rule{first, func(candidate int, _ int32, o envs.Options) int {
+	solution, err := rule{first, func(candidate int, _ int32, o envs.Options) int {
 		return least(len(o.IDs), func(i, j int) int {
 			return cmp.Compare(estimator.Estimate(candidate, i), estimator.Estimate(candidate, j))
 		})
 	}}.play(ctx, episode)
+	return []envs.Solution{solution}, err
 }
 
 // Remaining ties go to the faster device.
