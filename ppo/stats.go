@@ -13,7 +13,8 @@ type Stats struct {
 
 	PolicyLoss, ValueLoss, Entropy float64
 	ApproxKL, ClipFraction         float64
-	// ExplainedVariance is the share of the variance of the targets that the candidate critic foresaw.
+	// ExplainedVariance is the share of the variance of the targets that the candidate critic foresaw. It stops
+	// at -1, as it has no lower bound once a policy is so good that the targets hardly vary.
 	ExplainedVariance float64
 	LearningRate      float64
 }
@@ -42,7 +43,7 @@ func (t *Trainer) stats(sum terms) Stats {
 	s.InitialReturn, s.Return, s.Initial, s.Final = s.InitialReturn/n, s.Return/n, s.Initial.Divided(n), s.Final.Divided(n)
 	s.Steps = int(targets.count)
 	if targets.variance() > 0 {
-		s.ExplainedVariance = 1 - misses.variance()/targets.variance()
+		s.ExplainedVariance = max(1-misses.variance()/targets.variance(), -1)
 	}
 	return s
 }

@@ -1,6 +1,7 @@
 package plot
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -20,7 +21,7 @@ type labels struct {
 
 const (
 	together     = 7 // the distance, in points, within which labels merge
-	wordsPerLine = 6
+	wordsPerLine = 5
 )
 
 func (l *labels) Plot(c draw.Canvas, p *plot.Plot) {
@@ -30,7 +31,7 @@ func (l *labels) Plot(c draw.Canvas, p *plot.Plot) {
 	var taken []vg.Rectangle
 	for i, point := range l.points {
 		at := vg.Point{X: x(point.X), Y: y(point.Y)}
-		taken = append(taken, vg.Rectangle{Min: at.Sub(vg.Point{X: 3, Y: 3}), Max: at.Add(vg.Point{X: 3, Y: 3})})
+		taken = append(taken, vg.Rectangle{Min: at.Sub(vg.Point{X: 4.5, Y: 4.5}), Max: at.Add(vg.Point{X: 4.5, Y: 4.5})})
 		group := slices.IndexFunc(anchors, func(a vg.Point) bool { return math.Hypot(float64(a.X-at.X), float64(a.Y-at.Y)) < together })
 		if group < 0 {
 			group, anchors, groups = len(anchors), append(anchors, at), append(groups, nil)
@@ -52,18 +53,21 @@ func (l *labels) Plot(c draw.Canvas, p *plot.Plot) {
 	}
 }
 
-func place(anchor, size vg.Point, inside vg.Rectangle, taken []vg.Rectangle) (box vg.Rectangle) {
-	for _, gap := range []vg.Length{5, 11, 18} {
-		for _, corner := range []vg.Point{{X: gap, Y: gap - 2}, {X: -gap - size.X, Y: gap - 2}, {X: gap, Y: -gap - size.Y}, {X: -gap - size.X, Y: -gap - size.Y}} {
-			box = vg.Rectangle{Min: anchor.Add(corner), Max: anchor.Add(corner).Add(size)}
-			overlaps := func(r vg.Rectangle) bool {
+func place(anchor, size vg.Point, inside vg.Rectangle, taken []vg.Rectangle) vg.Rectangle {
+	var first *vg.Rectangle
+	for _, gap := range []vg.Length{5, 11, 18, 30} {
+		right, left, above, level, below := gap, -gap-size.X, gap-2, -size.Y/2, -gap-size.Y
+		for _, offset := range []vg.Point{{X: right, Y: above}, {X: right, Y: level}, {X: left, Y: level}, {X: left, Y: below}, {X: left, Y: above}, {X: right, Y: below}} {
+			corner := anchor.Add(offset)
+			corner.X, corner.Y = max(min(corner.X, inside.Max.X-size.X), inside.Min.X+2), max(min(corner.Y, inside.Max.Y-size.Y), inside.Min.Y+2)
+			box := vg.Rectangle{Min: corner, Max: corner.Add(size)}
+			if !slices.ContainsFunc(taken, func(r vg.Rectangle) bool {
 				return box.Min.X < r.Max.X && r.Min.X < box.Max.X && box.Min.Y < r.Max.Y && r.Min.Y < box.Max.Y
-			}
-			within := box.Min.X >= inside.Min.X && box.Max.X <= inside.Max.X && box.Min.Y >= inside.Min.Y && box.Max.Y <= inside.Max.Y
-			if within && !slices.ContainsFunc(taken, overlaps) {
+			}) {
 				return box
 			}
+			first = cmp.Or(first, &box)
 		}
 	}
-	return box
+	return *first
 }

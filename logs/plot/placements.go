@@ -30,7 +30,7 @@ func snapshots(h *logs.History) (all [][]logs.Placement) {
 func placementsFigure(runs []run) *figure {
 	f := &figure{name: "placements", title: "Placements during training",
 		caption: "The devices that the greedy policy gives the tasks of the first validation instance, after the logged updates."}
-	f.perWeight(runs, []string{"devices used", "mean speed", "mean cost", "mean latency"}, func(h *logs.History) (samples []sample) {
+	f.byMetric(runs, []string{"devices used", "mean speed", "mean cost", "mean latency"}, func(h *logs.History) (samples []sample) {
 		for _, rows := range snapshots(h) {
 			used, means, n := map[int]bool{}, make([]float64, 3), float64(len(rows))
 			for _, p := range rows {

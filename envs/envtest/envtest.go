@@ -1,0 +1,163 @@
+// Package envtest checks that an environment keeps the contract of package envs.
+//
+//	func TestConformance(t *testing.T) { envtest.Run(t, mine.DefaultSettings()) }
+package envtest
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"testing"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/internal/parallel"
+	"github.com/ppotrain/ppotrain/internal/setting"
+)
+
+const (
+	instances = 4
+	episodes  = 6 // on each instance
+	// weight is uneven, so that an environment which swaps time and cost is caught.
+	weight envs.Weight = 0.7
+)
+
+// Run plays random episodes on generated instances, and fails the test if the environment breaks the contract.
+// Choose settings whose episodes are short.
+func Run(t *testing.T, settings envs.Settings) {
+	t.Helper()
+	if err := check(t.Context(), settings, t.TempDir()); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func check(ctx context.Context, settings envs.Settings, scratch string) error {
+	text := setting.Text(settings)
+	if err := setting.Apply(text, settings); err != nil {
+		return fmt.Errorf("a flag refuses its own text: %w", err)
+	}
+	if again := setting.Text(settings); !maps.Equal(text, again) {
+		return fmt.Errorf("the flags %v became %v when set to their own text", text, again)
+	}
+	problem, err := settings.Problem()
+	if err != nil {
+		return err
+	}
+	if s := problem.Shape(); min(s.Node, s.Candidate, s.Option, s.State) < 1 {
+		return fmt.Errorf("every width of the shape %+v must be at least 1", s)
+	}
+	generate := func(index int) (envs.Instance, error) {
+		return problem.Generate(rand.New(rand.NewPCG(1, uint64(index))))
+	}
+	stored, err := throughDataset(problem, generate, scratch)
+	if err != nil {
+		return fmt.Errorf("datasets: %w", err)
+	}
+	for i := range instances {
+		instance, instanceErr := generate(i)
+		again, againErr := generate(i)
+		if err = errors.Join(instanceErr, againErr); err == nil {
+			copies := map[string]envs.Instance{"the same instance": instance, "an instance from the same seed": again}
+			if stored != nil {
+				copies["the instance read back from a dataset"] = stored[i]
+			}
+			err = checkInstance(ctx, problem.Shape(), instance, copies)
+		}
+		if err != nil {
+			return fmt.Errorf("instance %d: %w", i, err)
+		}
+	}
+	return nil
+}
+
+func throughDataset(problem envs.Problem, generate func(int) (envs.Instance, error), scratch string) ([]envs.Instance, error) {
+	datasets, ok := problem.(envs.Datasets)
+	if !ok {
+		return nil, nil
+	}
+	var content bytes.Buffer
+	path := filepath.Join(scratch, "dataset")
+	if err := errors.Join(datasets.WriteDataset(&content, instances, generate), os.WriteFile(path, content.Bytes(), 0o600)); err != nil {
+		return nil, err
+	}
+	stored, err := datasets.ReadDataset(path)
+	if err == nil && len(stored) != instances {
+		err = fmt.Errorf("wrote %d instances and read %d", instances, len(stored))
+	}
+	return stored, err
+}
+
+func checkInstance(ctx context.Context, shape envs.Shape, instance envs.Instance, copies map[string]envs.Instance) error {
+	scale := instance.Scale()
+	if !(scale.Time > 0 && scale.Cost > 0) {
+		return fmt.Errorf("the scale %+v must be positive", scale)
+	}
+	// The episodes run at once, so that the race detector sees any state that they share.
+	transcripts := make([]transcript, episodes)
+	err := parallel.Each(ctx, episodes, episodes, func(ctx context.Context, _, i int) (err error) {
+		transcripts[i], err = play(ctx, shape, instance, uint64(i), false)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(copies)) {
+		replayed, err := play(ctx, shape, copies[name], 0, true)
+		if err != nil {
+			return err
+		}
+		if !reflect.DeepEqual(replayed, transcripts[0]) {
+			return fmt.Errorf("the same choices, with more calls of Graph and Options, gave another episode on %s", name)
+		}
+	}
+	return errors.Join(checkRewards(transcripts, scale), checkDecoder(instance, transcripts))
+}
+
+// checkRewards requires the sums of the rewards to lie on a falling line in the objective.
+func checkRewards(transcripts []transcript, scale envs.Objectives) error {
+	objective := func(t transcript) float64 { return weight.Objective(t.result.Over(scale)) }
+	best, worst := transcripts[0], transcripts[0]
+	for _, t := range transcripts {
+		if objective(t) < objective(best) {
+			best = t
+		} else if objective(t) > objective(worst) {
+			worst = t
+		}
+	}
+	slope := 0.0
+	if spread := objective(worst) - objective(best); !near(spread+objective(best), objective(best)) {
+		if slope = (worst.reward - best.reward) / spread; slope >= 0 {
+			return fmt.Errorf("a worse objective (%g against %g) must earn less reward, but earned %g against %g", objective(worst), objective(best), worst.reward, best.reward)
+		}
+	}
+	for _, t := range transcripts {
+		if want := best.reward + slope*(objective(t)-objective(best)); !near(t.reward, want) {
+			return fmt.Errorf("the rewards add up to %g, but the other episodes imply %g for that objective", t.reward, want)
+		}
+	}
+	return nil
+}
+
+func checkDecoder(instance envs.Instance, transcripts []transcript) error {
+	searchable, ok := instance.(envs.Searchable)
+	if !ok {
+		return nil
+	}
+	decode := searchable.Decoder()
+	for _, t := range transcripts {
+		choices := slices.Clone(t.result.Choices)
+		if got := decode(choices); !near(got.Time, t.result.Time) || !near(got.Cost, t.result.Cost) || !slices.Equal(choices, t.result.Choices) {
+			return fmt.Errorf("the decoder turns an episode's choices into %+v, but the episode gave %+v", got, t.result.Objectives)
+		}
+	}
+	return nil
+}
+
+func near(a, b float64) bool { return math.Abs(a-b) <= 1e-6*(1+math.Abs(b)) }

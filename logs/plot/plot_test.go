@@ -1,0 +1,100 @@
+package plot
+
+import (
+	"bytes"
+	"encoding/xml"
+	"image/png"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/vg"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/logs"
+)
+
+// fakeRun has a weight for each point, with one update.
+func fakeRun(name string, points ...envs.Objectives) *logs.Run {
+	r := &logs.Run{Folder: logs.Folder(name), Graph: []logs.Edge{{From: 0, To: 1}}}
+	for i, p := range points {
+		weight, score := envs.Weight(10-i)/10, logs.Score{Objectives: p}
+		r.Weights = append(r.Weights, logs.History{
+			Code: weight.Code(), Weight: weight, Updates: []logs.Update{{Update: 1}}, Validations: []logs.Validation{{Score: score}},
+			Baselines: []logs.Baseline{{Method: "single", Score: score}}, Placements: []logs.Placement{{Task: 0}, {Task: 1, Device: 3}, {Task: 2}},
+		})
+	}
+	return r
+}
+
+func read(t *testing.T, path ...string) []byte {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join(path...))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+func TestEveryFigureInEveryFormatWithHostileNames(t *testing.T) {
+	dir, same := t.TempDir(), envs.Objectives{Time: 5, Cost: 5}
+	count, err := Write(t.Context(), dir,
+		fakeRun("=<img src=x>&\x01é漢", envs.Objectives{Time: 1, Cost: 9}, envs.Objectives{Time: 2, Cost: 9}), fakeRun("same", same, same), fakeRun("empty"))
+	pictures, _ := filepath.Glob(filepath.Join(dir, FiguresFolder, "*.png"))
+	if err != nil || count != 8 || len(pictures) != count {
+		t.Fatalf("%d figures, %d pictures, %v", count, len(pictures), err)
+	}
+	for _, path := range pictures {
+		stem := strings.TrimSuffix(path, "png")
+		if config, err := png.DecodeConfig(bytes.NewReader(read(t, path))); err != nil || config.Width < 1000 {
+			t.Errorf("%s: width %d, %v", path, config.Width, err)
+		}
+		svg := read(t, stem+"svg")
+		if err := xml.Unmarshal(svg, new(struct{})); err != nil || bytes.Contains(svg, []byte("NaN")) || !bytes.HasPrefix(read(t, stem+"pdf"), []byte("%PDF")) {
+			t.Errorf("%ssvg or pdf is malformed: %v", stem, err)
+		}
+	}
+	front := string(read(t, dir, FiguresFolder, "front.csv"))
+	for _, want := range []string{"\n'=<img src=x>&?é漢,ppo,100,1,9,0,0\n", "漢,ppo,91,2,9,0,1\n", "\nsame,ppo,91,5,5,0,0\n", "\nsame,single,91,5,5,0,0\n"} {
+		if !strings.Contains(front, want) {
+			t.Errorf("front.csv lacks %q:\n%s", want, front)
+		}
+	}
+	report := string(read(t, dir, ReportFile))
+	if strings.Contains(report, "<img src=x") || !strings.Contains(report, "&lt;img src=x&gt;") || strings.Count(report, `<img src="data:image/svg`) != count {
+		t.Error("the report should hold the name as text, and every figure")
+	}
+}
+
+func TestRunWithNothingLoggedGetsAReportAndNoFigures(t *testing.T) {
+	dir := t.TempDir()
+	if count, err := Write(t.Context(), dir, fakeRun("new")); err != nil || count != 0 || !bytes.Contains(read(t, dir, ReportFile), []byte("No weight has been validated")) {
+		t.Errorf("%d figures, %v", count, err)
+	}
+}
+
+func TestFrameGivesDistinctTicksForAnyRange(t *testing.T) {
+	for _, r := range [][2]float64{{0, 0}, {170, 170}, {-3, -3}, {1000, 1000.0000001}, {1000, 1000.002}, {0, 30}, {1e-12, 3e-12}, {-1e18, 1e15}} {
+		axis := plot.Axis{Min: r[0], Max: r[1]}
+		frame(&axis, false)
+		labels := map[string]bool{}
+		ticks := axis.Tick.Marker.Ticks(axis.Min, axis.Max)
+		for _, tick := range ticks {
+			labels[tick.Label] = true
+		}
+		if !(axis.Min < r[0] && axis.Max > r[1]) || len(labels) < 2 || len(labels) != len(ticks) || labels["-0"] {
+			t.Errorf("%v became %g to %g, with the ticks %v", r, axis.Min, axis.Max, ticks)
+		}
+	}
+}
+
+func TestLabelStaysInsideThePanel(t *testing.T) {
+	inside := vg.Rectangle{Max: vg.Point{X: 100, Y: 100}}
+	for _, taken := range [][]vg.Rectangle{nil, {inside}} {
+		if box := place(vg.Point{X: 98, Y: 2}, vg.Point{X: 60, Y: 20}, inside, taken); box.Min.X < 0 || box.Min.Y < 0 || box.Max.X > 100 || box.Max.Y > 100 {
+			t.Errorf("the label is at %v", box)
+		}
+	}
+}

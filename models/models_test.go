@@ -1,0 +1,96 @@
+package models
+
+import (
+	"bytes"
+	"math"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/gnn"
+	"github.com/ppotrain/ppotrain/internal/tensorfile"
+)
+
+func smallCheckpoint(t testing.TB) (*Checkpoint, []byte) {
+	t.Helper()
+	config := Config{Hidden: 2, Layers: 1, Neighbours: gnn.Average, Readout: gnn.Sum}
+	model, err := New(config, envs.Shape{Node: 1, Candidate: 2, Option: 3, State: 1}, rand.New(rand.NewPCG(1, 1)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	c := &Checkpoint{Model: model, Env: "toy", Code: "010", Update: 7, Parent: "abc", Settings: map[string]string{"seed": "1", "lr": "0.1"}}
+	data, err := c.MarshalBinary()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return c, data
+}
+
+func TestCheckpointRoundTripsAndNoticesAnyDamage(t *testing.T) {
+	want, data := smallCheckpoint(t)
+	got := new(Checkpoint)
+	if err := got.UnmarshalBinary(data); err != nil || !reflect.DeepEqual(got, want) {
+		t.Fatalf("got %+v, %v", got, err)
+	}
+	if again, err := got.MarshalBinary(); err != nil || !bytes.Equal(again, data) {
+		t.Errorf("the bytes changed: %v", err)
+	}
+	for at := range data {
+		altered := slices.Clone(data)
+		altered[at] ^= 1
+		if got.UnmarshalBinary(altered) == nil || got.UnmarshalBinary(data[:at]) == nil {
+			t.Fatalf("a change or a cut at byte %d was accepted", at)
+		}
+	}
+}
+
+func TestCheckpointRefusals(t *testing.T) {
+	c, _ := smallCheckpoint(t)
+	c.Model.Params[0] = float32(math.NaN())
+	notFinite, _ := c.MarshalBinary()
+	newer, _ := tensorfile.Format{Name: checkpointFormat.Name, Version: 2}.Encode(tensorfile.New(map[string]string{}))
+	other, _ := tensorfile.Format{Name: "other", Version: 1}.Encode(tensorfile.New(map[string]string{}))
+	for want, data := range map[string][]byte{
+		"not finite": notFinite, "upgrade ppotrain": newer, `format is "other"`: other,
+		"PyTorch": []byte("PK\x03\x04\x00\x00\x08\x08\x00\x00\x00"), "truncated": nil,
+	} {
+		if err := new(Checkpoint).UnmarshalBinary(data); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("want an error with %q, got %v", want, err)
+		}
+	}
+}
+
+func FuzzCheckpoint(f *testing.F) {
+	want, data := smallCheckpoint(f)
+	f.Add(data)
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if got := new(Checkpoint); got.UnmarshalBinary(data) == nil && !reflect.DeepEqual(got, want) {
+			t.Fatalf("an altered checkpoint was accepted: %+v", got)
+		}
+	})
+}
+
+// Numbering the nodes in another order must not change a node's score.
+func TestScoresDoNotDependOnNodeOrder(t *testing.T) {
+	model, err := New(DefaultConfig(), envs.Shape{Node: 1, Candidate: 1, Option: 1, State: 1}, rand.New(rand.NewPCG(1, 1)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	score := func(features []float32, edges []envs.Edge, owners ...int32) []float32 {
+		scorer, out := model.NewScorer(), make([]float32, 3)
+		scorer.Encode(envs.Graph{Nodes: 3, Features: features, Edges: edges})
+		scorer.Score(CandidateActor, out, gnn.Rows{Owners: owners, Features: []float32{1, 1, 1}})
+		return out
+	}
+	want := score([]float32{1, 2, 3}, []envs.Edge{{From: 0, To: 1}, {From: 1, To: 2}}, 0, 1, 2)
+	renumbered := score([]float32{3, 1, 2}, []envs.Edge{{From: 1, To: 2}, {From: 2, To: 0}}, 1, 2, 0)
+	reversed := score([]float32{1, 2, 3}, []envs.Edge{{From: 1, To: 0}, {From: 2, To: 1}}, 0, 1, 2)
+	for i := range want {
+		if math.Abs(float64(renumbered[i]-want[i])) > 1e-6 || reversed[i] == want[i] {
+			t.Errorf("node %d scores %g, %g when renumbered and %g with the edges reversed", i, want[i], renumbered[i], reversed[i])
+		}
+	}
+}
