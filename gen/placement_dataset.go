@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/npz"
 )
 
@@ -76,6 +77,8 @@ func checkPlacementSize(count, tasks, devices int) error {
 	switch {
 	case tasks > maxTasks || count*tasks > maxValues:
 		return fmt.Errorf(`array "times": %d instances of %d tasks are beyond the limits of %d tasks each and %d in all`, count, tasks, maxTasks, maxValues)
+	case count*tasks*tasks > npz.MaxArrayBytes/4:
+		return fmt.Errorf(`array "adj": %d instances of %d tasks are beyond the limit of %d GiB unpacked`, count, tasks, npz.MaxArrayBytes>>30)
 	case devices > maxDevices+1 || count*devices > maxValues/4:
 		return fmt.Errorf(`array "feat": %d instances of %d devices are beyond the limits of %d devices each and %d in all`, count, devices, maxDevices+1, maxValues/4)
 	}
@@ -118,7 +121,7 @@ func WritePlacements(w io.Writer, count int, instance func(index int) (Placement
 	}
 	tasks, devices := len(first.Work), len(first.Devices)
 	if err := errors.Join(first.Validate(), checkPlacementSize(count, tasks, devices)); err != nil {
-		return err
+		return fault.Input(err)
 	}
 	each := func(write func(Placement) error) error {
 		for i := range count {

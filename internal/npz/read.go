@@ -18,7 +18,8 @@ import (
 
 const (
 	maxHeaderBytes = 1 << 16
-	maxArrayBytes  = 1 << 37
+	// MaxArrayBytes is the most that an array may take when unpacked.
+	MaxArrayBytes = 1 << 37
 	// maxInflation is above what deflate can achieve, so an entry that claims more is damaged.
 	maxInflation = 1100
 )
@@ -92,8 +93,8 @@ func (a *Archive) Array(index int) (*Array, error) {
 	}
 	size := int64(array.element.size)
 	for _, n := range array.Shape {
-		if n < 0 || (n > 0 && array.count > maxArrayBytes/size/int64(n)) {
-			return nil, fmt.Errorf("shape %v is beyond the limit of %d GiB an array", array.Shape, maxArrayBytes>>30)
+		if n < 0 || (n > 0 && array.count > MaxArrayBytes/size/int64(n)) {
+			return nil, fmt.Errorf("shape %v is beyond the limit of %d GiB an array", array.Shape, MaxArrayBytes>>30)
 		}
 		array.count *= int64(n)
 	}

@@ -1,0 +1,38 @@
+GO ?= go
+LINT := $(CURDIR)/bin/golangci-lint
+
+.PHONY: build test race lint bench install generate
+
+build:
+	$(GO) build -o bin/ ./cmd/ppotrain
+
+test:
+	$(GO) test ./...
+
+# The race detector cannot see into assembly, so it runs on the portable kernels.
+race:
+	$(GO) test -race -tags purego ./...
+
+lint: $(LINT)
+	$(LINT) run ./...
+	$(LINT) run --build-tags purego ./internal/kernel/
+	cd internal/kernel/asm && $(LINT) run ./...
+	$(GO) vet ./...
+	$(GO) -C internal/kernel/asm vet ./...
+
+# The linter is pinned in a module of its own.
+$(LINT): tools/lint/go.mod
+	$(GO) -C tools/lint build -o $@ github.com/golangci/golangci-lint/v2/cmd/golangci-lint
+
+bench: build
+	$(GO) test -p 1 -run '^$$' -bench . ./internal/kernel ./ppo
+	bin/ppotrain bench train --jobs 3 --devices 9
+	bin/ppotrain bench train --jobs 20 --devices 10
+	bin/ppotrain bench train --jobs 20 --devices 10 --threads 1
+	bin/ppotrain bench train --jobs 9 --devices 999
+
+install:
+	$(GO) install ./cmd/ppotrain
+
+generate:
+	$(GO) generate ./internal/kernel
