@@ -19,7 +19,7 @@ func ExampleWeight_Code() {
 }
 
 func TestParseCode(t *testing.T) {
-	for code, want := range map[string]envs.Weight{"010": 0, "100": 1, "37": 0.3, " W55": 0.5, "t0.25": 0.25, "T0.5": 0.5, "t1e-09": 1e-9} {
+	for code, want := range map[string]envs.Weight{"010": 0, "100": 1, "37": 0.3, "W55": 0.5, "t0.25": 0.25, "T0.5": 0.5, "t1e-09": 1e-9} {
 		if got, err := envs.ParseCode(code); err != nil || got != want {
 			t.Errorf("%q gave %v, %v", code, got, err)
 		}

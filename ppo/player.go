@@ -17,7 +17,7 @@ import (
 // ErrNonFinite is wrapped by the error for a score, a loss or a parameter that is NaN or infinite.
 var ErrNonFinite = errors.New("not finite")
 
-func finite[T float32 | float64](v T) bool { return v-v == 0 }
+func finite[T float32 | float64](v T) bool { return v*0 == 0 }
 
 // maxSteps ends an episode that would never end by itself.
 const maxSteps = 1 << 22

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/gnn"
+	"github.com/ppotrain/ppotrain/internal/kernel"
 )
 
 // The two actors, as indices.
@@ -116,7 +117,8 @@ func (h *graphHistory) add(g envs.Graph) graphVersion {
 
 // rebuild returns a version's graph, with its features in scratch.
 func (h *graphHistory) rebuild(v graphVersion, scratch []float32) envs.Graph {
-	features, width := append(scratch[:0], h.features[v.features.start:v.features.end]...), v.features.len()/v.nodes
+	features, width := kernel.Resize(scratch, v.features.len()), v.features.len()/v.nodes
+	copy(features, h.features[v.features.start:])
 	for i := v.changes.start; i < v.changes.end; i++ {
 		copy(features[int(h.changes.Owners[i])*width:], h.changes.Features[i*width:][:width])
 	}

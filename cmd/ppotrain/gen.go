@@ -63,7 +63,7 @@ func (o *genOptions) generate(c *cli.Context) error {
 	}
 	err = atomicfile.Write(o.out, func(w io.Writer) error {
 		return datasets.WriteDataset(w, o.count, func(i int) (envs.Instance, error) {
-			if err := c.Context.Err(); err != nil {
+			if err := c.Err(); err != nil {
 				return nil, err
 			}
 			return problem.Generate(seed.Dataset.Rand(o.seed, 0, i))

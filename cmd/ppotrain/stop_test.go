@@ -120,7 +120,7 @@ func TestFullDiskLosesNothing(t *testing.T) {
 }
 
 func TestReadOnlyFolder(t *testing.T) {
-	root, err := os.MkdirTemp("", "ppotrain") // not under t.TempDir, which another user could not enter
+	root, err := os.MkdirTemp("", "ppotrain") //nolint:usetesting // another user could not enter t.TempDir
 	must(t, err)
 	dir, program := filepath.Join(root, "run"), filepath.Join(root, "ppotrain")
 	chmod := func(mode string) { must(t, exec.CommandContext(t.Context(), "chmod", "-R", mode, root).Run()) }

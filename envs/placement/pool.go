@@ -61,7 +61,7 @@ func newPool(in *Instance, hosts []host) *pool {
 	for before < len(fog) && p.rates[fog[before]] < p.rates[cloud] && float64(before)*part < 2 {
 		before++
 	}
-	p.order = append(fog[:before], cloud)
+	p.order = append(p.order[:before], cloud)
 	for h, share := range p.shares {
 		p.mean.perWork += share * hosts[h].perWork
 		p.mean.perTask += share * hosts[h].perTask

@@ -7,6 +7,7 @@ import (
 	"io"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/klauspost/compress/zip"
 	"github.com/sbinet/npyio/npy"
@@ -29,8 +30,8 @@ type Element interface{ int32 | float32 | float64 }
 
 // Write adds an array. fill passes the elements to put in row-major order, in pieces of any length.
 func Write[T Element](w *Writer, key string, shape []int, fill func(put func([]T) error) error) error {
-	const firstOf1980 = 1<<5 | 1 // the earliest date that a zip file can hold
-	entry, err := w.archive.CreateHeader(&zip.FileHeader{Name: key + ".npy", Method: zip.Deflate, ModifiedDate: firstOf1980})
+	earliest := time.Date(1980, time.January, 1, 0, 0, 0, 0, time.UTC) // that a zip file can hold
+	entry, err := w.archive.CreateHeader(&zip.FileHeader{Name: key + ".npy", Method: zip.Deflate, Modified: earliest})
 	if err != nil {
 		return err
 	}

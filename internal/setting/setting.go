@@ -133,7 +133,7 @@ func EachWithin[T Number](name string, values []T, low, high T) error {
 		return fmt.Errorf("--%s needs at least one value", name)
 	}
 	for _, v := range values {
-		if !(v >= low && v <= high) {
+		if Within(name, v, low, high) != nil {
 			return fmt.Errorf("--%s has %v; each value must be between %v and %v", name, v, low, high)
 		}
 	}

@@ -56,6 +56,6 @@ func (c *Config) Methods() ([]validate.Method, error) {
 	}
 	return append(Quick(),
 		validate.Method{Name: "random", Front: random(c.Draws)},
-		validate.Method{Name: "ga", Solve: (*c).ga},
-		validate.Method{Name: "nsga2", Front: (*c).nsga2}), nil
+		validate.Method{Name: "ga", Solve: c.ga},
+		validate.Method{Name: "nsga2", Front: c.nsga2}), nil
 }

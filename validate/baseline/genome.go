@@ -161,9 +161,10 @@ func (s *space) mutate(genes []int32) {
 	case 0: // exchange two options everywhere
 		own := genes[node]
 		for n, gene := range genes {
-			if gene == own {
+			switch gene {
+			case own:
 				genes[n] = allele
-			} else if gene == allele {
+			case allele:
 				genes[n] = own
 			}
 		}
