@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/zip"
 	"github.com/sbinet/npyio/npy"
 )
@@ -19,6 +20,8 @@ type Writer struct{ archive *zip.Writer }
 // NewWriter starts an archive. The comment is where a zip file can carry a format version that NumPy ignores.
 func NewWriter(w io.Writer, comment string) (*Writer, error) {
 	archive := zip.NewWriter(w)
+	// Below level 7, long runs of zeros take five times the space.
+	archive.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) { return flate.NewWriter(w, 7) })
 	return &Writer{archive}, archive.SetComment(comment)
 }
 
