@@ -10,6 +10,7 @@ import (
 	"strconv"
 
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
+	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/table"
 	"github.com/ppotrain/ppotrain/internal/textfile"
 )
@@ -94,7 +95,7 @@ func writeRows[T record, P row[T]](path string, rows []T) error {
 
 // readRows returns no rows for a missing file. A last line with no end is torn, or is being written right now:
 // it is left out, and reported through warn.
-func readRows[T record, P row[T]](path string, warn func(string)) (rows []T, err error) {
+func readRows[T record, P row[T]](path string, warn func(string)) ([]T, error) {
 	data, err := readFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -109,6 +110,10 @@ func readRows[T record, P row[T]](path string, warn func(string)) (rows []T, err
 	if len(data) == 0 {
 		return nil, nil
 	}
+	return parseRows[T, P](path, data)
+}
+
+func parseRows[T record, P row[T]](path string, data []byte) (rows []T, err error) {
 	err = table.Each(path, data, header[T, P](), func(from *table.Row) error {
 		var row T
 		for _, c := range P(&row).cells() {
@@ -117,20 +122,21 @@ func readRows[T record, P row[T]](path string, warn func(string)) (rows []T, err
 		rows = append(rows, row)
 		return nil
 	})
-	return rows, err
+	return rows, fault.Input(err)
 }
 
 func openForAppend(path string) (*os.File, error) {
 	return os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
 }
 
-func appendRows[T record, P row[T]](file *os.File, rows ...T) error {
+// appendRows returns the text that it wrote.
+func appendRows[T record, P row[T]](file *os.File, rows ...T) (string, error) {
 	data, err := encodeRows[T, P](rows, false)
 	if err != nil {
-		return err
+		return "", err
 	}
 	if _, err := file.Write(data); err != nil {
-		return fmt.Errorf("cannot log: %w", err)
+		return "", fmt.Errorf("cannot log: %w", err)
 	}
-	return nil
+	return string(data), nil
 }

@@ -23,16 +23,23 @@ func newFolder(t *testing.T, path string) Folder {
 	return Folder(path)
 }
 
-// write logs the updates that follow saved, up to last, and returns the warnings.
-func write(t *testing.T, f Folder, saved, last int) (warnings string) {
+// write logs the updates that follow a mark, up to last. It returns the new mark and the warnings.
+func write(t *testing.T, f Folder, from Mark, last int) (mark Mark, warnings string) {
 	t.Helper()
-	w, err := OpenWriter(f, "010", Saved{saved, saved, saved}, func(s string) { warnings += s })
+	w, err := OpenWriter(f, "010", from, func(s string) { warnings += s })
 	must(t, err)
-	for u := saved + 1; u <= last; u++ {
-		must(t, w.Update(Update{Update: u, Return: float64(-saved)}), w.Validation(Validation{Update: u, BestUpdate: 2}), w.Placements([]Placement{{Update: u}}))
+	for u := max(from.Trained, 0) + 1; u <= last; u++ {
+		must(t, w.Update(Update{Update: u, Return: float64(last)}), w.Validation(Validation{Update: u, BestUpdate: 2}), w.Placements([]Placement{{Update: u}}))
 	}
 	must(t, w.Sync(), w.Close())
-	return warnings
+	return w.Mark(), warnings
+}
+
+func tear(t *testing.T, path string) {
+	t.Helper()
+	info, err := os.Stat(path)
+	must(t, err)
+	must(t, os.Truncate(path, info.Size()-3))
 }
 
 func summary(t *testing.T, f Folder) (text string) {
@@ -49,18 +56,26 @@ func summary(t *testing.T, f Folder) (text string) {
 
 func TestResumeCutsBackToWhatWasSavedAndDropsATornLine(t *testing.T) {
 	f := newFolder(t, t.TempDir())
-	write(t, f, 0, 4)
-	train := f.weightLog("010", "train.csv")
-	info, err := os.Stat(train)
-	must(t, err, os.Truncate(train, info.Size()-3))
-	if got, want := summary(t, f), "010 1:0 2:0 3:0 4 4 best 2, 1 warnings"; got != want {
+	saved, _ := write(t, f, Beginning(), 2)
+	write(t, f, saved, 4)
+	tear(t, f.weightLog("010", "train.csv"))
+	if got, want := summary(t, f), "010 1:2 2:2 3:4 4 4 best 2, 1 warnings"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	if warnings := write(t, f, 2, 5); !strings.Contains(warnings, "w010.train.csv: the last line is incomplete") {
-		t.Errorf("the warnings are %q", warnings)
+	saved, warnings := write(t, f, saved, 5)
+	const want = "010 1:2 2:2 3:5 4:5 5:5 5 5 best 2, 0 warnings"
+	if got := summary(t, f); got != want || !strings.Contains(warnings, "w010.train.csv: the last line is incomplete") || !f.At("010", saved) {
+		t.Errorf("got %q with the warnings %q", got, warnings)
 	}
-	if got, want := summary(t, f), "010 1:0 2:0 3:-2 4:-2 5:-2 5 5 best 2, 0 warnings"; got != want {
-		t.Errorf("got %q, want %q", got, want)
+
+	// A line that was saved before it was torn comes back.
+	tear(t, f.weightLog("010", "train.csv"))
+	tear(t, f.weightLog("010", "validation.csv"))
+	if f.At("010", saved) {
+		t.Error("torn logs pass as sound")
+	}
+	if write(t, f, saved, 5); summary(t, f) != want {
+		t.Errorf("got %q", summary(t, f))
 	}
 	if events, _ := filepath.Glob(filepath.Join(string(f), "tensorboard", "w010", "*")); len(events) != 1 {
 		t.Errorf("the event files are %v", events)
@@ -69,12 +84,12 @@ func TestResumeCutsBackToWhatWasSavedAndDropsATornLine(t *testing.T) {
 
 func TestDamagedRowIsNamedAndKept(t *testing.T) {
 	f := newFolder(t, t.TempDir())
-	write(t, f, 0, 3)
+	saved, _ := write(t, f, Beginning(), 3)
 	path := f.weightLog("010", "validation.csv")
 	content, err := os.ReadFile(path)
 	damaged := strings.Replace(string(content), "\n2,0", "\n2,x", 1)
 	must(t, err, os.WriteFile(path, []byte(damaged), 0o600))
-	_, err = OpenWriter(f, "010", Saved{3, 3, 3}, func(string) {})
+	_, err = OpenWriter(f, "010", saved, func(string) {})
 	if after, _ := os.ReadFile(path); err == nil || !strings.Contains(err.Error(), "w010.validation.csv: line 3: column time") || string(after) != damaged {
 		t.Errorf("got %v", err)
 	}

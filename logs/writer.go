@@ -5,31 +5,62 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
 )
 
+// Mark is how far a weight's logs had come at some moment. Saved with the training state, it lets the logs be put
+// back in step with that state.
+type Mark struct {
+	// The last update in each log, or -1.
+	Trained   int `json:"trained"`
+	Validated int `json:"validated"`
+	Placed    int `json:"placed"`
+	// The last line of two of the logs, in case it is torn later.
+	LastUpdate     string `json:"last_update"`
+	LastValidation string `json:"last_validation"`
+}
+
+// Beginning returns the mark of empty logs.
+func Beginning() Mark { return Mark{Trained: -1, Validated: -1, Placed: -1} }
+
+// At reports whether a weight's logs are sound and end at a mark.
+func (f Folder) At(code string, mark Mark) bool {
+	torn, found := false, Beginning()
+	h, err := readHistory(f, code, func(string) { torn = true })
+	if n := len(h.Updates); n > 0 {
+		found.Trained = h.Updates[n-1].Update
+	}
+	if n := len(h.Validations); n > 0 {
+		found.Validated = h.Validations[n-1].Update
+	}
+	return err == nil && !torn && found.Trained == mark.Trained && found.Validated == mark.Validated
+}
+
 // Writer appends to one weight's logs. The caller must be that weight's only writer.
 type Writer struct {
 	train, validation, placements, events *os.File
+	mark                                  Mark
 }
 
-// Saved says how much of a weight's training its saved state includes. Each is an update, or -1 for none.
-type Saved struct{ Trained, Validated, Placed int }
-
-// OpenWriter cuts a weight's logs back to what was saved, since the rest is about to be done again, and opens
-// them for appending. So each update appears once however the last process ended.
-func OpenWriter(f Folder, code string, saved Saved, warn func(string)) (*Writer, error) {
+// OpenWriter puts a weight's logs back to a mark, since what followed it is about to be done again, and opens them
+// for appending. So each update appears once however the last process ended.
+func OpenWriter(f Folder, code string, mark Mark, warn func(string)) (*Writer, error) {
 	h, err := readHistory(f, code, warn)
 	if err != nil {
 		return nil, fmt.Errorf("%w\nmend or delete that log to continue; the checkpoints do not depend on it", err)
 	}
-	h.Updates = slices.DeleteFunc(h.Updates, func(u Update) bool { return u.Update > saved.Trained })
-	h.Validations = slices.DeleteFunc(h.Validations, func(v Validation) bool { return v.Update > saved.Validated })
-	h.Placements = slices.DeleteFunc(h.Placements, func(p Placement) bool { return p.Update > saved.Placed })
+	var errs [2]error
+	h.Updates, errs[0] = rewind(h.Updates, func(u Update) bool { return u.Update >= mark.Trained }, mark.LastUpdate)
+	h.Validations, errs[1] = rewind(h.Validations, func(v Validation) bool { return v.Update >= mark.Validated }, mark.LastValidation)
+	h.Placements = slices.DeleteFunc(h.Placements, func(p Placement) bool { return p.Update > mark.Placed })
+	if err := errors.Join(errs[:]...); err != nil {
+		return nil, err
+	}
 	train, validation, placements := f.weightLog(code, "train.csv"), f.weightLog(code, "validation.csv"), f.weightLog(code, "placements.csv")
-	if len(h.Updates) < saved.Trained {
-		warn(fmt.Sprintf("%s: only %d of the %d saved updates have a row", train, len(h.Updates), saved.Trained))
+	if len(h.Updates) < mark.Trained {
+		warn(fmt.Sprintf("%s: only %d of the %d saved updates have a row", train, len(h.Updates), mark.Trained))
 	}
 	for _, path := range []string{train, validation, placements, f.weightLog(code, "baselines.csv"), f.weightLog(code, "progress.json")} {
 		atomicfile.RemoveLeftovers(path)
@@ -45,7 +76,7 @@ func OpenWriter(f Folder, code string, saved Saved, warn func(string)) (*Writer,
 		return nil, err
 	}
 
-	w := new(Writer)
+	w := &Writer{mark: mark}
 	for path, file := range map[string]**os.File{train: &w.train, validation: &w.validation, placements: &w.placements, events: &w.events} {
 		if *file, err = openForAppend(path); err != nil {
 			return nil, errors.Join(err, w.Close())
@@ -54,26 +85,43 @@ func OpenWriter(f Folder, code string, saved Saved, warn func(string)) (*Writer,
 	return w, nil
 }
 
+// rewind replaces a mark's last row, and those after it, with the row on the mark's own line.
+func rewind[T record, P row[T]](rows []T, lastOrLater func(T) bool, line string) ([]T, error) {
+	last, err := parseRows[T, P]("the saved state", []byte(strings.Join(header[T, P](), ",")+"\n"+line))
+	return append(slices.DeleteFunc(rows, lastOrLater), last...), err
+}
+
+// Mark returns how far the logs have come.
+func (w *Writer) Mark() Mark { return w.mark }
+
 // Update logs an update.
-func (w *Writer) Update(u Update) error {
-	if err := appendRows(w.train, u); err != nil {
+func (w *Writer) Update(u Update) (err error) {
+	if w.mark.LastUpdate, err = appendRows(w.train, u); err != nil {
 		return err
 	}
+	w.mark.Trained = u.Update
 	return appendEvent(w.events, "train", u.cells())
 }
 
 // Validation logs a validation.
-func (w *Writer) Validation(v Validation) error {
-	if err := appendRows(w.validation, v); err != nil {
+func (w *Writer) Validation(v Validation) (err error) {
+	if w.mark.LastValidation, err = appendRows(w.validation, v); err != nil {
 		return err
 	}
+	w.mark.Validated = v.Update
 	return appendEvent(w.events, "validation", v.cells())
 }
 
 // Placements logs a placement, which has a row for each task.
-func (w *Writer) Placements(rows []Placement) error { return appendRows(w.placements, rows...) }
+func (w *Writer) Placements(rows []Placement) error {
+	if _, err := appendRows(w.placements, rows...); err != nil || len(rows) == 0 {
+		return err
+	}
+	w.mark.Placed = rows[0].Update
+	return nil
+}
 
-// Sync makes the rows durable. Call it before saving a state that includes them.
+// Sync makes the rows durable. Call it before saving a mark.
 func (w *Writer) Sync() error { return w.each((*os.File).Sync) }
 
 // Close closes the files.

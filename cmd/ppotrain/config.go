@@ -46,6 +46,7 @@ func readConfig(path string) (root *yaml.Node, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("--config: %w", err)
 	}
+	text = bytes.ReplaceAll(text, []byte(":\u00a0"), []byte(": ")) // as pasted from a web page
 	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
 		var document yaml.Node
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {

@@ -38,7 +38,16 @@ func Read(path string, limit int64) ([]byte, error) {
 		}
 	}
 	data = bytes.TrimSuffix(bytes.TrimPrefix(data, []byte("\ufeff")), []byte("\x1a"))
-	return bytes.ReplaceAll(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n")), nil
+	return unfenced(bytes.ReplaceAll(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))), nil
+}
+
+// unfenced removes the Markdown fence around pasted text, and keeps the line numbers.
+func unfenced(text []byte) []byte {
+	inside, closed := bytes.CutSuffix(bytes.TrimRight(text, " \n"), []byte("```"))
+	if start := bytes.IndexByte(inside, '\n'); closed && start >= 0 && bytes.HasPrefix(inside, []byte("```")) {
+		return inside[start:]
+	}
+	return text
 }
 
 // encodingOf returns nil for UTF-8.

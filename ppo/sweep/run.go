@@ -199,6 +199,7 @@ func (r *run) inspect(j *job) (err error) {
 	}
 	progress, err := r.folder.ReadProgress(code)
 	j.settled = j.state.Done && j.state.optimizer.Updates >= j.updates &&
-		bytes.Equal(model, j.state.best) && err == nil && progress.Done && progress.Update == j.state.optimizer.Updates
+		bytes.Equal(model, j.state.best) && err == nil && progress.Done && progress.Update == j.state.optimizer.Updates &&
+		r.folder.At(code, j.state.Logs)
 	return nil
 }

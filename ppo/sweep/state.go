@@ -26,9 +26,7 @@ type state struct {
 }
 
 type counters struct {
-	// The last updates after which the policy was validated and its placement logged, or -1.
-	Validated  int             `json:"validated"`
-	Placed     int             `json:"placed"`
+	Logs       logs.Mark       `json:"logs"`
 	BestUpdate int             `json:"best_update"`
 	BestScaled envs.Objectives `json:"best_scaled"`
 	Done       bool            `json:"done"` // it reached the number of updates that was asked for

@@ -212,9 +212,13 @@ func TestDamagedFiles(t *testing.T) {
 	pareto(t, s, o, 0.5)
 	want, model, state := outcome(t, o.Dir), logs.Folder(o.Dir).Model("55"), filepath.Join(o.Dir, "state", "w55.safetensors")
 
-	must(t, os.Truncate(model, 100))
-	if pareto(t, s, o, 0.5); !maps.Equal(outcome(t, o.Dir), want) {
-		t.Error("a truncated checkpoint was not restored")
+	for _, path := range []string{model, filepath.Join(o.Dir, "logs", "w55.train.csv"), filepath.Join(o.Dir, "logs", "w55.validation.csv")} {
+		info, err := os.Stat(path)
+		must(t, err)
+		must(t, os.Truncate(path, info.Size()-5))
+		if pareto(t, s, o, 0.5); !maps.Equal(outcome(t, o.Dir), want) {
+			t.Errorf("%s was truncated, and is not restored", path)
+		}
 	}
 	for _, damage := range []func() error{func() error { return os.Truncate(state, 100) }, func() error { return os.Remove(state) }} {
 		must(t, damage())

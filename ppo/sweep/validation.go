@@ -36,7 +36,6 @@ func (t *training) validate(ctx context.Context) error {
 		}
 		s.BestUpdate, s.BestScaled = t.update, scaled
 	}
-	s.Validated = t.update
 	row := logs.Validation{Update: t.update, Score: score, BestUpdate: s.BestUpdate}
 	if err := t.log.Validation(row); err != nil {
 		return err
@@ -80,6 +79,5 @@ func (t *training) logPlacement(ctx context.Context) error {
 		}
 		rows = append(rows, row)
 	}
-	t.state.Placed = t.update
 	return t.log.Placements(rows)
 }

@@ -38,8 +38,7 @@ func (r *run) train(ctx context.Context, j *job) (err error) {
 	if err := t.prepare(); err != nil {
 		return err
 	}
-	saved := logs.Saved{Trained: t.update, Validated: t.state.Validated, Placed: t.state.Placed}
-	if t.log, err = logs.OpenWriter(r.folder, t.code, saved, r.options.Hooks.note); err != nil {
+	if t.log, err = logs.OpenWriter(r.folder, t.code, t.state.Logs, r.options.Hooks.note); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, t.log.Close()) }()
@@ -60,7 +59,7 @@ func (r *run) train(ctx context.Context, j *job) (err error) {
 		return err
 	case diverged:
 		return fmt.Errorf("%w; training has diverged, so try a lower --lr with --fresh\nthe last good checkpoint is %s", err, r.folder.Model(t.code))
-	case ctx.Err() != nil:
+	case ctx.Err() != nil && errors.Is(err, ctx.Err()):
 		// A failure to save matters more than the interrupt, so it alone is reported.
 		if err := t.save(); err != nil {
 			return err
@@ -73,7 +72,7 @@ func (r *run) train(ctx context.Context, j *job) (err error) {
 func (t *training) prepare() (err error) {
 	resumed := t.state != nil
 	if !resumed {
-		t.state = &state{counters: counters{Validated: -1, Placed: -1}}
+		t.state = &state{counters: counters{Logs: logs.Beginning()}}
 		if t.state.latest, err = t.origin(); err != nil {
 			return err
 		}
@@ -117,13 +116,13 @@ func (t *training) origin() (c *models.Checkpoint, err error) {
 // loop does whatever is due at each update and not yet done, so it can be entered at any point that was saved.
 func (t *training) loop(ctx context.Context) error {
 	for {
-		last := t.update >= t.updates
-		if t.state.Placed < t.update && (last || slices.Contains(t.options.PlacementUpdates, t.update)) {
+		last, logged := t.update >= t.updates, t.log.Mark()
+		if logged.Placed < t.update && (last || slices.Contains(t.options.PlacementUpdates, t.update)) {
 			if err := t.logPlacement(ctx); err != nil {
 				return err
 			}
 		}
-		due := t.state.Validated < t.update && (last || t.update%t.settings.ValidateEvery == 0)
+		due := logged.Validated < t.update && (last || t.update%t.settings.ValidateEvery == 0)
 		if due {
 			if err := t.validate(ctx); err != nil {
 				return fmt.Errorf("validating after update %d: %w", t.update, err)
@@ -169,7 +168,7 @@ func (t *training) step(ctx context.Context) error {
 // save commits the state after the logs that it vouches for, and before the files that follow from it.
 func (t *training) save() error {
 	now := time.Now()
-	t.state.optimizer = t.trainer.Optimizer()
+	t.state.optimizer, t.state.Logs = t.trainer.Optimizer(), t.log.Mark()
 	t.state.Seconds, t.saved = t.state.Seconds+now.Sub(t.saved).Seconds(), now
 	if err := t.log.Sync(); err != nil {
 		return err
