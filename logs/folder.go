@@ -38,9 +38,6 @@ func weightsIn(dir, suffix string) (weights []envs.Weight) {
 	return weights
 }
 
-// Validation returns the path of the run's validation dataset.
-func (f Folder) Validation() string { return filepath.Join(string(f), "validation.npz") }
-
 func (f Folder) log(name string) string { return filepath.Join(string(f), "logs", name) }
 
 func (f Folder) weightLog(code, kind string) string { return f.log("w" + code + "." + kind) }

@@ -49,6 +49,9 @@ func Read(f Folder) (*Run, error) {
 		if h.Progress, err = f.ReadProgress(h.Code); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			warn(err.Error())
 		}
+		if _, found := h.Best(); !found && len(h.Validations) > 0 {
+			warn(f.weightLog(h.Code, "validation.csv") + ": the best checkpoint's row is missing")
+		}
 		run.Weights = append(run.Weights, h)
 	}
 	return run, nil

@@ -66,6 +66,22 @@ func (e Evaluation) ReadOptima(path string) ([][]Optimum, error) {
 	return optima, nil
 }
 
+// CheckOptima names the first answer that is better than its supposed optimum by more than a file's rounding.
+func CheckOptima(entries []Entry, optima [][]Optimum) error {
+	for _, entry := range entries {
+		for _, run := range entry.Runs {
+			for i := range optima {
+				for w, p := range run[i].Points {
+					if best := optima[i][w].Objective; p.Objective() < best*(1-1e-3) {
+						return fmt.Errorf("%s reaches %g on instance %d at weight %s, below the optimum %g", entry.Method, p.Objective(), i, p.Weight.Code(), best)
+					}
+				}
+			}
+		}
+	}
+	return nil
+}
+
 // spreadsheetCode also takes a code that has been through a numeric column, where 010 becomes 10 or 10.0.
 func spreadsheetCode(text string) (envs.Weight, error) {
 	if number, err := strconv.ParseFloat(text, 64); err == nil {

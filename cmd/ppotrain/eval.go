@@ -19,7 +19,7 @@ import (
 	"github.com/ppotrain/ppotrain/validate/baseline"
 )
 
-const policyMethod = "ppo"
+const policyMethod, yardstick = "ppo", "single"
 
 type evalOptions struct {
 	data, optimum, out, checkpoint string
@@ -87,25 +87,31 @@ func (o *evalOptions) evaluate(c *cli.Context) error {
 		}
 	}
 
-	var entries []validate.Entry
-	for _, name := range names {
-		methods := subject.policies
-		if name != policyMethod {
-			methods = []validate.Method{baselines[slices.IndexFunc(baselines, func(m validate.Method) bool { return m.Name == name })]}
-		}
-		notef("evaluating %s on %s", name, count(len(subject.instances), "instance"))
-		entry, err := answer(c, evaluation, methods)
-		if err != nil {
+	entries, err := answerAll(c, evaluation, names, append(baselines, subject.policies...))
+	if err != nil {
+		return err
+	}
+	// The best single device is always reported beside the policy, but --out holds only what was asked for.
+	reported := entries
+	if slices.Contains(names, policyMethod) && !slices.Contains(names, yardstick) {
+		single, err := answerAll(c, evaluation, []string{yardstick}, baselines)
+		if err != nil && !errors.Is(err, validate.ErrNotApplicable) {
 			return err
 		}
-		entries = append(entries, entry)
+		reported = slices.Concat(entries, single)
+	}
+	if err := validate.CheckOptima(reported, optima); err != nil {
+		notef("warning: %v; is %s for another dataset?", err, o.optimum)
+	}
+	if capacity := setting.Text(subject.settings)["capacity"]; optima != nil && capacity != "" && capacity != "0" {
+		notef("the gaps hold only if %s was computed with the capacity %s", o.optimum, capacity)
 	}
 
 	var reference *envs.Objectives
 	if o.reference != nil {
 		reference = &envs.Objectives{Time: o.reference[0], Cost: o.reference[1]}
 	}
-	report := newEvalReport(subject, o.samples, reference, evaluation.Compare(entries, optima, reference))
+	report := newEvalReport(subject, o.samples, reference, evaluation.Compare(reported, optima, reference))
 	if c.Bool("json") {
 		err = printJSON(report)
 	} else {
@@ -155,17 +161,25 @@ func sameFile(a, b string) bool {
 	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
 }
 
-func answer(c *cli.Context, evaluation validate.Evaluation, methods []validate.Method) (validate.Entry, error) {
-	entry := validate.Entry{Method: methods[0].Name}
-	for _, method := range methods {
-		answers, err := evaluation.Evaluate(c.Context, method)
-		if errors.Is(err, validate.ErrNotApplicable) {
-			return entry, fault.Input(err)
+// answerAll returns an entry for each name, with a run for each method of that name.
+func answerAll(c *cli.Context, evaluation validate.Evaluation, names []string, methods []validate.Method) (entries []validate.Entry, err error) {
+	for _, name := range names {
+		notef("evaluating %s on %s", name, count(len(evaluation.Instances), "instance"))
+		entry := validate.Entry{Method: name}
+		for _, method := range methods {
+			if method.Name != name {
+				continue
+			}
+			answers, err := evaluation.Evaluate(c.Context, method)
+			if errors.Is(err, validate.ErrNotApplicable) {
+				return nil, fault.Input(err)
+			}
+			if err != nil {
+				return nil, err
+			}
+			entry.Runs = append(entry.Runs, answers)
 		}
-		if err != nil {
-			return entry, err
-		}
-		entry.Runs = append(entry.Runs, answers)
+		entries = append(entries, entry)
 	}
-	return entry, nil
+	return entries, nil
 }

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -113,6 +114,9 @@ func (s *subject) fromRuns(c *cli.Context, o *evalOptions, withPolicies bool) er
 	}
 	if s.data == "" {
 		s.data = folders[0].Validation()
+		if err := folders[0].CheckValidation(); err != nil {
+			return err
+		}
 		notef("using %s; the checkpoints were picked on it, so give --data for a fair test", s.data)
 	}
 	if !withPolicies {
@@ -148,6 +152,13 @@ func (s *subject) addRun(c *cli.Context, folder logs.Folder) error {
 	if first != nil && (first.Env != s.settings.Env || !maps.Equal(setting.Text(first.Problem), setting.Text(s.settings.Problem))) {
 		return fmt.Errorf("%s and %s were trained on different problems, so they are not seeds of one method; evaluate them one at a time", s.sources[0], folder)
 	}
+	if first != nil {
+		was, now := setting.Text(first), setting.Text(s.settings)
+		maps.DeleteFunc(now, func(name, value string) bool { return name == "seed" || was[name] == value })
+		if len(now) > 0 {
+			notef("warning: %s counts as another seed of the same method, but it also differs in --%s", folder, strings.Join(slices.Sorted(maps.Keys(now)), ", --"))
+		}
+	}
 	s.sources = append(s.sources, string(folder))
 	return nil
 }
@@ -171,8 +182,11 @@ func sharedWeights(folders []logs.Folder) ([]envs.Weight, error) {
 	shared := folders[0].Trained()
 	for _, folder := range folders {
 		trained := folder.Trained()
-		if shared = slices.DeleteFunc(shared, func(w envs.Weight) bool { return !slices.Contains(trained, w) }); len(shared) == 0 {
+		if len(trained) == 0 {
 			return nil, fmt.Errorf("%s has no checkpoint to evaluate; train it first", folder)
+		}
+		if shared = slices.DeleteFunc(shared, func(w envs.Weight) bool { return !slices.Contains(trained, w) }); len(shared) == 0 {
+			return nil, fmt.Errorf("%s shares no weight with the runs before it; evaluate them one at a time", folder)
 		}
 	}
 	if len(shared) < len(sweep.Weights()) {

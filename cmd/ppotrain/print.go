@@ -64,11 +64,12 @@ func printFront(w io.Writer, run *logs.Run) error {
 	for _, h := range run.Weights {
 		best, found := h.Best()
 		if !found {
+			rows = append(rows, []string{h.Code, "-", "-", "-", "-", "-", "-", "-"})
 			continue
 		}
 		points = append(points, validate.Rounded(best.Objectives))
 		row := append([]string{h.Code, strconv.Itoa(best.Update)}, scoreCells(best.Score, true)...)
-		rows = append(rows, append(row, scoreCells(h.Baseline("single"))...))
+		rows = append(rows, append(row, scoreCells(h.Baseline(yardstick))...))
 	}
 	fmt.Fprintf(w, "%s: best checkpoints and the best single device, as means over the validation instances\n", run.Folder)
 	if err := printTable(w, rows); err != nil {

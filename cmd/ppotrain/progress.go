@@ -45,7 +45,7 @@ func (p *progress) planned(plan []sweep.Task) {
 	}
 	notef("training %s in %s: %s, %s kernels", count(len(plan), "weight"), p.dir, count(p.total, "update"), kernel.Path())
 	if term.IsTerminal(int(os.Stderr.Fd())) && os.Getenv("TERM") != "dumb" {
-		p.bars = mpb.New(mpb.WithOutput(os.Stderr), mpb.WithWidth(40))
+		p.bars = mpb.New(mpb.WithOutput(os.Stderr))
 		p.out = p.bars
 		if len(plan) > 1 {
 			p.whole = p.addBar("all", p.total, mpb.BarPriority(len(plan)+1))
@@ -55,7 +55,7 @@ func (p *progress) planned(plan []sweep.Task) {
 
 func (p *progress) addBar(name string, updates int, options ...mpb.BarOption) *mpb.Bar {
 	left := decor.Meta(decor.AverageETA(decor.ET_STYLE_GO), func(eta string) string { return eta + " left" })
-	return p.bars.AddBar(int64(updates), append(options,
+	return p.bars.AddBar(int64(updates), append(options, mpb.BarWidth(40),
 		mpb.PrependDecorators(decor.Name(name, decor.WCSyncSpaceR), decor.CountersNoUnit("%d/%d", decor.WCSyncWidth)),
 		mpb.AppendDecorators(decor.OnAbort(decor.OnComplete(left, "done"), "stopped")))...)
 }
@@ -102,6 +102,7 @@ func (p *progress) close() {
 	if p.bars == nil {
 		return
 	}
+	fmt.Fprint(os.Stderr, "\r\x1b[K") // erase the ^C that the terminal may have echoed
 	for _, bar := range []*mpb.Bar{p.weight, p.whole} {
 		if bar != nil {
 			bar.Abort(false) // no effect on a bar that is complete

@@ -45,10 +45,14 @@ func readRuns(folders []logs.Folder) (runs []*logs.Run, err error) {
 		if err != nil {
 			return nil, fault.Input(err)
 		}
-		for _, warning := range run.Warnings {
-			notef("warning: %s", warning)
-		}
+		warn(run)
 		runs = append(runs, run)
 	}
 	return runs, nil
+}
+
+func warn(run *logs.Run) {
+	for _, warning := range run.Warnings {
+		notef("warning: %s", warning)
+	}
 }

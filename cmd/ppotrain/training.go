@@ -20,8 +20,10 @@ import (
 	"github.com/ppotrain/ppotrain/ppo/sweep"
 )
 
-// runsFolder holds the runs that are given no --dir.
-const runsFolder = "runs"
+const (
+	runsFolder = "runs"  // holds the runs that are given no --dir
+	seedPrefix = "seed-" // begins the name of each run of --seeds
+)
 
 // training is what pareto and train share.
 type training struct {
@@ -38,7 +40,7 @@ func (t *training) Flags(flags *flag.FlagSet) {
 	flags.StringVar(&o.Dir, "dir", "", "run `FOLDER` (default: runs/<name>_<jobs>_<devices>)")
 	flags.StringVar(&t.name, "name", t.name, "`NAME` in the default run folder")
 	flags.Var(setting.Value(&o.Updates), "updates", "`N` updates a weight; more extends a run")
-	flags.Var(setting.List(&t.seeds), "seeds", "`LIST` of seeds, each trained in <dir>/seed-<seed>")
+	flags.Var(setting.List(&t.seeds), "seeds", "`LIST` of seeds, each trained in <dir>/seed-<seed>; it overrides --seed")
 	flags.StringVar(&o.Validation, "validation", "", "npz `FILE` of the instances that pick the best checkpoints (default: generated)")
 	flags.StringVar(&o.Base, "base", "", "checkpoint `FILE` to start from")
 	flags.BoolVar(&o.Fresh, "fresh", false, "move an earlier run to <dir>/previous, and start over")
@@ -84,8 +86,8 @@ func parseTraining(c *cli.Context, own setting.Binder) (t *training, err error) 
 	switch {
 	case err != nil:
 		return nil, err
-	case c.IsSet("seeds") && (c.IsSet("seed") || len(t.seeds) == 0):
-		return nil, fault.Inputf("--seeds needs a list such as 1,2,3, and no --seed beside it")
+	case c.IsSet("seeds") && len(t.seeds) == 0:
+		return nil, fault.Inputf("--seeds needs a list such as 1,2,3")
 	case c.IsSet("dir"):
 		return t, nil
 	case strings.ContainsAny(t.name, `/\`):
@@ -101,15 +103,20 @@ func parseTraining(c *cli.Context, own setting.Binder) (t *training, err error) 
 
 // run calls train for the one seed, or for each of --seeds, and prints each result.
 func (t *training) run(train func(*sweep.Settings, sweep.Options) (*logs.Run, error)) error {
+	group := t.options.Dir
 	if len(t.seeds) == 0 {
+		for _, f := range logs.Find(group) {
+			if string(f) != group && strings.HasPrefix(filepath.Base(string(f)), seedPrefix) {
+				return fault.Inputf("%s holds runs of several seeds, such as %s; repeat its --seeds, or choose another --dir or --name", group, f)
+			}
+		}
 		return t.runOne(train)
 	}
-	group := t.options.Dir
 	if _, err := logs.Folder(group).ReadSettings(); !errors.Is(err, logs.ErrNoRun) {
 		return fault.Inputf("%s already holds a run of one seed; give --seeds another --dir or --name", group)
 	}
 	for _, seed := range t.seeds {
-		t.settings.PPO.Seed, t.options.Dir = seed, filepath.Join(group, fmt.Sprintf("seed-%d", seed))
+		t.settings.PPO.Seed, t.options.Dir = seed, filepath.Join(group, fmt.Sprint(seedPrefix, seed))
 		if err := t.runOne(train); err != nil {
 			return err
 		}
@@ -128,5 +135,6 @@ func (t *training) runOne(train func(*sweep.Settings, sweep.Options) (*logs.Run,
 	if err != nil {
 		return err
 	}
+	warn(run)
 	return printFront(os.Stdout, run)
 }

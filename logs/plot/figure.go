@@ -52,13 +52,18 @@ func (f *figure) add(p *panel, label string, s style, points plotter.XYs) {
 	if len(points) == 0 {
 		return
 	}
-	if label != "" && !slices.ContainsFunc(f.legend, func(k key) bool { return k.label == label }) {
-		f.legend = append(f.legend, key{label, s})
-	}
+	f.explain(label, s)
 	if len(points) == 1 && s.glyph.Shape == nil {
 		s = s.dotted() // a line of one point would not show
 	}
 	p.series = append(p.series, series{s, points})
+}
+
+// explain puts a label in the legend, unless it is empty or already there.
+func (f *figure) explain(label string, s style) {
+	if label != "" && !slices.ContainsFunc(f.legend, func(k key) bool { return k.label == label }) {
+		f.legend = append(f.legend, key{label, s})
+	}
 }
 
 // record adds a row of data: a run's name, other text, and numbers.

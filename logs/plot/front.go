@@ -25,7 +25,8 @@ func frontFigure(runs []run) *figure {
 			"Nearer the lower left is better. A hollow point is dominated by another weight of its run.",
 		data: [][]string{{"run", "method", "code", "time", "cost", "objective", "dominated"}},
 	}
-	near := &panel{title: "the front", x: "mean time", y: "mean cost", labels: &labels{}}
+	near := &panel{title: "the front", x: "mean time", y: "mean cost"}
+	near.labels = &labels{panel: near}
 	whole := &panel{title: "with every baseline", x: "mean time", y: "mean cost"}
 	f.panels = []*panel{near, whole}
 	for i, r := range runs {
@@ -34,7 +35,7 @@ func frontFigure(runs []run) *figure {
 	for i, r := range runs {
 		f.addBaselines(near, whole, r, i, len(runs))
 	}
-	return f
+	return f.withCaveat(runs)
 }
 
 func xy(o envs.Objectives) plotter.XY { return plotter.XY{X: o.Time, Y: o.Cost} }
@@ -61,7 +62,7 @@ func (f *figure) addPolicy(near, whole *panel, r run, label string, index int) {
 			dominated, beaten = 1, append(beaten, xy(best.Objectives))
 		}
 		f.record(r, []string{"ppo", h.Code}, best.Time, best.Cost, best.Objective, dominated)
-		near.labels.points, near.labels.words = append(near.labels.points, xy(best.Objectives)), append(near.labels.words, h.Code)
+		near.labels.add(xy(best.Objectives), h.Code, categories[index])
 	}
 	s := lineStyle(categories[index]).dotted()
 	s.glyph.Radius = 2.6
@@ -96,9 +97,7 @@ func (f *figure) addBaselines(near, whole *panel, r run, index, runs int) {
 		if shape, found := baselineShapes[method]; found {
 			s.glyph.Shape = shape
 		}
-		if !slices.ContainsFunc(f.legend, func(k key) bool { return k.label == method }) {
-			f.legend = append(f.legend, key{method, s})
-		}
+		f.explain(method, s)
 		if runs > 1 {
 			s.glyph.Color = categories[index] // each run has validation instances of its own
 		}

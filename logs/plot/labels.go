@@ -2,6 +2,7 @@ package plot
 
 import (
 	"cmp"
+	"image/color"
 	"math"
 	"slices"
 	"strings"
@@ -13,10 +14,36 @@ import (
 )
 
 // labels writes a word beside each of some points. Points that nearly coincide share one label, and each label
-// takes the first place that is inside the panel and clear of the points and of the other labels.
+// takes the first place that is inside the panel and clear of the marks, the lines and the other labels.
 type labels struct {
 	points plotter.XYs
 	words  []string
+	colors []color.Color
+	// panel is where the points are, whose marks and lines the labels keep clear of.
+	panel *panel
+}
+
+func (l *labels) add(at plotter.XY, word string, c color.Color) {
+	l.points, l.words, l.colors = append(l.points, at), append(l.words, word), append(l.colors, c)
+}
+
+// obstacles returns a box around each mark, and small ones along each line.
+func (l *labels) obstacles(x, y func(float64) vg.Length) (boxes []vg.Rectangle) {
+	around := func(at vg.Point, radius vg.Length) {
+		boxes = append(boxes, vg.Rectangle{Min: at.Sub(vg.Point{X: radius, Y: radius}), Max: at.Add(vg.Point{X: radius, Y: radius})})
+	}
+	for _, s := range l.panel.series {
+		var previous vg.Point
+		for i, point := range s.points {
+			at := vg.Point{X: x(point.X), Y: y(point.Y)}
+			around(at, s.style.glyph.Radius)
+			for part := vg.Length(0); i > 0 && s.style.line.Width > 0 && part < 1; part += 0.02 {
+				around(previous.Add(at.Sub(previous).Scale(part)), 1)
+			}
+			previous = at
+		}
+	}
+	return boxes
 }
 
 const (
@@ -28,13 +55,16 @@ func (l *labels) Plot(c draw.Canvas, p *plot.Plot) {
 	x, y := p.Transforms(&c)
 	var anchors []vg.Point
 	var groups [][]string
-	var taken []vg.Rectangle
+	var colors []color.Color
+	taken := l.obstacles(x, y)
 	for i, point := range l.points {
 		at := vg.Point{X: x(point.X), Y: y(point.Y)}
-		taken = append(taken, vg.Rectangle{Min: at.Sub(vg.Point{X: 4.5, Y: 4.5}), Max: at.Add(vg.Point{X: 4.5, Y: 4.5})})
 		group := slices.IndexFunc(anchors, func(a vg.Point) bool { return math.Hypot(float64(a.X-at.X), float64(a.Y-at.Y)) < together })
 		if group < 0 {
-			group, anchors, groups = len(anchors), append(anchors, at), append(groups, nil)
+			group, anchors, groups, colors = len(anchors), append(anchors, at), append(groups, nil), append(colors, l.colors[i])
+		}
+		if colors[group] != l.colors[i] {
+			colors[group] = color.Black // several runs meet here
 		}
 		if !slices.Contains(groups[group], l.words[i]) {
 			groups[group] = append(groups[group], l.words[i])
@@ -49,15 +79,21 @@ func (l *labels) Plot(c draw.Canvas, p *plot.Plot) {
 		label := strings.Join(lines, "\n")
 		box := place(anchors[i], vg.Point{X: letters.Width(label), Y: letters.Height(label)}, c.Rectangle, taken)
 		taken = append(taken, box)
+		letters.Color = colors[i]
 		c.FillText(letters, box.Min, label)
+		// A label that had to stand off gets a line to its point.
+		nearest := vg.Point{X: min(max(anchors[i].X, box.Min.X), box.Max.X), Y: min(max(anchors[i].Y, box.Min.Y), box.Max.Y)}
+		if away := nearest.Sub(anchors[i]); away.Dot(away) > together*together {
+			c.StrokeLines(draw.LineStyle{Color: colors[i], Width: 0.3}, []vg.Point{anchors[i], nearest})
+		}
 	}
 }
 
 func place(anchor, size vg.Point, inside vg.Rectangle, taken []vg.Rectangle) vg.Rectangle {
 	var first *vg.Rectangle
-	for _, gap := range []vg.Length{5, 11, 18, 30} {
+	for _, gap := range []vg.Length{5, 11, 18, 30, 45, 65} {
 		right, left, above, level, below := gap, -gap-size.X, gap-2, -size.Y/2, -gap-size.Y
-		for _, offset := range []vg.Point{{X: right, Y: above}, {X: right, Y: level}, {X: left, Y: level}, {X: left, Y: below}, {X: left, Y: above}, {X: right, Y: below}} {
+		for _, offset := range []vg.Point{{X: right, Y: above}, {X: right, Y: level}, {X: left, Y: level}, {X: left, Y: below}, {X: left, Y: above}, {X: right, Y: below}, {X: -size.X / 2, Y: above}} {
 			corner := anchor.Add(offset)
 			corner.X, corner.Y = max(min(corner.X, inside.Max.X-size.X), inside.Min.X+2), max(min(corner.Y, inside.Max.Y-size.Y), inside.Min.Y+2)
 			box := vg.Rectangle{Min: corner, Max: corner.Add(size)}

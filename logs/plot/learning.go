@@ -2,6 +2,7 @@ package plot
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"gonum.org/v1/plot/plotter"
@@ -37,11 +38,13 @@ func (f *figure) byWeight(runs []run, y string, add func(p *panel, r run, h *log
 	}
 	for _, weight := range weights {
 		p := &panel{title: "weight " + weight.Code(), x: "update", y: y, wholeX: true}
-		f.panels = append(f.panels, p)
 		for i, r := range runs {
 			if at := slices.IndexFunc(r.Weights, func(h logs.History) bool { return h.Weight == weight }); at >= 0 {
 				add(p, r, &r.Weights[at], policyLabel(r, runs), lineStyle(categories[i]))
 			}
+		}
+		if len(p.series) > 0 {
+			f.panels = append(f.panels, p)
 		}
 	}
 	return f
@@ -68,15 +71,19 @@ func validationFigure(runs []run) *figure {
 		name: "validation", title: "Validation", data: [][]string{{"run", "code", "update", "time", "cost", "objective", "best"}},
 		caption: "The greedy policy's mean objective on the validation instances; lower is better. Each panel has its own scale.",
 	}
-	f.byWeight(runs, "objective", f.addValidations)
+	f.byWeight(runs, "objective", func(p *panel, r run, h *logs.History, label string, s style) {
+		line := f.addValidations(p, r, h, label, s)
+		if single, logged := h.Baseline("single"); logged && len(line) > 0 {
+			addYardstick(p, line, single.Objective, s, len(runs) == 1)
+		}
+	})
 	f.legend = append(f.legend,
-		key{"best checkpoint", markStyle(grey, draw.RingGlyph{}, 4.5)}, key{"best single device", lineStyle(grey).dashed()})
-	return f
+		key{"best checkpoint", markStyle(grey, draw.RingGlyph{}, 4.5)}, key{"best single device, if in range", lineStyle(grey).dashed()})
+	return f.withCaveat(runs)
 }
 
-func (f *figure) addValidations(p *panel, r run, h *logs.History, label string, s style) {
+func (f *figure) addValidations(p *panel, r run, h *logs.History, label string, s style) (line plotter.XYs) {
 	best, found := h.Best()
-	var line plotter.XYs
 	for _, v := range h.Validations {
 		isBest := 0.0
 		if found && v.Update == best.Update {
@@ -85,13 +92,22 @@ func (f *figure) addValidations(p *panel, r run, h *logs.History, label string, 
 		f.record(r, []string{h.Code}, float64(v.Update), v.Time, v.Cost, v.Objective, isBest)
 		line = append(line, plotter.XY{X: float64(v.Update), Y: v.Objective})
 	}
-	if single, logged := h.Baseline("single"); logged && len(line) > 0 {
-		yardstick := s.dashed()
-		yardstick.line.Width = 0.7
-		f.add(p, "", yardstick, plotter.XYs{{Y: single.Objective}, {X: line[len(line)-1].X, Y: single.Objective}})
-	}
 	f.add(p, label, s.dotted(), line)
 	if found {
 		f.add(p, "", markStyle(s.line.Color, draw.RingGlyph{}, 4.5), plotter.XYs{{X: float64(best.Update), Y: best.Objective}})
+	}
+	return line
+}
+
+// addYardstick draws the best single device over a curve, unless it is so far off that the curve would look flat.
+// A lone run's panel also gives its value.
+func addYardstick(p *panel, curve plotter.XYs, objective float64, s style, lone bool) {
+	if lone {
+		p.title += fmt.Sprintf(" (single: %.5g)", objective)
+		s = lineStyle(grey)
+	}
+	_, end, low, high := plotter.XYRange(curve)
+	if reach := max(2*(high-low), 0.02*high); objective >= low-reach && objective <= high+reach {
+		p.series = append(p.series, series{s.dashed(), plotter.XYs{{Y: objective}, {X: end, Y: objective}}})
 	}
 }

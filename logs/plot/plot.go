@@ -2,6 +2,7 @@
 package plot
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -37,10 +38,10 @@ func Write(ctx context.Context, dir string, all ...*logs.Run) (int, error) {
 		return 0, ErrTooManyRuns
 	}
 	runs := named(all)
-	figures := slices.DeleteFunc([]*figure{
+	figures := slices.DeleteFunc(append([]*figure{
 		frontFigure(runs), validationFigure(runs), returnFigure(runs), lossesFigure(runs), diagnosticsFigure(runs),
-		placementsFigure(runs), graphFigure(runs), graphTrainingFigure(runs),
-	}, func(f *figure) bool { return len(f.data) <= 1 })
+		placementsFigure(runs),
+	}, graphFigures(runs)...), func(f *figure) bool { return len(f.data) <= 1 })
 
 	pictures := make([][]byte, len(figures))
 	err := parallel.Each(ctx, parallel.Workers(0), len(figures), func(_ context.Context, _, i int) error {
@@ -92,6 +93,20 @@ func named(all []*logs.Run) (runs []run) {
 		}, name)})
 	}
 	return runs
+}
+
+// withCaveat warns, in a figure of validation results, if the runs were validated on different instances.
+func (f *figure) withCaveat(runs []run) *figure {
+	instances := func(r run) string {
+		flags := r.Settings.Flags
+		return cmp.Or(flags["validation"], fmt.Sprint(flags["seed"], " ", flags["validation-count"], " ", r.Graph))
+	}
+	if slices.ContainsFunc(runs, func(r run) bool { return instances(r) != instances(runs[0]) }) {
+		f.legendTitle = "each run on its own instances:"
+		f.caption += " These runs have different validation instances, so compare each with its own baselines. " +
+			"To compare the runs, give them one --validation file, or use eval."
+	}
+	return f
 }
 
 // short fits the run's name in a legend or a title.

@@ -3,6 +3,7 @@ package sweep
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -60,7 +61,7 @@ func (r *run) setAside() error {
 		from, to := filepath.Join(r.options.Dir, name), filepath.Join(moving, name)
 		var err error
 		if r.isValidationFile(from) {
-			err = r.copyValidation(to)
+			err = atomicfile.Write(to, func(w io.Writer) error { return atomicfile.Copy(w, from) })
 		} else {
 			err = os.Rename(from, to)
 		}
@@ -77,6 +78,9 @@ func (r *run) setAside() error {
 			return fmt.Errorf("cannot set the run aside: %w", err)
 		}
 		r.options.Hooks.note("the earlier run is now in " + target)
+		if _, err := os.Stat(r.options.Base); r.base != nil && err != nil {
+			r.options.Hooks.note("the --base file moved with it; to continue this run later, name the file there")
+		}
 		return atomicfile.SyncDir(previous)
 	}
 }

@@ -92,18 +92,8 @@ func (r *run) readValidation() (err error) {
 		return err
 	}
 	hash := sha256.New()
-	err = copyFile(hash, r.options.Validation)
+	err = atomicfile.Copy(hash, r.options.Validation)
 	r.stored.Flags[validationSetting] = fmt.Sprintf("%s%x", hashPrefix, hash.Sum(nil))
-	return err
-}
-
-func copyFile(w io.Writer, path string) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	_, err = io.Copy(w, file)
 	return err
 }
 
@@ -149,22 +139,19 @@ func (r *run) saveValidation(ctx context.Context) error {
 	if err := r.folder.WriteGraph(edges); err != nil {
 		return err
 	}
-	path := r.folder.Validation()
 	datasets, ok := r.problem.(envs.Datasets)
-	if _, err := os.Stat(path); !ok || err == nil {
+	if !ok {
 		return nil
 	}
-	atomicfile.RemoveLeftovers(path)
-	if r.options.Validation != "" {
-		return r.copyValidation(path)
+	if err := r.folder.CheckValidation(); !errors.Is(err, fs.ErrNotExist) {
+		return err
 	}
-	return atomicfile.Write(path, func(w io.Writer) error {
+	return r.folder.WriteValidation(func(w io.Writer) error {
+		if r.options.Validation != "" {
+			return atomicfile.Copy(w, r.options.Validation)
+		}
 		return datasets.WriteDataset(w, len(r.validation), func(i int) (envs.Instance, error) { return r.validation[i], ctx.Err() })
 	})
-}
-
-func (r *run) copyValidation(path string) error {
-	return atomicfile.Write(path, func(w io.Writer) error { return copyFile(w, r.options.Validation) })
 }
 
 // claim loads a job's state, and locks its weight unless nothing is left to do. So processes that train different

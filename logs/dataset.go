@@ -1,0 +1,48 @@
+package logs
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path/filepath"
+	"strings"
+
+	"github.com/ppotrain/ppotrain/internal/atomicfile"
+	"github.com/ppotrain/ppotrain/internal/fault"
+)
+
+// Validation returns the path of the run's validation dataset.
+func (f Folder) Validation() string { return filepath.Join(string(f), "validation.npz") }
+
+// WriteValidation stores the validation dataset, after its hash.
+func (f Folder) WriteValidation(write func(io.Writer) error) error {
+	atomicfile.RemoveLeftovers(f.Validation())
+	return atomicfile.Write(f.Validation(), func(w io.Writer) error {
+		hash := sha256.New()
+		if err := write(io.MultiWriter(w, hash)); err != nil {
+			return err
+		}
+		return atomicfile.WriteBytes(f.log("validation.sha256"), fmt.Appendf(nil, "%x\n", hash.Sum(nil)))
+	})
+}
+
+// CheckValidation reports whether the validation dataset is the one that was stored. If the dataset or its hash
+// is missing, the error wraps [fs.ErrNotExist].
+func (f Folder) CheckValidation() error {
+	want, err := readFile(f.log("validation.sha256"))
+	if err != nil {
+		return err
+	}
+	hash := sha256.New()
+	if err := atomicfile.Copy(hash, f.Validation()); errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%w; run the training command again to restore it", err)
+	} else if err != nil {
+		return err
+	}
+	if fmt.Sprintf("%x", hash.Sum(nil)) != strings.TrimSpace(string(want)) {
+		return fault.Inputf("%s is not the file that the run validates on; move it away, and the training command will write that one again", f.Validation())
+	}
+	return nil
+}
