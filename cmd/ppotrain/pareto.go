@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"flag"
 	"slices"
 	"strings"
@@ -24,15 +25,9 @@ func paretoCommand() *cli.Command {
 		Description: "Run it again to continue after any stop. With --base, that checkpoint is the policy for 5/5.\n\n" +
 			"Example:\n  ppotrain pareto --jobs 20 --devices 10",
 		Flags: declareTraining(own),
-		Action: func(c *cli.Context) error {
-			t, err := parseTraining(c, own)
-			if err != nil {
-				return err
-			}
-			return t.run(func(settings *sweep.Settings, options sweep.Options) (*logs.Run, error) {
-				return sweep.Pareto(c.Context, settings, options, weights...)
-			})
-		},
+		Action: trainingAction(own, func(ctx context.Context, settings *sweep.Settings, options sweep.Options) (*logs.Run, error) {
+			return sweep.Pareto(ctx, settings, options, weights...)
+		}),
 	})
 }
 

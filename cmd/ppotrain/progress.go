@@ -25,6 +25,7 @@ type progress struct {
 
 	bars          *mpb.Progress // nil without a terminal
 	weight, whole *mpb.Bar
+	barWidth      int
 }
 
 func newProgress(dir string) *progress { return &progress{dir: dir, out: os.Stderr} }
@@ -44,18 +45,31 @@ func (p *progress) planned(plan []sweep.Task) {
 		return
 	}
 	notef("training %s in %s: %s, %s kernels", count(len(plan), "weight"), p.dir, count(p.total, "update"), kernel.Path())
-	if term.IsTerminal(int(os.Stderr.Fd())) && os.Getenv("TERM") != "dumb" {
-		p.bars = mpb.New(mpb.WithOutput(os.Stderr))
-		p.out = p.bars
-		if len(plan) > 1 {
-			p.whole = p.addBar("all", p.total, mpb.BarPriority(len(plan)+1))
-		}
+	columns, _, err := term.GetSize(int(os.Stderr.Fd()))
+	if err != nil || os.Getenv("TERM") == "dumb" {
+		return
+	}
+	options := []mpb.ContainerOption{mpb.WithOutput(os.Stderr)}
+	if columns == 0 {
+		// mpb draws nothing on a terminal that has no size, so it is given one and not told that it is a terminal.
+		columns = 80
+		options = []mpb.ContainerOption{mpb.WithOutput(struct{ io.Writer }{os.Stderr}), mpb.WithAutoRefresh(), mpb.WithWidth(columns)}
+	}
+	// A line that wraps cannot be redrawn, so the bars get only what their text leaves.
+	const textWidth, shortest, longest = 44, 5, 40
+	if p.barWidth = min(columns-textWidth, longest); p.barWidth < shortest {
+		return
+	}
+	p.bars = mpb.New(options...)
+	p.out = p.bars
+	if len(plan) > 1 {
+		p.whole = p.addBar("all", p.total, mpb.BarPriority(len(plan)+1))
 	}
 }
 
 func (p *progress) addBar(name string, updates int, options ...mpb.BarOption) *mpb.Bar {
 	left := decor.Meta(decor.AverageETA(decor.ET_STYLE_GO), func(eta string) string { return eta + " left" })
-	return p.bars.AddBar(int64(updates), append(options, mpb.BarWidth(40),
+	return p.bars.AddBar(int64(updates), append(options, mpb.BarWidth(p.barWidth),
 		mpb.PrependDecorators(decor.Name(name, decor.WCSyncSpaceR), decor.CountersNoUnit("%d/%d", decor.WCSyncWidth)),
 		mpb.AppendDecorators(decor.OnAbort(decor.OnComplete(left, "done"), "stopped")))...)
 }

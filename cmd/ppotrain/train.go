@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"flag"
 
 	"github.com/urfave/cli/v2"
@@ -22,14 +23,8 @@ func trainCommand() *cli.Command {
 		Description: "It starts from --base or from random parameters. Run it again to continue after any stop.\n\n" +
 			"Example:\n  ppotrain train --jobs 20 --devices 10 --time-weight 0.7 --name one",
 		Flags: declareTraining(own),
-		Action: func(c *cli.Context) error {
-			t, err := parseTraining(c, own)
-			if err != nil {
-				return err
-			}
-			return t.run(func(settings *sweep.Settings, options sweep.Options) (*logs.Run, error) {
-				return sweep.Train(c.Context, settings, options, envs.Weight(weight))
-			})
-		},
+		Action: trainingAction(own, func(ctx context.Context, settings *sweep.Settings, options sweep.Options) (*logs.Run, error) {
+			return sweep.Train(ctx, settings, options, envs.Weight(weight))
+		}),
 	})
 }

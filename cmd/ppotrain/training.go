@@ -63,6 +63,19 @@ func declareTraining(own setting.Binder) []cli.Flag {
 	return flags
 }
 
+type trainFunc func(context.Context, *sweep.Settings, sweep.Options) (*logs.Run, error)
+
+// trainingAction parses the shared flags and the command's own, and then trains.
+func trainingAction(own setting.Binder, train trainFunc) cli.ActionFunc {
+	return func(c *cli.Context) error {
+		t, err := parseTraining(c, own)
+		if err != nil {
+			return err
+		}
+		return t.run(c.Context, train)
+	}
+}
+
 func parseTraining(c *cli.Context, own setting.Binder) (t *training, err error) {
 	t = newTraining()
 	if t.settings, err = chosenSettings(c); err != nil {
@@ -102,7 +115,7 @@ func parseTraining(c *cli.Context, own setting.Binder) (t *training, err error) 
 }
 
 // run calls train for the one seed, or for each of --seeds, and prints each result.
-func (t *training) run(train func(*sweep.Settings, sweep.Options) (*logs.Run, error)) error {
+func (t *training) run(ctx context.Context, train trainFunc) error {
 	group := t.options.Dir
 	if len(t.seeds) == 0 {
 		for _, f := range logs.Find(group) {
@@ -110,24 +123,24 @@ func (t *training) run(train func(*sweep.Settings, sweep.Options) (*logs.Run, er
 				return fault.Inputf("%s holds runs of several seeds, such as %s; repeat its --seeds, or choose another --dir or --name", group, f)
 			}
 		}
-		return t.runOne(train)
+		return t.runOne(ctx, train)
 	}
 	if _, err := logs.Folder(group).ReadSettings(); !errors.Is(err, logs.ErrNoRun) {
 		return fault.Inputf("%s already holds a run of one seed; give --seeds another --dir or --name", group)
 	}
 	for _, seed := range t.seeds {
 		t.settings.PPO.Seed, t.options.Dir = seed, filepath.Join(group, fmt.Sprint(seedPrefix, seed))
-		if err := t.runOne(train); err != nil {
+		if err := t.runOne(ctx, train); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (t *training) runOne(train func(*sweep.Settings, sweep.Options) (*logs.Run, error)) error {
+func (t *training) runOne(ctx context.Context, train trainFunc) error {
 	progress := newProgress(t.options.Dir)
 	t.options.Hooks = progress.hooks()
-	run, err := train(t.settings, t.options)
+	run, err := train(ctx, t.settings, t.options)
 	progress.close()
 	if errors.Is(err, context.Canceled) {
 		notef("progress is saved in %s; run the same command again, without --fresh, to continue", t.options.Dir)
