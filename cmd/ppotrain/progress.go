@@ -49,18 +49,12 @@ func (p *progress) planned(plan []sweep.Task) {
 	if err != nil || os.Getenv("TERM") == "dumb" {
 		return
 	}
-	options := []mpb.ContainerOption{mpb.WithOutput(os.Stderr)}
-	if columns == 0 {
-		// mpb draws nothing on a terminal that has no size, so it is given one and not told that it is a terminal.
-		columns = 80
-		options = []mpb.ContainerOption{mpb.WithOutput(struct{ io.Writer }{os.Stderr}), mpb.WithAutoRefresh(), mpb.WithWidth(columns)}
-	}
 	// A line that wraps cannot be redrawn, so the bars get only what their text leaves.
 	const textWidth, shortest, longest = 44, 5, 40
 	if p.barWidth = min(columns-textWidth, longest); p.barWidth < shortest {
 		return
 	}
-	p.bars = mpb.New(options...)
+	p.bars = mpb.New(mpb.WithOutput(os.Stderr))
 	p.out = p.bars
 	if len(plan) > 1 {
 		p.whole = p.addBar("all", p.total, mpb.BarPriority(len(plan)+1))
