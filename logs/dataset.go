@@ -35,13 +35,13 @@ func (f Folder) CheckValidation() error {
 	if err != nil {
 		return err
 	}
-	hash := sha256.New()
-	if err := atomicfile.Copy(hash, f.Validation()); errors.Is(err, fs.ErrNotExist) {
+	hash, err := atomicfile.Hash(f.Validation())
+	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%w; run the training command again to restore it", err)
 	} else if err != nil {
 		return err
 	}
-	if fmt.Sprintf("%x", hash.Sum(nil)) != strings.TrimSpace(string(want)) {
+	if hash != strings.TrimSpace(string(want)) {
 		return fault.Inputf("%s is not the file that the run validates on; move it away, and the training command will write that one again", f.Validation())
 	}
 	return nil

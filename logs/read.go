@@ -75,6 +75,16 @@ func (r *Run) Seconds() (total float64) {
 	return total
 }
 
+// Points returns the time and cost of each weight's best checkpoint, for the weights that have one.
+func (r *Run) Points() (points []envs.Objectives) {
+	for _, h := range r.Weights {
+		if best, found := h.Best(); found {
+			points = append(points, best.Objectives)
+		}
+	}
+	return points
+}
+
 // Best returns the validation of the best checkpoint.
 func (h *History) Best() (Validation, bool) {
 	for _, v := range h.Validations {

@@ -23,11 +23,7 @@ func declareEnvironments() []cli.Flag {
 	}}
 	for _, name := range slices.Concat([]string{defaultEnv}, envs.Names()) {
 		settings, _ := envs.Defaults(name) // the name is registered
-		for _, f := range declare(environmentFlags, settings) {
-			if findFlag(flags, f.Names()[0]) == nil {
-				flags = append(flags, f)
-			}
-		}
+		flags = withNew(flags, declare(environmentFlags, settings))
 	}
 	return flags
 }

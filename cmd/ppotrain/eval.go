@@ -131,7 +131,7 @@ func (o *evalOptions) check() (names []string, baselines []validate.Method, err 
 		errs = append(errs, errors.New("--reference must be a positive TIME,COST, as in 2000,8000"))
 	}
 	for _, input := range []string{o.data, o.optimum, o.checkpoint} {
-		if sameFile(input, o.out) {
+		if atomicfile.Same(input, o.out) {
 			errs = append(errs, errors.New("--out would overwrite the input "+input))
 		}
 	}
@@ -153,12 +153,6 @@ func (o *evalOptions) check() (names []string, baselines []validate.Method, err 
 		errs = append(errs, errors.New("--methods needs at least one method"))
 	}
 	return names, baselines, errors.Join(errs...)
-}
-
-func sameFile(a, b string) bool {
-	first, firstErr := os.Stat(a)
-	second, secondErr := os.Stat(b)
-	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
 }
 
 // answerAll returns an entry for each name, with a run for each method of that name.

@@ -31,13 +31,12 @@ type subject struct {
 
 func (o *evalOptions) load(c *cli.Context, withPolicies bool) (s *subject, err error) {
 	s = &subject{data: o.data, weights: o.weights}
-	_, noRun := logs.Latest(runsFolder)
 	switch hasDir := c.IsSet("dir") || c.Args().Present(); {
 	case o.checkpoint != "" && hasDir:
 		err = errors.New("--checkpoint takes the place of --dir; give one of them")
 	case o.checkpoint != "":
 		err = s.fromCheckpoint(c, o)
-	case !withPolicies && !hasDir && o.data != "" && noRun != nil:
+	case !withPolicies && !hasDir && o.data != "" && noRuns():
 		// Baselines on a dataset need no run.
 		err = s.configure(c, logs.Settings{Env: defaultEnv})
 	default:
@@ -57,6 +56,11 @@ func (o *evalOptions) load(c *cli.Context, withPolicies bool) (s *subject, err e
 	}
 	s.instances, err = datasets.ReadDataset(s.data)
 	return s, err
+}
+
+func noRuns() bool {
+	_, err := logs.Latest(runsFolder)
+	return err != nil
 }
 
 // configure takes the environment from stored settings, and from --capacity if it is given.
@@ -149,17 +153,18 @@ func (s *subject) addRun(c *cli.Context, folder logs.Folder) error {
 	if err := s.configure(c, stored); err != nil {
 		return fmt.Errorf("%s: %w", folder, err)
 	}
-	if first != nil && (first.Env != s.settings.Env || !maps.Equal(setting.Text(first.Problem), setting.Text(s.settings.Problem))) {
+	s.sources = append(s.sources, string(folder))
+	if first == nil {
+		return nil
+	}
+	if first.Env != s.settings.Env || !maps.Equal(setting.Text(first.Problem), setting.Text(s.settings.Problem)) {
 		return fmt.Errorf("%s and %s were trained on different problems, so they are not seeds of one method; evaluate them one at a time", s.sources[0], folder)
 	}
-	if first != nil {
-		was, now := setting.Text(first), setting.Text(s.settings)
-		maps.DeleteFunc(now, func(name, value string) bool { return name == "seed" || was[name] == value })
-		if len(now) > 0 {
-			notef("warning: %s counts as another seed of the same method, but it also differs in --%s", folder, strings.Join(slices.Sorted(maps.Keys(now)), ", --"))
-		}
+	was, now := setting.Text(first), setting.Text(s.settings)
+	maps.DeleteFunc(now, func(name, value string) bool { return name == "seed" || was[name] == value })
+	if len(now) > 0 {
+		notef("warning: %s counts as another seed of the same method, but it also differs in --%s", folder, strings.Join(slices.Sorted(maps.Keys(now)), ", --"))
 	}
-	s.sources = append(s.sources, string(folder))
 	return nil
 }
 

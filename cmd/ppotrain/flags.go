@@ -83,6 +83,16 @@ func findFlag(flags []cli.Flag, name string) cli.Flag {
 	return nil
 }
 
+// withNew appends those of more whose names are not yet among flags.
+func withNew(flags, more []cli.Flag) []cli.Flag {
+	for _, f := range more {
+		if findFlag(flags, f.Names()[0]) == nil {
+			flags = append(flags, f)
+		}
+	}
+	return flags
+}
+
 // flagsFirst moves a command's file arguments behind its flags, since parsing stops at the first of them.
 func flagsFirst(app *cli.App, args []string) []string {
 	commands, start := app.Commands, 1

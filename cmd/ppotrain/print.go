@@ -11,7 +11,6 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/logs"
 	"github.com/ppotrain/ppotrain/validate"
 )
@@ -60,14 +59,12 @@ func scoreCells(s logs.Score, found bool) []string {
 // printFront prints each weight's best checkpoint beside the best single device.
 func printFront(w io.Writer, run *logs.Run) error {
 	rows := [][]string{{"weight", "update", "time", "cost", "objective", "single time", "single cost", "single objective"}}
-	var points []envs.Objectives
 	for _, h := range run.Weights {
 		best, found := h.Best()
 		if !found {
 			rows = append(rows, []string{h.Code, "-", "-", "-", "-", "-", "-", "-"})
 			continue
 		}
-		points = append(points, validate.Rounded(best.Objectives))
 		row := append([]string{h.Code, strconv.Itoa(best.Update)}, scoreCells(best.Score, true)...)
 		rows = append(rows, append(row, scoreCells(h.Baseline(yardstick))...))
 	}
@@ -75,6 +72,7 @@ func printFront(w io.Writer, run *logs.Run) error {
 	if err := printTable(w, rows); err != nil {
 		return err
 	}
+	points := run.Points()
 	_, err := fmt.Fprintf(w, "%s, %d non-dominated; training took %s\n",
 		count(validate.Distinct(points), "distinct point"), len(validate.NonDominated(points)), duration(run.Seconds()))
 	return err

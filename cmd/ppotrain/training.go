@@ -55,12 +55,7 @@ func threadsFlag(flags *flag.FlagSet, threads *int) {
 func declareTraining(own setting.Binder) []cli.Flag {
 	settings, _ := sweep.DefaultSettings(defaultEnv) // the name is registered
 	flags := slices.Concat(declare("", newTraining(), own), declareEnvironments(), declare(learningFlags, &settings.Network, &settings.PPO))
-	for _, f := range declare("", settings) {
-		if findFlag(flags, f.Names()[0]) == nil {
-			flags = append(flags, f)
-		}
-	}
-	return flags
+	return withNew(flags, declare("", settings))
 }
 
 type trainFunc func(context.Context, *sweep.Settings, sweep.Options) (*logs.Run, error)

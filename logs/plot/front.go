@@ -41,13 +41,7 @@ func frontFigure(runs []run) *figure {
 func xy(o envs.Objectives) plotter.XY { return plotter.XY{X: o.Time, Y: o.Cost} }
 
 func (f *figure) addPolicy(near, whole *panel, r run, label string, index int) {
-	var points []envs.Objectives
-	for _, h := range r.Weights {
-		if best, found := h.Best(); found {
-			points = append(points, best.Objectives)
-		}
-	}
-	front := validate.NonDominated(points)
+	front := validate.NonDominated(r.Points())
 	var line, beaten plotter.XYs
 	for _, point := range front {
 		line = append(line, xy(point))

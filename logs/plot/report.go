@@ -7,7 +7,6 @@ import (
 	"io"
 	"strings"
 
-	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
 	"github.com/ppotrain/ppotrain/logs"
 	"github.com/ppotrain/ppotrain/validate"
@@ -65,7 +64,6 @@ func writeReport(path string, runs []run, figures []*figure, pictures [][]byte) 
 
 func summarise(r run) reportRun {
 	summary := reportRun{Name: r.name, Settings: r.Settings, Seconds: r.Seconds(), Warnings: r.Warnings}
-	var points []envs.Objectives
 	for _, h := range r.Weights {
 		best, found := h.Best()
 		if !found {
@@ -82,8 +80,8 @@ func summarise(r run) reportRun {
 				w.Baselines[i] = &score
 			}
 		}
-		summary.Weights, points = append(summary.Weights, w), append(points, best.Objectives)
+		summary.Weights = append(summary.Weights, w)
 	}
-	summary.Distinct = validate.Distinct(points)
+	summary.Distinct = validate.Distinct(r.Points())
 	return summary
 }

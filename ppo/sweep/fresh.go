@@ -21,7 +21,7 @@ func (r *run) firstEntry() string {
 	for _, name := range entries {
 		path := filepath.Join(r.options.Dir, name)
 		info, err := os.Stat(path)
-		if err != nil || r.isValidationFile(path) {
+		if err != nil || atomicfile.Same(path, r.options.Validation) {
 			continue
 		}
 		if !info.IsDir() {
@@ -35,12 +35,6 @@ func (r *run) firstEntry() string {
 		}
 	}
 	return ""
-}
-
-func (r *run) isValidationFile(path string) bool {
-	given, givenErr := os.Stat(r.options.Validation)
-	here, hereErr := os.Stat(path)
-	return givenErr == nil && hereErr == nil && os.SameFile(given, here)
 }
 
 // setAside moves the run to previous/<n> if Options.Fresh asks for it. The entries gather in previous/moving, so
@@ -60,7 +54,7 @@ func (r *run) setAside() error {
 	for _, name := range entries {
 		from, to := filepath.Join(r.options.Dir, name), filepath.Join(moving, name)
 		var err error
-		if r.isValidationFile(from) {
+		if atomicfile.Same(from, r.options.Validation) {
 			err = atomicfile.Write(to, func(w io.Writer) error { return atomicfile.Copy(w, from) })
 		} else {
 			err = os.Rename(from, to)

@@ -3,7 +3,6 @@ package sweep
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -91,9 +90,8 @@ func (r *run) readValidation() (err error) {
 	if r.validation, err = datasets.ReadDataset(r.options.Validation); err != nil {
 		return err
 	}
-	hash := sha256.New()
-	err = atomicfile.Copy(hash, r.options.Validation)
-	r.stored.Flags[validationSetting] = fmt.Sprintf("%s%x", hashPrefix, hash.Sum(nil))
+	hash, err := atomicfile.Hash(r.options.Validation)
+	r.stored.Flags[validationSetting] = hashPrefix + hash
 	return err
 }
 
