@@ -79,6 +79,11 @@ func (o *evalOptions) evaluate(c *cli.Context) error {
 	if err != nil {
 		return fault.Input(err)
 	}
+	for _, input := range []string{subject.data, o.optimum, o.checkpoint} {
+		if atomicfile.Same(input, o.out) {
+			return fault.Inputf("--out would overwrite the input %s", input)
+		}
+	}
 	evaluation := validate.Evaluation{Instances: subject.instances, Weights: subject.weights, Seed: o.seed, Threads: o.threads}
 	var optima [][]validate.Optimum
 	if o.optimum != "" {
@@ -129,11 +134,6 @@ func (o *evalOptions) check() (names []string, baselines []validate.Method, err 
 	errs := []error{err, setting.Within("samples", o.samples, 0, 1_000_000), parallel.Check(o.threads)}
 	if o.reference != nil && (len(o.reference) != 2 || setting.EachWithin("reference", o.reference, 1e-100, 1e100) != nil) {
 		errs = append(errs, errors.New("--reference must be a positive TIME,COST, as in 2000,8000"))
-	}
-	for _, input := range []string{o.data, o.optimum, o.checkpoint} {
-		if atomicfile.Same(input, o.out) {
-			errs = append(errs, errors.New("--out would overwrite the input "+input))
-		}
 	}
 	known := methodNames()
 	for _, name := range setting.Fields(strings.ToLower(o.methods)) {
