@@ -1,0 +1,85 @@
+package gen
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+)
+
+func checkedDiamond() *Workflow {
+	return &Workflow{
+		Tasks:        []Task{{"d", 1}, {"b", 2}, {"c", 0}, {"a", 4}},
+		Dependencies: []Dependency{{1, 0, 5}, {2, 0, 0}, {3, 1, 1}, {3, 2, 1}},
+		Devices:      []Device{machine("x"), machine("y")},
+		Durations:    []float64{1, Forbidden, 2, 2, Forbidden, 0, 4, 4},
+	}
+}
+
+func TestCheckNamesEachFault(t *testing.T) {
+	if err := checkedDiamond().Check(); err != nil {
+		t.Fatal(err)
+	}
+	depend := func(parent, child int32) func(*Workflow) {
+		return func(w *Workflow) { w.Dependencies = append(w.Dependencies, Dependency{Parent: parent, Child: child}) }
+	}
+	for want, spoil := range map[string]func(*Workflow){
+		"no tasks":                             func(w *Workflow) { w.Tasks = nil },
+		"no devices":                           func(w *Workflow) { w.Devices = nil },
+		"limit of 100000 tasks":                func(w *Workflow) { w.Tasks = make([]Task, maxWorkflowTasks+1) },
+		"limit of 2000000 dependencies":        func(w *Workflow) { w.Dependencies = make([]Dependency, maxWorkflowEdges+1) },
+		"limit of 1000 devices":                func(w *Workflow) { w.Devices = make([]Device, 1001) },
+		"30000 tasks times 1000 devices":       func(w *Workflow) { w.Tasks, w.Devices = make([]Task, 30000), make([]Device, 1000) },
+		"task at index 1 has no id":            func(w *Workflow) { w.Tasks[1].ID = " " },
+		`0 and 2 have the same id, "d"`:        func(w *Workflow) { w.Tasks[2].ID = "d" },
+		`task "b": work is NaN`:                func(w *Workflow) { w.Tasks[1].Work = math.NaN() },
+		`task "b": work is -1`:                 func(w *Workflow) { w.Tasks[1].Work = -1 },
+		"device at index 1 has no name":        func(w *Workflow) { w.Devices[1].Name = "" },
+		`the same name, "x"`:                   func(w *Workflow) { w.Devices[1].Name = "x" },
+		`device "y": speed is 0`:               func(w *Workflow) { w.Devices[1].Speed = 0 },
+		`device "y": bandwidth is 0`:           func(w *Workflow) { w.Devices[1].Bandwidth = 0 },
+		`device "y": price is -2`:              func(w *Workflow) { w.Devices[1].Price = -2 },
+		`device "y": latency is +Inf`:          func(w *Workflow) { w.Devices[1].Latency = math.Inf(1) },
+		"has 0 durations; 4 tasks":             func(w *Workflow) { w.Durations = []float64{} },
+		`"b" on device "y": the duration is -`: func(w *Workflow) { w.Durations[3] = -2 },
+		`no device can run "d", "c"`:           func(w *Workflow) { w.Durations[0], w.Durations[5] = Forbidden, Forbidden },
+		`task "b" to task "d" is NaN bytes`:    func(w *Workflow) { w.Dependencies[0].Bytes = math.NaN() },
+		"joins tasks 4 and 0":                  depend(4, 0),
+		"joins tasks 0 and -1":                 depend(0, -1),
+		`"c" depends on itself`:                depend(2, 2),
+		`"d" depends on task "b" twice`:        depend(1, 0),
+		`cycle: "d" -> "a" -> "b" -> "d"`:      depend(0, 3),
+	} {
+		w := checkedDiamond()
+		spoil(w)
+		if err := w.Check(); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("want an error with %q, got %v", want, err)
+		}
+	}
+}
+
+func TestCheckShortensALongCycle(t *testing.T) {
+	w := &Workflow{Devices: DefaultPlatform()}
+	for i := range int32(maxWorkflowTasks) {
+		w.Tasks = append(w.Tasks, Task{ID: strconv.Itoa(int(i))})
+		w.Dependencies = append(w.Dependencies, Dependency{Parent: i, Child: i + 1})
+	}
+	w.Dependencies[maxWorkflowTasks-1].Child = 1
+	const want = `the dependencies form a cycle: "1" -> "2" -> "3" -> "4" -> "5" -> "6" -> "7" -> (99991 more) -> "99999" -> "1"`
+	if err := w.Check(); err == nil || err.Error() != want {
+		t.Errorf("got %v", err)
+	}
+	if w.Dependencies = w.Dependencies[:maxWorkflowTasks-1]; w.Check() != nil {
+		t.Errorf("the open chain: %v", w.Check())
+	}
+}
+
+func TestDefaultPlatformChargesForSpeed(t *testing.T) {
+	kinds := slices.CompactFunc(DefaultPlatform(), func(a, b Device) bool { return a.Speed == b.Speed })
+	for i, slow := range kinds[:len(kinds)-1] {
+		if fast := kinds[i+1]; fast.Speed <= slow.Speed || fast.Price/fast.Speed <= slow.Price/slow.Speed {
+			t.Errorf("%s is not both faster and dearer than %s", fast.Name, slow.Name)
+		}
+	}
+}
