@@ -22,13 +22,17 @@ func Read(path string, limit int64) ([]byte, error) {
 	}
 	defer file.Close()
 	tooLarge := fmt.Errorf("%s: the file passes the limit of %d MiB", path, limit>>20)
-	if info, err := file.Stat(); err == nil && info.Size() > limit {
-		return nil, tooLarge
+	var buffer bytes.Buffer
+	if info, err := file.Stat(); err == nil {
+		if info.Size() > limit {
+			return nil, tooLarge
+		}
+		buffer.Grow(int(info.Size()) + bytes.MinRead)
 	}
-	data, err := io.ReadAll(io.LimitReader(file, limit+1))
-	if err != nil {
+	if _, err := buffer.ReadFrom(io.LimitReader(file, limit+1)); err != nil {
 		return nil, err
 	}
+	data := buffer.Bytes()
 	if int64(len(data)) > limit {
 		return nil, tooLarge
 	}
@@ -38,7 +42,10 @@ func Read(path string, limit int64) ([]byte, error) {
 		}
 	}
 	data = bytes.TrimSuffix(bytes.TrimPrefix(data, []byte("\ufeff")), []byte("\x1a"))
-	return unfenced(bytes.ReplaceAll(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))), nil
+	if bytes.IndexByte(data, '\r') >= 0 {
+		data = bytes.ReplaceAll(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
+	}
+	return unfenced(data), nil
 }
 
 // unfenced removes the Markdown fence around pasted text, and keeps the line numbers.

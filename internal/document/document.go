@@ -1,0 +1,156 @@
+// Package document reads YAML, JSON and CSV into one kind of tree. Every value keeps its line and its text as
+// written, so that 010 is not eight and "no" is not false.
+//
+// Errors name the line, and leave the file to the caller.
+package document
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/ppotrain/ppotrain/internal/table"
+)
+
+const (
+	maxBytes  = 32 << 20
+	maxDepth  = 32
+	maxValues = 3_000_000 // keys included, and each alias counted as all that it stands for
+)
+
+var (
+	errTooLarge = fmt.Errorf("the file passes the limit of %d MiB for this format", maxBytes>>20)
+	errTooMany  = fmt.Errorf("the file passes the limit of %d values", maxValues)
+	errTooDeep  = fmt.Errorf("the nesting passes the limit of %d levels", maxDepth)
+)
+
+// Kind is the shape of a node.
+type Kind uint8
+
+// A Null is an empty value, or YAML's or JSON's word for one.
+const (
+	Null Kind = iota
+	Scalar
+	List
+	Map
+)
+
+// Node is a value. A YAML alias is the very node that it names, so a tree must not be changed.
+type Node struct {
+	Kind   Kind
+	Line   int
+	Text   string  // of a Scalar or a Null, without the spaces around it
+	Items  []*Node // of a List
+	Fields []Field // of a Map, in order; a key may be repeated
+}
+
+// Field is an entry of a map.
+type Field struct {
+	Key   string
+	Line  int
+	Value *Node
+}
+
+func scalar(text string, line int) *Node {
+	if text = strings.TrimSpace(text); text == "" {
+		return &Node{Line: line}
+	}
+	return &Node{Kind: Scalar, Line: line, Text: text}
+}
+
+var (
+	opening     = regexp.MustCompile(`^(\s*(#|//).*\n)*\s*([{[]|---|%YAML|-\s|[^\n,;]*:(\s|\x{a0}|$))`)
+	jsonOpening = regexp.MustCompile(`^[\s[]*\{\s*"`)
+)
+
+// Resembles reports whether text begins as a YAML or JSON list or map does.
+func Resembles(text []byte) bool { return opening.Match(text[:min(len(text), 1<<16)]) }
+
+// Parse reads YAML or JSON. JSON with a trailing comma or single quotes is still good YAML.
+func Parse(text []byte) (*Node, error) {
+	if len(text) > maxBytes {
+		return nil, errTooLarge
+	}
+	// The YAML parser builds its whole tree before any value can be counted.
+	if bytes.Count(text, []byte(","))+bytes.Count(text, []byte("\n")) > maxValues {
+		return nil, errTooMany
+	}
+	stream, notJSON := NewStream(text)
+	if notJSON == nil {
+		return stream.tree(0)
+	}
+	root, err := parseYAML(text)
+	if err != nil && jsonOpening.Match(text) {
+		return nil, notJSON
+	}
+	return root, err
+}
+
+// tree reads the next value whole.
+func (s *Stream) tree(depth int) (node *Node, err error) {
+	node = &Node{Line: s.Line()}
+	if s.values++; s.values > maxValues {
+		return nil, errTooMany
+	}
+	if depth > maxDepth {
+		return nil, fmt.Errorf("line %d: %w", node.Line, errTooDeep)
+	}
+	switch s.next() {
+	case '{':
+		node.Kind = Map
+		err = s.Object(func(key string) error {
+			s.values++
+			line := s.Line()
+			value, err := s.tree(depth + 1)
+			node.Fields = append(node.Fields, Field{strings.TrimSpace(key), line, value})
+			return err
+		})
+	case '[':
+		node.Kind = List
+		err = s.Array(func() error {
+			item, err := s.tree(depth + 1)
+			node.Items = append(node.Items, item)
+			return err
+		})
+	case '"':
+		var text string
+		err = Decode(s, &text)
+		node = scalar(text, node.Line)
+	default:
+		var literal json.RawMessage
+		if err = Decode(s, &literal); string(literal) != "null" {
+			node = scalar(string(literal), node.Line)
+		}
+	}
+	return node, err
+}
+
+// FromTable returns a list with a map for each row. Every column is a key of every map, so that a misspelt
+// column is seen even when it is empty. A first column with no name holds row numbers, and is left out.
+func FromTable(t *table.Table, size int) (*Node, error) {
+	if size > maxBytes {
+		return nil, errTooLarge
+	}
+	list, values := &Node{Kind: List, Line: t.Line}, 0
+	return list, t.Each(func(row *table.Row) error {
+		if values += 1 + len(t.Header); values > maxValues {
+			return errTooMany
+		}
+		item, cells := &Node{Kind: Map, Line: row.Line}, row.Cells()
+		for i, column := range t.Header {
+			value := &Node{Line: row.Line}
+			if i < len(cells) {
+				value = scalar(cells[i], row.Line)
+			}
+			if table.Key(column) != "" {
+				item.Fields = append(item.Fields, Field{strings.TrimSpace(column), t.Line, value})
+			} else if i > 0 && value.Kind != Null {
+				return fmt.Errorf("%.40q is in column %d, which has no name", value.Text, i+1)
+			}
+		}
+		list.Items = append(list.Items, item)
+		return nil
+	})
+}

@@ -1,0 +1,186 @@
+package document
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ppotrain/ppotrain/internal/table"
+)
+
+// ErrOtherFormat means that a text is neither YAML, JSON nor a table with a known column.
+var ErrOtherFormat = errors.New("the file is not YAML, JSON or CSV with a header")
+
+// remarks are the keys that may hold anything, and are not read.
+var remarks = []string{"note", "notes", "comment", "comments", "description", "title"}
+
+// Schema describes a list of records that people type. Keys match without letter case, spaces and punctuation.
+type Schema struct {
+	// List is the top-level key of the records, unless the list itself is at the top.
+	List string
+	// Keys gives each field's spellings. The first is the field's name, and the first field names the record.
+	Keys [][]string
+	// Prefix, if it is set, begins keys whose rest the user chooses, as "on" does in "on gpu" and "on_gpu".
+	Prefix string
+}
+
+// Record is an entry of a list.
+type Record struct {
+	Line int
+	// Fields are by the field's name, and include empty ones.
+	Fields map[string]Field
+	// Prefixed are the fields under the schema's prefix, which is cut from their keys.
+	Prefixed []Field
+}
+
+// Value returns a field's value, which is a Null if the field is absent.
+func (r Record) Value(name string) *Node {
+	if field, found := r.Fields[name]; found {
+		return field.Value
+	}
+	return &Node{Line: r.Line}
+}
+
+// Each recognises YAML, JSON or CSV, and calls visit for each record. An unknown or repeated key is an error.
+func (s Schema) Each(text []byte, visit func(Record) error) error {
+	list, err := s.find(text)
+	if err != nil {
+		return err
+	}
+	items := list.Items
+	for _, field := range list.Fields { // a map from each record's name to its other fields
+		name := Field{s.Keys[0][0], field.Line, scalar(field.Key, field.Line)}
+		if field.Value.Kind != Map && field.Value.Kind != Null {
+			return fmt.Errorf("line %d: expected the fields of %.80q, such as %s", field.Line, field.Key, s.Keys[1][0])
+		}
+		items = append(items, &Node{Kind: Map, Line: field.Line, Fields: append([]Field{name}, field.Value.Fields...)})
+	}
+	names := s.names()
+	for _, item := range items {
+		if item.Kind == Null {
+			continue
+		}
+		record, err := s.record(item, names)
+		if err == nil {
+			err = visit(record)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// names maps each spelling's key to its field.
+func (s Schema) names() map[string]string {
+	names := map[string]string{}
+	for _, spellings := range s.Keys {
+		for _, spelling := range spellings {
+			names[table.Key(spelling)] = spellings[0]
+		}
+	}
+	return names
+}
+
+func (s Schema) find(text []byte) (list *Node, err error) {
+	err = ErrOtherFormat
+	resembles := Resembles(text)
+	if resembles {
+		var root *Node
+		if root, err = Parse(text); err == nil {
+			if list, err = s.under(root); err == nil {
+				return list, nil
+			}
+		}
+	}
+	// A title such as "Tasks: week 3" makes a table begin like YAML.
+	names := s.names()
+	for _, needed := range []int{2, 1} {
+		t := table.Find(text, func(header []string) bool {
+			if len(header) < 2 || resembles && (needed == 1 || strings.ContainsAny(strings.Join(header, ""), "#:{")) {
+				return false
+			}
+			return len(slices.DeleteFunc(slices.Clone(header), func(cell string) bool {
+				_, prefixed := s.cutPrefix(cell)
+				return names[table.Key(cell)] == "" && (!prefixed || needed == 1)
+			})) >= needed
+		})
+		if t != nil {
+			return FromTable(t, len(text))
+		}
+	}
+	if !resembles && bytes.Contains(text, []byte("\n"+s.List+":")) {
+		return nil, fmt.Errorf("line 1: the text above %q is not YAML; begin a comment with #", s.List+":")
+	}
+	return nil, err
+}
+
+// under returns the list or map of records in a document.
+func (s Schema) under(root *Node) (list *Node, err error) {
+	if root.Kind == List {
+		return root, nil
+	}
+	for _, field := range root.Fields {
+		switch key := table.Key(field.Key); {
+		case key == "name" || slices.Contains(remarks, key):
+		case key != s.List:
+			return nil, fmt.Errorf("line %d: unknown key %.40q; expected a list under %q", field.Line, field.Key, s.List)
+		case list != nil:
+			return nil, fmt.Errorf("line %d: %q is there twice", field.Line, field.Key)
+		case field.Value.Kind == Scalar:
+			return nil, fmt.Errorf("line %d: expected a list under %q", field.Line, field.Key)
+		default:
+			list = field.Value
+		}
+	}
+	if list == nil {
+		return nil, fmt.Errorf("line %d: expected a list under %q", root.Line, s.List)
+	}
+	return list, nil
+}
+
+// Record reads one map.
+func (s Schema) Record(item *Node) (Record, error) { return s.record(item, s.names()) }
+
+func (s Schema) record(item *Node, names map[string]string) (Record, error) {
+	record := Record{Line: item.Line, Fields: make(map[string]Field, len(item.Fields))}
+	if item.Kind != Map {
+		return record, fmt.Errorf("line %d: expected fields, as in {%s: a, %s: 1}", item.Line, s.Keys[0][0], s.Keys[1][0])
+	}
+	for _, field := range item.Fields {
+		key := table.Key(field.Key)
+		name, known := names[key]
+		if first, twice := record.Fields[name]; twice {
+			return record, fmt.Errorf("line %d: %q repeats %q of line %d; keep one", field.Line, field.Key, first.Key, first.Line)
+		}
+		if known {
+			record.Fields[name] = field
+		} else if rest, prefixed := s.cutPrefix(field.Key); prefixed {
+			record.Prefixed = append(record.Prefixed, Field{rest, field.Line, field.Value})
+		} else if !slices.Contains(remarks, key) {
+			return record, fmt.Errorf("line %d: unknown field %.40q; the fields are %s", field.Line, field.Key, s.fieldList())
+		}
+	}
+	return record, nil
+}
+
+func (s Schema) cutPrefix(key string) (rest string, found bool) {
+	key, n := strings.TrimSpace(key), len(s.Prefix)
+	if n == 0 || len(key) < n+2 || !strings.EqualFold(key[:n], s.Prefix) || !strings.Contains(" _-", key[n:n+1]) {
+		return "", false
+	}
+	return strings.TrimSpace(key[n+1:]), true
+}
+
+func (s Schema) fieldList() string {
+	var names []string
+	for _, spellings := range s.Keys {
+		names = append(names, spellings[0])
+	}
+	if s.Prefix != "" {
+		names = append(names, s.Prefix+"_...")
+	}
+	return strings.Join(names, ", ") + " and note"
+}
