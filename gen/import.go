@@ -1,0 +1,78 @@
+package gen
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/ppotrain/ppotrain/internal/document"
+	"github.com/ppotrain/ppotrain/internal/textfile"
+)
+
+const maxWorkflowFileBytes = 512 << 20
+
+// ReadWorkflow reads a WfFormat instance, a Pegasus DAX file, a task list in YAML, JSON or CSV, or a job shop.
+// The format is recognised from the content. A nil platform means [DefaultPlatform]; a job shop brings its own
+// machines, and takes no platform. The result has passed [Workflow.Check]. Warnings and errors name the file.
+func ReadWorkflow(path string, platform []Device) (w *Workflow, warnings []string, err error) {
+	text, err := readInputText(path, maxWorkflowFileBytes)
+	if err != nil {
+		return nil, nil, err
+	}
+	if w, warnings, err = parseWorkflow(text, path, platform); err != nil {
+		return nil, nil, fmt.Errorf("%s: %w", path, err)
+	}
+	for i, warning := range warnings {
+		warnings[i] = path + ": " + warning
+	}
+	return w, warnings, nil
+}
+
+func parseWorkflow(text []byte, path string, platform []Device) (w *Workflow, warnings []string, err error) {
+	d := &draft{index: map[string]int32{}}
+	if d.Devices = slices.Clone(platform); platform == nil {
+		d.Devices = DefaultPlatform()
+	}
+	switch shop := findShop(text); {
+	case bytes.HasPrefix(bytes.TrimSpace(text), []byte("<")):
+		err = d.readDAX(text)
+	case isWfFormat(text):
+		err = d.readWfFormat(text)
+	default:
+		// A task list's text can hold a line of two numbers, so a job shop is the last resort.
+		if err = d.readTaskList(text); err == nil || shop == nil || len(d.Tasks) > 0 || !shop.outweighs(err) {
+			break
+		}
+		if platform != nil {
+			return nil, nil, errors.New("a job shop brings its own machines, so it takes no platform")
+		}
+		err = d.readShop(shop, path)
+	}
+	if errors.Is(err, document.ErrOtherFormat) {
+		err = errors.New("the format is unknown; expected WfFormat JSON, Pegasus DAX, a task list (YAML, JSON, or CSV with " +
+			"the columns id and work), or a job shop that begins with its numbers of jobs and machines")
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	return d.finish()
+}
+
+// readInputText refuses what is plainly not text, which every parser would only call a syntax error.
+func readInputText(path string, limit int64) ([]byte, error) {
+	text, err := textfile.Read(path, limit)
+	if err != nil {
+		return nil, err
+	}
+	isControl := func(r rune) bool { return r < '\t' || r > '\r' && r < 0x1a }
+	switch {
+	case len(bytes.TrimSpace(text)) == 0:
+		return nil, fmt.Errorf("%s: the file is empty", path)
+	case bytes.HasPrefix(text, []byte("PK\x03\x04")), bytes.HasPrefix(text, []byte("PK\x05\x06")):
+		return nil, fmt.Errorf("%s: this is a zip archive, such as an npz dataset or a spreadsheet; expected a text file (save a spreadsheet as CSV)", path)
+	case bytes.ContainsFunc(text[:min(len(text), 8<<10)], isControl):
+		return nil, fmt.Errorf("%s: this is a binary file; expected a text file (unpack a compressed one first)", path)
+	}
+	return text, nil
+}

@@ -1,0 +1,83 @@
+package gen
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// draft is a workflow while it is being read. Its errors name the line, but not the file.
+type draft struct {
+	Workflow
+	index     map[string]int32
+	lines     []int // where each task is defined
+	negatives int
+	warnings  []string
+}
+
+func (d *draft) addTask(id string, work float64, line int) error {
+	if strings.TrimSpace(id) == "" {
+		return fmt.Errorf("line %d: the task has no id", line)
+	}
+	if first, twice := d.index[id]; twice {
+		return fmt.Errorf("line %d: duplicate task id %.80q, which line %d also has", line, id, d.lines[first])
+	}
+	if err := checkWorkflowLimits(len(d.Tasks)+1, 0, len(d.Devices)); err != nil {
+		return fmt.Errorf("line %d: %w", line, err)
+	}
+	d.index[id], d.lines = int32(len(d.Tasks)), append(d.lines, line)
+	d.Tasks = append(d.Tasks, Task{ID: id, Work: work})
+	return nil
+}
+
+// relative returns the task that another names as its parent or child.
+func (d *draft) relative(of int32, role, id string, line int) (int32, error) {
+	task, found := d.index[id]
+	if found {
+		return task, nil
+	}
+	hint := ""
+	for _, other := range d.Tasks {
+		if strings.EqualFold(other.ID, strings.TrimSpace(id)) {
+			hint = fmt.Sprintf("; did you mean %.80q?", other.ID)
+		}
+	}
+	return 0, fmt.Errorf("line %d: task %.80q has the unknown %s %.80q%s", line, d.Tasks[of].ID, role, id, hint)
+}
+
+func (d *draft) addDependency(parent, child int32, bytes float64) error {
+	d.Dependencies = append(d.Dependencies, Dependency{Parent: parent, Child: child, Bytes: bytes})
+	return checkWorkflowLimits(1, len(d.Dependencies), 1)
+}
+
+// atLeastZero counts the negative runtimes and sizes, which generators that add noise leave in real files.
+func (d *draft) atLeastZero(value float64) float64 {
+	if value < 0 {
+		d.negatives++
+	}
+	return max(value, 0)
+}
+
+func (d *draft) warnf(format string, args ...any) {
+	d.warnings = append(d.warnings, fmt.Sprintf(format, args...))
+}
+
+func (d *draft) finish() (*Workflow, []string, error) {
+	w := d.Workflow
+	if err := w.Check(); err != nil {
+		if fault := new(taskFault); errors.As(err, fault) {
+			err = fmt.Errorf("line %d: %w", d.lines[fault.task], err)
+		}
+		// A warning may be the cause, as when a task lists only devices that the platform lacks.
+		if len(d.warnings) > 0 {
+			err = fmt.Errorf("%w (%s)", err, strings.Join(d.warnings, "; "))
+		}
+		return nil, nil, err
+	}
+	if d.negatives == 1 {
+		d.warnf("1 negative runtime or size counts as 0")
+	} else if d.negatives > 1 {
+		d.warnf("%d negative runtimes or sizes count as 0", d.negatives)
+	}
+	return &w, d.warnings, nil
+}

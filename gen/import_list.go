@@ -1,0 +1,167 @@
+package gen
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/ppotrain/ppotrain/internal/document"
+)
+
+var taskListSchema = document.Schema{
+	List: "tasks",
+	Keys: [][]string{
+		{"id", "task", "task_id"},
+		{"work", "runtime", "seconds", "work_s", "runtime_s", "work_seconds", "runtime_seconds", "runtimeInSeconds"},
+		{"parents", "parent", "after", "needs", "depends_on", "dependencies"},
+		{"output", "output_size"},
+		{"output_mb"},
+		{"output_bytes"},
+		{"durations"},
+		{"name"},
+	},
+	Prefix: "on",
+}
+
+// listedTask holds what can be read only once every task is known.
+type listedTask struct {
+	parents   *document.Node
+	output    float64 // bytes
+	hasWork   bool
+	durations []document.Field // by device or kind
+}
+
+func (d *draft) readTaskList(text []byte) error {
+	var tasks []listedTask
+	err := taskListSchema.Each(text, func(record document.Record) error {
+		task, err := d.addListedTask(record)
+		tasks = append(tasks, task)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if err := d.connectListed(tasks); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(tasks, func(task listedTask) bool { return len(task.durations) > 0 }) {
+		return d.fillDurations(tasks)
+	}
+	return nil
+}
+
+func (d *draft) addListedTask(record document.Record) (task listedTask, err error) {
+	id := record.Value("id")
+	if _, hasID := record.Fields["id"]; !hasID {
+		id = record.Value("name") // beside an id, a name is only a label
+	}
+	if err := d.addTask(id.Text, 0, record.Line); err != nil {
+		return task, err
+	}
+	owner := fmt.Sprintf("task %.80q", id.Text)
+	work, hasWork, err := readQuantity(record, owner, unitField{"work", timeUnits})
+	if err != nil {
+		return task, err
+	}
+	output, _, err := readQuantity(record, owner,
+		unitField{"output", sizeUnits}, unitField{"output_mb", sizeUnits.withBare(1e6)}, unitField{"output_bytes", sizeUnits.withBare(1)})
+	if err != nil {
+		return task, err
+	}
+	d.Tasks[len(d.Tasks)-1].Work = d.atLeastZero(work)
+	durations := record.Value("durations")
+	if durations.Kind != document.Map && durations.Kind != document.Null {
+		return task, fmt.Errorf("line %d: %s: durations must be by device, as in {gpu: 20}, or in CSV columns such as on_gpu; "+
+			"one time for all devices is work", durations.Line, owner)
+	}
+	task = listedTask{parents: record.Value("parents"), output: d.atLeastZero(output), hasWork: hasWork}
+	task.durations = slices.DeleteFunc(slices.Concat(durations.Fields, record.Prefixed), func(f document.Field) bool { return f.Value.Kind == document.Null })
+	if !hasWork && len(task.durations) == 0 {
+		return task, fmt.Errorf("line %d: %s has neither work nor durations", record.Line, owner)
+	}
+	return task, nil
+}
+
+// fillDurations builds the table. A device's own name outranks its kind, which outranks the task's work.
+func (d *draft) fillDurations(tasks []listedTask) error {
+	byKind, byName, absent := map[string][]int{}, map[string][]int{}, map[string]bool{}
+	for i, device := range d.Devices {
+		name := strings.ToLower(device.Name)
+		byName[name], byKind[deviceKind(name)] = append(byName[name], i), append(byKind[deviceKind(name)], i)
+	}
+	d.Durations = slices.Repeat([]float64{Forbidden}, len(tasks)*len(d.Devices))
+	for t, task := range tasks {
+		row := d.Durations[t*len(d.Devices):][:len(d.Devices)]
+		for i := 0; task.hasWork && i < len(row); i++ {
+			row[i] = d.Tasks[t].Work / d.Devices[i].Speed
+		}
+		listed, err := d.listedDurations(t, task.durations)
+		if err != nil {
+			return err
+		}
+		for _, devices := range []map[string][]int{byKind, byName} {
+			for name, seconds := range listed {
+				for _, i := range devices[name] {
+					row[i] = seconds
+				}
+				if byKind[name] == nil && byName[name] == nil {
+					absent[name] = true
+				}
+			}
+		}
+		if !task.hasWork {
+			d.Tasks[t].Work = shortestDuration(row)
+		}
+	}
+	if len(absent) > 0 {
+		d.warnf("the durations on %s are unused, since the platform has only %s",
+			quotedNames(slices.Sorted(maps.Keys(absent)), ", "), quotedNames(slices.Sorted(maps.Keys(byKind)), ", "))
+	}
+	return nil
+}
+
+// listedDurations returns a task's seconds by lower-case device or kind.
+func (d *draft) listedDurations(task int, fields []document.Field) (map[string]float64, error) {
+	listed, units := map[string]float64{}, timeUnits
+	units.hint += ", or never"
+	for _, field := range fields {
+		name, what := strings.ToLower(field.Key), fmt.Sprintf("task %.80q on %.80q", d.Tasks[task].ID, field.Key)
+		if _, twice := listed[name]; twice {
+			return nil, fmt.Errorf("line %d: %s has two durations", field.Value.Line, what)
+		}
+		if slices.Contains([]string{"never", "forbidden", "no", "false"}, strings.ToLower(field.Value.Text)) {
+			listed[name] = Forbidden
+			continue
+		}
+		seconds, err := units.read(field.Value, what)
+		if err != nil {
+			return nil, err
+		}
+		listed[name] = d.atLeastZero(seconds)
+	}
+	return listed, nil
+}
+
+// deviceKind returns "gpu" for "gpu-0". A name with no such number is its own kind.
+func deviceKind(name string) string {
+	if stem := strings.TrimRight(name, "0123456789"); stem != name && strings.HasSuffix(stem, "-") {
+		return stem[:len(stem)-1]
+	}
+	return name
+}
+
+// shortestDuration returns the least of a task's durations, or 0 if it fits no device.
+func shortestDuration(row []float64) float64 {
+	shortest := math.Inf(1)
+	for _, seconds := range row {
+		if seconds != Forbidden {
+			shortest = min(shortest, seconds)
+		}
+	}
+	if math.IsInf(shortest, 1) {
+		return 0
+	}
+	return shortest
+}

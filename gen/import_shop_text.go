@@ -1,0 +1,152 @@
+package gen
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/ppotrain/ppotrain/internal/document"
+	"github.com/ppotrain/ppotrain/internal/table"
+)
+
+const (
+	maxShopTitleLines = 100
+	maxShopNumbers    = 10_000_000
+)
+
+// shopHeader matches the numbers of jobs and machines, and the mean number of machines that an operation has.
+var shopHeader = regexp.MustCompile(`^[\s\x{a0}]*(\d+)([\s\x{a0},;]+)(\d+)([\s\x{a0},;]+\d+(?:[.,]\d*)?)?[\s\x{a0},;]*$`)
+
+// shopText is a job shop file whose header has been read.
+type shopText struct {
+	jobs, machines int
+	hasMean        bool // only flexible files give it
+	commas         bool // they separate numbers, so they are not decimal commas
+	line           int  // of the header
+	title, body    []byte
+}
+
+// shopRow is a job's line.
+type shopRow struct {
+	line    int
+	numbers []float64
+}
+
+// findShop returns nil if the text has no job shop header.
+func findShop(text []byte) *shopText {
+	for line, rest := 1, text; line <= maxShopTitleLines && len(rest) > 0; line++ {
+		content, body, _ := bytes.Cut(rest, []byte("\n"))
+		if parts := shopHeader.FindSubmatch(withoutComment(content)); parts != nil {
+			// A number out of range becomes the largest, which the limits then refuse.
+			jobs, _ := strconv.Atoi(string(parts[1]))
+			machines, _ := strconv.Atoi(string(parts[3]))
+			return &shopText{jobs, machines, parts[4] != nil, bytes.Contains(parts[2], []byte(",")), line, text[:len(text)-len(rest)], body}
+		}
+		rest = body
+	}
+	return nil
+}
+
+// outweighs reports whether the text is a job shop, given why it is no task list. A title such as
+// "Instance: mk01" or "name, jobs, machines" begins like one, but opens no list.
+func (s *shopText) outweighs(notTaskList error) bool {
+	return errors.Is(notTaskList, document.ErrOtherFormat) || !listOpening.Match(s.title)
+}
+
+var listOpening = regexp.MustCompile(`(?im)^\s*([{[]\s*([{"]|$)|"?tasks"?:\s*($|[{[])|-\s+\{?\w+:)|^[^#\n]*\b(work|runtime|parents)\b`)
+
+func withoutComment(line []byte) []byte {
+	for _, mark := range []string{"#", "//"} {
+		line, _, _ = bytes.Cut(line, []byte(mark))
+	}
+	return line
+}
+
+// rows returns a row for each job. Words after the last job are a footer.
+func (s *shopText) rows() (rows []shopRow, err error) {
+	isSeparator := func(r rune) bool { return unicode.IsSpace(r) || r == ';' || r == ',' && s.commas }
+	line, count := s.line, 0
+	for content := range bytes.Lines(s.body) {
+		line++
+		row := shopRow{line: line}
+		for word := range strings.FieldsFuncSeq(string(withoutComment(content)), isSeparator) {
+			number, err := table.ParseFloat(word)
+			if err != nil && len(rows) == s.jobs {
+				row.numbers = nil
+				break
+			} else if err != nil {
+				return nil, fmt.Errorf("line %d: %.40q %w", line, word, err)
+			}
+			if count++; count > maxShopNumbers {
+				return nil, fmt.Errorf("line %d: the file passes the limit of %d numbers", line, maxShopNumbers)
+			}
+			row.numbers = append(row.numbers, number)
+		}
+		if row.numbers == nil {
+			continue
+		}
+		if rows = append(rows, row); len(rows) > s.jobs {
+			return nil, fmt.Errorf("line %d: line %d promises %d jobs, but more follow; a file holds one instance, and a line one whole job", line, s.line, s.jobs)
+		}
+	}
+	if len(rows) < s.jobs {
+		return nil, fmt.Errorf("line %d: it promises %d jobs, but %d follow", s.line, s.jobs, len(rows))
+	}
+	return rows, nil
+}
+
+// shopOperation is an operation's pairs of machine, numbered as in the file, and duration.
+type shopOperation []float64
+
+// plain reads a row as pairs of machine and duration.
+func (r shopRow) plain(machines int) (operations []shopOperation, err error) {
+	if len(r.numbers)%2 != 0 {
+		return nil, fmt.Errorf("expected pairs of machine and duration, but found %d numbers", len(r.numbers))
+	}
+	for i := 0; i < len(r.numbers); i += 2 {
+		operations = append(operations, r.numbers[i:i+2])
+	}
+	return operations, checkShopMachines(operations, machines)
+}
+
+// flexible reads a row as the number of operations and, for each, the number of its pairs and the pairs.
+func (r shopRow) flexible(machines int) (operations []shopOperation, err error) {
+	count, rest := r.numbers[0], r.numbers[1:]
+	if !wholeUpTo(count, maxWorkflowTasks) {
+		return nil, fmt.Errorf("%v is not a number of operations", count)
+	}
+	for o := range int(count) {
+		if len(rest) > 0 && !wholeUpTo(rest[0], machines) {
+			return nil, fmt.Errorf("operation %d claims %v machines, of %d", o, rest[0], machines)
+		}
+		if len(rest) == 0 || len(rest) < 1+2*int(rest[0]) {
+			return nil, fmt.Errorf("the line ends before the last of its %v operations does", count)
+		}
+		end := 1 + 2*int(rest[0])
+		operations, rest = append(operations, rest[1:end]), rest[end:]
+	}
+	if len(rest) > 0 {
+		return nil, fmt.Errorf("the line goes on after its %v operations", count)
+	}
+	return operations, checkShopMachines(operations, machines)
+}
+
+func checkShopMachines(operations []shopOperation, machines int) error {
+	for o, pairs := range operations {
+		for i := 0; i < len(pairs); i += 2 {
+			if !wholeUpTo(pairs[i], machines) {
+				return fmt.Errorf("operation %d names machine %v, but there are %d machines", o, pairs[i], machines)
+			}
+		}
+	}
+	return nil
+}
+
+func wholeUpTo(number float64, limit int) bool {
+	return number >= 0 && number <= float64(limit) && number == math.Trunc(number)
+}

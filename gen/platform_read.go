@@ -1,0 +1,109 @@
+package gen
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/ppotrain/ppotrain/internal/document"
+)
+
+const (
+	maxPlatformFileBytes = 4 << 20
+	// defaultBandwidth is gigabit Ethernet's, in MB a second.
+	defaultBandwidth = 125
+)
+
+var platformSchema = document.Schema{
+	List: "devices",
+	Keys: [][]string{
+		{"name", "kind", "device"},
+		{"speed"},
+		{"count"},
+		{"price_per_hour", "price"},
+		{"bandwidth_mb_s", "bandwidth"},
+		{"latency_s", "latency"},
+	},
+}
+
+// ReadPlatform reads kinds of device from CSV, YAML or JSON, which it tells apart by content. A kind's devices are
+// named <name>-0, <name>-1 and so on.
+func ReadPlatform(path string) ([]Device, error) {
+	text, err := readInputText(path, maxPlatformFileBytes)
+	if err != nil {
+		return nil, err
+	}
+	devices, err := parsePlatform(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return devices, nil
+}
+
+func parsePlatform(text []byte) (devices []Device, err error) {
+	var first document.Record
+	lineOf := map[string]int{}
+	err = platformSchema.Each(text, func(record document.Record) error {
+		kind, count, err := readDeviceKind(record)
+		if err != nil {
+			return err
+		}
+		if len(lineOf) == 0 {
+			first = record
+		}
+		// A forgotten price would make a device free, and every cheap schedule would use it.
+		for _, field := range []string{"price_per_hour", "bandwidth_mb_s"} {
+			if (record.Value(field).Kind == document.Null) != (first.Value(field).Kind == document.Null) {
+				return fmt.Errorf("line %d: only one of %.80q and %.80q has %s; give it for every device or for none",
+					record.Line, first.Value("name").Text, kind.Name, field)
+			}
+		}
+		if line, twice := lineOf[strings.ToLower(kind.Name)]; twice {
+			return fmt.Errorf("line %d: duplicate name %.80q, which line %d also has; use count for several alike", record.Line, kind.Name, line)
+		}
+		if len(devices)+count > maxWorkflowDevices {
+			return fmt.Errorf("line %d: %w", record.Line, errTooManyDevices)
+		}
+		lineOf[strings.ToLower(kind.Name)], devices = record.Line, appendDevices(devices, kind, count)
+		return nil
+	})
+	if errors.Is(err, document.ErrOtherFormat) {
+		err = errors.New("expected CSV with the header name,count,speed,price_per_hour,bandwidth_mb_s,latency_s, or a YAML or JSON list of those fields")
+	}
+	if err != nil {
+		return nil, err
+	}
+	return devices, checkPlatform(devices)
+}
+
+func readDeviceKind(record document.Record) (kind Device, count int, err error) {
+	kind = Device{Name: record.Value("name").Text, Bandwidth: defaultBandwidth}
+	owner, number := fmt.Sprintf("device %.80q", kind.Name), 1.0
+	if kind.Name == "" {
+		return kind, 0, fmt.Errorf("line %d: the device has no name", record.Line)
+	}
+	read := func(into *float64, name string, units unitSystem) error {
+		value, given, err := readQuantity(record, owner, unitField{name, units})
+		if given {
+			*into = value
+		}
+		return err
+	}
+	err = cmp.Or(read(&number, "count", noUnits), read(&kind.Speed, "speed", noUnits), read(&kind.Price, "price_per_hour", noUnits),
+		read(&kind.Bandwidth, "bandwidth_mb_s", bandwidthUnits), read(&kind.Latency, "latency_s", timeUnits))
+	switch {
+	case err != nil:
+		return kind, 0, err
+	case record.Value("speed").Kind == document.Null:
+		err = fmt.Errorf("%s has no speed", owner)
+	case !wholeUpTo(number, maxWorkflowDevices):
+		err = fmt.Errorf("%s: count is %v; it must be a whole number from 0 to %d", owner, number, maxWorkflowDevices)
+	default:
+		err = kind.check()
+	}
+	if err != nil {
+		return kind, 0, fmt.Errorf("line %d: %w", record.Line, err)
+	}
+	return kind, int(number), nil
+}
