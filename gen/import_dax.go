@@ -155,7 +155,7 @@ func (r *daxReader) number(name, text string) (float64, error) {
 func (r *daxReader) connectJobs() error {
 	r.flow.parents = make([][]int32, len(r.Tasks))
 	for _, edge := range r.edges {
-		child, found := r.index[edge.child]
+		child, found := r.find(edge.child)
 		if !found {
 			return fmt.Errorf("line %d: task %.80q has the unknown child %.80q", edge.line, edge.parent, edge.child)
 		}

@@ -4,13 +4,15 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // draft is a workflow while it is being read. Its errors name the line, but not the file.
 type draft struct {
 	Workflow
-	index     map[string]int32
-	lines     []int // where each task is defined
+	index     map[string]int32 // by id in NFC, since editors differ in how they store an accent
+	lines     []int            // where each task is defined
 	negatives int
 	warnings  []string
 }
@@ -19,20 +21,25 @@ func (d *draft) addTask(id string, work float64, line int) error {
 	if strings.TrimSpace(id) == "" {
 		return fmt.Errorf("line %d: the task has no id", line)
 	}
-	if first, twice := d.index[id]; twice {
+	if first, twice := d.find(id); twice {
 		return fmt.Errorf("line %d: duplicate task id %.80q, which line %d also has", line, id, d.lines[first])
 	}
 	if err := checkWorkflowLimits(len(d.Tasks)+1, 0, len(d.Devices)); err != nil {
 		return fmt.Errorf("line %d: %w", line, err)
 	}
-	d.index[id], d.lines = int32(len(d.Tasks)), append(d.lines, line)
+	d.index[norm.NFC.String(id)], d.lines = int32(len(d.Tasks)), append(d.lines, line)
 	d.Tasks = append(d.Tasks, Task{ID: id, Work: work})
 	return nil
 }
 
+func (d *draft) find(id string) (task int32, found bool) {
+	task, found = d.index[norm.NFC.String(id)]
+	return task, found
+}
+
 // relative returns the task that another names as its parent or child.
 func (d *draft) relative(of int32, role, id string, line int) (int32, error) {
-	task, found := d.index[id]
+	task, found := d.find(id)
 	if found {
 		return task, nil
 	}

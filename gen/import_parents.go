@@ -99,7 +99,7 @@ func parentRecord(item *document.Node) (listedParent, error) {
 }
 
 func (d *draft) has(id string) bool {
-	_, found := d.index[id]
+	_, found := d.find(id)
 	return found
 }
 

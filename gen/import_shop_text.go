@@ -25,10 +25,10 @@ var shopHeader = regexp.MustCompile(`^[\s\x{a0}]*(\d+)([\s\x{a0},;]+)(\d+)([\s\x
 // shopText is a job shop file whose header has been read.
 type shopText struct {
 	jobs, machines int
-	hasMean        bool // only flexible files give it
-	commas         bool // they separate numbers, so they are not decimal commas
-	line           int  // of the header
-	title, body    []byte
+	hasMean        bool   // only flexible files give it
+	separator      string // between the header's first two numbers
+	line           int    // of the header
+	body           []byte
 }
 
 // shopRow is a job's line.
@@ -45,20 +45,22 @@ func findShop(text []byte) *shopText {
 			// A number out of range becomes the largest, which the limits then refuse.
 			jobs, _ := strconv.Atoi(string(parts[1]))
 			machines, _ := strconv.Atoi(string(parts[3]))
-			return &shopText{jobs, machines, parts[4] != nil, bytes.Contains(parts[2], []byte(",")), line, text[:len(text)-len(rest)], body}
+			return &shopText{jobs, machines, parts[4] != nil, string(parts[2]), line, body}
 		}
 		rest = body
 	}
 	return nil
 }
 
-// outweighs reports whether the text is a job shop, given why it is no task list. A title such as
-// "Instance: mk01" or "name, jobs, machines" begins like one, but opens no list.
+// outweighs reports whether the text is a job shop, given why it is no task list. A title such as "Instance: mk01"
+// begins like a task list, and a table's row such as "1,5" looks like a job shop's header.
 func (s *shopText) outweighs(notTaskList error) bool {
-	return errors.Is(notTaskList, document.ErrOtherFormat) || !listOpening.Match(s.title)
+	if errors.Is(notTaskList, document.ErrOtherFormat) || strings.Trim(s.separator, " ") == "" {
+		return true
+	}
+	_, err := s.rows()
+	return err == nil
 }
-
-var listOpening = regexp.MustCompile(`(?im)^\s*([{[]\s*([{"]|$)|"?tasks"?:\s*($|[{[])|-\s+\{?\w+:)|^[^#\n]*\b(work|runtime|parents)\b`)
 
 func withoutComment(line []byte) []byte {
 	for _, mark := range []string{"#", "//"} {
@@ -69,7 +71,8 @@ func withoutComment(line []byte) []byte {
 
 // rows returns a row for each job. Words after the last job are a footer.
 func (s *shopText) rows() (rows []shopRow, err error) {
-	isSeparator := func(r rune) bool { return unicode.IsSpace(r) || r == ';' || r == ',' && s.commas }
+	commas := strings.Contains(s.separator, ",") // or else a comma is a decimal one
+	isSeparator := func(r rune) bool { return unicode.IsSpace(r) || r == ';' || r == ',' && commas }
 	line, count := s.line, 0
 	for content := range bytes.Lines(s.body) {
 		line++

@@ -14,11 +14,13 @@ type unitSystem struct {
 	factors map[string]float64 // by lower-case unit
 	bare    float64            // the factor of a number with no unit, or 0 if it needs one
 	hint    string
+	signs   string // that may stand before or after the number, and change nothing
 }
 
 var (
-	noUnits   = unitSystem{bare: 1, hint: "a number with no unit"}
-	timeUnits = unitSystem{bare: 1, hint: "seconds, or a number with ms, s, min or h", factors: map[string]float64{
+	noUnits    = unitSystem{bare: 1, hint: "a number with no unit"}
+	priceUnits = unitSystem{bare: 1, hint: "the price of an hour", signs: "$€£¥ \u00a0"}
+	timeUnits  = unitSystem{bare: 1, hint: "seconds, or a number with ms, s, min or h", factors: map[string]float64{
 		"ms": 1e-3, "s": 1, "sec": 1, "second": 1, "seconds": 1, "m": 60, "min": 60, "minute": 60, "minutes": 60,
 		"h": 3600, "hour": 3600, "hours": 3600,
 	}}
@@ -44,12 +46,13 @@ func (u unitSystem) read(node *document.Node, what string) (float64, error) {
 	if node.Kind != document.Scalar {
 		return 0, fmt.Errorf("line %d: %s: expected %s", node.Line, what, u.hint)
 	}
-	end := strings.LastIndexAny(node.Text, "0123456789.") + 1
-	unit, factor := strings.TrimSpace(node.Text[end:]), u.bare
+	text := strings.Trim(node.Text, u.signs)
+	end := strings.LastIndexAny(text, "0123456789.") + 1
+	unit, factor := strings.TrimSpace(text[end:]), u.bare
 	if unit != "" {
 		factor = u.factors[strings.ToLower(unit)]
 	}
-	value, err := table.ParseFloat(node.Text[:end])
+	value, err := table.ParseFloat(text[:end])
 	switch {
 	case end > 0 && err != nil:
 		return 0, fmt.Errorf("line %d: %s: %.40q %w", node.Line, what, node.Text, err)

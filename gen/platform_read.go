@@ -90,7 +90,7 @@ func readDeviceKind(record document.Record) (kind Device, count int, err error) 
 		}
 		return err
 	}
-	err = cmp.Or(read(&number, "count", noUnits), read(&kind.Speed, "speed", noUnits), read(&kind.Price, "price_per_hour", noUnits),
+	err = cmp.Or(read(&number, "count", noUnits), read(&kind.Speed, "speed", noUnits), read(&kind.Price, "price_per_hour", priceUnits),
 		read(&kind.Bandwidth, "bandwidth_mb_s", bandwidthUnits), read(&kind.Latency, "latency_s", timeUnits))
 	switch {
 	case err != nil:

@@ -10,8 +10,6 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-
-	"github.com/ppotrain/ppotrain/internal/table"
 )
 
 const (
@@ -62,7 +60,7 @@ func scalar(text string, line int) *Node {
 
 var (
 	opening     = regexp.MustCompile(`^(\s*(#|//).*\n)*\s*([{[]|---|%YAML|-\s|[^\n,;]*:(\s|\x{a0}|$))`)
-	jsonOpening = regexp.MustCompile(`^[\s[]*\{\s*"`)
+	jsonOpening = regexp.MustCompile(`^([\s[]|//.*)*\{(\s|//.*)*"`)
 )
 
 // Resembles reports whether text begins as a YAML or JSON list or map does.
@@ -125,32 +123,4 @@ func (s *Stream) tree(depth int) (node *Node, err error) {
 		}
 	}
 	return node, err
-}
-
-// FromTable returns a list with a map for each row. Every column is a key of every map, so that a misspelt
-// column is seen even when it is empty. A first column with no name holds row numbers, and is left out.
-func FromTable(t *table.Table, size int) (*Node, error) {
-	if size > maxBytes {
-		return nil, errTooLarge
-	}
-	list, values := &Node{Kind: List, Line: t.Line}, 0
-	return list, t.Each(func(row *table.Row) error {
-		if values += 1 + len(t.Header); values > maxValues {
-			return errTooMany
-		}
-		item, cells := &Node{Kind: Map, Line: row.Line}, row.Cells()
-		for i, column := range t.Header {
-			value := &Node{Line: row.Line}
-			if i < len(cells) {
-				value = scalar(cells[i], row.Line)
-			}
-			if table.Key(column) != "" {
-				item.Fields = append(item.Fields, Field{strings.TrimSpace(column), t.Line, value})
-			} else if i > 0 && value.Kind != Null {
-				return fmt.Errorf("%.40q is in column %d, which has no name", value.Text, i+1)
-			}
-		}
-		list.Items = append(list.Items, item)
-		return nil
-	})
 }

@@ -14,7 +14,7 @@ import (
 var ErrOtherFormat = errors.New("the file is not YAML, JSON or CSV with a header")
 
 // remarks are the keys that may hold anything, and are not read.
-var remarks = []string{"note", "notes", "comment", "comments", "description", "title"}
+var remarks = []string{"note", "notes", "comment", "comments", "remark", "remarks", "description", "title"}
 
 // Schema describes a list of records that people type. Keys match without letter case, spaces and punctuation.
 type Schema struct {
@@ -108,7 +108,7 @@ func (s Schema) find(text []byte) (list *Node, err error) {
 			})) >= needed
 		})
 		if t != nil {
-			return FromTable(t, len(text))
+			return fromTable(t, len(text))
 		}
 	}
 	if !resembles && bytes.Contains(text, []byte("\n"+s.List+":")) {
@@ -168,7 +168,7 @@ func (s Schema) record(item *Node, names map[string]string) (Record, error) {
 
 func (s Schema) cutPrefix(key string) (rest string, found bool) {
 	key, n := strings.TrimSpace(key), len(s.Prefix)
-	if n == 0 || len(key) < n+2 || !strings.EqualFold(key[:n], s.Prefix) || !strings.Contains(" _-", key[n:n+1]) {
+	if n == 0 || len(key) < n+2 || !strings.EqualFold(key[:n], s.Prefix) || !strings.ContainsAny(key[n:n+1], " _-") {
 		return "", false
 	}
 	return strings.TrimSpace(key[n+1:]), true

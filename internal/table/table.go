@@ -24,10 +24,10 @@ const (
 type Table struct {
 	Header []string
 	// Line is the header's line number, counted from 1.
-	Line int
+	Line      int
+	Separator rune
 
-	separator rune
-	text      []byte // from the header on
+	text []byte // from the header on
 }
 
 // Find returns the table under the first line that accept takes for a header, or nil. A line that begins with #
@@ -85,7 +85,7 @@ func (t *Table) Each(visit func(*Row) error) error {
 		}
 		row.columns[Key(cell)] = i
 	}
-	for reader := newReader(t.text, t.separator); ; {
+	for reader := newReader(t.text, t.Separator); ; {
 		var err error
 		row.cells, err = reader.Read()
 		if errors.Is(err, io.EOF) {
@@ -100,7 +100,7 @@ func (t *Table) Each(visit func(*Row) error) error {
 		row.Line, _ = reader.FieldPos(0)
 		row.Line += t.Line - 1
 		if len(row.cells) > len(t.Header) && !blank(row.cells[len(t.Header):]) {
-			err = fmt.Errorf("found %d cells under a header of %d; quote any cell that holds %q", len(row.cells), len(t.Header), t.separator)
+			err = fmt.Errorf("found %d cells under a header of %d; quote any cell that holds %q", len(row.cells), len(t.Header), t.Separator)
 		} else if err = visit(&row); row.err != nil {
 			err = row.err
 		}

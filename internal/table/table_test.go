@@ -28,6 +28,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"\ufeffTask ID;SIZE;Note\r\n1;2,5;é\r\n2;-30\r\n",
 		"My table, 2026\n\nnote, size, task-id,\n é , \"2.5\", 1.0,\n,,\n\n# a remark\n,-3e1,2",
 		"sep=|\rtask_id|size|note\r1|2.5|\xe9\rtask_id|size|note\r2|-30|\r\x1a",
+		"# task_id,size\nnote,size,task_id\né,2.5,1\n,-30,2\n",
 		"```csv\ntask_id,size,note\n1,2.5,é\n2,-30,\n```\n",
 		utf16,
 	} {

@@ -1,0 +1,102 @@
+package document
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/ppotrain/ppotrain/internal/table"
+)
+
+// fromTable returns a list with a map for each row. Every column is a key of every map, so that a misspelt
+// column is seen even when it is empty. A first column with no name holds row numbers, and is left out.
+func fromTable(t *table.Table, size int) (*Node, error) {
+	if size > maxBytes {
+		return nil, errTooLarge
+	}
+	list, values := &Node{Kind: List, Line: t.Line}, 0
+	err := t.Each(func(row *table.Row) error {
+		if values += 1 + len(t.Header); values > maxValues {
+			return errTooMany
+		}
+		item, cells := &Node{Kind: Map, Line: row.Line}, row.Cells()
+		for i, column := range t.Header {
+			value := &Node{Line: row.Line}
+			if i < len(cells) {
+				value = scalar(cells[i], row.Line)
+			}
+			if table.Key(column) != "" {
+				item.Fields = append(item.Fields, Field{strings.TrimSpace(column), t.Line, value})
+			} else if i > 0 && value.Kind != Null {
+				return fmt.Errorf("%.40q is in column %d, which has no name", value.Text, i+1)
+			}
+		}
+		list.Items = append(list.Items, item)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return list, cmp.Or(checkThousands(list.Items, t.Separator), checkTotal(list.Items))
+}
+
+var (
+	thousandsPoint = regexp.MustCompile(`^-?[1-9]\d{0,2}\.\d{3}(\s*[A-Za-z/]+)?$`)
+	decimalPoint   = regexp.MustCompile(`^-?\d*\.\d+(\s*[A-Za-z/]+)?$`)
+	decimalComma   = regexp.MustCompile(`^-?\d+,\d+(\s*[A-Za-z/]+)?$`)
+)
+
+// checkThousands refuses 1.200 where it may well mean 1200: in a column with decimal commas, or in a table with
+// semicolons and no sure decimal point.
+func checkThousands(rows []*Node, separator rune) error {
+	var doubtful []Field
+	hasComma, hasPoint := map[string]bool{}, false
+	for _, row := range rows {
+		for _, field := range row.Fields {
+			switch text := field.Value.Text; {
+			case !strings.ContainsAny(text, ".,"):
+			case thousandsPoint.MatchString(text):
+				doubtful = append(doubtful, field)
+			case decimalPoint.MatchString(text):
+				hasPoint = true
+			case decimalComma.MatchString(text):
+				hasComma[field.Key] = true
+			}
+		}
+	}
+	for _, field := range doubtful {
+		if hasComma[field.Key] || separator == ';' && !hasPoint {
+			return fmt.Errorf("line %d: column %.40q: %.40q is ambiguous: drop the point if it separates thousands, or else add a fourth decimal",
+				field.Value.Line, field.Key, field.Value.Text)
+		}
+	}
+	return nil
+}
+
+// checkTotal refuses a spreadsheet's last row of sums, which would pass for a record.
+func checkTotal(rows []*Node) error {
+	if len(rows) < 3 {
+		return nil
+	}
+	last, label, addsUp := rows[len(rows)-1], "", false
+	for i, field := range last.Fields {
+		value, err := table.ParseFloat(field.Value.Text)
+		if err != nil {
+			label += table.Key(field.Value.Text)
+			continue
+		}
+		sum := 0.0
+		for _, row := range rows[:len(rows)-1] {
+			part, _ := table.ParseFloat(row.Fields[i].Value.Text) // a sum skips what is not a number
+			sum += part
+		}
+		addsUp = addsUp || sum > 0 && math.Abs(sum-value) <= 1e-3*sum
+	}
+	if addsUp && slices.Contains([]string{"total", "totals", "grandtotal", "sum"}, label) {
+		return fmt.Errorf("line %d: the row looks like the total of those above; delete it, or give it another name", last.Line)
+	}
+	return nil
+}
