@@ -32,8 +32,8 @@ func newDataset(w io.Writer) (*npz.Writer, error) {
 	return npz.NewWriter(w, versionPrefix+strconv.Itoa(datasetVersion))
 }
 
-// readDataset decodes the file at path, and puts its name before any error.
-func readDataset[T Placement](path string, decode func(*npz.Archive) ([]T, error)) (instances []T, err error) {
+// readDataset decodes the file at path, which must be of a kind unless that is empty, and puts its name before any error.
+func readDataset[T Placement | *Workflow | Workload](path, kind string, decode func(*npz.Archive) ([]T, error)) (instances []T, err error) {
 	defer func() {
 		if cause := new(fs.PathError); errors.As(err, &cause) {
 			err = cause.Err
@@ -61,7 +61,34 @@ func readDataset[T Placement](path string, decode func(*npz.Archive) ([]T, error
 	if version, ours := strings.CutPrefix(archive.Comment, versionPrefix); ours && version != strconv.Itoa(datasetVersion) {
 		return nil, fmt.Errorf("dataset format %q is newer than this program's %d; upgrade ppotrain", version, datasetVersion)
 	}
+	if found := kindOf(archive); kind != "" && found != kind {
+		return nil, fmt.Errorf("this is a dataset of the environment %s, not of %s", found, kind)
+	}
 	return decode(archive)
+}
+
+// The environments that have datasets.
+const placementKind, workflowKind, workloadKind = "placement", "workflow", "cluster"
+
+func kindOf(archive *npz.Archive) string {
+	has := func(key string) bool { return indexOfKey(archive.Keys(), key) >= 0 }
+	switch {
+	case has("adj"):
+	case has(sizesKey):
+		return workflowKind
+	case has(jobsKey):
+		return workloadKind
+	}
+	return placementKind
+}
+
+// DatasetEnv returns the environment whose instances an npz file holds: placement, workflow or cluster.
+func DatasetEnv(path string) (env string, err error) {
+	_, err = readDataset(path, "", func(archive *npz.Archive) ([]Placement, error) {
+		env = kindOf(archive)
+		return nil, nil
+	})
+	return env, err
 }
 
 // batch is an array seen as one matrix per instance.
@@ -71,13 +98,16 @@ type batch struct {
 	count, rows, columns int
 }
 
+func indexOfKey(keys []string, name string) int {
+	return slices.IndexFunc(keys, func(key string) bool { return strings.EqualFold(key, name) })
+}
+
 // openBatch finds an array by its key in any letter case, or else by the key that numpy.savez gives to its
 // argument at that position.
 func openBatch(archive *npz.Archive, name string, position int) (batch, error) {
 	keys, b := archive.Keys(), batch{name: name, count: 1}
-	named := func(key string) bool { return strings.EqualFold(key, name) }
-	index := slices.IndexFunc(keys, named)
-	if index >= 0 && slices.ContainsFunc(keys[index+1:], named) {
+	index := indexOfKey(keys, name)
+	if index >= 0 && indexOfKey(keys[index+1:], name) >= 0 {
 		return b, b.errorf("more than one key has this name; keep one")
 	}
 	if index < 0 {

@@ -14,7 +14,9 @@ import (
 
 // ReadPlacements reads a dataset of the arrays times [S,J,J], adj [S,N,N] and feat [S,D+1,4], in any real or
 // boolean type and layout. The batch axis and the last column of feat may be missing.
-func ReadPlacements(path string) ([]Placement, error) { return readDataset(path, decodePlacements) }
+func ReadPlacements(path string) ([]Placement, error) {
+	return readDataset(path, placementKind, decodePlacements)
+}
 
 func decodePlacements(archive *npz.Archive) ([]Placement, error) {
 	times, timesErr := openBatch(archive, "times", 0)

@@ -119,6 +119,23 @@ func (l list[T]) Set(text string) error {
 	return nil
 }
 
+type words struct{ values *[]string }
+
+// Words returns a flag for a list of names, which it keeps in lower case.
+func Words(values *[]string) flag.Value { return words{values} }
+
+func (w words) String() string {
+	if w.values == nil {
+		return ""
+	}
+	return strings.Join(*w.values, ",")
+}
+
+func (w words) Set(text string) error {
+	*w.values = Fields(strings.ToLower(text))
+	return nil
+}
+
 // Within returns an error that names the flag unless low <= value <= high.
 func Within[T Number](name string, value, low, high T) error {
 	if value >= low && value <= high {
@@ -138,4 +155,12 @@ func EachWithin[T Number](name string, values []T, low, high T) error {
 		}
 	}
 	return nil
+}
+
+// Range is EachWithin for a list that holds one value, or the lowest and the highest.
+func Range[T Number](name string, ends []T, low, high T) error {
+	if len(ends) > 2 || !slices.IsSorted(ends) {
+		return fmt.Errorf("--%s must be one value, or the lowest and then the highest", name)
+	}
+	return EachWithin(name, ends, low, high)
 }

@@ -123,3 +123,11 @@ func Key(name string) string {
 		return -1
 	}, name)
 }
+
+// AsText keeps a spreadsheet from running a cell that is to be written as a formula.
+func AsText(cell string) string {
+	if strings.IndexAny(strings.TrimSpace(cell), "=+-@") == 0 {
+		return "'" + cell
+	}
+	return cell
+}

@@ -1,0 +1,175 @@
+package gen
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"strconv"
+
+	"github.com/ppotrain/ppotrain/internal/fault"
+	"github.com/ppotrain/ppotrain/internal/npz"
+)
+
+// A workflow dataset has an array for each part, with the instances' rows one after another, and the array sizes,
+// which counts each instance's rows in each part.
+const sizesKey = "sizes"
+
+// workflowPart converts one part of a workflow to and from rows of numbers.
+type workflowPart struct {
+	key     string
+	columns int
+	values  func(w *Workflow) []float64
+	addRow  func(w *Workflow, row []float64)
+}
+
+var workflowParts = [...]workflowPart{
+	{"work", 1, func(w *Workflow) (values []float64) {
+		for _, t := range w.Tasks {
+			values = append(values, t.Work)
+		}
+		return values
+	}, func(w *Workflow, row []float64) {
+		w.Tasks = append(w.Tasks, Task{ID: strconv.Itoa(len(w.Tasks)), Work: row[0]})
+	}},
+	{"edges", 3, func(w *Workflow) (values []float64) {
+		for _, d := range w.Dependencies {
+			values = append(values, float64(d.Parent), float64(d.Child), d.Bytes)
+		}
+		return values
+	}, func(w *Workflow, row []float64) {
+		w.Dependencies = append(w.Dependencies, Dependency{Parent: wholeOrNegative(row[0]), Child: wholeOrNegative(row[1]), Bytes: row[2]})
+	}},
+	{"devices", 4, func(w *Workflow) (values []float64) {
+		for _, d := range w.Devices {
+			values = append(values, d.Speed, d.Price, d.Bandwidth, d.Latency)
+		}
+		return values
+	}, func(w *Workflow, row []float64) {
+		w.Devices = append(w.Devices, Device{Name: strconv.Itoa(len(w.Devices)), Speed: row[0], Price: row[1], Bandwidth: row[2], Latency: row[3]})
+	}},
+	{"durations", 1, func(w *Workflow) []float64 { return w.Durations },
+		func(w *Workflow, row []float64) { w.Durations = append(w.Durations, row[0]) }},
+}
+
+func wholeOrNegative(v float64) int32 {
+	if v != math.Trunc(v) || v < 0 || v > math.MaxInt32 {
+		return -1
+	}
+	return int32(v)
+}
+
+// ReadWorkflows reads a dataset that [WriteWorkflows] wrote. Tasks and devices are named by their indices.
+func ReadWorkflows(path string) ([]*Workflow, error) {
+	return readDataset(path, workflowKind, decodeWorkflows)
+}
+
+func decodeWorkflows(archive *npz.Archive) ([]*Workflow, error) {
+	sizes, err := readRows(archive, sizesKey, len(workflowParts))
+	if err != nil {
+		return nil, err
+	}
+	all := make([]*Workflow, len(sizes)/len(workflowParts))
+	if len(all) > MaxInstances {
+		return nil, fmt.Errorf("array %q: %d instances are beyond the limit of %d", sizesKey, len(all), MaxInstances)
+	}
+	for i := range all {
+		all[i] = new(Workflow)
+	}
+	for p, part := range workflowParts {
+		if err := part.decode(archive, all, func(instance int) float64 { return sizes[instance*len(workflowParts)+p] }); err != nil {
+			return nil, err
+		}
+	}
+	for i, w := range all {
+		if err := w.Check(); err != nil {
+			return nil, fmt.Errorf("instance %d: %w", i, err)
+		}
+	}
+	return all, nil
+}
+
+func (p workflowPart) decode(archive *npz.Archive, all []*Workflow, size func(instance int) float64) error {
+	rows := 0
+	for i := range all {
+		if wholeOrNegative(size(i)) < 0 {
+			return fmt.Errorf("array %q: instance %d has %v rows of %q; it must be a whole number", sizesKey, i, size(i), p.key)
+		}
+		rows += int(size(i))
+	}
+	if rows == 0 {
+		return nil
+	}
+	values, err := readRows(archive, p.key, p.columns)
+	if err != nil {
+		return err
+	}
+	if len(values) != rows*p.columns {
+		return fmt.Errorf("array %q: it has %d rows, but %q adds up to %d", p.key, len(values)/p.columns, sizesKey, rows)
+	}
+	for i, w := range all {
+		for range int(size(i)) {
+			p.addRow(w, values[:p.columns])
+			values = values[p.columns:]
+		}
+	}
+	return nil
+}
+
+func readRows(archive *npz.Archive, key string, columns int) ([]float64, error) {
+	b, err := openBatch(archive, key, -1)
+	switch {
+	case err != nil:
+		return nil, err
+	case b.count != 1 || b.columns != columns:
+		return nil, b.errorf("shape %v should be (rows, %d)", b.Shape, columns)
+	case b.rows > maxValues/columns:
+		return nil, b.errorf("shape %v is beyond the limit of %d values", b.Shape, maxValues)
+	}
+	values := make([]float64, b.rows*columns)
+	return values, b.nonZero(func(_, row, column int, value float64) error {
+		values[row*columns+column] = value
+		return nil
+	})
+}
+
+// WriteWorkflows writes count instances as a dataset, without their names. It asks for each one several times.
+func WriteWorkflows(w io.Writer, count int, instance func(index int) (*Workflow, error)) error {
+	var sizes []int32
+	var rows [len(workflowParts)]int
+	for i := range count {
+		workflow, err := instance(i)
+		if err != nil {
+			return err
+		}
+		for p, part := range workflowParts {
+			size := len(part.values(workflow)) / part.columns
+			if sizes, rows[p] = append(sizes, int32(size)), rows[p]+size; rows[p]*part.columns > maxValues {
+				return fault.Inputf("array %q: %d such instances pass the limit of %d values; the first %d fit", part.key, count, maxValues, i)
+			}
+		}
+	}
+	archive, err := newDataset(w)
+	if err != nil {
+		return err
+	}
+	err = npz.Write(archive, sizesKey, []int{count, len(workflowParts)}, func(put func([]int32) error) error { return put(sizes) })
+	for p := 0; p < len(workflowParts) && err == nil; p++ {
+		part := workflowParts[p]
+		err = npz.Write(archive, part.key, []int{rows[p], part.columns}, func(put func([]float64) error) error {
+			for i := range count {
+				workflow, err := instance(i)
+				if err == nil {
+					err = put(part.values(workflow))
+				}
+				if err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	if err != nil {
+		return err
+	}
+	return archive.Close()
+}

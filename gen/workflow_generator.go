@@ -1,0 +1,141 @@
+package gen
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"maps"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ppotrain/ppotrain/internal/setting"
+)
+
+// WorkflowGenerator draws workflows and their platforms, or job shops. Each range holds its lowest and its highest
+// value, or one value.
+type WorkflowGenerator struct {
+	Graphs  []string // the kinds to draw from; one that is listed twice is twice as likely
+	Tasks   []int
+	Devices []int
+	// Transfer is the range of the ratio of an edge's mean transfer time to a task's mean duration.
+	Transfer []float64
+	// Tables is the chance that a workflow has a table of durations.
+	Tables float64
+}
+
+// DefaultWorkflowGenerator returns every kind of graph but the job shops.
+func DefaultWorkflowGenerator() WorkflowGenerator {
+	return WorkflowGenerator{
+		Graphs: []string{"layered", "fork-join", "pipelines", "map-reduce"},
+		Tasks:  []int{10, 100}, Devices: []int{4, 16}, Transfer: []float64{0.002, 3}, Tables: 0.1,
+	}
+}
+
+type drawFunc func(g *WorkflowGenerator, rng *rand.Rand, tasks, devices int) *Workflow
+
+var graphKinds = map[string]drawFunc{
+	"layered": staged((*sketch).layered), "fork-join": staged((*sketch).forkJoin),
+	"pipelines": staged((*sketch).pipelines), "map-reduce": staged((*sketch).mapReduce),
+	"jobshop": drawJobShop, "flexible-jobshop": drawFlexibleShop,
+}
+
+func graphNames() string { return strings.Join(slices.Sorted(maps.Keys(graphKinds)), ", ") }
+
+// Flags declares a flag for each field.
+func (g *WorkflowGenerator) Flags(flags *flag.FlagSet) {
+	flags.Var(setting.Words(&g.Graphs), "graphs", "`KINDS` of workflow to draw: "+graphNames())
+	flags.Var(setting.List(&g.Tasks), "tasks", "a workflow has `LOW,HIGH` tasks")
+	flags.Var(setting.List(&g.Devices), "devices", "a platform has `LOW,HIGH` devices")
+	flags.Var(setting.List(&g.Transfer), "transfer-ratio", "a mean transfer takes `LOW,HIGH` times as long as a mean task")
+	flags.Var(setting.Value(&g.Tables), "table-probability", "chance `P` that a workflow has a table of durations")
+}
+
+// Validate names each field that is out of range by its flag.
+func (g *WorkflowGenerator) Validate() error {
+	errs := []error{
+		setting.Range("tasks", g.Tasks, 1, maxWorkflowTasks), setting.Range("devices", g.Devices, 1, maxWorkflowDevices),
+		setting.Range("transfer-ratio", g.Transfer, 0, 1000), setting.Within("table-probability", g.Tables, 0, 1),
+	}
+	if errs[0] == nil && errs[1] == nil && slices.Max(g.Tasks)*slices.Max(g.Devices) > maxPairs {
+		errs = append(errs, fmt.Errorf("--tasks times --devices passes the limit of %d", maxPairs))
+	}
+	if len(g.Graphs) == 0 {
+		errs = append(errs, fmt.Errorf("--graphs needs at least one of %s", graphNames()))
+	}
+	for _, kind := range g.Graphs {
+		if graphKinds[kind] == nil {
+			errs = append(errs, fmt.Errorf("--graphs has %q; choose from %s", kind, graphNames()))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// Generate draws an instance. The generator must be valid.
+func (g *WorkflowGenerator) Generate(rng *rand.Rand) *Workflow {
+	draw := graphKinds[g.Graphs[rng.IntN(len(g.Graphs))]]
+	return draw(g, rng, between(rng, slices.Min(g.Tasks), slices.Max(g.Tasks)), between(rng, slices.Min(g.Devices), slices.Max(g.Devices)))
+}
+
+// between draws a whole number from low to high, both included.
+func between(rng *rand.Rand, low, high int) int { return low + rng.IntN(max(high-low, 0)+1) }
+
+// spanning draws a number whose logarithm is uniform. A low of zero counts as a millionth of high.
+func spanning(rng *rand.Rand, low, high float64) float64 {
+	if low == 0 {
+		low = high / 1e6
+	}
+	if low == high {
+		return low
+	}
+	return low * math.Pow(high/low, rng.Float64())
+}
+
+// scatter draws a log-normal factor. It is cut off at four deviations.
+func scatter(rng *rand.Rand, deviation float64) float64 {
+	return math.Exp(deviation * min(max(rng.NormFloat64(), -4), 4))
+}
+
+// drawPlatform returns a few kinds of device. A faster kind mostly costs more for a unit of work.
+func drawPlatform(rng *rand.Rand, count int) (devices []Device, kinds []int) {
+	counts := slices.Repeat([]int{1}, min(between(rng, 2, 5), count))
+	for range count - len(counts) {
+		counts[min(rng.IntN(len(counts)), rng.IntN(len(counts)+1))]++
+	}
+	premium, speed := 0.05+0.6*rng.Float64(), 1.0
+	for kind, n := range counts {
+		d := Device{
+			Speed: speed, Price: 0.05 * math.Pow(speed, 1+premium) * scatter(rng, 0.1),
+			Bandwidth: spanning(rng, 10, 150) * math.Sqrt(speed), Latency: spanning(rng, 0.002, 0.1),
+		}
+		for i := range n {
+			d.Name = "kind" + strconv.Itoa(kind) + "-" + strconv.Itoa(i)
+			devices, kinds = append(devices, d), append(kinds, kind)
+		}
+		speed *= spanning(rng, 1.3, 2.8)
+	}
+	return devices, kinds
+}
+
+// drawTable lets each kind of device suit some tasks better than others, and refuse a few.
+func drawTable(rng *rand.Rand, w *Workflow, kinds []int) {
+	deviation, refusal := 0.7*rng.Float64(), 0.3*rng.Float64()
+	factors := make([]float64, kinds[len(kinds)-1]+1)
+	for _, task := range w.Tasks {
+		certain := rng.IntN(len(factors))
+		for kind := range factors {
+			if factors[kind] = scatter(rng, deviation); kind != certain && rng.Float64() < refusal {
+				factors[kind] = 0
+			}
+		}
+		for d, kind := range kinds {
+			seconds := task.Work / w.Devices[d].Speed * factors[kind]
+			if factors[kind] == 0 {
+				seconds = Forbidden
+			}
+			w.Durations = append(w.Durations, seconds)
+		}
+	}
+}
