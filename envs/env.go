@@ -77,7 +77,8 @@ type Options struct {
 // Outcome is what a step led to.
 type Outcome struct {
 	// Reward is the learning signal, best of the order of one. Over an episode it must add up to a constant minus
-	// a positive multiple of the weighted objective, and may be spread over the steps in any way that helps.
+	// a positive multiple of the weighted objective, and may be spread over the steps in any way that helps. An
+	// objective that has no weight may be given a slight one, to break ties.
 	Reward float64
 	Done   bool
 	// Reencode says that the graph has changed. It is required when nodes were added or renumbered.
@@ -89,6 +90,8 @@ type Solution struct {
 	Objectives
 	// Choices holds, for each node, the ID of the option last taken for it, or -1.
 	Choices []int32
+	// Order holds the node of each step. It may be nil for an instance that is not [Schedulable].
+	Order []int32
 }
 
 // Choose records the option taken for a node.
@@ -96,5 +99,13 @@ func (s *Solution) Choose(node, id int32) {
 	for len(s.Choices) <= int(node) {
 		s.Choices = append(s.Choices, -1)
 	}
-	s.Choices[node] = id
+	s.Choices[node], s.Order = id, append(s.Order, node)
+}
+
+// Finish records the result of an episode that is done.
+func (s *Solution) Finish(episode Episode) {
+	if own, ok := episode.(Renumbering); ok {
+		s.Choices, s.Order = own.Choices(), nil
+	}
+	s.Objectives = episode.Objectives()
 }

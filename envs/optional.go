@@ -1,6 +1,9 @@
 package envs
 
-import "io"
+import (
+	"context"
+	"io"
+)
 
 // Datasets is implemented by a [Problem] whose instances can be stored in a file.
 type Datasets interface {
@@ -14,6 +17,40 @@ type Datasets interface {
 // Labelled is implemented by a [Problem] that names its default run folder by more than the environment's name.
 type Labelled interface {
 	Label() string
+}
+
+// Tuned is implemented by [Settings] whose problem trains best with other defaults than the trainer's own.
+type Tuned interface {
+	// Training returns those defaults as the text of flags, by name, such as "gamma": "1".
+	Training() map[string]string
+}
+
+// Inputs is implemented by a [Problem] that was read from files. A run takes their content for its settings, and
+// not their paths, so they may move.
+type Inputs interface {
+	// Files has an entry for each flag that named files.
+	Files() map[string]File
+}
+
+// File is what a flag named.
+type File struct {
+	// Path is a text of the flag that works from any folder, or empty if only training needs the file.
+	Path string
+	// Digest is a SHA-256 of the content, in hexadecimal.
+	Digest string
+}
+
+// Ruled is implemented by an [Instance] that has schedulers of its own, which work outside its episodes. It enables
+// the baselines fifo, tiresias and optimus.
+type Ruled interface {
+	Follow(ctx context.Context, rule string) (solution Solution, known bool, err error)
+}
+
+// Renumbering is implemented by an [Episode] whose nodes change their meaning as it goes, so that the last option of
+// each says nothing. The genetic baselines do not apply to it.
+type Renumbering interface {
+	// Choices returns what the solution is to hold instead, once the episode is done.
+	Choices() []int32
 }
 
 // Platform is implemented by an [Instance] whose nodes are tasks and whose options are devices, with an option's
@@ -43,7 +80,8 @@ type Estimator interface {
 // Searchable is implemented by an [Instance] that can score a whole solution much faster than by playing an
 // episode. The genetic baselines use it if it is there.
 type Searchable interface {
-	// Decoder returns a function for one goroutine. It takes an option's ID for each node, replaces in place any
-	// that break a constraint, and returns the result.
-	Decoder() func(choices []int32) Objectives
+	// Decoder returns a function for one goroutine. It takes a solution with an option's ID for each node and, if
+	// the instance is [Schedulable], an order with parents first. It replaces any choice that breaks a constraint,
+	// and sets the objectives.
+	Decoder() func(*Solution)
 }

@@ -29,6 +29,10 @@ func (o Objectives) Divided(n float64) Objectives { return o.Over(Objectives{Tim
 // Weight is the weight of time in the objective, from 0 to 1. Cost has the rest.
 type Weight float64
 
+// AnyWeight stands for all weights, as that of a policy which takes the weight as an input. Its code is "any". It
+// is not valid, and no episode has it.
+const AnyWeight Weight = -1
+
 // Time returns the weight of time.
 func (w Weight) Time() float64 { return float64(w) }
 
@@ -59,13 +63,16 @@ func (w Weight) Prefers(a, b Objectives) bool {
 // Code names the weight in files and flags: the tenths of time and of cost joined, as in "73", "100" and "010",
 // or "t0.25" for a weight that is no whole tenth.
 func (w Weight) Code() string {
+	if w == AnyWeight {
+		return "any"
+	}
 	if tenths := int(math.Round(10 * float64(w))); Weight(tenths)/10 == w {
 		return strconv.Itoa(tenths) + strconv.Itoa(10-tenths)
 	}
 	return "t" + strconv.FormatFloat(float64(w), 'g', -1, 64)
 }
 
-// ParseCode is the inverse of [Weight.Code]. It also takes the "w" that file names put before a code.
+// ParseCode is the inverse of [Weight.Code] for a valid weight. It also takes the "w" that file names put before a code.
 func ParseCode(code string) (Weight, error) {
 	text := strings.TrimPrefix(strings.ToLower(strings.TrimSpace(code)), "w")
 	for tenths := range 11 {

@@ -53,7 +53,7 @@ func (c cell) parse(from *table.Row) {
 }
 
 type record interface {
-	Update | Validation | Baseline | Placement | Edge
+	Update | Validation | Baseline | Placement | Edge | Weighted
 }
 
 type row[T record] interface {

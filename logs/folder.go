@@ -29,7 +29,11 @@ func (f Folder) Trained() []envs.Weight { return weightsIn(filepath.Dir(f.Model(
 func weightsIn(dir, suffix string) (weights []envs.Weight) {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
-		if weight, err := envs.ParseCode(strings.TrimSuffix(entry.Name(), suffix)); err == nil && entry.Name() == "w"+weight.Code()+suffix {
+		weight, err := envs.ParseCode(strings.TrimSuffix(entry.Name(), suffix))
+		if err != nil {
+			weight = envs.AnyWeight
+		}
+		if entry.Name() == "w"+weight.Code()+suffix {
 			weights = append(weights, weight)
 		}
 	}
@@ -45,10 +49,12 @@ func (f Folder) weightLog(code, kind string) string { return f.log("w" + code + 
 // version is that of the whole folder: its layout and every file under logs.
 const version = 1
 
-// Settings are a run's training settings, by flag name. They never change.
+// Settings are a run's training settings, by flag name. Only their paths ever change.
 type Settings struct {
 	Env   string            `json:"env"`
 	Flags map[string]string `json:"settings"`
+	// Paths say where the files were last, for the flags that are stored as a hash of their content.
+	Paths map[string]string `json:"paths,omitempty"`
 }
 
 type settingsFile struct {
@@ -108,10 +114,8 @@ type summaryFile struct {
 // WriteSummary records the run's total time and each weight's best validation, for scripts.
 func (r *Run) WriteSummary() error {
 	summary := summaryFile{Seconds: r.Seconds(), Best: map[string]Validation{}}
-	for _, h := range r.Weights {
-		if best, found := h.Best(); found {
-			summary.Best[h.Code] = best
-		}
+	for _, p := range r.Front {
+		summary.Best[p.Code] = p.Validation
 	}
 	return writeJSON(r.Folder.log("summary.json"), summary)
 }

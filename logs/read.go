@@ -11,9 +11,12 @@ import (
 type Run struct {
 	Folder   Folder
 	Settings Settings
-	// Weights holds those that have begun, from the highest time weight to the lowest.
+	// Weights holds those that have begun, from the highest time weight to the lowest. A conditioned run has only
+	// [envs.AnyWeight], whose scores are means over the eleven weights.
 	Weights []History
-	Graph   []Edge
+	// Front holds the weights that have been validated, in the same order.
+	Front []Point
+	Graph []Edge
 	// Warnings name what was left out in reading.
 	Warnings []string
 }
@@ -25,7 +28,7 @@ type History struct {
 	Progress    Progress
 	Updates     []Update
 	Validations []Validation
-	Baselines   []Baseline
+	Baselines   Baselines
 	Placements  []Placement
 }
 
@@ -52,7 +55,11 @@ func Read(f Folder) (*Run, error) {
 		if _, found := h.Best(); !found && len(h.Validations) > 0 {
 			warn(f.weightLog(h.Code, "validation.csv") + ": the best checkpoint's row is missing")
 		}
-		run.Weights = append(run.Weights, h)
+		points, err := f.readFront(&h, warn)
+		if err != nil {
+			return nil, err
+		}
+		run.Weights, run.Front = append(run.Weights, h), append(run.Front, points...)
 	}
 	return run, nil
 }
@@ -75,16 +82,6 @@ func (r *Run) Seconds() (total float64) {
 	return total
 }
 
-// Points returns the time and cost of each weight's best checkpoint, for the weights that have one.
-func (r *Run) Points() (points []envs.Objectives) {
-	for _, h := range r.Weights {
-		if best, found := h.Best(); found {
-			points = append(points, best.Objectives)
-		}
-	}
-	return points
-}
-
 // Best returns the validation of the best checkpoint.
 func (h *History) Best() (Validation, bool) {
 	for _, v := range h.Validations {
@@ -93,14 +90,4 @@ func (h *History) Best() (Validation, bool) {
 		}
 	}
 	return Validation{}, false
-}
-
-// Baseline returns a baseline's score, if it was logged.
-func (h *History) Baseline(method string) (Score, bool) {
-	for _, b := range h.Baselines {
-		if b.Method == method {
-			return b.Score, true
-		}
-	}
-	return Score{}, false
 }

@@ -59,7 +59,7 @@ func (b *Baseline) cells() []cell {
 }
 
 // Placement is a row of w<code>.placements.csv: where the greedy policy put one task of the first validation
-// instance after some updates. The attributes are zero in an environment whose options are not devices.
+// instance after some updates. An environment whose options are not devices has none.
 type Placement struct {
 	Update, Task, Device int
 	Attributes           envs.Device

@@ -17,6 +17,8 @@ type Config struct {
 	Layers     int         `json:"layers"`
 	Neighbours gnn.Pooling `json:"neighbour_pooling"`
 	Readout    gnn.Pooling `json:"graph_pooling"`
+	// Conditioned gives every node one more feature: the weight of time minus the weight of cost.
+	Conditioned bool `json:"conditioned,omitempty"`
 }
 
 // DefaultConfig returns three layers of width 32.
@@ -28,6 +30,7 @@ func DefaultConfig() Config {
 func (c *Config) Flags(flags *flag.FlagSet) {
 	flags.Var(setting.Value(&c.Hidden), "hidden", "`WIDTH` of every layer; multiples of 8 are fastest")
 	flags.Var(setting.Value(&c.Layers), "gnn-layers", "`N` GIN layers")
+	flags.BoolVar(&c.Conditioned, "conditioned", c.Conditioned, "train one policy that takes the weight as an input, in place of one for each weight")
 	flags.Var(&c.Neighbours, "neighbour-pooling", "`KIND` of pooling over a node's neighbours: sum or average")
 	flags.Var(&c.Readout, "graph-pooling", "`KIND` of pooling over the graph: sum or average")
 }
@@ -75,6 +78,14 @@ func (m *Model) validate() error {
 		return fmt.Errorf("feature widths %+v must each be between 1 and %d", s, maxFeatures)
 	}
 	return m.Config.Validate()
+}
+
+// nodeInputs is the width of a node's row in the graphs that the model encodes.
+func (m *Model) nodeInputs() int {
+	if m.Config.Conditioned {
+		return m.Shape.Node + 1
+	}
+	return m.Shape.Node
 }
 
 // layout lists the tensors of Params in order, under their names in a checkpoint.

@@ -57,7 +57,7 @@ func newNetwork(m *Model, in *Inputs) *network {
 	batch, width := &in.batch, m.Config.Hidden
 	batch.Neighbours, batch.Readout = m.Config.Neighbours, m.Config.Readout
 	n := &network{pool: &gnn.Pool{Batch: batch, Width: width}}
-	n.layers = []*gnn.GIN{{Batch: batch, In: m.Shape.Node, Width: width, Leaf: true}}
+	n.layers = []*gnn.GIN{{Batch: batch, In: m.nodeInputs(), Width: width, Leaf: true}}
 	for len(n.layers) < m.Config.Layers {
 		n.layers = append(n.layers, &gnn.GIN{Batch: batch, In: width, Width: width})
 	}

@@ -96,7 +96,7 @@ func (t *Tape) compile() (err error) {
 		params = append(params, gnn.Vector(g, parts[i].name+".params", values))
 	}
 
-	t.features = make([]float32, t.capacity[0]*t.model.Shape.Node)
+	t.features = make([]float32, t.capacity[0]*t.model.nodeInputs())
 	nodes := gnn.Vector(g, "features", t.features)
 	for i, layer := range t.network.layers {
 		nodes = apply(parts[i].name, layer, t.capacity[0]*width, params[i], nodes)

@@ -1,12 +1,53 @@
 package ppo
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
-// advantages sets each step's target and both of its advantages, and centres the latter over the batch.
+// advantages sets each step's target and both of its advantages, and centres the latter: over the batch, or over
+// each group of episodes that share an instance.
 func advantages(episodes []trajectory, c *Config) {
-	var spread [actors]moments
 	for i := range episodes {
 		estimate(episodes[i].steps, float32(c.Gamma), float32(c.Lambda))
+	}
+	if c.Group == 1 {
+		centre(episodes, c)
+		return
+	}
+	for group := range slices.Chunk(episodes, c.Group) {
+		compare(group)
+		centre(group, c)
+	}
+}
+
+// compare takes from each advantage the mean over the episodes at the same step. That removes what the critics
+// failed to foresee about the instance.
+func compare(group []trajectory) {
+	for at, playing := 0, true; playing; at++ {
+		for actor := range actors {
+			var m moments
+			for i := range group {
+				if at < len(group[i].steps) {
+					m.add(group[i].steps[at].decisions[actor].advantage)
+				}
+			}
+			playing = m.count > 1
+			for i := 0; playing && i < len(group); i++ {
+				if at < len(group[i].steps) {
+					group[i].steps[at].decisions[actor].advantage -= float32(m.mean())
+				}
+			}
+		}
+	}
+}
+
+// leastDeviation keeps rounding from being blown up into a signal when all the episodes are alike.
+const leastDeviation = 1e-3
+
+func centre(episodes []trajectory, c *Config) {
+	var spread [actors]moments
+	for i := range episodes {
 		for j := range episodes[i].steps {
 			for actor := range spread {
 				spread[actor].add(episodes[i].steps[j].decisions[actor].advantage)
@@ -16,7 +57,7 @@ func advantages(episodes []trajectory, c *Config) {
 	for actor, m := range spread {
 		mean, scale := float32(m.mean()), float32(1)
 		if c.NormalizeAdvantages {
-			scale = float32(1 / (math.Sqrt(m.variance()) + 1e-8))
+			scale = float32(1 / (math.Sqrt(m.variance()) + leastDeviation))
 		}
 		for i := range episodes {
 			for j := range episodes[i].steps {

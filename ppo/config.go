@@ -12,6 +12,7 @@ import (
 type Config struct {
 	Seed                uint64
 	Envs                int
+	Group               int
 	Epochs              int
 	Minibatches         int
 	EncodeEvery         int
@@ -31,7 +32,7 @@ type Config struct {
 // DefaultConfig returns the hyperparameters that the documented figures use.
 func DefaultConfig() Config {
 	return Config{
-		Seed: 1, Envs: 40, Epochs: 2, Minibatches: 4,
+		Seed: 1, Envs: 40, Group: 1, Epochs: 2, Minibatches: 4,
 		LearningRate: 0.005, DecayFactor: 0.5, DecayEvery: 20,
 		Gamma: 0.9, Lambda: 0.9, Clip: 0.25, ValueCoef: 0.1, EntropyCoef: 0.01, MaxGradNorm: 1,
 		Beta1: 0.9, Beta2: 0.999, Epsilon: 1e-8,
@@ -41,7 +42,8 @@ func DefaultConfig() Config {
 // Flags declares a flag for each field.
 func (c *Config) Flags(flags *flag.FlagSet) {
 	flags.Var(setting.Value(&c.Seed), "seed", "`SEED` of the parameters, the instances and the actions")
-	flags.Var(setting.Value(&c.Envs), "envs", "`N` episodes an update, each on a fresh instance")
+	flags.Var(setting.Value(&c.Envs), "envs", "`N` episodes an update, on fresh instances")
+	flags.Var(setting.Value(&c.Group), "group", "`N` episodes share each instance, and are judged against one another")
 	flags.Var(setting.Value(&c.Epochs), "epochs", "`N` passes over an update's episodes")
 	flags.Var(setting.Value(&c.Minibatches), "minibatches", "`N` optimiser steps an epoch")
 	flags.Var(setting.Value(&c.EncodeEvery), "encode-every", "also encode the graph every `K` steps; 0 is only when the environment asks")
@@ -65,6 +67,7 @@ func (c *Config) Validate() error {
 	const many, large, belowOne = 1_000_000_000, 1e6, 0.999999
 	return errors.Join(
 		setting.Within("envs", c.Envs, 1, 10_000),
+		setting.Within("group", c.Group, 1, 10_000),
 		setting.Within("epochs", c.Epochs, 1, 1000),
 		setting.Within("minibatches", c.Minibatches, 1, 10_000),
 		setting.Within("encode-every", c.EncodeEvery, 0, many),

@@ -149,8 +149,23 @@ func TestAdvantagesMatchAWorkedExample(t *testing.T) {
 	}
 	estimate(steps, 0.9, 0.5)
 	check("[2.4625 1.9625 0.4625][2.2500 1.2500 0.2500][3.0000 1.0000 -1.0000]")
-	advantages([]trajectory{{steps: steps}}, &Config{Gamma: 0.9, Lambda: 0.5})
+	advantages([]trajectory{{steps: steps}}, &Config{Group: 1, Gamma: 0.9, Lambda: 0.5})
 	check("[2.4625 0.5583 0.5583][2.2500 -0.1542 0.3458][3.0000 -0.4042 -0.9042]")
+}
+
+func TestAGroupIsJudgedAgainstItselfAtEachStep(t *testing.T) {
+	var episodes []trajectory
+	for _, rewards := range [][]float32{{1, 2}, {1, 4}, {100, 0}, {104, 0}} {
+		episodes = append(episodes, trajectory{steps: []step{{reward: rewards[0]}, {reward: rewards[1]}}})
+	}
+	advantages(episodes, &Config{Group: 2, Gamma: 1, Lambda: 1})
+	var got []float32
+	for _, e := range episodes {
+		got = append(got, e.steps[0].decisions[optionActor].advantage, e.steps[1].decisions[optionActor].advantage)
+	}
+	if fmt.Sprint(got) != "[-1 -1 1 1 -2 0 2 0]" {
+		t.Errorf("the advantages are %v", got)
+	}
 }
 
 func TestAdamMatchesAWorkedExample(t *testing.T) {

@@ -25,11 +25,14 @@ const maxSteps = 1 << 22
 // Player plays episodes with a model. It serves one goroutine.
 type Player struct {
 	shape       envs.Shape
+	conditioned bool
 	scorer      *models.Scorer
 	encodeEvery int
 
 	// The episode in progress.
 	episode envs.Episode
+	weight  envs.Weight
+	opening envs.Solution // the steps that are yet to be repeated
 	rng     *rand.Rand
 	record  *trajectory // nil when only the result is wanted
 	nodes   int
@@ -42,25 +45,33 @@ type Player struct {
 
 	rows          [actors]gnn.Rows
 	logits, probs []float32
+	widened       []float32
 }
 
 // NewPlayer returns a player that reads the model's parameters in place. encodeEvery is as in [Config], and
 // should be what the model was trained with.
 func NewPlayer(model *models.Model, encodeEvery int) *Player {
-	return &Player{shape: model.Shape, scorer: model.NewScorer(), encodeEvery: encodeEvery}
+	return &Player{shape: model.Shape, conditioned: model.Config.Conditioned, scorer: model.NewScorer(), encodeEvery: encodeEvery}
 }
 
 // Play runs one episode. It samples the actions with rng, or takes the likeliest ones if rng is nil.
 func (p *Player) Play(ctx context.Context, instance envs.Instance, weight envs.Weight, rng *rand.Rand) (envs.Solution, error) {
+	return p.Continue(ctx, instance, envs.Solution{}, weight, rng)
+}
+
+// Continue is Play after repeating the steps of an opening, which is a solution whose order has been cut short. It
+// stops repeating at a choice that is not on offer.
+func (p *Player) Continue(ctx context.Context, instance envs.Instance, opening envs.Solution, weight envs.Weight, rng *rand.Rand) (envs.Solution, error) {
 	episode, err := instance.Start(ctx, weight)
 	if err != nil {
 		return envs.Solution{}, err
 	}
-	return p.play(ctx, episode, rng, nil)
+	p.opening = opening
+	return p.play(ctx, episode, weight, rng, nil)
 }
 
-func (p *Player) play(ctx context.Context, episode envs.Episode, rng *rand.Rand, record *trajectory) (solution envs.Solution, err error) {
-	p.episode, p.rng, p.record = episode, rng, record
+func (p *Player) play(ctx context.Context, episode envs.Episode, weight envs.Weight, rng *rand.Rand, record *trajectory) (solution envs.Solution, err error) {
+	p.episode, p.weight, p.rng, p.record = episode, weight, rng, record
 	outcome, age := envs.Outcome{Reencode: true}, 0
 	for count := 0; !outcome.Done; count++ {
 		if count == maxSteps {
@@ -78,7 +89,7 @@ func (p *Player) play(ctx context.Context, episode envs.Episode, rng *rand.Rand,
 		age++
 	}
 	p.judge()
-	solution.Objectives = episode.Objectives()
+	solution.Finish(episode)
 	if !finite(solution.Time) || !finite(solution.Cost) {
 		return solution, fmt.Errorf("the environment's result %+v is %w", solution.Objectives, ErrNonFinite)
 	}
@@ -89,6 +100,13 @@ func (p *Player) encode() error {
 	g := p.episode.Graph()
 	if err := g.Check(p.shape); err != nil {
 		return err
+	}
+	if p.conditioned {
+		p.widened = p.widened[:0]
+		for row := range slices.Chunk(g.Features, p.shape.Node) {
+			p.widened = append(append(p.widened, row...), float32(p.weight.Time()-p.weight.Cost()))
+		}
+		g.Features = p.widened
 	}
 	p.judge()
 	p.scorer.Encode(g)
@@ -111,6 +129,9 @@ func (p *Player) step(ctx context.Context, solution *envs.Solution) (outcome env
 	candidates := p.episode.Candidates()
 	if err := candidates.Check(p.shape, p.nodes); err != nil {
 		return outcome, err
+	}
+	if candidate, option, found := p.repeat(candidates, solution); found {
+		return p.episode.Step(ctx, candidate, option)
 	}
 	candidate := p.choose(p.scoreCandidates(candidates))
 	node := candidates.Nodes[candidate.action]
@@ -140,6 +161,24 @@ func (p *Player) step(ctx context.Context, solution *envs.Solution) (outcome env
 		t.encodings[len(t.encodings)-1].steps.end++
 	}
 	return outcome, err
+}
+
+// repeat finds the opening's next step among those on offer, and records it.
+func (p *Player) repeat(candidates envs.Candidates, solution *envs.Solution) (candidate, option int, found bool) {
+	order := p.opening.Order
+	if p.opening.Order = nil; len(order) == 0 {
+		return 0, 0, false
+	}
+	if candidate = slices.Index(candidates.Nodes, order[0]); candidate < 0 {
+		return 0, 0, false
+	}
+	id := p.opening.Choices[order[0]]
+	if option = slices.Index(p.episode.Options(candidate).IDs, id); option < 0 {
+		return 0, 0, false
+	}
+	p.opening.Order = order[1:]
+	solution.Choose(order[0], id)
+	return candidate, option, true
 }
 
 // scoreCandidates runs the network only on the candidates that have changed.

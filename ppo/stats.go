@@ -20,7 +20,10 @@ type Stats struct {
 }
 
 // result is how one episode began and ended.
-type result struct{ initial, final, scale envs.Objectives }
+type result struct {
+	weight                envs.Weight
+	initial, final, scale envs.Objectives
+}
 
 func (t *Trainer) stats(sum terms) Stats {
 	s := Stats{
@@ -30,8 +33,8 @@ func (t *Trainer) stats(sum terms) Stats {
 	}
 	var targets, misses moments
 	for i, r := range t.results {
-		s.InitialReturn -= t.weight.Objective(r.initial.Over(r.scale))
-		s.Return -= t.weight.Objective(r.final.Over(r.scale))
+		s.InitialReturn -= r.weight.Objective(r.initial.Over(r.scale))
+		s.Return -= r.weight.Objective(r.final.Over(r.scale))
 		s.Initial, s.Final = s.Initial.Plus(r.initial), s.Final.Plus(r.final)
 		for j := range t.episodes[i].steps {
 			step := &t.episodes[i].steps[j]

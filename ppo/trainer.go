@@ -3,6 +3,8 @@ package ppo
 import (
 	"context"
 	"fmt"
+	"math"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/ppotrain/ppotrain/envs"
@@ -11,7 +13,7 @@ import (
 	"github.com/ppotrain/ppotrain/models"
 )
 
-// Trainer improves one model at one weight.
+// Trainer improves one model at one weight, or at all of them.
 type Trainer struct {
 	problem   envs.Problem
 	model     *models.Model
@@ -27,11 +29,12 @@ type Trainer struct {
 }
 
 // NewTrainer returns a trainer that changes the model's parameters in place. Zero threads means all cores.
+// With [envs.AnyWeight], each instance is played at a weight of its own.
 func NewTrainer(problem envs.Problem, model *models.Model, weight envs.Weight, config Config, threads int) (*Trainer, error) {
 	if err := config.Validate(); err != nil {
 		return nil, err
 	}
-	if !weight.Valid() {
+	if !weight.Valid() && weight != envs.AnyWeight {
 		return nil, fmt.Errorf("the time weight %v is not between 0 and 1", weight)
 	}
 	if model.Shape != problem.Shape() {
@@ -95,23 +98,36 @@ func (t *Trainer) Update(ctx context.Context) (stats Stats, err error) {
 // environment's index alone, so every weight sees the same instances.
 func (t *Trainer) collect(ctx context.Context) error {
 	return parallel.Each(ctx, len(t.workers), len(t.episodes), func(ctx context.Context, worker, env int) error {
-		instance, err := t.problem.Generate(seed.Training.Rand(t.config.Seed, t.optimizer.Updates, env))
+		rng := seed.Training.Rand(t.config.Seed, t.optimizer.Updates, env/t.config.Group)
+		instance, err := t.problem.Generate(rng)
 		if err != nil {
 			return fmt.Errorf("generating the instance of environment %d: %w", env, err)
 		}
-		episode, err := instance.Start(ctx, t.weight)
+		weight := t.weightOf(env/t.config.Group, rng)
+		episode, err := instance.Start(ctx, weight)
 		if err != nil {
 			return fmt.Errorf("starting environment %d: %w", env, err)
 		}
 		initial := episode.Objectives()
 		t.episodes[env].reset()
-		solution, err := t.workers[worker].player.play(ctx, episode, seed.Actions.Rand(t.config.Seed, t.optimizer.Updates, env), &t.episodes[env])
+		solution, err := t.workers[worker].player.play(ctx, episode, weight, seed.Actions.Rand(t.config.Seed, t.optimizer.Updates, env), &t.episodes[env])
 		if err != nil {
 			return fmt.Errorf("environment %d: %w", env, err)
 		}
-		t.results[env] = result{initial: initial, final: solution.Objectives, scale: instance.Scale()}
+		t.results[env] = result{weight: weight, initial: initial, final: solution.Objectives, scale: instance.Scale()}
 		return nil
 	})
+}
+
+// weightOf returns the weight of a group. For [envs.AnyWeight] the groups divide a quarter circle between them,
+// which draws more weights near the ends, where fronts bend most.
+func (t *Trainer) weightOf(group int, rng *rand.Rand) envs.Weight {
+	if t.weight != envs.AnyWeight {
+		return t.weight
+	}
+	groups := (t.config.Envs + t.config.Group - 1) / t.config.Group
+	sine := math.Sin(math.Pi / 2 * (float64(group) + rng.Float64()) / float64(groups))
+	return envs.Weight(sine * sine)
 }
 
 // Optimizer returns a copy of the optimiser's state.

@@ -152,9 +152,9 @@ func checkDecoder(instance envs.Instance, transcripts []transcript) error {
 	}
 	decode := searchable.Decoder()
 	for _, t := range transcripts {
-		choices := slices.Clone(t.result.Choices)
-		if got := decode(choices); !near(got.Time, t.result.Time) || !near(got.Cost, t.result.Cost) || !slices.Equal(choices, t.result.Choices) {
-			return fmt.Errorf("the decoder turns an episode's choices into %+v, but the episode gave %+v", got, t.result.Objectives)
+		got := envs.Solution{Choices: slices.Clone(t.result.Choices), Order: t.result.Order}
+		if decode(&got); !near(got.Time, t.result.Time) || !near(got.Cost, t.result.Cost) || !slices.Equal(got.Choices, t.result.Choices) {
+			return fmt.Errorf("the decoder turns an episode's choices into %+v, but the episode gave %+v", got.Objectives, t.result.Objectives)
 		}
 	}
 	return nil

@@ -53,7 +53,7 @@ func play(ctx context.Context, shape envs.Shape, instance envs.Instance, seed ui
 			return transcript{}, fmt.Errorf("step %d: %w", step, err)
 		}
 	}
-	p.result.Objectives = episode.Objectives()
+	p.result.Finish(episode)
 	if sum := p.reward + p.result.Time + p.result.Cost; math.IsNaN(sum) || math.IsInf(sum, 0) {
 		return transcript{}, fmt.Errorf("the result %+v and the rewards' sum %g must be finite", p.result.Objectives, p.reward)
 	}

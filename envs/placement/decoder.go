@@ -4,9 +4,10 @@ import "github.com/ppotrain/ppotrain/envs"
 
 // Decoder implements [envs.Searchable]. The last tasks of a device that is too full move to the roomiest fog device
 // that the choices use, or else to the cloud.
-func (in *Instance) Decoder() func([]int32) envs.Objectives {
+func (in *Instance) Decoder() func(*envs.Solution) {
 	held := make([]int, len(in.data.Devices))
-	return func(choices []int32) (totals envs.Objectives) {
+	return func(s *envs.Solution) {
+		choices, totals := s.Choices, envs.Objectives{}
 		if in.capacity < in.Tasks() {
 			in.repair(choices, held)
 		}
@@ -19,8 +20,20 @@ func (in *Instance) Decoder() func([]int32) envs.Objectives {
 				totals.Time += devices[choices[e.To]].Latency
 			}
 		}
-		return totals
+		s.Objectives = totals
 	}
+}
+
+// TaskTime returns one task's part of the time, given a device for every task.
+func (in *Instance) TaskTime(choices []int32, task int32) float64 {
+	device := in.data.Devices[choices[task]]
+	time := in.own(task).on(device).Time
+	for _, p := range in.predecessors.of(int(task)) {
+		if choices[p] != choices[task] {
+			time += device.Latency
+		}
+	}
+	return time
 }
 
 func (in *Instance) repair(choices []int32, held []int) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/internal/feature"
 )
 
 const (
@@ -32,16 +33,6 @@ type traits struct{ slightlyDearer, dearer, further float32 }
 // its best host, and how much worse the second best is.
 type prospect struct{ waits, gain, regret float32 }
 
-// squash maps the numbers onto (-1, 1), with half at one half.
-func squash(v, half float64) float32 { return float32(v / (math.Abs(v) + half)) }
-
-func flag01(b bool) float32 {
-	if b {
-		return 1
-	}
-	return 0
-}
-
 func (e *episode) startView() {
 	in, v := e.instance, &e.view
 	v.nodes, v.waiting = make([]float32, 0, in.Tasks()*nodeFeatures), make([]int32, in.Tasks())
@@ -50,7 +41,7 @@ func (e *episode) startView() {
 		before, after := len(in.predecessors.of(t)), len(in.successors.of(t))
 		v.waiting[t] = int32(before)
 		v.nodes = append(v.nodes,
-			2*squash(work, meanWork), 2*squash(float64(before), 2), 2*squash(float64(after), 2), flag01(before == 0),
+			2*feature.Squash(work, meanWork), 2*feature.Squash(float64(before), 2), 2*feature.Squash(float64(after), 2), feature.Flag(before == 0),
 			float32(in.rest[t].tasks)/float32(in.length), float32(t)/float32(in.Tasks()),
 			0, 0) // set by notePlaced
 	}
@@ -64,7 +55,7 @@ func (e *episode) startView() {
 	v.traits = make([]traits, len(hosts)+1)
 	for i, h := range hosts {
 		excess := e.plan.rates[i] - best
-		v.traits[i] = traits{squash(excess, e.unit/50), squash(excess, e.unit), squash(h.perHop-nearest, 4*e.unit)}
+		v.traits[i] = traits{feature.Squash(excess, e.unit/50), feature.Squash(excess, e.unit), feature.Squash(h.perHop-nearest, 4*e.unit)}
 	}
 }
 
@@ -95,9 +86,9 @@ func (e *episode) Candidates() envs.Candidates {
 		p := v.prospects[job]
 		slack += e.slack[job]
 		v.candidates = append(v.candidates,
-			flag01(v.waiting[task] > 0), squash(e.slack[job], e.unit), v.traits[e.plan.at[task]].dearer, p.waits, p.gain, p.regret)
+			feature.Flag(v.waiting[task] > 0), feature.Squash(e.slack[job], e.unit), v.traits[e.plan.at[task]].dearer, p.waits, p.gain, p.regret)
 	}
-	v.state = [stateFeatures]float32{1 - float32(e.placed)/float32(len(v.waiting)), squash(slack/float64(len(e.slack)), e.unit)}
+	v.state = [stateFeatures]float32{1 - float32(e.placed)/float32(len(v.waiting)), feature.Squash(slack/float64(len(e.slack)), e.unit)}
 	return envs.Candidates{Nodes: e.next, Features: v.candidates, State: v.state[:]}
 }
 
@@ -115,8 +106,8 @@ func (e *episode) Options(candidate int) envs.Options {
 		gap, t := rest[h]-bestRest, v.traits[h]
 		v.ids = append(v.ids, e.plan.hosts[h].device)
 		v.options = append(v.options,
-			squash(gap, e.unit/10), squash(gap, 2*e.unit), squash(gap, 40*e.unit), squash(own[h]-bestOwn, 4*e.unit),
-			flag01(h == e.plan.at[task]), taken, t.slightlyDearer, t.dearer, t.further)
+			feature.Squash(gap, e.unit/10), feature.Squash(gap, 2*e.unit), feature.Squash(gap, 40*e.unit), feature.Squash(own[h]-bestOwn, 4*e.unit),
+			feature.Flag(h == e.plan.at[task]), taken, t.slightlyDearer, t.dearer, t.further)
 	}
 	return envs.Options{IDs: v.ids, Features: v.options}
 }
@@ -136,7 +127,7 @@ func (e *episode) survey() {
 		if len(e.open) == 1 {
 			second = best
 		}
-		e.view.prospects[job] = prospect{waits: 1, gain: squash(prices[e.plan.at[task]]-best, 4*e.unit), regret: squash(second-best, 2*e.unit)}
+		e.view.prospects[job] = prospect{waits: 1, gain: feature.Squash(prices[e.plan.at[task]]-best, 4*e.unit), regret: feature.Squash(second-best, 2*e.unit)}
 	}
 	e.view.stale = false
 }

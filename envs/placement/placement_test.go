@@ -161,7 +161,14 @@ func TestEpisodesAndDecoderFollowTheDefinition(t *testing.T) {
 		for i := range devices {
 			devices[i] = rng.Int32N(2)
 		}
-		checkSolution(t, data, capacity, devices, instance.Decoder()(devices))
+		decoded := envs.Solution{Choices: devices}
+		instance.Decoder()(&decoded)
+		checkSolution(t, data, capacity, devices, decoded.Objectives)
+		var sum float64
+		for task := range devices {
+			sum += instance.TaskTime(devices, int32(task))
+		}
+		checkSolution(t, data, capacity, devices, envs.Objectives{Time: sum, Cost: decoded.Cost})
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"encoding/csv"
 	"slices"
 	"strconv"
-	"strings"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
@@ -14,6 +13,8 @@ import (
 	"gonum.org/v1/plot/vg/vgimg"
 	"gonum.org/v1/plot/vg/vgpdf"
 	"gonum.org/v1/plot/vg/vgsvg"
+
+	"github.com/ppotrain/ppotrain/internal/table"
 )
 
 // figure is a grid of panels over one legend, and the data that they show.
@@ -40,6 +41,7 @@ type panel struct {
 	downward    bool     // y grows downwards, and there is no grid
 	series      []series
 	labels      *labels
+	gantt       *gantt
 }
 
 type series struct {
@@ -68,19 +70,11 @@ func (f *figure) explain(label string, s style) {
 
 // record adds a row of data: a run's name, other text, and numbers.
 func (f *figure) record(r run, words []string, numbers ...float64) {
-	row := append([]string{asText(r.name)}, words...)
+	row := append([]string{table.AsText(r.name)}, words...)
 	for _, v := range numbers {
 		row = append(row, strconv.FormatFloat(v, 'g', 10, 64))
 	}
 	f.data = append(f.data, row)
-}
-
-// asText keeps a spreadsheet from running a cell as a formula.
-func asText(cell string) string {
-	if strings.IndexAny(strings.TrimSpace(cell), "=+-@") == 0 {
-		return "'" + cell
-	}
-	return cell
 }
 
 func (s series) Plot(c draw.Canvas, p *plot.Plot) {
@@ -124,8 +118,14 @@ func (p *panel) build() *plot.Plot {
 	if p.labels != nil {
 		out.Add(p.labels)
 	}
+	if p.gantt != nil {
+		out.Add(p.gantt)
+	}
 	frame(&out.X, p.wholeX)
 	frame(&out.Y, p.wholeY)
+	if p.gantt != nil {
+		p.gantt.frame(out)
+	}
 	if p.xNames != nil {
 		var ticks plot.ConstantTicks
 		for i := 0; i < len(p.xNames); i += 1 + len(p.xNames)/10 {

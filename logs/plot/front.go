@@ -8,12 +8,14 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/internal/table"
 	"github.com/ppotrain/ppotrain/validate"
 )
 
 // baselineShapes are open or thin, so that a policy's point on top of a baseline's leaves both visible.
 var baselineShapes = map[string]draw.GlyphDrawer{
 	"single": draw.SquareGlyph{}, "greedy": draw.TriangleGlyph{}, "nearest": draw.PlusGlyph{}, "cheapest": draw.CrossGlyph{},
+	"moheft": diamondGlyph{}, "heft": starGlyph{}, "tiresias": diamondGlyph{}, "optimus": starGlyph{}, "fifo": draw.SquareGlyph{},
 }
 
 // frontFigure has a panel with the policy and the baselines that follow a weight, and one with all the
@@ -46,17 +48,13 @@ func (f *figure) addPolicy(near, whole *panel, r run, label string, index int) {
 	for _, point := range front {
 		line = append(line, xy(point))
 	}
-	for _, h := range r.Weights {
-		best, found := h.Best()
-		if !found {
-			continue
-		}
+	for _, best := range r.Front {
 		dominated := 0.0
 		if !slices.Contains(front, best.Objectives) {
 			dominated, beaten = 1, append(beaten, xy(best.Objectives))
 		}
-		f.record(r, []string{"ppo", h.Code}, best.Time, best.Cost, best.Objective, dominated)
-		near.labels.add(xy(best.Objectives), h.Code, categories[index])
+		f.record(r, []string{"ppo", best.Code}, best.Time, best.Cost, best.Objective, dominated)
+		near.labels.add(xy(best.Objectives), best.Code, categories[index])
 	}
 	s := lineStyle(categories[index]).dotted()
 	s.glyph.Radius = 2.6
@@ -69,7 +67,7 @@ func (f *figure) addPolicy(near, whole *panel, r run, label string, index int) {
 func (f *figure) addBaselines(near, whole *panel, r run, index, runs int) {
 	var methods []string
 	points := map[string][]envs.Objectives{}
-	for _, h := range r.Weights {
+	for _, h := range r.Front {
 		for _, b := range h.Baselines {
 			if points[b.Method] == nil {
 				methods = append(methods, b.Method)
@@ -77,13 +75,13 @@ func (f *figure) addBaselines(near, whole *panel, r run, index, runs int) {
 			points[b.Method] = append(points[b.Method], b.Objectives)
 		}
 	}
-	for _, h := range r.Weights {
+	for _, h := range r.Front {
 		for _, b := range h.Baselines {
 			dominated := 0.0
 			if slices.ContainsFunc(points[b.Method], func(p envs.Objectives) bool { return validate.Dominates(p, b.Objectives) }) {
 				dominated = 1
 			}
-			f.record(r, []string{asText(b.Method), h.Code}, b.Time, b.Cost, b.Objective, dominated)
+			f.record(r, []string{table.AsText(b.Method), h.Code}, b.Time, b.Cost, b.Objective, dominated)
 		}
 	}
 	for _, method := range methods {
@@ -91,7 +89,11 @@ func (f *figure) addBaselines(near, whole *panel, r run, index, runs int) {
 		if shape, found := baselineShapes[method]; found {
 			s.glyph.Shape = shape
 		}
-		f.explain(method, s)
+		name := method
+		if baselineShapes[method] == nil && method != "cloud" {
+			name = "other rules"
+		}
+		f.explain(name, s)
 		if runs > 1 {
 			s.glyph.Color = categories[index] // each run has validation instances of its own
 		}
@@ -100,7 +102,7 @@ func (f *figure) addBaselines(near, whole *panel, r run, index, runs int) {
 			marks = append(marks, xy(point))
 		}
 		f.add(whole, "", s, marks)
-		if method == "single" || method == "greedy" {
+		if method == "greedy" || method == "moheft" || method == r.Yardstick() {
 			f.add(near, "", s, marks)
 		}
 	}

@@ -73,12 +73,12 @@ func validationFigure(runs []run) *figure {
 	}
 	f.byWeight(runs, "objective", func(p *panel, r run, h *logs.History, label string, s style) {
 		line := f.addValidations(p, r, h, label, s)
-		if single, logged := h.Baseline("single"); logged && len(line) > 0 {
-			addYardstick(p, line, single.Objective, s, len(runs) == 1)
+		if score, logged := h.Baselines.Find(r.Yardstick()); logged && len(line) > 0 {
+			addYardstick(p, line, logs.Baseline{Method: r.Yardstick(), Score: score}, s, len(runs) == 1)
 		}
 	})
 	f.legend = append(f.legend,
-		key{"best checkpoint", markStyle(grey, draw.RingGlyph{}, 4.5)}, key{"best single device, if in range", lineStyle(grey).dashed()})
+		key{"best checkpoint", markStyle(grey, draw.RingGlyph{}, 4.5)}, key{runs[0].Yardstick() + ", if in range", lineStyle(grey).dashed()})
 	return f.withCaveat(runs)
 }
 
@@ -99,11 +99,12 @@ func (f *figure) addValidations(p *panel, r run, h *logs.History, label string, 
 	return line
 }
 
-// addYardstick draws the best single device over a curve, unless it is so far off that the curve would look flat.
+// addYardstick draws a baseline over a curve, unless it is so far off that the curve would look flat.
 // A lone run's panel also gives its value.
-func addYardstick(p *panel, curve plotter.XYs, objective float64, s style, lone bool) {
+func addYardstick(p *panel, curve plotter.XYs, yardstick logs.Baseline, s style, lone bool) {
+	objective := yardstick.Objective
 	if lone {
-		p.title += fmt.Sprintf(" (single: %.5g)", objective)
+		p.title += fmt.Sprintf(" (%s: %.5g)", yardstick.Method, objective)
 		s = lineStyle(grey)
 	}
 	_, end, low, high := plotter.XYRange(curve)

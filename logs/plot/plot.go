@@ -85,12 +85,7 @@ func named(all []*logs.Run) (runs []run) {
 		if slices.ContainsFunc(all, func(other *logs.Run) bool { return other != r && base(other) == name }) {
 			name = string(r.Folder)
 		}
-		runs = append(runs, run{r, strings.Map(func(r rune) rune {
-			if unicode.IsPrint(r) {
-				return r
-			}
-			return '?'
-		}, name)})
+		runs = append(runs, run{r, printable(name)})
 	}
 	return runs
 }
@@ -110,12 +105,23 @@ func (f *figure) withCaveat(runs []run) *figure {
 }
 
 // short fits the run's name in a legend or a title.
-func (r run) short() string {
-	const longest = 28
-	if letters := []rune(r.name); len(letters) > longest {
-		return "..." + string(letters[len(letters)-longest+3:])
+func (r run) short() string { return shortened(r.name, 28) }
+
+// shortened returns the printable end of a name.
+func shortened(name string, longest int) string {
+	if letters := []rune(name); len(letters) > longest {
+		name = "..." + string(letters[len(letters)-longest+3:])
 	}
-	return r.name
+	return printable(name)
+}
+
+func printable(name string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsPrint(r) {
+			return r
+		}
+		return '?'
+	}, name)
 }
 
 // titled adds the run's name to a panel's title when there are several runs.

@@ -25,6 +25,7 @@ func fakeRun(name string, points ...envs.Objectives) *logs.Run {
 			Code: weight.Code(), Weight: weight, Updates: []logs.Update{{Update: 1}}, Validations: []logs.Validation{{Score: score}},
 			Baselines: []logs.Baseline{{Method: "single", Score: score}}, Placements: []logs.Placement{{Task: 0}, {Task: 1, Device: 3}, {Task: 2}},
 		})
+		r.Front = append(r.Front, logs.Point{Code: weight.Code(), Validation: logs.Validation{Score: score}, Baselines: r.Weights[i].Baselines})
 	}
 	return r
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"html/template"
 	"io"
+	"strconv"
 	"strings"
 
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
@@ -45,7 +46,7 @@ type reportFigure struct {
 }
 
 func writeReport(path string, runs []run, figures []*figure, pictures [][]byte) error {
-	layout, err := template.New("report").Parse(reportSource)
+	layout, err := template.New("report").Funcs(template.FuncMap{"figure": figureText}).Parse(reportSource)
 	if err != nil {
 		return err
 	}
@@ -62,21 +63,25 @@ func writeReport(path string, runs []run, figures []*figure, pictures [][]byte) 
 	return atomicfile.Write(path, func(w io.Writer) error { return layout.Execute(w, page) })
 }
 
+// figureText gives a result two decimals, or four if it is small.
+func figureText(v float64) string {
+	if v < 10 {
+		return strconv.FormatFloat(v, 'f', 4, 64)
+	}
+	return strconv.FormatFloat(v, 'f', 2, 64)
+}
+
 func summarise(r run) reportRun {
 	summary := reportRun{Name: r.name, Settings: r.Settings, Seconds: r.Seconds(), Warnings: r.Warnings}
-	for _, h := range r.Weights {
-		best, found := h.Best()
-		if !found {
-			continue
-		}
+	for _, h := range r.Front {
 		if summary.Weights == nil {
 			for _, b := range h.Baselines {
 				summary.Baselines = append(summary.Baselines, b.Method)
 			}
 		}
-		w := reportWeight{Code: h.Code, Progress: h.Progress, Best: best, Baselines: make([]*logs.Score, len(summary.Baselines))}
+		w := reportWeight{Code: h.Code, Progress: h.Progress, Best: h.Validation, Baselines: make([]*logs.Score, len(summary.Baselines))}
 		for i, method := range summary.Baselines {
-			if score, logged := h.Baseline(method); logged {
+			if score, logged := h.Baselines.Find(method); logged {
 				w.Baselines[i] = &score
 			}
 		}

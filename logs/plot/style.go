@@ -62,10 +62,32 @@ func (s style) dotted() style {
 
 // weightStyle dashes every other tenth, so that neighbours differ in more than colour.
 func weightStyle(w envs.Weight) style {
+	if w == envs.AnyWeight {
+		return lineStyle(categories[0])
+	}
 	if s := lineStyle(weightColor(w)); int(math.Round(10*w.Time()))%2 == 1 {
 		return s
 	}
 	return lineStyle(weightColor(w)).dashed()
+}
+
+// diamondGlyph is an open diamond.
+type diamondGlyph struct{}
+
+func (diamondGlyph) DrawGlyph(c *draw.Canvas, s draw.GlyphStyle, at vg.Point) {
+	var corners []vg.Point
+	for _, toward := range []vg.Point{{X: 1}, {Y: 1}, {X: -1}, {Y: -1}, {X: 1}} {
+		corners = append(corners, at.Add(toward.Scale(s.Radius)))
+	}
+	c.StrokeLines(draw.LineStyle{Color: s.Color, Width: 0.5}, corners)
+}
+
+// starGlyph is a plus over a cross.
+type starGlyph struct{}
+
+func (starGlyph) DrawGlyph(c *draw.Canvas, s draw.GlyphStyle, at vg.Point) {
+	draw.PlusGlyph{}.DrawGlyph(c, s, at)
+	draw.CrossGlyph{}.DrawGlyph(c, s, at)
 }
 
 func lettering(size vg.Length) text.Style {

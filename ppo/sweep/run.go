@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 
 	"github.com/ppotrain/ppotrain/envs"
@@ -41,7 +42,14 @@ func newRun(settings *Settings, options Options) (*run, error) {
 	}
 	r := &run{
 		settings: settings, options: options, problem: problem, folder: logs.Folder(options.Dir), locks: locks{dir: options.Dir},
-		stored: logs.Settings{Env: settings.Env, Flags: setting.Text(settings)},
+		stored: logs.Settings{Env: settings.Env, Flags: setting.Text(settings), Paths: map[string]string{}},
+	}
+	if inputs, ok := problem.(envs.Inputs); ok {
+		for name, file := range inputs.Files() {
+			if r.stored.Flags[name] = hashPrefix + file.Digest; file.Path != "" {
+				r.stored.Paths[name] = file.Path
+			}
+		}
 	}
 	if info, err := os.Stat(options.Dir); err == nil && !info.IsDir() {
 		return nil, fault.Inputf("--dir %s is a file, not a folder", options.Dir)
@@ -75,8 +83,8 @@ func (r *run) readBase() (err error) {
 		return fmt.Errorf("%s: %w", r.options.Base, err)
 	}
 	if has := r.base.Model.Config; has != r.settings.Network {
-		return fmt.Errorf("%s: its network needs --hidden %d --gnn-layers %d --neighbour-pooling %s --graph-pooling %s",
-			r.options.Base, has.Hidden, has.Layers, has.Neighbours, has.Readout)
+		return fmt.Errorf("%s: its network needs --hidden %d --gnn-layers %d --neighbour-pooling %s --graph-pooling %s --conditioned=%t",
+			r.options.Base, has.Hidden, has.Layers, has.Neighbours, has.Readout, has.Conditioned)
 	}
 	r.stored.Flags[baseSetting] = hashPrefix + r.baseHash
 	return nil
@@ -114,6 +122,10 @@ func (r *run) open(ctx context.Context) error {
 		err = fault.Input(err)
 	default:
 		err = checkUnchanged("the run in "+string(r.folder), stored, r.stored)
+		if err == nil && !maps.Equal(stored.Paths, r.stored.Paths) {
+			stored.Paths = r.stored.Paths
+			err = r.folder.WriteSettings(stored)
+		}
 	}
 	if err == nil {
 		err = r.saveValidation(ctx)

@@ -34,18 +34,39 @@ func DefaultSettings(env string) (*Settings, error) {
 	if err != nil {
 		return nil, fault.Input(err)
 	}
-	return &Settings{
+	s := &Settings{
 		Env: env, Problem: problem, Network: models.DefaultConfig(), PPO: ppo.DefaultConfig(),
 		ValidateEvery: 10, ValidationCount: 50,
-	}, nil
+	}
+	if tuned, ok := problem.(envs.Tuned); ok {
+		err = setting.Apply(tuned.Training(), s)
+	}
+	return s, err
 }
 
-// StoredSettings returns the settings that a run or a checkpoint recorded.
-func StoredSettings(env string, flags map[string]string) (*Settings, error) {
-	s, err := DefaultSettings(env)
+// conditionedStretch is how many times as many updates a conditioned policy gets as one weight of a sweep. It is
+// less than eleven, so that the policy takes no longer to train than the whole sweep.
+const conditionedStretch = 8
+
+// Condition turns the settings and options of a sweep into those of one policy for all weights: it multiplies the
+// updates, and the intervals that are counted in updates.
+func (s *Settings) Condition(options *Options) {
+	s.Network.Conditioned = true
+	for _, count := range []*int{&options.Updates, &s.ValidateEvery, &s.PPO.DecayEvery} {
+		*count *= conditionedStretch
+	}
+}
+
+// StoredSettings returns the settings that a run or a checkpoint recorded. A file with no path is left out.
+func StoredSettings(stored logs.Settings) (*Settings, error) {
+	s, err := DefaultSettings(stored.Env)
 	if err != nil {
 		return nil, err
 	}
+	flags := map[string]string{}
+	maps.Copy(flags, stored.Flags)
+	maps.DeleteFunc(flags, func(_, value string) bool { return strings.HasPrefix(value, hashPrefix) })
+	maps.Copy(flags, stored.Paths)
 	return s, fault.Input(setting.Apply(flags, s))
 }
 
@@ -62,6 +83,9 @@ func (s *Settings) Flags(flags *flag.FlagSet) {
 // Check names every setting that is out of range, or returns the problem that the settings describe.
 func (s *Settings) Check() (envs.Problem, error) {
 	problem, err := s.Problem.Problem()
+	if s.Chain && s.Network.Conditioned {
+		err = errors.Join(err, errors.New("--chain does not apply with --conditioned, which trains one policy"))
+	}
 	return problem, fault.Input(errors.Join(err, s.Network.Validate(), s.PPO.Validate(),
 		setting.Within("validate-every", s.ValidateEvery, 1, maxUpdates),
 		setting.Within("validation-count", s.ValidationCount, 1, 10_000)))

@@ -29,9 +29,11 @@ type counters struct {
 	Logs       logs.Mark       `json:"logs"`
 	BestUpdate int             `json:"best_update"`
 	BestScaled envs.Objectives `json:"best_scaled"`
-	Done       bool            `json:"done"` // it reached the number of updates that was asked for
-	Steps      int             `json:"adam_steps"`
-	Seconds    float64         `json:"seconds"`
+	// BestFront is kept only for a conditioned policy.
+	BestFront []logs.Weighted `json:"best_front,omitempty"`
+	Done      bool            `json:"done"` // it reached the number of updates that was asked for
+	Steps     int             `json:"adam_steps"`
+	Seconds   float64         `json:"seconds"`
 }
 
 func (r *run) statePath(code string) string {

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/logs"
 )
 
@@ -22,7 +23,15 @@ func Weights() []envs.Weight {
 
 // Pareto trains the given weights, or all eleven if none is given, and any that they start from. It returns the
 // run's logs. If ctx is cancelled, it saves and returns an error that wraps the context's.
+//
+// With a conditioned network it trains one policy on all weights at once, as [Train] does.
 func Pareto(ctx context.Context, settings *Settings, options Options, weights ...envs.Weight) (*logs.Run, error) {
+	if settings.Network.Conditioned {
+		if len(weights) > 0 {
+			return nil, fault.Inputf("--weights does not apply with --conditioned, which trains on every weight")
+		}
+		return Train(ctx, settings, options, envs.AnyWeight)
+	}
 	if len(weights) == 0 {
 		weights = Weights()
 	}
@@ -36,9 +45,16 @@ func Pareto(ctx context.Context, settings *Settings, options Options, weights ..
 	return execute(ctx, settings, options, jobs)
 }
 
-// Train trains one weight, from Options.Base or else from random parameters. Otherwise it is like [Pareto].
+// Train trains one weight, from Options.Base or else from random parameters. Otherwise it is like [Pareto]. The
+// weight of a conditioned network must be [envs.AnyWeight].
 func Train(ctx context.Context, settings *Settings, options Options, weight envs.Weight) (*logs.Run, error) {
-	if err := options.validate([]envs.Weight{weight}); err != nil {
+	weights := []envs.Weight{weight}
+	if settings.Network.Conditioned {
+		if weights = nil; weight != envs.AnyWeight {
+			return nil, fault.Inputf("--time-weight does not apply with --conditioned, which trains on every weight")
+		}
+	}
+	if err := options.validate(weights); err != nil {
 		return nil, err
 	}
 	return execute(ctx, settings, options, []*job{{weight: weight, updates: options.Updates}})

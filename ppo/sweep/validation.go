@@ -3,6 +3,7 @@ package sweep
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/logs"
@@ -10,33 +11,70 @@ import (
 	"github.com/ppotrain/ppotrain/validate/baseline"
 )
 
-// score returns a method's mean result on the validation instances, and the same in the instances' units.
-func (t *training) score(ctx context.Context, method validate.Method) (score logs.Score, scaled envs.Objectives, err error) {
-	evaluation := validate.Evaluation{Instances: t.validation, Weights: []envs.Weight{t.weight}, Threads: t.options.Threads}
-	answers, err := evaluation.Evaluate(ctx, method)
-	if err != nil {
-		return score, scaled, err
+// judged returns the weights that the policy is validated at.
+func (t *training) judged() []envs.Weight {
+	if t.weight != envs.AnyWeight {
+		return []envs.Weight{t.weight}
 	}
-	score.Objectives, scaled = validate.Mean(answers, 0)
-	score.Objective = t.weight.Objective(scaled)
-	return score, scaled, nil
+	weights := slices.Sorted(slices.Values(Weights()))
+	slices.Reverse(weights)
+	return weights
+}
+
+// scores are a method's mean results on the validation instances.
+type scores struct {
+	each []logs.Weighted
+	mean logs.Score // over the weights
+	// scaled is the mean in the instances' units.
+	scaled envs.Objectives
+}
+
+func (t *training) score(ctx context.Context, method validate.Method) (s scores, err error) {
+	weights := t.judged()
+	answers, err := validate.Evaluation{Instances: t.validation, Weights: weights, Threads: t.options.Threads}.Evaluate(ctx, method)
+	if err != nil {
+		return s, err
+	}
+	n := float64(len(weights))
+	for w, weight := range weights {
+		plain, scaled := validate.Mean(answers, w)
+		s.each = append(s.each, logs.Weighted{Code: weight.Code(), Score: logs.Score{Objectives: plain, Objective: weight.Objective(scaled)}})
+		s.mean = logs.Score{Objectives: s.mean.Plus(plain.Divided(n)), Objective: s.mean.Objective + weight.Objective(scaled)/n}
+		s.scaled = s.scaled.Plus(scaled.Divided(n))
+	}
+	return s, nil
+}
+
+// beaten reports whether the best checkpoint so far is better than one with these scores.
+func (t *training) beaten(s scores) bool {
+	if t.weight != envs.AnyWeight {
+		return t.weight.Prefers(t.state.BestScaled, s.scaled)
+	}
+	lead := 0.0
+	for i, best := range t.state.BestFront[:min(len(t.state.BestFront), len(s.each))] {
+		lead += s.each[i].Objective - best.Objective
+	}
+	return lead > 0
 }
 
 // validate scores the greedy policy, and keeps it if no earlier one was better.
 func (t *training) validate(ctx context.Context) error {
-	score, scaled, err := t.score(ctx, validate.PPO(map[envs.Weight]*validate.Policy{t.weight: t.policy}, 0))
+	score, err := t.score(ctx, validate.PPO(map[envs.Weight]*validate.Policy{t.weight: t.policy}, 0))
 	if err != nil {
 		return err
 	}
 	s := t.state
-	if s.best == nil || !t.weight.Prefers(s.BestScaled, scaled) {
+	if s.best == nil || !t.beaten(score) {
 		s.latest.Update = t.update
 		if s.best, err = s.latest.MarshalBinary(); err != nil {
 			return err
 		}
-		s.BestUpdate, s.BestScaled = t.update, scaled
+		s.BestUpdate, s.BestScaled = t.update, score.scaled
+		if t.weight == envs.AnyWeight {
+			s.BestFront = score.each
+		}
 	}
-	row := logs.Validation{Update: t.update, Score: score, BestUpdate: s.BestUpdate}
+	row := logs.Validation{Update: t.update, Score: score.mean, BestUpdate: s.BestUpdate}
 	if err := t.log.Validation(row); err != nil {
 		return err
 	}
@@ -48,36 +86,46 @@ func (t *training) validate(ctx context.Context) error {
 
 // logBaselines scores the quick rules, so that the logs alone can show them beside the policy.
 func (t *training) logBaselines(ctx context.Context) error {
-	var rows []logs.Baseline
+	rows := map[string][]logs.Baseline{t.code: nil} // by code
 	for _, method := range baseline.Quick() {
-		score, _, err := t.score(ctx, method)
+		score, err := t.score(ctx, method)
 		if errors.Is(err, validate.ErrNotApplicable) {
 			continue
 		}
 		if err != nil {
 			return err
 		}
-		rows = append(rows, logs.Baseline{Method: method.Name, Score: score})
+		if t.weight == envs.AnyWeight {
+			score.each = append(score.each, logs.Weighted{Code: t.code, Score: score.mean})
+		}
+		for _, at := range score.each {
+			rows[at.Code] = append(rows[at.Code], logs.Baseline{Method: method.Name, Score: at.Score})
+		}
 	}
-	return t.folder.WriteBaselines(t.code, rows)
+	for code, own := range rows {
+		if err := t.folder.WriteBaselines(code, own); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (t *training) logPlacement(ctx context.Context) error {
-	solutions, err := t.policy.Solve(ctx, t.validation[0], t.weight, 0, nil)
+	platform, hasDevices := t.validation[0].(envs.Platform)
+	if !hasDevices {
+		return nil
+	}
+	weights := t.judged()
+	solutions, err := t.policy.Solve(ctx, t.validation[0], weights[len(weights)/2], 0, nil)
 	if err != nil {
 		return err
 	}
-	platform, hasDevices := t.validation[0].(envs.Platform)
 	var rows []logs.Placement
+	devices := platform.Devices()
 	for task, device := range solutions[0].Choices {
-		if device < 0 {
-			continue
+		if device >= 0 {
+			rows = append(rows, logs.Placement{Update: t.update, Task: task, Device: int(device), Attributes: devices[device]})
 		}
-		row := logs.Placement{Update: t.update, Task: task, Device: int(device)}
-		if hasDevices {
-			row.Attributes = platform.Devices()[device]
-		}
-		rows = append(rows, row)
 	}
 	return t.log.Placements(rows)
 }

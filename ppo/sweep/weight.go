@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
 	"github.com/ppotrain/ppotrain/internal/kernel"
 	"github.com/ppotrain/ppotrain/internal/seed"
@@ -178,6 +179,11 @@ func (t *training) save() error {
 	}
 	if err := atomicfile.WriteBytes(t.folder.Model(t.code), t.state.best); err != nil {
 		return err
+	}
+	if t.weight == envs.AnyWeight {
+		if err := t.folder.WriteFront(t.state.BestFront); err != nil {
+			return err
+		}
 	}
 	return t.folder.WriteProgress(t.code, logs.Progress{
 		Update: t.update, Updates: max(t.updates, t.update), Done: t.state.Done, Seconds: t.state.Seconds, Kernels: kernel.Path(),

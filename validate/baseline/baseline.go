@@ -1,4 +1,5 @@
-// Package baseline holds the methods that a policy is compared with: simple rules, a genetic algorithm and NSGA-II.
+// Package baseline holds the methods that a policy is compared with: simple rules, list schedulers, a genetic
+// algorithm and NSGA-II.
 //
 // They are written against the contract in envs. One that needs an optional part of it, which an instance lacks,
 // fails with [validate.ErrNotApplicable].
@@ -17,7 +18,7 @@ import (
 
 type frontFunc = func(context.Context, envs.Instance, *rand.Rand) ([]envs.Solution, error)
 
-// Quick returns the deterministic rules, which take about as long as one episode.
+// Quick returns the deterministic rules, which take about as long as a few episodes.
 func Quick() []validate.Method {
 	return []validate.Method{
 		{Name: "cloud", Front: cloud},
@@ -25,12 +26,20 @@ func Quick() []validate.Method {
 		{Name: "cheapest", Front: cheapest},
 		{Name: "single", Front: single},
 		{Name: "greedy", Solve: greedy},
+		{Name: "heft", Front: timetabled(heft)},
+		{Name: "moheft", Front: timetabled(moheft)},
+		{Name: "spt", Front: spt},
+		{Name: "mwkr", Front: mwkr},
+		{Name: "mopnr", Front: mopnr},
+		own("fifo"), own("tiresias"), own("optimus"),
 	}
 }
 
 // Config sets the effort of the methods that search.
 type Config struct {
 	Population, Generations int
+	// Seconds, if it is positive, is how long each genetic search runs, in place of a number of generations.
+	Seconds float64
 	// Draws is how many episodes the random method plays.
 	Draws int
 }
@@ -42,6 +51,7 @@ func DefaultConfig() Config { return Config{Population: 200, Generations: 100, D
 func (c *Config) Flags(flags *flag.FlagSet) {
 	flags.Var(setting.Value(&c.Population), "population", "`N` solutions in a generation of ga and nsga2")
 	flags.Var(setting.Value(&c.Generations), "generations", "`N` generations of ga and nsga2")
+	flags.Var(setting.Value(&c.Seconds), "search-seconds", "run each search of ga and nsga2 for this many `SECONDS`, in place of --generations")
 	flags.Var(setting.Value(&c.Draws), "draws", "`N` episodes of random, whose best are kept")
 }
 
@@ -50,6 +60,7 @@ func (c *Config) Methods() ([]validate.Method, error) {
 	err := errors.Join(
 		setting.Within("population", c.Population, 2, 10_000),
 		setting.Within("generations", c.Generations, 0, 1_000_000),
+		setting.Within("search-seconds", c.Seconds, 0, 1e6),
 		setting.Within("draws", c.Draws, 1, 10_000))
 	if err != nil {
 		return nil, err
@@ -58,4 +69,14 @@ func (c *Config) Methods() ([]validate.Method, error) {
 		validate.Method{Name: "random", Front: random(c.Draws)},
 		validate.Method{Name: "ga", Solve: c.ga},
 		validate.Method{Name: "nsga2", Front: c.nsga2}), nil
+}
+
+// Names lists every baseline.
+func Names() (names []string) {
+	config := DefaultConfig()
+	methods, _ := config.Methods() // the defaults are valid
+	for _, m := range methods {
+		names = append(names, m.Name)
+	}
+	return names
 }

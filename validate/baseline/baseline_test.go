@@ -69,6 +69,10 @@ func enumerate(instance *placement.Instance, capacity int) map[string]envs.Objec
 	return all
 }
 
+func notForPlacement(m validate.Method) bool {
+	return slices.Contains([]string{"heft", "moheft", "spt", "mwkr", "mopnr", "fifo", "tiresias", "optimus"}, m.Name)
+}
+
 func TestNoMethodBeatsTheTrueFrontAndTheSearchesReachIt(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	settings := placement.DefaultSettings()
@@ -95,7 +99,9 @@ func TestNoMethodBeatsTheTrueFrontAndTheSearchesReachIt(t *testing.T) {
 
 		for _, method := range append(methods(t), validate.PPO(policies, 3)) {
 			answer, err := solve(t, method, instance, 2)
-			if err != nil {
+			if notForPlacement(method) && errors.Is(err, validate.ErrNotApplicable) {
+				continue
+			} else if err != nil {
 				t.Fatal(err)
 			}
 			var found []envs.Objectives
@@ -128,7 +134,7 @@ func TestRulesPickTheirDevices(t *testing.T) {
 		"cloud[5 5] nearest[1 0] cheapest[3 2] single[5 5] greedy[4 5] ",
 	} {
 		got := ""
-		for _, method := range baseline.Quick() {
+		for _, method := range slices.DeleteFunc(baseline.Quick(), notForPlacement) {
 			answer, err := solve(t, method, newInstance(t, data, capacity), 1)
 			if err != nil {
 				t.Fatal(err)

@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"time"
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/validate"
@@ -21,7 +22,7 @@ func (c Config) evolve(ctx context.Context, s *space, order selection) ([]envs.S
 		return all[:min(len(all), c.Population)]
 	}
 	population := survivors(s.seeds)
-	for range c.Generations {
+	for generation := 0; !c.spent(generation, s.began); generation++ {
 		parents := population
 		// The population is in order of fitness, so a tournament is the least of some indices.
 		pick := func() envs.Solution { return parents[min(s.rng.IntN(len(parents)), s.rng.IntN(len(parents)))] }
@@ -38,6 +39,13 @@ func (c Config) evolve(ctx context.Context, s *space, order selection) ([]envs.S
 		population = survivors(population)
 	}
 	return population, nil
+}
+
+func (c Config) spent(generations int, began time.Time) bool {
+	if c.Seconds > 0 {
+		return time.Since(began).Seconds() >= c.Seconds
+	}
+	return generations >= c.Generations
 }
 
 // distinct keeps the newest solution with each result. Copies then cannot crowd the others out, and the search
@@ -81,13 +89,21 @@ func (c Config) nsga2(ctx context.Context, instance envs.Instance, rng *rand.Ran
 	return c.evolve(ctx, s, byRankAndCrowding)
 }
 
-// byRankAndCrowding orders by non-dominated layer, and within a layer from the loneliest to the most crowded.
 func byRankAndCrowding(all []envs.Solution) (ordered []envs.Solution) {
 	points := make([]envs.Objectives, len(all))
 	for i, s := range all {
 		points[i] = s.Objectives
 	}
-	room := make([]float64, len(all))
+	for _, i := range rankAndCrowding(points) {
+		ordered = append(ordered, all[i])
+	}
+	return ordered
+}
+
+// rankAndCrowding orders the indices of distinct points by non-dominated layer, and within a layer from the
+// loneliest to the most crowded.
+func rankAndCrowding(points []envs.Objectives) (ordered []int) {
+	room := make([]float64, len(points))
 	for _, layer := range validate.SortFronts(points) {
 		fastest, cheapest := layer[0], layer[len(layer)-1]
 		for i := 1; i+1 < len(layer); i++ {
@@ -97,9 +113,7 @@ func byRankAndCrowding(all []envs.Solution) (ordered []envs.Solution) {
 		}
 		room[fastest], room[cheapest] = math.Inf(1), math.Inf(1)
 		slices.SortStableFunc(layer, func(i, j int) int { return cmp.Compare(room[j], room[i]) })
-		for _, i := range layer {
-			ordered = append(ordered, all[i])
-		}
+		ordered = append(ordered, layer...)
 	}
 	return ordered
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math/rand/v2"
 	"slices"
+	"time"
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/validate"
@@ -12,9 +13,11 @@ import (
 
 // space is what the genetic methods search. A genome is a solution's choices: an option's ID for each node.
 type space struct {
-	rng     *rand.Rand
-	decode  func(choices []int32) (envs.Objectives, error)
-	alleles [][]int32 // for each node, the IDs that it has been offered
+	rng       *rand.Rand
+	began     time.Time
+	decode    func(*envs.Solution) error
+	sequenced envs.Schedulable // nil unless the order is searched too
+	alleles   [][]int32        // for each node, the IDs that it has been offered
 	// Good solutions keep neighbours together, so the operators work on chains: runs of consecutive nodes that
 	// are joined by edges, such as the tasks of a job.
 	chains     []region
@@ -29,7 +32,7 @@ const surveys = 4
 
 // newSpace explores an instance. The quick rules' solutions at the given weights become its seeds.
 func newSpace(ctx context.Context, instance envs.Instance, weights []envs.Weight, rng *rand.Rand) (*space, error) {
-	s := &space{rng: rng}
+	s := &space{rng: rng, began: time.Now()}
 	for range surveys {
 		if err := s.survey(ctx, instance); err != nil {
 			return nil, err
@@ -45,10 +48,19 @@ func newSpace(ctx context.Context, instance envs.Instance, weights []envs.Weight
 		}
 		s.seeds = append(s.seeds, answers[0].Solutions()...)
 	}
-	s.decode = func(choices []int32) (envs.Objectives, error) { return replay(ctx, instance, choices) }
+	s.decode = func(child *envs.Solution) (err error) {
+		child.Objectives, err = replay(ctx, instance, child.Choices)
+		return err
+	}
 	if searchable, ok := instance.(envs.Searchable); ok {
 		decode := searchable.Decoder()
-		s.decode = func(choices []int32) (envs.Objectives, error) { return decode(choices), nil }
+		s.decode = func(child *envs.Solution) error {
+			decode(child)
+			return nil
+		}
+		if s.sequenced, ok = instance.(envs.Schedulable); ok {
+			s.alleles = hosts(s.sequenced)
+		}
 	}
 	return s, nil
 }
@@ -57,6 +69,9 @@ func (s *space) survey(ctx context.Context, instance envs.Instance) error {
 	episode, err := instance.Start(ctx, anyWeight)
 	if err != nil {
 		return err
+	}
+	if _, renumbers := episode.(envs.Renumbering); renumbers {
+		return validate.ErrNotApplicable
 	}
 	if s.chains == nil {
 		s.link(episode.Graph())
@@ -112,19 +127,30 @@ func (s *space) genome(from envs.Solution) []int32 {
 // child breeds and scores one solution.
 func (s *space) child(mother, father envs.Solution) (child envs.Solution, err error) {
 	child.Choices = s.genome(mother)
+	if s.sequenced != nil {
+		child.Order = slices.Clone(mother.Order)
+	}
 	if s.rng.Float64() < crossoverRate {
 		s.cross(child.Choices, father.Choices)
+		if s.sequenced != nil {
+			s.crossOrder(child.Order, father.Order)
+		}
 	}
 	for again := true; again; again = s.rng.Float64() < repeatRate {
-		s.mutate(child.Choices)
+		if s.sequenced != nil && s.rng.Float64() < shiftRate {
+			s.shift(s.sequenced, child.Order)
+		} else {
+			s.mutate(child.Choices)
+		}
 	}
-	child.Objectives, err = s.decode(child.Choices)
+	err = s.decode(&child)
 	return child, err
 }
 
 const (
 	crossoverRate = 0.3
 	repeatRate    = 0.3 // the chance of each further mutation
+	shiftRate     = 0.4 // the chance that a mutation changes the order, where that matters
 )
 
 // cross is two-point crossover at the ends of chains.

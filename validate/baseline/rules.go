@@ -35,7 +35,7 @@ func (r rule) play(ctx context.Context, episode envs.Episode) (solution envs.Sol
 			return solution, err
 		}
 	}
-	solution.Objectives = episode.Objectives()
+	solution.Finish(episode)
 	return solution, nil
 }
 
@@ -123,7 +123,11 @@ func byDevice(compare func(a, b envs.Device) int) frontFunc {
 }
 
 func allOn(platform envs.Platform, device int, result envs.Objectives) envs.Solution {
-	return envs.Solution{Objectives: result, Choices: slices.Repeat([]int32{int32(device)}, platform.Tasks())}
+	solution := envs.Solution{Objectives: result, Choices: slices.Repeat([]int32{int32(device)}, platform.Tasks())}
+	if s, ok := platform.(envs.Schedulable); ok {
+		solution.Order = s.Ranked()
+	}
+	return solution
 }
 
 func cloud(_ context.Context, instance envs.Instance, _ *rand.Rand) ([]envs.Solution, error) {
@@ -155,4 +159,16 @@ func single(_ context.Context, instance envs.Instance, _ *rand.Rand) (front []en
 		front = append(front, allOn(platform, devices[slices.Index(results, result)], result))
 	}
 	return front, nil
+}
+
+// own returns the method that follows one of an instance's own schedulers.
+func own(name string) validate.Method {
+	return validate.Method{Name: name, Front: func(ctx context.Context, instance envs.Instance, _ *rand.Rand) ([]envs.Solution, error) {
+		if ruled, ok := instance.(envs.Ruled); ok {
+			if solution, known, err := ruled.Follow(ctx, name); known {
+				return []envs.Solution{solution}, err
+			}
+		}
+		return nil, validate.ErrNotApplicable
+	}}
 }

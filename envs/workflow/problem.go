@@ -1,0 +1,80 @@
+package workflow
+
+import (
+	"cmp"
+	"flag"
+	"fmt"
+	"io"
+	"math/rand/v2"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/gen"
+)
+
+// Name is the environment's name in the registry.
+const Name = "workflow"
+
+func init() { envs.Register(Name, func() envs.Settings { return DefaultSettings() }) }
+
+// Settings configure the problem.
+type Settings struct {
+	Generator gen.WorkflowGenerator
+	Billing   Billing
+}
+
+// DefaultSettings returns varied workflows on varied platforms, billed by the lease.
+func DefaultSettings() *Settings { return &Settings{Generator: gen.DefaultWorkflowGenerator()} }
+
+// Flags implements [envs.Settings].
+func (s *Settings) Flags(flags *flag.FlagSet) {
+	s.Generator.Flags(flags)
+	flags.Var(&s.Billing, "billing", "`KIND` of billing: lease, from a device's first start to its last finish, or busy")
+}
+
+// Training implements [envs.Tuned]. A makespan shows only at the end, so rewards are not discounted, and instances
+// differ so much that episodes are judged against others on the same one.
+func (*Settings) Training() map[string]string {
+	return map[string]string{
+		"envs": "128", "group": "8", "gamma": "1", "lambda": "1", "normalize-advantages": "true", "value-coef": "0.03", "neighbour-pooling": "average",
+	}
+}
+
+// Problem implements [envs.Settings]. The problem also implements [envs.Datasets].
+func (s *Settings) Problem() (envs.Problem, error) {
+	if err := s.Generator.Validate(); err != nil {
+		return nil, err
+	}
+	return &problem{*s}, nil
+}
+
+type problem struct{ settings Settings }
+
+func (*problem) Shape() envs.Shape {
+	return envs.Shape{Node: nodeFeatures, Candidate: candidateFeatures, Option: optionFeatures, State: stateFeatures}
+}
+
+func (p *problem) Generate(rng *rand.Rand) (envs.Instance, error) {
+	return newInstance(p.settings.Generator.Generate(rng), p.settings.Billing), nil
+}
+
+func (p *problem) ReadDataset(path string) ([]envs.Instance, error) {
+	all, err := gen.ReadWorkflows(path)
+	if err != nil {
+		return nil, err
+	}
+	instances := make([]envs.Instance, len(all))
+	for i, w := range all {
+		instances[i] = newInstance(w, p.settings.Billing)
+	}
+	return instances, nil
+}
+
+func (*problem) WriteDataset(w io.Writer, count int, instance func(int) (envs.Instance, error)) error {
+	return gen.WriteWorkflows(w, count, func(index int) (*gen.Workflow, error) {
+		in, err := instance(index)
+		if own, ok := in.(*Instance); ok && err == nil {
+			return own.data, nil
+		}
+		return nil, cmp.Or(err, fmt.Errorf("a %T is not a workflow instance", in))
+	})
+}

@@ -1,0 +1,138 @@
+package workflow
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/ppotrain/ppotrain/envs"
+)
+
+// profile is what can be known of an instance before any task is placed.
+type profile struct {
+	tasks  []task
+	ranked []int32
+	// Work is in seconds at speed 1.
+	totalWork, criticalWork float64
+	meanWork                float64 // positive
+	scale                   envs.Objectives
+	balance                 *balance // nil unless there is a table of durations
+}
+
+type task struct {
+	work          float64
+	head, tail    float64 // the work on the longest path before it and after it
+	depth         float64 // the tasks on the longest chain after it
+	rank          float64
+	position      int32 // in ranked
+	heir          int32 // the child of highest rank, or -1
+	choices       int   // the devices that can run it
+	shortest      float64
+	cheapest      float64
+	input, output float64 // its largest transfers, in bytes
+	width         float64 // how many tasks would run beside it if every one started as late as it could
+}
+
+func (in *Instance) study() {
+	in.tasks = make([]task, in.Tasks())
+	var cheapest envs.Objectives // of running each task in turn where it costs least
+	for i := range in.tasks {
+		cheapest = cheapest.Plus(in.studyTask(int32(i)))
+		in.totalWork += in.tasks[i].work
+	}
+	in.meanWork = positive(in.totalWork / float64(in.Tasks()))
+	in.ranked = in.parentsFirst()
+	in.studyPaths()
+	slices.SortStableFunc(in.ranked, func(a, b int32) int { return cmp.Compare(in.tasks[b].rank, in.tasks[a].rank) })
+	for position, t := range in.ranked {
+		in.tasks[t].position = int32(position)
+	}
+	in.studyWidths()
+	if in.data.Durations != nil {
+		in.balance = newBalance(in)
+	}
+
+	var fastest, together float64
+	for _, d := range in.devices {
+		fastest, together = max(fastest, d.speed), together+d.speed
+	}
+	bound := max(in.criticalWork/fastest, in.totalWork/together)
+	if !in.shop {
+		bound = math.Sqrt(bound * cheapest.Time)
+	}
+	in.scale = envs.Objectives{Time: positive(bound), Cost: positive(cmp.Or(cheapest.Cost, in.totalWork*in.meanRate()))}
+}
+
+// positive stands in for a unit that is zero, as it is when every task is empty or every device free.
+func positive(unit float64) float64 {
+	if unit < 1e-100 {
+		return 1
+	}
+	return unit
+}
+
+// meanRate is the price of a unit of work when all the devices share it.
+func (in *Instance) meanRate() float64 {
+	var price, speed float64
+	for _, d := range in.devices {
+		price, speed = price+d.price, speed+d.speed
+	}
+	return price / speed
+}
+
+// studyTask fills in what depends on the task alone, and returns its time and cost where it is cheapest.
+func (in *Instance) studyTask(index int32) envs.Objectives {
+	t := &in.tasks[index]
+	*t = task{work: math.Inf(1), shortest: math.Inf(1), heir: -1}
+	cheapest := envs.Objectives{Time: math.Inf(1), Cost: math.Inf(1)}
+	for d, seconds := range in.durationsOf(index) {
+		if math.IsInf(seconds, 1) {
+			continue
+		}
+		t.choices++
+		t.work, t.shortest, t.rank = min(t.work, seconds*in.devices[d].speed), min(t.shortest, seconds), t.rank+seconds
+		if cost := seconds * in.devices[d].price; cost < cheapest.Cost || (cost == cheapest.Cost && seconds < cheapest.Time) {
+			cheapest = envs.Objectives{Time: seconds, Cost: cost}
+		}
+	}
+	t.rank, t.cheapest = t.rank/float64(t.choices), cheapest.Cost
+	return cheapest
+}
+
+// studyPaths needs ranked to be in a topological order, and each rank to be the task's mean duration.
+func (in *Instance) studyPaths() {
+	for _, index := range slices.Backward(in.ranked) {
+		t, after := &in.tasks[index], 0.0
+		for i, c := range in.children.of(index) {
+			child, bytes := &in.tasks[c], in.children.bytesOf(index)[i]
+			if path := in.link.time(bytes) + child.rank; path >= after {
+				after, t.heir = path, c
+			}
+			t.tail, t.depth = max(t.tail, child.work+child.tail), max(t.depth, child.depth+1)
+			t.output, child.input = max(t.output, bytes), max(child.input, bytes)
+		}
+		t.rank += after
+		in.criticalWork = max(in.criticalWork, t.work+t.tail)
+	}
+	for _, index := range in.ranked {
+		t := &in.tasks[index]
+		for _, c := range in.children.of(index) {
+			in.tasks[c].head = max(in.tasks[c].head, t.head+t.work)
+		}
+	}
+}
+
+func (in *Instance) studyWidths() {
+	starts, ends := make([]float64, len(in.tasks)), make([]float64, len(in.tasks))
+	for i, t := range in.tasks {
+		ends[i], starts[i] = t.tail, t.tail+t.work
+	}
+	slices.Sort(starts)
+	slices.Sort(ends)
+	for i := range in.tasks {
+		t := &in.tasks[i]
+		ended, _ := slices.BinarySearch(ends, t.tail+t.work/2)
+		started, _ := slices.BinarySearch(starts, t.tail+t.work/2)
+		t.width = float64(max(ended-started, 1))
+	}
+}

@@ -1,0 +1,53 @@
+package sweep
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/logs"
+	"github.com/ppotrain/ppotrain/models"
+	"github.com/ppotrain/ppotrain/validate"
+)
+
+// PolicyOf returns a checkpoint's policy, which reads episodes as it was trained to, if it fits an environment.
+func PolicyOf(checkpoint *models.Checkpoint, env string, shape envs.Shape) (*validate.Policy, error) {
+	if err := checkpoint.Fits(env, shape); err != nil {
+		return nil, err
+	}
+	trained, err := StoredSettings(logs.Settings{Env: env, Flags: checkpoint.Settings})
+	if err != nil {
+		return nil, err
+	}
+	return validate.NewPolicy(checkpoint.Model, trained.PPO.EncodeEvery), nil
+}
+
+// Policies loads a run's best checkpoints for the given weights, or all that it has. A conditioned run gives its one
+// policy, for [envs.AnyWeight].
+func Policies(folder logs.Folder, env string, shape envs.Shape, weights ...envs.Weight) (map[envs.Weight]*validate.Policy, error) {
+	if trained := folder.Trained(); len(weights) == 0 || slices.Contains(trained, envs.AnyWeight) {
+		weights = trained
+	}
+	if len(weights) == 0 {
+		return nil, fmt.Errorf("%s has no checkpoint; train it first", folder)
+	}
+	policies := map[envs.Weight]*validate.Policy{}
+	for _, weight := range weights {
+		path := folder.Model(weight.Code())
+		checkpoint, _, err := models.Load(path)
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+			return nil, fmt.Errorf("%s has no checkpoint for weight %s: there is no %s", folder, weight.Code(), path)
+		case err != nil:
+			return nil, fmt.Errorf("%w\nrun the training command again to restore it from the saved state", err)
+		case checkpoint.Code != weight.Code():
+			return nil, fmt.Errorf("%s holds the checkpoint of weight %s; to use that one at every weight, give eval --checkpoint", path, checkpoint.Code)
+		}
+		if policies[weight], err = PolicyOf(checkpoint, env, shape); err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+	}
+	return policies, nil
+}

@@ -1,0 +1,153 @@
+package baseline
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/validate"
+)
+
+// timetabled makes a method of a function that needs an [envs.Schedulable].
+func timetabled(solve func(context.Context, envs.Schedulable) ([]envs.Solution, error)) frontFunc {
+	return func(ctx context.Context, instance envs.Instance, _ *rand.Rand) ([]envs.Solution, error) {
+		s, ok := instance.(envs.Schedulable)
+		if !ok {
+			return nil, validate.ErrNotApplicable
+		}
+		return solve(ctx, s)
+	}
+}
+
+// hosts returns, for each task, the devices that can run it.
+func hosts(s envs.Schedulable) [][]int32 {
+	count, all := int32(len(s.Devices())), make([][]int32, s.Tasks())
+	var allowed, previous []int32
+	for task := range int32(len(all)) {
+		allowed = allowed[:0]
+		for device := range count {
+			if !math.IsInf(s.Duration(task, device), 1) {
+				allowed = append(allowed, device)
+			}
+		}
+		if !slices.Equal(allowed, previous) { // most tasks can share one list
+			previous = slices.Clone(allowed)
+		}
+		all[task] = previous
+	}
+	return all
+}
+
+// soonest returns the first of the devices on which a task would finish earliest.
+func soonest(table envs.Timetable, task int32, devices []int32) (best int32, slot envs.Slot) {
+	for i, device := range devices {
+		if tried, _ := table.Try(task, device); i == 0 || tried.Finish < slot.Finish {
+			best, slot = device, tried
+		}
+	}
+	return best, slot
+}
+
+// heft is HEFT (Topcuoglu et al., 2002): by falling upward rank, each task goes where it finishes first.
+func heft(ctx context.Context, s envs.Schedulable) ([]envs.Solution, error) {
+	var solution envs.Solution
+	table, allowed := s.NewTimetable(), hosts(s)
+	for _, task := range s.Ranked() {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		device, _ := soonest(table, task, allowed[task])
+		table.Place(task, device)
+		solution.Choose(task, device)
+	}
+	solution.Objectives = table.Objectives()
+	return []envs.Solution{solution}, nil
+}
+
+// moheftKeeps is how many partial schedules MOHEFT carries from one task to the next.
+const moheftKeeps = 20
+
+// partial is a schedule of the first tasks by rank.
+type partial struct {
+	table envs.Timetable
+	last  *choice
+}
+
+// choice is a task's device, after the choice for the task before it.
+type choice struct {
+	device int32
+	before *choice
+}
+
+// growth is a way to extend a partial schedule.
+type growth struct {
+	from   int
+	device int32
+}
+
+// moheft is MOHEFT (Durillo et al., 2012): it tries each task on every device in every kept schedule, and keeps
+// the best by non-dominated sorting and crowding distance.
+func moheft(ctx context.Context, s envs.Schedulable) (front []envs.Solution, err error) {
+	kept, allowed := []partial{{table: s.NewTimetable()}}, hosts(s)
+	var spare []envs.Timetable
+	var growths []growth
+	var points []envs.Objectives
+	seen := map[envs.Objectives]bool{}
+	for _, task := range s.Ranked() {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		growths, points = growths[:0], points[:0]
+		clear(seen)
+		for from, p := range kept {
+			for _, device := range allowed[task] {
+				if _, totals := p.table.Try(task, device); !seen[validate.Rounded(totals)] {
+					seen[validate.Rounded(totals)] = true
+					growths, points = append(growths, growth{from, device}), append(points, validate.Rounded(totals))
+				}
+			}
+		}
+		var chosen []growth
+		for _, i := range rankAndCrowding(points)[:min(len(points), moheftKeeps)] {
+			chosen = append(chosen, growths[i])
+		}
+		kept, spare = grow(kept, chosen, task, spare)
+	}
+	for _, p := range kept {
+		solution := envs.Solution{Objectives: p.table.Objectives(), Order: s.Ranked(), Choices: make([]int32, s.Tasks())}
+		for _, task := range slices.Backward(solution.Order) {
+			solution.Choices[task], p.last = p.last.device, p.last.before
+		}
+		front = append(front, solution)
+	}
+	return front, nil
+}
+
+// grow places a task as each of chosen says. The last growth of a schedule takes over its timetable, and the others
+// copy it into the memory of those that were dropped.
+func grow(kept []partial, chosen []growth, task int32, spare []envs.Timetable) (grown []partial, stillSpare []envs.Timetable) {
+	uses := make([]int, len(kept))
+	for _, g := range chosen {
+		uses[g.from]++
+	}
+	for from, count := range uses {
+		if count == 0 {
+			spare = append(spare, kept[from].table)
+		}
+	}
+	for _, g := range chosen {
+		table := kept[g.from].table
+		if uses[g.from]--; uses[g.from] > 0 {
+			var memory envs.Timetable
+			if last := len(spare) - 1; last >= 0 {
+				memory, spare = spare[last], spare[:last]
+			}
+			table = table.Clone(memory)
+		}
+		table.Place(task, g.device)
+		grown = append(grown, partial{table, &choice{g.device, kept[g.from].last}})
+	}
+	return grown, spare
+}
