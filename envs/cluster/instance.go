@@ -1,0 +1,89 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/envs/cluster/sim"
+)
+
+// Instance is a workload on a cluster. It implements [envs.Ruled].
+type Instance struct {
+	config   sim.Config
+	workload []sim.Request
+	menus    []*menu // of each job
+	scale    envs.Objectives
+}
+
+// NewInstance checks a workload, whose applications must be those of [Problem.Traces].
+func (p *Problem) NewInstance(workload []sim.Request) (*Instance, error) {
+	if _, err := sim.New(p.settings.Cluster, workload); err != nil {
+		return nil, err
+	}
+	in := &Instance{config: p.settings.Cluster, workload: workload}
+	work := 0.0
+	for _, r := range workload {
+		m := p.menus.of(r.Application)
+		in.menus, work = append(in.menus, m), work+m.work
+	}
+	work = max(work, 1)
+	in.scale = envs.Objectives{Time: exchange * work / float64(len(workload)), Cost: work / 3600}
+	return in, nil
+}
+
+// exchange is what a GPU-second counts against a second of one job's waiting, at equal weights. It is the same for
+// every workload, so that a weight tells the policy nothing about the jobs to come.
+const exchange = 0.5
+
+// Scale implements [envs.Instance]. Cost counts in units of the least GPU-hours that the jobs need, and time in units
+// of half a job's mean need.
+func (in *Instance) Scale() envs.Objectives { return in.scale }
+
+func solutionOf(result *sim.Result) envs.Solution {
+	summary := result.Summary()
+	solution := envs.Solution{Objectives: envs.Objectives{Time: summary.Mean, Cost: summary.GPUHours}, Choices: make([]int32, summary.Jobs)}
+	for _, stint := range result.Timeline {
+		solution.Choices[stint.Job] = max(solution.Choices[stint.Job], int32(stint.GPUs))
+	}
+	return solution
+}
+
+// Follow implements [envs.Ruled], for the schedulers of [sim.Baselines].
+func (in *Instance) Follow(ctx context.Context, rule string) (solution envs.Solution, known bool, err error) {
+	scheduler := sim.Baseline(rule)
+	if scheduler == nil {
+		return solution, false, nil
+	}
+	result, err := sim.Run(ctx, in.config, in.workload, scheduler)
+	if err != nil {
+		return solution, true, err
+	}
+	return solutionOf(result), true, nil
+}
+
+// Record returns the simulation behind an episode. play must play one, to its end, on the instance that it is given.
+func (in *Instance) Record(play func(envs.Instance) error) (*sim.Result, error) {
+	r := &recorder{Instance: in}
+	if err := play(r); err != nil {
+		return nil, err
+	}
+	if r.latest == nil || !r.latest.Done() {
+		return nil, errors.New("no episode was played to its end")
+	}
+	return r.latest.Result(), nil
+}
+
+type recorder struct {
+	*Instance
+	latest *sim.Simulation
+}
+
+func (r *recorder) Start(ctx context.Context, weight envs.Weight) (envs.Episode, error) {
+	e, err := r.start(ctx, weight)
+	if err != nil {
+		return nil, err
+	}
+	r.latest = e.cluster
+	return e, nil
+}

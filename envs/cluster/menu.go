@@ -1,0 +1,113 @@
+package cluster
+
+import (
+	"math"
+	"sync"
+
+	"github.com/ppotrain/ppotrain/envs/cluster/sim"
+	"github.com/ppotrain/ppotrain/envs/cluster/traces"
+)
+
+// menus makes each application's menu once.
+type menus struct {
+	config sim.Config
+	made   sync.Map // of *menu, by *traces.Application
+}
+
+// menu holds the sizes that a job can be given, with its remaining time on each at every epoch.
+type menu struct {
+	sizes []size  // by rising GPUs, from one; each is faster in some epoch than all before it
+	work  float64 // the least GPU-seconds of a whole job
+}
+
+// size is a number of GPUs on packed nodes. For each epoch it has the fastest batch for the rest of the job, and the
+// fastest for the next few epochs.
+type size struct {
+	gpus        int
+	whole, soon []*course
+}
+
+// course is a size at one batch.
+type course struct {
+	batch int
+	pace  traces.Pace
+	rest  []float64 // the seconds from the beginning of each epoch to the end, and then zeros
+}
+
+func (m *menus) of(a *traces.Application) *menu {
+	made, found := m.made.Load(a)
+	if !found {
+		made, _ = m.made.LoadOrStore(a, newMenu(a, m.config))
+	}
+	return made.(*menu)
+}
+
+// nextCount goes 1 2 3 4 6 8 12 16 20 24 32 40 48 64 for nodes of four: whole nodes, in steps of at most a third.
+func nextCount(gpus, perNode int) int {
+	if gpus < 2*perNode {
+		return min(gpus+1+gpus/4, 2*perNode)
+	}
+	nodes := gpus / perNode
+	return perNode * (nodes + max(1, 1<<(math.Ilogb(float64(nodes)/1.5))/2))
+}
+
+func newMenu(a *traces.Application, config sim.Config) *menu {
+	m, most := &menu{work: math.Inf(1)}, min(config.GPUs(), a.MaxGPUs)
+	fastest := make([]float64, a.Epochs) // the best rate so far
+	for gpus := 1; gpus <= most; gpus = max(min(nextCount(gpus, config.GPUsPerNode), most), gpus+1) {
+		s, faster := newSize(a, gpus, config.GPUsPerNode), false
+		for e, c := range s.soon {
+			if rate := c.pace.Rate(e); rate > 1.02*fastest[e] {
+				fastest[e], faster = rate, true
+			}
+		}
+		if faster {
+			m.sizes, m.work = append(m.sizes, s), min(m.work, float64(gpus)*s.whole[0].rest[0])
+		}
+	}
+	return m
+}
+
+// newSize leaves whole and soon empty if no batch was measured on that many GPUs.
+func newSize(a *traces.Application, gpus, perNode int) size {
+	var courses []*course
+	for _, batch := range a.Batches {
+		pace, err := a.Pace(traces.Packed(gpus, perNode), batch)
+		if err != nil || (!a.Inference && batch < gpus*a.MinLocalBatch) {
+			continue
+		}
+		c := &course{batch: batch, pace: pace, rest: make([]float64, a.Epochs+1)}
+		for e := pace.Epochs() - 1; e >= 0; e-- {
+			c.rest[e] = c.rest[e+1] + (a.Progress(e+1)-a.Progress(e))/pace.Rate(e)
+		}
+		courses = append(courses, c)
+	}
+	s := size{gpus: gpus}
+	for e := 0; e < a.Epochs && len(courses) > 0; e++ {
+		whole, soon := courses[0], courses[0]
+		for _, c := range courses {
+			if c.remaining(a, e, a.Progress(e)) < whole.remaining(a, e, a.Progress(e)) {
+				whole = c
+			}
+			if c.nearRate(a, e) > soon.nearRate(a, e) {
+				soon = c
+			}
+		}
+		s.whole, s.soon = append(s.whole, whole), append(s.soon, soon)
+	}
+	return s
+}
+
+// remaining returns the seconds to the end, from some progress in an epoch. It is at least a second.
+func (c *course) remaining(a *traces.Application, epoch int, progress float64) float64 {
+	return max((a.Progress(epoch+1)-progress)/c.pace.Rate(epoch)+c.rest[epoch+1], 1)
+}
+
+// nearRate is the mean progress a second over the next twentieth of the epochs, since one epoch's is noisy.
+func (c *course) nearRate(a *traces.Application, epoch int) float64 {
+	end := min(epoch+1+a.Epochs/20, c.pace.Epochs())
+	if end <= epoch+1 || c.rest[epoch] <= c.rest[end] {
+		return c.pace.Rate(epoch)
+	}
+	return (a.Progress(end) - a.Progress(epoch)) / (c.rest[epoch] - c.rest[end])
+}

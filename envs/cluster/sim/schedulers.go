@@ -1,0 +1,172 @@
+package sim
+
+import (
+	"math"
+	"slices"
+
+	"github.com/ppotrain/ppotrain/envs/cluster/traces"
+)
+
+// Baselines names the schedulers that [Baseline] knows.
+func Baselines() []string { return []string{"fifo", "tiresias", "optimus"} }
+
+// Baseline returns a new scheduler by name, or nil.
+func Baseline(name string) Scheduler {
+	return map[string]Scheduler{"fifo": FIFO{}, "tiresias": new(Tiresias), "optimus": new(Optimus)}[name]
+}
+
+// FIFO starts the jobs as they asked, strictly in order of submission, and never pauses one.
+type FIFO struct{}
+
+// Schedule implements [Scheduler].
+func (FIFO) Schedule(s *Simulation) error {
+	for _, j := range s.Active() {
+		if j.Held > 0 {
+			continue
+		}
+		if j.GPUs > s.Idle() {
+			break
+		}
+		if err := s.Start(j, j.GPUs, j.Batch, Emptiest); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Tiresias (Gu et al., 2019) runs the jobs as they asked, from two first-come queues. A job drops to the second when
+// it has had 16 GPU-hours. Whatever fits runs, and the others are paused.
+type Tiresias struct {
+	demoted []*Job
+	dropped map[*Job]bool
+	running []*Job
+}
+
+// Schedule implements [Scheduler].
+func (t *Tiresias) Schedule(s *Simulation) error {
+	const threshold = 16 * 3600
+	if t.dropped == nil {
+		t.dropped = map[*Job]bool{}
+	}
+	room := s.config.GPUs()
+	t.running = t.running[:0]
+	admit := func(j *Job) {
+		if j.GPUs <= room {
+			t.running, room = append(t.running, j), room-j.GPUs
+		} else {
+			s.Pause(j)
+		}
+	}
+	for _, j := range s.Active() {
+		if j.GPUSeconds < threshold {
+			admit(j)
+		} else if !t.dropped[j] {
+			t.dropped[j], t.demoted = true, append(t.demoted, j)
+		}
+	}
+	t.demoted = slices.DeleteFunc(t.demoted, func(j *Job) bool { return j.Finished > 0 })
+	for _, j := range t.demoted {
+		admit(j)
+	}
+	for _, j := range t.running {
+		if j.Held == 0 {
+			if err := s.Start(j, j.GPUs, j.Batch, Emptiest); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// Optimus (Peng et al., 2018) keeps each job's batch and gives it one GPU. Each further GPU goes to the job whose
+// remaining time it cuts most. It knows that time from the traces.
+type Optimus struct {
+	seconds map[course]float64 // of a step
+}
+
+type course struct {
+	application *traces.Application
+	batch, gpus int
+}
+
+// claim is a job's part in one round of Optimus.
+type claim struct {
+	*Job
+	gpus        int
+	steps, gain float64
+}
+
+// Schedule implements [Scheduler].
+func (o *Optimus) Schedule(s *Simulation) error {
+	room := s.config.GPUs()
+	claims := make([]claim, min(len(s.Active()), room))
+	for i := range claims {
+		claims[i] = claim{Job: s.Active()[i], steps: stepsLeft(s.Active()[i])}
+		o.raise(&claims[i], s.config.GPUsPerNode)
+	}
+	for room -= len(claims); room > 0 && len(claims) > 0; room-- {
+		best := &claims[0]
+		for i := range claims {
+			if claims[i].gain > best.gain {
+				best = &claims[i]
+			}
+		}
+		if best.gain <= 0 {
+			break
+		}
+		o.raise(best, s.config.GPUsPerNode)
+	}
+	claims = slices.DeleteFunc(claims, func(c claim) bool { return c.Held == c.gpus })
+	slices.SortStableFunc(claims, func(a, b claim) int { return a.gpus - b.gpus })
+	for _, c := range claims {
+		s.Pause(c.Job)
+	}
+	for _, c := range claims {
+		if err := s.Start(c.Job, c.gpus, c.Batch, Emptiest); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// stepsLeft counts the iterations from the end of the current epoch to that of the last, and at least one.
+func stepsLeft(j *Job) float64 {
+	last, err := j.Application.CompletionEpoch(j.Batch)
+	if err != nil || j.Epoch >= last {
+		return 1
+	}
+	now, _ := j.Application.Epoch(j.Batch, j.Epoch) // both are in range
+	end, _ := j.Application.Epoch(j.Batch, last)
+	return end.Iteration - now.Iteration
+}
+
+// raise gives a claim one more GPU, and finds what the next would gain.
+func (o *Optimus) raise(c *claim, perNode int) {
+	a := c.Application
+	if c.gpus, c.gain = c.gpus+1, 0; c.gpus < min(a.MaxGPUs, c.Batch/a.MinLocalBatch) {
+		if saved := o.stepSeconds(course{a, c.Batch, c.gpus}, perNode) - o.stepSeconds(course{a, c.Batch, c.gpus + 1}, perNode); saved > 0 {
+			c.gain = saved * c.steps
+		}
+	}
+}
+
+// stepSeconds is infinite outside the measured range. On one GPU it expects at least two passes, at any batch.
+func (o *Optimus) stepSeconds(c course, perNode int) float64 {
+	if seconds, found := o.seconds[c]; found {
+		return seconds
+	}
+	if o.seconds == nil {
+		o.seconds = map[course]float64{}
+	}
+	pace, err := c.application.Pace(traces.Packed(c.gpus, perNode), c.batch)
+	if c.gpus == 1 && c.batch == c.application.Batches[0] && c.batch <= c.application.MaxLocalBatch {
+		if half, err := c.application.Throughput(traces.Placement{1}, c.batch/2); err == nil {
+			pace.Seconds = 2*half.Time - half.Sync
+		}
+	}
+	if err != nil {
+		pace.Seconds = math.Inf(1)
+	}
+	o.seconds[c] = pace.Seconds
+	return pace.Seconds
+}

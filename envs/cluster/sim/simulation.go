@@ -1,0 +1,208 @@
+package sim
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/ppotrain/ppotrain/envs/cluster/traces"
+)
+
+// Round is the seconds between two turns of the scheduler.
+const Round = 60
+
+// Limits on a simulation.
+const (
+	// MaxJobs is the most that a workload may have.
+	MaxJobs    = 100_000
+	maxYears   = 10
+	maxSeconds = maxYears * 365 * 86_400
+)
+
+// Simulation is a cluster at the end of a round. It serves one goroutine.
+type Simulation struct {
+	config   Config
+	now      float64
+	jobs     []Job
+	coming   []*Job // by submission
+	active   []*Job
+	free     []int // GPUs on each node
+	idle     int   // their sum
+	timeline []Stint
+	// Of the finished jobs:
+	waited, used float64
+}
+
+// Stint is a time during which a job held the same GPUs.
+type Stint struct {
+	Job        int // its index
+	Start, End float64
+	GPUs       int
+}
+
+// New checks a workload, and returns the cluster before its first round.
+func New(config Config, workload []Request) (*Simulation, error) {
+	if err := config.Validate(); err != nil {
+		return nil, err
+	}
+	if len(workload) == 0 || len(workload) > MaxJobs {
+		return nil, fmt.Errorf("the workload has %d jobs; it must have from 1 to %d", len(workload), MaxJobs)
+	}
+	s := &Simulation{config: config, jobs: make([]Job, len(workload)), free: slices.Repeat([]int{config.GPUsPerNode}, config.Nodes), idle: config.GPUs()}
+	for i, r := range workload {
+		if err := config.Check(r); err != nil {
+			return nil, err
+		}
+		s.jobs[i] = Job{Request: r, Index: i}
+		s.coming = append(s.coming, &s.jobs[i])
+	}
+	slices.SortStableFunc(s.coming, func(a, b *Job) int { return cmp.Compare(a.Submitted, b.Submitted) })
+	return s, nil
+}
+
+// Config returns the cluster's description.
+func (s *Simulation) Config() Config { return s.config }
+
+// Now returns the seconds since the start.
+func (s *Simulation) Now() float64 { return s.now }
+
+// Active returns the jobs that are submitted and not finished, in order of submission. The slice holds until the
+// next round, and the caller must not change it.
+func (s *Simulation) Active() []*Job { return s.active }
+
+// Idle returns the number of GPUs that no job holds.
+func (s *Simulation) Idle() int { return s.idle }
+
+// Settled returns the sums of the finished jobs' completion times and of their GPU-seconds.
+func (s *Simulation) Settled() (seconds, gpuSeconds float64) { return s.waited, s.used }
+
+// Done reports whether every job has finished.
+func (s *Simulation) Done() bool { return len(s.active)+len(s.coming) == 0 }
+
+// Advance runs a round, or skips to the end of the one in which the next job comes. It returns how many jobs arrived
+// and finished; those that arrived are the last of Active.
+func (s *Simulation) Advance() (arrived, finished int, err error) {
+	if len(s.active) == 0 && len(s.coming) > 0 {
+		s.now = max(s.now, Round*math.Ceil(s.coming[0].Submitted/Round)-Round)
+	} else if len(s.active) > 0 && s.idle == s.config.GPUs() && len(s.coming) == 0 {
+		return 0, 0, errors.New("the scheduler runs no job and no other will come, so the simulation would never end")
+	}
+	for _, j := range s.active {
+		if j.Held == 0 {
+			continue
+		}
+		if j.run(s.now); j.Finished > 0 {
+			s.release(j, j.Finished)
+			s.waited, s.used, finished = s.waited+j.Finished-j.Submitted, s.used+j.GPUSeconds, finished+1
+		}
+	}
+	if finished > 0 {
+		s.active = slices.DeleteFunc(s.active, func(j *Job) bool { return j.Finished > 0 })
+	}
+	s.now += Round
+	for ; len(s.coming) > 0 && s.coming[0].Submitted <= s.now; arrived++ {
+		s.active, s.coming = append(s.active, s.coming[0]), s.coming[1:]
+	}
+	if s.now > maxSeconds && len(s.active) > 0 {
+		return 0, 0, fmt.Errorf("job %.80q is %w of %d simulated years", s.active[0].Name, ErrTooLong, maxYears)
+	}
+	return arrived, finished, nil
+}
+
+// ErrTooLong is wrapped by the error for a workload that would take too long to simulate.
+var ErrTooLong = errors.New("unfinished at the limit")
+
+// Pause takes a job's GPUs, if it has any.
+func (s *Simulation) Pause(j *Job) { s.release(j, s.now) }
+
+func (s *Simulation) release(j *Job, end float64) {
+	if j.Held > 0 {
+		s.timeline[j.stint].End = end
+	}
+	for i, node := range j.nodes {
+		s.free[node] += j.placement[i]
+	}
+	s.idle += j.Held
+	j.Held, j.Wait, j.Pace, j.nodes, j.placement = 0, 0, traces.Pace{}, j.nodes[:0], j.placement[:0]
+}
+
+// Packing says which nodes a job starts on.
+type Packing int
+
+// The packings.
+const (
+	// Emptiest takes all that the job still needs, or all there are, from the node with the most free GPUs, and repeats.
+	Emptiest Packing = iota
+	// Tightest does the same until one node can hold the rest, and then takes the fullest such node.
+	Tightest
+)
+
+// Start gives idle GPUs to a job that holds none. After an error, nothing has changed.
+func (s *Simulation) Start(j *Job, gpus, batch int, packing Packing) error {
+	if j.Held > 0 || j.Finished > 0 || gpus < 1 || gpus > s.idle {
+		return fmt.Errorf("job %.80q cannot start on %d GPUs: it holds %d, and %d are idle", j.Name, gpus, j.Held, s.idle)
+	}
+	for needed := gpus; needed > 0; {
+		node := slices.Index(s.free, slices.Max(s.free))
+		for fit := needed; packing == Tightest && fit < s.free[node]; fit++ {
+			if tighter := slices.Index(s.free, fit); tighter >= 0 {
+				node = tighter
+			}
+		}
+		taken := min(needed, s.free[node])
+		j.nodes, j.placement = append(j.nodes, node), append(j.placement, taken)
+		s.free[node], needed = s.free[node]-taken, needed-taken
+	}
+	j.Held, j.Wait, j.stint, s.idle = gpus, s.Delay(j), len(s.timeline), s.idle-gpus
+	s.timeline = append(s.timeline, Stint{Job: j.Index, Start: s.now, GPUs: gpus})
+	if err := s.Rebatch(j, batch); err != nil {
+		s.release(j, s.now)
+		s.timeline = s.timeline[:j.stint]
+		return err
+	}
+	j.Starts++
+	return nil
+}
+
+// Rebatch changes a running job's batch, which costs no wait. After an error, nothing has changed.
+func (s *Simulation) Rebatch(j *Job, batch int) error {
+	pace, err := j.PaceAt(batch)
+	if err != nil {
+		return fmt.Errorf("job %.80q at %.0f s: %w", j.Name, s.now, err)
+	}
+	j.Pace = pace
+	return nil
+}
+
+// Delay returns how long a job would wait if it were started now.
+func (s *Simulation) Delay(j *Job) float64 {
+	switch {
+	case !s.config.MeasuredDelays && !j.Application.Inference:
+		return traces.UniformDelay
+	case j.Starts == 0:
+		return j.Application.FirstDelay
+	}
+	return j.Application.RestartDelay
+}
+
+// Scheduler starts and pauses the active jobs at the end of a round. One value serves one simulation.
+type Scheduler interface {
+	Schedule(s *Simulation) error
+}
+
+// Run simulates a workload to its end.
+func Run(ctx context.Context, config Config, workload []Request, scheduler Scheduler) (*Result, error) {
+	s, err := New(config, workload)
+	for err == nil && !s.Done() {
+		if _, _, err = s.Advance(); err == nil {
+			err = cmp.Or(ctx.Err(), scheduler.Schedule(s))
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s.Result(), nil
+}

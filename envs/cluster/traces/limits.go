@@ -1,0 +1,117 @@
+package traces
+
+import (
+	"cmp"
+	_ "embed"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/ppotrain/ppotrain/internal/document"
+	"github.com/ppotrain/ppotrain/internal/table"
+)
+
+// Limits are what the traces do not say about an application.
+type Limits struct {
+	Epochs                       int
+	MinLocalBatch, MaxLocalBatch int
+	// MaxGPUs binds the schedulers that choose a job's GPUs themselves.
+	MaxGPUs int
+	// Target, unless it is nil, is the metric at which a job ends.
+	Target *float64
+	// The measured seconds before a job progresses: at its first start, at later ones, and at each of an inference job.
+	FirstDelay, RestartDelay, InferenceDelay float64
+}
+
+// UniformDelay is the seconds that a job waits after its allocation changes, where no delay was measured.
+const UniformDelay = 30
+
+const maxDelay = 86_400
+
+// publishedLimits are those of the applications in the public traces.
+//
+//go:embed applications.csv
+var publishedLimits []byte
+
+var limitsSchema = document.Schema{List: "applications", Keys: [][]string{
+	{"name", "application"}, {"epochs"}, {"min_local_batch"}, {"max_local_batch"}, {"max_gpus"}, {"target_metric", "target"},
+	{"first_delay"}, {"restart_delay"}, {"inference_delay"},
+}}
+
+// limitTable holds limits by lower-case name. A count of zero is left to the traces.
+type limitTable map[string]Limits
+
+func (t limitTable) of(name string) Limits {
+	if limits, found := t[strings.ToLower(name)]; found {
+		return limits
+	}
+	return Limits{FirstDelay: UniformDelay, RestartDelay: UniformDelay, InferenceDelay: 6}
+}
+
+// override sets the limits that a file gives, and keeps the others. known says which names may be there.
+func (t limitTable) override(text []byte, known func(name string) error) error {
+	lines := map[string]int{}
+	err := limitsSchema.Each(text, func(record document.Record) error {
+		name := strings.ToLower(record.Value("name").Text)
+		if line, twice := lines[name]; twice {
+			return fmt.Errorf("line %d: %.80q is already on line %d", record.Line, name, line)
+		}
+		if err := known(name); err != nil {
+			return fmt.Errorf("line %d: %w", record.Line, err)
+		}
+		limits, err := readLimits(record, t.of(name))
+		lines[name], t[name] = record.Line, limits
+		return err
+	})
+	if errors.Is(err, document.ErrOtherFormat) {
+		return errors.New("expected CSV with a header such as name,epochs,first_delay, or a YAML list of those fields")
+	}
+	return err
+}
+
+func readLimits(record document.Record, l Limits) (Limits, error) {
+	var errs []error
+	number := func(field string, low, high float64, whole bool) (v float64, given bool) {
+		node := record.Value(field)
+		if node.Kind == document.Null {
+			return 0, false
+		}
+		v, err := table.ParseFloat(node.Text)
+		if err == nil && (v < low || v > high || (whole && v != math.Trunc(v))) {
+			err = fmt.Errorf("must be %s from %g to %g", map[bool]string{true: "a whole number", false: "a number"}[whole], low, high)
+		}
+		if err != nil {
+			errs = append(errs, fmt.Errorf("line %d: %s: %.40q %w", node.Line, field, node.Text, err))
+		}
+		return v, err == nil
+	}
+	for i, count := range []*int{&l.Epochs, &l.MinLocalBatch, &l.MaxLocalBatch, &l.MaxGPUs} {
+		if v, given := number(limitsSchema.Keys[1+i][0], 1, maxCount, true); given {
+			*count = int(v)
+		}
+	}
+	if v, given := number("target_metric", -math.MaxFloat64, math.MaxFloat64, false); given {
+		l.Target = &v
+	}
+	for i, delay := range []*float64{&l.FirstDelay, &l.RestartDelay, &l.InferenceDelay} {
+		if v, given := number(limitsSchema.Keys[6+i][0], 0, maxDelay, false); given {
+			*delay = v
+		}
+	}
+	return l, errors.Join(errs...)
+}
+
+// settle fills in the limits that were left to the traces, and checks the others against them.
+func (l *Limits) settle(epochs int, t *throughput) error {
+	l.Epochs, l.MaxGPUs = cmp.Or(l.Epochs, epochs), cmp.Or(l.MaxGPUs, maxCount)
+	l.MinLocalBatch, l.MaxLocalBatch = cmp.Or(l.MinLocalBatch, t.minLocal), cmp.Or(l.MaxLocalBatch, t.maxLocal)
+	switch {
+	case l.Epochs > epochs:
+		return fmt.Errorf("it is to run %d epochs, but its shortest validation file has %d; set epochs in applications.csv", l.Epochs, epochs)
+	case l.MinLocalBatch < t.minLocal || l.MaxLocalBatch > t.maxLocal || l.MinLocalBatch > l.MaxLocalBatch:
+		return fmt.Errorf("the local batches %d to %d are %w of %d to %d; set min_local_batch and max_local_batch in applications.csv",
+			l.MinLocalBatch, l.MaxLocalBatch, ErrUnmeasured, t.minLocal, t.maxLocal)
+	}
+	return nil
+}
