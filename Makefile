@@ -1,7 +1,7 @@
 GO ?= go
 LINT := $(CURDIR)/bin/golangci-lint
 
-.PHONY: build test race lint bench install generate
+.PHONY: build test race lint bench install generate models workflow-model jobshop-model
 
 build:
 	$(GO) build -o bin/ ./cmd/ppotrain
@@ -36,3 +36,15 @@ install:
 
 generate:
 	$(GO) generate ./internal/kernel
+
+# The checkpoints that the package place embeds. Training and validation see generated instances alone. A stopped
+# run continues; delete runs/models to start over.
+models: workflow-model jobshop-model
+
+workflow-model: build
+	bin/ppotrain pareto --config place/models/workflow.yaml --dir runs/models/workflow
+	cp runs/models/workflow/models/wany.safetensors place/models/workflow.safetensors
+
+jobshop-model: build
+	bin/ppotrain train --config place/models/jobshop.yaml --dir runs/models/jobshop
+	cp runs/models/jobshop/models/w100.safetensors place/models/jobshop.safetensors

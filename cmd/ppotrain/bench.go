@@ -9,6 +9,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/kernel"
 	"github.com/ppotrain/ppotrain/internal/parallel"
@@ -95,6 +96,9 @@ func (o *benchOptions) newTrainer(c *cli.Context) (*ppo.Trainer, error) {
 	model, err := models.New(s.Network, problem.Shape(), seed.Parameters.Rand(s.PPO.Seed, 0, 0))
 	if err != nil {
 		return nil, err
+	}
+	if s.Network.Conditioned {
+		return ppo.NewTrainer(problem, model, envs.AnyWeight, s.PPO, o.threads)
 	}
 	return ppo.NewTrainer(problem, model, sweep.BaseWeight, s.PPO, o.threads)
 }

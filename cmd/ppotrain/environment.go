@@ -15,34 +15,48 @@ import (
 const defaultEnv = "placement"
 
 // declareEnvironments returns --env and the flags of every registered environment. Where two share a flag, help
-// shows the default environment's.
+// lists it under the first, with both meanings.
 func declareEnvironments() []cli.Flag {
 	flags := []cli.Flag{&cli.StringFlag{
-		Name: "env", Category: environmentFlags, Value: defaultEnv, DefaultText: defaultEnv,
-		Usage: "`NAME` of the environment: " + strings.Join(envs.Names(), ", "),
+		Name: "env", Value: defaultEnv, DefaultText: defaultEnv,
+		Usage: "`NAME` of the environment: " + strings.Join(envs.Names(), ", ") + "; each has training defaults of its own",
 	}}
-	for _, name := range slices.Concat([]string{defaultEnv}, envs.Names()) {
+	others := slices.DeleteFunc(envs.Names(), func(name string) bool { return name == defaultEnv })
+	for _, name := range slices.Concat([]string{defaultEnv}, others) {
 		settings, _ := envs.Defaults(name) // the name is registered
-		flags = withNew(flags, declare(environmentFlags, settings))
+		for _, f := range declare("Environment "+name, settings) {
+			first, shared := findFlag(flags, f.Names()[0]).(*cli.StringFlag)
+			if own, ok := f.(*cli.StringFlag); ok && shared {
+				first.Usage += "; for " + name + ", " + strings.ReplaceAll(own.Usage, "`", "")
+				first.DefaultText += "; for " + name + ", " + own.DefaultText
+			}
+			flags = withNew(flags, []cli.Flag{f})
+		}
 	}
 	return flags
 }
 
-// chosenSettings returns the defaults of the environment that --env names, after checking that no flag of another
-// environment was given.
+func chosenEnv(c *cli.Context) string { return strings.ToLower(strings.TrimSpace(c.String("env"))) }
+
+// chosenSettings returns the defaults of the environment that --env names.
 func chosenSettings(c *cli.Context) (*sweep.Settings, error) {
-	settings, err := sweep.DefaultSettings(strings.ToLower(strings.TrimSpace(c.String("env"))))
+	settings, err := sweep.DefaultSettings(chosenEnv(c))
 	if err != nil {
 		return nil, err
 	}
+	return settings, checkOwnFlags(c, settings)
+}
+
+// checkOwnFlags refuses a flag of another environment.
+func checkOwnFlags(c *cli.Context, settings *sweep.Settings) error {
 	own := setting.Text(settings.Problem)
 	for _, f := range declareEnvironments()[1:] {
 		name := f.Names()[0]
 		if _, found := own[name]; !found && c.IsSet(name) {
-			return nil, fault.Inputf("--%s does not apply to the environment %s", name, settings.Env)
+			return fault.Inputf("--%s does not apply to the environment %s", name, settings.Env)
 		}
 	}
-	return settings, nil
+	return nil
 }
 
 func datasetsOf(problem envs.Problem, env string) (envs.Datasets, error) {

@@ -19,7 +19,7 @@ import (
 	"github.com/ppotrain/ppotrain/validate/baseline"
 )
 
-const policyMethod, yardstick = "ppo", "single"
+const policyMethod, singleMethod = "ppo", "single"
 
 type evalOptions struct {
 	data, optimum, out, checkpoint string
@@ -33,7 +33,7 @@ type evalOptions struct {
 
 func (o *evalOptions) Flags(flags *flag.FlagSet) {
 	flags.StringVar(&o.data, "data", "", "npz `FILE` of instances (default: the run's validation set)")
-	flags.StringVar(&o.methods, "methods", o.methods, "`LIST` of "+strings.Join(methodNames(), ", ")+"; or all")
+	flags.StringVar(&o.methods, "methods", o.methods, "`LIST` of "+strings.Join(methodNames(), ", ")+"; or all that apply")
 	flags.Var(&o.weights, "weights", "`CODES` to evaluate (default: those that have a checkpoint)")
 	flags.StringVar(&o.checkpoint, "checkpoint", "", "use this one checkpoint `FILE` at every weight, in place of a run")
 	flags.Var(setting.Value(&o.samples), "samples", "keep the best of the greedy episode and `N` sampled ones")
@@ -45,14 +45,7 @@ func (o *evalOptions) Flags(flags *flag.FlagSet) {
 	o.search.Flags(flags)
 }
 
-func methodNames() []string {
-	defaults, names := baseline.DefaultConfig(), []string{policyMethod}
-	methods, _ := defaults.Methods() // the defaults are valid
-	for _, m := range methods {
-		names = append(names, m.Name)
-	}
-	return names
-}
+func methodNames() []string { return append([]string{policyMethod}, baseline.Names()...) }
 
 func evalCommand() *cli.Command {
 	options := &evalOptions{methods: policyMethod, seed: 1, search: baseline.DefaultConfig()}
@@ -62,7 +55,9 @@ func evalCommand() *cli.Command {
 		Description: "Several runs count as training seeds of one method. The environment's settings are the run's.\n\n" +
 			"Example:\n  ppotrain eval --dir runs/default_20_10 --data runs/test.npz --methods ppo,single,nsga2 --out runs/results.csv",
 		Flags: append(declare("", options), dirsFlag(), jsonFlag(),
-			&cli.StringFlag{Name: "capacity", Usage: "a fog device holds at most `K` tasks; 0 is no limit (default: the run's)"}),
+			&cli.StringFlag{Name: "capacity", Usage: "a fog device holds at most `K` tasks; 0 is no limit (default: the run's)"},
+			&cli.StringFlag{Name: "billing", Usage: "`KIND` of billing for workflows: lease or busy (default: the run's)"},
+			&cli.StringFlag{Name: "env", Usage: "`NAME` of the environment, to measure baselines on --data without a run"}),
 		Action: options.evaluate,
 	})
 }
@@ -92,15 +87,15 @@ func (o *evalOptions) evaluate(c *cli.Context) error {
 		}
 	}
 
-	entries, err := answerAll(c, evaluation, names, append(baselines, subject.policies...))
+	entries, err := answerAll(c, evaluation, names, append(baselines, subject.policies...), o.wantsAll())
 	if err != nil {
 		return err
 	}
 	// The best single device is always reported beside the policy, but --out holds only what was asked for.
 	reported := entries
-	if slices.Contains(names, policyMethod) && !slices.Contains(names, yardstick) {
-		single, err := answerAll(c, evaluation, []string{yardstick}, baselines)
-		if err != nil && !errors.Is(err, validate.ErrNotApplicable) {
+	if slices.Contains(names, policyMethod) && !slices.Contains(names, singleMethod) {
+		single, err := answerAll(c, evaluation, []string{singleMethod}, baselines, true)
+		if err != nil {
 			return err
 		}
 		reported = slices.Concat(entries, single)
@@ -155,25 +150,33 @@ func (o *evalOptions) check() (names []string, baselines []validate.Method, err 
 	return names, baselines, errors.Join(errs...)
 }
 
-// answerAll returns an entry for each name, with a run for each method of that name.
-func answerAll(c *cli.Context, evaluation validate.Evaluation, names []string, methods []validate.Method) (entries []validate.Entry, err error) {
+func (o *evalOptions) wantsAll() bool {
+	return slices.Contains(setting.Fields(strings.ToLower(o.methods)), "all")
+}
+
+// answerAll returns an entry for each name, with a run for each method of that name. If lenient, it leaves out the
+// methods that do not apply.
+func answerAll(c *cli.Context, evaluation validate.Evaluation, names []string, methods []validate.Method, lenient bool) (entries []validate.Entry, err error) {
 	for _, name := range names {
-		notef("evaluating %s on %s", name, count(len(evaluation.Instances), "instance"))
 		entry := validate.Entry{Method: name}
 		for _, method := range methods {
 			if method.Name != name {
 				continue
 			}
 			answers, err := evaluation.Evaluate(c.Context, method)
-			if errors.Is(err, validate.ErrNotApplicable) {
+			switch inapplicable := errors.Is(err, validate.ErrNotApplicable); {
+			case err == nil:
+				entry.Runs = append(entry.Runs, answers)
+			case !inapplicable:
+				return nil, err
+			case !lenient:
 				return nil, fault.Input(err)
 			}
-			if err != nil {
-				return nil, err
-			}
-			entry.Runs = append(entry.Runs, answers)
 		}
-		entries = append(entries, entry)
+		if len(entry.Runs) > 0 {
+			notef("evaluated %s on %s", name, count(len(evaluation.Instances), "instance"))
+			entries = append(entries, entry)
+		}
 	}
 	return entries, nil
 }

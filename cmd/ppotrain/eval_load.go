@@ -1,9 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"slices"
 	"strings"
@@ -36,9 +36,9 @@ func (o *evalOptions) load(c *cli.Context, withPolicies bool) (s *subject, err e
 		err = errors.New("--checkpoint takes the place of --dir; give one of them")
 	case o.checkpoint != "":
 		err = s.fromCheckpoint(c, o)
-	case !withPolicies && !hasDir && o.data != "" && noRuns():
+	case !withPolicies && !hasDir && o.data != "" && (c.IsSet("env") || noRuns()):
 		// Baselines on a dataset need no run.
-		err = s.configure(c, logs.Settings{Env: defaultEnv})
+		err = s.configure(c, logs.Settings{Env: cmp.Or(chosenEnv(c), defaultEnv)})
 	default:
 		err = s.fromRuns(c, o, withPolicies)
 	}
@@ -63,27 +63,19 @@ func noRuns() bool {
 	return err != nil
 }
 
-// configure takes the environment from stored settings, and from --capacity if it is given.
+// configure takes the environment from stored settings, and from --capacity and --billing if they are given.
 func (s *subject) configure(c *cli.Context, stored logs.Settings) (err error) {
-	if s.settings, err = sweep.StoredSettings(stored.Env, stored.Flags); err != nil {
+	if s.settings, err = sweep.StoredSettings(stored); err != nil {
 		return err
 	}
-	if err := apply(c, s.settings.Problem); err != nil {
+	if c.IsSet("env") && chosenEnv(c) != stored.Env {
+		return fmt.Errorf("--env is %s, but the environment there is %s", chosenEnv(c), stored.Env)
+	}
+	if err := errors.Join(checkOwnFlags(c, s.settings), apply(c, s.settings.Problem)); err != nil {
 		return err
 	}
 	s.problem, err = s.settings.Check()
 	return err
-}
-
-func (s *subject) policy(path string, checkpoint *models.Checkpoint) (*validate.Policy, error) {
-	trained, err := sweep.StoredSettings(checkpoint.Env, checkpoint.Settings)
-	if err == nil {
-		err = checkpoint.Fits(s.settings.Env, s.problem.Shape())
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return validate.NewPolicy(checkpoint.Model, trained.PPO.EncodeEvery), nil
 }
 
 func (s *subject) fromCheckpoint(c *cli.Context, o *evalOptions) error {
@@ -97,13 +89,13 @@ func (s *subject) fromCheckpoint(c *cli.Context, o *evalOptions) error {
 	if err := s.configure(c, logs.Settings{Env: checkpoint.Env, Flags: checkpoint.Settings}); err != nil {
 		return err
 	}
-	policy, err := s.policy(o.checkpoint, checkpoint)
-	policies := map[envs.Weight]*validate.Policy{}
-	for _, weight := range slices.Concat(s.weights, sweep.Weights()) {
-		policies[weight] = policy
+	policy, err := sweep.PolicyOf(checkpoint, s.settings.Env, s.problem.Shape())
+	if err != nil {
+		return fmt.Errorf("%s: %w", o.checkpoint, err)
 	}
+	policies := map[envs.Weight]*validate.Policy{envs.AnyWeight: policy}
 	s.sources, s.policies = []string{o.checkpoint}, []validate.Method{validate.PPO(policies, o.samples)}
-	return err
+	return nil
 }
 
 func (s *subject) fromRuns(c *cli.Context, o *evalOptions, withPolicies bool) error {
@@ -132,11 +124,9 @@ func (s *subject) fromRuns(c *cli.Context, o *evalOptions, withPolicies bool) er
 		}
 	}
 	for _, folder := range folders {
-		policies := map[envs.Weight]*validate.Policy{}
-		for _, weight := range s.weights {
-			if policies[weight], err = s.runPolicy(folder, weight.Code()); err != nil {
-				return err
-			}
+		policies, err := sweep.Policies(folder, s.settings.Env, s.problem.Shape(), s.weights...)
+		if err != nil {
+			return err
 		}
 		s.policies = append(s.policies, validate.PPO(policies, o.samples))
 	}
@@ -168,25 +158,17 @@ func (s *subject) addRun(c *cli.Context, folder logs.Folder) error {
 	return nil
 }
 
-func (s *subject) runPolicy(folder logs.Folder, code string) (*validate.Policy, error) {
-	path := folder.Model(code)
-	checkpoint, _, err := models.Load(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil, fmt.Errorf("%s has no checkpoint for weight %s: there is no %s", folder, code, path)
-	case err != nil:
-		return nil, fmt.Errorf("%w\nrun the training command again to restore it from the saved state", err)
-	case checkpoint.Code != code:
-		return nil, fmt.Errorf("%s holds the checkpoint of weight %s; to use that one at every weight, give --checkpoint", path, checkpoint.Code)
-	}
-	return s.policy(path, checkpoint)
-}
-
 // sharedWeights returns the weights that every run has a checkpoint for.
 func sharedWeights(folders []logs.Folder) ([]envs.Weight, error) {
-	shared := folders[0].Trained()
+	served := func(folder logs.Folder) []envs.Weight {
+		if trained := folder.Trained(); !slices.Contains(trained, envs.AnyWeight) {
+			return trained
+		}
+		return sweep.Weights()
+	}
+	shared := served(folders[0])
 	for _, folder := range folders {
-		trained := folder.Trained()
+		trained := served(folder)
 		if len(trained) == 0 {
 			return nil, fmt.Errorf("%s has no checkpoint to evaluate; train it first", folder)
 		}

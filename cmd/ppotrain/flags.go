@@ -16,11 +16,8 @@ type flagsFunc func(*flag.FlagSet)
 
 func (f flagsFunc) Flags(flags *flag.FlagSet) { f(flags) }
 
-// Help lists flags under these headings, after those that have none.
-const (
-	environmentFlags = "Environment"
-	learningFlags    = "Network and PPO"
-)
+// learningFlags is a heading in the help, which lists the flags that have none first.
+const learningFlags = "Network and PPO"
 
 // declare returns command-line flags for groups of settings. The flags only carry text, which apply hands to the
 // settings; so one flag can serve several environments, and its value can come from a --config file.

@@ -122,6 +122,12 @@ func (s *spread) add(v float64) {
 func (s *spread) String() string { return fmt.Sprintf("%.6g to %.6g, mean %.6g", s.Min, s.Max, s.Mean) }
 
 func inspectDataset(path string, asJSON bool) error {
+	switch env, _ := gen.DatasetEnv(path); env { // reading it below gives any error again
+	case "workflow":
+		return inspectWorkflows(path, asJSON)
+	case "cluster":
+		return inspectWorkloads(path, asJSON)
+	}
 	all, err := gen.ReadPlacements(path)
 	if err != nil {
 		return fault.Input(err)

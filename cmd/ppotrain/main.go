@@ -12,7 +12,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	_ "github.com/ppotrain/ppotrain/envs/cluster"
 	_ "github.com/ppotrain/ppotrain/envs/placement"
+	_ "github.com/ppotrain/ppotrain/envs/workflow"
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/kernel"
 )
@@ -52,9 +54,9 @@ func newApp() *cli.App {
 		Name:        "ppotrain",
 		Usage:       "train scheduling policies with PPO, and sweep time against cost",
 		Version:     version(),
-		Description: "Example:\n  ppotrain pareto --jobs 20 --devices 10\n  ppotrain plot",
+		Description: "Example:\n  ppotrain place examples/video.yaml --plot\n  ppotrain pareto --jobs 20 --devices 10\n  ppotrain plot",
 		Commands: []*cli.Command{
-			paretoCommand(), trainCommand(), evalCommand(), plotCommand(), statusCommand(), inspectCommand(),
+			placeCommand(), paretoCommand(), trainCommand(), evalCommand(), plotCommand(), statusCommand(), inspectCommand(),
 			genCommand(), benchCommand(), completionCommand(),
 		},
 		Action:                    unknownCommand,

@@ -22,8 +22,9 @@ func paretoCommand() *cli.Command {
 	return command(0, &cli.Command{
 		Name:  "pareto",
 		Usage: "train the 5/5 base, then fine-tune ten more weights into a front",
-		Description: "Run it again to continue after any stop. With --base, that checkpoint is the policy for 5/5.\n\n" +
-			"Example:\n  ppotrain pareto --jobs 20 --devices 10",
+		Description: "Run it again to continue after any stop. With --base, that checkpoint is the policy for 5/5.\n" +
+			"With --conditioned, one policy learns every weight at once.\n\n" +
+			"Example:\n  ppotrain pareto --jobs 20 --devices 10\n  ppotrain pareto --env workflow --conditioned",
 		Flags: declareTraining(own),
 		Action: trainingAction(own, func(ctx context.Context, settings *sweep.Settings, options sweep.Options) (*logs.Run, error) {
 			return sweep.Pareto(ctx, settings, options, weights...)

@@ -6,6 +6,7 @@ import (
 	"io"
 	"math"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"text/tabwriter"
@@ -24,7 +25,7 @@ func printTable(w io.Writer, rows [][]string) error {
 	return table.Flush()
 }
 
-func printJSON[T evalReport | benchReport | []runStatus | checkpointFacts | datasetFacts](value T) error {
+func printJSON[T evalReport | benchReport | []runStatus | checkpointFacts | datasetFacts | workflowFacts | workloadFacts](value T) error {
 	encoder := json.NewEncoder(os.Stdout)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(value)
@@ -56,19 +57,17 @@ func scoreCells(s logs.Score, found bool) []string {
 	return []string{figure(s.Time), figure(s.Cost), figure(s.Objective)}
 }
 
-// printFront prints each weight's best checkpoint beside the best single device.
+// printFront prints each weight's best checkpoint beside the run's yardstick.
 func printFront(w io.Writer, run *logs.Run) error {
-	rows := [][]string{{"weight", "update", "time", "cost", "objective", "single time", "single cost", "single objective"}}
-	for _, h := range run.Weights {
-		best, found := h.Best()
-		if !found {
-			rows = append(rows, []string{h.Code, "-", "-", "-", "-", "-", "-", "-"})
-			continue
-		}
-		row := append([]string{h.Code, strconv.Itoa(best.Update)}, scoreCells(best.Score, true)...)
-		rows = append(rows, append(row, scoreCells(h.Baseline(yardstick))...))
+	name := run.Yardstick()
+	rows := [][]string{{"weight", "update", "time", "cost", "objective", name + " time", name + " cost", name + " objective"}}
+	for _, p := range run.Front {
+		rows = append(rows, slices.Concat([]string{p.Code, strconv.Itoa(p.Update)}, scoreCells(p.Score, true), scoreCells(p.Baselines.Find(name))))
 	}
-	fmt.Fprintf(w, "%s: best checkpoints and the best single device, as means over the validation instances\n", run.Folder)
+	if name == singleMethod {
+		name = "the best single device"
+	}
+	fmt.Fprintf(w, "%s: best checkpoints and %s, as means over the validation instances\n", run.Folder, name)
 	if err := printTable(w, rows); err != nil {
 		return err
 	}

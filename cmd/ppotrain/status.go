@@ -8,6 +8,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/logs"
 	"github.com/ppotrain/ppotrain/ppo/sweep"
 )
@@ -90,7 +91,11 @@ func statusOf(run *logs.Run) runStatus {
 		}
 		s.Weights = append(s.Weights, w)
 	}
-	for _, weight := range sweep.Weights() {
+	planned := sweep.Weights()
+	if run.Settings.Flags["conditioned"] == "true" {
+		planned = []envs.Weight{envs.AnyWeight}
+	}
+	for _, weight := range planned {
 		if !slices.ContainsFunc(run.Weights, func(h logs.History) bool { return h.Weight == weight }) {
 			s.Weights = append(s.Weights, weightStatus{Code: weight.Code(), State: "not started"})
 		}

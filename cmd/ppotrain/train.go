@@ -23,8 +23,13 @@ func trainCommand() *cli.Command {
 		Description: "It starts from --base or from random parameters. Run it again to continue after any stop.\n\n" +
 			"Example:\n  ppotrain train --jobs 20 --devices 10 --time-weight 0.7 --name one",
 		Flags: declareTraining(own),
-		Action: trainingAction(own, func(ctx context.Context, settings *sweep.Settings, options sweep.Options) (*logs.Run, error) {
-			return sweep.Train(ctx, settings, options, envs.Weight(weight))
-		}),
+		Action: func(c *cli.Context) error {
+			return trainingAction(own, func(ctx context.Context, settings *sweep.Settings, options sweep.Options) (*logs.Run, error) {
+				if settings.Network.Conditioned && !c.IsSet("time-weight") {
+					return sweep.Train(ctx, settings, options, envs.AnyWeight)
+				}
+				return sweep.Train(ctx, settings, options, envs.Weight(weight))
+			})(c)
+		},
 	})
 }

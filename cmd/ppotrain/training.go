@@ -37,9 +37,9 @@ func newTraining() *training { return &training{options: sweep.DefaultOptions(""
 
 func (t *training) Flags(flags *flag.FlagSet) {
 	o := &t.options
-	flags.StringVar(&o.Dir, "dir", "", "run `FOLDER` (default: runs/<name>_<jobs>_<devices>)")
+	flags.StringVar(&o.Dir, "dir", "", "run `FOLDER` (default: runs/<name>_<jobs>_<devices> for placement, else runs/<name>_<env>)")
 	flags.StringVar(&t.name, "name", t.name, "`NAME` in the default run folder")
-	flags.Var(setting.Value(&o.Updates), "updates", "`N` updates a weight; more extends a run")
+	flags.Var(setting.Value(&o.Updates), "updates", "`N` updates a weight; more extends a run; --conditioned takes 8 times the default")
 	flags.Var(setting.List(&t.seeds), "seeds", "`LIST` of seeds, each trained in <dir>/seed-<seed>; it overrides --seed")
 	flags.StringVar(&o.Validation, "validation", "", "npz `FILE` of the instances that pick the best checkpoints (default: generated)")
 	flags.StringVar(&o.Base, "base", "", "checkpoint `FILE` to start from")
@@ -76,18 +76,18 @@ func parseTraining(c *cli.Context, own setting.Binder) (t *training, err error) 
 	if t.settings, err = chosenSettings(c); err != nil {
 		return nil, err
 	}
-	if err := apply(c, t, own); err != nil {
-		return nil, err
-	}
-	if t.options.Base != "" {
+	if path := c.String("base"); path != "" {
 		// The architecture is the base's, unless a flag contradicts it.
-		base, _, err := models.Load(t.options.Base)
+		base, _, err := models.Load(path)
 		if err != nil {
 			return nil, fault.Inputf("--base: %w", err)
 		}
 		t.settings.Network = base.Model.Config
 	}
-	if err := apply(c, t.settings); err != nil {
+	if c.Bool("conditioned") || t.settings.Network.Conditioned {
+		t.settings.Condition(&t.options)
+	}
+	if err := apply(c, t, own, t.settings); err != nil {
 		return nil, err
 	}
 	problem, err := t.settings.Check()

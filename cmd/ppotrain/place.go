@@ -1,0 +1,177 @@
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/ppotrain/ppotrain/gen"
+	"github.com/ppotrain/ppotrain/internal/atomicfile"
+	"github.com/ppotrain/ppotrain/internal/fault"
+	"github.com/ppotrain/ppotrain/internal/setting"
+	"github.com/ppotrain/ppotrain/logs/plot"
+	"github.com/ppotrain/ppotrain/place"
+)
+
+type placeOptions struct {
+	place.Options
+	file, platform, out, picture string
+	instance, rows               int
+	plot                         bool
+	limits
+}
+
+func (o *placeOptions) Flags(flags *flag.FlagSet) {
+	flags.StringVar(&o.platform, "platform", "", "CSV or YAML `FILE` of the devices (default: a built-in platform)")
+	flags.StringVar(&o.Billing, "billing", "", "`KIND` of billing: lease or busy (default: the run's, or lease)")
+	flags.Var(&o.deadline, "deadline", "choose the cheapest schedule that ends within this `TIME`, in seconds or as in 1h30m")
+	flags.Var(&o.budget, "budget", "choose the fastest schedule that costs at most this `AMOUNT`")
+	flags.StringVar(&o.out, "out", "", "JSON `FILE` for the front, or for the chosen schedule alone (default: runs/<name>.front.json)")
+	flags.BoolVar(&o.plot, "plot", false, "draw the front and a Gantt chart, as PNG beside --out, or in a .png, .svg or .pdf file named after it")
+	flags.Var(setting.Value(&o.rows), "rows", "print at most `N` schedules of the front; 0 is all")
+	flags.StringVar(&o.Dir, "dir", "", "run `FOLDER` whose policies to use (default: the built-in ones)")
+	flags.Var(setting.Value(&o.instance), "instance", "`INDEX` of the instance in an npz file")
+	flags.Var(setting.Words(&o.Methods), "methods", "`LIST` of "+strings.Join(methodNames(), ", ")+"; or all (default: ppo and the quick heuristics)")
+	flags.Var(autoCount{&o.Episodes}, "episodes", "`N` greedy episodes of the policy, to fill in the front")
+	flags.Var(autoCount{&o.Samples}, "samples", "`N` more episodes with sampled choices; 0 is greedy")
+	flags.Var(setting.Value(&o.Seed), "seed", "`SEED` of the search")
+	threadsFlag(flags, &o.Threads)
+	o.Search.Flags(flags)
+}
+
+// autoCount is a flag for a number of episodes.
+type autoCount struct{ count *int }
+
+func (a autoCount) String() string {
+	if a.count == nil || *a.count == place.Auto {
+		return "auto"
+	}
+	return fmt.Sprint(*a.count)
+}
+
+func (a autoCount) Set(text string) error {
+	if strings.EqualFold(text, "auto") {
+		*a.count = place.Auto
+	} else if err := setting.Value(a.count).Set(text); err != nil || *a.count < 0 {
+		return errors.New("expected a whole number that is not negative, or auto")
+	}
+	return nil
+}
+
+func placeCommand() *cli.Command {
+	options := &placeOptions{Options: place.DefaultOptions(), rows: 15, limits: limits{seconds(math.Inf(1)), amount(math.Inf(1))}}
+	return command(anyNumber, &cli.Command{
+		Name:      "place",
+		Usage:     "schedule a workflow or a job shop, from the fastest way to the cheapest",
+		ArgsUsage: "FILE",
+		Description: "FILE is a task list (YAML, JSON or CSV), WfFormat, Pegasus DAX, a job shop or an npz dataset.\n" +
+			"If no schedule meets --deadline or --budget, it says how near the best one comes, and the exit status is 1.\n\n" +
+			"Example:\n  ppotrain place examples/video.yaml --platform examples/platform.csv --deadline 20m --plot",
+		Flags:  declare("", options),
+		Action: options.place,
+	})
+}
+
+func (o *placeOptions) place(c *cli.Context) error {
+	if err := o.parse(c); err != nil {
+		return fault.Input(err)
+	}
+	result, err := o.solve(c)
+	if err != nil {
+		return err
+	}
+	chosen, missed := o.choose(result.Front)
+	written, shown := result.Front, knee(result.Front)
+	if chosen >= 0 {
+		shown = chosen
+	}
+	if chosen >= 0 && missed == nil {
+		written = result.Front[chosen : chosen+1]
+	}
+	if err := errors.Join(o.print(os.Stdout, result, chosen, missed == nil), atomicfile.Write(o.out, written.WriteJSON)); err != nil {
+		return err
+	}
+	notef("wrote %s to %s", count(len(written), "schedule"), o.out)
+	if o.plot {
+		if err := picture(filepath.Base(o.file), result, result.Front[shown]).Write(o.picture); err != nil {
+			return err
+		}
+		notef("drew %s", o.picture)
+	}
+	return missed
+}
+
+func (o *placeOptions) parse(c *cli.Context) error {
+	if err := apply(c, o); err != nil {
+		return err
+	}
+	files := c.Args().Slice()
+	if i := slices.IndexFunc(files, func(path string) bool { return plot.PictureFormat(path) != "" }); i >= 0 && o.plot {
+		o.picture = files[i]
+		files = slices.Delete(files, i, i+1)
+	}
+	switch {
+	case len(files) == 0:
+		return fmt.Errorf("usage: %s FILE", c.Command.HelpName)
+	case len(files) > 1:
+		return fmt.Errorf("unexpected argument %q; place takes one file, and --plot a name that ends in .png, .svg or .pdf", files[1])
+	case c.IsSet("methods") && len(o.Methods) == 0:
+		return errors.New("--methods needs at least one method")
+	}
+	o.file = files[0]
+	stem := func(path string) string { return strings.TrimSuffix(path, filepath.Ext(path)) }
+	if o.out == "" {
+		o.out = filepath.Join(runsFolder, stem(filepath.Base(o.file))+".front.json")
+	}
+	if o.plot && o.picture == "" {
+		o.picture = stem(o.out) + ".png"
+	}
+	if o.picture == o.out {
+		return fmt.Errorf("--out and --plot both name %s; --out is for JSON", o.out)
+	}
+	for _, input := range []string{o.file, o.platform, c.String("config")} {
+		if atomicfile.Same(input, o.out) || atomicfile.Same(input, o.picture) {
+			return fmt.Errorf("--out or --plot would overwrite the input %s", input)
+		}
+	}
+	return setting.Within("rows", o.rows, 0, math.MaxInt32)
+}
+
+func (o *placeOptions) solve(c *cli.Context) (*place.Result, error) {
+	if info, err := os.Stat(o.file); err == nil && info.Mode().IsRegular() {
+		if dataset, _ := isDataset(o.file); dataset {
+			if o.platform != "" {
+				return nil, fault.Inputf("--platform does not apply to %s, whose instances have their own devices", o.file)
+			}
+			return place.Dataset(c.Context, o.file, o.instance, o.Options)
+		}
+	}
+	if c.IsSet("instance") {
+		return nil, fault.Inputf("--instance applies only to an npz dataset")
+	}
+	var platform []gen.Device
+	var err error
+	if c.IsSet("platform") {
+		if platform, err = gen.ReadPlatform(o.platform); err != nil {
+			return nil, fault.Inputf("--platform: %w", err)
+		}
+	}
+	w, warnings, err := gen.ReadWorkflow(o.file, platform)
+	if err != nil {
+		return nil, fault.Input(err)
+	}
+	for _, warning := range warnings {
+		notef("warning: %s", warning)
+	}
+	if platform == nil && !w.IsShop() {
+		notef("using the built-in platform; describe your own with --platform")
+	}
+	return place.Workflow(c.Context, w, o.Options)
+}

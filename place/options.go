@@ -1,0 +1,84 @@
+package place
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/internal/parallel"
+	"github.com/ppotrain/ppotrain/internal/setting"
+	"github.com/ppotrain/ppotrain/logs"
+	"github.com/ppotrain/ppotrain/ppo/sweep"
+	"github.com/ppotrain/ppotrain/validate"
+	"github.com/ppotrain/ppotrain/validate/baseline"
+)
+
+// Options say how to search. Start from [DefaultOptions].
+type Options struct {
+	// Dir is a run whose checkpoints take the place of the built-in ones.
+	Dir string
+	// Methods holds "ppo" for the policy, the names of baselines, or "all" for all that apply. If it is empty, the
+	// policy's schedules are merged with those of the quick heuristics.
+	Methods []string
+	// Billing is "lease" or "busy". If it is empty, it is the run's, or lease.
+	Billing string
+	// Episodes and Samples count the policy's greedy and sampled episodes, as in [validate.Tracing].
+	Episodes, Samples int
+	Seed              uint64
+	Threads           int // zero means all cores; the result does not depend on it
+	// Search sets the effort of the methods random, ga and nsga2.
+	Search baseline.Config
+}
+
+// Auto, as a number of episodes, chooses one that suits the instance's size.
+const Auto = -1
+
+// DefaultOptions returns the built-in policies, merged with the quick heuristics.
+func DefaultOptions() Options {
+	return Options{Episodes: Auto, Samples: Auto, Seed: 1, Search: baseline.DefaultConfig()}
+}
+
+const policyMethod, everyMethod = "ppo", "all"
+
+// source is checked options, and the run that they name.
+type source struct {
+	Options
+	baselines []validate.Method
+	// The run's environment and its settings, if there is a run.
+	env     string
+	trained envs.Settings
+}
+
+func (o Options) source() (s *source, err error) {
+	const most = 1_000_000
+	s = &source{Options: o}
+	s.baselines, err = o.Search.Methods()
+	errs := []error{err, parallel.Check(o.Threads)}
+	if o.Episodes != Auto {
+		errs = append(errs, setting.Within("episodes", o.Episodes, 1, most))
+	}
+	if o.Samples != Auto {
+		errs = append(errs, setting.Within("samples", o.Samples, 0, most))
+	}
+	known := append([]string{policyMethod}, baseline.Names()...)
+	for _, name := range o.Methods {
+		if name != everyMethod && !slices.Contains(known, name) {
+			errs = append(errs, fmt.Errorf("--methods has %q; choose from %s, or all", name, strings.Join(known, ", ")))
+		}
+	}
+	if err := errors.Join(errs...); err != nil || o.Dir == "" {
+		return s, err
+	}
+	stored, err := logs.Folder(o.Dir).ReadSettings()
+	if err != nil {
+		return nil, fmt.Errorf("--dir: %w", err)
+	}
+	settings, err := sweep.StoredSettings(stored)
+	if err != nil {
+		return nil, fmt.Errorf("--dir %s: %w", o.Dir, err)
+	}
+	s.env, s.trained = stored.Env, settings.Problem
+	return s, nil
+}
