@@ -32,7 +32,7 @@ type evalOptions struct {
 }
 
 func (o *evalOptions) Flags(flags *flag.FlagSet) {
-	flags.StringVar(&o.data, "data", "", "npz `FILE` of instances (default: the run's validation set)")
+	flags.StringVar(&o.data, "data", "", "npz `FILE` of instances, or a cluster's workload (default: the run's validation set)")
 	flags.StringVar(&o.methods, "methods", o.methods, "`LIST` of "+strings.Join(methodNames(), ", ")+"; or all that apply")
 	flags.Var(&o.weights, "weights", "`CODES` to evaluate (default: those that have a checkpoint)")
 	flags.StringVar(&o.checkpoint, "checkpoint", "", "use this one checkpoint `FILE` at every weight, in place of a run")
@@ -54,12 +54,20 @@ func evalCommand() *cli.Command {
 		Usage: "measure a run's policies and the baselines on a dataset",
 		Description: "Several runs count as training seeds of one method. The environment's settings are the run's.\n\n" +
 			"Example:\n  ppotrain eval --dir runs/default_20_10 --data runs/test.npz --methods ppo,single,nsga2 --out runs/results.csv",
-		Flags: append(declare("", options), dirsFlag(), jsonFlag(),
-			&cli.StringFlag{Name: "capacity", Usage: "a fog device holds at most `K` tasks; 0 is no limit (default: the run's)"},
-			&cli.StringFlag{Name: "billing", Usage: "`KIND` of billing for workflows: lease or busy (default: the run's)"},
-			&cli.StringFlag{Name: "env", Usage: "`NAME` of the environment, to measure baselines on --data without a run"}),
+		Flags:  slices.Concat(declare("", options), []cli.Flag{dirsFlag(), jsonFlag()}, declareRules()),
 		Action: options.evaluate,
 	})
+}
+
+// declareRules returns the flags of the environments that still matter once the instances are given.
+func declareRules() []cli.Flag {
+	flags := []cli.Flag{&cli.StringFlag{Name: "env", Usage: "`NAME` of the environment, to measure baselines on --data without a run"}}
+	for _, name := range envs.Names() {
+		settings, _ := envs.Defaults(name) // the name is registered
+		rules := some(settings, "capacity", "billing", "traces", "applications", "nodes", "gpus-per-node", "delays")
+		flags = append(flags, declare("Environment, where it is not to be the run's", rules)...)
+	}
+	return flags
 }
 
 func (o *evalOptions) evaluate(c *cli.Context) error {
@@ -74,11 +82,10 @@ func (o *evalOptions) evaluate(c *cli.Context) error {
 	if err != nil {
 		return fault.Input(err)
 	}
-	for _, input := range []string{subject.data, o.optimum, o.checkpoint} {
-		if atomicfile.Same(input, o.out) {
-			return fault.Inputf("--out would overwrite the input %s", input)
-		}
+	if err := checkOutputs([]string{o.out}, subject.data, o.optimum, o.checkpoint); err != nil {
+		return err
 	}
+	noteSynthetic(subject.settings.Problem)
 	evaluation := validate.Evaluation{Instances: subject.instances, Weights: subject.weights, Seed: o.seed, Threads: o.threads}
 	var optima [][]validate.Optimum
 	if o.optimum != "" {

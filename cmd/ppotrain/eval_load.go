@@ -63,7 +63,7 @@ func noRuns() bool {
 	return err != nil
 }
 
-// configure takes the environment from stored settings, and from --capacity and --billing if they are given.
+// configure takes the environment from stored settings, and from any of its flags that are given.
 func (s *subject) configure(c *cli.Context, stored logs.Settings) (err error) {
 	if s.settings, err = sweep.StoredSettings(stored); err != nil {
 		return err

@@ -57,6 +57,7 @@ func (o *genOptions) generate(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	noteSynthetic(settings.Problem)
 	datasets, err := datasetsOf(problem, settings.Env)
 	if err != nil {
 		return err

@@ -12,7 +12,6 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	_ "github.com/ppotrain/ppotrain/envs/cluster"
 	_ "github.com/ppotrain/ppotrain/envs/placement"
 	_ "github.com/ppotrain/ppotrain/envs/workflow"
 	"github.com/ppotrain/ppotrain/internal/fault"
@@ -57,7 +56,7 @@ func newApp() *cli.App {
 		Description: "Example:\n  ppotrain place examples/video.yaml --plot\n  ppotrain pareto --jobs 20 --devices 10\n  ppotrain plot",
 		Commands: []*cli.Command{
 			placeCommand(), paretoCommand(), trainCommand(), evalCommand(), plotCommand(), statusCommand(), inspectCommand(),
-			genCommand(), benchCommand(), completionCommand(),
+			genCommand(), clusterCommand(), benchCommand(), completionCommand(),
 		},
 		Action:                    unknownCommand,
 		OnUsageError:              usageError,

@@ -7,7 +7,6 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -16,15 +15,14 @@ import (
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/setting"
-	"github.com/ppotrain/ppotrain/logs/plot"
 	"github.com/ppotrain/ppotrain/place"
 )
 
 type placeOptions struct {
 	place.Options
-	file, platform, out, picture string
-	instance, rows               int
-	plot                         bool
+	file, platform, out string
+	instance, rows      int
+	plot                plotFlag
 	limits
 }
 
@@ -34,7 +32,7 @@ func (o *placeOptions) Flags(flags *flag.FlagSet) {
 	flags.Var(&o.deadline, "deadline", "choose the cheapest schedule that ends within this `TIME`, in seconds or as in 1h30m")
 	flags.Var(&o.budget, "budget", "choose the fastest schedule that costs at most this `AMOUNT`")
 	flags.StringVar(&o.out, "out", "", "JSON `FILE` for the front, or for the chosen schedule alone (default: runs/<name>.front.json)")
-	flags.BoolVar(&o.plot, "plot", false, "draw the front and a Gantt chart, as PNG beside --out, or in a .png, .svg or .pdf file named after it")
+	o.plot.declare(flags, "the front and a Gantt chart, beside --out")
 	flags.Var(setting.Value(&o.rows), "rows", "print at most `N` schedules of the front; 0 is all")
 	flags.StringVar(&o.Dir, "dir", "", "run `FOLDER` whose policies to use (default: the built-in ones)")
 	flags.Var(setting.Value(&o.instance), "instance", "`INDEX` of the instance in an npz file")
@@ -99,49 +97,26 @@ func (o *placeOptions) place(c *cli.Context) error {
 		return err
 	}
 	notef("wrote %s to %s", count(len(written), "schedule"), o.out)
-	if o.plot {
-		if err := picture(filepath.Base(o.file), result, result.Front[shown]).Write(o.picture); err != nil {
-			return err
-		}
-		notef("drew %s", o.picture)
-	}
-	return missed
+	return errors.Join(o.plot.draw(picture(filepath.Base(o.file), result, result.Front[shown]).Write), missed)
 }
 
 func (o *placeOptions) parse(c *cli.Context) error {
 	if err := apply(c, o); err != nil {
 		return err
 	}
-	files := c.Args().Slice()
-	if i := slices.IndexFunc(files, func(path string) bool { return plot.PictureFormat(path) != "" }); i >= 0 && o.plot {
-		o.picture = files[i]
-		files = slices.Delete(files, i, i+1)
+	files, err := o.plot.take(c, 1)
+	if err != nil {
+		return err
 	}
-	switch {
-	case len(files) == 0:
-		return fmt.Errorf("usage: %s FILE", c.Command.HelpName)
-	case len(files) > 1:
-		return fmt.Errorf("unexpected argument %q; place takes one file, and --plot a name that ends in .png, .svg or .pdf", files[1])
-	case c.IsSet("methods") && len(o.Methods) == 0:
+	if c.IsSet("methods") && len(o.Methods) == 0 {
 		return errors.New("--methods needs at least one method")
 	}
 	o.file = files[0]
-	stem := func(path string) string { return strings.TrimSuffix(path, filepath.Ext(path)) }
 	if o.out == "" {
 		o.out = filepath.Join(runsFolder, stem(filepath.Base(o.file))+".front.json")
 	}
-	if o.plot && o.picture == "" {
-		o.picture = stem(o.out) + ".png"
-	}
-	if o.picture == o.out {
-		return fmt.Errorf("--out and --plot both name %s; --out is for JSON", o.out)
-	}
-	for _, input := range []string{o.file, o.platform, c.String("config")} {
-		if atomicfile.Same(input, o.out) || atomicfile.Same(input, o.picture) {
-			return fmt.Errorf("--out or --plot would overwrite the input %s", input)
-		}
-	}
-	return setting.Within("rows", o.rows, 0, math.MaxInt32)
+	o.plot.beside(o.out, ".png")
+	return errors.Join(checkOutputs([]string{o.out, o.plot.path}, o.file, o.platform, c.String("config")), setting.Within("rows", o.rows, 0, math.MaxInt32))
 }
 
 func (o *placeOptions) solve(c *cli.Context) (*place.Result, error) {

@@ -25,7 +25,11 @@ func printTable(w io.Writer, rows [][]string) error {
 	return table.Flush()
 }
 
-func printJSON[T evalReport | benchReport | []runStatus | checkpointFacts | datasetFacts | workflowFacts | workloadFacts](value T) error {
+type jsonReport interface {
+	evalReport | benchReport | []runStatus | profileReport | simulateReport | checkpointFacts | datasetFacts | workflowFacts | workloadFacts
+}
+
+func printJSON[T jsonReport](value T) error {
 	encoder := json.NewEncoder(os.Stdout)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(value)

@@ -133,6 +133,7 @@ func (t *training) run(ctx context.Context, train trainFunc) error {
 }
 
 func (t *training) runOne(ctx context.Context, train trainFunc) error {
+	noteSynthetic(t.settings.Problem)
 	progress := newProgress(t.options.Dir)
 	t.options.Hooks = progress.hooks()
 	run, err := train(ctx, t.settings, t.options)

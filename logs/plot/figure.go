@@ -89,6 +89,9 @@ func (s series) Plot(c draw.Canvas, p *plot.Plot) {
 func (s series) DataRange() (xMin, xMax, yMin, yMax float64) { return plotter.XYRange(s.points) }
 
 func (s style) paint(c *draw.Canvas, line, marks []vg.Point) {
+	if s.fill != nil {
+		c.FillPolygon(s.fill, line)
+	}
 	if s.line.Width > 0 && len(line) > 1 {
 		c.StrokeLines(s.line, line)
 	}

@@ -5,9 +5,7 @@ import (
 	"fmt"
 	"image/color"
 	"math"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
@@ -15,7 +13,6 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/ppotrain/ppotrain/envs"
-	"github.com/ppotrain/ppotrain/internal/atomicfile"
 )
 
 // Schedules is the picture of one instance: the fronts that some methods found, and one schedule as a Gantt chart.
@@ -41,23 +38,12 @@ type Bar struct {
 	envs.Slot
 }
 
-// PictureFormat returns png, svg or pdf, as a file's name says, or "".
-func PictureFormat(path string) string {
-	if format := strings.ToLower(strings.TrimPrefix(filepath.Ext(path), ".")); slices.Contains([]string{"png", "svg", "pdf"}, format) {
-		return format
-	}
-	return ""
-}
-
 // maxLanes is how many devices a chart can name. With more, it leaves out the unused ones, and names only some.
 const maxLanes = 24
 
 // Write draws the picture in the format that the path's extension names. If every cost is zero, as in a job shop,
 // there is no front to draw.
 func (s *Schedules) Write(path string) error {
-	if PictureFormat(path) == "" {
-		return fmt.Errorf("%s: a picture's name must end in .png, .svg or .pdf", path)
-	}
 	f := &figure{columns: 2, panelSize: vg.Point{X: 330, Y: 250}}
 	chart := s.gantt()
 	if slices.ContainsFunc(s.Fronts, func(m MethodFront) bool { return m.Points[0].Cost > 0 }) {
@@ -67,11 +53,7 @@ func (s *Schedules) Write(path string) error {
 		f.panels, f.panelSize = []*panel{chart}, vg.Point{X: 660, Y: 280}
 		chart.title = fmt.Sprintf("%s: makespan %.6g", shortened(s.Title, 60), s.Shown.Time)
 	}
-	content, err := f.render(PictureFormat(path))
-	if err != nil {
-		return fmt.Errorf("drawing %s: %w", path, err)
-	}
-	return atomicfile.WriteBytes(path, content)
+	return f.write(path)
 }
 
 func (s *Schedules) fronts(f *figure) *panel {

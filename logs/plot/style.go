@@ -38,8 +38,9 @@ func weightColor(w envs.Weight) color.RGBA {
 	return color.RGBA{R: mix(stops[i].R, stops[i+1].R), G: mix(stops[i].G, stops[i+1].G), B: mix(stops[i].B, stops[i+1].B), A: 0xff}
 }
 
-// style is how a series looks. It has a line if line.Width is set, and marks if glyph.Shape is.
+// style is how a series looks. It has a line if line.Width is set, marks if glyph.Shape is, and an area if fill is.
 type style struct {
+	fill  color.Color
 	line  draw.LineStyle
 	glyph draw.GlyphStyle
 }

@@ -1,0 +1,86 @@
+package main
+
+import (
+	"flag"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/ppotrain/ppotrain/internal/atomicfile"
+	"github.com/ppotrain/ppotrain/internal/fault"
+	"github.com/ppotrain/ppotrain/logs/plot"
+)
+
+// plotFlag is --plot, which the name of a picture may follow.
+type plotFlag struct {
+	wanted bool
+	path   string
+}
+
+func (p *plotFlag) declare(flags *flag.FlagSet, what string) {
+	usage := "draw " + what + "; the name of a .png, .svg or .pdf file may follow"
+	if p.wanted {
+		usage += "; on unless --plot=false"
+	}
+	flags.BoolVar(&p.wanted, "plot", p.wanted, usage)
+}
+
+// take finds the picture's name among a command's arguments, and returns the others, of which there must be count.
+func (p *plotFlag) take(c *cli.Context, count int) (files []string, err error) {
+	files = c.Args().Slice()
+	if i := slices.IndexFunc(files, func(path string) bool { return plot.PictureFormat(path) != "" }); i >= 0 && p.wanted {
+		p.path = files[i]
+		files = slices.Delete(files, i, i+1)
+	}
+	switch {
+	case len(files) < count:
+		return nil, fault.Inputf("usage: %s %s", c.Command.HelpName, c.Command.ArgsUsage)
+	case len(files) > count:
+		return nil, fault.Inputf("unexpected argument %q (a list is one argument, and a picture's name ends in .png, .svg or .pdf); see %s --help",
+			files[count], c.Command.HelpName)
+	}
+	return files, nil
+}
+
+// beside names the picture after another file, unless it has a name. A picture of a stream goes in the runs folder.
+func (p *plotFlag) beside(path, extension string) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() || filepath.Dir(path) == "/dev" {
+		path = filepath.Join(runsFolder, filepath.Base(path))
+	}
+	if p.wanted && p.path == "" {
+		p.path = stem(path) + extension
+	}
+}
+
+// draw writes the picture if it is wanted, and tells where it is.
+func (p *plotFlag) draw(write func(path string) error) error {
+	if !p.wanted {
+		return nil
+	}
+	err := write(p.path)
+	if err == nil {
+		notef("drew %s", p.path)
+	}
+	return err
+}
+
+// stem returns a path without its extension.
+func stem(path string) string { return strings.TrimSuffix(path, filepath.Ext(path)) }
+
+// checkOutputs refuses to write over an input, or to write two things to one file. Paths may be empty.
+func checkOutputs(outputs []string, inputs ...string) error {
+	for i, output := range outputs {
+		if output != "" && slices.Contains(outputs[:i], output) {
+			return fault.Inputf("--out and --plot would both write %s; give each a file of its own", output)
+		}
+		for _, input := range inputs {
+			if atomicfile.Same(input, output) {
+				return fault.Inputf("writing %s would overwrite the input %s", output, input)
+			}
+		}
+	}
+	return nil
+}

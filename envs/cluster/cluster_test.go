@@ -1,0 +1,112 @@
+package cluster_test
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"testing"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/envs/cluster"
+	"github.com/ppotrain/ppotrain/envs/cluster/sim"
+	"github.com/ppotrain/ppotrain/envs/envtest"
+	"github.com/ppotrain/ppotrain/internal/setting"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+var variety = []map[string]string{
+	{"jobs": "1,12"}, {"jobs": "10", "nodes": "1", "gpus-per-node": "1"}, {"jobs": "25", "nodes": "40", "gpus-per-node": "8", "load": "9", "delays": "measured"},
+	// These traces cover few placements, so that some choices cannot be carried out as they stand.
+	{"jobs": "20", "traces": "testdata/traces", "nodes": "5", "gpus-per-node": "2", "load": "3"},
+}
+
+func settingsOf(t *testing.T, flags map[string]string) *cluster.Settings {
+	t.Helper()
+	s := cluster.DefaultSettings()
+	must(t, setting.Apply(flags, s))
+	return s
+}
+
+func TestConformance(t *testing.T) {
+	for _, flags := range variety {
+		t.Run(fmt.Sprint(flags), func(t *testing.T) { envtest.Run(t, settingsOf(t, flags)) })
+	}
+}
+
+// play returns the result, and all that the episode showed at each step.
+func play(t *testing.T, instance envs.Instance, weight envs.Weight, choose func(count int) int) (s envs.Solution, shown [][]float32) {
+	t.Helper()
+	episode, err := instance.Start(t.Context(), weight)
+	for outcome := (envs.Outcome{}); err == nil && !outcome.Done; {
+		graph, c := episode.Graph(), episode.Candidates()
+		candidate := choose(len(c.Nodes))
+		o := episode.Options(candidate)
+		shown = append(shown, slices.Concat(graph.Features, c.Features, c.State, o.Features))
+		outcome, err = episode.Step(t.Context(), candidate, choose(len(o.IDs)))
+	}
+	must(t, err)
+	s.Finish(episode)
+	return s, shown
+}
+
+func TestAnyPolicyEndsWithinTheClusterAndPaysForWhatItHolds(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	for _, flags := range variety {
+		settings := settingsOf(t, flags)
+		problem, err := cluster.NewProblem(*settings)
+		must(t, err)
+		instance, err := problem.NewInstance(problem.Workload(rng))
+		must(t, err)
+		// The first option is a pause, wherever one is allowed.
+		for weight, choose := range map[envs.Weight]func(int) int{0: func(int) int { return 0 }, 0.5: rng.IntN, 1: func(n int) int { return n - 1 }} {
+			var solution envs.Solution
+			result, err := instance.Record(func(recorded envs.Instance) error {
+				solution, _ = play(t, recorded, weight, choose)
+				return nil
+			})
+			must(t, err)
+			hours := 0.0
+			for _, s := range result.Timeline {
+				held := 0
+				for _, other := range result.Timeline {
+					if other.Start <= s.Start && s.Start < other.End {
+						held += other.GPUs
+					}
+				}
+				if hours += float64(s.GPUs) * (s.End - s.Start) / 3600; held > settings.Cluster.GPUs() || s.Start < result.Jobs[s.Job].Submitted || math.Mod(s.Start, sim.Round) != 0 {
+					t.Fatalf("%v: %d GPUs are held at the start of %+v", flags, held, s)
+				}
+			}
+			if math.Abs(hours/solution.Cost-1) > 1e-9 || math.Abs(result.Summary().Mean/solution.Time-1) > 1e-9 {
+				t.Errorf("%v: the episode gives %+v, and its timeline %v GPU-hours and %+v", flags, solution.Objectives, hours, result.Summary())
+			}
+		}
+	}
+}
+
+func TestThePolicySeesNothingOfJobsToCome(t *testing.T) {
+	problem, err := cluster.NewProblem(*settingsOf(t, map[string]string{"jobs": "12", "load": "4"}))
+	must(t, err)
+	workload := problem.Workload(rand.New(rand.NewPCG(2, 2)))
+	shown := func(jobs []sim.Request) [][]float32 {
+		instance, err := problem.NewInstance(jobs)
+		must(t, err)
+		_, all := play(t, instance, 0.6, func(n int) int { return n / 2 })
+		return all
+	}
+	later := slices.Clone(workload)
+	for _, a := range problem.Traces().Applications() {
+		later = append(later, sim.Request{Application: a, Submitted: 1e7, GPUs: 1, Batch: a.Batches[0]})
+	}
+	if short, long := shown(workload), shown(later); len(long) <= len(short) || !reflect.DeepEqual(long[:len(short)], short) {
+		t.Error("jobs that come months later change what the policy sees")
+	}
+}

@@ -1,0 +1,138 @@
+package plot
+
+import (
+	"cmp"
+	"image/color"
+	"maps"
+	"slices"
+	"strconv"
+
+	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/ppotrain/ppotrain/envs"
+)
+
+const hour = 3600
+
+// Profile is the picture of one application's time against its GPU-hours.
+type Profile struct {
+	Title string
+	Sizes []Size
+}
+
+// Size is the seconds and the GPU-hours of a job on some GPUs.
+type Size struct {
+	GPUs int
+	envs.Objectives
+	Efficient bool
+}
+
+// Write draws the picture in the format that the path's extension names.
+func (p *Profile) Write(path string) error {
+	only := &panel{title: shortened(p.Title, 60) + ", labelled with the number of GPUs", x: "completion time in hours", y: "GPU-hours"}
+	only.labels = &labels{panel: only}
+	f := &figure{columns: 1, panelSize: vg.Point{X: 440, Y: 300}, panels: []*panel{only}}
+	var all, efficient plotter.XYs
+	for _, s := range p.Sizes {
+		at := plotter.XY{X: s.Time / hour, Y: s.Cost}
+		if all = append(all, at); s.Efficient {
+			efficient = append(efficient, at)
+		}
+		only.labels.add(at, strconv.Itoa(s.GPUs), categories[0])
+	}
+	f.add(only, "the fastest batch", lineStyle(categories[0]).dotted(), all)
+	f.add(only, "efficient", markStyle(categories[1], draw.RingGlyph{}, 4.5), efficient)
+	return f.write(path)
+}
+
+// Allocations is the picture of a workload under some schedulers: who held the GPUs, and how many jobs there were.
+type Allocations struct {
+	GPUs      int
+	Histories []History
+}
+
+// History is what one scheduler did.
+type History struct {
+	Scheduler string
+	Jobs      []envs.Slot // from submission to the end
+	Holdings  []Holding
+}
+
+// Holding is some GPUs that a job had for a while.
+type Holding struct {
+	Application string
+	GPUs        int
+	envs.Slot
+}
+
+// bins is how many equal times a history is averaged over.
+const bins = 600
+
+// Write draws the picture in the format that the path's extension names.
+func (a *Allocations) Write(path string) error {
+	f := &figure{columns: 1, panelSize: vg.Point{X: 600, Y: 135}}
+	var end float64
+	used := map[string]float64{}
+	for _, h := range a.Histories {
+		for _, held := range h.Holdings {
+			end, used[held.Application] = max(end, held.Finish), used[held.Application]+float64(held.GPUs)*(held.Finish-held.Start)
+		}
+	}
+	largest := slices.SortedFunc(maps.Keys(used), func(x, y string) int { return cmp.Or(cmp.Compare(used[y], used[x]), cmp.Compare(x, y)) })
+	jobs := &panel{title: "jobs that are waiting or running", x: "hours", y: "jobs", wholeY: true}
+	for i, h := range a.Histories {
+		f.panels = append(f.panels, a.stack(f, h, largest, end))
+		counts := make([]float64, bins)
+		for _, slot := range h.Jobs {
+			spread(counts, slot, 1, end)
+		}
+		look := style{line: draw.LineStyle{Color: color.Black, Width: 0.8, Dashes: [...][]vg.Length{nil, {4, 2}, {1, 1.5}, {6, 2, 1, 2}}[i%4]}}
+		f.add(jobs, h.Scheduler, look, curve(counts, end))
+	}
+	f.panels = append(f.panels, jobs)
+	return f.write(path)
+}
+
+// stack gives each of the largest applications a layer, and the others one together.
+func (a *Allocations) stack(f *figure, h History, largest []string, end float64) *panel {
+	p := &panel{title: h.Scheduler, y: "GPUs", wholeY: true}
+	layers := make([][]float64, min(len(largest), len(categories)))
+	for i := range layers {
+		layers[i] = make([]float64, bins)
+	}
+	for _, held := range h.Holdings {
+		// A layer is drawn from the axis up, so it includes those below it.
+		for _, layer := range layers[min(slices.Index(largest, held.Application), len(layers)-1):] {
+			spread(layer, held.Slot, float64(held.GPUs), end)
+		}
+	}
+	for i, layer := range slices.Backward(layers) {
+		name := shortened(largest[i], 30)
+		if i+1 == len(layers) && len(largest) > len(layers) {
+			name = "other applications"
+		}
+		f.explain(name, markStyle(categories[i], draw.BoxGlyph{}, 4))
+		p.series = append(p.series, series{style{fill: categories[i]}, curve(layer, end)})
+	}
+	p.series = append(p.series, series{lineStyle(grey).dashed(), plotter.XYs{{Y: float64(a.GPUs)}, {X: end / hour, Y: float64(a.GPUs)}}})
+	return p
+}
+
+// spread adds an amount that lasts for a slot to the means of the bins up to end.
+func spread(means []float64, slot envs.Slot, amount, end float64) {
+	from, to := slot.Start/end*bins, slot.Finish/end*bins
+	for bin := int(from); bin < bins && float64(bin) < to; bin++ {
+		means[bin] += amount * (min(to, float64(bin+1)) - max(from, float64(bin)))
+	}
+}
+
+// curve begins and ends on the axis.
+func curve(means []float64, end float64) plotter.XYs {
+	points := plotter.XYs{{}}
+	for bin, mean := range means {
+		points = append(points, plotter.XY{X: (float64(bin) + 0.5) / bins * end / hour, Y: mean})
+	}
+	return append(points, plotter.XY{X: end / hour})
+}

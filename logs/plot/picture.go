@@ -1,0 +1,30 @@
+package plot
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/ppotrain/ppotrain/internal/atomicfile"
+)
+
+// PictureFormat returns png, svg or pdf, as a file's name says, or "".
+func PictureFormat(path string) string {
+	if format := strings.ToLower(strings.TrimPrefix(filepath.Ext(path), ".")); slices.Contains([]string{"png", "svg", "pdf"}, format) {
+		return format
+	}
+	return ""
+}
+
+// write draws a figure that stands alone.
+func (f *figure) write(path string) error {
+	if PictureFormat(path) == "" {
+		return fmt.Errorf("%s: a picture's name must end in .png, .svg or .pdf", path)
+	}
+	content, err := f.render(PictureFormat(path))
+	if err != nil {
+		return fmt.Errorf("drawing %s: %w", path, err)
+	}
+	return atomicfile.WriteBytes(path, content)
+}
