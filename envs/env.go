@@ -78,7 +78,8 @@ type Options struct {
 type Outcome struct {
 	// Reward is the learning signal, best of the order of one. Over an episode it must add up to a constant minus
 	// a positive multiple of the weighted objective, and may be spread over the steps in any way that helps. An
-	// objective that has no weight may be given a slight one, to break ties.
+	// objective that has no weight may be given a slight one, to break ties. If only the last step is rewarded,
+	// any reward that falls as the objective rises will do.
 	Reward float64
 	Done   bool
 	// Reencode says that the graph has changed. It is required when nodes were added or renumbered.

@@ -36,8 +36,22 @@ type Inputs interface {
 type File struct {
 	// Path is a text of the flag that works from any folder, or empty if only training needs the file.
 	Path string
-	// Digest is a SHA-256 of the content, in hexadecimal.
+	// Digest is a SHA-256 of the content, in hexadecimal. If it is empty, the flag is no training setting at all.
 	Digest string
+}
+
+// Preparer is implemented by a [Problem] that has slow work to do before its first instance.
+type Preparer interface {
+	// Prepare is called once, before Generate. Zero threads means all cores.
+	Prepare(ctx context.Context, threads int) error
+}
+
+// Prepare prepares a problem, if it needs that.
+func Prepare(ctx context.Context, problem Problem, threads int) error {
+	if preparer, ok := problem.(Preparer); ok {
+		return preparer.Prepare(ctx, threads)
+	}
+	return nil
 }
 
 // Ruled is implemented by an [Instance] that has schedulers of its own, which work outside its episodes. It enables

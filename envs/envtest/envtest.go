@@ -47,6 +47,9 @@ func check(ctx context.Context, settings envs.Settings, scratch string) error {
 		return fmt.Errorf("the flags %v became %v when set to their own text", text, again)
 	}
 	problem, err := settings.Problem()
+	if err == nil {
+		err = envs.Prepare(ctx, problem, 0)
+	}
 	if err != nil {
 		return err
 	}
@@ -120,7 +123,8 @@ func checkInstance(ctx context.Context, shape envs.Shape, instance envs.Instance
 	return errors.Join(checkRewards(transcripts, scale), checkDecoder(instance, transcripts))
 }
 
-// checkRewards requires the sums of the rewards to lie on a falling line in the objective.
+// checkRewards requires the sums of the rewards to lie on a falling line in the objective, or on any falling curve if
+// only the last step is rewarded.
 func checkRewards(transcripts []transcript, scale envs.Objectives) error {
 	objective := func(t transcript) float64 { return weight.Objective(t.result.Over(scale)) }
 	best, worst := transcripts[0], transcripts[0]
@@ -136,6 +140,14 @@ func checkRewards(transcripts []transcript, scale envs.Objectives) error {
 		if slope = (worst.reward - best.reward) / spread; slope >= 0 {
 			return fmt.Errorf("a worse objective (%g against %g) must earn less reward, but earned %g against %g", objective(worst), objective(best), worst.reward, best.reward)
 		}
+	}
+	if !slices.ContainsFunc(transcripts, func(t transcript) bool { return t.shaped }) {
+		for _, t := range transcripts {
+			if slices.ContainsFunc(transcripts, func(u transcript) bool { return objective(u) < objective(t) && u.reward < t.reward }) {
+				return fmt.Errorf("the objective %g earns %g, which is more than a better one does", objective(t), t.reward)
+			}
+		}
+		return nil
 	}
 	for _, t := range transcripts {
 		if want := best.reward + slope*(objective(t)-objective(best)); !near(t.reward, want) {

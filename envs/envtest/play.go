@@ -22,6 +22,7 @@ type transcript struct {
 	features []float32
 	indices  []int32
 	reward   float64
+	shaped   bool // some step before the last was rewarded
 	result   envs.Solution
 }
 
@@ -101,7 +102,7 @@ func (p *player) step(ctx context.Context) (envs.Outcome, error) {
 	option := p.rng.IntN(len(o.IDs))
 	p.result.Choose(c.Nodes[candidate], o.IDs[option])
 	outcome, err := p.episode.Step(ctx, candidate, option)
-	p.reward += outcome.Reward
+	p.reward, p.shaped = p.reward+outcome.Reward, p.shaped || (outcome.Reward != 0 && !outcome.Done)
 	return outcome, err
 }
 

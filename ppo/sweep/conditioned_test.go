@@ -24,7 +24,7 @@ func TestAConditionedRunResumesAndLogsItsBestCheckpointAtEveryWeight(t *testing.
 		t.Fatalf("%d policies and %d points; update %d is kept, of %+v", len(run.Weights), len(run.Front), best.Update, run.Weights[0].Validations)
 	}
 
-	r, err := newRun(s, o)
+	r, err := newRun(t.Context(), s, o)
 	must(t, err)
 	policies, err := Policies(run.Folder, s.Env, r.problem.Shape())
 	must(t, err)

@@ -14,7 +14,7 @@ import (
 )
 
 // entries are the names in a folder that belong to its run. Whatever else the user keeps there is left alone.
-var entries = []string{"models", "state", "logs", "tensorboard", "plots", "report.html", "validation.npz"}
+var entries = []string{"models", "state", "logs", "tensorboard", "plots", "report.html", "validation.npz", "configurations"}
 
 // firstEntry returns the path of something that a new run could overwrite, or "".
 func (r *run) firstEntry() string {

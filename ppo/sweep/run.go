@@ -35,7 +35,7 @@ type run struct {
 }
 
 // newRun checks all the input, before anything is written.
-func newRun(settings *Settings, options Options) (*run, error) {
+func newRun(ctx context.Context, settings *Settings, options Options) (*run, error) {
 	problem, err := settings.Check()
 	if err != nil {
 		return nil, err
@@ -46,7 +46,10 @@ func newRun(settings *Settings, options Options) (*run, error) {
 	}
 	if inputs, ok := problem.(envs.Inputs); ok {
 		for name, file := range inputs.Files() {
-			if r.stored.Flags[name] = hashPrefix + file.Digest; file.Path != "" {
+			if r.stored.Flags[name] = ""; file.Digest != "" {
+				r.stored.Flags[name] = hashPrefix + file.Digest
+			}
+			if file.Path != "" {
 				r.stored.Paths[name] = file.Path
 			}
 		}
@@ -58,6 +61,9 @@ func newRun(settings *Settings, options Options) (*run, error) {
 		if err := r.readBase(); err != nil {
 			return nil, fault.Inputf("--base: %w", err)
 		}
+	}
+	if err := envs.Prepare(ctx, problem, options.Threads); err != nil {
+		return nil, err
 	}
 	if options.Validation != "" {
 		if err := r.readValidation(); err != nil {

@@ -113,7 +113,7 @@ func parentOf(w envs.Weight, chain bool) envs.Weight {
 }
 
 func execute(ctx context.Context, settings *Settings, options Options, jobs []*job) (_ *logs.Run, err error) {
-	r, err := newRun(settings, options)
+	r, err := newRun(ctx, settings, options)
 	if err != nil {
 		return nil, err
 	}

@@ -109,7 +109,7 @@ func TestCheckpointIsTheBestValidatedAndNamesItsParent(t *testing.T) {
 	s, o := small(t)
 	s.Chain, s.PPO.LearningRate, s.ValidateEvery, o.Updates = true, 0.3, 1, 8 // a rate at which training goes up and down
 	run := pareto(t, s, o, 0.7)
-	r, err := newRun(s, o)
+	r, err := newRun(t.Context(), s, o)
 	must(t, err)
 	parent, notLast := "", false
 	for _, h := range slices.Backward(run.Weights) {

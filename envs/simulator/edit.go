@@ -1,0 +1,102 @@
+package simulator
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/ppotrain/ppotrain/internal/document"
+)
+
+func isJSON(name string, text []byte) bool {
+	return strings.EqualFold(filepath.Ext(name), ".json") || (bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) && json.Valid(text))
+}
+
+// setKey gives a key a value in a JSON file or a file of "key: value" lines. With add, the key need not be there yet.
+func setKey(name string, text []byte, key, value string, add bool) ([]byte, error) {
+	if !isJSON(name, text) {
+		return setLine(text, key, value, add)
+	}
+	encode := func(old json.RawMessage) (json.RawMessage, error) {
+		switch valid := json.Valid([]byte(value)); {
+		case bytes.HasPrefix(old, []byte(`"`)), !valid && (old == nil || string(old) == "null"):
+			return []byte(quoted(value)), nil
+		case !valid:
+			return nil, fmt.Errorf("the key %.80q holds %.40s, so its value cannot be the text %.40q", key, old, value)
+		}
+		return []byte(value), nil
+	}
+	if add {
+		encoded, _ := encode(nil)
+		if fields := bytes.TrimRight(text, "}\n "); len(fields) > 0 {
+			return fmt.Appendf(nil, "%s,\n  %s: %s\n}\n", fields, quoted(key), encoded), nil
+		}
+		return fmt.Appendf(nil, "{\n  %s: %s\n}\n", quoted(key), encoded), nil
+	}
+	if _, err := document.NewStream(text); err != nil {
+		return nil, err
+	}
+	return editJSON(text, key, encode)
+}
+
+// setLine keeps the rest of the line, from a comment on.
+func setLine(text []byte, key, value string, add bool) ([]byte, error) {
+	line := regexp.MustCompile(`(?m)^[ \t]*` + regexp.QuoteMeta(key) + `[ \t]*[:=][ \t]*(.*?)[ \t]*(?:[ \t]#.*)?$`)
+	switch found := line.FindAllSubmatchIndex(text, 2); {
+	case len(found) == 1:
+		before := text[:found[0][2]]
+		if found[0][2] == found[0][3] && bytes.HasSuffix(before, []byte(":")) {
+			value = " " + value
+		}
+		return fmt.Appendf(nil, "%s%s%s", before, value, text[found[0][3]:]), nil
+	case len(found) > 1:
+		return nil, fmt.Errorf("the key %.80q is on more than one line", key)
+	case !add:
+		return nil, fmt.Errorf("no line begins with the key %.80q", key)
+	}
+	if text = bytes.TrimRight(text, "\n"); len(text) > 0 {
+		return fmt.Appendf(nil, "%s\n%s: %s\n", text, key, value), nil
+	}
+	return fmt.Appendf(nil, "%s: %s\n", key, value), nil
+}
+
+// editJSON replaces the value at a path such as links.2.bandwidth, in valid JSON, and leaves every other byte as it is.
+func editJSON(text []byte, path string, edit func(json.RawMessage) (json.RawMessage, error)) ([]byte, error) {
+	start, end, found := locate(text, strings.NewReplacer("[", ".", "]", "").Replace(path))
+	if !found {
+		return nil, fmt.Errorf("there is no key %.80q", path)
+	}
+	value, err := edit(text[start:end])
+	return bytes.Join([][]byte{text[:start], value, text[end:]}, nil), err
+}
+
+// locate takes a key with a dot in it as it is, before it takes the dot for a step down.
+func locate(text []byte, path string) (start, end int, found bool) {
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	opening, _ := decoder.Token()
+	for index := 0; (opening == json.Delim('{') || opening == json.Delim('[')) && decoder.More(); index++ {
+		key := strconv.Itoa(index)
+		if opening == json.Delim('{') {
+			token, _ := decoder.Token()
+			key, _ = token.(string)
+		}
+		var value json.RawMessage
+		if decoder.Decode(&value) != nil {
+			break
+		}
+		offset := int(decoder.InputOffset()) - len(value)
+		if key == path {
+			return offset, offset + len(value), true
+		}
+		if rest, below := strings.CutPrefix(path, key+"."); below && !found {
+			if start, end, found = locate(value, rest); found {
+				start, end = start+offset, end+offset
+			}
+		}
+	}
+	return start, end, found
+}

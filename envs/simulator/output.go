@@ -1,0 +1,147 @@
+package simulator
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/ppotrain/ppotrain/internal/document"
+	"github.com/ppotrain/ppotrain/internal/table"
+	"github.com/ppotrain/ppotrain/internal/textfile"
+)
+
+const maxOutputBytes = 256 << 20
+
+// A run's streams are kept in its folder under these names.
+const stdoutFile, stderrFile = "stdout", "stderr"
+
+// output says where a number is in a run's results.
+type output struct {
+	name, file  string
+	column, key string
+	pattern     *regexp.Regexp
+	take        string // which of several values
+}
+
+var outputSchema = document.Schema{Keys: [][]string{{"file"}, {"column"}, {"key"}, {"pattern"}, {"take"}}}
+
+var takes = map[string]func([]float64) float64{
+	"first": func(v []float64) float64 { return v[0] }, "last": func(v []float64) float64 { return v[len(v)-1] },
+	"min": slices.Min[[]float64], "max": slices.Max[[]float64], "sum": floats.Sum,
+	"mean": func(v []float64) float64 { return floats.Sum(v) / float64(len(v)) },
+}
+
+const takeNames = "first, last, min, max, sum or mean"
+
+// parseOutputs reads the named outputs, and time and cost, each of which is one's name or an output itself.
+func (s *spec) parseOutputs(record document.Record) error {
+	named := record.Value("outputs")
+	if named.Kind != document.Map && named.Kind != document.Null {
+		return fmt.Errorf("line %d: outputs is a map from each name to its place, as in energy: {file: out.csv, column: joules}", named.Line)
+	}
+	fields := slices.Clone(named.Fields)
+	for i, into := range []*string{&s.time, &s.cost} {
+		name := [...]string{"time", "cost"}[i]
+		node := record.Value(name)
+		if *into = node.Text; node.Kind == document.Map || node.Kind == document.List {
+			*into, fields = name, append(fields, document.Field{Key: name, Line: node.Line, Value: node})
+		}
+	}
+	for _, field := range fields {
+		o, err := parseOutput(field)
+		if err != nil {
+			return err
+		}
+		if slices.ContainsFunc(s.outputs, func(other output) bool { return other.name == o.name }) {
+			return fmt.Errorf("line %d: the output %.80q is there twice", field.Line, o.name)
+		}
+		s.outputs = append(s.outputs, o)
+	}
+	return nil
+}
+
+func parseOutput(field document.Field) (o output, err error) {
+	record, err := outputSchema.Record(field.Value)
+	if err != nil {
+		return o, err
+	}
+	text := func(name string) string { return record.Value(name).Text }
+	o = output{name: field.Key, file: cmp.Or(text("file"), stdoutFile), column: text("column"), key: text("key"), take: strings.ToLower(text("take"))}
+	if text("pattern") != "" {
+		if o.pattern, err = regexp.Compile("(?m)" + text("pattern")); err == nil && o.pattern.NumSubexp() != 1 {
+			err = errors.New(`the pattern needs one group around the number, as in 'time: (\S+)'`)
+		}
+	}
+	if len(slices.DeleteFunc([]string{o.column, o.key, text("pattern")}, func(s string) bool { return s == "" })) != 1 {
+		err = errors.New("give one of column, key and pattern")
+	} else if o.take != "" && takes[o.take] == nil {
+		err = fmt.Errorf("take is %.40q; choose %s", o.take, takeNames)
+	}
+	if err != nil {
+		return o, fmt.Errorf("line %d: %.80s: %w", field.Line, o.name, err)
+	}
+	return o, checkLocal(o.file, field.Line)
+}
+
+// read returns the output from a run's folder.
+func (o *output) read(dir string) (float64, error) {
+	text, err := textfile.Read(filepath.Join(dir, o.file), maxOutputBytes)
+	if errors.Is(err, fs.ErrNotExist) {
+		return 0, fmt.Errorf("%s was not written", o.file)
+	} else if err != nil {
+		return 0, err
+	}
+	cells, err := o.find(text)
+	var values []float64
+	for _, cell := range cells {
+		v, parseErr := table.ParseFloat(strings.TrimSpace(cell))
+		if values = append(values, v); parseErr != nil {
+			return 0, fmt.Errorf("%s: %s %.40q %w", o.file, o.name, cell, parseErr)
+		}
+	}
+	switch {
+	case err != nil:
+		return 0, err
+	case len(values) == 0:
+		return 0, fmt.Errorf("%s has no value for %s", o.file, o.name)
+	case len(values) > 1 && o.take == "":
+		return 0, fmt.Errorf("%s has %d values for %s; say which with take: %s", o.file, len(values), o.name, takeNames)
+	}
+	return takes[cmp.Or(o.take, "first")](values), nil
+}
+
+func (o *output) find(text []byte) (cells []string, err error) {
+	if o.column != "" {
+		err = table.Each(o.file, text, []string{o.column}, func(row *table.Row) error {
+			cells = append(cells, row.Text(o.column))
+			return nil
+		})
+		return cells, err
+	}
+	if o.key != "" && json.Valid(text) {
+		_, err := editJSON(text, o.key, func(value json.RawMessage) (json.RawMessage, error) {
+			cells = append(cells, strings.Trim(string(value), `"`))
+			return value, nil
+		})
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", o.file, err)
+		}
+		return cells, nil
+	}
+	pattern := o.pattern
+	if pattern == nil {
+		pattern = regexp.MustCompile(`(?m)^[ \t]*` + regexp.QuoteMeta(o.key) + `[ \t]*[:=][ \t]*(\S*)`)
+	}
+	for _, match := range pattern.FindAllSubmatch(text, -1) {
+		cells = append(cells, string(match[1]))
+	}
+	return cells, nil
+}

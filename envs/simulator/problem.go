@@ -1,0 +1,137 @@
+package simulator
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/internal/fault"
+	"github.com/ppotrain/ppotrain/internal/parallel"
+	"github.com/ppotrain/ppotrain/internal/setting"
+)
+
+// FirstRuns is how many runs may all fail before a search gives up.
+const FirstRuns = 8
+
+// CheckFirstRuns returns an error with the simulator's own message if none of the results is a success.
+func CheckFirstRuns(results []Result) error {
+	if len(results) == 0 || slices.ContainsFunc(results, func(r Result) bool { return r.Status == OK }) {
+		return nil
+	}
+	r := results[max(slices.IndexFunc(results, func(r Result) bool { return r.Dir != "" }), 0)]
+	if r.Dir == "" {
+		return fault.Inputf("the first %d configurations were all refused: %s", len(results), r.Reason)
+	}
+	advice := "the command runs there, so give it a file that is beside the spec as {spec}/NAME"
+	if r.Cached {
+		advice = "it ran earlier; if the cause lay outside the spec and its inputs, give tune --retry-failures, or choose another --cache"
+	}
+	return fmt.Errorf("the first %d runs all failed, so the search stops\none of them: %s: %s\nits files are in %s\n%s", len(results), r.Status, r.Reason, r.Dir, advice)
+}
+
+// penalty is the time and the cost of a failure, in the game's units.
+const penalty = 1e6
+
+// Problem is a simulator as an environment. It implements [envs.Inputs] and [envs.Preparer].
+type Problem struct {
+	*Game
+	Simulator *Simulator
+	files     map[string]envs.File
+}
+
+// Problem implements [envs.Settings]. It returns a [*Problem].
+func (s *Settings) Problem() (envs.Problem, error) {
+	simulator, err := s.Open()
+	if err != nil {
+		return nil, err
+	}
+	p := &Problem{Simulator: simulator, files: map[string]envs.File{"cache": {Path: simulator.cache}, "time-limit": {Path: s.TimeLimit}}}
+	p.Game = NewGame(simulator.space, p.judge)
+	digest := simulator.digest()
+	for name, text := range map[string]string{"spec": s.Spec, "astra-sim": s.AstraSim, "system": s.System, "network": s.Networks, "workload": s.Workloads} {
+		paths := []string{text}
+		if name == "network" || name == "workload" {
+			paths = setting.Paths(text)
+		}
+		for i := range paths {
+			paths[i], _ = filepath.Abs(paths[i]) // it has been read, so it can be resolved
+		}
+		if name == "astra-sim" {
+			paths = []string{simulator.program}
+		}
+		if text != "" {
+			p.files[name] = envs.File{Path: strings.Join(paths, ","), Digest: digest}
+		}
+	}
+	return p, nil
+}
+
+// digest hashes all that decides the results, and no path.
+func (s *Simulator) digest() string {
+	hash := sha256.New()
+	fmt.Fprintf(hash, "%x %q %q %q %q\n", s.identity, s.spec.command[1:], s.spec.time, s.spec.cost, s.spec.observed)
+	for _, k := range s.spec.knobs {
+		fmt.Fprintf(hash, "%q %q %q %q\n", k.Name, k.Values, k.file, k.keys)
+	}
+	for _, o := range s.spec.outputs {
+		fmt.Fprintf(hash, "%q %q %q %q %q %v\n", o.name, o.file, o.column, o.key, o.take, o.pattern)
+	}
+	for _, f := range s.spec.files {
+		for _, path := range f.sources {
+			fmt.Fprintf(hash, "%q %x\n", f.name, sha256.Sum256(s.sources[path]))
+		}
+	}
+	return fmt.Sprintf("%x", hash.Sum(nil))
+}
+
+// Files implements [envs.Inputs].
+func (p *Problem) Files() map[string]envs.File { return p.files }
+
+// Prepare implements [envs.Preparer]. It runs a few random configurations, the same every time, and takes the
+// geometric means of their results for the scale.
+func (p *Problem) Prepare(ctx context.Context, threads int) error {
+	results := make([]Result, FirstRuns)
+	err := parallel.Each(ctx, parallel.Workers(threads), len(results), func(ctx context.Context, _, i int) (err error) {
+		results[i], err = p.Simulator.Run(ctx, p.space.Draw(rand.New(rand.NewPCG(1, uint64(i)))))
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	typical := func(of func(Result) float64) float64 {
+		var sum, count float64
+		for _, r := range results {
+			if of(r) > 1/maxOutput {
+				sum, count = sum+math.Log(of(r)), count+1
+			}
+		}
+		return math.Exp(sum / max(count, 1))
+	}
+	p.scale = envs.Objectives{Time: typical(func(r Result) float64 { return p.objectives(r).Time }), Cost: typical(func(r Result) float64 { return p.objectives(r).Cost })}
+	return CheckFirstRuns(results)
+}
+
+// objectives puts the inverse of ArchGym's reward, where that counts, in place of both time and cost.
+func (p *Problem) objectives(r Result) envs.Objectives {
+	if p.Simulator.Observes() && r.Status == OK {
+		return envs.Objectives{Time: 1 / r.ArchGym, Cost: 1 / r.ArchGym}
+	}
+	return r.Objectives
+}
+
+// judge gives a success a reward above -1, however bad it is, and a failure -1. Results often span orders of
+// magnitude, and the worst would otherwise drown the differences between the best.
+func (p *Problem) judge(ctx context.Context, point Point, weight envs.Weight) (envs.Objectives, float64, error) {
+	r, err := p.Simulator.Run(ctx, point)
+	if err != nil || r.Status != OK {
+		return envs.Objectives{Time: penalty * p.scale.Time, Cost: penalty * p.scale.Cost}, -1, err
+	}
+	objective := weight.Objective(p.objectives(r).Over(p.scale))
+	return p.objectives(r), -objective / (1 + objective), nil
+}

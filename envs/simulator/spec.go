@@ -1,0 +1,203 @@
+package simulator
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/ppotrain/ppotrain/internal/document"
+	"github.com/ppotrain/ppotrain/internal/setting"
+	"github.com/ppotrain/ppotrain/internal/textfile"
+)
+
+const (
+	maxSpecBytes = 4 << 20
+	defaultLimit = 10 * time.Minute
+)
+
+// spec is a spec file, or a preset, before any other file is read. Its paths are usable as they stand.
+type spec struct {
+	path, dir  string
+	command    []string
+	limit      time.Duration
+	inputs     []string
+	files      []fileSpec
+	knobs      []knobSpec
+	outputs    []output
+	time, cost string // names of outputs
+	observed   []string
+	astra      astraSettings
+}
+
+// fileSpec is a file that every run gets, made from one of its sources, or from nothing.
+type fileSpec struct {
+	name    string
+	sources []string
+}
+
+// knobSpec is a knob and where it goes. With a file and no keys, it chooses that file's source.
+type knobSpec struct {
+	Knob
+	line int
+	file string
+	keys []string
+}
+
+var specSchema = document.Schema{Keys: [][]string{
+	{"command"}, {"knobs"}, {"files"}, {"inputs"}, {"time_limit", "timeout"}, {"time"}, {"cost"}, {"outputs"}, {"observe", "archgym"},
+	{"astra_sim"}, {"system"}, {"network"}, {"workload"}, {"network_knobs"}, {"name"},
+}}
+
+func readSpec(path string) (*spec, error) {
+	text, err := textfile.Read(path, maxSpecBytes)
+	if err != nil {
+		return nil, err
+	}
+	s := &spec{path: path}
+	if s.dir, err = filepath.Abs(filepath.Dir(path)); err == nil {
+		err = s.parse(text)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return s, nil
+}
+
+func (s *spec) parse(text []byte) error {
+	root, err := document.Parse(text)
+	if err != nil {
+		return err
+	}
+	if root.Kind != document.Map {
+		return errors.New("expected YAML with the keys command, knobs and time")
+	}
+	record, err := specSchema.Record(root)
+	if err != nil {
+		return err
+	}
+	if command := record.Value("command"); command.Kind == document.Scalar {
+		return fmt.Errorf("line %d: command must be a list of arguments, as in [./sim, --config, sim.txt]; no shell splits it", command.Line)
+	}
+	var binary, system, networkKnobs []string
+	var errs []error
+	for key, into := range map[string]*[]string{
+		"command": &s.command, "inputs": &s.inputs, "observe": &s.observed, "network_knobs": &networkKnobs,
+		"astra_sim": &binary, "system": &system, "network": &s.astra.networks, "workload": &s.astra.workloads,
+	} {
+		*into, err = texts(record.Value(key), key)
+		errs = append(errs, err)
+	}
+	for _, paths := range [][]string{s.inputs, system, s.astra.networks, s.astra.workloads} {
+		for i := range paths {
+			paths[i] = s.beside(paths[i])
+		}
+	}
+	s.astra.binary, s.astra.system = s.program(strings.Join(binary, ",")), strings.Join(system, ",")
+	if truth := strings.ToLower(strings.Join(networkKnobs, ",")); slices.Contains([]string{"true", "yes", "on"}, truth) {
+		s.astra.networkKnobs = true
+	} else if !slices.Contains([]string{"", "false", "no", "off"}, truth) {
+		errs = append(errs, fmt.Errorf("line %d: network_knobs must be true or false", record.Value("network_knobs").Line))
+	}
+	return cmp.Or(errors.Join(errs...), s.parseLimit(record.Value("time_limit")), s.parseFiles(record.Value("files")),
+		s.parseKnobs(record.Value("knobs")), s.parseOutputs(record))
+}
+
+// beside takes a relative path to be from the spec's folder.
+func (s *spec) beside(path string) string {
+	if path = strings.Replace(path, specPlaceholder, s.dir, 1); filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(s.dir, path)
+}
+
+// program leaves a bare name to be found on the PATH.
+func (s *spec) program(name string) string {
+	if strings.ContainsAny(name, `/\`) {
+		return s.beside(name)
+	}
+	return name
+}
+
+// texts returns a value, or each value of a list.
+func texts(node *document.Node, key string) (all []string, err error) {
+	if node.Kind == document.Scalar {
+		return []string{node.Text}, nil
+	}
+	for _, item := range append(slices.Clone(node.Items), node) {
+		if item.Kind == document.Map || (item != node && item.Kind == document.List) {
+			return nil, fmt.Errorf(`line %d: %s takes a list of plain values; quote any that holds { or ": "`, item.Line, key)
+		}
+		if item != node {
+			all = append(all, item.Text)
+		}
+	}
+	return all, nil
+}
+
+func (s *spec) parseLimit(node *document.Node) error {
+	if node.Kind == document.Null {
+		return nil
+	}
+	seconds, err := setting.ParseSeconds(node.Text)
+	if err == nil {
+		s.limit, err = toLimit(seconds)
+	}
+	if err != nil {
+		return fmt.Errorf("line %d: time_limit %.40q: %w", node.Line, node.Text, err)
+	}
+	return nil
+}
+
+func toLimit(seconds float64) (time.Duration, error) {
+	const shortest, longest = 0.001, 30 * 86_400
+	if seconds < shortest || seconds > longest {
+		return 0, errors.New("it must be from a millisecond to 30 days")
+	}
+	return time.Duration(seconds * float64(time.Second)), nil
+}
+
+func (s *spec) parseFiles(node *document.Node) error {
+	fields := node.Fields
+	if node.Kind != document.Map { // a list of files that keep their names
+		paths, err := texts(node, "files")
+		if err != nil {
+			return err
+		}
+		for _, path := range paths {
+			fields = append(fields, document.Field{Key: filepath.Base(path), Line: node.Line, Value: &document.Node{Kind: document.Scalar, Text: path}})
+		}
+	}
+	for _, field := range fields {
+		sources, err := texts(field.Value, field.Key)
+		if err = cmp.Or(err, checkLocal(field.Key, field.Line)); err != nil {
+			return err
+		}
+		if s.file(field.Key) != nil {
+			return fmt.Errorf("line %d: the file %.80q is there twice", field.Line, field.Key)
+		}
+		for i := range sources {
+			sources[i] = s.beside(sources[i])
+		}
+		s.files = append(s.files, fileSpec{filepath.Clean(field.Key), sources})
+	}
+	return nil
+}
+
+func checkLocal(name string, line int) error {
+	if !filepath.IsLocal(name) || filepath.Clean(name) == "." {
+		return fmt.Errorf("line %d: %s must name a file inside the run's own folder", line, strconv.Quote(name))
+	}
+	return nil
+}
+
+func (s *spec) file(name string) *fileSpec {
+	if i := slices.IndexFunc(s.files, func(f fileSpec) bool { return strings.EqualFold(f.name, filepath.Clean(name)) }); i >= 0 {
+		return &s.files[i]
+	}
+	return nil
+}

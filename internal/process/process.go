@@ -1,0 +1,87 @@
+// Package process runs an outside program so that neither it nor its children outlive the call.
+package process
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"runtime"
+	"time"
+)
+
+// Kept is how many bytes of the beginning of each output stream are kept, and how many of its end.
+const Kept = 256 << 10
+
+// Outcome is how a program ended.
+type Outcome struct {
+	// Ending is empty after a success, and otherwise as in "exit status 1" or "signal: aborted".
+	Ending         string
+	TimedOut       bool
+	Stdout, Stderr []byte
+}
+
+// Run runs a program with no shell and no input, in a folder. It ends the program's whole process group when the
+// program ends, the limit passes or ctx is done. An error means that the program could not start, or is ctx's.
+func Run(ctx context.Context, dir string, limit time.Duration, program string, args ...string) (Outcome, error) {
+	// Where a child dies with its parent, it really dies with the thread that started it.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+
+	limited, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	var stdout, stderr ends
+	cmd := exec.CommandContext(limited, program, args...)
+	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = dir, &stdout, &stderr, ownGroup()
+	cmd.Cancel = func() error { return killGroup(cmd.Process) }
+	cmd.WaitDelay = time.Second // for a child that was left behind with the streams open
+	err := cmd.Start()
+	if err == nil {
+		err = cmd.Wait()
+		killStragglers(cmd.Process)
+	}
+	if ctx.Err() != nil {
+		return Outcome{}, ctx.Err()
+	}
+	outcome := Outcome{Stdout: stdout.bytes(), Stderr: stderr.bytes()}
+	switch state := cmd.ProcessState; {
+	case state != nil && state.Success():
+	case errors.Is(limited.Err(), context.DeadlineExceeded):
+		outcome.Ending, outcome.TimedOut = fmt.Sprintf("stopped at the time limit of %s", limit), true
+	case state == nil:
+		return outcome, err
+	default:
+		outcome.Ending = state.String()
+	}
+	return outcome, nil
+}
+
+// ends keeps the beginning and the end of what is written to it.
+type ends struct {
+	head, tail []byte
+	dropped    int64
+}
+
+func (e *ends) Write(p []byte) (int, error) {
+	first := min(len(p), Kept-len(e.head))
+	e.head, e.tail = append(e.head, p[:first]...), append(e.tail, p[first:]...)
+	if len(e.tail) > 2*Kept {
+		e.trim()
+	}
+	return len(p), nil
+}
+
+func (e *ends) trim() {
+	extra := max(len(e.tail)-Kept, 0)
+	e.tail, e.dropped = append(e.tail[:0], e.tail[extra:]...), e.dropped+int64(extra)
+}
+
+// bytes leaves out the lines that the gap cuts, so that half a number is never taken for a whole one.
+func (e *ends) bytes() []byte {
+	if e.trim(); e.dropped == 0 {
+		return append(e.head, e.tail...)
+	}
+	head, tail := e.head[:bytes.LastIndexByte(e.head, '\n')+1], e.tail[bytes.IndexByte(e.tail, '\n')+1:]
+	return append(fmt.Appendf(head, "[%d bytes are left out]\n", e.dropped+int64(2*Kept-len(head)-len(tail))), tail...)
+}

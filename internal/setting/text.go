@@ -1,0 +1,35 @@
+package setting
+
+import (
+	"errors"
+	"math"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// ParseSeconds reads a time that is not negative, in seconds or with units.
+func ParseSeconds(text string) (float64, error) {
+	short := strings.NewReplacer(" ", "", "minutes", "m", "minute", "m", "min", "m", "hours", "h", "hour", "h", "seconds", "s", "second", "s", "sec", "s")
+	if d, err := time.ParseDuration(short.Replace(strings.ToLower(text))); err == nil && d >= 0 {
+		return d.Seconds(), nil
+	}
+	if v, err := strconv.ParseFloat(strings.TrimSpace(text), 64); err == nil && v >= 0 && v <= math.MaxFloat64 {
+		return v, nil
+	}
+	return 0, errors.New("expected seconds, or a time such as 90s, 20m or 1h30m")
+}
+
+// Paths splits a list at its commas, unless the whole of it names a file.
+func Paths(text string) (paths []string) {
+	if _, err := os.Stat(text); err == nil {
+		return []string{text}
+	}
+	for path := range strings.SplitSeq(text, ",") {
+		if path = strings.TrimSpace(path); path != "" {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
