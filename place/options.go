@@ -32,7 +32,7 @@ type Options struct {
 	Search baseline.Config
 }
 
-// Auto, as a number of episodes, chooses one that suits the instance's size.
+// Auto stands for a number of episodes that suits the instance's size.
 const Auto = -1
 
 // DefaultOptions returns the built-in policies, merged with the quick heuristics.

@@ -161,7 +161,7 @@ func (s *source) placement(ctx context.Context, data gen.Placement) (*Result, er
 // episodes is the default number of greedy episodes, and of sampled ones. It falls as the instance grows, so that
 // the time grows only with the square root of its size.
 func (sub *subject) episodes() int {
-	const forOne, fewest, most, usualDevices = 6000, 11, 1000, 12
+	const forOne, fewest, most, usualDevices = 9000, 11, 2000, 12
 	size := float64(len(sub.tasks))
 	if sub.env == workflow.Name {
 		size *= max(float64(len(sub.devices))/usualDevices, 1)

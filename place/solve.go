@@ -33,7 +33,7 @@ func (s *source) solve(ctx context.Context, sub subject) (*Result, error) {
 	}
 	names, lenient := s.Methods, len(s.Methods) == 0 || slices.Contains(s.Methods, everyMethod)
 	if len(names) == 0 {
-		names = append(sub.rules, policyMethod)
+		names = slices.Concat(sub.rules, []string{policyMethod})
 	} else if lenient {
 		names = append(baseline.Names(), policyMethod)
 	}

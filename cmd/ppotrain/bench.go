@@ -93,6 +93,9 @@ func (o *benchOptions) newTrainer(c *cli.Context) (*ppo.Trainer, error) {
 	if err = errors.Join(err, setting.Within("updates", o.updates, 1, 1_000_000), parallel.Check(o.threads)); err != nil {
 		return nil, fault.Input(err)
 	}
+	if err := envs.Prepare(c.Context, problem, o.threads); err != nil {
+		return nil, err
+	}
 	model, err := models.New(s.Network, problem.Shape(), seed.Parameters.Rand(s.PPO.Seed, 0, 0))
 	if err != nil {
 		return nil, err

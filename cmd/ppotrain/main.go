@@ -28,7 +28,11 @@ const (
 func main() { os.Exit(run(os.Args)) }
 
 func run(args []string) int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // a closed terminal must end a simulator too, but nohup must still work
+		signals = append(signals, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), signals...)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 
@@ -56,7 +60,7 @@ func newApp() *cli.App {
 		Description: "Example:\n  ppotrain place examples/video.yaml --plot\n  ppotrain pareto --jobs 20 --devices 10\n  ppotrain plot",
 		Commands: []*cli.Command{
 			placeCommand(), paretoCommand(), trainCommand(), evalCommand(), plotCommand(), statusCommand(), inspectCommand(),
-			genCommand(), clusterCommand(), benchCommand(), completionCommand(),
+			genCommand(), clusterCommand(), tuneCommand(), benchCommand(), completionCommand(),
 		},
 		Action:                    unknownCommand,
 		OnUsageError:              usageError,

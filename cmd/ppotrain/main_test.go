@@ -17,7 +17,9 @@ import (
 )
 
 // TestMain puts the program on the PATH, so that tests run it as a user does.
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"ppotrain": main}) }
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"ppotrain": main, "tinysim": tinySimulator})
+}
 
 func TestScripts(t *testing.T) {
 	fixtures, err := filepath.Abs("testdata")
@@ -26,7 +28,8 @@ func TestScripts(t *testing.T) {
 		Dir: filepath.Join("testdata", "scripts"),
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
-			return os.CopyFS(filepath.Join(env.WorkDir, "v1"), os.DirFS(filepath.Join(fixtures, "v1")))
+			return errors.Join(os.CopyFS(filepath.Join(env.WorkDir, "v1"), os.DirFS(filepath.Join(fixtures, "v1"))),
+				os.CopyFS(filepath.Join(env.WorkDir, "examples"), os.DirFS(filepath.Join("..", "..", "examples"))))
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			// exits N ARGS... runs ppotrain and requires that exit status.

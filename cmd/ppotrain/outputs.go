@@ -45,14 +45,19 @@ func (p *plotFlag) take(c *cli.Context, count int) (files []string, err error) {
 	return files, nil
 }
 
-// beside names the picture after another file, unless it has a name. A picture of a stream goes in the runs folder.
+// beside names the picture after another file, unless it has a name.
 func (p *plotFlag) beside(path, extension string) {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() || filepath.Dir(path) == "/dev" {
+	if p.wanted && p.path == "" {
+		p.path = besidePath(path, extension)
+	}
+}
+
+// besidePath gives a path another extension. What belongs beside a stream goes in the runs folder.
+func besidePath(path, extension string) string {
+	if info, err := os.Stat(path); (err == nil && !info.Mode().IsRegular()) || filepath.Dir(path) == "/dev" {
 		path = filepath.Join(runsFolder, filepath.Base(path))
 	}
-	if p.wanted && p.path == "" {
-		p.path = stem(path) + extension
-	}
+	return stem(path) + extension
 }
 
 // draw writes the picture if it is wanted, and tells where it is.

@@ -142,9 +142,7 @@ func (o *placeOptions) solve(c *cli.Context) (*place.Result, error) {
 	if err != nil {
 		return nil, fault.Input(err)
 	}
-	for _, warning := range warnings {
-		notef("warning: %s", warning)
-	}
+	warnAll(warnings)
 	if platform == nil && !w.IsShop() {
 		notef("using the built-in platform; describe your own with --platform")
 	}

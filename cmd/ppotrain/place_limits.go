@@ -6,8 +6,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
-	"time"
 
+	"github.com/ppotrain/ppotrain/internal/setting"
 	"github.com/ppotrain/ppotrain/place"
 )
 
@@ -42,13 +42,9 @@ type seconds amount
 func (s *seconds) String() string { return (*amount)(s).String() }
 
 func (s *seconds) Set(text string) error {
-	spelt := strings.NewReplacer(" ", "", "minutes", "m", "min", "m", "hours", "h", "hour", "h", "seconds", "s", "sec", "s").Replace(strings.ToLower(text))
-	if d, err := time.ParseDuration(spelt); err == nil && d >= 0 {
-		*s = seconds(d.Seconds())
-	} else if (*amount)(s).Set(text) != nil {
-		return errors.New("expected seconds, or a time such as 90s, 20m or 1h30m")
-	}
-	return nil
+	v, err := setting.ParseSeconds(text)
+	*s = seconds(v)
+	return err
 }
 
 // choose returns the index of the schedule that the limits choose, or -1 if there are none. If no schedule meets

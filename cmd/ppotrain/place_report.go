@@ -22,7 +22,7 @@ func (o *placeOptions) print(w io.Writer, r *place.Result, chosen int, met bool)
 	if len(listed) < len(front) {
 		fmt.Fprintf(w, ", of which %d are listed (--rows 0 lists all)", len(listed))
 	}
-	fmt.Fprint(w, "\n\n")
+	fmt.Fprintf(w, "\n\n")
 	rows := [][]string{{"time", "cost", "devices", "method"}}
 	for _, i := range listed {
 		used := map[string]bool{}

@@ -45,14 +45,14 @@ func readRuns(folders []logs.Folder) (runs []*logs.Run, err error) {
 		if err != nil {
 			return nil, fault.Input(err)
 		}
-		warn(run)
+		warnAll(run.Warnings)
 		runs = append(runs, run)
 	}
 	return runs, nil
 }
 
-func warn(run *logs.Run) {
-	for _, warning := range run.Warnings {
+func warnAll(warnings []string) {
+	for _, warning := range warnings {
 		notef("warning: %s", warning)
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/envs/simulator"
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/setting"
 	"github.com/ppotrain/ppotrain/logs"
@@ -28,6 +29,7 @@ const (
 // training is what pareto and train share.
 type training struct {
 	settings *sweep.Settings
+	problem  envs.Problem
 	options  sweep.Options
 	name     string
 	seeds    []uint64
@@ -90,7 +92,7 @@ func parseTraining(c *cli.Context, own setting.Binder) (t *training, err error) 
 	if err := apply(c, t, own, t.settings); err != nil {
 		return nil, err
 	}
-	problem, err := t.settings.Check()
+	t.problem, err = t.settings.Check()
 	switch {
 	case err != nil:
 		return nil, err
@@ -102,7 +104,7 @@ func parseTraining(c *cli.Context, own setting.Binder) (t *training, err error) 
 		return nil, fault.Inputf("--name %q has a slash; give a path with --dir", t.name)
 	}
 	label := t.settings.Env
-	if labelled, ok := problem.(envs.Labelled); ok {
+	if labelled, ok := t.problem.(envs.Labelled); ok {
 		label = labelled.Label()
 	}
 	t.options.Dir = filepath.Join(runsFolder, t.name+"_"+label)
@@ -134,6 +136,10 @@ func (t *training) run(ctx context.Context, train trainFunc) error {
 
 func (t *training) runOne(ctx context.Context, train trainFunc) error {
 	noteSynthetic(t.settings.Problem)
+	simulated, isSimulator := t.problem.(*simulator.Problem)
+	if isSimulator {
+		warnAll(simulated.Simulator.Warnings())
+	}
 	progress := newProgress(t.options.Dir)
 	t.options.Hooks = progress.hooks()
 	run, err := train(ctx, t.settings, t.options)
@@ -144,6 +150,9 @@ func (t *training) runOne(ctx context.Context, train trainFunc) error {
 	if err != nil {
 		return err
 	}
-	warn(run)
+	warnAll(run.Warnings)
+	if isSimulator {
+		return printConfigurations(ctx, run, simulated)
+	}
 	return printFront(os.Stdout, run)
 }

@@ -34,10 +34,10 @@ func (p *Problem) NewInstance(workload []sim.Request) (*Instance, error) {
 
 // exchange is what a GPU-second counts against a second of one job's waiting, at equal weights. It is the same for
 // every workload, so that a weight tells the policy nothing about the jobs to come.
-const exchange = 0.5
+const exchange = 0.25
 
 // Scale implements [envs.Instance]. Cost counts in units of the least GPU-hours that the jobs need, and time in units
-// of half a job's mean need.
+// of a quarter of a job's mean need.
 func (in *Instance) Scale() envs.Objectives { return in.scale }
 
 func solutionOf(result *sim.Result) envs.Solution {

@@ -161,7 +161,10 @@ func (e *episode) demand(price float64) (gpus int) {
 		b.wanted = &b.offers[0]
 		for i := 1; i < len(b.offers); i++ {
 			o := &b.offers[i]
-			hold := math.Min(holdSeconds, o.seconds)
+			hold := o.seconds // a job that is not running has to start some time
+			if b.Held > 0 {
+				hold = math.Min(holdSeconds, o.seconds)
+			}
 			if o.surplus = b.burden*o.rate*hold/(hold+o.delay) - (e.perGPU+price)*float64(o.gpus); o.surplus > b.wanted.surplus {
 				b.wanted = o
 			}

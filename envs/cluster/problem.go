@@ -6,7 +6,6 @@ import (
 	"flag"
 	"fmt"
 	"path/filepath"
-	"strings"
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/cluster/sim"
@@ -94,13 +93,13 @@ func NewProblem(s Settings) (p *Problem, err error) {
 			p.files[name] = envs.File{Path: absolute, Digest: p.set.Digest()}
 		}
 	}
-	if s.Workloads == "" {
+	if len(setting.Paths(s.Workloads)) == 0 {
 		p.inventMix()
 		return p, nil
 	}
 	hash := sha256.New()
-	for path := range strings.SplitSeq(s.Workloads, ",") {
-		workload, err := sim.ReadWorkload(strings.TrimSpace(path), p.set, s.Cluster)
+	for _, path := range setting.Paths(s.Workloads) {
+		workload, err := sim.ReadWorkload(path, p.set, s.Cluster)
 		if err != nil {
 			return nil, fmt.Errorf("--workloads: %w", err)
 		}

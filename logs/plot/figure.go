@@ -37,6 +37,7 @@ type panel struct {
 	title, x, y string
 	wholeX      bool // the x axis counts
 	wholeY      bool
+	wideY       bool     // the y axis is logarithmic if its values are positive and far apart
 	xNames      []string // if set, the labels of x = 0, 1, 2 and so on
 	downward    bool     // y grows downwards, and there is no grid
 	series      []series
@@ -125,7 +126,11 @@ func (p *panel) build() *plot.Plot {
 		out.Add(p.gantt)
 	}
 	frame(&out.X, p.wholeX)
-	frame(&out.Y, p.wholeY)
+	if p.wideY && out.Y.Min > 0 && out.Y.Max > 5*out.Y.Min {
+		frameLogarithmic(&out.Y)
+	} else {
+		frame(&out.Y, p.wholeY)
+	}
 	if p.gantt != nil {
 		p.gantt.frame(out)
 	}

@@ -130,3 +130,21 @@ func frame(axis *plot.Axis, whole bool) {
 	}
 	axis.Tick.Marker = ticks
 }
+
+// frameLogarithmic is frame for an axis of positive values, with ticks at 1, 2 and 5 times the powers of ten.
+func frameLogarithmic(axis *plot.Axis) {
+	margin := math.Pow(axis.Max/axis.Min, 0.07)
+	axis.Min, axis.Max, axis.Scale = axis.Min/margin, axis.Max*margin, plot.LogScale{}
+	var all, ticks plot.ConstantTicks
+	for power := int(math.Floor(math.Log10(axis.Min))); math.Pow10(power) < axis.Max; power++ {
+		for _, digit := range []float64{1, 2, 5} {
+			if v := digit * math.Pow10(power); v >= axis.Min && v <= axis.Max {
+				all = append(all, plot.Tick{Value: v, Label: strconv.FormatFloat(v, 'g', 7, 64)})
+			}
+		}
+	}
+	for i := 0; i < len(all); i += 1 + len(all)/10 {
+		ticks = append(ticks, all[i])
+	}
+	axis.Tick.Marker = ticks
+}
