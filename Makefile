@@ -17,7 +17,9 @@ lint: $(LINT)
 	$(LINT) run ./...
 	$(LINT) run --build-tags purego ./internal/kernel/
 	cd internal/kernel/asm && $(LINT) run ./...
+	cd tools/proto && $(LINT) run ./...
 	$(GO) vet ./...
+	$(GO) -C tools/proto vet ./...
 	$(GO) -C internal/kernel/asm vet ./...
 
 # The linter is pinned in a module of its own.
@@ -36,15 +38,16 @@ install:
 
 generate:
 	$(GO) generate ./internal/kernel
+	$(GO) -C tools/proto run .
 
-# The checkpoints that the package place embeds. Training and validation see generated instances alone. A stopped
+# The checkpoints that are part of the program. Training and validation see generated instances alone. A stopped
 # run continues; delete runs/models to start over.
 models: workflow-model jobshop-model
 
 workflow-model: build
-	bin/ppotrain pareto --config place/models/workflow.yaml --dir runs/models/workflow
-	cp runs/models/workflow/models/wany.safetensors place/models/workflow.safetensors
+	bin/ppotrain pareto --config internal/builtin/workflow.yaml --dir runs/models/workflow
+	cp runs/models/workflow/models/wany.safetensors internal/builtin/workflow.safetensors
 
 jobshop-model: build
-	bin/ppotrain train --config place/models/jobshop.yaml --dir runs/models/jobshop
-	cp runs/models/jobshop/models/w100.safetensors place/models/jobshop.safetensors
+	bin/ppotrain train --config internal/builtin/jobshop.yaml --dir runs/models/jobshop
+	cp runs/models/jobshop/models/w100.safetensors internal/builtin/jobshop.safetensors

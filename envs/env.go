@@ -2,8 +2,12 @@ package envs
 
 import (
 	"context"
+	"errors"
 	"math/rand/v2"
 )
+
+// ErrNoInstances is the error of Generate for a problem that only other programs can play.
+var ErrNoInstances = errors.New("this environment lives in another program; train it with ppotrain serve --learn")
 
 // Problem is a family of instances that one policy serves. It is safe for concurrent use.
 type Problem interface {

@@ -101,11 +101,7 @@ func (h *Head) Forward(out []float32, in ...[]float32) {
 
 // Prepare is the part of Forward that does not depend on the rows.
 func (h *Head) Prepare(in ...[]float32) {
-	h.params = h.split(in[0])
-	h.first, h.second = kernel.Resize(h.first, blockRows*h.Width), kernel.Resize(h.second, blockRows*h.Width)
-	for i := len(h.counting); i < max(blockRows, h.Batch.Nodes()); i++ {
-		h.counting = append(h.counting, int32(i))
-	}
+	h.take(in[0])
 	h.graphContext = kernel.Resize(h.graphContext, h.Batch.Graphs()*h.Width)
 	h.params.graph.forward(h.graphContext, in[1], h.Batch.Graphs(), false)
 	if h.PerNode {
@@ -114,6 +110,23 @@ func (h *Head) Prepare(in ...[]float32) {
 		h.params.node.forward(h.nodeContext, in[2], n, false)
 		kernel.AddRows(h.nodeContext, h.graphContext, h.Width, h.counting[:n], h.Batch.members.to, nil)
 	}
+}
+
+func (h *Head) take(params []float32) {
+	h.params = h.split(params)
+	h.first, h.second = kernel.Resize(h.first, blockRows*h.Width), kernel.Resize(h.second, blockRows*h.Width)
+	for i := len(h.counting); i < max(blockRows, h.Batch.Nodes()); i++ {
+		h.counting = append(h.counting, int32(i))
+	}
+}
+
+// Context returns what Prepare made of each node, [nodes, Width], for a head with PerNode.
+func (h *Head) Context() []float32 { return h.nodeContext }
+
+// Adopt takes the place of Prepare, with a copy of some rows that Context gave for the same parameters.
+func (h *Head) Adopt(params, context []float32) {
+	h.take(params)
+	h.nodeContext = append(h.nodeContext[:0], context...)
 }
 
 // Score is the rest of Forward. It may be called many times after one Prepare.

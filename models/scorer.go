@@ -6,8 +6,8 @@ import (
 	"github.com/ppotrain/ppotrain/internal/kernel"
 )
 
-// Scorer runs a model forward on one graph at a time, with no tape. It gives the same bits as a [Tape], and
-// serves one goroutine.
+// Scorer runs a model forward, with no tape: on one graph at a time, or on a batch. It gives the same bits as a
+// [Tape], and serves one goroutine.
 type Scorer struct {
 	inputs       Inputs
 	network      *network
@@ -15,11 +15,15 @@ type Scorer struct {
 	nodes, spare []float32
 	graph        []float32
 	prepared     [Heads]bool
+
+	// For ScoreAll:
+	joined           gnn.Rows
+	gathered, scores []float32
 }
 
 // NewScorer returns a scorer that reads the model's parameters in place.
 func (m *Model) NewScorer() *Scorer {
-	s := &Scorer{graph: make([]float32, m.Config.Hidden)}
+	s := new(Scorer)
 	s.network = newNetwork(m, &s.inputs)
 	s.params = s.network.split(m.Params)
 	return s
@@ -29,9 +33,13 @@ func (m *Model) NewScorer() *Scorer {
 func (s *Scorer) Encode(g envs.Graph) {
 	s.inputs.batch.Reset()
 	s.inputs.batch.Add(g.Nodes, g.Edges)
-	x := g.Features
+	s.encode(g.Features)
+}
+
+func (s *Scorer) encode(x []float32) {
+	s.graph = kernel.Resize(s.graph, s.inputs.batch.Graphs()*s.network.pool.Width)
 	for i, layer := range s.network.layers {
-		s.spare = kernel.Resize(s.spare, g.Nodes*layer.Width)
+		s.spare = kernel.Resize(s.spare, s.inputs.batch.Nodes()*layer.Width)
 		layer.Forward(s.spare, s.params[i], x)
 		s.nodes, s.spare = s.spare, s.nodes
 		x = s.nodes
@@ -41,11 +49,13 @@ func (s *Scorer) Encode(g envs.Graph) {
 }
 
 // Score writes one head's score for each row to out.
-func (s *Scorer) Score(h Head, out []float32, rows gnn.Rows) {
+func (s *Scorer) Score(h Head, out []float32, rows gnn.Rows) { s.prepare(h).Score(out, rows) }
+
+func (s *Scorer) prepare(h Head) *gnn.Head {
 	head := s.network.heads[h]
 	if !s.prepared[h] {
 		head.Prepare(s.params[len(s.network.layers)+int(h)], s.graph, s.nodes)
 		s.prepared[h] = true
 	}
-	head.Score(out, rows)
+	return head
 }

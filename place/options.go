@@ -24,6 +24,8 @@ type Options struct {
 	Methods []string
 	// Billing is "lease" or "busy". If it is empty, it is the run's, or lease.
 	Billing string
+	// Weight, unless it is nil, asks for the one schedule that is best at it, in place of a front.
+	Weight *envs.Weight
 	// Episodes and Samples count the policy's greedy and sampled episodes, as in [validate.Tracing].
 	Episodes, Samples int
 	Seed              uint64
@@ -56,6 +58,9 @@ func (o Options) source() (s *source, err error) {
 	s = &source{Options: o}
 	s.baselines, err = o.Search.Methods()
 	errs := []error{err, parallel.Check(o.Threads)}
+	if o.Weight != nil {
+		errs = append(errs, setting.Within("time-weight", o.Weight.Time(), 0, 1))
+	}
 	if o.Episodes != Auto {
 		errs = append(errs, setting.Within("episodes", o.Episodes, 1, most))
 	}

@@ -42,13 +42,18 @@ func Workflow(ctx context.Context, w *gen.Workflow, options Options) (*Result, e
 	return source.workflow(ctx, w)
 }
 
-// Dataset schedules one instance of an npz dataset, counted from 0. A placement instance needs [Options.Dir]; its
-// time is a sum over tasks, so they are laid end to end.
-func Dataset(ctx context.Context, path string, index int, options Options) (*Result, error) {
+// Placement places an instance of the fog problem, for which the policy needs [Options.Dir]. Its time is a sum over
+// tasks, so they are laid end to end.
+func Placement(ctx context.Context, data gen.Placement, options Options) (*Result, error) {
 	source, err := options.source()
 	if err != nil {
 		return nil, fault.Input(err)
 	}
+	return source.placement(ctx, data)
+}
+
+// Dataset schedules one instance of an npz dataset of either kind, counted from 0.
+func Dataset(ctx context.Context, path string, index int, options Options) (*Result, error) {
 	env, err := gen.DatasetEnv(path)
 	if err != nil {
 		return nil, fault.Input(err)
@@ -58,13 +63,13 @@ func Dataset(ctx context.Context, path string, index int, options Options) (*Res
 		if err != nil {
 			return nil, err
 		}
-		return source.workflow(ctx, w)
+		return Workflow(ctx, w, options)
 	}
 	data, err := pick(gen.ReadPlacements, path, index)
 	if err != nil {
 		return nil, err
 	}
-	return source.placement(ctx, data)
+	return Placement(ctx, data, options)
 }
 
 func pick[T gen.Placement | *gen.Workflow](read func(string) ([]T, error), path string, index int) (instance T, err error) {

@@ -1,8 +1,8 @@
 package place
 
 import (
+	"cmp"
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 	"slices"
@@ -11,20 +11,12 @@ import (
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/workflow"
+	"github.com/ppotrain/ppotrain/internal/builtin"
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/logs"
-	"github.com/ppotrain/ppotrain/models"
 	"github.com/ppotrain/ppotrain/ppo/sweep"
 	"github.com/ppotrain/ppotrain/validate"
 	"github.com/ppotrain/ppotrain/validate/baseline"
-)
-
-// The built-in checkpoints, which "make models" trains.
-var (
-	//go:embed models/workflow.safetensors
-	workflowCheckpoint []byte
-	//go:embed models/jobshop.safetensors
-	shopCheckpoint []byte
 )
 
 func (s *source) solve(ctx context.Context, sub subject) (*Result, error) {
@@ -51,6 +43,8 @@ func (s *source) solve(ctx context.Context, sub subject) (*Result, error) {
 	evaluation := validate.Evaluation{Instances: []envs.Instance{sub.instance}, Weights: sweep.Weights(), Seed: s.Seed, Threads: s.Threads}
 	if sub.shop {
 		evaluation.Weights = []envs.Weight{1}
+	} else if s.Weight != nil {
+		evaluation.Weights = []envs.Weight{*s.Weight}
 	}
 	var all []found
 	for _, method := range methods {
@@ -72,6 +66,15 @@ func (s *source) solve(ctx context.Context, sub subject) (*Result, error) {
 		effort.Points = validate.NonDominated(effort.Points)
 		result.Efforts = append(result.Efforts, effort)
 	}
+	if len(evaluation.Weights) == 1 {
+		best, scale := all[0], sub.instance.Scale()
+		for _, f := range all {
+			if evaluation.Weights[0].Prefers(f.Over(scale), best.Over(scale)) {
+				best = f
+			}
+		}
+		all = []found{best}
+	}
 	var err error
 	result.Front, err = sub.merge(all)
 	return result, err
@@ -89,6 +92,13 @@ func (s *source) policy(sub *subject, result *Result) (validate.Method, error) {
 			fastest = max(fastest, weight)
 		}
 		policies = map[envs.Weight]*validate.Policy{1: policies[fastest]}
+	}
+	if s.Weight != nil && !sub.shop {
+		policy := cmp.Or(policies[*s.Weight], policies[envs.AnyWeight])
+		if policy == nil {
+			return validate.Method{}, fmt.Errorf("%s has no checkpoint for weight %s", s.Dir, s.Weight.Code())
+		}
+		policies = map[envs.Weight]*validate.Policy{*s.Weight: policy}
 	}
 	tracing := validate.Tracing{Greedy: s.Episodes, Sampled: s.Samples, Threads: s.Threads}
 	for _, count := range []*int{&tracing.Greedy, &tracing.Sampled} {
@@ -114,18 +124,11 @@ func (s *source) policies(sub *subject) (map[envs.Weight]*validate.Policy, error
 	if sub.env != workflow.Name {
 		return nil, fmt.Errorf("a %s instance needs --dir, the folder of a run of ppotrain pareto, or --methods %s", sub.env, strings.Join(sub.rules, ","))
 	}
-	data := workflowCheckpoint
-	if sub.shop {
-		data = shopCheckpoint
-	}
-	var checkpoint models.Checkpoint
-	problem, err := workflow.DefaultSettings().Problem()
-	if err = errors.Join(err, checkpoint.UnmarshalBinary(data)); err != nil {
-		return nil, fmt.Errorf("the built-in checkpoint: %w", err)
-	}
-	policy, err := sweep.PolicyOf(&checkpoint, workflow.Name, problem.Shape())
+	checkpoint, err := builtin.Checkpoint(sub.shop)
 	if err != nil {
-		return nil, fmt.Errorf("the built-in checkpoint: %w", err)
+		return nil, err
 	}
-	return map[envs.Weight]*validate.Policy{envs.AnyWeight: policy}, nil
+	problem, _ := workflow.DefaultSettings().Problem() // the defaults are valid
+	policy, err := sweep.PolicyOf(checkpoint, workflow.Name, problem.Shape())
+	return map[envs.Weight]*validate.Policy{envs.AnyWeight: policy}, err
 }

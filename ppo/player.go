@@ -25,7 +25,7 @@ const maxSteps = 1 << 22
 // Player plays episodes with a model. It serves one goroutine.
 type Player struct {
 	shape       envs.Shape
-	conditioned bool
+	model       *models.Model
 	scorer      *models.Scorer
 	encodeEvery int
 
@@ -51,7 +51,7 @@ type Player struct {
 // NewPlayer returns a player that reads the model's parameters in place. encodeEvery is as in [Config], and
 // should be what the model was trained with.
 func NewPlayer(model *models.Model, encodeEvery int) *Player {
-	return &Player{shape: model.Shape, conditioned: model.Config.Conditioned, scorer: model.NewScorer(), encodeEvery: encodeEvery}
+	return &Player{shape: model.Shape, model: model, scorer: model.NewScorer(), encodeEvery: encodeEvery}
 }
 
 // Play runs one episode. It samples the actions with rng, or takes the likeliest ones if rng is nil.
@@ -101,13 +101,7 @@ func (p *Player) encode() error {
 	if err := g.Check(p.shape); err != nil {
 		return err
 	}
-	if p.conditioned {
-		p.widened = p.widened[:0]
-		for row := range slices.Chunk(g.Features, p.shape.Node) {
-			p.widened = append(append(p.widened, row...), float32(p.weight.Time()-p.weight.Cost()))
-		}
-		g.Features = p.widened
-	}
+	g = p.model.AtWeight(g, p.weight, &p.widened)
 	p.judge()
 	p.scorer.Encode(g)
 	p.nodes = g.Nodes

@@ -3,8 +3,6 @@ package ppo
 import (
 	"context"
 	"fmt"
-	"math"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/ppotrain/ppotrain/envs"
@@ -20,6 +18,7 @@ type Trainer struct {
 	weight    envs.Weight
 	config    Config
 	optimizer Optimizer
+	remote    Remote // nil if episodes are played here
 
 	workers  []*worker
 	episodes []trajectory
@@ -97,13 +96,15 @@ func (t *Trainer) Update(ctx context.Context) (stats Stats, err error) {
 // collect plays one episode for each environment. Its randomness comes from the seed, the update and the
 // environment's index alone, so every weight sees the same instances.
 func (t *Trainer) collect(ctx context.Context) error {
+	source, err := t.source(ctx)
+	if err != nil {
+		return err
+	}
 	return parallel.Each(ctx, len(t.workers), len(t.episodes), func(ctx context.Context, worker, env int) error {
-		rng := seed.Training.Rand(t.config.Seed, t.optimizer.Updates, env/t.config.Group)
-		instance, err := t.problem.Generate(rng)
+		instance, weight, err := source(env)
 		if err != nil {
 			return fmt.Errorf("generating the instance of environment %d: %w", env, err)
 		}
-		weight := t.weightOf(env/t.config.Group, rng)
 		episode, err := instance.Start(ctx, weight)
 		if err != nil {
 			return fmt.Errorf("starting environment %d: %w", env, err)
@@ -117,17 +118,6 @@ func (t *Trainer) collect(ctx context.Context) error {
 		t.results[env] = result{weight: weight, initial: initial, final: solution.Objectives, scale: instance.Scale()}
 		return nil
 	})
-}
-
-// weightOf returns the weight of a group. For [envs.AnyWeight] the groups divide a quarter circle between them,
-// which draws more weights near the ends, where fronts bend most.
-func (t *Trainer) weightOf(group int, rng *rand.Rand) envs.Weight {
-	if t.weight != envs.AnyWeight {
-		return t.weight
-	}
-	groups := (t.config.Envs + t.config.Group - 1) / t.config.Group
-	sine := math.Sin(math.Pi / 2 * (float64(group) + rng.Float64()) / float64(groups))
-	return envs.Weight(sine * sine)
 }
 
 // Optimizer returns a copy of the optimiser's state.

@@ -24,6 +24,9 @@ func NewPolicy(model *models.Model, encodeEvery int) *Policy {
 	return &Policy{model: model, encodeEvery: encodeEvery}
 }
 
+// Model returns the model that the policy reads.
+func (p *Policy) Model() *models.Model { return p.model }
+
 // Solve plays greedily, and then as many more times as samples says with sampled actions. It returns the
 // solutions that no other dominates, and is safe for concurrent use.
 func (p *Policy) Solve(ctx context.Context, instance envs.Instance, weight envs.Weight, samples int, rng *rand.Rand) (front []envs.Solution, err error) {

@@ -39,7 +39,7 @@ func benchCommand() *cli.Command {
 			Description: "It trains 5/5 from random parameters, times every update, and writes nothing.\n\n" + example,
 			Flags:       slices.Concat(declare("", options), []cli.Flag{jsonFlag()}, declareEnvironments(), declare(learningFlags, &network, &learning)),
 			Action:      options.train,
-		})},
+		}), rpcCommand()},
 	}
 }
 

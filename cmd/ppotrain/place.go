@@ -11,6 +11,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
 	"github.com/ppotrain/ppotrain/internal/fault"
@@ -23,6 +24,7 @@ type placeOptions struct {
 	file, platform, out string
 	instance, rows      int
 	plot                plotFlag
+	weight              float64
 	limits
 }
 
@@ -31,6 +33,7 @@ func (o *placeOptions) Flags(flags *flag.FlagSet) {
 	flags.StringVar(&o.Billing, "billing", "", "`KIND` of billing: lease or busy (default: the run's, or lease)")
 	flags.Var(&o.deadline, "deadline", "choose the cheapest schedule that ends within this `TIME`, in seconds or as in 1h30m")
 	flags.Var(&o.budget, "budget", "choose the fastest schedule that costs at most this `AMOUNT`")
+	flags.Var(setting.Value(&o.weight), "time-weight", "find only the best schedule at this `WEIGHT` of time, from 0 to 1")
 	flags.StringVar(&o.out, "out", "", "JSON `FILE` for the front, or for the chosen schedule alone (default: runs/<name>.front.json)")
 	o.plot.declare(flags, "the front and a Gantt chart, beside --out")
 	flags.Var(setting.Value(&o.rows), "rows", "print at most `N` schedules of the front; 0 is all")
@@ -64,7 +67,9 @@ func (a autoCount) Set(text string) error {
 }
 
 func placeCommand() *cli.Command {
-	options := &placeOptions{Options: place.DefaultOptions(), rows: 15, limits: limits{seconds(math.Inf(1)), amount(math.Inf(1))}}
+	options := &placeOptions{Options: place.DefaultOptions(), rows: 15, limits: limits{setting.Seconds(math.Inf(1)), amount(math.Inf(1))}}
+	flags := declare("", options)
+	findFlag(flags, "time-weight").(*cli.StringFlag).DefaultText = "a whole front"
 	return command(anyNumber, &cli.Command{
 		Name:      "place",
 		Usage:     "schedule a workflow or a job shop, from the fastest way to the cheapest",
@@ -72,7 +77,7 @@ func placeCommand() *cli.Command {
 		Description: "FILE is a task list (YAML, JSON or CSV), WfFormat, Pegasus DAX, a job shop or an npz dataset.\n" +
 			"If no schedule meets --deadline or --budget, it says how near the best one comes, and the exit status is 1.\n\n" +
 			"Example:\n  ppotrain place examples/video.yaml --platform examples/platform.csv --deadline 20m --plot",
-		Flags:  declare("", options),
+		Flags:  flags,
 		Action: options.place,
 	})
 }
@@ -111,7 +116,9 @@ func (o *placeOptions) parse(c *cli.Context) error {
 	if c.IsSet("methods") && len(o.Methods) == 0 {
 		return errors.New("--methods needs at least one method")
 	}
-	o.file = files[0]
+	if o.file = files[0]; c.IsSet("time-weight") {
+		o.Weight = new(envs.Weight(o.weight))
+	}
 	if o.out == "" {
 		o.out = filepath.Join(runsFolder, stem(filepath.Base(o.file))+".front.json")
 	}

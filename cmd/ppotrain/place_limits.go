@@ -13,7 +13,7 @@ import (
 
 // limits are infinite unless they are given.
 type limits struct {
-	deadline seconds
+	deadline setting.Seconds
 	budget   amount
 }
 
@@ -34,17 +34,6 @@ func (a *amount) Set(text string) error {
 	}
 	*a = amount(v)
 	return nil
-}
-
-// seconds is an amount that may also be typed with units.
-type seconds amount
-
-func (s *seconds) String() string { return (*amount)(s).String() }
-
-func (s *seconds) Set(text string) error {
-	v, err := setting.ParseSeconds(text)
-	*s = seconds(v)
-	return err
 }
 
 // choose returns the index of the schedule that the limits choose, or -1 if there are none. If no schedule meets

@@ -26,7 +26,7 @@ func printTable(w io.Writer, rows [][]string) error {
 }
 
 type jsonReport interface {
-	evalReport | benchReport | []runStatus | profileReport | simulateReport | checkpointFacts | datasetFacts | workflowFacts | workloadFacts
+	evalReport | benchReport | *rpcReport | []runStatus | profileReport | simulateReport | checkpointFacts | datasetFacts | workflowFacts | workloadFacts
 }
 
 func printJSON[T jsonReport](value T) error {
@@ -68,10 +68,14 @@ func printFront(w io.Writer, run *logs.Run) error {
 	for _, p := range run.Front {
 		rows = append(rows, slices.Concat([]string{p.Code, strconv.Itoa(p.Update)}, scoreCells(p.Score, true), scoreCells(p.Baselines.Find(name))))
 	}
-	if name == singleMethod {
-		name = "the best single device"
+	beside := " and " + strings.Replace(name, singleMethod, "the best single device", 1)
+	if len(run.Front) > 0 && len(run.Front[0].Baselines) == 0 {
+		beside = ""
+		for i := range rows {
+			rows[i] = rows[i][:5]
+		}
 	}
-	fmt.Fprintf(w, "%s: best checkpoints and %s, as means over the validation instances\n", run.Folder, name)
+	fmt.Fprintf(w, "%s: best checkpoints%s, as means over the validation instances\n", run.Folder, beside)
 	if err := printTable(w, rows); err != nil {
 		return err
 	}

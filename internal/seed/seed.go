@@ -3,6 +3,7 @@ package seed
 
 import (
 	"encoding/binary"
+	"fmt"
 	"math/rand/v2"
 )
 
@@ -18,6 +19,7 @@ const (
 	Validation
 	Dataset
 	Evaluation
+	Weights
 )
 
 // Rand returns the stream's generator for one pair of counters, such as an update and an environment.
@@ -27,4 +29,20 @@ func (s Stream) Rand(seed uint64, major, minor int) *rand.Rand {
 		binary.LittleEndian.PutUint64(key[8*i:], word)
 	}
 	return rand.New(rand.NewChaCha8(key))
+}
+
+// Text names the generator that Rand returns, for another process.
+func (s Stream) Text(seed uint64, major, minor int) string {
+	return fmt.Sprintf("%d/%d/%d/%d", seed, s, major, minor)
+}
+
+// Parse returns the generator that a text names.
+func Parse(text string) (*rand.Rand, error) {
+	var seed uint64
+	var s Stream
+	var major, minor int
+	if _, err := fmt.Sscanf(text, "%d/%d/%d/%d", &seed, &s, &major, &minor); err != nil {
+		return nil, fmt.Errorf("%.40q names no random stream: %w", text, err)
+	}
+	return s.Rand(seed, major, minor), nil
 }

@@ -33,3 +33,25 @@ func Paths(text string) (paths []string) {
 	}
 	return paths
 }
+
+// Seconds is a flag for a time, as [ParseSeconds] reads it.
+type Seconds float64
+
+// Duration converts a time of up to a few hundred years.
+func (s Seconds) Duration() time.Duration {
+	return time.Duration(min(float64(s), 9e9) * float64(time.Second))
+}
+
+func (s *Seconds) String() string {
+	if s == nil || math.IsInf(float64(*s), 1) {
+		return ""
+	}
+	return s.Duration().String()
+}
+
+// Set implements [flag.Value].
+func (s *Seconds) Set(text string) error {
+	v, err := ParseSeconds(text)
+	*s = Seconds(v)
+	return err
+}

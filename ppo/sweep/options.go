@@ -9,6 +9,7 @@ import (
 	"github.com/ppotrain/ppotrain/internal/parallel"
 	"github.com/ppotrain/ppotrain/internal/setting"
 	"github.com/ppotrain/ppotrain/logs"
+	"github.com/ppotrain/ppotrain/ppo"
 )
 
 const maxUpdates = 10_000_000
@@ -28,6 +29,9 @@ type Options struct {
 	// PlacementUpdates are the updates after which a placement is logged, besides the last.
 	PlacementUpdates []int
 	Hooks            Hooks
+	// Remote, unless it is nil, plays the training episodes, and the validation episodes too of a problem that has
+	// no instances here.
+	Remote ppo.Remote
 }
 
 // DefaultOptions returns the defaults for a folder.

@@ -14,7 +14,6 @@ import (
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/seed"
-	"github.com/ppotrain/ppotrain/internal/setting"
 	"github.com/ppotrain/ppotrain/internal/tensorfile"
 	"github.com/ppotrain/ppotrain/logs"
 	"github.com/ppotrain/ppotrain/models"
@@ -29,7 +28,7 @@ type run struct {
 	folder   logs.Folder
 	locks    locks
 
-	validation []envs.Instance
+	validation []envs.Instance    // nil if they are played remotely
 	base       *models.Checkpoint // from Options.Base
 	baseHash   string
 }
@@ -42,17 +41,7 @@ func newRun(ctx context.Context, settings *Settings, options Options) (*run, err
 	}
 	r := &run{
 		settings: settings, options: options, problem: problem, folder: logs.Folder(options.Dir), locks: locks{dir: options.Dir},
-		stored: logs.Settings{Env: settings.Env, Flags: setting.Text(settings), Paths: map[string]string{}},
-	}
-	if inputs, ok := problem.(envs.Inputs); ok {
-		for name, file := range inputs.Files() {
-			if r.stored.Flags[name] = ""; file.Digest != "" {
-				r.stored.Flags[name] = hashPrefix + file.Digest
-			}
-			if file.Path != "" {
-				r.stored.Paths[name] = file.Path
-			}
-		}
+		stored: Stored(settings.Env, settings, problem),
 	}
 	if info, err := os.Stat(options.Dir); err == nil && !info.IsDir() {
 		return nil, fault.Inputf("--dir %s is a file, not a folder", options.Dir)
@@ -73,6 +62,12 @@ func newRun(ctx context.Context, settings *Settings, options Options) (*run, err
 	}
 	for i := range settings.ValidationCount {
 		instance, err := problem.Generate(seed.Validation.Rand(settings.PPO.Seed, 0, i))
+		if errors.Is(err, envs.ErrNoInstances) {
+			if options.Remote == nil {
+				return nil, fault.Input(err)
+			}
+			break
+		}
 		if err != nil {
 			return nil, fmt.Errorf("generating validation instance %d: %w", i, err)
 		}
@@ -133,7 +128,7 @@ func (r *run) open(ctx context.Context) error {
 			err = r.folder.WriteSettings(stored)
 		}
 	}
-	if err == nil {
+	if err == nil && r.validation != nil {
 		err = r.saveValidation(ctx)
 	}
 	if err != nil {

@@ -57,6 +57,22 @@ func (s *Settings) Condition(options *Options) {
 	}
 }
 
+// Stored returns some settings as a run records them, with the files of their problem as hashes.
+func Stored(env string, settings interface{ Flags(*flag.FlagSet) }, problem envs.Problem) logs.Settings {
+	stored := logs.Settings{Env: env, Flags: setting.Text(settings), Paths: map[string]string{}}
+	if inputs, ok := problem.(envs.Inputs); ok {
+		for name, file := range inputs.Files() {
+			if stored.Flags[name] = ""; file.Digest != "" {
+				stored.Flags[name] = hashPrefix + file.Digest
+			}
+			if file.Path != "" {
+				stored.Paths[name] = file.Path
+			}
+		}
+	}
+	return stored
+}
+
 // StoredSettings returns the settings that a run or a checkpoint recorded. A file with no path is left out.
 func StoredSettings(stored logs.Settings) (*Settings, error) {
 	s, err := DefaultSettings(stored.Env)

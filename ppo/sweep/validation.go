@@ -6,7 +6,9 @@ import (
 	"slices"
 
 	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/internal/seed"
 	"github.com/ppotrain/ppotrain/logs"
+	"github.com/ppotrain/ppotrain/ppo"
 	"github.com/ppotrain/ppotrain/validate"
 	"github.com/ppotrain/ppotrain/validate/baseline"
 )
@@ -31,7 +33,7 @@ type scores struct {
 
 func (t *training) score(ctx context.Context, method validate.Method) (s scores, err error) {
 	weights := t.judged()
-	answers, err := validate.Evaluation{Instances: t.validation, Weights: weights, Threads: t.options.Threads}.Evaluate(ctx, method)
+	answers, err := t.answer(ctx, method, weights)
 	if err != nil {
 		return s, err
 	}
@@ -43,6 +45,34 @@ func (t *training) score(ctx context.Context, method validate.Method) (s scores,
 		s.scaled = s.scaled.Plus(scaled.Divided(n))
 	}
 	return s, nil
+}
+
+// answer can have only the policy played remotely.
+func (t *training) answer(ctx context.Context, method validate.Method, weights []envs.Weight) (answers []validate.Answer, err error) {
+	if t.validation != nil {
+		return validate.Evaluation{Instances: t.validation, Weights: weights, Threads: t.options.Threads}.Evaluate(ctx, method)
+	}
+	if method.Name != "ppo" {
+		return nil, validate.ErrNotApplicable
+	}
+	answers, tickets := make([]validate.Answer, t.settings.ValidationCount), make([]ppo.Ticket, t.settings.ValidationCount)
+	for _, weight := range weights {
+		for i := range tickets {
+			tickets[i] = ppo.Ticket{InstanceSeed: seed.Validation.Text(t.settings.PPO.Seed, 0, i), Weight: weight}
+		}
+		played, err := t.options.Remote(ctx, t.state.latest.Model, tickets)
+		if err != nil {
+			return nil, err
+		}
+		own, err := validate.Evaluation{Instances: played, Weights: []envs.Weight{weight}, Threads: t.options.Threads}.Evaluate(ctx, method)
+		if err != nil {
+			return nil, err
+		}
+		for i := range own {
+			answers[i].Points = append(answers[i].Points, own[i].Points...)
+		}
+	}
+	return answers, nil
 }
 
 // beaten reports whether the best checkpoint so far is better than one with these scores.
@@ -111,6 +141,9 @@ func (t *training) logBaselines(ctx context.Context) error {
 }
 
 func (t *training) logPlacement(ctx context.Context) error {
+	if t.validation == nil {
+		return nil
+	}
 	platform, hasDevices := t.validation[0].(envs.Platform)
 	if !hasDevices {
 		return nil

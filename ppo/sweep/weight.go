@@ -83,6 +83,7 @@ func (t *training) prepare() (err error) {
 	if t.trainer, err = ppo.NewTrainer(t.problem, model, t.weight, t.settings.PPO, t.options.Threads); err != nil {
 		return err
 	}
+	t.trainer.PlayThrough(t.options.Remote)
 	atomicfile.RemoveLeftovers(t.statePath(t.code))
 	atomicfile.RemoveLeftovers(t.folder.Model(t.code))
 	if !resumed {

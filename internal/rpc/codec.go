@@ -1,0 +1,39 @@
+package rpc
+
+import (
+	"bytes"
+	"fmt"
+
+	"connectrpc.com/connect"
+	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/proto"
+)
+
+// HandlerOptions limit a request's size, also after it is unpacked, and read JSON strictly.
+func HandlerOptions(maxBytes int) connect.HandlerOption {
+	const worthCompressing = 16 << 10
+	return connect.WithHandlerOptions(connect.WithReadMaxBytes(maxBytes), connect.WithCompressMinBytes(worthCompressing),
+		connect.WithCodec(strictJSON("json")), connect.WithCodec(strictJSON("json; charset=utf-8")))
+}
+
+// strictJSON refuses a field that it does not know, where Connect's own codec would let a misspelt one pass for absent.
+// It writes fields under their names in the schema.
+type strictJSON string
+
+func (c strictJSON) Name() string { return string(c) }
+
+func (strictJSON) Marshal(message any) ([]byte, error) {
+	m, ok := message.(proto.Message)
+	if !ok {
+		return nil, fmt.Errorf("%T is no protobuf message", message)
+	}
+	return protojson.MarshalOptions{UseProtoNames: true}.Marshal(m)
+}
+
+func (strictJSON) Unmarshal(data []byte, message any) error {
+	m, ok := message.(proto.Message)
+	if !ok {
+		return fmt.Errorf("%T is no protobuf message", message)
+	}
+	return protojson.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), m)
+}

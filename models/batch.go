@@ -1,0 +1,74 @@
+package models
+
+import (
+	"slices"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/gnn"
+	"github.com/ppotrain/ppotrain/internal/kernel"
+)
+
+// Embedding is all that the two actors need of an encoded graph. It never changes.
+type Embedding struct {
+	contexts [OptionActor + 1][]float32 // [nodes, Hidden]
+}
+
+// Query is rows to score on one graph. Their owners are its nodes.
+type Query struct {
+	Embedding *Embedding
+	Rows      gnn.Rows
+}
+
+// Embed encodes well-formed graphs in one pass. Each gets the same bits as it would alone.
+func (s *Scorer) Embed(graphs []envs.Graph) []*Embedding {
+	s.inputs.Reset()
+	for _, g := range graphs {
+		s.inputs.AddGraph(g)
+	}
+	s.encode(s.inputs.features)
+	embeddings := make([]*Embedding, len(graphs))
+	for i := range embeddings {
+		embeddings[i] = new(Embedding)
+	}
+	for h := range OptionActor + 1 {
+		context := s.prepare(h).Context()
+		for i, g := range graphs {
+			size := g.Nodes * s.network.heads[h].Width
+			embeddings[i].contexts[h], context = slices.Clone(context[:size]), context[size:]
+		}
+	}
+	return embeddings
+}
+
+// ScoreAll scores one actor's rows of all the queries in one pass, and returns the scores in their order. They hold
+// until the next call.
+func (s *Scorer) ScoreAll(actor Head, queries []Query) []float32 {
+	head := s.network.heads[actor]
+	s.gathered, s.joined.Owners, s.joined.Features = s.gathered[:0], s.joined.Owners[:0], s.joined.Features[:0]
+	for _, q := range queries {
+		for i, node := range q.Rows.Owners {
+			if i == 0 || node != q.Rows.Owners[i-1] {
+				s.gathered = append(s.gathered, q.Embedding.contexts[actor][int(node)*head.Width:][:head.Width]...)
+			}
+			s.joined.Owners = append(s.joined.Owners, int32(len(s.gathered)/head.Width-1))
+		}
+		s.joined.Features = append(s.joined.Features, q.Rows.Features...)
+	}
+	s.scores, s.prepared[actor] = kernel.Resize(s.scores, s.joined.Len()), false
+	head.Adopt(s.params[len(s.network.layers)+int(actor)], s.gathered)
+	head.Score(s.scores, s.joined)
+	return s.scores
+}
+
+// AtWeight returns a graph as the model encodes it: if it is conditioned, with the weight in every node's row. The
+// features may then be in scratch.
+func (m *Model) AtWeight(g envs.Graph, weight envs.Weight, scratch *[]float32) envs.Graph {
+	if m.Config.Conditioned {
+		*scratch = (*scratch)[:0]
+		for row := range slices.Chunk(g.Features, m.Shape.Node) {
+			*scratch = append(append(*scratch, row...), float32(weight.Time()-weight.Cost()))
+		}
+		g.Features = *scratch
+	}
+	return g
+}

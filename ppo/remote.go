@@ -1,0 +1,75 @@
+package ppo
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/internal/seed"
+	"github.com/ppotrain/ppotrain/models"
+)
+
+// Ticket is an episode that is to be played somewhere else. Playing it again gives the same episode.
+type Ticket struct {
+	// InstanceSeed is equal for the tickets that are to get the same instance.
+	InstanceSeed string
+	Weight       envs.Weight
+	// NewSampler returns the generator for [Choose], from its beginning. It is nil for a greedy episode.
+	NewSampler func() *rand.Rand
+}
+
+// Remote has each ticket played with a model, which it must not keep. It returns, for each, an instance whose episode
+// repeats what was offered and earned. The trainer's own choices on those are then the same ones, so no episode of an
+// outdated policy can ever be learnt from.
+type Remote func(ctx context.Context, model *models.Model, tickets []Ticket) ([]envs.Instance, error)
+
+// PlayThrough makes the trainer take its episodes from a remote, and not from its problem.
+func (t *Trainer) PlayThrough(remote Remote) { t.remote = remote }
+
+// source returns the function that gives each of an update's environments its instance and weight.
+func (t *Trainer) source(ctx context.Context) (func(env int) (envs.Instance, envs.Weight, error), error) {
+	update := t.optimizer.Updates
+	if t.remote == nil {
+		return func(env int) (envs.Instance, envs.Weight, error) {
+			rng := seed.Training.Rand(t.config.Seed, update, env/t.config.Group)
+			instance, err := t.problem.Generate(rng)
+			return instance, t.weightOf(env/t.config.Group, rng), err
+		}, nil
+	}
+	tickets := make([]Ticket, t.config.Envs)
+	for env := range tickets {
+		group := env / t.config.Group
+		tickets[env] = Ticket{
+			InstanceSeed: seed.Training.Text(t.config.Seed, update, group), Weight: t.weightOf(group, seed.Weights.Rand(t.config.Seed, update, group)),
+			NewSampler: func() *rand.Rand { return seed.Actions.Rand(t.config.Seed, update, env) },
+		}
+	}
+	instances, err := t.remote(ctx, t.model, tickets)
+	if err == nil && len(instances) != len(tickets) {
+		err = fmt.Errorf("%d episodes came back for %d tickets", len(instances), len(tickets))
+	}
+	return func(env int) (envs.Instance, envs.Weight, error) { return instances[env], tickets[env].Weight, nil }, err
+}
+
+// weightOf returns the weight of a group. For [envs.AnyWeight] the groups divide a quarter circle between them,
+// which draws more weights near the ends, where fronts bend most.
+func (t *Trainer) weightOf(group int, rng *rand.Rand) envs.Weight {
+	if t.weight != envs.AnyWeight {
+		return t.weight
+	}
+	groups := (t.config.Envs + t.config.Group - 1) / t.config.Group
+	sine := math.Sin(math.Pi / 2 * (float64(group) + rng.Float64()) / float64(groups))
+	return envs.Weight(sine * sine)
+}
+
+// Choose returns the index of the action that a [Player] takes at some scores: a sampled one, or the likeliest if
+// sampler is nil. The error wraps [ErrNonFinite].
+func Choose(scores []float32, sampler *rand.Rand) (int, error) {
+	d := (&Player{rng: sampler}).choose(scores)
+	if !finite(d.logProb) {
+		return 0, fmt.Errorf("the policy's scores are %w", ErrNonFinite)
+	}
+	return d.action, nil
+}
