@@ -28,8 +28,11 @@ func TestScripts(t *testing.T) {
 		Dir: filepath.Join("testdata", "scripts"),
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
-			return errors.Join(os.CopyFS(filepath.Join(env.WorkDir, "v1"), os.DirFS(filepath.Join(fixtures, "v1"))),
-				os.CopyFS(filepath.Join(env.WorkDir, "examples"), os.DirFS(filepath.Join("..", "..", "examples"))))
+			folders, err := filepath.Glob(filepath.Join(fixtures, "v1*"))
+			for _, folder := range append(folders, filepath.Join("..", "..", "examples")) {
+				err = errors.Join(err, os.CopyFS(filepath.Join(env.WorkDir, filepath.Base(folder)), os.DirFS(folder)))
+			}
+			return err
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			// exits N ARGS... runs ppotrain and requires that exit status.

@@ -121,6 +121,12 @@ func TestNoPointIsPaidForTwice(t *testing.T) {
 	run(t, settings, 0)
 	expect("a damaged record", 3)
 
+	record, err := os.ReadFile(filepath.Join("testdata", "cache-v1.json"))
+	must(t, errors.Join(err, os.WriteFile(r.Dir+".json", record, 0o600)))
+	if r := run(t, settings, 0); r.Status != simulator.TimedOut || !strings.HasPrefix(r.Reason, "stopped at the time limit of 1h0m0s") {
+		t.Errorf("a record of version 1 gives %+v", r)
+	}
+
 	write(t, dir, "spec.yaml", strings.Replace(sayTime, "say", "crash", 1))
 	run(t, settings)
 	run(t, settings)

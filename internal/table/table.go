@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -94,12 +95,15 @@ func (t *Table) Each(visit func(*Row) error) error {
 		if cause := new(csv.ParseError); errors.As(err, &cause) {
 			return fmt.Errorf("line %d: %w", t.Line-1+cause.StartLine, cause.Err)
 		}
-		if blank(row.cells) || strings.HasPrefix(row.cells[0], "#") || slices.Equal(row.cells, t.Header) {
+		numbered := len(row.cells) > 1 && numberedName.MatchString(row.cells[0])
+		if blank(row.cells) || (strings.HasPrefix(row.cells[0], "#") && !numbered) || slices.Equal(row.cells, t.Header) {
 			continue
 		}
 		row.Line, _ = reader.FieldPos(0)
 		row.Line += t.Line - 1
-		if len(row.cells) > len(t.Header) && !blank(row.cells[len(t.Header):]) {
+		if numbered {
+			err = fmt.Errorf("%.40q could begin a comment or be a name; put a space after the #, or remove it", row.cells[0])
+		} else if len(row.cells) > len(t.Header) && !blank(row.cells[len(t.Header):]) {
 			err = fmt.Errorf("found %d cells under a header of %d; quote any cell that holds %q", len(row.cells), len(t.Header), t.Separator)
 		} else if err = visit(&row); row.err != nil {
 			err = row.err
@@ -109,6 +113,8 @@ func (t *Table) Each(visit func(*Row) error) error {
 		}
 	}
 }
+
+var numberedName = regexp.MustCompile(`^#\d`)
 
 func blank(cells []string) bool {
 	return !slices.ContainsFunc(cells, func(cell string) bool { return strings.TrimSpace(cell) != "" })

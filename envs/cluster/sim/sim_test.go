@@ -85,6 +85,7 @@ func TestBadWorkloadsNameTheirFault(t *testing.T) {
 		"":                          "there is no job",
 		"a,0,tyo,1,10":              `line 2: job "a": unknown application "tyo"`,
 		"a,0,toy,3,10":              `line 2: job "a": it asks for 3 GPUs, but the cluster has 2`,
+		"#1,0,toy,1,10":             `line 2: "#1" could begin a comment or be a name`,
 		"a,0,toy,0,10":              "it asks for 0 GPUs",
 		"a,0,toy,1,41":              `line 2: job "a": toy: the batch 41 is outside the measured range of 10 to 40`,
 		"a,-1,toy,1,10":             "its time is -1",
