@@ -1,4 +1,4 @@
-// Package gen generates problem instances, and reads and writes them as npz datasets that NumPy can exchange.
+// Package gen draws instances, stores them as npz datasets, and imports workflows, job shops and platforms.
 //
-// It holds plain data and no rules: what an instance costs is the business of the environments.
+// It holds data and no rules: the packages under envs give an instance its meaning.
 package gen
