@@ -135,7 +135,7 @@ func Metric(ctx context.Context, agent *rpc.Client, name string) (value float64,
 	if err != nil {
 		return 0, false
 	}
-	defer response.Body.Close()
+	defer func() { _ = response.Body.Close() }()
 	for lines := bufio.NewScanner(response.Body); lines.Scan(); {
 		if text, named := strings.CutPrefix(lines.Text(), name+" "); named {
 			value, err = strconv.ParseFloat(text, 64)

@@ -52,7 +52,7 @@ func TestTLS(t *testing.T) {
 			t.Fatal(err)
 		}
 		request, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, client.URL, nil)
-		got := ""
+		var got string
 		if response, err := client.Do(request); err != nil {
 			got = err.Error()
 		} else if got = response.Status; response.Body.Close() != nil {

@@ -95,14 +95,14 @@ func (t *Table) Each(visit func(*Row) error) error {
 		if cause := new(csv.ParseError); errors.As(err, &cause) {
 			return fmt.Errorf("line %d: %w", t.Line-1+cause.StartLine, cause.Err)
 		}
-		numbered := len(row.cells) > 1 && numberedName.MatchString(row.cells[0])
-		if blank(row.cells) || (strings.HasPrefix(row.cells[0], "#") && !numbered) || slices.Equal(row.cells, t.Header) {
+		doubtful := len(row.cells) > 1 && hashedValue.MatchString(row.cells[0])
+		if blank(row.cells) || (strings.HasPrefix(row.cells[0], "#") && !doubtful) || slices.Equal(row.cells, t.Header) {
 			continue
 		}
 		row.Line, _ = reader.FieldPos(0)
 		row.Line += t.Line - 1
-		if numbered {
-			err = fmt.Errorf("%.40q could begin a comment or be a name; put a space after the #, or remove it", row.cells[0])
+		if doubtful {
+			err = fmt.Errorf("%.40q could begin a comment or be a value; put a space after the #, or remove it", row.cells[0])
 		} else if len(row.cells) > len(t.Header) && !blank(row.cells[len(t.Header):]) {
 			err = fmt.Errorf("found %d cells under a header of %d; quote any cell that holds %q", len(row.cells), len(t.Header), t.Separator)
 		} else if err = visit(&row); row.err != nil {
@@ -114,7 +114,8 @@ func (t *Table) Each(visit func(*Row) error) error {
 	}
 }
 
-var numberedName = regexp.MustCompile(`^#\d`)
+// hashedValue matches cells that only look like comments: a number such as #1, and what spreadsheets write for an error.
+var hashedValue = regexp.MustCompile(`^#(\d|\p{Lu}[\p{Lu}/\d_]*[!?]$|N/[AD]$|NV$|#+$)`)
 
 func blank(cells []string) bool {
 	return !slices.ContainsFunc(cells, func(cell string) bool { return strings.TrimSpace(cell) != "" })

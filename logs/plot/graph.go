@@ -78,7 +78,7 @@ func graphFigures(runs []run) []*figure {
 // graphs fills a figure with each run's drawings.
 func (f *figure) graphs(runs []run, drawings [][]drawing, palette []string) *figure {
 	f.panelSize, f.legendTitle = vg.Point{X: 190, Y: 200}, "device (speed, cost, latency):"
-	f.data = [][]string{{"run", "code", "update", "task", "job", "position", "device", "speed", "cost", "latency"}}
+	f.data = [][]string{{"run", "code", "update", "task", "row", "column", "device", "speed", "cost", "latency"}}
 	for _, own := range drawings {
 		f.columns = max(f.columns, len(own))
 	}
@@ -88,7 +88,12 @@ func (f *figure) graphs(runs []run, drawings [][]drawing, palette []string) *fig
 	for i, r := range runs {
 		for _, d := range drawings[i] {
 			title := fmt.Sprintf("weight %s, update %d", d.code, d.rows[0].Update)
-			f.addDrawing(&panel{title: titled(title, r, runs), x: "position in job", y: "job", wholeX: true, wholeY: true, downward: true}, r, d, palette)
+			p := &panel{title: titled(title, r, runs), x: "depth", y: "tasks at that depth", wholeX: true, wholeY: true, downward: true}
+			layout := byDepth
+			if r.Settings.Env == "placement" {
+				p.x, p.y, layout = "position in job", "job", byJob
+			}
+			f.addDrawing(p, r, d, layout(d.rows, r.Graph), palette)
 		}
 	}
 	return f
@@ -112,25 +117,12 @@ func deviceColors(drawings []drawing) []string {
 	return busiest[:min(len(busiest), len(deviceShapes)*len(categories))]
 }
 
-// layout puts each run of consecutive tasks that depend on one another, which is a job, on a line of its own.
-func layout(rows []logs.Placement, edges []logs.Edge) (places map[int]plotter.XY, extent float64) {
-	follows := map[int]bool{}
-	for _, e := range edges {
-		follows[e.To] = follows[e.To] || e.From+1 == e.To
-	}
-	places, at := map[int]plotter.XY{}, plotter.XY{Y: -1}
-	for i, p := range rows {
-		if at.X++; i == 0 || !follows[p.Task] {
-			at = plotter.XY{Y: at.Y + 1}
-		}
-		places[p.Task], extent = at, max(extent, at.X+1, at.Y+1)
-	}
-	return places, extent
-}
-
-func (f *figure) addDrawing(p *panel, r run, d drawing, palette []string) {
+func (f *figure) addDrawing(p *panel, r run, d drawing, places map[int]plotter.XY, palette []string) {
 	f.panels = append(f.panels, p)
-	places, extent := layout(d.rows, r.Graph)
+	extent := 1.0
+	for _, at := range places {
+		extent = max(extent, at.X+1, at.Y+1)
+	}
 	for _, e := range r.Graph {
 		from, hasFrom := places[e.From]
 		if to, hasTo := places[e.To]; hasFrom && hasTo {
