@@ -1,7 +1,7 @@
 GO ?= go
 LINT := $(CURDIR)/bin/golangci-lint
 
-.PHONY: build test race lint bench install generate models workflow-model jobshop-model
+.PHONY: build test race lint bench install dist generate models workflow-model jobshop-model
 
 build:
 	$(GO) build -o bin/ ./cmd/ppotrain
@@ -35,6 +35,10 @@ bench: build
 
 install:
 	$(GO) install ./cmd/ppotrain
+
+# An archive for each system, in dist/. PLATFORMS=linux/arm64 makes only that one.
+dist:
+	GO='$(GO)' tools/dist.sh $(PLATFORMS)
 
 generate:
 	$(GO) generate ./internal/kernel

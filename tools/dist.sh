@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# Packs the program, its docs and its examples into dist/, for each OS/ARCH given or else for all six.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+[ $# -gt 0 ] || set -- {linux,darwin,windows}/{amd64,arm64}
+
+version=$(git describe --tags --always --dirty)
+stage=$(mktemp -d)
+trap 'rm -rf "$stage"' EXIT
+mkdir -p dist
+for platform; do
+  name=ppotrain-${version//\//-}-${platform/\//-}
+  mkdir "$stage/$name"
+  CGO_ENABLED=0 GOOS=${platform%/*} GOARCH=${platform#*/} "${GO:-go}" build -trimpath -ldflags=-s -o "$stage/$name/" ./cmd/ppotrain
+  cp -R README.md LICENSE docs examples proto "$stage/$name"
+  tar -C "$stage" -czf "dist/$name.tar.gz" "$name"
+  echo "dist/$name.tar.gz"
+done
