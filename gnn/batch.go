@@ -47,15 +47,13 @@ func (s *sparse) apply(dst, src []float32, width int) {
 	kernel.AddRows(dst, src, width, s.to, s.from, s.scale)
 }
 
-func (s *sparse) applyTransposed(dst, src []float32, width int) {
-	clear(dst)
+func (s *sparse) addTransposed(dst, src []float32, width int) {
 	kernel.AddRows(dst, src, width, s.from, s.to, s.scale)
 }
 
-// A GIN layer sees each node as three rows side by side.
+// A GIN layer sees each node's neighbours as two rows side by side.
 const (
-	itself = iota
-	predecessors
+	predecessors = iota
 	successors
 	views
 )
@@ -90,7 +88,6 @@ func (b *Batch) Add(nodes int, edges []envs.Edge) {
 		share /= float32(nodes)
 	}
 	for node := first; node < first+int32(nodes); node++ {
-		b.messages.add(views*node+itself, node, 1)
 		b.members.add(int32(b.graphs), node, share)
 	}
 	b.graphs++

@@ -22,8 +22,9 @@ type GIN struct {
 
 // Params lists the layer's parameters in their flat order.
 func (l *GIN) Params() []Param {
+	inputs := (1 + views) * l.In
 	return []Param{
-		{Name: "hidden.weight", Shape: []int{views * l.In, l.Width}, Deviation: math.Sqrt(2 / float64(views*l.In))},
+		{Name: "hidden.weight", Shape: []int{inputs, l.Width}, Deviation: math.Sqrt(2 / float64(inputs))},
 		{Name: "hidden.bias", Shape: []int{l.Width}},
 		{Name: "output.weight", Shape: []int{l.Width, l.Width}, Deviation: math.Sqrt(2 / float64(l.Width))},
 		{Name: "output.bias", Shape: []int{l.Width}},
@@ -33,12 +34,14 @@ func (l *GIN) Params() []Param {
 }
 
 type ginParams struct {
-	hidden, output linear
-	gain, bias     []float32
+	own, others, output linear // own and others are the hidden layer's rows for the node and for its neighbours
+	gain, bias          []float32
 }
 
 func (l *GIN) split(c cursor) ginParams {
-	return ginParams{c.linear(views*l.In, l.Width, true), c.linear(l.Width, l.Width, true), c.next(l.Width), c.next(l.Width)}
+	own, others := c.linear(l.In, l.Width, false), c.linear(views*l.In, l.Width, false)
+	own.bias = c.next(l.Width)
+	return ginParams{own, others, c.linear(l.Width, l.Width, true), c.next(l.Width), c.next(l.Width)}
 }
 
 // Forward implements [Block].
@@ -48,7 +51,10 @@ func (l *GIN) Forward(out []float32, in ...[]float32) {
 	l.hidden, l.mixed = kernel.Resize(l.hidden, n*l.Width), kernel.Resize(l.mixed, n*l.Width)
 
 	l.Batch.messages.apply(l.joined, x, l.In)
-	p.hidden.forward(l.hidden, l.joined, n, true)
+	p.own.forward(l.hidden, x, n, false)
+	others := p.others.product(l.joined, n)
+	others.Accumulate, others.ReLU = true, true
+	others.Into(l.hidden)
 	p.output.forward(l.mixed, l.hidden, n, false)
 	kernel.Norm(out, l.inverse, l.mixed, p.gain, p.bias)
 }
@@ -63,14 +69,17 @@ func (l *GIN) Backward(dIn [][]float32, dOut, out []float32, in ...[]float32) {
 	d.output.accumulate(l.hidden, l.dMixed, n)
 	back := p.output.transposed(&l.scratch)
 	back.gated(l.dHidden, l.dMixed, l.hidden, n)
-	d.hidden.accumulate(l.joined, l.dHidden, n)
+	d.own.accumulate(in[1], l.dHidden, n)
+	d.others.accumulate(l.joined, l.dHidden, n)
 	if l.Leaf {
 		return
 	}
 	dJoined := l.joined // no longer needed, and warm in the cache
-	back = p.hidden.transposed(&l.scratch)
+	back = p.own.transposed(&l.scratch)
+	back.forward(dIn[1], l.dHidden, n, false)
+	back = p.others.transposed(&l.scratch)
 	back.forward(dJoined, l.dHidden, n, false)
-	l.Batch.messages.applyTransposed(dIn[1][:n*l.In], dJoined, l.In)
+	l.Batch.messages.addTransposed(dIn[1][:n*l.In], dJoined, l.In)
 }
 
 // Pool is graph pooling. Its input is [nodes, Width] and its output [graphs, Width].
@@ -86,5 +95,7 @@ func (p *Pool) Forward(out []float32, in ...[]float32) {
 
 // Backward implements [Block].
 func (p *Pool) Backward(dIn [][]float32, dOut, _ []float32, _ ...[]float32) {
-	p.Batch.members.applyTransposed(dIn[0][:p.Batch.Nodes()*p.Width], dOut, p.Width)
+	dNodes := dIn[0][:p.Batch.Nodes()*p.Width]
+	clear(dNodes)
+	p.Batch.members.addTransposed(dNodes, dOut, p.Width)
 }

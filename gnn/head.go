@@ -48,16 +48,26 @@ type Head struct {
 
 	params                      headParams
 	graphContext, nodeContext   []float32
-	first, second               []float32
+	block, kept                 activations
 	dFirst, dSecond, scratch    []float32
 	dGraphContext, dNodeContext []float32
 	counting                    []int32
 }
 
-// blockRows rows pass through all the layers together, while they are in the first-level cache. Backward computes
-// a block's activations again, which costs less than fetching them from memory and keeps memory independent of
-// the number of rows.
-const blockRows = 48
+const (
+	// blockRows rows pass through all the layers together, while they are in the first-level cache.
+	blockRows = 48
+	// keptValues bounds the activations of a layer that Forward keeps. Backward computes the later blocks again,
+	// which costs less than fetching them from beyond the cache, and keeps memory independent of the number of rows.
+	keptValues = 1 << 18
+)
+
+// activations are both hidden layers of some rows.
+type activations struct{ first, second []float32 }
+
+func (a *activations) resize(size int) {
+	a.first, a.second = kernel.Resize(a.first, size), kernel.Resize(a.second, size)
+}
 
 // Params lists the head's parameters in their flat order.
 func (h *Head) Params() []Param {
@@ -96,7 +106,9 @@ func (h *Head) split(c cursor) headParams {
 // Forward implements [Block].
 func (h *Head) Forward(out []float32, in ...[]float32) {
 	h.Prepare(in...)
-	h.Score(out, *h.Rows)
+	blocks := min((h.Rows.Len()+blockRows-1)/blockRows, keptValues/(blockRows*h.Width))
+	h.kept.resize(blocks * blockRows * h.Width)
+	h.score(out, *h.Rows, blocks*blockRows)
 }
 
 // Prepare is the part of Forward that does not depend on the rows.
@@ -114,7 +126,7 @@ func (h *Head) Prepare(in ...[]float32) {
 
 func (h *Head) take(params []float32) {
 	h.params = h.split(params)
-	h.first, h.second = kernel.Resize(h.first, blockRows*h.Width), kernel.Resize(h.second, blockRows*h.Width)
+	h.block.resize(blockRows * h.Width)
 	for i := len(h.counting); i < max(blockRows, h.Batch.Nodes()); i++ {
 		h.counting = append(h.counting, int32(i))
 	}
@@ -130,26 +142,32 @@ func (h *Head) Adopt(params, context []float32) {
 }
 
 // Score is the rest of Forward. It may be called many times after one Prepare.
-func (h *Head) Score(out []float32, rows Rows) {
+func (h *Head) Score(out []float32, rows Rows) { h.score(out, rows, 0) }
+
+func (h *Head) score(out []float32, rows Rows, keptRows int) {
 	for start := 0; start < rows.Len(); start += blockRows {
-		end := min(start+blockRows, rows.Len())
-		h.activate(rows.Owners[start:end], rows.Features[start*h.Features:])
-		kernel.DotRows(out[start:end], h.second, h.params.score)
+		end, a := min(start+blockRows, rows.Len()), h.block
+		if start < keptRows {
+			a = h.keptFrom(start)
+		}
+		h.activate(a, rows.Owners[start:end], rows.Features[start*h.Features:])
+		kernel.DotRows(out[start:end], a.second, h.params.score)
 	}
 }
 
-// activate computes both hidden layers of one block of rows.
-func (h *Head) activate(owners []int32, features []float32) {
-	n, context := len(owners), h.graphContext
+func (h *Head) keptFrom(row int) activations {
+	return activations{h.kept.first[row*h.Width:], h.kept.second[row*h.Width:]}
+}
+
+// activate computes one block of rows.
+func (h *Head) activate(a activations, owners []int32, features []float32) {
+	p := h.params.row.product(features, len(owners))
+	p.Bias, p.BiasRows, p.ReLU = h.graphContext, owners, true
 	if h.PerNode {
-		context = h.nodeContext
+		p.Bias = h.nodeContext
 	}
-	clear(h.first[:n*h.Width])
-	kernel.AddRows(h.first, context, h.Width, h.counting[:n], owners, nil)
-	p := h.params.row.product(features, n)
-	p.Accumulate, p.ReLU = true, true
-	p.Into(h.first)
-	h.params.hidden.forward(h.second, h.first, n, true)
+	p.Into(a.first)
+	h.params.hidden.forward(a.second, a.first, len(owners), true)
 }
 
 // Backward implements [Block].
@@ -175,18 +193,23 @@ func (h *Head) Backward(dIn [][]float32, dOut, _ []float32, in ...[]float32) {
 }
 
 func (h *Head) backwardRows(d *headParams, dContext, dOut []float32) {
-	h.dFirst, h.dSecond = kernel.Resize(h.dFirst, len(h.first)), kernel.Resize(h.dSecond, len(h.second))
+	h.dFirst, h.dSecond = kernel.Resize(h.dFirst, blockRows*h.Width), kernel.Resize(h.dSecond, blockRows*h.Width)
 	back := h.params.hidden.transposed(&h.scratch)
 	score, dScore := linear{in: 1, out: h.Width, weight: h.params.score}, linear{in: 1, out: h.Width, weight: d.score}
 	for start := 0; start < h.Rows.Len(); start += blockRows {
 		n := min(blockRows, h.Rows.Len()-start)
 		owners, features := h.Rows.Owners[start:start+n], h.Rows.Features[start*h.Features:]
-		h.activate(owners, features)
+		a := h.block
+		if start*h.Width < len(h.kept.first) {
+			a = h.keptFrom(start)
+		} else {
+			h.activate(a, owners, features)
+		}
 
-		dScore.accumulate(dOut[start:], h.second, n)
-		score.gated(h.dSecond, dOut[start:], h.second, n)
-		d.hidden.accumulate(h.first, h.dSecond, n)
-		back.gated(h.dFirst, h.dSecond, h.first, n)
+		dScore.accumulate(dOut[start:], a.second, n)
+		score.gated(h.dSecond, dOut[start:], a.second, n)
+		d.hidden.accumulate(a.first, h.dSecond, n)
+		back.gated(h.dFirst, h.dSecond, a.first, n)
 		d.row.accumulate(features, h.dFirst, n)
 		kernel.AddRows(dContext, h.dFirst, h.Width, owners, h.counting, nil)
 	}

@@ -27,9 +27,6 @@ func Vector(g *gorgonia.ExprGraph, name string, data []float32) *gorgonia.Node {
 	return gorgonia.NewVector(g, tensor.Float32, gorgonia.WithName(name), gorgonia.WithShape(len(data)), gorgonia.WithValue(dense(data)))
 }
 
-// Data returns the values of a node that [Apply] or [Vector] made, or of a gradient of one.
-func Data(node *gorgonia.Node) ([]float32, error) { return floats(node.Value()) }
-
 func floats(value gorgonia.Value) ([]float32, error) {
 	if t, ok := value.(*tensor.Dense); ok && t.Dtype() == tensor.Float32 {
 		return t.Float32s(), nil
@@ -56,19 +53,23 @@ func newOp(name string, arity, size int) *op {
 }
 
 func (o *op) Do(values ...gorgonia.Value) (_ gorgonia.Value, err error) {
-	// Ops run on the tape's goroutine, where no caller could recover.
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("gnn: op %s: %v", o.name, cause)
-		}
-	}()
 	for i, value := range values {
 		if o.in[i], err = floats(value); err != nil {
 			return nil, err
 		}
 	}
+	return o.value, o.call()
+}
+
+func (o *op) call() (err error) {
+	// A tape machine runs ops on a goroutine of its own, where no caller could recover.
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("gnn: op %s: %v", o.name, cause)
+		}
+	}()
 	o.run(o.in)
-	return o.value, nil
+	return nil
 }
 
 func (o *op) Type() hm.Type {

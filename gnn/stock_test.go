@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -169,14 +170,10 @@ func (s *stock) head(p map[string]*G.Node, rows gnn.Rows, pooled, embedded *G.No
 	return G.Must(G.HadamardProd(second, mul(s.filled(rowCount, 1, 1), p["score.weight"])))
 }
 
-func runGraph(t *testing.T, g *G.ExprGraph, times int) {
+func runGraph(t *testing.T, g *G.ExprGraph) {
 	t.Helper()
-	machine := G.NewTapeMachine(g)
-	for range times {
-		machine.Reset()
-		if err := machine.RunAll(); err != nil {
-			t.Fatal(err)
-		}
+	if err := G.NewTapeMachine(g).RunAll(); err != nil {
+		t.Fatal(err)
 	}
 }
 
@@ -225,7 +222,25 @@ func compareWithStock(t *testing.T, width int, kind gnn.Pooling, perNode bool) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	runGraph(t, g, 2) // the second run shows that nothing carries over
+	outputs := append(G.Nodes{loss}, grads...)
+	program, err := gnn.Compile(outputs...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for range 2 { // the second run shows that nothing carries over
+		if err := program.Run(); err != nil {
+			t.Fatal(err)
+		}
+	}
+	got := slices.Concat(program.Outputs...)
+	runGraph(t, g)
+	for i, at := 0, got; i < len(outputs); i++ {
+		taped := outputs[i].Value().(*tensor.Dense).Float32s()
+		if !slices.Equal(taped, at[:len(taped)]) {
+			t.Fatalf("output %d differs between the program and the tape machine", i)
+		}
+		at = at[len(taped):]
+	}
 
 	x := s.from(features, nodes, inWidth)
 	stockEmbedded := s.gin(named[1], s.gin(named[0], x, kind), kind)
@@ -243,19 +258,11 @@ func compareWithStock(t *testing.T, width int, kind gnn.Pooling, perNode bool) {
 	for i, node := range append(G.Nodes{stockLoss}, stockGrads...) {
 		G.Read(node, &values[i])
 	}
-	runGraph(t, s.g, 1)
+	runGraph(t, s.g)
 
 	want := []float64{values[0].Data().(float64)}
 	for _, value := range values[1:] {
 		want = append(want, value.Data().([]float64)...)
-	}
-	var got []float32
-	for _, node := range append(G.Nodes{loss}, grads...) {
-		data, err := gnn.Data(node)
-		if err != nil {
-			t.Fatal(err)
-		}
-		got = append(got, data...)
 	}
 	if len(got) != len(want)+spare {
 		t.Fatalf("got %d values, want %d", len(got)-spare, len(want))
@@ -271,6 +278,13 @@ func TestPanicInABlockBecomesAnError(t *testing.T) {
 	g := G.NewGraph()
 	G.Must(gnn.Apply("short", weighted{1, 2, 3}, 1, gnn.Vector(g, "x", []float32{1, 2})))
 	if err := G.NewTapeMachine(g).RunAll(); err == nil || !strings.Contains(err.Error(), "op short") {
+		t.Fatalf("got %v", err)
+	}
+}
+
+func TestCompileRefusesStockOps(t *testing.T) {
+	x := gnn.Vector(G.NewGraph(), "x", []float32{1, 2})
+	if _, err := gnn.Compile(G.Must(G.HadamardProd(x, x))); err == nil || !strings.Contains(err.Error(), "not a fused op") {
 		t.Fatalf("got %v", err)
 	}
 }

@@ -2,7 +2,6 @@ package models
 
 import (
 	"fmt"
-	"runtime"
 	"sync"
 
 	"gorgonia.org/gorgonia"
@@ -21,9 +20,8 @@ type Tape struct {
 	loss     gnn.Block
 	network  *network
 	capacity capacity
-	machine  gorgonia.VM
+	program  *gnn.Program
 	features []float32
-	grads    gorgonia.Nodes
 }
 
 // capacity is what the graph's fixed shapes can hold: nodes, graphs, and the rows of each head.
@@ -46,15 +44,10 @@ func (t *Tape) Run(grad []float32) error {
 		}
 	}
 	copy(t.features, t.Inputs.features)
-	t.machine.Reset()
-	if err := t.machine.RunAll(); err != nil {
+	if err := t.program.Run(); err != nil {
 		return fmt.Errorf("running the network: %w", err)
 	}
-	for _, node := range t.grads {
-		part, err := gnn.Data(node)
-		if err != nil {
-			return err
-		}
+	for _, part := range t.program.Outputs {
 		kernel.Add(grad[:len(part)], part)
 		grad = grad[len(part):]
 	}
@@ -115,13 +108,10 @@ func (t *Tape) compile() (err error) {
 		return err
 	}
 
-	t.grads, err = gorgonia.Backpropagate(gorgonia.Nodes{loss}, gorgonia.Nodes{gnn.Vector(g, "one", []float32{1})}, params)
+	grads, err := gorgonia.Backpropagate(gorgonia.Nodes{loss}, gorgonia.Nodes{gnn.Vector(g, "one", []float32{1})}, params)
 	if err != nil {
 		return err
 	}
-	t.machine = gorgonia.NewTapeMachine(g)
-	// The finalizer only releases CUDA memory. It must go, because the ops can lead back to the machine, and the
-	// collector never frees a cycle that has one.
-	runtime.SetFinalizer(t.machine, nil)
-	return nil
+	t.program, err = gnn.Compile(grads...)
+	return err
 }

@@ -5,13 +5,13 @@
 package kernel
 
 //go:noescape
-func panel32(c *float32, a *float32, b *float32, start *float32, gate *float32, m int, k int, step int, rowStep int, depthStep int, startStep int, floor float32)
+func panel32(c *float32, a *float32, b *float32, start *float32, gate *float32, startRows *int32, m int, k int, step int, rowStep int, depthStep int, startStep int, floor float32)
 
 //go:noescape
-func panel16(c *float32, a *float32, b *float32, start *float32, gate *float32, m int, k int, step int, rowStep int, depthStep int, startStep int, floor float32)
+func panel16(c *float32, a *float32, b *float32, start *float32, gate *float32, startRows *int32, m int, k int, step int, rowStep int, depthStep int, startStep int, floor float32)
 
 //go:noescape
-func panel8(c *float32, a *float32, b *float32, start *float32, gate *float32, m int, k int, step int, rowStep int, depthStep int, startStep int, floor float32)
+func panel8(c *float32, a *float32, b *float32, start *float32, gate *float32, startRows *int32, m int, k int, step int, rowStep int, depthStep int, startStep int, floor float32)
 
 //go:noescape
 func dotRows(dst *float32, x *float32, w *float32, rows int, bytes int)

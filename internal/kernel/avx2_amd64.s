@@ -4,39 +4,66 @@
 
 #include "textflag.h"
 
-// func panel32(c *float32, a *float32, b *float32, start *float32, gate *float32, m int, k int, step int, rowStep int, depthStep int, startStep int, floor float32)
+// func panel32(c *float32, a *float32, b *float32, start *float32, gate *float32, startRows *int32, m int, k int, step int, rowStep int, depthStep int, startStep int, floor float32)
 // Requires: AVX, FMA3
-TEXT ·panel32(SB), NOSPLIT, $0-92
+TEXT ·panel32(SB), NOSPLIT, $0-100
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ start+24(FP), DX
 	MOVQ gate+32(FP), BX
-	MOVQ step+56(FP), SI
-	MOVQ rowStep+64(FP), DI
-	MOVQ depthStep+72(FP), R8
-	MOVQ m+40(FP), R9
+	MOVQ step+64(FP), SI
+	MOVQ rowStep+72(FP), DI
+	MOVQ depthStep+80(FP), R8
+	MOVQ m+48(FP), R9
 
 rows3:
 	CMPQ    R9, $0x03
 	JLT     rows3_done
+	MOVQ    startRows+40(FP), R10
+	TESTQ   R10, R10
+	JNZ     rows3_gather
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
 	VMOVUPS 96(DX), Y3
-	ADDQ    startStep+80(FP), DX
+	ADDQ    startStep+88(FP), DX
 	VMOVUPS (DX), Y4
 	VMOVUPS 32(DX), Y5
 	VMOVUPS 64(DX), Y6
 	VMOVUPS 96(DX), Y7
-	ADDQ    startStep+80(FP), DX
+	ADDQ    startStep+88(FP), DX
 	VMOVUPS (DX), Y8
 	VMOVUPS 32(DX), Y9
 	VMOVUPS 64(DX), Y10
 	VMOVUPS 96(DX), Y11
-	ADDQ    startStep+80(FP), DX
-	MOVQ    b+16(FP), R11
-	MOVQ    k+48(FP), R12
-	MOVQ    CX, R10
+	ADDQ    startStep+88(FP), DX
+	JMP     rows3_begun
+
+rows3_gather:
+	MOVLQSX (R10), R11
+	IMULQ   SI, R11
+	VMOVUPS (DX)(R11*1), Y0
+	VMOVUPS 32(DX)(R11*1), Y1
+	VMOVUPS 64(DX)(R11*1), Y2
+	VMOVUPS 96(DX)(R11*1), Y3
+	MOVLQSX 4(R10), R11
+	IMULQ   SI, R11
+	VMOVUPS (DX)(R11*1), Y4
+	VMOVUPS 32(DX)(R11*1), Y5
+	VMOVUPS 64(DX)(R11*1), Y6
+	VMOVUPS 96(DX)(R11*1), Y7
+	MOVLQSX 8(R10), R10
+	IMULQ   SI, R10
+	VMOVUPS (DX)(R10*1), Y8
+	VMOVUPS 32(DX)(R10*1), Y9
+	VMOVUPS 64(DX)(R10*1), Y10
+	VMOVUPS 96(DX)(R10*1), Y11
+	ADDQ    $0x0c, startRows+40(FP)
+
+rows3_begun:
+	MOVQ b+16(FP), R11
+	MOVQ k+56(FP), R12
+	MOVQ CX, R10
 
 rows3_depth:
 	VBROADCASTSS (R10), Y12
@@ -97,7 +124,7 @@ rows3_depth:
 	ADDQ         SI, BX
 
 rows3_store:
-	VBROADCASTSS floor+88(FP), Y12
+	VBROADCASTSS floor+96(FP), Y12
 	VMAXPS       Y0, Y12, Y0
 	VMOVUPS      Y0, (AX)
 	VMAXPS       Y1, Y12, Y1
@@ -132,19 +159,40 @@ rows3_done:
 rows2:
 	CMPQ    R9, $0x02
 	JLT     rows2_done
+	MOVQ    startRows+40(FP), R10
+	TESTQ   R10, R10
+	JNZ     rows2_gather
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
 	VMOVUPS 96(DX), Y3
-	ADDQ    startStep+80(FP), DX
+	ADDQ    startStep+88(FP), DX
 	VMOVUPS (DX), Y4
 	VMOVUPS 32(DX), Y5
 	VMOVUPS 64(DX), Y6
 	VMOVUPS 96(DX), Y7
-	ADDQ    startStep+80(FP), DX
-	MOVQ    b+16(FP), R11
-	MOVQ    k+48(FP), R12
-	MOVQ    CX, R10
+	ADDQ    startStep+88(FP), DX
+	JMP     rows2_begun
+
+rows2_gather:
+	MOVLQSX (R10), R11
+	IMULQ   SI, R11
+	VMOVUPS (DX)(R11*1), Y0
+	VMOVUPS 32(DX)(R11*1), Y1
+	VMOVUPS 64(DX)(R11*1), Y2
+	VMOVUPS 96(DX)(R11*1), Y3
+	MOVLQSX 4(R10), R10
+	IMULQ   SI, R10
+	VMOVUPS (DX)(R10*1), Y4
+	VMOVUPS 32(DX)(R10*1), Y5
+	VMOVUPS 64(DX)(R10*1), Y6
+	VMOVUPS 96(DX)(R10*1), Y7
+	ADDQ    $0x08, startRows+40(FP)
+
+rows2_begun:
+	MOVQ b+16(FP), R11
+	MOVQ k+56(FP), R12
+	MOVQ CX, R10
 
 rows2_depth:
 	VBROADCASTSS (R10), Y8
@@ -190,7 +238,7 @@ rows2_depth:
 	ADDQ         SI, BX
 
 rows2_store:
-	VBROADCASTSS floor+88(FP), Y8
+	VBROADCASTSS floor+96(FP), Y8
 	VMAXPS       Y0, Y8, Y0
 	VMOVUPS      Y0, (AX)
 	VMAXPS       Y1, Y8, Y1
@@ -216,14 +264,29 @@ rows2_done:
 rows1:
 	CMPQ    R9, $0x01
 	JLT     rows1_done
+	MOVQ    startRows+40(FP), R10
+	TESTQ   R10, R10
+	JNZ     rows1_gather
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
 	VMOVUPS 96(DX), Y3
-	ADDQ    startStep+80(FP), DX
-	MOVQ    b+16(FP), R11
-	MOVQ    k+48(FP), R12
-	MOVQ    CX, R10
+	ADDQ    startStep+88(FP), DX
+	JMP     rows1_begun
+
+rows1_gather:
+	MOVLQSX (R10), R10
+	IMULQ   SI, R10
+	VMOVUPS (DX)(R10*1), Y0
+	VMOVUPS 32(DX)(R10*1), Y1
+	VMOVUPS 64(DX)(R10*1), Y2
+	VMOVUPS 96(DX)(R10*1), Y3
+	ADDQ    $0x04, startRows+40(FP)
+
+rows1_begun:
+	MOVQ b+16(FP), R11
+	MOVQ k+56(FP), R12
+	MOVQ CX, R10
 
 rows1_depth:
 	VBROADCASTSS (R10), Y4
@@ -254,7 +317,7 @@ rows1_depth:
 	ADDQ         SI, BX
 
 rows1_store:
-	VBROADCASTSS floor+88(FP), Y4
+	VBROADCASTSS floor+96(FP), Y4
 	VMAXPS       Y0, Y4, Y0
 	VMOVUPS      Y0, (AX)
 	VMAXPS       Y1, Y4, Y1
@@ -271,40 +334,69 @@ rows1_done:
 	VZEROUPPER
 	RET
 
-// func panel16(c *float32, a *float32, b *float32, start *float32, gate *float32, m int, k int, step int, rowStep int, depthStep int, startStep int, floor float32)
+// func panel16(c *float32, a *float32, b *float32, start *float32, gate *float32, startRows *int32, m int, k int, step int, rowStep int, depthStep int, startStep int, floor float32)
 // Requires: AVX, FMA3
-TEXT ·panel16(SB), NOSPLIT, $0-92
+TEXT ·panel16(SB), NOSPLIT, $0-100
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ start+24(FP), DX
 	MOVQ gate+32(FP), BX
-	MOVQ step+56(FP), SI
-	MOVQ rowStep+64(FP), DI
-	MOVQ depthStep+72(FP), R8
-	MOVQ m+40(FP), R9
+	MOVQ step+64(FP), SI
+	MOVQ rowStep+72(FP), DI
+	MOVQ depthStep+80(FP), R8
+	MOVQ m+48(FP), R9
 
 rows5:
 	CMPQ    R9, $0x05
 	JLT     rows5_done
+	MOVQ    startRows+40(FP), R10
+	TESTQ   R10, R10
+	JNZ     rows5_gather
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
-	ADDQ    startStep+80(FP), DX
+	ADDQ    startStep+88(FP), DX
 	VMOVUPS (DX), Y2
 	VMOVUPS 32(DX), Y3
-	ADDQ    startStep+80(FP), DX
+	ADDQ    startStep+88(FP), DX
 	VMOVUPS (DX), Y4
 	VMOVUPS 32(DX), Y5
-	ADDQ    startStep+80(FP), DX
+	ADDQ    startStep+88(FP), DX
 	VMOVUPS (DX), Y6
 	VMOVUPS 32(DX), Y7
-	ADDQ    startStep+80(FP), DX
+	ADDQ    startStep+88(FP), DX
 	VMOVUPS (DX), Y8
 	VMOVUPS 32(DX), Y9
-	ADDQ    startStep+80(FP), DX
-	MOVQ    b+16(FP), R11
-	MOVQ    k+48(FP), R12
-	MOVQ    CX, R10
-	LEAQ    (DI)(DI*2), R13
+	ADDQ    startStep+88(FP), DX
+	JMP     rows5_begun
+
+rows5_gather:
+	MOVLQSX (R10), R11
+	IMULQ   SI, R11
+	VMOVUPS (DX)(R11*1), Y0
+	VMOVUPS 32(DX)(R11*1), Y1
+	MOVLQSX 4(R10), R11
+	IMULQ   SI, R11
+	VMOVUPS (DX)(R11*1), Y2
+	VMOVUPS 32(DX)(R11*1), Y3
+	MOVLQSX 8(R10), R11
+	IMULQ   SI, R11
+	VMOVUPS (DX)(R11*1), Y4
+	VMOVUPS 32(DX)(R11*1), Y5
+	MOVLQSX 12(R10), R11
+	IMULQ   SI, R11
+	VMOVUPS (DX)(R11*1), Y6
+	VMOVUPS 32(DX)(R11*1), Y7
+	MOVLQSX 16(R10), R10
+	IMULQ   SI, R10
+	VMOVUPS (DX)(R10*1), Y8
+	VMOVUPS 32(DX)(R10*1), Y9
+	ADDQ    $0x14, startRows+40(FP)
+
+rows5_begun:
+	MOVQ b+16(FP), R11
+	MOVQ k+56(FP), R12
+	MOVQ CX, R10
+	LEAQ (DI)(DI*2), R13
 
 rows5_depth:
 	VBROADCASTSS (R10), Y10
@@ -363,7 +455,7 @@ rows5_depth:
 	ADDQ         SI, BX
 
 rows5_store:
-	VBROADCASTSS floor+88(FP), Y10
+	VBROADCASTSS floor+96(FP), Y10
 	VMAXPS       Y0, Y10, Y0
 	VMOVUPS      Y0, (AX)
 	VMAXPS       Y1, Y10, Y1
@@ -396,15 +488,32 @@ rows5_done:
 rows2:
 	CMPQ    R9, $0x02
 	JLT     rows2_done
+	MOVQ    startRows+40(FP), R10
+	TESTQ   R10, R10
+	JNZ     rows2_gather
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
-	ADDQ    startStep+80(FP), DX
+	ADDQ    startStep+88(FP), DX
 	VMOVUPS (DX), Y2
 	VMOVUPS 32(DX), Y3
-	ADDQ    startStep+80(FP), DX
-	MOVQ    b+16(FP), R11
-	MOVQ    k+48(FP), R12
-	MOVQ    CX, R10
+	ADDQ    startStep+88(FP), DX
+	JMP     rows2_begun
+
+rows2_gather:
+	MOVLQSX (R10), R11
+	IMULQ   SI, R11
+	VMOVUPS (DX)(R11*1), Y0
+	VMOVUPS 32(DX)(R11*1), Y1
+	MOVLQSX 4(R10), R10
+	IMULQ   SI, R10
+	VMOVUPS (DX)(R10*1), Y2
+	VMOVUPS 32(DX)(R10*1), Y3
+	ADDQ    $0x08, startRows+40(FP)
+
+rows2_begun:
+	MOVQ b+16(FP), R11
+	MOVQ k+56(FP), R12
+	MOVQ CX, R10
 
 rows2_depth:
 	VBROADCASTSS (R10), Y4
@@ -436,7 +545,7 @@ rows2_depth:
 	ADDQ         SI, BX
 
 rows2_store:
-	VBROADCASTSS floor+88(FP), Y4
+	VBROADCASTSS floor+96(FP), Y4
 	VMAXPS       Y0, Y4, Y0
 	VMOVUPS      Y0, (AX)
 	VMAXPS       Y1, Y4, Y1
@@ -454,12 +563,25 @@ rows2_done:
 rows1:
 	CMPQ    R9, $0x01
 	JLT     rows1_done
+	MOVQ    startRows+40(FP), R10
+	TESTQ   R10, R10
+	JNZ     rows1_gather
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
-	ADDQ    startStep+80(FP), DX
-	MOVQ    b+16(FP), R11
-	MOVQ    k+48(FP), R12
-	MOVQ    CX, R10
+	ADDQ    startStep+88(FP), DX
+	JMP     rows1_begun
+
+rows1_gather:
+	MOVLQSX (R10), R10
+	IMULQ   SI, R10
+	VMOVUPS (DX)(R10*1), Y0
+	VMOVUPS 32(DX)(R10*1), Y1
+	ADDQ    $0x04, startRows+40(FP)
+
+rows1_begun:
+	MOVQ b+16(FP), R11
+	MOVQ k+56(FP), R12
+	MOVQ CX, R10
 
 rows1_depth:
 	VBROADCASTSS (R10), Y2
@@ -482,7 +604,7 @@ rows1_depth:
 	ADDQ         SI, BX
 
 rows1_store:
-	VBROADCASTSS floor+88(FP), Y2
+	VBROADCASTSS floor+96(FP), Y2
 	VMAXPS       Y0, Y2, Y0
 	VMOVUPS      Y0, (AX)
 	VMAXPS       Y1, Y2, Y1
@@ -495,35 +617,59 @@ rows1_done:
 	VZEROUPPER
 	RET
 
-// func panel8(c *float32, a *float32, b *float32, start *float32, gate *float32, m int, k int, step int, rowStep int, depthStep int, startStep int, floor float32)
+// func panel8(c *float32, a *float32, b *float32, start *float32, gate *float32, startRows *int32, m int, k int, step int, rowStep int, depthStep int, startStep int, floor float32)
 // Requires: AVX, FMA3
-TEXT ·panel8(SB), NOSPLIT, $0-92
+TEXT ·panel8(SB), NOSPLIT, $0-100
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ start+24(FP), DX
 	MOVQ gate+32(FP), BX
-	MOVQ step+56(FP), SI
-	MOVQ rowStep+64(FP), DI
-	MOVQ depthStep+72(FP), R8
-	MOVQ m+40(FP), R9
+	MOVQ step+64(FP), SI
+	MOVQ rowStep+72(FP), DI
+	MOVQ depthStep+80(FP), R8
+	MOVQ m+48(FP), R9
 
 rows5:
 	CMPQ    R9, $0x05
 	JLT     rows5_done
+	MOVQ    startRows+40(FP), R10
+	TESTQ   R10, R10
+	JNZ     rows5_gather
 	VMOVUPS (DX), Y0
-	ADDQ    startStep+80(FP), DX
+	ADDQ    startStep+88(FP), DX
 	VMOVUPS (DX), Y1
-	ADDQ    startStep+80(FP), DX
+	ADDQ    startStep+88(FP), DX
 	VMOVUPS (DX), Y2
-	ADDQ    startStep+80(FP), DX
+	ADDQ    startStep+88(FP), DX
 	VMOVUPS (DX), Y3
-	ADDQ    startStep+80(FP), DX
+	ADDQ    startStep+88(FP), DX
 	VMOVUPS (DX), Y4
-	ADDQ    startStep+80(FP), DX
-	MOVQ    b+16(FP), R11
-	MOVQ    k+48(FP), R12
-	MOVQ    CX, R10
-	LEAQ    (DI)(DI*2), R13
+	ADDQ    startStep+88(FP), DX
+	JMP     rows5_begun
+
+rows5_gather:
+	MOVLQSX (R10), R11
+	IMULQ   SI, R11
+	VMOVUPS (DX)(R11*1), Y0
+	MOVLQSX 4(R10), R11
+	IMULQ   SI, R11
+	VMOVUPS (DX)(R11*1), Y1
+	MOVLQSX 8(R10), R11
+	IMULQ   SI, R11
+	VMOVUPS (DX)(R11*1), Y2
+	MOVLQSX 12(R10), R11
+	IMULQ   SI, R11
+	VMOVUPS (DX)(R11*1), Y3
+	MOVLQSX 16(R10), R10
+	IMULQ   SI, R10
+	VMOVUPS (DX)(R10*1), Y4
+	ADDQ    $0x14, startRows+40(FP)
+
+rows5_begun:
+	MOVQ b+16(FP), R11
+	MOVQ k+56(FP), R12
+	MOVQ CX, R10
+	LEAQ (DI)(DI*2), R13
 
 rows5_depth:
 	VBROADCASTSS (R10), Y5
@@ -566,7 +712,7 @@ rows5_depth:
 	ADDQ         SI, BX
 
 rows5_store:
-	VBROADCASTSS floor+88(FP), Y5
+	VBROADCASTSS floor+96(FP), Y5
 	VMAXPS       Y0, Y5, Y0
 	VMOVUPS      Y0, (AX)
 	ADDQ         SI, AX
@@ -589,13 +735,28 @@ rows5_done:
 rows2:
 	CMPQ    R9, $0x02
 	JLT     rows2_done
+	MOVQ    startRows+40(FP), R10
+	TESTQ   R10, R10
+	JNZ     rows2_gather
 	VMOVUPS (DX), Y0
-	ADDQ    startStep+80(FP), DX
+	ADDQ    startStep+88(FP), DX
 	VMOVUPS (DX), Y1
-	ADDQ    startStep+80(FP), DX
-	MOVQ    b+16(FP), R11
-	MOVQ    k+48(FP), R12
-	MOVQ    CX, R10
+	ADDQ    startStep+88(FP), DX
+	JMP     rows2_begun
+
+rows2_gather:
+	MOVLQSX (R10), R11
+	IMULQ   SI, R11
+	VMOVUPS (DX)(R11*1), Y0
+	MOVLQSX 4(R10), R10
+	IMULQ   SI, R10
+	VMOVUPS (DX)(R10*1), Y1
+	ADDQ    $0x08, startRows+40(FP)
+
+rows2_begun:
+	MOVQ b+16(FP), R11
+	MOVQ k+56(FP), R12
+	MOVQ CX, R10
 
 rows2_depth:
 	VBROADCASTSS (R10), Y2
@@ -620,7 +781,7 @@ rows2_depth:
 	ADDQ         SI, BX
 
 rows2_store:
-	VBROADCASTSS floor+88(FP), Y2
+	VBROADCASTSS floor+96(FP), Y2
 	VMAXPS       Y0, Y2, Y0
 	VMOVUPS      Y0, (AX)
 	ADDQ         SI, AX
@@ -634,11 +795,23 @@ rows2_done:
 rows1:
 	CMPQ    R9, $0x01
 	JLT     rows1_done
+	MOVQ    startRows+40(FP), R10
+	TESTQ   R10, R10
+	JNZ     rows1_gather
 	VMOVUPS (DX), Y0
-	ADDQ    startStep+80(FP), DX
-	MOVQ    b+16(FP), R11
-	MOVQ    k+48(FP), R12
-	MOVQ    CX, R10
+	ADDQ    startStep+88(FP), DX
+	JMP     rows1_begun
+
+rows1_gather:
+	MOVLQSX (R10), R10
+	IMULQ   SI, R10
+	VMOVUPS (DX)(R10*1), Y0
+	ADDQ    $0x04, startRows+40(FP)
+
+rows1_begun:
+	MOVQ b+16(FP), R11
+	MOVQ k+56(FP), R12
+	MOVQ CX, R10
 
 rows1_depth:
 	VBROADCASTSS (R10), Y1
@@ -657,7 +830,7 @@ rows1_depth:
 	ADDQ         SI, BX
 
 rows1_store:
-	VBROADCASTSS floor+88(FP), Y1
+	VBROADCASTSS floor+96(FP), Y1
 	VMAXPS       Y0, Y1, Y0
 	VMOVUPS      Y0, (AX)
 	ADDQ         SI, AX

@@ -7,9 +7,9 @@ const vectorized = false
 
 const noAssembly = "kernel: this build has no assembly"
 
-func panel32(_, _, _, _, _ *float32, _, _, _, _, _, _ int, _ float32)           { panic(noAssembly) }
-func panel16(_, _, _, _, _ *float32, _, _, _, _, _, _ int, _ float32)           { panic(noAssembly) }
-func panel8(_, _, _, _, _ *float32, _, _, _, _, _, _ int, _ float32)            { panic(noAssembly) }
+func panel32(_, _, _, _, _ *float32, _ *int32, _, _, _, _, _, _ int, _ float32) { panic(noAssembly) }
+func panel16(_, _, _, _, _ *float32, _ *int32, _, _, _, _, _, _ int, _ float32) { panic(noAssembly) }
+func panel8(_, _, _, _, _ *float32, _ *int32, _, _, _, _, _, _ int, _ float32)  { panic(noAssembly) }
 func dotRows(_, _, _ *float32, _, _ int)                                        { panic(noAssembly) }
 func exp(_ *float32, _ int)                                                     { panic(noAssembly) }
 func norm(_, _, _, _, _ *float32, _, _ int, _, _ float32)                       { panic(noAssembly) }

@@ -46,6 +46,8 @@ func definition(p Product, before []float32) []float32 {
 		i, j, sum := at/p.N, at%p.N, 0.0
 		if p.Accumulate {
 			sum = float64(before[at])
+		} else if p.BiasRows != nil {
+			sum = float64(p.Bias[int(p.BiasRows[i])*p.N+j])
 		} else if p.Bias != nil {
 			sum = float64(p.Bias[j])
 		}
@@ -72,8 +74,14 @@ func TestProductMatchesDefinitionOnBothPaths(t *testing.T) {
 					M: m, N: n, K: k, A: random(t, rng, m*k), B: random(t, rng, k*n),
 					TransposeA: rng.IntN(2) == 0, Accumulate: rng.IntN(3) == 0, ReLU: rng.IntN(2) == 0,
 				}
-				if rng.IntN(2) == 0 {
+				switch rng.IntN(3) {
+				case 0:
 					p.Bias = random(t, rng, n)
+				case 1:
+					p.Bias = random(t, rng, 3*n)
+					for range m {
+						p.BiasRows = append(p.BiasRows, rng.Int32N(3))
+					}
 				}
 				if rng.IntN(2) == 0 {
 					p.Gate = random(t, rng, m*n)

@@ -9,6 +9,7 @@ type Product struct {
 	B          []float32 // [K,N]
 	TransposeA bool
 	Bias       []float32 // [N]; each row starts from it
+	BiasRows   []int32   // [M]; with it Bias has many rows, and row i starts from the row BiasRows[i]
 	Accumulate bool      // start from the destination instead
 	ReLU       bool      // clamp the result at zero
 	Gate       []float32 // [M,N]; the result is zero wherever Gate is not positive, which is ReLU's derivative
@@ -68,6 +69,13 @@ func (p *Product) multiplyPanels(dst []float32, rowStep, depthStep int) int {
 	if p.ReLU {
 		floor = 0
 	}
+	var startRows *int32
+	if p.BiasRows != nil && !p.Accumulate {
+		for _, row := range p.BiasRows[:p.M] {
+			_ = p.Bias[int(row)*p.N+p.N-1]
+		}
+		startRows = &p.BiasRows[0]
+	}
 	column := 0
 	for p.N-column >= lanes {
 		start, startStep := &zeroRow[0], 0
@@ -83,13 +91,13 @@ func (p *Product) multiplyPanels(dst []float32, rowStep, depthStep int) int {
 		c, a, b := &dst[column], &p.A[0], &p.B[column]
 		switch left := p.N - column; {
 		case left >= 32:
-			panel32(c, a, b, start, gate, p.M, p.K, 4*p.N, 4*rowStep, 4*depthStep, 4*startStep, floor)
+			panel32(c, a, b, start, gate, startRows, p.M, p.K, 4*p.N, 4*rowStep, 4*depthStep, 4*startStep, floor)
 			column += 32
 		case left >= 16:
-			panel16(c, a, b, start, gate, p.M, p.K, 4*p.N, 4*rowStep, 4*depthStep, 4*startStep, floor)
+			panel16(c, a, b, start, gate, startRows, p.M, p.K, 4*p.N, 4*rowStep, 4*depthStep, 4*startStep, floor)
 			column += 16
 		default:
-			panel8(c, a, b, start, gate, p.M, p.K, 4*p.N, 4*rowStep, 4*depthStep, 4*startStep, floor)
+			panel8(c, a, b, start, gate, startRows, p.M, p.K, 4*p.N, 4*rowStep, 4*depthStep, 4*startStep, floor)
 			column += 8
 		}
 	}
@@ -102,6 +110,8 @@ func (p *Product) multiplyPortable(dst []float32, rowStep, depthStep, first int)
 		row := dst[i*p.N+first : (i+1)*p.N]
 		switch {
 		case p.Accumulate:
+		case p.BiasRows != nil:
+			copy(row, p.Bias[int(p.BiasRows[i])*p.N:][first:p.N])
 		case p.Bias != nil:
 			copy(row, p.Bias[first:p.N])
 		default:

@@ -17,7 +17,7 @@ type cursors struct {
 // panel emits the product for a strip of columns, vectors wide, in tiles of the given heights, tallest first.
 func panel(vectors int, heights []int) {
 	function(fmt.Sprintf("panel%d", 8*vectors),
-		"func(c, a, b, start, gate *float32, m, k, step, rowStep, depthStep, startStep int, floor float32)")
+		"func(c, a, b, start, gate *float32, startRows *int32, m, k, step, rowStep, depthStep, startStep int, floor float32)")
 	p := cursors{
 		c: integer("c"), a: integer("a"), start: integer("start"), gate: integer("gate"),
 		step: integer("step"), rowStep: integer("rowStep"), depthStep: integer("depthStep"),
@@ -28,7 +28,7 @@ func panel(vectors int, heights []int) {
 		build.Label(name)
 		build.CMPQ(m, operand.U8(height))
 		build.JLT(operand.LabelRef(name + "_done"))
-		sums := p.begin(height, vectors)
+		sums := p.begin(name, height, vectors)
 		p.accumulate(name, sums)
 		p.store(name, sums)
 		build.SUBQ(operand.U8(height), m)
@@ -38,14 +38,30 @@ func panel(vectors int, heights []int) {
 	finish()
 }
 
-func (p cursors) begin(height, vectors int) [][]reg.VecVirtual {
-	sums := make([][]reg.VecVirtual, height)
+// begin loads the tile's first values: from the next rows of start or, with startRows, from those that it names.
+func (p cursors) begin(name string, height, vectors int) [][]reg.VecVirtual {
+	sums, index := make([][]reg.VecVirtual, height), integer("startRows")
+	build.TESTQ(index, index)
+	build.JNZ(operand.LabelRef(name + "_gather"))
 	for i := range sums {
 		for j := range vectors {
 			sums[i] = append(sums[i], load(at(p.start).Offset(j*vectorBytes)))
 		}
 		build.ADDQ(address("startStep"), p.start)
 	}
+	build.JMP(operand.LabelRef(name + "_begun"))
+
+	build.Label(name + "_gather")
+	for i, row := range sums {
+		offset := build.GP64()
+		build.MOVLQSX(at(index).Offset(4*i), offset)
+		build.IMULQ(p.step, offset)
+		for j, sum := range row {
+			build.VMOVUPS(indexed(p.start, offset).Offset(j*vectorBytes), sum)
+		}
+	}
+	build.ADDQ(operand.U8(4*height), address("startRows"))
+	build.Label(name + "_begun")
 	return sums
 }
 
