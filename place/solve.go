@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -96,7 +97,8 @@ func (s *source) policy(sub *subject, result *Result) (validate.Method, error) {
 	if s.Weight != nil && !sub.shop {
 		policy := cmp.Or(policies[*s.Weight], policies[envs.AnyWeight])
 		if policy == nil {
-			return validate.Method{}, fmt.Errorf("%s has no checkpoint for weight %s", s.Dir, s.Weight.Code())
+			return validate.Method{}, fmt.Errorf("%s has no checkpoint for the time weight %v, only for %v; train that weight, or use --conditioned",
+				s.Dir, *s.Weight, slices.Sorted(maps.Keys(policies)))
 		}
 		policies = map[envs.Weight]*validate.Policy{*s.Weight: policy}
 	}

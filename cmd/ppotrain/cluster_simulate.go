@@ -138,6 +138,8 @@ func (o *simulateOptions) check(c *cli.Context) error {
 		return err
 	case len(o.policies) == 0 || len(o.policies) > len(schedulerNames()):
 		return fmt.Errorf("--policy needs one or more of %s, each once", strings.Join(schedulerNames(), ", "))
+	case o.workload != "" && slices.ContainsFunc([]string{"seed", "jobs", "load"}, c.IsSet):
+		return errors.New("--seed, --jobs and --load describe a made-up workload, so they do not go with --workload")
 	case len(o.code) > 1:
 		return errors.New("--code takes one weight")
 	case o.out != "" && len(o.policies) > 1:

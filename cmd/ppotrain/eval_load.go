@@ -108,6 +108,9 @@ func (s *subject) fromRuns(c *cli.Context, o *evalOptions, withPolicies bool) er
 			return err
 		}
 	}
+	if _, err := datasetsOf(s.problem, s.settings.Env); err != nil {
+		return err
+	}
 	if s.data == "" {
 		s.data = folders[0].Validation()
 		if err := folders[0].CheckValidation(); err != nil {

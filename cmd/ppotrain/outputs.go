@@ -39,7 +39,7 @@ func (p *plotFlag) take(c *cli.Context, count int) (files []string, err error) {
 	case len(files) < count:
 		return nil, fault.Inputf("usage: %s %s", c.Command.HelpName, c.Command.ArgsUsage)
 	case len(files) > count:
-		return nil, fault.Inputf("unexpected argument %q (a list is one argument, and a picture's name ends in .png, .svg or .pdf); see %s --help",
+		return nil, fault.Inputf("unexpected argument %q (is its flag missing? A list is one argument, and a picture's name ends in .png, .svg or .pdf); see %s --help",
 			files[count], c.Command.HelpName)
 	}
 	return files, nil
@@ -81,10 +81,20 @@ func checkOutputs(outputs []string, inputs ...string) error {
 		if output != "" && slices.Contains(outputs[:i], output) {
 			return fault.Inputf("--out and --plot would both write %s; give each a file of its own", output)
 		}
-		for _, input := range inputs {
-			if atomicfile.Same(input, output) {
-				return fault.Inputf("writing %s would overwrite the input %s", output, input)
-			}
+		if info, err := os.Stat(output); (err == nil && info.IsDir()) || output == "-" || strings.HasSuffix(filepath.ToSlash(output), "/") {
+			return fault.Inputf("cannot write to %q; give the name of a file", output)
+		}
+		if err := checkInputsSurvive(output, inputs); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func checkInputsSurvive(output string, inputs []string) error {
+	for _, input := range inputs {
+		if atomicfile.Same(input, output) {
+			return fault.Inputf("writing %s would overwrite the input %s", output, input)
 		}
 	}
 	return nil

@@ -36,7 +36,7 @@ func (o *placeOptions) Flags(flags *flag.FlagSet) {
 	flags.Var(setting.Value(&o.weight), "time-weight", "find only the best schedule at this `WEIGHT` of time, from 0 to 1")
 	flags.StringVar(&o.out, "out", "", "JSON `FILE` for the front, or for the chosen schedule alone (default: runs/<name>.front.json)")
 	o.plot.declare(flags, "the front and a Gantt chart, beside --out")
-	flags.Var(setting.Value(&o.rows), "rows", "print at most `N` schedules of the front; 0 is all")
+	flags.Var(setting.Value(&o.rows), "rows", "print at most `N` schedules besides the chosen one; 0 is all")
 	flags.StringVar(&o.Dir, "dir", "", "run `FOLDER` whose policies to use (default: the built-in ones)")
 	flags.Var(setting.Value(&o.instance), "instance", "`INDEX` of the instance in an npz file")
 	flags.Var(setting.Words(&o.Methods), "methods", "`LIST` of "+strings.Join(methodNames(), ", ")+"; or all (default: ppo and the quick heuristics)")
@@ -68,7 +68,7 @@ func (a autoCount) Set(text string) error {
 
 func placeCommand() *cli.Command {
 	options := &placeOptions{Options: place.DefaultOptions(), rows: 15, limits: limits{setting.Seconds(math.Inf(1)), amount(math.Inf(1))}}
-	flags := declare("", options)
+	flags := append(declare("", options), jsonFlag())
 	findFlag(flags, "time-weight").(*cli.StringFlag).DefaultText = "a whole front"
 	return command(anyNumber, &cli.Command{
 		Name:      "place",
@@ -98,7 +98,12 @@ func (o *placeOptions) place(c *cli.Context) error {
 	if chosen >= 0 && missed == nil {
 		written = result.Front[chosen : chosen+1]
 	}
-	if err := errors.Join(o.print(os.Stdout, result, chosen, missed == nil), atomicfile.Write(o.out, written.WriteJSON)); err != nil {
+	if c.Bool("json") {
+		err = written.WriteJSON(os.Stdout)
+	} else {
+		err = o.print(os.Stdout, result, chosen, missed == nil)
+	}
+	if err := errors.Join(err, atomicfile.Write(o.out, written.WriteJSON)); err != nil {
 		return err
 	}
 	notef("wrote %s to %s", count(len(written), "schedule"), o.out)
@@ -117,6 +122,9 @@ func (o *placeOptions) parse(c *cli.Context) error {
 		return errors.New("--methods needs at least one method")
 	}
 	if o.file = files[0]; c.IsSet("time-weight") {
+		if c.IsSet("deadline") || c.IsSet("budget") {
+			return errors.New("--deadline and --budget choose from a whole front; give them or --time-weight, not both")
+		}
 		o.Weight = new(envs.Weight(o.weight))
 	}
 	if o.out == "" {

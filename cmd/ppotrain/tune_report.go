@@ -144,7 +144,7 @@ func (r *tuneReport) export(dir string, best []int) error {
 		}
 		stale := filepath.Join(dir, entry.Name())
 		for _, name := range append(names, ".") {
-			if path := filepath.Join(stale, name); checkOutputs([]string{path}, r.subject.Inputs()...) == nil {
+			if path := filepath.Join(stale, name); checkInputsSurvive(path, r.subject.Inputs()) == nil {
 				_ = os.Remove(path) // it may be absent, or a folder that holds more
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -49,6 +50,7 @@ func (s *Simulator) prepare() error {
 	if err := cmp.Or(s.checkKnobs(), s.checkOutputs()); err != nil {
 		return err
 	}
+	s.warnOfPlaceholders()
 	return cmp.Or(s.checkConfigurations(), s.identify())
 }
 
@@ -129,6 +131,18 @@ func (s *Simulator) checkKnobs() error {
 	return nil
 }
 
+// placeholder also matches a shell's ${name}, which is not one.
+var placeholder = regexp.MustCompile(`\$?\{\w+\}`)
+
+func (s *Simulator) warnOfPlaceholders() {
+	for _, text := range placeholder.FindAllString(strings.Join(s.spec.command, " "), -1) {
+		isKnob := slices.ContainsFunc(s.space, func(k Knob) bool { return "{"+k.Name+"}" == text })
+		if !isKnob && text[0] != '$' && text != specPlaceholder && text != runPlaceholder {
+			s.warnings = append(s.warnings, fmt.Sprintf("%s: the command has %.80s, which names no knob and is passed as it stands", s.spec.path, text))
+		}
+	}
+}
+
 // checkOutputs leaves ASTRA-sim's own outputs to be checked in a run, since they depend on the network.
 func (s *Simulator) checkOutputs() error {
 	for _, o := range s.spec.outputs {
@@ -188,7 +202,7 @@ func (s *Simulator) identify() (err error) {
 			paths = append(paths, path)
 		}
 	}
-	hash, count := sha256.New(), 0
+	hash := sha256.New()
 	for _, root := range paths {
 		if root, err = filepath.EvalSymlinks(root); err != nil {
 			return err
@@ -200,7 +214,7 @@ func (s *Simulator) identify() (err error) {
 			if info, statErr := os.Stat(path); err != nil || statErr != nil || !info.Mode().IsRegular() {
 				return err
 			}
-			if count++; count > maxInputFiles {
+			if s.hashed = append(s.hashed, path); len(s.hashed) > maxInputFiles {
 				return fmt.Errorf("%s: the inputs pass the limit of %d files", root, maxInputFiles)
 			}
 			digest, err := atomicfile.Hash(path)

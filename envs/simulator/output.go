@@ -104,12 +104,17 @@ func (o *output) read(dir string) (float64, error) {
 	for _, cell := range cells {
 		v, parseErr := table.ParseFloat(strings.TrimSpace(cell))
 		if values = append(values, v); parseErr != nil {
+			if o.key != "" && len(strings.Fields(cell)) > 1 { // a unit that changes from run to run must not go unseen
+				return 0, fmt.Errorf(`%s: %s %.40q is more than a number; name its unit in a pattern, as in '%.40s: (\S+) ms'`, o.file, o.name, cell, o.key)
+			}
 			return 0, fmt.Errorf("%s: %s %.40q %w", o.file, o.name, cell, parseErr)
 		}
 	}
 	switch {
 	case err != nil:
 		return 0, err
+	case len(values) == 0 && o.key != "" && o.key != o.name:
+		return 0, fmt.Errorf("%s has no value for %s, whose key is %.80q", o.file, o.name, o.key)
 	case len(values) == 0:
 		return 0, fmt.Errorf("%s has no value for %s", o.file, o.name)
 	case len(values) > 1 && o.take == "":
@@ -138,7 +143,7 @@ func (o *output) find(text []byte) (cells []string, err error) {
 	}
 	pattern := o.pattern
 	if pattern == nil {
-		pattern = regexp.MustCompile(`(?m)^[ \t]*` + regexp.QuoteMeta(o.key) + `[ \t]*[:=][ \t]*(\S*)`)
+		pattern = regexp.MustCompile(`(?m)^[ \t]*` + regexp.QuoteMeta(o.key) + `[ \t]*[:=][ \t]*([^#\n]*)`)
 	}
 	for _, match := range pattern.FindAllSubmatch(text, -1) {
 		cells = append(cells, string(match[1]))

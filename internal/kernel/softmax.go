@@ -11,9 +11,7 @@ func Softmax(p, logits []float32) float32 {
 	p = p[:len(logits)]
 	top := logits[0]
 	for _, v := range logits {
-		if v > top {
-			top = v
-		}
+		top = max(top, v)
 	}
 	for i, v := range logits {
 		p[i] = v - top

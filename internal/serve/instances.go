@@ -58,24 +58,28 @@ func readWorkflow(sent *wire.Workflow) (*gen.Workflow, error) {
 }
 
 func fillTable(w *gen.Workflow, sent *wire.Workflow) error {
+	known := map[string]bool{}
+	for _, d := range w.Devices {
+		known[d.Name] = true
+	}
 	for _, t := range sent.GetTasks() {
-		listed := 0
+		for _, name := range slices.Sorted(maps.Keys(t.GetDurations())) {
+			if !known[name] {
+				return invalid("task %.80q has a duration for %.80q, which is no device's name, as %.80q is", t.GetId(), name, w.Devices[0].Name)
+			}
+		}
 		for _, d := range w.Devices {
 			seconds, found := t.GetDurations()[d.Name]
 			switch {
 			case found && seconds < 0:
 				return invalid("task %.80q takes %v on %.80q; a duration must not be negative", t.GetId(), seconds, d.Name)
 			case found:
-				listed++
-			case len(t.GetDurations()) > 0:
+			case len(t.GetDurations()) > 0 && t.GetWork() == 0:
 				seconds = gen.Forbidden
 			default:
 				seconds = t.GetWork() / d.Speed
 			}
 			w.Durations = append(w.Durations, seconds)
-		}
-		if listed < len(t.GetDurations()) {
-			return invalid("task %.80q has a duration for a device that is not there", t.GetId())
 		}
 	}
 	return nil

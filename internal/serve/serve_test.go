@@ -249,6 +249,11 @@ func TestSolve(t *testing.T) {
 	if got := fmt.Sprint(r.post(t, "Solve", good).Front); got != "[{106 [{slow} {fast}]} {805 [{slow} {slow}]}]" {
 		t.Errorf("the front is %s", got)
 	}
+	// As in a file, a task with work may also run where it has no duration.
+	either := `{"time_weight": 1, ` + strings.Replace(good[1:], `"output_bytes": 9e9`, `"work": 8`, 1)
+	if got := fmt.Sprint(r.post(t, "Solve", either).Front); got != "[{101 [{fast} {fast}]}]" {
+		t.Errorf("with work and a duration, the schedule is %s", got)
+	}
 	for _, c := range []struct{ from, to, want string }{
 		{`{"workflow"`, `{"time_weight": 1, "workflow"`, " [{106 "}, {`{"workflow"`, `{"time_weight": 0, "workflow"`, " [{805 "},
 		{`{"a": 1e6}`, `{"c": 1}`, `invalid_argument task "b" has the unknown parent "c"`}, {`"output_bytes"`, `"parents": ["b"], "output_bytes"`, "invalid_argument "},

@@ -480,9 +480,9 @@ type Task struct {
 	Parents []string `protobuf:"bytes,3,rep,name=parents,proto3" json:"parents,omitempty"`
 	// The bytes that go to each child.
 	OutputBytes float64 `protobuf:"fixed64,4,opt,name=output_bytes,json=outputBytes,proto3" json:"output_bytes,omitempty"`
-	// The bytes that come from a parent, by its id, in place of its output.
+	// The bytes that come from a parent, by its id, in place of its output. It need not also be in parents.
 	InputBytes map[string]float64 `protobuf:"bytes,5,rep,name=input_bytes,json=inputBytes,proto3" json:"input_bytes,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"fixed64,2,opt,name=value"`
-	// Seconds by device name. A task that has any runs on those devices alone.
+	// Seconds by device name. They outrank work; a task with durations and no work runs on those devices alone.
 	Durations     map[string]float64 `protobuf:"bytes,6,rep,name=durations,proto3" json:"durations,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"fixed64,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
