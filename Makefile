@@ -26,12 +26,10 @@ lint: $(LINT)
 $(LINT): tools/lint/go.mod
 	$(GO) -C tools/lint build -o $@ github.com/golangci/golangci-lint/v2/cmd/golangci-lint
 
+# The figures of docs/performance.md, in about six minutes.
 bench: build
-	$(GO) test -p 1 -run '^$$' -bench . ./internal/kernel ./ppo
-	bin/ppotrain bench train --jobs 3 --devices 9
-	bin/ppotrain bench train --jobs 20 --devices 10
-	bin/ppotrain bench train --jobs 20 --devices 10 --threads 1
-	bin/ppotrain bench train --jobs 9 --devices 999
+	$(GO) test -p 1 -run '^$$' -bench . -benchtime 4s ./internal/kernel ./ppo
+	tools/bench.sh
 
 install:
 	$(GO) install ./cmd/ppotrain

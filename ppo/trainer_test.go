@@ -146,11 +146,3 @@ func TestFailedUpdateChangesNothing(t *testing.T) {
 		cancel()
 	}
 }
-
-func BenchmarkUpdate(b *testing.B) {
-	trainer := newTrainer(b, smallPlacement(b, 20, 0), models.DefaultConfig(), DefaultConfig(), 0)
-	b.ReportAllocs()
-	for b.Loop() {
-		train(b, trainer, 1)
-	}
-}

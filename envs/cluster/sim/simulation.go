@@ -63,9 +63,6 @@ func New(config Config, workload []Request) (*Simulation, error) {
 	return s, nil
 }
 
-// Config returns the cluster's description.
-func (s *Simulation) Config() Config { return s.config }
-
 // Now returns the seconds since the start.
 func (s *Simulation) Now() float64 { return s.now }
 

@@ -52,9 +52,9 @@ func (a *Application) Pace(p Placement, batch int) (pace Pace, err error) {
 	return pace, nil
 }
 
-// CompletionTime returns the seconds of a job that keeps a placement and a batch: the iterations that were
+// completionTime returns the seconds of a job that keeps a placement and a batch: the iterations that were
 // measured at that batch, times the time of a step in the fewest equal passes.
-func (a *Application) CompletionTime(p Placement, batch int) (float64, error) {
+func (a *Application) completionTime(p Placement, batch int) (float64, error) {
 	last, err := a.CompletionEpoch(batch)
 	if err != nil {
 		return 0, err
@@ -83,7 +83,7 @@ func (a *Application) fastest(gpus, perNode, maxLocal int) (best Configuration, 
 		if local := ceilDiv(batch, gpus); local < a.MinLocalBatch || local > maxLocal || gpus*a.MinLocalBatch > a.maxBatch() {
 			continue
 		}
-		if seconds, err := a.CompletionTime(Packed(gpus, perNode), batch); err == nil && (!found || seconds < best.Seconds) {
+		if seconds, err := a.completionTime(Packed(gpus, perNode), batch); err == nil && (!found || seconds < best.Seconds) {
 			best, found = Configuration{GPUs: gpus, Batch: batch, Seconds: seconds}, true
 		}
 	}

@@ -1,0 +1,44 @@
+#!/usr/bin/env bash
+# Times whole commands of bin/ppotrain, in turn with the PyTorch baseline if $PPOTRAIN_PYTHON can run it. The peak
+# memory needs GNU time.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+python=${PPOTRAIN_PYTHON:-python3}
+baseline=${PPOTRAIN_BASELINE:-../shared/tools/torch_baseline.py}
+if ! { [ -f "$baseline" ] && "$python" -c 'import torch' 2>/dev/null; }; then
+  echo "no comparison with PyTorch: set PPOTRAIN_BASELINE to the script, and PPOTRAIN_PYTHON to a Python with torch"
+  baseline=
+fi
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+# compare JOBS DEVICES BASELINE_UPDATES
+compare() {
+  local ours theirs
+  theirs=$("$python" "$baseline" --jobs "$1" --devices "$2" --updates "$3")
+  ours=$(bin/ppotrain bench train --jobs "$1" --devices "$2")
+  awk -v size="$1 x $2" -v theirs="${theirs%% *}" -v ours="${ours%% *}" \
+    'BEGIN { printf "%s: PyTorch %.0f ms, ppotrain %.1f ms, ratio %.1f\n", size, 1000 * theirs, 1000 * ours, theirs / ours }'
+}
+
+measure() {
+  echo "ppotrain ${*//$scratch/runs}"
+  if command time -f '' true 2>/dev/null; then
+    command time -o "$scratch/time" -f '  %e s, at most %M kB' bin/ppotrain "$@" 2>"$scratch/log" | tail -n 1
+    cat "$scratch/time"
+  else
+    bin/ppotrain "$@" 2>"$scratch/log" | tail -n 1
+  fi
+}
+
+if [ -n "$baseline" ]; then
+  compare 3 9 30
+  for _ in 1 2 3 4 5; do compare 20 10 10; done
+  compare 9 999 3
+fi
+measure pareto --jobs 20 --devices 10 --dir "$scratch/placement"
+measure pareto --env workflow --dir "$scratch/workflow"
+measure bench train --jobs 20 --devices 100
+measure bench train --jobs 64 --updates 3
+measure bench train --jobs 128 --updates 1
+measure bench train --encode-every 1 --updates 1
