@@ -99,7 +99,7 @@ func (s *Simulator) execute(ctx context.Context, dir string, point Point, files 
 		return nil, err
 	}
 	start := time.Now()
-	outcome, err := process.Run(ctx, dir, s.spec.limit, s.program, s.arguments(point, s.spec.dir, dir)...)
+	outcome, err := process.Invocation{Dir: dir, Limit: s.spec.limit, Program: s.program, Args: s.arguments(point, s.spec.dir, dir)}.Run(ctx)
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("running %s: %w", s.program, err), os.RemoveAll(dir))
 	}

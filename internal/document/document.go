@@ -38,8 +38,10 @@ const (
 // Node is a value. A YAML alias is the very node that it names, so a tree must not be changed.
 type Node struct {
 	Kind   Kind
+	Quoted bool
 	Line   int
 	Text   string  // of a Scalar or a Null, without the spaces around it
+	Exact  string  // Text with those spaces
 	Items  []*Node // of a List
 	Fields []Field // of a Map, in order; a key may be repeated
 }
@@ -51,11 +53,12 @@ type Field struct {
 	Value *Node
 }
 
-func scalar(text string, line int) *Node {
-	if text = strings.TrimSpace(text); text == "" {
-		return &Node{Line: line}
+func scalar(exact string, line int) *Node {
+	node := &Node{Kind: Scalar, Line: line, Text: strings.TrimSpace(exact), Exact: exact}
+	if node.Text == "" {
+		node.Kind = Null
 	}
-	return &Node{Kind: Scalar, Line: line, Text: text}
+	return node
 }
 
 var (
@@ -116,6 +119,7 @@ func (s *Stream) tree(depth int) (node *Node, err error) {
 		var text string
 		err = Decode(s, &text)
 		node = scalar(text, node.Line)
+		node.Quoted = true
 	default:
 		var literal json.RawMessage
 		if err = Decode(s, &literal); string(literal) != "null" {

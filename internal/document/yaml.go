@@ -76,6 +76,7 @@ func (c *converter) convert(from *yaml.Node, depth int) (node *Node, err error) 
 		if node = scalar(from.Value, from.Line); from.Tag == "!!null" {
 			node.Kind = Null
 		}
+		node.Quoted = from.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0
 	}
 	if err == nil && c.values > maxValues {
 		err = fmt.Errorf("line %d: %w, with its aliases expanded", from.Line, errTooMany)

@@ -3,10 +3,12 @@ package process
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os/exec"
+	"io"
+	"os"
 	"runtime"
 	"time"
 )
@@ -22,22 +24,42 @@ type Outcome struct {
 	Stdout, Stderr []byte
 }
 
-// Run runs a program with no shell and no input, in a folder. It ends the program's whole process group when the
-// program ends, the limit passes or ctx is done. An error means that the program could not start, or is ctx's.
-func Run(ctx context.Context, dir string, limit time.Duration, program string, args ...string) (Outcome, error) {
+// Invocation is a program to run, with no shell and no input.
+type Invocation struct {
+	Dir   string
+	Limit time.Duration
+	// Program is a path, a name on the PATH, or empty for this very program.
+	Program string
+	Args    []string
+	// Env holds NAME=value entries that add to this process's own.
+	Env []string
+	// Stdout and Stderr, if they are set, get the whole of each stream, and the outcome none of it.
+	Stdout, Stderr io.Writer
+}
+
+// Run ends the program's whole process group when the program ends, the limit passes or ctx is done. An error means
+// that the program could not start, or is ctx's.
+func (c Invocation) Run(ctx context.Context) (Outcome, error) {
+	program, err := c.Program, c.Permitted()
+	if program == "" && err == nil {
+		program, err = os.Executable()
+	}
+	if err != nil {
+		return Outcome{}, err
+	}
 	// Where a child dies with its parent, it really dies with the thread that started it.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 
-	limited, cancel := context.WithTimeout(ctx, limit)
+	limited, cancel := context.WithTimeout(ctx, c.Limit)
 	defer cancel()
 	var stdout, stderr ends
-	cmd := exec.CommandContext(limited, program, args...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = dir, &stdout, &stderr, ownGroup()
-	cmd.Cancel = func() error { return killGroup(cmd.Process) }
+	cmd := Command(limited, program, c.Args...)
+	cmd.Dir = c.Dir
+	cmd.Env = append(cmd.Environ(), c.Env...)
+	cmd.Stdout, cmd.Stderr = cmp.Or[io.Writer](c.Stdout, &stdout), cmp.Or[io.Writer](c.Stderr, &stderr)
 	cmd.WaitDelay = time.Second // for a child that was left behind with the streams open
-	err := cmd.Start()
-	if err == nil {
+	if err = cmd.Start(); err == nil {
 		err = cmd.Wait()
 		killStragglers(cmd.Process)
 	}
@@ -48,7 +70,7 @@ func Run(ctx context.Context, dir string, limit time.Duration, program string, a
 	switch state := cmd.ProcessState; {
 	case state != nil && state.Success():
 	case errors.Is(limited.Err(), context.DeadlineExceeded):
-		outcome.Ending, outcome.TimedOut = fmt.Sprintf("stopped at the time limit of %s", limit), true
+		outcome.Ending, outcome.TimedOut = fmt.Sprintf("stopped at the time limit of %s", c.Limit), true
 	case state == nil:
 		return outcome, err
 	default:
