@@ -48,6 +48,9 @@ func (r *run) setAside() error {
 	if err := r.locks.alone(); err != nil {
 		return err
 	}
+	if err := r.takeOver(); err != nil {
+		return err
+	}
 	if err := atomicfile.MakeDir(moving); err != nil {
 		return fmt.Errorf("cannot set the run aside: %w", err)
 	}

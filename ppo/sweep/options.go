@@ -62,6 +62,8 @@ type Hooks struct {
 	Started   func(task Task)
 	Updated   func(code string, row logs.Update)
 	Validated func(code string, row logs.Validation)
+	// Saved is called when a weight's [Files] agree with each other. An error stops the run.
+	Saved func(code string) error
 	// Noted reports something that was skipped, repaired or moved.
 	Noted func(note string)
 }

@@ -104,7 +104,7 @@ func (r *run) readValidation() (err error) {
 	return err
 }
 
-// open makes the folder a run with these settings, or checks that it is one.
+// open makes the folder a run with these settings, or checks that it is one. Others wait until locks.join.
 func (r *run) open(ctx context.Context) error {
 	if err := r.locks.enter(ctx); err != nil {
 		return err
@@ -128,13 +128,13 @@ func (r *run) open(ctx context.Context) error {
 			err = r.folder.WriteSettings(stored)
 		}
 	}
-	if err == nil && r.validation != nil {
-		err = r.saveValidation(ctx)
+	if err == nil {
+		err = r.takeOver()
 	}
-	if err != nil {
+	if err != nil || r.validation == nil {
 		return err
 	}
-	return r.locks.join()
+	return r.saveValidation(ctx)
 }
 
 // saveValidation puts the validation instances in the folder, where later commands look for them.

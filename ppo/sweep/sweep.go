@@ -26,11 +26,19 @@ func Weights() []envs.Weight {
 //
 // With a conditioned network it trains one policy on all weights at once, as [Train] does.
 func Pareto(ctx context.Context, settings *Settings, options Options, weights ...envs.Weight) (*logs.Run, error) {
+	jobs, err := planPareto(settings, options, weights)
+	if err != nil {
+		return nil, err
+	}
+	return execute(ctx, settings, options, jobs)
+}
+
+func planPareto(settings *Settings, options Options, weights []envs.Weight) ([]*job, error) {
 	if settings.Network.Conditioned {
 		if len(weights) > 0 {
 			return nil, fault.Inputf("--weights does not apply with --conditioned, which trains on every weight")
 		}
-		return Train(ctx, settings, options, envs.AnyWeight)
+		return []*job{{weight: envs.AnyWeight, updates: options.Updates}}, options.validate(nil)
 	}
 	if len(weights) == 0 {
 		weights = Weights()
@@ -42,7 +50,7 @@ func Pareto(ctx context.Context, settings *Settings, options Options, weights ..
 	if options.Base != "" {
 		jobs[0].updates = 0
 	}
-	return execute(ctx, settings, options, jobs)
+	return jobs, nil
 }
 
 // Train trains one weight, from Options.Base or else from random parameters. Otherwise it is like [Pareto]. The
@@ -119,6 +127,9 @@ func execute(ctx context.Context, settings *Settings, options Options, jobs []*j
 	}
 	defer func() { err = errors.Join(err, r.locks.release()) }()
 	if err := r.open(ctx); err != nil {
+		return nil, err
+	}
+	if err := r.locks.join(); err != nil {
 		return nil, err
 	}
 	// Every lock is taken before any training, so a second process is refused at once and never overtakes this one.

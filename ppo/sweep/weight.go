@@ -186,7 +186,11 @@ func (t *training) save() error {
 			return err
 		}
 	}
-	return t.folder.WriteProgress(t.code, logs.Progress{
+	err := t.folder.WriteProgress(t.code, logs.Progress{
 		Update: t.update, Updates: max(t.updates, t.update), Done: t.state.Done, Seconds: t.state.Seconds, Kernels: kernel.Path(),
 	})
+	if err != nil || t.options.Hooks.Saved == nil {
+		return err
+	}
+	return t.options.Hooks.Saved(t.code)
 }
