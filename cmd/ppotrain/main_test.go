@@ -18,7 +18,7 @@ import (
 
 // TestMain puts the program on the PATH, so that tests run it as a user does.
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"ppotrain": main, "tinysim": tinySimulator})
+	testscript.Main(m, map[string]func(){"ppotrain": main, "tinysim": tinySimulator, "probe": probe})
 }
 
 func TestScripts(t *testing.T) {

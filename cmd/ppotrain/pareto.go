@@ -25,10 +25,19 @@ func paretoCommand() *cli.Command {
 		Description: "Run it again to continue after any stop. With --base, that checkpoint is the policy for 5/5.\n" +
 			"With --conditioned, one policy learns every weight at once.\n\n" +
 			"Example:\n  ppotrain pareto --jobs 20 --devices 10\n  ppotrain pareto --env workflow --conditioned",
-		Flags: declareTraining(own),
-		Action: trainingAction(own, func(ctx context.Context, settings *sweep.Settings, options sweep.Options) (*logs.Run, error) {
-			return sweep.Pareto(ctx, settings, options, weights...)
-		}),
+		Flags: append(declareTraining(own), declareTemporal()...),
+		Action: func(c *cli.Context) error {
+			client, err := temporalClient(c)
+			if err != nil {
+				return err
+			}
+			return trainingAction(own, func(ctx context.Context, settings *sweep.Settings, options sweep.Options) (*logs.Run, error) {
+				if client != nil {
+					return client.Pareto(ctx, settings, options, weights...)
+				}
+				return sweep.Pareto(ctx, settings, options, weights...)
+			})(c)
+		},
 	})
 }
 

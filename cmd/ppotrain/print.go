@@ -12,6 +12,7 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"github.com/ppotrain/ppotrain/internal/grid"
 	"github.com/ppotrain/ppotrain/logs"
 	"github.com/ppotrain/ppotrain/validate"
 )
@@ -26,7 +27,8 @@ func printTable(w io.Writer, rows [][]string) error {
 }
 
 type jsonReport interface {
-	evalReport | benchReport | *rpcReport | []runStatus | profileReport | simulateReport | checkpointFacts | datasetFacts | workflowFacts | workloadFacts
+	evalReport | benchReport | *rpcReport | []runStatus | profileReport | simulateReport | *grid.Report |
+		checkpointFacts | datasetFacts | workflowFacts | workloadFacts
 }
 
 func printJSON[T jsonReport](value T) error {
