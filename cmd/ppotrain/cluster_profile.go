@@ -15,8 +15,8 @@ import (
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/cluster"
 	"github.com/ppotrain/ppotrain/envs/cluster/traces"
+	"github.com/ppotrain/ppotrain/internal/chart"
 	"github.com/ppotrain/ppotrain/internal/fault"
-	"github.com/ppotrain/ppotrain/logs/plot"
 )
 
 type profileOptions struct {
@@ -73,14 +73,14 @@ func (o *profileOptions) profile(c *cli.Context) error {
 	o.plot.beside(filepath.Join(runsFolder, a.Name+".profile.png"), ".png")
 	noteSynthetic(o.settings)
 	report, perNode := profileReport{Version: 1, Application: a.Name, Synthetic: o.settings.Traces == ""}, o.settings.Cluster.GPUsPerNode
-	picture := plot.Profile{Title: a.Name}
+	picture := chart.Profile{Title: a.Name}
 	for _, config := range a.Profile(perNode) {
 		last, _ := a.CompletionEpoch(config.Batch) // a profile's batches are in range
 		end, _ := a.Epoch(config.Batch, last)
 		onePass, _ := a.BestBatch(config.GPUs, perNode)
 		row := profileRow{config, config.GPUHours(), last + 1, end.BestMetric, onePass, slices.Contains(a.Efficient(perNode), config)}
 		report.Rows = append(report.Rows, row)
-		picture.Sizes = append(picture.Sizes, plot.Size{GPUs: row.GPUs, Efficient: row.Efficient, Objectives: envs.Objectives{Time: row.Seconds, Cost: row.GPUHours}})
+		picture.Sizes = append(picture.Sizes, chart.Size{GPUs: row.GPUs, Efficient: row.Efficient, Objectives: envs.Objectives{Time: row.Seconds, Cost: row.GPUHours}})
 	}
 	if c.Bool("json") {
 		err = printJSON(report)

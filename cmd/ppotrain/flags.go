@@ -7,9 +7,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/ppotrain/ppotrain/internal/chart"
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/setting"
-	"github.com/ppotrain/ppotrain/logs/plot"
 )
 
 // flagsFunc makes a function a group of settings.
@@ -110,7 +110,7 @@ func flagsFirst(app *cli.App, args []string) []string {
 		switch arg := args[i]; {
 		case arg == "--":
 			files, i = append(files, args[i+1:]...), len(args)
-		case strings.HasPrefix(arg, "--plot=") && plot.PictureFormat(arg) != "":
+		case strings.HasPrefix(arg, "--plot=") && chart.PictureFormat(arg) != "":
 			ordered, files = append(ordered, "--plot"), append(files, strings.TrimPrefix(arg, "--plot="))
 		case len(arg) < 2 || arg[0] != '-':
 			files = append(files, arg)

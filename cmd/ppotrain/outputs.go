@@ -10,8 +10,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
+	"github.com/ppotrain/ppotrain/internal/chart"
 	"github.com/ppotrain/ppotrain/internal/fault"
-	"github.com/ppotrain/ppotrain/logs/plot"
 )
 
 // plotFlag is --plot, which the name of a picture may follow.
@@ -31,7 +31,7 @@ func (p *plotFlag) declare(flags *flag.FlagSet, what string) {
 // take finds the picture's name among a command's arguments, and returns the others, of which there must be count.
 func (p *plotFlag) take(c *cli.Context, count int) (files []string, err error) {
 	files = c.Args().Slice()
-	if i := slices.IndexFunc(files, func(path string) bool { return plot.PictureFormat(path) != "" }); i >= 0 && p.wanted {
+	if i := slices.IndexFunc(files, func(path string) bool { return chart.PictureFormat(path) != "" }); i >= 0 && p.wanted {
 		p.path = files[i]
 		files = slices.Delete(files, i, i+1)
 	}

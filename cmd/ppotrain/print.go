@@ -27,7 +27,7 @@ func printTable(w io.Writer, rows [][]string) error {
 }
 
 type jsonReport interface {
-	evalReport | benchReport | *rpcReport | []runStatus | profileReport | simulateReport | *grid.Report |
+	evalReport | benchReport | *rpcReport | []runStatus | profileReport | simulateReport | *grid.Report | tuneFront |
 		checkpointFacts | datasetFacts | workflowFacts | workloadFacts
 }
 

@@ -44,7 +44,7 @@ func tuneCommand() *cli.Command {
 		Usage: "search a command-line simulator's configurations for the front of time and cost",
 		Description: "Every run is kept in a cache, so the same command continues after any stop, and so does one with a larger --budget.\n\n" +
 			"Example:\n  ppotrain tune --spec examples/simulator/spec.yaml --method ppo --budget 60",
-		Flags:  declare("", options),
+		Flags:  append(declare("", options), jsonFlag()),
 		Action: options.tune,
 	})
 }
@@ -73,7 +73,7 @@ func (o *tuneOptions) tune(c *cli.Context) error {
 	if errors.Is(err, context.Canceled) {
 		notef("the finished runs are in the cache; run the same command again to continue")
 	}
-	return errors.Join(err, o.write(report))
+	return errors.Join(err, o.write(report, c.Bool("json")))
 }
 
 func (o *tuneOptions) open(c *cli.Context) (*simulator.Simulator, error) {
@@ -104,7 +104,7 @@ func (o *tuneOptions) open(c *cli.Context) (*simulator.Simulator, error) {
 }
 
 // write reports what there is, after a stop too.
-func (o *tuneOptions) write(r *tuneReport) error {
+func (o *tuneOptions) write(r *tuneReport, asJSON bool) error {
 	if len(r.trials) == 0 {
 		return nil
 	}
@@ -117,7 +117,13 @@ func (o *tuneOptions) write(r *tuneReport) error {
 		return nil
 	}
 	dir := besidePath(o.out, ".best")
-	if err := errors.Join(r.print(os.Stdout, best), r.export(dir, best)); err != nil {
+	var err error
+	if asJSON {
+		err = printJSON(r.front(best))
+	} else {
+		err = r.print(os.Stdout, best)
+	}
+	if err := errors.Join(err, r.export(dir, best)); err != nil {
 		return err
 	}
 	notef("wrote %s to %s", count(len(best), "configuration"), dir)

@@ -11,10 +11,11 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/simulator"
 	"github.com/ppotrain/ppotrain/envs/simulator/tune"
+	"github.com/ppotrain/ppotrain/internal/chart"
 	"github.com/ppotrain/ppotrain/internal/table"
-	"github.com/ppotrain/ppotrain/logs/plot"
 )
 
 // tuneReport holds the trials of all the methods, one method after another.
@@ -50,6 +51,32 @@ func knobNames(space simulator.Space) (names []string) {
 	return names
 }
 
+type tuneFront struct {
+	Version int          `json:"format_version"`
+	Runs    int          `json:"runs"`
+	Front   []tunedPoint `json:"front"`
+}
+
+type tunedPoint struct {
+	envs.Objectives
+	Reward float64           `json:"reward,omitempty"`
+	Knobs  map[string]string `json:"knobs"`
+	Method string            `json:"method"`
+}
+
+func (r *tuneReport) front(best []int) tuneFront {
+	space, front := r.subject.Space(), tuneFront{Version: 1, Runs: len(r.trials)}
+	for _, i := range best {
+		t := r.trials[i]
+		point := tunedPoint{Objectives: t.Objectives, Reward: t.ArchGym, Knobs: map[string]string{}, Method: r.methods[i]}
+		for k, value := range space.Values(t.Point) {
+			point.Knobs[space[k].Name] = value
+		}
+		front.Front = append(front.Front, point)
+	}
+	return front
+}
+
 // exact formats a result as the simulator gave it.
 func exact(v float64) string { return strconv.FormatFloat(v, 'g', 12, 64) }
 
@@ -78,7 +105,7 @@ func (r *tuneReport) print(w io.Writer, best []int) error {
 			}
 		}
 		if len(s.Successes) > 0 {
-			fastest := slices.MinFunc(s.Successes, func(a, b plot.Success) int { return cmp.Compare(a.Time, b.Time) })
+			fastest := slices.MinFunc(s.Successes, func(a, b chart.Success) int { return cmp.Compare(a.Time, b.Time) })
 			least, at = exact(fastest.Time), strconv.Itoa(fastest.Run)
 		}
 		rows = append(rows, []string{s.Method, strconv.Itoa(s.Runs), strconv.Itoa(cached), strconv.Itoa(s.Runs - len(s.Successes)), least, at})
@@ -152,15 +179,15 @@ func (r *tuneReport) export(dir string, best []int) error {
 	return err
 }
 
-func (r *tuneReport) picture() *plot.Searches {
-	p := &plot.Searches{ByReward: r.subject.Observes()}
+func (r *tuneReport) picture() *chart.Searches {
+	p := &chart.Searches{ByReward: r.subject.Observes()}
 	for i, t := range r.trials {
 		if i == 0 || r.methods[i] != r.methods[i-1] {
-			p.Methods = append(p.Methods, plot.Search{Method: r.methods[i]})
+			p.Methods = append(p.Methods, chart.Search{Method: r.methods[i]})
 		}
 		s := &p.Methods[len(p.Methods)-1]
 		if s.Runs++; t.Status == simulator.OK {
-			s.Successes = append(s.Successes, plot.Success{Run: s.Runs, Objectives: t.Objectives, Reward: t.ArchGym})
+			s.Successes = append(s.Successes, chart.Success{Run: s.Runs, Objectives: t.Objectives, Reward: t.ArchGym})
 		}
 	}
 	return p

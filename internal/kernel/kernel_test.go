@@ -44,11 +44,12 @@ func definition(p Product, before []float32) []float32 {
 	out := make([]float32, p.M*p.N)
 	for at := range out {
 		i, j, sum := at/p.N, at%p.N, 0.0
-		if p.Accumulate {
+		switch {
+		case p.Accumulate:
 			sum = float64(before[at])
-		} else if p.BiasRows != nil {
+		case p.BiasRows != nil:
 			sum = float64(p.Bias[int(p.BiasRows[i])*p.N+j])
-		} else if p.Bias != nil {
+		case p.Bias != nil:
 			sum = float64(p.Bias[j])
 		}
 		for k := range p.K {

@@ -1,4 +1,4 @@
-package plot
+package chart
 
 import (
 	"cmp"

@@ -1,4 +1,4 @@
-package plot
+package chart
 
 import (
 	"gonum.org/v1/plot/plotter"
