@@ -48,7 +48,7 @@ func work(t *Trainer) (rows, operations float64) {
 
 // peak returns the GFLOP/s of products that share nothing and never leave the first-level cache.
 func peak(b *testing.B, threads int) float64 {
-	const m, n, k, pieces, repeats = 24, 32, 128, 200, 100
+	const m, n, k, pieces, repeats = 24, 32, 128, 600, 100
 	products, outputs := make([]kernel.Product, threads), make([][]float32, threads)
 	for i := range products {
 		products[i], outputs[i] = kernel.Product{M: m, N: n, K: k, A: slices.Repeat([]float32{1}, m*k), B: slices.Repeat([]float32{1}, k*n)}, make([]float32, m*n)
