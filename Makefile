@@ -9,9 +9,12 @@ build:
 test:
 	$(GO) test ./...
 
-# The race detector cannot see into assembly, so it runs on the portable kernels.
+# The race detector cannot see into assembly, so it runs on the portable kernels. That is slow, so of the
+# command's tests it takes those that exercise the command's own goroutines.
+race: export GORACE = atexit_sleep_ms=0
 race:
-	$(GO) test -race -tags purego ./...
+	$(GO) test -race -tags purego $$($(GO) list ./... | grep -v /cmd/)
+	$(GO) test -race -tags purego -run 'Served|Coordinator|Interrupt|StoppedGrid' ./cmd/ppotrain
 
 lint: $(LINT)
 	$(LINT) run ./...
@@ -26,9 +29,11 @@ lint: $(LINT)
 $(LINT): tools/lint/go.mod
 	$(GO) -C tools/lint build -o $@ github.com/golangci/golangci-lint/v2/cmd/golangci-lint
 
-# The figures of docs/performance.md, in about six minutes.
+# The figures of docs/performance.md, in about five minutes.
 bench: build
-	$(GO) test -p 1 -run '^$$' -bench . -benchtime 4s ./internal/kernel ./ppo
+	$(GO) test -run '^$$' -bench . ./internal/kernel
+	$(GO) test -run '^$$' -bench Update -benchtime 5s ./ppo
+	$(GO) test -run '^$$' -bench Threads -benchtime 30x ./ppo
 	tools/bench.sh
 
 install:

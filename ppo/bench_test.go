@@ -71,11 +71,14 @@ func BenchmarkUpdate(b *testing.B) {
 	for _, size := range [][2]int{{3, 9}, {20, 10}, {9, 999}, {64, 10}, {20, 100}} {
 		b.Run(fmt.Sprintf("%dx%d", size[0], size[1]), func(b *testing.B) {
 			trainer := placementTrainer(b, size[0], size[1], 0)
-			var rows, operations float64
+			var rows, operations, choices float64
 			for b.Loop() {
 				train(b, trainer, 1)
 				r, o := work(trainer)
 				rows, operations = rows+r, operations+o
+				for _, e := range trainer.episodes {
+					choices += float64(len(e.offered) + len(e.options)/trainer.model.Shape.Option)
+				}
 			}
 			elapsed, peaks := float64(b.Elapsed().Nanoseconds()), make([]float64, 9)
 			for i := range peaks {
@@ -83,6 +86,7 @@ func BenchmarkUpdate(b *testing.B) {
 			}
 			b.ReportMetric(rows/float64(b.N), "rows/op")
 			b.ReportMetric(elapsed/rows, "ns/row")
+			b.ReportMetric(elapsed/choices, "ns/choice")
 			b.ReportMetric(operations/elapsed, "GFLOP/s")
 			b.ReportMetric(median(peaks), "peak-GFLOP/s")
 		})
