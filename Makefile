@@ -9,11 +9,11 @@ build:
 test:
 	$(GO) test ./...
 
-# The race detector cannot see into assembly, so it runs on the portable kernels. That is slow, so of the
-# command's tests it takes those that exercise the command's own goroutines.
+# The race detector cannot see into assembly, so it runs on the portable kernels. That is slow, so it leaves
+# out the long tests of how well a policy learns, and takes only those of the command that exercise its goroutines.
 race: export GORACE = atexit_sleep_ms=0
 race:
-	$(GO) test -race -tags purego $$($(GO) list ./... | grep -v /cmd/)
+	$(GO) test -race -tags purego -skip 'Learns|Learners|WithinFivePercent|AConditionedPolicy|InvalidCases' $$($(GO) list ./... | grep -v /cmd/)
 	$(GO) test -race -tags purego -run 'Served|Coordinator|Interrupt|StoppedGrid' ./cmd/ppotrain
 
 lint: $(LINT)
