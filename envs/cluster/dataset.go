@@ -1,7 +1,6 @@
 package cluster
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -10,44 +9,35 @@ import (
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/cluster/sim"
 	"github.com/ppotrain/ppotrain/gen"
+	"github.com/ppotrain/ppotrain/internal/dataset"
 )
 
 // ReadDataset implements [envs.Datasets]. It takes an npz file of workloads, or one workload as CSV.
-func (p *Problem) ReadDataset(path string) (instances []envs.Instance, err error) {
-	workloads, err := p.readWorkloads(path)
+func (p *Problem) ReadDataset(path string) ([]envs.Instance, error) {
+	if isArchive(path) {
+		return dataset.Read(path, gen.ReadWorkloads, p.storedInstance)
+	}
+	workload, err := sim.ReadWorkload(path, p.set, p.settings.Cluster)
 	if err != nil {
 		return nil, err
 	}
-	for i, workload := range workloads {
-		instance, err := p.NewInstance(workload)
-		if err != nil {
-			return nil, fmt.Errorf("%s: instance %d: %w", path, i, err)
-		}
-		instances = append(instances, instance)
+	instance, err := p.NewInstance(workload)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return instances, nil
+	return []envs.Instance{instance}, nil
 }
 
-func (p *Problem) readWorkloads(path string) ([][]sim.Request, error) {
-	if !isArchive(path) {
-		workload, err := sim.ReadWorkload(path, p.set, p.settings.Cluster)
-		return [][]sim.Request{workload}, err
-	}
-	stored, err := gen.ReadWorkloads(path)
-	if err != nil {
-		return nil, err
-	}
-	workloads := make([][]sim.Request, len(stored))
-	for i, jobs := range stored {
-		for index, j := range jobs {
-			r := sim.Request{Submitted: j.Submitted, GPUs: j.GPUs, Batch: j.Batch}
-			if r.Application, err = p.set.Application(j.Application); err != nil {
-				return nil, fmt.Errorf("%s: instance %d: job %d: %w", path, i, index, err)
-			}
-			workloads[i] = append(workloads[i], named(r, index))
+func (p *Problem) storedInstance(jobs gen.Workload) (*Instance, error) {
+	workload := make([]sim.Request, len(jobs))
+	for i, j := range jobs {
+		application, err := p.set.Application(j.Application)
+		if err != nil {
+			return nil, fmt.Errorf("job %d: %w", i, err)
 		}
+		workload[i] = named(sim.Request{Application: application, Submitted: j.Submitted, GPUs: j.GPUs, Batch: j.Batch}, i)
 	}
-	return workloads, nil
+	return p.NewInstance(workload)
 }
 
 func isArchive(path string) bool {
@@ -62,15 +52,10 @@ func isArchive(path string) bool {
 
 // WriteDataset implements [envs.Datasets].
 func (*Problem) WriteDataset(w io.Writer, count int, instance func(int) (envs.Instance, error)) error {
-	return gen.WriteWorkloads(w, count, func(index int) (jobs gen.Workload, err error) {
-		in, err := instance(index)
-		own, ok := in.(*Instance)
-		if !ok || err != nil {
-			return nil, cmp.Or(err, fmt.Errorf("a %T is not a cluster instance", in))
-		}
-		for _, r := range own.workload {
+	return gen.WriteWorkloads(w, count, dataset.Entries(instance, func(in *Instance) (jobs gen.Workload) {
+		for _, r := range in.workload {
 			jobs = append(jobs, gen.Job{Application: r.Application.Name, Submitted: r.Submitted, GPUs: r.GPUs, Batch: r.Batch})
 		}
-		return jobs, nil
-	})
+		return jobs
+	}))
 }

@@ -36,12 +36,12 @@ func (a *Assignment) Move(task, device int32) {
 func (a *Assignment) share(task int32) envs.Objectives {
 	in, here := a.instance, a.devices[task]
 	share := in.own(task).on(in.data.Devices[here])
-	for _, p := range in.predecessors.of(int(task)) {
+	for _, p := range in.predecessors.Of(task) {
 		if a.devices[p] != here {
 			share.Time += in.data.Devices[here].Latency
 		}
 	}
-	for _, s := range in.successors.of(int(task)) {
+	for _, s := range in.successors.Of(task) {
 		if there := a.devices[s]; there != here {
 			share.Time += in.data.Devices[there].Latency
 		}

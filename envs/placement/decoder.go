@@ -28,7 +28,7 @@ func (in *Instance) Decoder() func(*envs.Solution) {
 func (in *Instance) TaskTime(choices []int32, task int32) float64 {
 	device := in.data.Devices[choices[task]]
 	time := in.own(task).on(device).Time
-	for _, p := range in.predecessors.of(int(task)) {
+	for _, p := range in.predecessors.Of(task) {
 		if choices[p] != choices[task] {
 			time += device.Latency
 		}

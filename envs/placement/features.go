@@ -38,7 +38,7 @@ func (e *episode) startView() {
 	v.nodes, v.waiting = make([]float32, 0, in.Tasks()*nodeFeatures), make([]int32, in.Tasks())
 	meanWork := max(in.whole.work/in.whole.tasks, math.SmallestNonzeroFloat64)
 	for t, work := range in.data.Work {
-		before, after := len(in.predecessors.of(t)), len(in.successors.of(t))
+		before, after := len(in.predecessors.Of(int32(t))), len(in.successors.Of(int32(t)))
 		v.waiting[t] = int32(before)
 		v.nodes = append(v.nodes,
 			2*feature.Squash(work, meanWork), 2*feature.Squash(float64(before), 2), 2*feature.Squash(float64(after), 2), feature.Flag(before == 0),
@@ -65,7 +65,7 @@ func (e *episode) notePlaced(task, host int32) {
 		e.view.prospects[job], e.view.stale = prospect{}, true
 	}
 	row[6], row[7] = 1, e.view.traits[host].dearer
-	for _, s := range e.instance.successors.of(int(task)) {
+	for _, s := range e.instance.successors.Of(task) {
 		e.view.waiting[s]--
 	}
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/gen"
+	"github.com/ppotrain/ppotrain/internal/ragged"
 )
 
 // Instance is one placement problem. It implements [envs.Instance] and [envs.CloudPlatform].
@@ -13,9 +14,9 @@ type Instance struct {
 	length   int // tasks in a job
 	capacity int // of a fog device; the number of tasks if that is no limit
 
-	predecessors, successors lists[int32]
+	predecessors, successors ragged.Lists[int32]
 	// links holds each job's edges, except those from one of its tasks to the next.
-	links lists[envs.Edge]
+	links ragged.Lists[envs.Edge]
 	// rest describes, for each task, its job from that task on.
 	rest  []load
 	whole load
@@ -49,19 +50,19 @@ func newInstance(data gen.Placement, capacity int) *Instance {
 	if capacity > 0 {
 		in.capacity = min(capacity, tasks)
 	}
-	in.predecessors = group(tasks, func(add func(int, int32)) {
+	in.predecessors = ragged.Group(tasks, func(add func(int32, int32)) {
 		for _, e := range data.Edges {
-			add(int(e.To), e.From)
+			add(e.To, e.From)
 		}
 	})
-	in.successors = group(tasks, func(add func(int, int32)) {
+	in.successors = ragged.Group(tasks, func(add func(int32, int32)) {
 		for _, e := range data.Edges {
-			add(int(e.From), e.To)
+			add(e.From, e.To)
 		}
 	})
-	in.links = group(data.Jobs, func(add func(int, envs.Edge)) {
+	in.links = ragged.Group(data.Jobs, func(add func(int32, envs.Edge)) {
 		for _, e := range data.Edges {
-			if from, to := in.job(e.From), in.job(e.To); from != to {
+			if from, to := int32(in.job(e.From)), int32(in.job(e.To)); from != to {
 				add(from, e)
 				add(to, e)
 			} else if e.From+1 != e.To {
@@ -88,7 +89,7 @@ func (in *Instance) job(task int32) int { return int(uint32(task) / uint32(in.le
 
 func (in *Instance) own(task int32) load {
 	l := load{tasks: 1, work: in.data.Work[task]}
-	if len(in.predecessors.of(int(task))) == 0 {
+	if len(in.predecessors.Of(task)) == 0 {
 		l.roots = 1
 	}
 	return l
@@ -117,27 +118,4 @@ func (in *Instance) limit(device int) int {
 		return in.Tasks()
 	}
 	return in.capacity
-}
-
-// lists holds many short lists in one array.
-type lists[T int32 | envs.Edge] struct {
-	starts []int32
-	items  []T
-}
-
-func (l *lists[T]) of(index int) []T { return l.items[l.starts[index]:l.starts[index+1]] }
-
-// group builds count lists from the items that each adds. It calls each twice.
-func group[T int32 | envs.Edge](count int, each func(add func(list int, item T))) lists[T] {
-	starts := make([]int32, count+2)
-	each(func(list int, _ T) { starts[list+2]++ })
-	for i := 2; i < len(starts); i++ {
-		starts[i] += starts[i-1]
-	}
-	items := make([]T, starts[count+1])
-	each(func(list int, item T) {
-		items[starts[list+1]] = item
-		starts[list+1]++
-	})
-	return lists[T]{starts: starts[:count+1], items: items}
 }

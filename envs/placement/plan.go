@@ -148,10 +148,10 @@ func (b *boundary) price(prices []float64, movers load) {
 // priceTask writes, for each host, the part of the plan's objective that depends on one task being there.
 func (p *plan) priceTask(prices []float64, task int32) {
 	b := boundary{plan: p}
-	for _, from := range p.instance.predecessors.of(int(task)) {
+	for _, from := range p.instance.predecessors.Of(task) {
 		b.enter(from)
 	}
-	for _, to := range p.instance.successors.of(int(task)) {
+	for _, to := range p.instance.successors.Of(task) {
 		b.leave(to)
 	}
 	b.price(prices, p.instance.own(task))
@@ -162,10 +162,10 @@ func (p *plan) priceRest(prices []float64, task int32) {
 	in, b := p.instance, boundary{plan: p}
 	job := in.job(task)
 	end := int32((job + 1) * in.length)
-	if before := in.predecessors.of(int(task)); int(task) > job*in.length && len(before) > 0 && before[len(before)-1] == task-1 {
+	if before := in.predecessors.Of(task); int(task) > job*in.length && len(before) > 0 && before[len(before)-1] == task-1 {
 		b.enter(task - 1)
 	}
-	for _, e := range in.links.of(job) {
+	for _, e := range in.links.Of(int32(job)) {
 		switch from, to := e.From >= task && e.From < end, e.To >= task && e.To < end; {
 		case to && !from:
 			b.enter(e.From)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/gen"
+	"github.com/ppotrain/ppotrain/internal/dataset"
 	"github.com/ppotrain/ppotrain/internal/setting"
 )
 
@@ -58,27 +59,9 @@ func (p *problem) Generate(rng *rand.Rand) (envs.Instance, error) {
 }
 
 func (p *problem) ReadDataset(path string) ([]envs.Instance, error) {
-	all, err := gen.ReadPlacements(path)
-	if err != nil {
-		return nil, err
-	}
-	instances := make([]envs.Instance, len(all))
-	for i, data := range all {
-		instances[i] = newInstance(data, p.settings.Capacity)
-	}
-	return instances, nil
+	return dataset.Read(path, gen.ReadPlacements, func(data gen.Placement) (*Instance, error) { return newInstance(data, p.settings.Capacity), nil })
 }
 
 func (*problem) WriteDataset(w io.Writer, count int, instance func(int) (envs.Instance, error)) error {
-	return gen.WritePlacements(w, count, func(index int) (gen.Placement, error) {
-		in, err := instance(index)
-		if err != nil {
-			return gen.Placement{}, err
-		}
-		own, ok := in.(*Instance)
-		if !ok {
-			return gen.Placement{}, fmt.Errorf("a %T is not a placement instance", in)
-		}
-		return own.data, nil
-	})
+	return gen.WritePlacements(w, count, dataset.Entries(instance, func(in *Instance) gen.Placement { return in.data }))
 }

@@ -1,33 +1,34 @@
 package workflow
 
-import "github.com/ppotrain/ppotrain/gen"
+import (
+	"github.com/ppotrain/ppotrain/gen"
+	"github.com/ppotrain/ppotrain/internal/ragged"
+)
 
 // links lists each task's neighbours in one direction, and the bytes that pass between them.
 type links struct {
-	first []int32 // for each task, and one more
-	tasks []int32
-	bytes []float64
+	tasks ragged.Lists[int32]
+	bytes ragged.Lists[float64]
 }
 
 func newLinks(w *gen.Workflow, ends func(gen.Dependency) (own, other int32)) links {
-	l := links{make([]int32, len(w.Tasks)+2), make([]int32, len(w.Dependencies)), make([]float64, len(w.Dependencies))}
-	for _, d := range w.Dependencies {
-		own, _ := ends(d)
-		l.first[own+2]++
+	return links{
+		tasks: ragged.Group(len(w.Tasks), func(add func(int32, int32)) {
+			for _, d := range w.Dependencies {
+				add(ends(d))
+			}
+		}),
+		bytes: ragged.Group(len(w.Tasks), func(add func(int32, float64)) {
+			for _, d := range w.Dependencies {
+				own, _ := ends(d)
+				add(own, d.Bytes)
+			}
+		}),
 	}
-	for t := 2; t < len(l.first); t++ {
-		l.first[t] += l.first[t-1]
-	}
-	for _, d := range w.Dependencies {
-		own, other := ends(d)
-		l.tasks[l.first[own+1]], l.bytes[l.first[own+1]] = other, d.Bytes
-		l.first[own+1]++
-	}
-	return l
 }
 
-func (l *links) of(task int32) []int32        { return l.tasks[l.first[task]:l.first[task+1]] }
-func (l *links) bytesOf(task int32) []float64 { return l.bytes[l.first[task]:l.first[task+1]] }
+func (l *links) of(task int32) []int32        { return l.tasks.Of(task) }
+func (l *links) bytesOf(task int32) []float64 { return l.bytes.Of(task) }
 
 // parentCounts returns how many parents each task has.
 func (in *Instance) parentCounts() []int32 {

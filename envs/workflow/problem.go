@@ -1,14 +1,13 @@
 package workflow
 
 import (
-	"cmp"
 	"flag"
-	"fmt"
 	"io"
 	"math/rand/v2"
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/gen"
+	"github.com/ppotrain/ppotrain/internal/dataset"
 )
 
 // Name is the environment's name in the registry.
@@ -58,23 +57,9 @@ func (p *problem) Generate(rng *rand.Rand) (envs.Instance, error) {
 }
 
 func (p *problem) ReadDataset(path string) ([]envs.Instance, error) {
-	all, err := gen.ReadWorkflows(path)
-	if err != nil {
-		return nil, err
-	}
-	instances := make([]envs.Instance, len(all))
-	for i, w := range all {
-		instances[i] = newInstance(w, p.settings.Billing)
-	}
-	return instances, nil
+	return dataset.Read(path, gen.ReadWorkflows, func(w *gen.Workflow) (*Instance, error) { return newInstance(w, p.settings.Billing), nil })
 }
 
 func (*problem) WriteDataset(w io.Writer, count int, instance func(int) (envs.Instance, error)) error {
-	return gen.WriteWorkflows(w, count, func(index int) (*gen.Workflow, error) {
-		in, err := instance(index)
-		if own, ok := in.(*Instance); ok && err == nil {
-			return own.data, nil
-		}
-		return nil, cmp.Or(err, fmt.Errorf("a %T is not a workflow instance", in))
-	})
+	return gen.WriteWorkflows(w, count, dataset.Entries(instance, func(in *Instance) *gen.Workflow { return in.data }))
 }
