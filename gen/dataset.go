@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/npz"
 )
 
@@ -58,8 +59,11 @@ func readDataset[T Placement | *Workflow | Workload](path, kind string, decode f
 	if err != nil {
 		return nil, err
 	}
-	if version, ours := strings.CutPrefix(archive.Comment, versionPrefix); ours && version != strconv.Itoa(datasetVersion) {
-		return nil, fmt.Errorf("dataset format %q is newer than this program's %d; upgrade ppotrain", version, datasetVersion)
+	if text, ours := strings.CutPrefix(archive.Comment, versionPrefix); ours && text != strconv.Itoa(datasetVersion) {
+		if version, _ := strconv.Atoi(text); version > datasetVersion {
+			return nil, fault.TooNew(version, datasetVersion)
+		}
+		return nil, fmt.Errorf("the archive's comment gives the unknown format version %.40q", text)
 	}
 	if found := kindOf(archive); kind != "" && found != kind {
 		return nil, fmt.Errorf("this is a dataset of the environment %s, not of %s", found, kind)

@@ -120,6 +120,7 @@ func TestFaultsInRecordedWorkflows(t *testing.T) {
 		{edit(wf15, ": 999}", ": 999,}"), "error: line 13: bad JSON: ..."},
 		{edit(wf14, `"tasks"`, `"jobs"`), "error: line 5: workflow.jobs belongs to WfFormat 1.2 or older..."},
 		{edit(wf14, "runtimeInSeconds", "runtime"), `error: line 6: task "load" has no runtimeInSeconds; convert...`},
+		{edit(wf14, "runtimeInSeconds", "work"), `error: line 6: task "load" has work but no runtimeInSeconds; a task list...`},
 		{`{"workflow": {}}`, "error: found no tasks under..."},
 		{"PK\x03\x04\x14\x00", "error: this is a zip archive..."},
 		{"\x1f\x8b\x08\x00\x00\x00", "error: this is a binary file..."},

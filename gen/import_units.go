@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/ppotrain/ppotrain/internal/document"
+	"github.com/ppotrain/ppotrain/internal/setting"
 	"github.com/ppotrain/ppotrain/internal/table"
 )
 
@@ -15,12 +16,13 @@ type unitSystem struct {
 	bare    float64            // the factor of a number with no unit, or 0 if it needs one
 	hint    string
 	signs   string // that may stand before or after the number, and change nothing
+	isTime  bool   // several units may follow one another, as in 1h30m
 }
 
 var (
 	noUnits    = unitSystem{bare: 1, hint: "a number with no unit"}
 	priceUnits = unitSystem{bare: 1, hint: "the price of an hour", signs: "$€£¥ \u00a0"}
-	timeUnits  = unitSystem{bare: 1, hint: "seconds, or a number with ms, s, min or h", factors: map[string]float64{
+	timeUnits  = unitSystem{bare: 1, isTime: true, hint: "seconds, or a number with ms, s, min or h", factors: map[string]float64{
 		"ms": 1e-3, "s": 1, "sec": 1, "second": 1, "seconds": 1, "m": 60, "min": 60, "minute": 60, "minutes": 60,
 		"h": 3600, "hour": 3600, "hours": 3600,
 	}}
@@ -53,6 +55,11 @@ func (u unitSystem) read(node *document.Node, what string) (float64, error) {
 		factor = u.factors[strings.ToLower(unit)]
 	}
 	value, err := table.ParseFloat(text[:end])
+	if u.isTime && err != nil && unit != "" {
+		if seconds, err := setting.ParseSeconds(text); err == nil {
+			return seconds, nil
+		}
+	}
 	switch {
 	case end > 0 && err != nil:
 		return 0, fmt.Errorf("line %d: %s: %.40q %w", node.Line, what, node.Text, err)

@@ -29,7 +29,9 @@ type wfTask struct {
 	Outputs  []string `json:"outputFiles"`
 	Runtime  *float64 `json:"runtimeInSeconds"`
 	Files    []wfFile `json:"files"`
-	line     int
+	// Work is no part of the format, and tells of a task list that was nested under "workflow".
+	Work json.RawMessage `json:"work"`
+	line int
 }
 
 type wfFile struct {
@@ -165,9 +167,12 @@ func (d *draft) addWfTask(task wfTask, in *wfInstance, flow *fileFlow) error {
 	if err := d.addTask(task.ID, work, task.line); err != nil {
 		return err
 	}
-	if !timed && in.inline {
+	switch {
+	case !timed && task.Work != nil:
+		return fmt.Errorf(`line %d: task %.80q has work but no runtimeInSeconds; a task list has "tasks" at the top, and a request for serve is not one`, task.line, task.ID)
+	case !timed && in.inline:
 		return fmt.Errorf("line %d: task %.80q has no runtimeInSeconds; convert a file older than WfFormat 1.4", task.line, task.ID)
-	} else if !timed {
+	case !timed:
 		return fmt.Errorf("line %d: task %.80q has no runtimeInSeconds under workflow.execution.tasks", task.line, task.ID)
 	}
 	for _, file := range task.Outputs {

@@ -153,7 +153,7 @@ func TestNewerVersionIsRefused(t *testing.T) {
 	if err := os.WriteFile(path, encode(t, versionPrefix+"2", tiny()), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := ReadPlacements(path); err == nil || !strings.Contains(err.Error(), "new.npz: dataset format \"2\" is newer") {
+	if _, err := ReadPlacements(path); err == nil || !strings.Contains(err.Error(), "new.npz: format version 2 is newer") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -42,11 +42,11 @@ var graphKinds = map[string]drawFunc{
 	"jobshop": drawJobShop, "flexible-jobshop": drawFlexibleShop,
 }
 
-func graphNames() string { return strings.Join(slices.Sorted(maps.Keys(graphKinds)), ", ") }
+func graphNames() []string { return slices.Sorted(maps.Keys(graphKinds)) }
 
 // Flags declares a flag for each field.
 func (g *WorkflowGenerator) Flags(flags *flag.FlagSet) {
-	flags.Var(setting.Words(&g.Graphs), "graphs", "`KINDS` of workflow to draw: "+graphNames())
+	flags.Var(setting.Words(&g.Graphs), "graphs", "`KINDS` of workflow to draw: "+strings.Join(graphNames(), ", "))
 	flags.Var(setting.List(&g.Tasks), "tasks", "a workflow has `LOW,HIGH` tasks")
 	flags.Var(setting.List(&g.Devices), "devices", "a platform has `LOW,HIGH` devices")
 	flags.Var(setting.List(&g.Transfer), "transfer-ratio", "a mean transfer takes `LOW,HIGH` times as long as a mean task")
@@ -62,15 +62,7 @@ func (g *WorkflowGenerator) Validate() error {
 	if errs[0] == nil && errs[1] == nil && slices.Max(g.Tasks)*slices.Max(g.Devices) > maxPairs {
 		errs = append(errs, fmt.Errorf("--tasks times --devices passes the limit of %d", maxPairs))
 	}
-	if len(g.Graphs) == 0 {
-		errs = append(errs, fmt.Errorf("--graphs needs at least one of %s", graphNames()))
-	}
-	for _, kind := range g.Graphs {
-		if graphKinds[kind] == nil {
-			errs = append(errs, fmt.Errorf("--graphs has %q; choose from %s", kind, graphNames()))
-		}
-	}
-	return errors.Join(errs...)
+	return errors.Join(append(errs, setting.Among("graphs", g.Graphs, graphNames()))...)
 }
 
 // Generate draws an instance. The generator must be valid.

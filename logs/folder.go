@@ -12,6 +12,7 @@ import (
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
+	"github.com/ppotrain/ppotrain/internal/fault"
 )
 
 // Folder is the path of a run's folder.
@@ -80,7 +81,7 @@ func (f Folder) ReadSettings() (Settings, error) {
 	case err != nil:
 		return Settings{}, err
 	case file.Version > version:
-		return Settings{}, fmt.Errorf("%s: format version %d is newer than this program's %d; upgrade ppotrain", path, file.Version, version)
+		return Settings{}, fmt.Errorf("%s: %w", path, fault.TooNew(file.Version, version))
 	case file.Version < 1 || file.Env == "" || file.Flags == nil:
 		return Settings{}, fmt.Errorf("%s: expected the keys format_version, env and settings", path)
 	}

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/internal/parallel"
@@ -67,23 +66,16 @@ func (o Options) source() (s *source, err error) {
 	if o.Samples != Auto {
 		errs = append(errs, setting.Within("samples", o.Samples, 0, most))
 	}
-	known := append([]string{policyMethod}, baseline.Names()...)
-	for _, name := range o.Methods {
-		if name != everyMethod && !slices.Contains(known, name) {
-			errs = append(errs, fmt.Errorf("--methods has %q; choose from %s, or all", name, strings.Join(known, ", ")))
-		}
+	if len(o.Methods) > 0 {
+		errs = append(errs, setting.Among("methods", o.Methods, slices.Concat([]string{policyMethod}, baseline.Names(), []string{everyMethod})))
 	}
 	if err := errors.Join(errs...); err != nil || o.Dir == "" {
 		return s, err
 	}
-	stored, err := logs.Folder(o.Dir).ReadSettings()
+	settings, err := sweep.ReadSettings(logs.Folder(o.Dir))
 	if err != nil {
 		return nil, fmt.Errorf("--dir: %w", err)
 	}
-	settings, err := sweep.StoredSettings(stored)
-	if err != nil {
-		return nil, fmt.Errorf("--dir %s: %w", o.Dir, err)
-	}
-	s.env, s.trained = stored.Env, settings.Problem
+	s.env, s.trained = settings.Env, settings.Problem
 	return s, nil
 }

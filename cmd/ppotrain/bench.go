@@ -44,6 +44,7 @@ func benchCommand() *cli.Command {
 }
 
 type benchReport struct {
+	Version        int     `json:"format_version"`
 	Seconds        float64 `json:"seconds_per_update"`
 	MedianSeconds  float64 `json:"median_seconds_per_update"`
 	StepsPerSecond float64 `json:"steps_per_second"`
@@ -70,7 +71,7 @@ func (o *benchOptions) train(c *cli.Context) error {
 	}
 	slices.Sort(times)
 	r := benchReport{
-		Seconds: total / float64(o.updates), MedianSeconds: times[len(times)/2], StepsPerSecond: float64(steps) / total,
+		Version: reportVersion, Seconds: total / float64(o.updates), MedianSeconds: times[len(times)/2], StepsPerSecond: float64(steps) / total,
 		Updates: o.updates, Threads: parallel.Workers(o.threads), Kernels: kernel.Path(),
 	}
 	if c.Bool("json") {

@@ -109,7 +109,7 @@ func (o *rpcOptions) plan(c *cli.Context) (r *rpcReport, err error) {
 		}
 	}
 	name, list, _ := strings.Cut(strings.ToLower(o.vary), "=")
-	r, o.plot.wanted = &rpcReport{Version: 1, Varied: strings.TrimSpace(name)}, o.plot.wanted && o.vary != ""
+	r, o.plot.wanted = &rpcReport{Version: reportVersion, Varied: strings.TrimSpace(name)}, o.plot.wanted && o.vary != ""
 	o.plot.beside(cmp.Or(o.out, filepath.Join(runsFolder, "rpc")), ".png")
 	if o.vary == "" {
 		r.Points = []rpcPoint{{options: *o, given: given}}
@@ -131,6 +131,7 @@ func (o *rpcOptions) plan(c *cli.Context) (r *rpcReport, err error) {
 	for _, p := range r.Points {
 		err = cmp.Or(err, p.options.check(p.given))
 	}
+	warnOfName(o.out, "JSON")
 	return r, errors.Join(err, checkOutputs([]string{o.out, o.plot.path}))
 }
 

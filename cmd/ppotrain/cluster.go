@@ -1,14 +1,10 @@
 package main
 
 import (
-	"flag"
-	"slices"
-
 	"github.com/urfave/cli/v2"
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/cluster"
-	"github.com/ppotrain/ppotrain/internal/setting"
 )
 
 func clusterCommand() *cli.Command {
@@ -17,17 +13,6 @@ func clusterCommand() *cli.Command {
 		Description: "Example:\n  ppotrain cluster profile --app synthetic-medium\n  ppotrain cluster simulate --policy tiresias,optimus",
 		Action:      unknownCommand, OnUsageError: usageError,
 		Subcommands: []*cli.Command{profileCommand(), simulateCommand()},
-	}
-}
-
-// some returns the group of those of a group's settings that have the given names.
-func some(group setting.Binder, names ...string) flagsFunc {
-	return func(flags *flag.FlagSet) {
-		setting.Bind(group).VisitAll(func(f *flag.Flag) {
-			if slices.Contains(names, f.Name) {
-				flags.Var(f.Value, f.Name, f.Usage)
-			}
-		})
 	}
 }
 

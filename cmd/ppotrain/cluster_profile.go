@@ -72,7 +72,7 @@ func (o *profileOptions) profile(c *cli.Context) error {
 	}
 	o.plot.beside(filepath.Join(runsFolder, a.Name+".profile.png"), ".png")
 	noteSynthetic(o.settings)
-	report, perNode := profileReport{Version: 1, Application: a.Name, Synthetic: o.settings.Traces == ""}, o.settings.Cluster.GPUsPerNode
+	report, perNode := profileReport{Version: reportVersion, Application: a.Name, Synthetic: o.settings.Traces == ""}, o.settings.Cluster.GPUsPerNode
 	picture := chart.Profile{Title: a.Name}
 	for _, config := range a.Profile(perNode) {
 		last, _ := a.CompletionEpoch(config.Batch) // a profile's batches are in range

@@ -33,7 +33,7 @@ type simulateOptions struct {
 
 func (o *simulateOptions) Flags(flags *flag.FlagSet) {
 	flags.StringVar(&o.workload, "workload", "", "CSV `FILE` of the jobs (default: one that is made up from --seed, --jobs and --load)")
-	flags.Var(setting.Words(&o.policies), "policy", "`LIST` of schedulers to compare: "+strings.Join(schedulerNames(), ", "))
+	flags.Var(setting.Names(&o.policies), "policy", "`LIST` of schedulers to compare: "+strings.Join(schedulerNames(), ", "))
 	flags.StringVar(&o.dir, "dir", "", "run `FOLDER` of the policy ppo, whose traces and cluster become the defaults (default: the latest run)")
 	flags.Var(&o.code, "code", "`CODE` of the policy's weight (default: the run's fastest)")
 	flags.Var(setting.Value(&o.seed), "seed", "`SEED` of a made-up workload")
@@ -69,7 +69,7 @@ func (o *simulateOptions) simulate(c *cli.Context) error {
 		return fault.Input(err)
 	}
 	noteSynthetic(settings)
-	report := simulateReport{Version: 1, Workload: o.workload, Synthetic: settings.Traces == "", GPUs: settings.Cluster.GPUs()}
+	report := simulateReport{Version: reportVersion, Workload: o.workload, Synthetic: settings.Traces == "", GPUs: settings.Cluster.GPUs()}
 	var workload []sim.Request
 	if o.workload == "" {
 		workload, report.Workload = problem.Workload(seed.Dataset.Rand(o.seed, 0, 0)), fmt.Sprintf("a made-up workload (seed %d)", o.seed)
@@ -101,23 +101,18 @@ func (o *simulateOptions) parse(c *cli.Context) (settings *cluster.Settings, err
 	}
 	settings = cluster.DefaultSettings()
 	if o.dir == "" && slices.Contains(o.policies, policyMethod) {
-		if o.dir, err = logs.Latest(runsFolder); err != nil {
-			return nil, fmt.Errorf("%w; name one with --dir, or train one with ppotrain pareto --env cluster", err)
+		if o.dir, err = latestRun("pareto --env cluster"); err != nil {
+			return nil, err
 		}
-		notef("using the latest run, %s", o.dir)
 	}
 	if o.dir != "" {
-		stored, err := logs.Folder(o.dir).ReadSettings()
+		trained, err := sweep.ReadSettings(logs.Folder(o.dir))
 		if err != nil {
 			return nil, fmt.Errorf("--dir: %w", err)
 		}
-		trained, err := sweep.StoredSettings(stored)
-		if err != nil {
-			return nil, fmt.Errorf("--dir %s: %w", o.dir, err)
-		}
 		var isCluster bool
 		if settings, isCluster = trained.Problem.(*cluster.Settings); !isCluster {
-			return nil, fmt.Errorf("%s is a run of the environment %s; name one of %s with --dir", o.dir, stored.Env, cluster.Name)
+			return nil, fmt.Errorf("%s is a run of the environment %s; name one of %s with --dir", o.dir, trained.Env, cluster.Name)
 		}
 	}
 	return settings, apply(c, simulatedSettings(settings))
@@ -127,17 +122,11 @@ func (o *simulateOptions) check(c *cli.Context) error {
 	if (o.dir != "" || len(o.code) > 0) && !c.IsSet("policy") {
 		o.policies = []string{policyMethod}
 	}
-	for _, name := range o.policies {
-		if !slices.Contains(schedulerNames(), name) {
-			return fmt.Errorf("--policy has %q; choose from %s", name, strings.Join(schedulerNames(), ", "))
-		}
-	}
 	_, err := o.plot.take(c, 0)
+	err = errors.Join(err, setting.Among("policy", o.policies, schedulerNames()))
 	switch o.plot.beside(cmp.Or(o.out, filepath.Join(runsFolder, "simulation")), ".svg"); {
 	case err != nil:
 		return err
-	case len(o.policies) == 0 || len(o.policies) > len(schedulerNames()):
-		return fmt.Errorf("--policy needs one or more of %s, each once", strings.Join(schedulerNames(), ", "))
 	case o.workload != "" && slices.ContainsFunc([]string{"seed", "jobs", "load"}, c.IsSet):
 		return errors.New("--seed, --jobs and --load describe a made-up workload, so they do not go with --workload")
 	case len(o.code) > 1:
@@ -145,6 +134,7 @@ func (o *simulateOptions) check(c *cli.Context) error {
 	case o.out != "" && len(o.policies) > 1:
 		return errors.New("--out holds one simulation, so give it one --policy")
 	}
+	warnOfName(o.out, "CSV")
 	return checkOutputs([]string{o.out, o.plot.path}, o.workload, c.String("applications"), c.String("config"))
 }
 

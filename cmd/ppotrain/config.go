@@ -1,15 +1,15 @@
 package main
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"io"
+	"strconv"
 	"strings"
 
 	"github.com/urfave/cli/v2"
-	"go.yaml.in/yaml/v3"
 
+	"github.com/ppotrain/ppotrain/internal/document"
+	"github.com/ppotrain/ppotrain/internal/setting"
 	"github.com/ppotrain/ppotrain/internal/textfile"
 )
 
@@ -19,54 +19,45 @@ const maxConfigBytes = 1 << 20
 // written, never as YAML's numbers, in which the code 010 would be eight.
 // It returns the place where each was set.
 func applyConfig(c *cli.Context, path string) (places map[string]string, err error) {
-	root, err := readConfig(path)
-	if err != nil || root == nil {
+	fields, err := readConfig(path)
+	if err != nil {
 		return nil, err
 	}
 	seen, places := map[string]int{}, map[string]string{}
-	for i := 0; i < len(root.Content); i += 2 {
-		key, value := root.Content[i], root.Content[i+1]
-		name := strings.NewReplacer("_", "-", " ", "-").Replace(strings.ToLower(strings.TrimLeft(strings.TrimSpace(key.Value), "-")))
+	for _, field := range fields {
+		name := strings.NewReplacer("_", "-", " ", "-").Replace(strings.ToLower(strings.TrimLeft(field.Key, "-")))
+		if flag := findFlag(c.Command.Flags, name); flag != nil {
+			name = flag.Names()[0]
+		}
 		if line, twice := seen[name]; twice {
 			err = fmt.Errorf("it is already set on line %d", line)
 		} else if !c.IsSet(name) || name == "config" {
-			err, places[name] = setFromConfig(c, name, value), fmt.Sprintf("%s: line %d", path, key.Line)
+			err, places[name] = setFromConfig(c, name, field.Value), fmt.Sprintf("%s: line %d", path, field.Line)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("%s: line %d: %q: %w", path, key.Line, key.Value, err)
+			return nil, fmt.Errorf("%s: line %d: %q: %w", path, field.Line, field.Key, err)
 		}
-		seen[name] = key.Line
+		seen[name] = field.Line
 	}
 	return places, nil
 }
 
-// readConfig returns the file's mapping, or nil if it is empty.
-func readConfig(path string) (root *yaml.Node, err error) {
+func readConfig(path string) ([]document.Field, error) {
 	text, err := textfile.Read(path, maxConfigBytes)
 	if err != nil {
 		return nil, fmt.Errorf("--config: %w", err)
 	}
-	text = bytes.ReplaceAll(text, []byte(":\u00a0"), []byte(": ")) // as pasted from a web page
-	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
-		var document yaml.Node
-		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
-			return root, nil
-		} else if err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
-		}
-		switch node := document.Content[0]; {
-		case node.Tag == "!!null":
-		case root != nil:
-			return nil, fmt.Errorf("%s: line %d: a second YAML document begins here; keep one", path, node.Line)
-		case node.Kind != yaml.MappingNode:
-			return nil, fmt.Errorf("%s: line %d: expected lines such as \"jobs: 20\"", path, node.Line)
-		default:
-			root = node
-		}
+	root, err := document.Parse(text)
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("%s: %w", path, err)
+	case root.Kind != document.Map && root.Kind != document.Null:
+		return nil, fmt.Errorf("%s: line %d: expected lines such as \"jobs: 20\"", path, root.Line)
 	}
+	return root.Fields, nil
 }
 
-func setFromConfig(c *cli.Context, name string, value *yaml.Node) error {
+func setFromConfig(c *cli.Context, name string, value *document.Node) error {
 	flag := findFlag(c.Command.Flags, name)
 	switch {
 	case name == "config" || name == "help":
@@ -84,13 +75,11 @@ func setFromConfig(c *cli.Context, name string, value *yaml.Node) error {
 	switch flag.(type) {
 	case *cli.StringSliceFlag:
 	case *cli.BoolFlag:
-		truth, ok := map[string]string{
-			"true": "true", "yes": "true", "on": "true", "1": "true", "false": "false", "no": "false", "off": "false", "0": "false",
-		}[strings.ToLower(strings.Join(values, ","))]
-		if !ok {
-			return errors.New("expected true or false")
+		truth, err := setting.ParseTruth(strings.Join(values, ","))
+		if err != nil {
+			return err
 		}
-		values = []string{truth}
+		values = []string{strconv.FormatBool(truth)}
 	default:
 		values = []string{strings.Join(values, ",")}
 	}
@@ -127,22 +116,16 @@ func knownFlag(commands []*cli.Command, name string) bool {
 }
 
 // scalars returns the text of a value, or of each item of a list.
-func scalars(node *yaml.Node) (values []string, err error) {
-	resolve := func(n *yaml.Node) *yaml.Node {
-		if n.Kind == yaml.AliasNode {
-			return n.Alias
-		}
-		return n
-	}
-	items := []*yaml.Node{node}
-	if node = resolve(node); node.Kind == yaml.SequenceNode {
-		items = node.Content
+func scalars(node *document.Node) (values []string, err error) {
+	items := []*document.Node{node}
+	if node.Kind == document.List {
+		items = node.Items
 	}
 	for _, item := range items {
-		if item = resolve(item); item.Kind != yaml.ScalarNode || item.Tag == "!!null" {
+		if item.Kind != document.Scalar && !item.Quoted {
 			return nil, errors.New("expected a value or a flat list of values")
 		}
-		values = append(values, item.Value)
+		values = append(values, item.Exact)
 	}
 	return values, nil
 }

@@ -19,11 +19,11 @@ import (
 	"github.com/ppotrain/ppotrain/validate/baseline"
 )
 
-const policyMethod, singleMethod = "ppo", "single"
+const policyMethod, singleMethod, everyMethod = "ppo", "single", "all"
 
 type evalOptions struct {
 	data, optimum, out, checkpoint string
-	methods                        string
+	methods                        []string
 	weights                        weightList
 	samples, threads               int
 	seed                           uint64
@@ -33,7 +33,7 @@ type evalOptions struct {
 
 func (o *evalOptions) Flags(flags *flag.FlagSet) {
 	flags.StringVar(&o.data, "data", "", "npz `FILE` of instances, or a cluster's workload (default: the run's validation set)")
-	flags.StringVar(&o.methods, "methods", o.methods, "`LIST` of "+strings.Join(methodNames(), ", ")+"; or all that apply")
+	flags.Var(setting.Names(&o.methods), "methods", "`LIST` of "+strings.Join(methodNames(), ", ")+"; or all that apply")
 	flags.Var(&o.weights, "weights", "`CODES` to evaluate (default: those that have a checkpoint)")
 	flags.StringVar(&o.checkpoint, "checkpoint", "", "use this one checkpoint `FILE` at every weight, in place of a run")
 	flags.Var(setting.Value(&o.samples), "samples", "keep the best of the greedy episode and `N` sampled ones")
@@ -48,7 +48,7 @@ func (o *evalOptions) Flags(flags *flag.FlagSet) {
 func methodNames() []string { return append([]string{policyMethod}, baseline.Names()...) }
 
 func evalCommand() *cli.Command {
-	options := &evalOptions{methods: policyMethod, seed: 1, search: baseline.DefaultConfig()}
+	options := &evalOptions{methods: []string{policyMethod}, seed: 1, search: baseline.DefaultConfig()}
 	return command(anyNumber, &cli.Command{
 		Name:  "eval",
 		Usage: "measure a run's policies and the baselines on a dataset",
@@ -85,6 +85,7 @@ func (o *evalOptions) evaluate(c *cli.Context) error {
 	if err := checkOutputs([]string{o.out}, subject.data, o.optimum, o.checkpoint); err != nil {
 		return err
 	}
+	warnOfName(o.out, "CSV")
 	noteSynthetic(subject.settings.Problem)
 	evaluation := validate.Evaluation{Instances: subject.instances, Weights: subject.weights, Seed: o.seed, Threads: o.threads}
 	var optima [][]validate.Optimum
@@ -94,7 +95,7 @@ func (o *evalOptions) evaluate(c *cli.Context) error {
 		}
 	}
 
-	entries, err := answerAll(c, evaluation, names, append(baselines, subject.policies...), o.wantsAll())
+	entries, err := answerAll(c, evaluation, names, append(baselines, subject.policies...), slices.Contains(o.methods, everyMethod))
 	if err != nil {
 		return err
 	}
@@ -137,28 +138,12 @@ func (o *evalOptions) check() (names []string, baselines []validate.Method, err 
 	if o.reference != nil && (len(o.reference) != 2 || setting.EachWithin("reference", o.reference, 1e-100, 1e100) != nil) {
 		errs = append(errs, errors.New("--reference must be a positive TIME,COST, as in 2000,8000"))
 	}
-	known := methodNames()
-	for _, name := range setting.Fields(strings.ToLower(o.methods)) {
-		chosen := []string{name}
-		if name == "all" {
-			chosen = known
-		} else if !slices.Contains(known, name) {
-			errs = append(errs, fault.Inputf("--methods has %q; choose from %s, or all", name, strings.Join(known, ", ")))
-		}
-		for _, name := range chosen {
-			if !slices.Contains(names, name) {
-				names = append(names, name)
-			}
-		}
-	}
-	if len(names) == 0 {
-		errs = append(errs, errors.New("--methods needs at least one method"))
+	errs = append(errs, setting.Among("methods", o.methods, append(methodNames(), everyMethod)))
+	names = slices.Clone(o.methods)
+	if i := slices.Index(names, everyMethod); i >= 0 {
+		names = append(names[:i], slices.DeleteFunc(methodNames(), func(name string) bool { return slices.Contains(o.methods[:i], name) })...)
 	}
 	return names, baselines, errors.Join(errs...)
-}
-
-func (o *evalOptions) wantsAll() bool {
-	return slices.Contains(setting.Fields(strings.ToLower(o.methods)), "all")
 }
 
 // answerAll returns an entry for each name, with a run for each method of that name. If lenient, it leaves out the

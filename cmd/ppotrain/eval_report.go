@@ -3,8 +3,6 @@ package main
 import (
 	"fmt"
 	"io"
-	"math"
-	"strconv"
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/validate"
@@ -21,7 +19,7 @@ type evalReport struct {
 }
 
 func newEvalReport(s *subject, samples int, reference *envs.Objectives, comparison validate.Comparison) evalReport {
-	r := evalReport{Version: 1, Data: s.data, Instances: len(s.instances), Runs: s.sources, Samples: samples, Comparison: comparison}
+	r := evalReport{Version: reportVersion, Data: s.data, Instances: len(s.instances), Runs: s.sources, Samples: samples, Comparison: comparison}
 	if reference != nil {
 		r.Reference = fmt.Sprintf("time %g, cost %g", reference.Time, reference.Cost)
 		return r
@@ -34,14 +32,6 @@ func newEvalReport(s *subject, samples int, reference *envs.Objectives, comparis
 	r.Reference = fmt.Sprintf("for each instance, %g times the worst time and cost on its best known front (mean: time %s, cost %s)",
 		validate.ReferenceMargin, figure(mean.Time), figure(mean.Cost))
 	return r
-}
-
-// decimals formats a number without the sign that a rounded-off negative would keep.
-func decimals(v float64, places int) string {
-	if math.Abs(v) < 0.5*math.Pow10(-places) {
-		v = 0
-	}
-	return strconv.FormatFloat(v, 'f', places, 64)
 }
 
 func (r evalReport) print(w io.Writer) error {

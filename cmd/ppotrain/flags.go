@@ -3,11 +3,9 @@ package main
 import (
 	"flag"
 	"slices"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/ppotrain/ppotrain/internal/chart"
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/setting"
 )
@@ -17,8 +15,30 @@ type flagsFunc func(*flag.FlagSet)
 
 func (f flagsFunc) Flags(flags *flag.FlagSet) { f(flags) }
 
+// some returns the group of those of a group's settings that have the given names.
+func some(group setting.Binder, names ...string) flagsFunc {
+	return func(flags *flag.FlagSet) {
+		setting.Bind(group).VisitAll(func(f *flag.Flag) {
+			if slices.Contains(names, f.Name) {
+				flags.Var(f.Value, f.Name, f.Usage)
+			}
+		})
+	}
+}
+
+func jsonFlag() cli.Flag {
+	return &cli.BoolFlag{Name: "json", Usage: "print JSON for scripts", DisableDefaultText: true}
+}
+
+func threadsFlag(flags *flag.FlagSet, threads *int) {
+	flags.Var(setting.Value(threads), "threads", "`N` threads; 0 is all cores")
+}
+
 // learningFlags is a heading in the help, which lists the flags that have none first.
 const learningFlags = "Network and PPO"
+
+// otherNames lets the list of things to compare be called --methods in every command.
+var otherNames = map[string][]string{"methods": {"method"}, "method": {"methods"}, "policy": {"methods"}}
 
 // declare returns command-line flags for groups of settings. The flags only carry text, which apply hands to the
 // settings; so one flag can serve several environments, and its value can come from a --config file.
@@ -27,7 +47,7 @@ func declare(category string, groups ...setting.Binder) (flags []cli.Flag) {
 		if b, ok := f.Value.(interface{ IsBoolFlag() bool }); ok && b.IsBoolFlag() {
 			flags = append(flags, &cli.BoolFlag{Name: f.Name, Usage: f.Usage, Category: category, DisableDefaultText: true})
 		} else {
-			flags = append(flags, &cli.StringFlag{Name: f.Name, Usage: f.Usage, Category: category, DefaultText: f.DefValue})
+			flags = append(flags, &cli.StringFlag{Name: f.Name, Aliases: otherNames[f.Name], Usage: f.Usage, Category: category, DefaultText: f.DefValue})
 		}
 	})
 	return flags
@@ -89,40 +109,4 @@ func withNew(flags, more []cli.Flag) []cli.Flag {
 		}
 	}
 	return flags
-}
-
-// flagsFirst moves a command's file arguments behind its flags, since parsing stops at the first of them.
-func flagsFirst(app *cli.App, args []string) []string {
-	commands, start := app.Commands, 1
-	var flags []cli.Flag
-	for ; start < len(args); start++ {
-		i := slices.IndexFunc(commands, func(c *cli.Command) bool { return c.HasName(args[start]) })
-		if i < 0 {
-			break
-		}
-		commands, flags = commands[i].Subcommands, commands[i].Flags
-	}
-	if len(commands) > 0 || args[len(args)-1] == completionFlag {
-		return args
-	}
-	ordered, files := slices.Clone(args[:start]), []string{"--"}
-	for i := start; i < len(args); i++ {
-		switch arg := args[i]; {
-		case arg == "--":
-			files, i = append(files, args[i+1:]...), len(args)
-		case strings.HasPrefix(arg, "--plot=") && chart.PictureFormat(arg) != "":
-			ordered, files = append(ordered, "--plot"), append(files, strings.TrimPrefix(arg, "--plot="))
-		case len(arg) < 2 || arg[0] != '-':
-			files = append(files, arg)
-		default:
-			ordered = append(ordered, arg)
-			if f, ok := findFlag(flags, strings.TrimLeft(arg, "-")).(cli.DocGenerationFlag); ok && f.TakesValue() {
-				if i++; i == len(args) {
-					return ordered // the parser reports the missing value
-				}
-				ordered = append(ordered, args[i])
-			}
-		}
-	}
-	return append(ordered, files...)
 }

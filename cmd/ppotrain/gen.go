@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"io"
@@ -50,9 +51,10 @@ func (o *genOptions) generate(c *cli.Context) error {
 	if o.out == "" {
 		return fault.Inputf("--out is required: name the npz file to write")
 	}
-	if err := setting.Within("count", o.count, 1, gen.MaxInstances); err != nil {
+	if err := errors.Join(setting.Within("count", o.count, 1, gen.MaxInstances), checkOutputs([]string{o.out}, c.String("config"))); err != nil {
 		return fault.Input(err)
 	}
+	warnOfName(o.out, "npz")
 	problem, err := settings.Check()
 	if err != nil {
 		return err

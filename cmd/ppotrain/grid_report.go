@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -92,14 +91,6 @@ func meanCell(row grid.Row, s grid.Summary) string {
 		text += fmt.Sprintf(" (of %d)", s.Count)
 	}
 	return text
-}
-
-// digits rounds to some significant digits, but keeps those of a whole number that is short enough to read.
-func digits(v float64, count int) string {
-	if size := math.Abs(v); size >= math.Pow10(count-1) && size < 1e9 {
-		return decimals(v, 0)
-	}
-	return fmt.Sprintf("%.*g", count, v)
 }
 
 func ratioCell(v *float64) string {

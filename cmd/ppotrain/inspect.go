@@ -12,6 +12,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/ppotrain/ppotrain/envs/cluster"
+	"github.com/ppotrain/ppotrain/envs/workflow"
 	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/models"
@@ -60,6 +62,7 @@ func isDataset(path string) (bool, error) {
 }
 
 type checkpointFacts struct {
+	Version    int               `json:"format_version"`
 	Kind       string            `json:"kind"`
 	Env        string            `json:"env"`
 	Code       string            `json:"code"`
@@ -75,7 +78,7 @@ func inspectCheckpoint(path string, asJSON bool) error {
 	if err != nil {
 		return fault.Input(err)
 	}
-	f := checkpointFacts{"checkpoint", c.Env, c.Code, c.Update, len(c.Model.Params), hash, c.Parent, c.Settings}
+	f := checkpointFacts{reportVersion, "checkpoint", c.Env, c.Code, c.Update, len(c.Model.Params), hash, c.Parent, c.Settings}
 	if asJSON {
 		return printJSON(f)
 	}
@@ -90,19 +93,6 @@ func inspectCheckpoint(path string, asJSON bool) error {
 		rows = append(rows, []string{"--" + name, f.Settings[name]})
 	}
 	return printTable(os.Stdout, rows)
-}
-
-type datasetFacts struct {
-	Kind      string `json:"kind"`
-	Instances int    `json:"instances"`
-	Jobs      int    `json:"jobs"`
-	Tasks     int    `json:"tasks"`
-	Devices   int    `json:"fog_devices"`
-	Edges     spread `json:"edges"`
-	Work      spread `json:"work"`
-	Speed     spread `json:"speed"`
-	Cost      spread `json:"cost"`
-	Latency   spread `json:"latency"`
 }
 
 type spread struct {
@@ -123,33 +113,10 @@ func (s *spread) String() string { return fmt.Sprintf("%.6g to %.6g, mean %.6g",
 
 func inspectDataset(path string, asJSON bool) error {
 	switch env, _ := gen.DatasetEnv(path); env { // reading it below gives any error again
-	case "workflow":
+	case workflow.Name:
 		return inspectWorkflows(path, asJSON)
-	case "cluster":
+	case cluster.Name:
 		return inspectWorkloads(path, asJSON)
 	}
-	all, err := gen.ReadPlacements(path)
-	if err != nil {
-		return fault.Input(err)
-	}
-	f := datasetFacts{Kind: "placement dataset", Instances: len(all), Jobs: all[0].Jobs, Tasks: len(all[0].Work), Devices: len(all[0].Devices) - 1}
-	for _, p := range all {
-		f.Edges.add(float64(len(p.Edges)))
-		for _, work := range p.Work {
-			f.Work.add(work)
-		}
-		for _, d := range p.Devices {
-			f.Speed.add(d.Speed)
-			f.Cost.add(d.Cost)
-			f.Latency.add(d.Latency)
-		}
-	}
-	if asJSON {
-		return printJSON(f)
-	}
-	return printTable(os.Stdout, [][]string{
-		{"kind", f.Kind}, {"instances", strconv.Itoa(f.Instances)}, {"jobs", strconv.Itoa(f.Jobs)}, {"tasks", strconv.Itoa(f.Tasks)},
-		{"devices", fmt.Sprintf("%d and the cloud", f.Devices)}, {"edges", f.Edges.String()}, {"work", f.Work.String()},
-		{"speed", f.Speed.String()}, {"cost", f.Cost.String()}, {"latency", f.Latency.String()},
-	})
+	return inspectPlacements(path, asJSON)
 }

@@ -9,6 +9,7 @@ import (
 )
 
 type workflowFacts struct {
+	Version   int    `json:"format_version"`
 	Kind      string `json:"kind"`
 	Instances int    `json:"instances"`
 	Tables    int    `json:"tables"`
@@ -26,7 +27,7 @@ func inspectWorkflows(path string, asJSON bool) error {
 	if err != nil {
 		return fault.Input(err)
 	}
-	f := workflowFacts{Kind: "workflow dataset", Instances: len(all)}
+	f := workflowFacts{Version: reportVersion, Kind: "workflow dataset", Instances: len(all)}
 	for _, w := range all {
 		if w.Durations != nil {
 			f.Tables++

@@ -12,6 +12,7 @@ import (
 )
 
 type workloadFacts struct {
+	Version      int            `json:"format_version"`
 	Kind         string         `json:"kind"`
 	Instances    int            `json:"instances"`
 	Jobs         spread         `json:"jobs"`
@@ -25,7 +26,7 @@ func inspectWorkloads(path string, asJSON bool) error {
 	if err != nil {
 		return fault.Input(err)
 	}
-	f := workloadFacts{Kind: "cluster dataset", Instances: len(all), Applications: map[string]int{}}
+	f := workloadFacts{Version: reportVersion, Kind: "cluster dataset", Instances: len(all), Applications: map[string]int{}}
 	for _, workload := range all {
 		f.Jobs.add(float64(len(workload)))
 		for _, j := range workload {

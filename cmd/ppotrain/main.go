@@ -53,7 +53,7 @@ func run(args []string) int {
 }
 
 func newApp() *cli.App {
-	app := &cli.App{
+	return &cli.App{
 		Name:        "ppotrain",
 		Usage:       "train scheduling policies with PPO, and sweep time against cost",
 		Version:     version(),
@@ -69,7 +69,6 @@ func newApp() *cli.App {
 		EnableBashCompletion:      true,
 		DisableSliceFlagSeparator: true,
 	}
-	return app
 }
 
 func unknownCommand(c *cli.Context) error {
@@ -93,3 +92,5 @@ func version() string {
 
 // notef writes a line of progress or advice.
 func notef(format string, args ...any) { fmt.Fprintf(os.Stderr, format+"\n", args...) }
+
+func noteLine(line string) { notef("%s", line) }

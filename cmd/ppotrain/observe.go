@@ -71,6 +71,7 @@ func (o *observeOptions) observe(c *cli.Context) error {
 	if err != nil {
 		return fault.Input(err)
 	}
+	warnOfName(o.out, "CSV")
 	observer := observe.New(client)
 	if observer.Patience, observer.Sample = o.patience.Duration(), o.sample; c.IsSet("time-weight") {
 		observer.Weight = &o.weight

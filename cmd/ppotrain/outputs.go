@@ -99,3 +99,11 @@ func checkInputsSurvive(output string, inputs []string) error {
 	}
 	return nil
 }
+
+// warnOfName speaks up if an --out file is named after another format than the one that it will hold.
+func warnOfName(path, format string) {
+	named := strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))
+	if slices.Contains([]string{"csv", "json", "npz", "yaml", "xlsx"}, named) && !strings.EqualFold(named, format) {
+		notef("warning: this command's --out is always %s, whatever the name %s suggests", format, path)
+	}
+}

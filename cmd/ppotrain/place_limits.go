@@ -69,15 +69,3 @@ func excess(value, limit float64) string {
 	}
 	return text + " over"
 }
-
-// significant formats a number with five significant digits, or all those before the point, and no exponent.
-func significant(v float64) string {
-	if v == 0 {
-		return "0"
-	}
-	text := strconv.FormatFloat(v, 'f', max(4-int(math.Floor(math.Log10(v))), 0), 64)
-	if strings.Contains(text, ".") {
-		text = strings.TrimSuffix(strings.TrimRight(text, "0"), ".")
-	}
-	return text
-}

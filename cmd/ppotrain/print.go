@@ -4,13 +4,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"math"
 	"os"
 	"slices"
 	"strconv"
 	"strings"
 	"text/tabwriter"
-	"time"
 
 	"github.com/ppotrain/ppotrain/internal/grid"
 	"github.com/ppotrain/ppotrain/logs"
@@ -26,34 +24,18 @@ func printTable(w io.Writer, rows [][]string) error {
 	return table.Flush()
 }
 
+// reportVersion is the format_version of what --json prints.
+const reportVersion = 1
+
 type jsonReport interface {
 	evalReport | benchReport | *rpcReport | []runStatus | profileReport | simulateReport | *grid.Report | tuneFront |
-		checkpointFacts | datasetFacts | workflowFacts | workloadFacts
+		checkpointFacts | placementFacts | workflowFacts | workloadFacts
 }
 
 func printJSON[T jsonReport](value T) error {
 	encoder := json.NewEncoder(os.Stdout)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(value)
-}
-
-// figure formats a result with two decimals, or four if it is small.
-func figure(v float64) string {
-	if math.Abs(v) < 10 {
-		return strconv.FormatFloat(v, 'f', 4, 64)
-	}
-	return strconv.FormatFloat(v, 'f', 2, 64)
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return strconv.Itoa(n) + " " + noun + "s"
-}
-
-func duration(seconds float64) string {
-	return time.Duration(seconds * float64(time.Second)).Round(100 * time.Millisecond).String()
 }
 
 func scoreCells(s logs.Score, found bool) []string {

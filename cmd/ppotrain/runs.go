@@ -14,14 +14,23 @@ func dirsFlag() cli.Flag {
 	return &cli.StringSliceFlag{Name: "dir", Usage: "run `FOLDER`, or a folder of runs; repeat it for several (default: the latest run)"}
 }
 
+// latestRun says which run it has found, or else how a command would make one.
+func latestRun(training string) (string, error) {
+	latest, err := logs.Latest(runsFolder)
+	if err != nil {
+		return "", fault.Inputf("%w; name one with --dir, or train one with ppotrain %s", err, training)
+	}
+	notef("using the latest run, %s", latest)
+	return latest, nil
+}
+
 // chosenRuns returns the folders that --dir and the arguments name, or else the latest, and the runs in them.
 func chosenRuns(c *cli.Context) (dirs []string, folders []logs.Folder, err error) {
 	if dirs = slices.Concat(c.StringSlice("dir"), c.Args().Slice()); len(dirs) == 0 {
-		latest, err := logs.Latest(runsFolder)
+		latest, err := latestRun("pareto")
 		if err != nil {
-			return nil, nil, fault.Inputf("%w; name one with --dir, or train one with ppotrain pareto", err)
+			return nil, nil, err
 		}
-		notef("using the latest run, %s", latest)
 		dirs = []string{latest}
 	}
 	for _, dir := range dirs {

@@ -70,23 +70,27 @@ func (o *serveOptions) checkMode(c *cli.Context, t *training) error {
 
 // loadSubject fills in a run's policies, or the built-in one if there is no folder.
 func loadSubject(dir string, s *serve.Subject) (settings *sweep.Settings, err error) {
-	stored := logs.Settings{Env: workflow.Name}
 	if s.Dir, s.BuiltIn = dir, dir == ""; s.BuiltIn {
-		checkpoint, err := builtin.Checkpoint(false)
-		if err != nil {
-			return nil, err
-		}
-		s.Models = map[envs.Weight]*models.Model{envs.AnyWeight: checkpoint.Model}
-	} else if stored, err = logs.Folder(dir).ReadSettings(); err != nil {
-		return nil, fmt.Errorf("--dir: %w", err)
+		settings, err = sweep.DefaultSettings(workflow.Name)
+	} else if settings, err = sweep.ReadSettings(logs.Folder(dir)); err != nil {
+		err = fmt.Errorf("--dir: %w", err)
 	}
-	if settings, err = sweep.StoredSettings(stored); err == nil {
+	if err == nil {
 		s.Problem, err = settings.Check()
 	}
-	if err == nil && !s.BuiltIn {
-		s.Models, err = trainedModels(dir, stored.Env, s.Problem)
+	if err != nil {
+		return nil, err
 	}
-	return settings, err
+	if !s.BuiltIn {
+		s.Models, err = trainedModels(dir, settings.Env, s.Problem)
+		return settings, err
+	}
+	checkpoint, err := builtin.Checkpoint(false)
+	if err != nil {
+		return nil, err
+	}
+	s.Models = map[envs.Weight]*models.Model{envs.AnyWeight: checkpoint.Model}
+	return settings, nil
 }
 
 func trainedModels(dir, env string, problem envs.Problem) (map[envs.Weight]*models.Model, error) {

@@ -23,11 +23,8 @@ func statusCommand() *cli.Command {
 	})
 }
 
-func jsonFlag() cli.Flag {
-	return &cli.BoolFlag{Name: "json", Usage: "print JSON for scripts", DisableDefaultText: true}
-}
-
 type runStatus struct {
+	Version int            `json:"format_version"`
 	Dir     string         `json:"dir"`
 	Env     string         `json:"env"`
 	Seconds float64        `json:"seconds"`
@@ -76,7 +73,7 @@ func status(c *cli.Context) error {
 }
 
 func statusOf(run *logs.Run) runStatus {
-	s := runStatus{Dir: string(run.Folder), Env: run.Settings.Env, Seconds: run.Seconds()}
+	s := runStatus{Version: reportVersion, Dir: string(run.Folder), Env: run.Settings.Env, Seconds: run.Seconds()}
 	for _, h := range run.Weights {
 		w := weightStatus{Code: h.Code, State: "unfinished", Update: h.Progress.Update}
 		if len(h.Updates) > 0 {

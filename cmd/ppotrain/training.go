@@ -50,10 +50,6 @@ func (t *training) Flags(flags *flag.FlagSet) {
 	threadsFlag(flags, &o.Threads)
 }
 
-func threadsFlag(flags *flag.FlagSet, threads *int) {
-	flags.Var(setting.Value(threads), "threads", "`N` threads; 0 is all cores")
-}
-
 func declareTraining(own setting.Binder) []cli.Flag {
 	settings, _ := sweep.DefaultSettings(defaultEnv) // the name is registered
 	flags := slices.Concat(declare("", newTraining(), own), declareEnvironments(), declare(learningFlags, &settings.Network, &settings.PPO))

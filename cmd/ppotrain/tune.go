@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -31,7 +30,7 @@ type tuneOptions struct {
 func (o *tuneOptions) Flags(flags *flag.FlagSet) {
 	o.settings.Flags(flags)
 	o.config.Flags(flags)
-	flags.Var(setting.Words(&o.methods), "method", "`LIST` of "+strings.Join(tune.Methods(), ", ")+"; each gets the whole budget")
+	flags.Var(setting.Names(&o.methods), "method", "`LIST` of "+strings.Join(tune.Methods(), ", ")+"; each gets the whole budget")
 	flags.StringVar(&o.out, "out", o.out, "CSV `FILE` with a row for each run; the best configurations go in a folder beside it")
 	flags.BoolVar(&o.retry, "retry-failures", false, "run again what the cache holds as failed")
 	o.plot.declare(flags, "the best result so far and the front, beside --out")
@@ -82,14 +81,10 @@ func (o *tuneOptions) open(c *cli.Context) (*simulator.Simulator, error) {
 	}
 	_, err := o.plot.take(c, 0)
 	o.plot.beside(o.out, ".png")
-	errs := []error{err, o.config.Validate()}
-	for i, method := range o.methods {
-		if !slices.Contains(tune.Methods(), method) || slices.Contains(o.methods[:i], method) {
-			errs = append(errs, fmt.Errorf("--method has %q; choose from %s, each once", method, strings.Join(tune.Methods(), ", ")))
-		}
-	}
-	if len(o.methods) == 0 || o.out == "" {
-		errs = append(errs, errors.New("--method and --out must not be empty"))
+	warnOfName(o.out, "CSV")
+	errs := []error{err, o.config.Validate(), setting.Among("method", o.methods, tune.Methods())}
+	if o.out == "" {
+		errs = append(errs, errors.New("--out is empty; name a file"))
 	}
 	if err := errors.Join(errs...); err != nil {
 		return nil, err

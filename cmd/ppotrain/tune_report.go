@@ -65,7 +65,7 @@ type tunedPoint struct {
 }
 
 func (r *tuneReport) front(best []int) tuneFront {
-	space, front := r.subject.Space(), tuneFront{Version: 1, Runs: len(r.trials)}
+	space, front := r.subject.Space(), tuneFront{Version: reportVersion, Runs: len(r.trials)}
 	for _, i := range best {
 		t := r.trials[i]
 		point := tunedPoint{Objectives: t.Objectives, Reward: t.ArchGym, Knobs: map[string]string{}, Method: r.methods[i]}
@@ -76,9 +76,6 @@ func (r *tuneReport) front(best []int) tuneFront {
 	}
 	return front
 }
-
-// exact formats a result as the simulator gave it.
-func exact(v float64) string { return strconv.FormatFloat(v, 'g', 12, 64) }
 
 func (r *tuneReport) print(w io.Writer, best []int) error {
 	space := r.subject.Space()

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"flag"
-	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -13,12 +12,7 @@ import (
 	"github.com/ppotrain/ppotrain/internal/setting"
 )
 
-const (
-	temporalFlags = "Temporal" // a heading in the help
-	maxParallel   = 1024
-)
-
-func noteLine(line string) { notef("%s", line) }
+const maxParallel = 1024
 
 func workerCommand() *cli.Command {
 	worker := &distributed.Worker{Connection: distributed.Connection{Address: distributed.FromEnvironment}, AtOnce: 1, Noted: noteLine}
@@ -43,38 +37,4 @@ func workerCommand() *cli.Command {
 			return worker.Run(c.Context)
 		},
 	})
-}
-
-// temporalOptions are the flags of a command that can hand its work to workers.
-type temporalOptions struct {
-	distributed.Connection
-	heartbeat string
-}
-
-func (o *temporalOptions) Flags(flags *flag.FlagSet) {
-	o.Connection.Flags(flags)
-	flags.StringVar(&o.heartbeat, "heartbeat", "1m", "`TIME` for which a worker may be silent before another takes its work")
-}
-
-func declareTemporal() []cli.Flag { return declare(temporalFlags, new(temporalOptions)) }
-
-// temporalClient returns nil if the work is to be done in this process.
-func temporalClient(c *cli.Context) (*distributed.Client, error) {
-	var o temporalOptions
-	if err := apply(c, &o); err != nil {
-		return nil, err
-	}
-	if !c.IsSet("temporal") {
-		for name := range setting.Text(&o) {
-			if c.IsSet(name) {
-				return nil, fault.Inputf("--%s needs --temporal", name)
-			}
-		}
-		return nil, nil
-	}
-	seconds, err := setting.ParseSeconds(o.heartbeat)
-	if err != nil || seconds < 1 || seconds > 86_400 {
-		return nil, fault.Inputf("--heartbeat is %q; it must be a time from 1s to 24h", o.heartbeat)
-	}
-	return &distributed.Client{Connection: o.Connection, Heartbeat: time.Duration(seconds * float64(time.Second)), Noted: noteLine}, nil
 }

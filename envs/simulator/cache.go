@@ -18,6 +18,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
+	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/process"
 )
 
@@ -84,7 +85,7 @@ func readEnding(dir string) (*ending, error) {
 		return nil, nil
 	}
 	if end.Version > cacheVersion {
-		return nil, fmt.Errorf("%s.json: format version %d is newer than this program's %d; upgrade ppotrain, or choose another --cache", dir, end.Version, cacheVersion)
+		return nil, fmt.Errorf("%s.json: %w, or choose another --cache", dir, fault.TooNew(end.Version, cacheVersion))
 	}
 	return &end, nil
 }

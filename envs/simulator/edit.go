@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
-	"strconv"
+	"slices"
 	"strings"
 
 	"github.com/ppotrain/ppotrain/internal/document"
@@ -40,7 +40,12 @@ func setKey(name string, text []byte, key, value string, add bool) ([]byte, erro
 	if _, err := document.NewStream(text); err != nil {
 		return nil, err
 	}
-	return editJSON(text, key, encode)
+	start, end, err := document.Locate(text, key)
+	if err != nil {
+		return nil, err
+	}
+	encoded, err := encode(text[start:end])
+	return slices.Concat(text[:start], encoded, text[end:]), err
 }
 
 // setLine keeps the rest of the line, from a comment on.
@@ -62,41 +67,4 @@ func setLine(text []byte, key, value string, add bool) ([]byte, error) {
 		return fmt.Appendf(nil, "%s\n%s: %s\n", text, key, value), nil
 	}
 	return fmt.Appendf(nil, "%s: %s\n", key, value), nil
-}
-
-// editJSON replaces the value at a path such as links.2.bandwidth, in valid JSON, and leaves every other byte as it is.
-func editJSON(text []byte, path string, edit func(json.RawMessage) (json.RawMessage, error)) ([]byte, error) {
-	start, end, found := locate(text, strings.NewReplacer("[", ".", "]", "").Replace(path))
-	if !found {
-		return nil, fmt.Errorf("there is no key %.80q", path)
-	}
-	value, err := edit(text[start:end])
-	return bytes.Join([][]byte{text[:start], value, text[end:]}, nil), err
-}
-
-// locate takes a key with a dot in it as it is, before it takes the dot for a step down.
-func locate(text []byte, path string) (start, end int, found bool) {
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	opening, _ := decoder.Token()
-	for index := 0; (opening == json.Delim('{') || opening == json.Delim('[')) && decoder.More(); index++ {
-		key := strconv.Itoa(index)
-		if opening == json.Delim('{') {
-			token, _ := decoder.Token()
-			key, _ = token.(string)
-		}
-		var value json.RawMessage
-		if decoder.Decode(&value) != nil {
-			break
-		}
-		offset := int(decoder.InputOffset()) - len(value)
-		if key == path {
-			return offset, offset + len(value), true
-		}
-		if rest, below := strings.CutPrefix(path, key+"."); below && !found {
-			if start, end, found = locate(value, rest); found {
-				start, end = start+offset, end+offset
-			}
-		}
-	}
-	return start, end, found
 }

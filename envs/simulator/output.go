@@ -76,9 +76,7 @@ func parseOutput(field document.Field) (o output, err error) {
 	text := func(name string) string { return record.Value(name).Text }
 	o = output{name: field.Key, file: cmp.Or(text("file"), stdoutFile), column: text("column"), key: text("key"), take: strings.ToLower(text("take"))}
 	if text("pattern") != "" {
-		if o.pattern, err = regexp.Compile("(?m)" + text("pattern")); err == nil && o.pattern.NumSubexp() != 1 {
-			err = errors.New(`the pattern needs one group around the number, as in 'time: (\S+)'`)
-		}
+		o.pattern, err = table.NumberPattern(text("pattern"))
 	}
 	if len(slices.DeleteFunc([]string{o.column, o.key, text("pattern")}, func(s string) bool { return s == "" })) != 1 {
 		err = errors.New("give one of column, key and pattern")
@@ -132,14 +130,11 @@ func (o *output) find(text []byte) (cells []string, err error) {
 		return cells, err
 	}
 	if o.key != "" && json.Valid(text) {
-		_, err := editJSON(text, o.key, func(value json.RawMessage) (json.RawMessage, error) {
-			cells = append(cells, strings.Trim(string(value), `"`))
-			return value, nil
-		})
+		value, err := document.Lookup(text, o.key)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", o.file, err)
 		}
-		return cells, nil
+		return []string{value}, nil
 	}
 	pattern := o.pattern
 	if pattern == nil {

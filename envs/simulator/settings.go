@@ -94,11 +94,7 @@ func (s *Settings) override(spec *spec) (err error) {
 		}
 	}
 	if spec.limit = cmp.Or(spec.limit, defaultLimit); s.TimeLimit != "" && err == nil {
-		var seconds float64
-		if seconds, err = setting.ParseSeconds(s.TimeLimit); err == nil {
-			spec.limit, err = toLimit(seconds)
-		}
-		if err != nil {
+		if spec.limit, err = setting.ParseLimit(s.TimeLimit); err != nil {
 			return fmt.Errorf("--time-limit %q: %w", s.TimeLimit, err)
 		}
 	}

@@ -61,7 +61,7 @@ func (s *Simulator) Warnings() []string { return s.warnings }
 
 // Inputs returns the paths of the spec, the program and the files that runs are made from.
 func (s *Simulator) Inputs() []string {
-	return slices.Concat([]string{s.spec.path, s.program}, s.spec.inputs, s.hashed, slices.Sorted(maps.Keys(s.sources)))
+	return slices.Concat([]string{s.spec.path}, s.hashed, slices.Sorted(maps.Keys(s.sources)))
 }
 
 // Observes reports whether ArchGym's reward is what a search should raise.

@@ -98,9 +98,7 @@ func (s *spec) parse(text []byte) error {
 		}
 	}
 	s.astra.binary, s.astra.system = s.program(strings.Join(binary, ",")), strings.Join(system, ",")
-	if truth := strings.ToLower(strings.Join(networkKnobs, ",")); slices.Contains([]string{"true", "yes", "on"}, truth) {
-		s.astra.networkKnobs = true
-	} else if !slices.Contains([]string{"", "false", "no", "off"}, truth) {
+	if s.astra.networkKnobs, err = setting.ParseTruth(cmp.Or(strings.Join(networkKnobs, ","), "false")); err != nil {
 		errs = append(errs, fmt.Errorf("line %d: network_knobs must be true or false", record.Value("network_knobs").Line))
 	}
 	return cmp.Or(errors.Join(errs...), s.parseLimit(record.Value("time_limit")), s.parseFiles(record.Value("files")),
@@ -139,26 +137,14 @@ func texts(node *document.Node, key string) (all []string, err error) {
 	return all, nil
 }
 
-func (s *spec) parseLimit(node *document.Node) error {
+func (s *spec) parseLimit(node *document.Node) (err error) {
 	if node.Kind == document.Null {
 		return nil
 	}
-	seconds, err := setting.ParseSeconds(node.Text)
-	if err == nil {
-		s.limit, err = toLimit(seconds)
-	}
-	if err != nil {
+	if s.limit, err = setting.ParseLimit(node.Text); err != nil {
 		return fmt.Errorf("line %d: time_limit %.40q: %w", node.Line, node.Text, err)
 	}
 	return nil
-}
-
-func toLimit(seconds float64) (time.Duration, error) {
-	const shortest, longest = 0.001, 30 * 86_400
-	if seconds < shortest || seconds > longest {
-		return 0, errors.New("it must be from a millisecond to 30 days")
-	}
-	return time.Duration(seconds * float64(time.Second)), nil
 }
 
 func (s *spec) parseFiles(node *document.Node) error {

@@ -5,10 +5,10 @@ import (
 	"encoding/base64"
 	"html/template"
 	"io"
-	"strconv"
 	"strings"
 
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
+	"github.com/ppotrain/ppotrain/internal/table"
 	"github.com/ppotrain/ppotrain/logs"
 	"github.com/ppotrain/ppotrain/validate"
 )
@@ -46,7 +46,7 @@ type reportFigure struct {
 }
 
 func writeReport(path string, runs []run, figures []*figure, pictures [][]byte) error {
-	layout, err := template.New("report").Funcs(template.FuncMap{"figure": figureText}).Parse(reportSource)
+	layout, err := template.New("report").Funcs(template.FuncMap{"figure": table.Figure}).Parse(reportSource)
 	if err != nil {
 		return err
 	}
@@ -61,14 +61,6 @@ func writeReport(path string, runs []run, figures []*figure, pictures [][]byte) 
 		page.Figures = append(page.Figures, reportFigure{f.name, f.title, f.caption, picture})
 	}
 	return atomicfile.Write(path, func(w io.Writer) error { return layout.Execute(w, page) })
-}
-
-// figureText gives a result two decimals, or four if it is small.
-func figureText(v float64) string {
-	if v < 10 {
-		return strconv.FormatFloat(v, 'f', 4, 64)
-	}
-	return strconv.FormatFloat(v, 'f', 2, 64)
 }
 
 func summarise(r run) reportRun {

@@ -61,7 +61,7 @@ func readPlan(term fence.Term) (*plan, error) {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, fmt.Errorf("there is no %s: another command has taken the folder over, or this machine does not share it at that path", path)
 	case p.Version > planVersion:
-		return nil, fault.Inputf("%s: format version %d is newer than this program's %d; upgrade ppotrain", path, p.Version, planVersion)
+		return nil, fmt.Errorf("%s: %w", path, fault.TooNew(p.Version, planVersion))
 	case err != nil:
 		return nil, fmt.Errorf("cannot read the plan %s: %w", path, err)
 	}

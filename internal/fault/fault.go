@@ -23,3 +23,8 @@ func Inputf(format string, args ...any) error { return input{fmt.Errorf(format, 
 
 // IsInput reports whether err, or an error that it wraps, is bad input.
 func IsInput(err error) bool { return errors.As(err, new(input)) }
+
+// TooNew is the error for a stored format whose version is above this program's own.
+func TooNew(version, own int) error {
+	return Inputf("format version %d is newer than this program's %d; upgrade ppotrain", version, own)
+}

@@ -12,10 +12,10 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/ppotrain/ppotrain/internal/document"
+	"github.com/ppotrain/ppotrain/internal/table"
 	"github.com/ppotrain/ppotrain/internal/textfile"
 )
 
@@ -87,14 +87,14 @@ func parseMetric(field document.Field) (Metric, error) {
 			m.Kind = kindTime
 		}
 	}
-	pattern, err := regexp.Compile(m.Pattern)
+	var err error
 	switch {
 	case (m.JSON == "") == (m.Pattern == ""):
 		err = errors.New(`give either json or pattern, as in {json: seconds_per_update} or {pattern: 'took (\S+) s'}`)
-	case err == nil && m.Pattern != "" && pattern.NumSubexp() != 1:
-		err = errors.New("its pattern needs exactly one group in ( ), around the number; write any other as (?: )")
 	case !slices.Contains([]Kind{kindTime, kindRate, kindOther}, m.Kind):
 		err = errors.New("its kind must be time, rate or other")
+	case m.Pattern != "":
+		_, err = table.NumberPattern(m.Pattern)
 	}
 	if err != nil {
 		return m, fmt.Errorf("line %d: the metric %s: %w", field.Line, m.Name, err)
@@ -123,8 +123,8 @@ func (m Metric) measure(dir string) (float64, error) {
 	if err != nil {
 		return 0, fmt.Errorf("the metric %s: %w", m.Name, err)
 	}
-	v, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
-	if err != nil || !(math.Abs(v) <= maxMagnitude) {
+	v, err := table.ParseFloat(strings.TrimSpace(text))
+	if err != nil || math.Abs(v) > maxMagnitude {
 		return 0, fmt.Errorf("the metric %s is %.40q, and not a finite number such as 1.5 or 2e-3", m.Name, text)
 	}
 	return v, nil
@@ -147,37 +147,12 @@ func (m Metric) fromJSON(dir string) (string, error) {
 			return "", errors.New("the command printed no JSON; ppotrain's commands need --json")
 		}
 	}
-	node, err := document.Parse(output)
-	if err != nil {
-		return "", err
-	}
-	for part := range strings.SplitSeq(m.JSON, ".") {
-		if node = child(node, part); node == nil {
-			return "", fmt.Errorf("the command's JSON has no %q, on the path %s", part, m.JSON)
-		}
-	}
-	return node.Text, nil
-}
-
-// child returns a map's value by its key, or a list's item by its index or by key=value.
-func child(node *document.Node, part string) *document.Node {
-	for _, field := range node.Fields {
-		if field.Key == part {
-			return field.Value
-		}
-	}
-	key, wanted, selects := strings.Cut(part, "=")
-	for i, item := range node.Items {
-		if own := child(item, key); (selects && own != nil && own.Text == wanted) || part == strconv.Itoa(i) {
-			return item
-		}
-	}
-	return nil
+	return document.Lookup(output, m.JSON)
 }
 
 // fromPattern returns the last match on stdout, or else on stderr.
 func (m Metric) fromPattern(dir string) (string, error) {
-	pattern, err := regexp.Compile(m.Pattern)
+	pattern, err := table.NumberPattern(m.Pattern)
 	if err != nil {
 		return "", err
 	}

@@ -83,7 +83,7 @@ func lookUp(dir string, cell Cell, repeat int) (*Record, error) {
 	}
 	switch _, timed := r.Metrics[wallMetric]; {
 	case r.Version > formatVersion:
-		return nil, fault.Inputf("%s: format version %d is newer than this program's %d; upgrade ppotrain", path, r.Version, formatVersion)
+		return nil, fmt.Errorf("%s: %w", path, fault.TooNew(r.Version, formatVersion))
 	case err == nil && (r.Version < 1 || r.Repeat != repeat || failed != (r.Failure != "") || failed == timed):
 		err = errors.New("it is not the record of this repeat")
 	}

@@ -30,7 +30,6 @@ const (
 	maxCells       = 20_000 // before exclusions
 	maxRuns        = 100_000
 	maxRetries     = 100
-	maxLimit       = 30 * 24 * time.Hour
 )
 
 // Spec is a grid file.
@@ -124,13 +123,9 @@ func (s *Spec) parsePolicy(record document.Record) error {
 }
 
 // Set changes repeats, retries or time_limit.
-func (s *Spec) Set(name, text string) error {
+func (s *Spec) Set(name, text string) (err error) {
 	if name == "time_limit" {
-		seconds, err := setting.ParseSeconds(text)
-		if err == nil && (seconds < 0.001 || seconds > maxLimit.Seconds()) {
-			err = errors.New("it must be from a millisecond to 30 days")
-		}
-		s.Limit = time.Duration(seconds * float64(time.Second))
+		s.Limit, err = setting.ParseLimit(text)
 		return err
 	}
 	into, low, high := &s.Retries, 0, maxRetries

@@ -120,13 +120,14 @@ func TestMetrics(t *testing.T) {
 		{Metric{JSON: "a.b"}, report, "", "1.5"},
 		{Metric{JSON: "list.0.v"}, "starting\n{\"list\": []}\n" + report + "\nbye\n", "", "2"},
 		{Metric{JSON: "list.id=y.v"}, report, "", "-300"},
-		{Metric{JSON: "list.2.v"}, report, "", `has no "2"`},
+		{Metric{JSON: "list.2.v"}, report, "", `there is no key "list.2.v"`},
 		{Metric{JSON: "none"}, report, "", "not a finite number"},
 		{Metric{JSON: "a"}, "a: 1", report, "printed no JSON"},
 		{took, "took 1 s\r\ntook 2 s\r\n", "took 3 s", "2"},
 		{took, strings.Repeat("x", 2*maxLineBytes) + "took 1 s\n", "took 3 s", "3"},
 		{took, "took NaN s", "", "not a finite number"},
-		{took, "took 1,5 s", "", `"1,5"`},
+		{took, "took 1,5 s", "", "1.5"},
+		{took, "took 1,500 s", "", `"1,500"`},
 		{took, "", "", "no line of the output matches"},
 	} {
 		dir := t.TempDir()

@@ -258,6 +258,7 @@ func TestSolve(t *testing.T) {
 		{`{"workflow"`, `{"time_weight": 1, "workflow"`, " [{106 "}, {`{"workflow"`, `{"time_weight": 0, "workflow"`, " [{805 "},
 		{`{"a": 1e6}`, `{"c": 1}`, `invalid_argument task "b" has the unknown parent "c"`}, {`"output_bytes"`, `"parents": ["b"], "output_bytes"`, "invalid_argument "},
 		{"800", `"NaN"`, "invalid_argument "}, {`"speed": 8`, `"speed": 0`, "invalid_argument "}, {`{"slow": 5}`, `{"sloe": 5}`, "invalid_argument "},
+		{`"tasks"`, `"billing": "hourly", "tasks"`, `invalid_argument billing is "hourly"`},
 		{`{"workflow"`, `{"samples": 2000000000, "workflow"`, "resource_exhausted "}, {good, "{}", "invalid_argument "},
 	} {
 		a := r.post(t, "Solve", strings.Replace(good, c.from, c.to, 1))

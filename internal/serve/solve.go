@@ -64,6 +64,8 @@ func (a *Agent) checkSolve(r *wire.SolveRequest) error {
 		return invalid("time_weight is %v; it must be from 0 to 1", r.GetTimeWeight())
 	case r.GetEpisodes() < 0 || r.GetSamples() < 0:
 		return invalid("episodes and samples must not be negative")
+	case r.GetWorkflow().GetBilling() != "" && new(workflow.Billing).Set(r.GetWorkflow().GetBilling()) != nil:
+		return invalid("billing is %.40q; it must be lease or busy", r.GetWorkflow().GetBilling())
 	case kindOf(r) != s.Settings.Env:
 		return failure(connect.CodeFailedPrecondition, "this agent serves the environment %s, and the instance is one of %s", s.Settings.Env, kindOf(r))
 	case s.Dir == "" && !s.BuiltIn:

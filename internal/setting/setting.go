@@ -136,31 +136,17 @@ func (w words) Set(text string) error {
 	return nil
 }
 
-// Within returns an error that names the flag unless low <= value <= high.
-func Within[T Number](name string, value, low, high T) error {
-	if value >= low && value <= high {
-		return nil
-	}
-	return fmt.Errorf("--%s is %v; it must be between %v and %v", name, value, low, high)
-}
+type names struct{ words }
 
-// EachWithin is Within for a list, which must not be empty.
-func EachWithin[T Number](name string, values []T, low, high T) error {
-	if len(values) == 0 {
-		return fmt.Errorf("--%s needs at least one value", name)
-	}
-	for _, v := range values {
-		if Within(name, v, low, high) != nil {
-			return fmt.Errorf("--%s has %v; each value must be between %v and %v", name, v, low, high)
+// Names is [Words] for a list in which a name counts once, however often it is given.
+func Names(values *[]string) flag.Value { return names{words{values}} }
+
+func (n names) Set(text string) error {
+	*n.values = nil
+	for _, name := range Fields(strings.ToLower(text)) {
+		if !slices.Contains(*n.values, name) {
+			*n.values = append(*n.values, name)
 		}
 	}
 	return nil
-}
-
-// Range is EachWithin for a list that holds one value, or the lowest and the highest.
-func Range[T Number](name string, ends []T, low, high T) error {
-	if len(ends) > 2 || !slices.IsSorted(ends) {
-		return fmt.Errorf("--%s must be one value, or the lowest and then the highest", name)
-	}
-	return EachWithin(name, ends, low, high)
 }

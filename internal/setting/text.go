@@ -21,6 +21,27 @@ func ParseSeconds(text string) (float64, error) {
 	return 0, errors.New("expected seconds, or a time such as 90s, 20m or 1h30m")
 }
 
+// ParseLimit reads the time after which an outside program is stopped.
+func ParseLimit(text string) (time.Duration, error) {
+	const shortest, longest = 0.001, 30 * 86_400
+	seconds, err := ParseSeconds(text)
+	if err == nil && (seconds < shortest || seconds > longest) {
+		err = errors.New("it must be from a millisecond to 30 days")
+	}
+	return Seconds(seconds).Duration(), err
+}
+
+// ParseTruth reads the words that people write for true and false.
+func ParseTruth(text string) (bool, error) {
+	switch strings.ToLower(strings.TrimSpace(text)) {
+	case "true", "yes", "on", "1":
+		return true, nil
+	case "false", "no", "off", "0":
+		return false, nil
+	}
+	return false, errors.New("expected true or false")
+}
+
 // Paths splits a list at its commas, unless the whole of it names a file.
 func Paths(text string) (paths []string) {
 	if _, err := os.Stat(text); err == nil {

@@ -15,6 +15,8 @@ import (
 	"strconv"
 
 	"github.com/nlpodyssey/safetensors"
+
+	"github.com/ppotrain/ppotrain/internal/fault"
 )
 
 const (
@@ -115,7 +117,7 @@ func (format Format) Decode(data []byte) (*File, error) {
 	case name != format.Name:
 		return nil, fmt.Errorf("its format is %q, not %q", name, format.Name)
 	case err == nil && version > format.Version:
-		return nil, fmt.Errorf("its format version %d is newer than this program's %d; upgrade ppotrain", version, format.Version)
+		return nil, fault.TooNew(version, format.Version)
 	case f.Metadata["sha256"] != f.checksum():
 		return nil, errors.New("its checksum does not match, so it was damaged or altered")
 	}

@@ -86,6 +86,19 @@ func StoredSettings(stored logs.Settings) (*Settings, error) {
 	return s, fault.Input(setting.Apply(flags, s))
 }
 
+// ReadSettings returns the settings of the run in a folder.
+func ReadSettings(folder logs.Folder) (*Settings, error) {
+	stored, err := folder.ReadSettings()
+	if err != nil {
+		return nil, err
+	}
+	s, err := StoredSettings(stored)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", folder, err)
+	}
+	return s, nil
+}
+
 // Flags declares a flag for every setting but Env.
 func (s *Settings) Flags(flags *flag.FlagSet) {
 	s.Problem.Flags(flags)

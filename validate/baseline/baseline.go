@@ -51,7 +51,7 @@ func DefaultConfig() Config { return Config{Population: 200, Generations: 100, D
 func (c *Config) Flags(flags *flag.FlagSet) {
 	flags.Var(setting.Value(&c.Population), "population", "`N` solutions in a generation of ga and nsga2")
 	flags.Var(setting.Value(&c.Generations), "generations", "`N` generations of ga and nsga2")
-	flags.Var(setting.Value(&c.Seconds), "search-seconds", "run each search of ga and nsga2 for this many `SECONDS`, in place of --generations")
+	flags.Var((*setting.Seconds)(&c.Seconds), "search-seconds", "run each search of ga and nsga2 for this `TIME`, in place of --generations")
 	flags.Var(setting.Value(&c.Draws), "draws", "`N` episodes of random, whose best are kept")
 }
 
