@@ -77,7 +77,9 @@ func BenchmarkUpdate(b *testing.B) {
 				r, o := work(trainer)
 				rows, operations = rows+r, operations+o
 				for _, e := range trainer.episodes {
-					choices += float64(len(e.offered) + len(e.options)/trainer.model.Shape.Option)
+					for _, s := range e.steps {
+						choices += float64(s.decisions[candidateActor].choices + s.decisions[optionActor].choices)
+					}
 				}
 			}
 			elapsed, peaks := float64(b.Elapsed().Nanoseconds()), make([]float64, 9)
@@ -108,4 +110,24 @@ func BenchmarkThreads(b *testing.B) {
 	}
 	b.ReportMetric(median(updates), "speed-up")
 	b.ReportMetric(median(kernels), "kernel-speed-up")
+}
+
+// BenchmarkGrowth sets the time of a row at ten times the tasks, and at ten times the devices, against that at
+// 20 x 10. The three take turns, so they are equally far into their training.
+func BenchmarkGrowth(b *testing.B) {
+	usual, tasks, devices := placementTrainer(b, 20, 10, 0), placementTrainer(b, 64, 10, 0), placementTrainer(b, 20, 100, 0)
+	perRow := func(t *Trainer) float64 {
+		start := time.Now()
+		train(b, t, 1)
+		seconds := time.Since(start).Seconds()
+		rows, _ := work(t)
+		return seconds / rows
+	}
+	var moreTasks, moreDevices []float64
+	for b.Loop() {
+		wide, base, long := perRow(devices), perRow(usual), perRow(tasks)
+		moreTasks, moreDevices = append(moreTasks, long/base), append(moreDevices, wide/base)
+	}
+	b.ReportMetric(median(moreTasks), "row-time-at-64-jobs")
+	b.ReportMetric(median(moreDevices), "row-time-at-100-devices")
 }

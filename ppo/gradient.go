@@ -2,7 +2,6 @@ package ppo
 
 import (
 	"context"
-	"slices"
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/gnn"
@@ -24,21 +23,22 @@ const (
 // piece is consecutive steps on one encoding. Minibatches are made of whole pieces, so that the encoder runs once
 // for all of those steps.
 type piece struct {
-	episode *trajectory
-	graph   graphVersion
-	steps   span
+	episode  *trajectory
+	encoding *encoding
+	steps    span
 }
 
 func cutPieces(pieces []piece, episodes []trajectory) []piece {
 	for i := range episodes {
 		t := &episodes[i]
-		for _, e := range t.encodings {
+		for j := range t.encodings {
+			e := &t.encodings[j]
 			start, rows := e.steps.start, 0
 			for at := start; at < e.steps.end; at++ {
 				d := &t.steps[at].decisions
-				rows += d[candidateActor].choices.len() + d[optionActor].choices.len()
+				rows += d[candidateActor].choices + d[optionActor].choices
 				if rows >= pieceRows || at+1 == e.steps.end {
-					pieces = append(pieces, piece{t, e.graph, span{start, at + 1}})
+					pieces = append(pieces, piece{t, e, span{start, at + 1}})
 					start, rows = at+1, 0
 				}
 			}
@@ -50,7 +50,7 @@ func cutPieces(pieces []piece, episodes []trajectory) []piece {
 func cutChunks(minibatch []piece) (chunks [][]piece) {
 	start, nodes := 0, 0
 	for i, p := range minibatch {
-		if nodes += max(p.graph.nodes, p.steps.len()); nodes >= chunkNodes || i+1 == len(minibatch) {
+		if nodes += max(p.encoding.graph.nodes, p.steps.len()); nodes >= chunkNodes || i+1 == len(minibatch) {
 			chunks = append(chunks, minibatch[start:i+1])
 			start, nodes = i+1, 0
 		}
@@ -64,6 +64,7 @@ type worker struct {
 	tape     *models.Tape
 	loss     loss
 	features []float32
+	listed   []int32
 }
 
 func newWorker(model *models.Model, config *Config) *worker {
@@ -76,31 +77,48 @@ func newWorker(model *models.Model, config *Config) *worker {
 func (w *worker) load(chunk []piece, shape envs.Shape) {
 	in, l := &w.tape.Inputs, &w.loss
 	in.Reset()
-	l.steps, l.offered = l.steps[:0], l.offered[:0]
+	l.steps, l.changes = l.steps[:0], l.changes[:0]
 	for _, p := range chunk {
 		t, steps := p.episode, p.episode.steps[p.steps.start:p.steps.end]
-		g := t.graphs.rebuild(p.graph, w.features)
+		g := t.graphs.rebuild(p.encoding.graph, w.features)
 		w.features = g.Features
 		graph, firstNode := in.AddGraph(g)
 
-		candidates := &in.Rows[models.CandidateActor]
-		offered := t.offered[steps[0].decisions[candidateActor].choices.start:steps[len(steps)-1].decisions[candidateActor].choices.end]
-		low, high := int(slices.Min(offered)), int(slices.Max(offered))+1
-		shift := int32(candidates.Len() - low)
-		for _, row := range offered {
-			l.offered = append(l.offered, row+shift)
-		}
-		candidates.Append(gnn.Rows{
-			Owners: t.candidates.Owners[low:high], Features: t.candidates.Features[low*shape.Candidate : high*shape.Candidate],
-		}, firstNode)
-
+		w.loadCandidates(p, shape.Candidate, firstNode)
+		end := steps[0].firstOption
 		for i := range steps {
-			options := steps[i].decisions[optionActor].choices
-			in.Rows[models.OptionActor].Add(firstNode+steps[i].node, options.len(), t.options[options.start*shape.Option:options.end*shape.Option])
-			l.steps = append(l.steps, &steps[i])
+			count := steps[i].decisions[optionActor].choices
+			in.Rows[models.OptionActor].Add(firstNode+steps[i].node, count, nil)
+			end += count
 		}
+		options := &in.Rows[models.OptionActor]
+		options.Features = append(options.Features, t.options[steps[0].firstOption*shape.Option:end*shape.Option]...)
 		t.addCriticRows(&in.Rows[models.CandidateCritic], &in.Rows[models.OptionCritic], shape, p.steps, graph, firstNode)
 	}
+}
+
+// loadCandidates gives the tape the rows that a piece lists, and the loss its steps. The first changes the whole list.
+func (w *worker) loadCandidates(p piece, width int, firstNode int32) {
+	t, l, candidates := p.episode, &w.loss, &w.tape.Inputs.Rows[models.CandidateActor]
+	steps, first := t.steps[p.steps.start:p.steps.end], len(l.changes)
+	w.listed = t.listed(p.encoding.steps.start, p.steps.start, w.listed)
+	for place, row := range w.listed {
+		l.changes = append(l.changes, change{int32(place), row})
+	}
+	l.changes = append(l.changes, t.changes[steps[0].changes.end:steps[len(steps)-1].changes.end]...)
+	l.steps = append(l.steps, loadedStep{&steps[0], len(w.listed)})
+	for i := 1; i < len(steps); i++ {
+		l.steps = append(l.steps, loadedStep{&steps[i], steps[i].changes.len()})
+	}
+
+	own, low, high := l.changes[first:], w.listed[0], w.listed[0]
+	for _, c := range own {
+		low, high = min(low, c.row), max(high, c.row)
+	}
+	for i := range own {
+		own[i].row += int32(candidates.Len()) - low
+	}
+	candidates.Append(gnn.Rows{Owners: t.candidates.Owners[low : high+1], Features: t.candidates.Features[int(low)*width : int(high+1)*width]}, firstNode)
 }
 
 // lane sums a fixed run of chunks, whichever worker takes it.

@@ -118,7 +118,7 @@ func TestCuttingAnEncodingIntoPiecesKeepsTheGradient(t *testing.T) {
 	var cut []piece
 	for _, p := range whole {
 		for at := p.steps.start; at < p.steps.end; at += 4 {
-			cut = append(cut, piece{p.episode, p.graph, span{at, at + 4}})
+			cut = append(cut, piece{p.episode, p.encoding, span{at, at + 4}})
 		}
 	}
 	want, _ := gradientOf(t, trainer, whole)

@@ -28,43 +28,44 @@ func (t *terms) total(c *Config) float64 {
 type loss struct {
 	config  *Config
 	share   float32 // one over the number of steps in the minibatch
-	steps   []*step
-	offered []int32 // for each step, its candidates' rows in the chunk
+	steps   []loadedStep
+	changes []change // of all the steps, with rows as they are numbered in the chunk
 	terms   terms
 
-	grads                  [models.Heads][]float32
-	logits, dLogits, probs []float32
+	grads          [models.Heads][]float32
+	candidates     tally
+	dLogits, probs []float32
+}
+
+type loadedStep struct {
+	*step
+	changed int // how many of loss.changes are its own
 }
 
 func (l *loss) Forward(out []float32, in ...[]float32) {
 	for h := range l.grads {
 		l.grads[h] = kernel.Resize(l.grads[h], len(in[h]))
 	}
-	dCandidates := l.grads[models.CandidateActor]
-	clear(dCandidates)
+	list := &l.candidates
+	list.scores, list.dScores = in[models.CandidateActor], l.grads[models.CandidateActor]
+	clear(list.dScores)
 	l.terms = terms{}
-	offered, options, dOptions := l.offered, in[models.OptionActor], l.grads[models.OptionActor]
+	changes, options, dOptions := l.changes, in[models.OptionActor], l.grads[models.OptionActor]
 	for i, s := range l.steps {
 		candidate, option := &s.decisions[candidateActor], &s.decisions[optionActor]
+		list.advance(changes[:s.changed], candidate.choices)
+		l.dLogits = kernel.Resize(l.dLogits, candidate.choices)
+		l.actor(l.dLogits, list.logits, candidate)
+		kernel.Add(list.sums, l.dLogits)
 
-		rows := offered[:candidate.choices.len()]
-		l.logits, l.dLogits = kernel.Resize(l.logits, len(rows)), kernel.Resize(l.dLogits, len(rows))
-		for j, row := range rows {
-			l.logits[j] = in[models.CandidateActor][row]
-		}
-		l.actor(l.dLogits, l.logits, candidate)
-		for j, row := range rows {
-			dCandidates[row] += l.dLogits[j]
-		}
-
-		n := option.choices.len()
+		n := option.choices
 		l.actor(dOptions[:n], options[:n], option)
-		offered, options, dOptions = offered[len(rows):], options[n:], dOptions[n:]
-
+		changes, options, dOptions = changes[s.changed:], options[n:], dOptions[n:]
 		for _, critic := range [...]models.Head{models.CandidateCritic, models.OptionCritic} {
 			l.grads[critic][i] = l.critic(in[critic][i], s.target)
 		}
 	}
+	list.advance(nil, 0)
 	out[0] = float32(l.terms.total(l.config)) * l.share
 }
 
@@ -73,11 +74,7 @@ func (l *loss) actor(dLogits, logits []float32, d *decision) {
 	l.probs = kernel.Resize(l.probs, len(logits))
 	probs := l.probs[:len(logits)]
 	normaliser := kernel.Softmax(probs, logits)
-	var entropy float32
-	for j, p := range probs {
-		entropy -= p * (logits[j] - normaliser)
-	}
-
+	entropy := kernel.Entropy(probs, logits, normaliser)
 	logRatio := float64(logits[d.action] - normaliser - d.logProb)
 	ratio, advantage := math.Exp(logRatio), float64(d.advantage)
 	bounded := min(max(ratio, 1-l.config.Clip), 1+l.config.Clip)
@@ -94,11 +91,7 @@ func (l *loss) actor(dLogits, logits []float32, d *decision) {
 		l.terms.clipped++
 	}
 
-	bonus := float32(l.config.EntropyCoef) * l.share
-	for j, p := range probs {
-		dLogits[j] = p * (bonus*(logits[j]-normaliser+entropy) - dLogProb)
-	}
-	dLogits[d.action] += dLogProb
+	kernel.SoftmaxBackward(dLogits, probs, logits, d.action, normaliser, entropy, float32(l.config.EntropyCoef)*l.share, dLogProb)
 }
 
 // critic adds one value's Huber loss to the terms, and returns its gradient.

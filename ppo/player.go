@@ -37,12 +37,7 @@ type Player struct {
 	record  *trajectory // nil when only the result is wanted
 	nodes   int
 
-	// Each node's score as a candidate holds until its features or the encoding change.
-	knownRow      []int32 // its row in the record, or -1 if it has no score
-	knownFeatures []float32
-	knownScore    []float32
-	fresh         gnn.Rows
-
+	shortlist     shortlist
 	rows          [actors]gnn.Rows
 	logits, probs []float32
 	widened       []float32
@@ -51,7 +46,7 @@ type Player struct {
 // NewPlayer returns a player that reads the model's parameters in place. encodeEvery is as in [Config], and
 // should be what the model was trained with.
 func NewPlayer(model *models.Model, encodeEvery int) *Player {
-	return &Player{shape: model.Shape, model: model, scorer: model.NewScorer(), encodeEvery: encodeEvery}
+	return &Player{shape: model.Shape, model: model, scorer: model.NewScorer(), encodeEvery: encodeEvery, shortlist: shortlist{width: model.Shape.Candidate}}
 }
 
 // Play runs one episode. It samples the actions with rng, or takes the likeliest ones if rng is nil.
@@ -105,11 +100,7 @@ func (p *Player) encode() error {
 	p.judge()
 	p.scorer.Encode(g)
 	p.nodes = g.Nodes
-	p.knownRow, p.knownScore = kernel.Resize(p.knownRow, g.Nodes), kernel.Resize(p.knownScore, g.Nodes)
-	p.knownFeatures = kernel.Resize(p.knownFeatures, g.Nodes*p.shape.Candidate)
-	for node := range p.knownRow {
-		p.knownRow[node] = -1
-	}
+	p.shortlist.reset(g.Nodes)
 	if t := p.record; t != nil {
 		t.encodings = append(t.encodings, encoding{graph: t.graphs.add(g), steps: span{len(t.steps), len(t.steps)}})
 	}
@@ -140,18 +131,18 @@ func (p *Player) step(ctx context.Context, solution *envs.Solution) (outcome env
 	}
 	solution.Choose(node, options.IDs[option.action])
 
-	t := p.record
+	t, taken := p.record, step{decisions: [actors]decision{candidate, option}, node: node}
 	if t != nil {
-		first := len(t.options) / p.shape.Option
-		candidate.choices, option.choices = span{len(t.offered), len(t.offered) + len(candidates.Nodes)}, span{first, first + len(options.IDs)}
-		for _, offered := range candidates.Nodes {
-			t.offered = append(t.offered, p.knownRow[offered])
-		}
+		taken.row, taken.firstOption = p.shortlist.rows[node], len(t.options)/p.shape.Option
+		taken.changes = span{len(t.changes), len(t.changes) + len(p.shortlist.changes)}
+		t.changes = append(t.changes, p.shortlist.changes...)
+		t.candidates.Append(p.shortlist.fresh, 0)
 		t.options, t.states = append(t.options, options.Features...), append(t.states, candidates.State...)
 	}
 	outcome, err = p.episode.Step(ctx, candidate.action, option.action)
 	if t != nil {
-		t.steps = append(t.steps, step{decisions: [actors]decision{candidate, option}, node: node, reward: float32(outcome.Reward)})
+		taken.reward = float32(outcome.Reward)
+		t.steps = append(t.steps, taken)
 		t.encodings[len(t.encodings)-1].steps.end++
 	}
 	return outcome, err
@@ -175,33 +166,12 @@ func (p *Player) repeat(candidates envs.Candidates, solution *envs.Solution) (ca
 	return candidate, option, true
 }
 
-// scoreCandidates runs the network only on the candidates that have changed.
 func (p *Player) scoreCandidates(c envs.Candidates) []float32 {
-	width, firstRow := p.shape.Candidate, 0
+	firstRow := 0
 	if p.record != nil {
 		firstRow = p.record.candidates.Len()
 	}
-	p.fresh.Reset()
-	for i, node := range c.Nodes {
-		features, known := c.Features[i*width:][:width], p.knownFeatures[int(node)*width:][:width]
-		if p.knownRow[node] < 0 || !slices.Equal(features, known) {
-			copy(known, features)
-			p.knownRow[node] = int32(firstRow + p.fresh.Len())
-			p.fresh.Add(node, 1, features)
-		}
-	}
-	p.logits = kernel.Resize(p.logits, len(c.Nodes))
-	p.scorer.Score(models.CandidateActor, p.logits, p.fresh)
-	for i, node := range p.fresh.Owners {
-		p.knownScore[node] = p.logits[i]
-	}
-	if p.record != nil {
-		p.record.candidates.Append(p.fresh, 0)
-	}
-	for i, node := range c.Nodes {
-		p.logits[i] = p.knownScore[node]
-	}
-	return p.logits
+	return p.shortlist.score(p.scorer, c, firstRow)
 }
 
 func (p *Player) scoreOptions(node int32, o envs.Options) []float32 {
@@ -214,6 +184,7 @@ func (p *Player) scoreOptions(node int32, o envs.Options) []float32 {
 }
 
 func (p *Player) choose(logits []float32) (d decision) {
+	d.choices = len(logits)
 	if p.rng == nil {
 		for i, v := range logits {
 			if !finite(v) {
@@ -226,19 +197,25 @@ func (p *Player) choose(logits []float32) (d decision) {
 	}
 	p.probs = kernel.Resize(p.probs, len(logits))
 	normaliser := kernel.Softmax(p.probs, logits)
-	// Rounding can leave the probabilities' sum short of the draw; the likeliest action then takes the rest.
-	draw := p.rng.Float32()
-	for i, prob := range p.probs {
-		if draw -= prob; draw < 0 {
-			d.action = i
-			break
-		}
-		if prob > p.probs[d.action] {
-			d.action = i
-		}
-	}
+	d.action = drawn(p.probs, p.rng.Float32())
 	d.logProb = logits[d.action] - normaliser
 	return d
+}
+
+// drawn returns the action on which a uniform draw falls. Rounding can leave the probabilities' sum short of the
+// draw; the likeliest action then takes the rest.
+func drawn(probs []float32, draw float32) (likeliest int) {
+	for i, prob := range probs {
+		if draw -= prob; draw < 0 {
+			return i
+		}
+	}
+	for i, prob := range probs {
+		if prob > probs[likeliest] {
+			likeliest = i
+		}
+	}
+	return likeliest
 }
 
 // judge has the critics value the recorded steps of the latest encoding, all at once.

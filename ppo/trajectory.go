@@ -1,8 +1,6 @@
 package ppo
 
 import (
-	"slices"
-
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/gnn"
 	"github.com/ppotrain/ppotrain/internal/kernel"
@@ -22,17 +20,18 @@ func (s span) len() int { return s.end - s.start }
 
 // decision is one actor's choice at one step.
 type decision struct {
-	choices          span // within trajectory.offered, or within trajectory.options
-	action           int  // counted from choices.start
+	choices, action  int
 	logProb          float32
 	value, advantage float32
 }
 
 type step struct {
-	decisions [actors]decision
-	node      int32
-	reward    float32
-	target    float32 // what the critics should have said
+	decisions   [actors]decision
+	changes     span  // within trajectory.changes
+	firstOption int   // within trajectory.options
+	node, row   int32 // of the chosen candidate
+	reward      float32
+	target      float32 // what the critics should have said
 }
 
 // encoding is a graph and the steps that were taken on it.
@@ -47,7 +46,7 @@ type trajectory struct {
 	encodings  []encoding
 	steps      []step
 	candidates gnn.Rows  // a candidate has one row for as long as its features and the encoding stay the same
-	offered    []int32   // for each step, its candidates' rows
+	changes    []change  // to the list of candidates, which each encoding begins anew
 	options    []float32 // [options, Shape.Option]
 	states     []float32 // [steps, Shape.State]
 }
@@ -55,7 +54,7 @@ type trajectory struct {
 func (t *trajectory) reset() {
 	t.graphs.reset()
 	t.candidates.Reset()
-	t.encodings, t.steps, t.offered = t.encodings[:0], t.steps[:0], t.offered[:0]
+	t.encodings, t.steps, t.changes = t.encodings[:0], t.steps[:0], t.changes[:0]
 	t.options, t.states = t.options[:0], t.states[:0]
 }
 
@@ -63,64 +62,19 @@ func (t *trajectory) reset() {
 func (t *trajectory) addCriticRows(candidate, option *gnn.Rows, shape envs.Shape, steps span, graph, firstNode int32) {
 	candidate.Add(graph, steps.len(), t.states[steps.start*shape.State:steps.end*shape.State])
 	for i := steps.start; i < steps.end; i++ {
-		chosen := &t.steps[i].decisions[candidateActor]
-		row := int(t.offered[chosen.choices.start+chosen.action])
+		row := int(t.steps[i].row)
 		option.Add(firstNode+t.steps[i].node, 1, t.states[i*shape.State:][:shape.State])
 		option.Features = append(option.Features, t.candidates.Features[row*shape.Candidate:][:shape.Candidate]...)
 	}
 }
 
-// graphHistory stores an episode's graphs as a few whole ones and the node rows that changed since. Encoding at
-// every step then costs memory in proportion to what the steps change, not to steps times nodes.
-type graphHistory struct {
-	features []float32
-	edges    []envs.Edge
-	changes  gnn.Rows
-	latest   graphVersion
-	current  []float32 // the features of latest
-}
-
-// graphVersion is a whole graph and a run of changes to it.
-type graphVersion struct {
-	nodes                    int
-	features, edges, changes span
-}
-
-func (h *graphHistory) reset() {
-	h.features, h.edges, h.latest = h.features[:0], h.edges[:0], graphVersion{}
-	h.changes.Reset()
-}
-
-func (h *graphHistory) add(g envs.Graph) graphVersion {
-	v, width := &h.latest, len(g.Features)/g.Nodes
-	sameStructure := v.nodes == g.Nodes && slices.Equal(h.edges[v.edges.start:v.edges.end], g.Edges)
-	if sameStructure {
-		for node := range g.Nodes {
-			if row := g.Features[node*width:][:width]; !slices.Equal(row, h.current[node*width:][:width]) {
-				h.changes.Add(int32(node), 1, row)
-			}
+// listed returns the rows of a step's candidates, in scratch. first is the first step of its encoding.
+func (t *trajectory) listed(first, at int, scratch []int32) []int32 {
+	rows := kernel.Resize(scratch, t.steps[at].decisions[candidateActor].choices)
+	for _, c := range t.changes[t.steps[first].changes.start:t.steps[at].changes.end] {
+		if int(c.place) < len(rows) {
+			rows[c.place] = c.row
 		}
-	} else {
-		v.nodes, v.edges = g.Nodes, span{len(h.edges), len(h.edges) + len(g.Edges)}
-		h.edges = append(h.edges, g.Edges...)
 	}
-	// Starting over once the changes outnumber the nodes bounds the time to rebuild any version.
-	if !sameStructure || h.changes.Len()-v.changes.start > g.Nodes {
-		h.changes.Owners, h.changes.Features = h.changes.Owners[:v.changes.end], h.changes.Features[:v.changes.end*width]
-		v.features, v.changes.start = span{len(h.features), len(h.features) + len(g.Features)}, v.changes.end
-		h.features = append(h.features, g.Features...)
-	}
-	v.changes.end = h.changes.Len()
-	h.current = append(h.current[:0], g.Features...)
-	return *v
-}
-
-// rebuild returns a version's graph, with its features in scratch.
-func (h *graphHistory) rebuild(v graphVersion, scratch []float32) envs.Graph {
-	features, width := kernel.Resize(scratch, v.features.len()), v.features.len()/v.nodes
-	copy(features, h.features[v.features.start:])
-	for i := v.changes.start; i < v.changes.end; i++ {
-		copy(features[int(h.changes.Owners[i])*width:], h.changes.Features[i*width:][:width])
-	}
-	return envs.Graph{Nodes: v.nodes, Features: features, Edges: h.edges[v.edges.start:v.edges.end]}
+	return rows
 }

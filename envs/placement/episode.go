@@ -16,7 +16,7 @@ type episode struct {
 	// unit is the plan's first price for an average task. Rewards and features are in this unit.
 	unit float64
 
-	next   []int32 // the next task of each unfinished job
+	next   []int32 // the next task of each unfinished job, in order
 	open   []int32 // the hosts on offer: those with room, and of the unused ones only the first of each kind
 	placed int
 	// slack is, for each job, what the plan would gain by moving the job's rest to its best host, as of the job's
@@ -92,7 +92,7 @@ func (e *episode) Step(_ context.Context, candidate, option int) (envs.Outcome, 
 		e.slack[job] = prices[host] - e.lowest(prices)
 		e.next[candidate]++
 	}
-	e.notePlaced(task, host)
+	e.notePlaced(candidate, task, host)
 	return envs.Outcome{Reward: (gain + e.slack[job]) / e.unit, Done: len(e.next) == 0}, nil
 }
 

@@ -24,6 +24,7 @@ type view struct {
 	prospects                  []prospect // of each job
 	stale                      bool       // the prospects are out of date
 	waiting                    []int32    // each task's predecessors that are not yet placed
+	outdated                   []int32    // tasks whose features, if they are candidates, have changed
 }
 
 // traits compare a host with the best one, and hold for a whole episode.
@@ -47,6 +48,7 @@ func (e *episode) startView() {
 	}
 
 	v.prospects, v.stale = make([]prospect, in.data.Jobs), true
+	v.candidates = make([]float32, in.data.Jobs*candidateFeatures)
 	hosts := e.plan.hosts
 	best, nearest := slices.Min(e.plan.rates), hosts[0].perHop
 	for _, h := range hosts {
@@ -59,14 +61,22 @@ func (e *episode) startView() {
 	}
 }
 
-func (e *episode) notePlaced(task, host int32) {
-	row := e.view.nodes[int(task)*nodeFeatures:]
+// notePlaced follows a step. The candidate has moved on to its job's next task, or is gone.
+func (e *episode) notePlaced(candidate int, task, host int32) {
+	v := &e.view
+	row := v.nodes[int(task)*nodeFeatures:]
 	if job := e.instance.job(task); int(task) == job*e.instance.length {
-		e.view.prospects[job], e.view.stale = prospect{}, true
+		v.prospects[job], v.stale = prospect{}, true
 	}
-	row[6], row[7] = 1, e.view.traits[host].dearer
+	row[6], row[7] = 1, v.traits[host].dearer
+	if len(v.candidates) > len(e.next)*candidateFeatures {
+		v.candidates = slices.Delete(v.candidates, candidate*candidateFeatures, (candidate+1)*candidateFeatures)
+	}
+	v.outdated = append(v.outdated, task+1)
 	for _, s := range e.instance.successors.Of(task) {
-		e.view.waiting[s]--
+		if v.waiting[s]--; s != task+1 {
+			v.outdated = append(v.outdated, s)
+		}
 	}
 }
 
@@ -74,19 +84,30 @@ func (e *episode) Graph() envs.Graph {
 	return envs.Graph{Nodes: e.instance.Tasks(), Features: e.view.nodes, Edges: e.instance.data.Edges}
 }
 
+// describeCandidate rewrites one candidate's features.
+func (e *episode) describeCandidate(candidate int) {
+	v, task := &e.view, e.next[candidate]
+	job := e.instance.job(task)
+	p := v.prospects[job]
+	*(*[candidateFeatures]float32)(v.candidates[candidate*candidateFeatures:]) = [...]float32{
+		feature.Flag(v.waiting[task] > 0), feature.Squash(e.slack[job], e.unit), v.traits[e.plan.at[task]].dearer, p.waits, p.gain, p.regret,
+	}
+}
+
 func (e *episode) Candidates() envs.Candidates {
 	v := &e.view
-	v.candidates = v.candidates[:0]
-	var slack float64
 	if v.stale {
 		e.survey()
 	}
-	for _, task := range e.next {
-		job := e.instance.job(task)
-		p := v.prospects[job]
-		slack += e.slack[job]
-		v.candidates = append(v.candidates,
-			feature.Flag(v.waiting[task] > 0), feature.Squash(e.slack[job], e.unit), v.traits[e.plan.at[task]].dearer, p.waits, p.gain, p.regret)
+	for _, task := range v.outdated {
+		if candidate, offered := slices.BinarySearch(e.next, task); offered {
+			e.describeCandidate(candidate)
+		}
+	}
+	v.outdated = v.outdated[:0]
+	var slack float64
+	for _, own := range e.slack {
+		slack += own
 	}
 	v.state = [stateFeatures]float32{1 - float32(e.placed)/float32(len(v.waiting)), feature.Squash(slack/float64(len(e.slack)), e.unit)}
 	return envs.Candidates{Nodes: e.next, Features: v.candidates, State: v.state[:]}
@@ -115,7 +136,7 @@ func (e *episode) Options(candidate int) envs.Options {
 // survey works out the prospects of the jobs that have not begun. They change little but when another begins.
 func (e *episode) survey() {
 	in := e.instance
-	for _, task := range e.next {
+	for candidate, task := range e.next {
 		job := in.job(task)
 		if int(task) != job*in.length {
 			continue
@@ -128,6 +149,7 @@ func (e *episode) survey() {
 			second = best
 		}
 		e.view.prospects[job] = prospect{waits: 1, gain: feature.Squash(prices[e.plan.at[task]]-best, 4*e.unit), regret: feature.Squash(second-best, 2*e.unit)}
+		e.describeCandidate(candidate)
 	}
 	e.view.stale = false
 }

@@ -27,3 +27,12 @@ func normBackward(dx *float32, dGain *float32, dBias *float32, dy *float32, y *f
 
 //go:noescape
 func exp(x *float32, n int)
+
+//go:noescape
+func softmax(p *float32, logits *float32, n int) (top float32, sum float32)
+
+//go:noescape
+func softmaxBackward(d *float32, p *float32, logits *float32, n int, normaliser float32, entropy float32, bonus float32, dLogProb float32)
+
+//go:noescape
+func mismatch(a *float32, b *float32, bytes int) int

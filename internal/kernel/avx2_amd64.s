@@ -1147,3 +1147,163 @@ GLOBL f32_3e2aaaab<>(SB), RODATA|NOPTR, $4
 
 DATA f32_3f000000<>+0(SB)/4, $0x3f000000
 GLOBL f32_3f000000<>(SB), RODATA|NOPTR, $4
+
+// func softmax(p *float32, logits *float32, n int) (top float32, sum float32)
+// Requires: AVX, AVX2, FMA3, SSE
+TEXT ·softmax(SB), NOSPLIT, $0-32
+	MOVQ    p+0(FP), AX
+	MOVQ    logits+8(FP), CX
+	MOVQ    n+16(FP), DX
+	SUBQ    $0x08, DX
+	SHLQ    $0x02, DX
+	VMOVUPS (CX), Y0
+	XORQ    BX, BX
+
+largest:
+	VMAXPS       (CX)(BX*1), Y0, Y0
+	ADDQ         $0x20, BX
+	CMPQ         BX, DX
+	JLT          largest
+	VMAXPS       (CX)(DX*1), Y0, Y0
+	VPERM2F128   $0x01, Y0, Y0, Y1
+	VMAXPS       Y1, Y0, Y0
+	VPERMILPS    $0x4e, Y0, Y1
+	VMAXPS       Y1, Y0, Y0
+	VPERMILPS    $0xb1, Y0, Y1
+	VMAXPS       Y1, Y0, Y0
+	MOVSS        X0, top+24(FP)
+	VBROADCASTSS f32_c1f00000<>+0(SB), Y1
+	VBROADCASTSS f32_3fb8aa3b<>+0(SB), Y2
+	VBROADCASTSS f32_3f317218<>+0(SB), Y3
+	VBROADCASTSS f32_3ab60b61<>+0(SB), Y4
+	VBROADCASTSS f32_3c088889<>+0(SB), Y5
+	VBROADCASTSS f32_3d2aaaab<>+0(SB), Y6
+	VBROADCASTSS f32_3e2aaaab<>+0(SB), Y7
+	VBROADCASTSS f32_3f000000<>+0(SB), Y8
+	VBROADCASTSS f32_3f800000<>+0(SB), Y9
+	VBROADCASTSS f32_3f800000<>+0(SB), Y10
+	XORQ         BX, BX
+
+exponential:
+	VMOVUPS      (CX)(BX*1), Y11
+	VSUBPS       Y0, Y11, Y11
+	VMAXPS       Y11, Y1, Y11
+	VMULPS       Y2, Y11, Y12
+	VCVTPS2DQ    Y12, Y12
+	VCVTDQ2PS    Y12, Y13
+	VFNMADD231PS Y3, Y13, Y11
+	VMOVAPS      Y4, Y13
+	VFMADD213PS  Y5, Y11, Y13
+	VFMADD213PS  Y6, Y11, Y13
+	VFMADD213PS  Y7, Y11, Y13
+	VFMADD213PS  Y8, Y11, Y13
+	VFMADD213PS  Y9, Y11, Y13
+	VFMADD213PS  Y10, Y11, Y13
+	VPSLLD       $0x17, Y12, Y12
+	VPADDD       Y12, Y13, Y13
+	VMOVUPS      Y13, (AX)(BX*1)
+	ADDQ         $0x20, BX
+	CMPQ         BX, DX
+	JLT          exponential
+	VMOVUPS      (CX)(DX*1), Y11
+	VSUBPS       Y0, Y11, Y11
+	VMAXPS       Y11, Y1, Y11
+	VMULPS       Y2, Y11, Y0
+	VCVTPS2DQ    Y0, Y0
+	VCVTDQ2PS    Y0, Y1
+	VFNMADD231PS Y3, Y1, Y11
+	VMOVAPS      Y4, Y1
+	VFMADD213PS  Y5, Y11, Y1
+	VFMADD213PS  Y6, Y11, Y1
+	VFMADD213PS  Y7, Y11, Y1
+	VFMADD213PS  Y8, Y11, Y1
+	VFMADD213PS  Y9, Y11, Y1
+	VFMADD213PS  Y10, Y11, Y1
+	VPSLLD       $0x17, Y0, Y0
+	VPADDD       Y0, Y1, Y1
+	VMOVUPS      Y1, (AX)(DX*1)
+	VXORPS       Y0, Y0, Y0
+	MOVQ         p+0(FP), CX
+	MOVQ         n+16(FP), BX
+
+add:
+	VADDSS       (CX), X0, X0
+	ADDQ         $0x04, CX
+	DECQ         BX
+	JNZ          add
+	MOVSS        X0, sum+28(FP)
+	VBROADCASTSS X0, Y0
+	VMOVUPS      (AX)(DX*1), Y1
+	VBROADCASTSS f32_3f800000<>+0(SB), Y2
+	VDIVPS       Y0, Y2, Y0
+	XORQ         CX, CX
+
+scale:
+	VMULPS  (AX)(CX*1), Y0, Y2
+	VMOVUPS Y2, (AX)(CX*1)
+	ADDQ    $0x20, CX
+	CMPQ    CX, DX
+	JLT     scale
+	VMULPS  Y1, Y0, Y1
+	VMOVUPS Y1, (AX)(DX*1)
+	VZEROUPPER
+	RET
+
+// func softmaxBackward(d *float32, p *float32, logits *float32, n int, normaliser float32, entropy float32, bonus float32, dLogProb float32)
+// Requires: AVX
+TEXT ·softmaxBackward(SB), NOSPLIT, $0-48
+	MOVQ         d+0(FP), AX
+	MOVQ         p+8(FP), CX
+	MOVQ         logits+16(FP), DX
+	VBROADCASTSS normaliser+32(FP), Y0
+	VBROADCASTSS entropy+36(FP), Y1
+	VBROADCASTSS bonus+40(FP), Y2
+	VBROADCASTSS dLogProb+44(FP), Y3
+	MOVQ         n+24(FP), BX
+	SUBQ         $0x08, BX
+	SHLQ         $0x02, BX
+	XORQ         SI, SI
+
+vector:
+	VMOVUPS (DX)(SI*1), Y4
+	VSUBPS  Y0, Y4, Y4
+	VADDPS  Y1, Y4, Y4
+	VMULPS  Y2, Y4, Y4
+	VSUBPS  Y3, Y4, Y4
+	VMULPS  (CX)(SI*1), Y4, Y4
+	VMOVUPS Y4, (AX)(SI*1)
+	ADDQ    $0x20, SI
+	CMPQ    SI, BX
+	JLT     vector
+	VMOVUPS (DX)(BX*1), Y4
+	VSUBPS  Y0, Y4, Y4
+	VADDPS  Y1, Y4, Y4
+	VMULPS  Y2, Y4, Y4
+	VSUBPS  Y3, Y4, Y4
+	VMULPS  (CX)(BX*1), Y4, Y4
+	VMOVUPS Y4, (AX)(BX*1)
+	VZEROUPPER
+	RET
+
+// func mismatch(a *float32, b *float32, bytes int) int
+// Requires: AVX
+TEXT ·mismatch(SB), NOSPLIT, $0-32
+	MOVQ a+0(FP), AX
+	MOVQ b+8(FP), CX
+	MOVQ bytes+16(FP), DX
+	XORQ BX, BX
+
+vector:
+	VMOVUPS   (AX)(BX*1), Y0
+	VCMPPS    $0x04, (CX)(BX*1), Y0, Y0
+	VMOVMSKPS Y0, SI
+	TESTL     SI, SI
+	JNZ       done
+	ADDQ      $0x20, BX
+	CMPQ      BX, DX
+	JLT       vector
+
+done:
+	MOVQ BX, ret+24(FP)
+	VZEROUPPER
+	RET

@@ -194,6 +194,47 @@ func TestSoftmax(t *testing.T) {
 	}
 }
 
+func TestSoftmaxBackward(t *testing.T) {
+	const bonus, dLogProb, step = 0.3, -0.7, 1e-2
+	rng := rand.New(rand.NewPCG(1, 5))
+	for n := 1; n < 40; n++ {
+		logits, p, d, action := random(t, rng, n), random(t, rng, n), random(t, rng, n), rng.IntN(n)
+		loss := func(j int, by float64) (loss float64) {
+			moved, sum := make([]float64, n), 0.0
+			for i, v := range logits {
+				if moved[i] = float64(v); i == j {
+					moved[i] += by
+				}
+				sum += math.Exp(moved[i])
+			}
+			for _, v := range moved {
+				loss += bonus * math.Exp(v) / sum * (v - math.Log(sum))
+			}
+			return loss + dLogProb*(moved[action]-math.Log(sum))
+		}
+		want := make([]float32, n)
+		for j := range want {
+			want[j] = float32((loss(j, step) - loss(j, -step)) / (2 * step))
+		}
+		normaliser := Softmax(p, logits)
+		SoftmaxBackward(d, p, logits, action, normaliser, Entropy(p, logits, normaliser), bonus, dLogProb)
+		near(t, fmt.Sprintf("%d logits", n), d, want)
+	}
+}
+
+func TestMismatch(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 6))
+	for n := range 40 {
+		a := random(t, rng, n)
+		for at := range n + 1 {
+			b := append(slices.Clone(a), 0)
+			if b[at] = float32(math.NaN()); Mismatch(a, b) != at || Mismatch(b, a) != at {
+				t.Fatalf("%d values differ at %d, but got %d and %d", n, at, Mismatch(a, b), Mismatch(b, a))
+			}
+		}
+	}
+}
+
 // A kernel that turned NaN into zero would hide a diverged network from the trainer.
 func TestNaNSurvives(t *testing.T) {
 	x, out := make([]float32, 16), make([]float32, 16)

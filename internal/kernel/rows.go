@@ -48,3 +48,15 @@ func Add(dst, src []float32) {
 		AddRows(dst, src, len(dst), firstRow, firstRow, nil)
 	}
 }
+
+// Mismatch returns the first index at which a and b differ, or else the length of the shorter.
+func Mismatch(a, b []float32) int {
+	n, i := min(len(a), len(b)), 0
+	if columns := vectorColumns(n); columns > 0 && a[0] == b[0] {
+		i = mismatch(&a[0], &b[0], 4*columns) / 4
+	}
+	for i < n && a[i] == b[i] {
+		i++
+	}
+	return i
+}

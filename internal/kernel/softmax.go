@@ -9,6 +9,10 @@ const expFloor = -30
 // log p[i] is logits[i] minus the result. The result is NaN or infinite if any logit is NaN or +Inf.
 func Softmax(p, logits []float32) float32 {
 	p = p[:len(logits)]
+	if vectorColumns(len(p)) > 0 {
+		top, sum := softmax(&p[0], &logits[0], len(p))
+		return top + float32(math.Log(float64(sum)))
+	}
 	top := logits[0]
 	for _, v := range logits {
 		top = max(top, v)
@@ -36,4 +40,25 @@ func expPortable(x []float32) {
 	for i, v := range x {
 		x[i] = float32(math.Exp(float64(max(v, expFloor))))
 	}
+}
+
+// Entropy returns that of the probabilities and the normaliser that [Softmax] gave for some logits.
+func Entropy(p, logits []float32, normaliser float32) (entropy float32) {
+	for j, v := range logits[:len(p)] {
+		entropy -= p[j] * (v - normaliser)
+	}
+	return entropy
+}
+
+// SoftmaxBackward sets d to the logits' gradient of dLogProb·log p[action] − bonus·entropy.
+func SoftmaxBackward(d, p, logits []float32, action int, normaliser, entropy, bonus, dLogProb float32) {
+	d, logits = d[:len(p)], logits[:len(p)]
+	if vectorColumns(len(p)) > 0 {
+		softmaxBackward(&d[0], &p[0], &logits[0], len(p), normaliser, entropy, bonus, dLogProb)
+	} else {
+		for j, v := range logits {
+			d[j] = p[j] * (bonus*(v-normaliser+entropy) - dLogProb)
+		}
+	}
+	d[action] += dLogProb
 }

@@ -4,6 +4,9 @@
 package main
 
 import (
+	"fmt"
+	"math"
+
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -21,6 +24,9 @@ func main() {
 	norm()
 	normBackward()
 	exp()
+	softmax()
+	softmaxBackward()
+	mismatch()
 	build.Generate()
 }
 
@@ -88,16 +94,18 @@ func eachVector(label string, bytes operand.Op, body func(offset reg.Register)) 
 	build.JLT(operand.LabelRef(label))
 }
 
-// sumLanes leaves the sum of v's lanes in each of them.
-func sumLanes(v reg.VecVirtual) {
+// acrossLanes leaves the sum, or the like, of v's lanes in each of them.
+func acrossLanes(combine func(...operand.Op), v reg.VecVirtual) {
 	other := build.YMM()
 	build.VPERM2F128(operand.U8(1), v, v, other)
-	build.VADDPS(other, v, v)
+	combine(other, v, v)
 	for _, shuffle := range []operand.U8{0x4e, 0xb1} {
 		build.VPERMILPS(shuffle, v, other)
-		build.VADDPS(other, v, v)
+		combine(other, v, v)
 	}
 }
+
+func sumLanes(v reg.VecVirtual) { acrossLanes(build.VADDPS, v) }
 
 // keepWherePositive zeroes the lanes of v whose gate is not above zero.
 func keepWherePositive(v reg.VecVirtual, gate operand.Mem, zeros reg.VecVirtual) {
@@ -105,4 +113,15 @@ func keepWherePositive(v reg.VecVirtual, gate operand.Mem, zeros reg.VecVirtual)
 	mask := build.YMM()
 	build.VCMPPS(operand.U8(lessThan), gate, zeros, mask)
 	build.VANDPS(mask, v, v)
+}
+
+var constants = map[float32]operand.Mem{}
+
+// constant loads a value into every lane.
+func constant(value float32) reg.VecVirtual {
+	if _, ok := constants[value]; !ok {
+		bits := math.Float32bits(value)
+		constants[value] = build.ConstData(fmt.Sprintf("f32_%08x", bits), operand.U32(bits))
+	}
+	return broadcast(constants[value])
 }
