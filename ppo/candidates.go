@@ -42,19 +42,18 @@ func (s *shortlist) reset(nodes int) {
 
 // score returns the candidates' logits. New rows are numbered from firstRow.
 func (s *shortlist) score(scorer *models.Scorer, c envs.Candidates, firstRow int) []float32 {
-	s.changes = s.changes[:0]
 	s.fresh.Reset()
-	for place := s.nextChanged(c, 0); place < len(c.Nodes); place = s.nextChanged(c, place+1) {
-		node := c.Nodes[place]
+	s.findChanges(c)
+	for i, changed := range s.changes {
+		place, node := int(changed.place), c.Nodes[changed.place]
 		features, known := c.Features[place*s.width:][:s.width], s.features[int(node)*s.width:][:s.width]
 		if s.rows[node] < 0 || !slices.Equal(features, known) {
 			copy(known, features)
 			s.rows[node] = int32(firstRow + s.fresh.Len())
 			s.fresh.Add(node, 1, features)
 		}
-		s.changes = append(s.changes, change{int32(place), s.rows[node]})
+		s.changes[i].row = s.rows[node]
 	}
-	s.last.Nodes, s.last.Features = append(s.last.Nodes[:0], c.Nodes...), append(s.last.Features[:0], c.Features...)
 
 	s.freshScores = kernel.Resize(s.freshScores, s.fresh.Len())
 	scorer.Score(models.CandidateActor, s.freshScores, s.fresh)
@@ -68,18 +67,24 @@ func (s *shortlist) score(scorer *models.Scorer, c envs.Candidates, firstRow int
 	return s.logits
 }
 
-// nextChanged returns the first place, from a given one on, that is not as it was at the latest step.
-func (s *shortlist) nextChanged(c envs.Candidates, place int) int {
-	if place >= len(s.last.Nodes) {
-		return place
+// findChanges lists the places that are not as they were at the latest step, and brings those up to date.
+func (s *shortlist) findChanges(c envs.Candidates) {
+	count, width, last := len(c.Nodes), s.width, &s.last
+	shared := min(count, len(last.Nodes))
+	s.changes, last.Nodes, last.Features = s.changes[:0], extend(last.Nodes, count), extend(last.Features, count*width)
+	otherNode, otherFeatures := -1, -1 // the next places at which each differs
+	for place := 0; place < count; place++ {
+		if otherNode < place && place < shared {
+			otherNode = place + kernel.Mismatch(c.Nodes[place:shared], last.Nodes[place:])
+		}
+		if otherFeatures < place && place < shared {
+			otherFeatures = place + kernel.Mismatch(c.Features[place*width:shared*width], last.Features[place*width:])/width
+		}
+		if place = max(place, min(otherNode, otherFeatures)); place < count {
+			s.changes, last.Nodes[place] = append(s.changes, change{place: int32(place)}), c.Nodes[place]
+			copy(last.Features[place*width:], c.Features[place*width:][:width])
+		}
 	}
-	now, before := c.Nodes[place:], s.last.Nodes[place:]
-	same := 0
-	for same < len(now) && same < len(before) && now[same] == before[same] {
-		same++
-	}
-	start := place * s.width
-	return place + kernel.Mismatch(c.Features[start:][:same*s.width], s.last.Features[start:])/s.width
 }
 
 // extend is [kernel.Resize] that keeps the contents.

@@ -35,4 +35,4 @@ func softmax(p *float32, logits *float32, n int) (top float32, sum float32)
 func softmaxBackward(d *float32, p *float32, logits *float32, n int, normaliser float32, entropy float32, bonus float32, dLogProb float32)
 
 //go:noescape
-func mismatch(a *float32, b *float32, bytes int) int
+func mismatch(a *uint32, b *uint32, bytes int) int

@@ -1285,8 +1285,8 @@ vector:
 	VZEROUPPER
 	RET
 
-// func mismatch(a *float32, b *float32, bytes int) int
-// Requires: AVX
+// func mismatch(a *uint32, b *uint32, bytes int) int
+// Requires: AVX, AVX2
 TEXT ·mismatch(SB), NOSPLIT, $0-32
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
@@ -1295,10 +1295,10 @@ TEXT ·mismatch(SB), NOSPLIT, $0-32
 
 vector:
 	VMOVUPS   (AX)(BX*1), Y0
-	VCMPPS    $0x04, (CX)(BX*1), Y0, Y0
+	VPCMPEQD  (CX)(BX*1), Y0, Y0
 	VMOVMSKPS Y0, SI
-	TESTL     SI, SI
-	JNZ       done
+	CMPL      SI, $0x000000ff
+	JNE       done
 	ADDQ      $0x20, BX
 	CMPQ      BX, DX
 	JLT       vector

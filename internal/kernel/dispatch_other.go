@@ -15,6 +15,6 @@ func exp(_ *float32, _ int)                                                     
 func norm(_, _, _, _, _ *float32, _, _ int, _, _ float32)                       { panic(noAssembly) }
 func normBackward(_, _, _, _, _, _, _, _ *float32, _, _ int, _ float32)         { panic(noAssembly) }
 func addRows(_, _ *float32, _, _ *int32, _ *float32, _, _, _, _, _, _ int) bool { panic(noAssembly) }
-func mismatch(_, _ *float32, _ int) int                                         { panic(noAssembly) }
+func mismatch(_, _ *uint32, _ int) int                                          { panic(noAssembly) }
 func softmax(_, _ *float32, _ int) (_, _ float32)                               { panic(noAssembly) }
 func softmaxBackward(_, _, _ *float32, _ int, _, _, _, _ float32)               { panic(noAssembly) }

@@ -1,5 +1,7 @@
 package kernel
 
+import "unsafe"
+
 // AddRows adds, for each e in order, scale[e] times row from[e] of src to row to[e] of dst. A nil scale is all
 // ones. It serves as gather, scatter, message passing and pooling, and with to and from swapped as their
 // derivatives.
@@ -49,11 +51,12 @@ func Add(dst, src []float32) {
 	}
 }
 
-// Mismatch returns the first index at which a and b differ, or else the length of the shorter.
-func Mismatch(a, b []float32) int {
+// Mismatch returns the first index at which a and b differ, or else the length of the shorter. A NaN may pass for
+// equal to itself.
+func Mismatch[T float32 | int32](a, b []T) int {
 	n, i := min(len(a), len(b)), 0
 	if columns := vectorColumns(n); columns > 0 && a[0] == b[0] {
-		i = mismatch(&a[0], &b[0], 4*columns) / 4
+		i = mismatch((*uint32)(unsafe.Pointer(&a[0])), (*uint32)(unsafe.Pointer(&b[0])), 4*columns) / 4
 	}
 	for i < n && a[i] == b[i] {
 		i++

@@ -44,16 +44,15 @@ func addRows() {
 
 // mismatch counts the leading bytes, in whole vectors, in which a and b are equal.
 func mismatch() {
-	function("mismatch", "func(a, b *float32, bytes int) int")
-	const notEqual = 0x04
-	a, b, bytes, offset, differing := integer("a"), integer("b"), integer("bytes"), build.GP64(), build.GP32()
+	function("mismatch", "func(a, b *uint32, bytes int) int")
+	a, b, bytes, offset, equal := integer("a"), integer("b"), integer("bytes"), build.GP64(), build.GP32()
 	build.XORQ(offset, offset)
 	build.Label("vector")
 	v := load(indexed(a, offset))
-	build.VCMPPS(operand.U8(notEqual), indexed(b, offset), v, v)
-	build.VMOVMSKPS(v, differing)
-	build.TESTL(differing, differing)
-	build.JNZ(operand.LabelRef("done"))
+	build.VPCMPEQD(indexed(b, offset), v, v)
+	build.VMOVMSKPS(v, equal)
+	build.CMPL(equal, operand.U32(0xff))
+	build.JNE(operand.LabelRef("done"))
 	build.ADDQ(operand.U8(vectorBytes), offset)
 	build.CMPQ(offset, bytes)
 	build.JLT(operand.LabelRef("vector"))
