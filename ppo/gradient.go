@@ -12,7 +12,7 @@ import (
 
 // How a minibatch is divided. These fix the order in which gradients are summed, and so a run's exact bytes.
 const (
-	// pieceRows bounds the candidates and options of a piece, and with them a worker's memory.
+	// pieceRows bounds the changed candidates and the options of a piece, and with them a worker's memory.
 	pieceRows = 1 << 19
 	// chunkNodes is how many nodes of small graphs share one run of the tape.
 	chunkNodes = 256
@@ -35,8 +35,7 @@ func cutPieces(pieces []piece, episodes []trajectory) []piece {
 			e := &t.encodings[j]
 			start, rows := e.steps.start, 0
 			for at := start; at < e.steps.end; at++ {
-				d := &t.steps[at].decisions
-				rows += d[candidateActor].choices + d[optionActor].choices
+				rows += t.steps[at].changes.len() + t.steps[at].decisions[optionActor].choices
 				if rows >= pieceRows || at+1 == e.steps.end {
 					pieces = append(pieces, piece{t, e, span{start, at + 1}})
 					start, rows = at+1, 0

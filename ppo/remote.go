@@ -3,7 +3,6 @@ package ppo
 import (
 	"context"
 	"fmt"
-	"math"
 	"math/rand/v2"
 
 	"github.com/ppotrain/ppotrain/envs"
@@ -28,16 +27,8 @@ type Remote func(ctx context.Context, model *models.Model, tickets []Ticket) ([]
 // PlayThrough makes the trainer take its episodes from a remote, and not from its problem.
 func (t *Trainer) PlayThrough(remote Remote) { t.remote = remote }
 
-// source returns the function that gives each of an update's environments its instance and weight.
-func (t *Trainer) source(ctx context.Context) (func(env int) (envs.Instance, envs.Weight, error), error) {
+func (t *Trainer) remoteSource(ctx context.Context) (func(env int) (setup, error), error) {
 	update := t.optimizer.Updates
-	if t.remote == nil {
-		return func(env int) (envs.Instance, envs.Weight, error) {
-			rng := seed.Training.Rand(t.config.Seed, update, env/t.config.Group)
-			instance, err := t.problem.Generate(rng)
-			return instance, t.weightOf(env/t.config.Group, rng), err
-		}, nil
-	}
 	tickets := make([]Ticket, t.config.Envs)
 	for env := range tickets {
 		group := env / t.config.Group
@@ -50,18 +41,7 @@ func (t *Trainer) source(ctx context.Context) (func(env int) (envs.Instance, env
 	if err == nil && len(instances) != len(tickets) {
 		err = fmt.Errorf("%d episodes came back for %d tickets", len(instances), len(tickets))
 	}
-	return func(env int) (envs.Instance, envs.Weight, error) { return instances[env], tickets[env].Weight, nil }, err
-}
-
-// weightOf returns the weight of a group. For [envs.AnyWeight] the groups divide a quarter circle between them,
-// which draws more weights near the ends, where fronts bend most.
-func (t *Trainer) weightOf(group int, rng *rand.Rand) envs.Weight {
-	if t.weight != envs.AnyWeight {
-		return t.weight
-	}
-	groups := (t.config.Envs + t.config.Group - 1) / t.config.Group
-	sine := math.Sin(math.Pi / 2 * (float64(group) + rng.Float64()) / float64(groups))
-	return envs.Weight(sine * sine)
+	return func(env int) (setup, error) { return setup{instances[env], tickets[env].Weight}, nil }, err
 }
 
 // Choose returns the index of the action that a [Player] takes at some scores: a sampled one, or the likeliest if

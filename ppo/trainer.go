@@ -101,21 +101,21 @@ func (t *Trainer) collect(ctx context.Context) error {
 		return err
 	}
 	return parallel.Each(ctx, len(t.workers), len(t.episodes), func(ctx context.Context, worker, env int) error {
-		instance, weight, err := source(env)
+		s, err := source(env)
 		if err != nil {
 			return fmt.Errorf("generating the instance of environment %d: %w", env, err)
 		}
-		episode, err := instance.Start(ctx, weight)
+		episode, err := s.instance.Start(ctx, s.weight)
 		if err != nil {
 			return fmt.Errorf("starting environment %d: %w", env, err)
 		}
 		initial := episode.Objectives()
 		t.episodes[env].reset()
-		solution, err := t.workers[worker].player.play(ctx, episode, weight, seed.Actions.Rand(t.config.Seed, t.optimizer.Updates, env), &t.episodes[env])
+		solution, err := t.workers[worker].player.play(ctx, episode, s.weight, seed.Actions.Rand(t.config.Seed, t.optimizer.Updates, env), &t.episodes[env])
 		if err != nil {
 			return fmt.Errorf("environment %d: %w", env, err)
 		}
-		t.results[env] = result{weight: weight, initial: initial, final: solution.Objectives, scale: instance.Scale()}
+		t.results[env] = result{weight: s.weight, initial: initial, final: solution.Objectives, scale: s.instance.Scale()}
 		return nil
 	})
 }

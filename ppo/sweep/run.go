@@ -31,6 +31,9 @@ type run struct {
 	validation []envs.Instance    // nil if they are played remotely
 	base       *models.Checkpoint // from Options.Base
 	baseHash   string
+
+	weights []envs.Weight     // that are left to train
+	fronts  map[string]scores // by baseline, at those weights
 }
 
 // newRun checks all the input, before anything is written.
@@ -41,7 +44,7 @@ func newRun(ctx context.Context, settings *Settings, options Options) (*run, err
 	}
 	r := &run{
 		settings: settings, options: options, problem: problem, folder: logs.Folder(options.Dir), locks: locks{dir: options.Dir},
-		stored: Stored(settings.Env, settings, problem),
+		stored: Stored(settings.Env, settings, problem), fronts: map[string]scores{},
 	}
 	if info, err := os.Stat(options.Dir); err == nil && !info.IsDir() {
 		return nil, fault.Inputf("--dir %s is a file, not a folder", options.Dir)

@@ -139,7 +139,7 @@ func execute(ctx context.Context, settings *Settings, options Options, jobs []*j
 			return nil, err
 		}
 		if !j.settled {
-			tasks = append(tasks, j.task())
+			tasks, r.weights = append(tasks, j.task()), append(r.weights, j.weight)
 		}
 	}
 	if options.Hooks.Planned != nil {

@@ -2,7 +2,6 @@ package sweep
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/ppotrain/ppotrain/envs"
@@ -10,7 +9,6 @@ import (
 	"github.com/ppotrain/ppotrain/logs"
 	"github.com/ppotrain/ppotrain/ppo"
 	"github.com/ppotrain/ppotrain/validate"
-	"github.com/ppotrain/ppotrain/validate/baseline"
 )
 
 // judged returns the weights that the policy is validated at.
@@ -31,8 +29,7 @@ type scores struct {
 	scaled envs.Objectives
 }
 
-func (t *training) score(ctx context.Context, method validate.Method) (s scores, err error) {
-	weights := t.judged()
+func (t *training) score(ctx context.Context, method validate.Method, weights []envs.Weight) (s scores, err error) {
 	answers, err := t.answer(ctx, method, weights)
 	if err != nil {
 		return s, err
@@ -89,7 +86,7 @@ func (t *training) beaten(s scores) bool {
 
 // validate scores the greedy policy, and keeps it if no earlier one was better.
 func (t *training) validate(ctx context.Context) error {
-	score, err := t.score(ctx, validate.PPO(map[envs.Weight]*validate.Policy{t.weight: t.policy}, 0))
+	score, err := t.score(ctx, validate.PPO(map[envs.Weight]*validate.Policy{t.weight: t.policy}, 0), t.judged())
 	if err != nil {
 		return err
 	}
@@ -110,32 +107,6 @@ func (t *training) validate(ctx context.Context) error {
 	}
 	if t.options.Hooks.Validated != nil {
 		t.options.Hooks.Validated(t.code, row)
-	}
-	return nil
-}
-
-// logBaselines scores the quick rules, so that the logs alone can show them beside the policy.
-func (t *training) logBaselines(ctx context.Context) error {
-	rows := map[string][]logs.Baseline{t.code: nil} // by code
-	for _, method := range baseline.Quick() {
-		score, err := t.score(ctx, method)
-		if errors.Is(err, validate.ErrNotApplicable) {
-			continue
-		}
-		if err != nil {
-			return err
-		}
-		if t.weight == envs.AnyWeight {
-			score.each = append(score.each, logs.Weighted{Code: t.code, Score: score.mean})
-		}
-		for _, at := range score.each {
-			rows[at.Code] = append(rows[at.Code], logs.Baseline{Method: method.Name, Score: at.Score})
-		}
-	}
-	for code, own := range rows {
-		if err := t.folder.WriteBaselines(code, own); err != nil {
-			return err
-		}
 	}
 	return nil
 }

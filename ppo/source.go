@@ -1,0 +1,45 @@
+package ppo
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"sync"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/internal/seed"
+)
+
+// setup is what an episode starts from.
+type setup struct {
+	instance envs.Instance
+	weight   envs.Weight
+}
+
+// source returns the function that gives each of an update's environments its setup.
+func (t *Trainer) source(ctx context.Context) (func(env int) (setup, error), error) {
+	if t.remote != nil {
+		return t.remoteSource(ctx)
+	}
+	groups := make([]func() (setup, error), t.groups())
+	for group := range groups {
+		groups[group] = sync.OnceValues(func() (setup, error) {
+			rng := seed.Training.Rand(t.config.Seed, t.optimizer.Updates, group)
+			instance, err := t.problem.Generate(rng)
+			return setup{instance, t.weightOf(group, rng)}, err
+		})
+	}
+	return func(env int) (setup, error) { return groups[env/t.config.Group]() }, nil
+}
+
+func (t *Trainer) groups() int { return (t.config.Envs + t.config.Group - 1) / t.config.Group }
+
+// weightOf returns the weight of a group. For [envs.AnyWeight] the groups divide a quarter circle between them,
+// which draws more weights near the ends, where fronts bend most.
+func (t *Trainer) weightOf(group int, rng *rand.Rand) envs.Weight {
+	if t.weight != envs.AnyWeight {
+		return t.weight
+	}
+	sine := math.Sin(math.Pi / 2 * (float64(group) + rng.Float64()) / float64(t.groups()))
+	return envs.Weight(sine * sine)
+}

@@ -1,0 +1,53 @@
+package sweep
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/logs"
+	"github.com/ppotrain/ppotrain/validate"
+	"github.com/ppotrain/ppotrain/validate/baseline"
+)
+
+// logBaselines scores the quick rules, so that the logs alone can show them beside the policy.
+func (t *training) logBaselines(ctx context.Context) error {
+	rows := map[string][]logs.Baseline{t.code: nil} // by code
+	for _, method := range baseline.Quick() {
+		score, err := t.scoreBaseline(ctx, method)
+		if errors.Is(err, validate.ErrNotApplicable) {
+			continue
+		}
+		if err != nil {
+			return err
+		}
+		if t.weight == envs.AnyWeight {
+			score.each = append(score.each, logs.Weighted{Code: t.code, Score: score.mean})
+		}
+		for _, at := range score.each {
+			rows[at.Code] = append(rows[at.Code], logs.Baseline{Method: method.Name, Score: at.Score})
+		}
+	}
+	for code, own := range rows {
+		if err := t.folder.WriteBaselines(code, own); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// scoreBaseline runs a method that is told no weight once, for all the weights that the command trains.
+func (t *training) scoreBaseline(ctx context.Context, method validate.Method) (_ scores, err error) {
+	if method.Front == nil || t.weight == envs.AnyWeight {
+		return t.score(ctx, method, t.judged())
+	}
+	all, known := t.fronts[method.Name]
+	if !known {
+		if all, err = t.score(ctx, method, t.weights); err != nil {
+			return all, err
+		}
+		t.fronts[method.Name] = all
+	}
+	return scores{each: all.each[slices.Index(t.weights, t.weight):][:1]}, nil
+}
