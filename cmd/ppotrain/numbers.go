@@ -25,11 +25,23 @@ func significant(v float64) string {
 	if v == 0 {
 		return "0"
 	}
-	text := strconv.FormatFloat(v, 'f', max(4-int(math.Floor(math.Log10(v))), 0), 64)
+	text := strconv.FormatFloat(v, 'f', significantPlaces(v), 64)
 	if strings.Contains(text, ".") {
 		text = strings.TrimSuffix(strings.TrimRight(text, "0"), ".")
 	}
 	return text
+}
+
+func significantPlaces(v float64) int { return max(4-int(math.Floor(math.Log10(v))), 0) }
+
+// roundedUp is significant for a figure that may be copied as a limit, which it must then meet.
+func roundedUp(v float64) string {
+	const noise = 1e-10
+	if v <= 0 {
+		return significant(v)
+	}
+	scale := math.Pow10(significantPlaces(v))
+	return significant(math.Ceil(v*scale-min(noise*v*scale, 0.5)) / scale)
 }
 
 // digits rounds to some significant digits, but keeps those of a whole number that is short enough to read.

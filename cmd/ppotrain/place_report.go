@@ -33,7 +33,7 @@ func (o *placeOptions) print(w io.Writer, r *place.Result, chosen int, met bool)
 		if i == chosen {
 			method += map[bool]string{true: "  <- chosen", false: "  <- nearest"}[met]
 		}
-		rows = append(rows, []string{significant(front[i].Time), significant(front[i].Cost), strconv.Itoa(len(used)), method})
+		rows = append(rows, []string{roundedUp(front[i].Time), roundedUp(front[i].Cost), strconv.Itoa(len(used)), method})
 	}
 	if err := printTable(w, rows); err != nil {
 		return err
@@ -51,7 +51,7 @@ func effortRows(r *place.Result) [][]string {
 			search += fmt.Sprintf(", %d greedy and %d sampled episodes", r.Greedy, r.Sampled)
 		}
 		rows = append(rows, []string{
-			e.Method, fmt.Sprintf("%d of %d", kept, len(e.Points)), significant(e.Points[0].Time), significant(e.Points[len(e.Points)-1].Cost), search,
+			e.Method, fmt.Sprintf("%d of %d", kept, len(e.Points)), roundedUp(e.Points[0].Time), roundedUp(e.Points[len(e.Points)-1].Cost), search,
 		})
 	}
 	return rows
