@@ -9,6 +9,7 @@ import (
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/internal/table"
+	"github.com/ppotrain/ppotrain/logs"
 	"github.com/ppotrain/ppotrain/validate"
 )
 
@@ -37,7 +38,16 @@ func frontFigure(runs []run) *figure {
 	for i, r := range runs {
 		f.addBaselines(near, whole, r, i, len(runs))
 	}
+	if !anyBaseline(runs) {
+		f.panels, f.panelSize.X = f.panels[:1], 400
+	}
 	return f.withCaveat(runs)
+}
+
+func anyBaseline(runs []run) bool {
+	return slices.ContainsFunc(runs, func(r run) bool {
+		return slices.ContainsFunc(r.Front, func(p logs.Point) bool { return len(p.Baselines) > 0 })
+	})
 }
 
 func xy(o envs.Objectives) plotter.XY { return plotter.XY{X: o.Time, Y: o.Cost} }

@@ -77,8 +77,10 @@ func validationFigure(runs []run) *figure {
 			addYardstick(p, line, logs.Baseline{Method: r.Yardstick(), Score: score}, s, len(runs) == 1)
 		}
 	})
-	f.legend = append(f.legend,
-		key{"best checkpoint", markStyle(grey, draw.RingGlyph{}, 4.5)}, key{runs[0].Yardstick() + ", if in range", lineStyle(grey).dashed()})
+	f.explain("best checkpoint", markStyle(grey, draw.RingGlyph{}, 4.5))
+	if anyBaseline(runs) {
+		f.explain(runs[0].Yardstick()+", if in range", lineStyle(grey).dashed())
+	}
 	return f.withCaveat(runs)
 }
 

@@ -76,6 +76,22 @@ func TestRunWithNothingLoggedGetsAReportAndNoFigures(t *testing.T) {
 	}
 }
 
+func TestRunWithNoBaselineShowsNone(t *testing.T) {
+	plain := fakeRun("plain", envs.Objectives{Time: 1, Cost: 9})
+	plain.Front[0].Baselines, plain.Weights[0].Baselines = nil, nil
+	for r, want := range map[*logs.Run]bool{plain: false, fakeRun("ruled", envs.Objectives{Time: 1, Cost: 9}): true} {
+		dir := t.TempDir()
+		if _, err := Write(t.Context(), dir, r); err != nil {
+			t.Fatal(err)
+		}
+		for name, words := range map[string]string{"front.svg": "with every baseline", "validation.svg": "if in range"} {
+			if bytes.Contains(read(t, dir, FiguresFolder, name), []byte(words)) != want {
+				t.Errorf("%s: whether %s says %q should be %t", r.Folder, name, words, want)
+			}
+		}
+	}
+}
+
 func TestFrameGivesDistinctTicksForAnyRange(t *testing.T) {
 	for _, r := range [][2]float64{{0, 0}, {170, 170}, {-3, -3}, {1000, 1000.0000001}, {1000, 1000.002}, {0, 30}, {1e-12, 3e-12}, {-1e18, 1e15}} {
 		axis := plot.Axis{Min: r[0], Max: r[1]}
