@@ -9,7 +9,7 @@ func TestTaskListsAsPeopleTypeThem(t *testing.T) {
 	const pair = "a=90 b=2.5 a>b:1.5e+06"
 	checkImports(t, nil, [][2]string{
 		{"# id, work, parents\n- {ID: a, Runtime: 1.5 min, Output: 1.5MB}\n- {id: b, seconds: 2500 ms, depends-on: a, note: x}\n", pair},
-		{"- {id: a, work: 1m30s, output: 1.5MB}\n- {id: b, work: 2 s 500 ms, parents: a}\n", pair},
+		{"- {id: a, work: 1m30s, output: 1.5MB}\n- {id: b, work: 2\u00a0s 500 ms, parents: a}\n", pair},
 		{"name: mine\ntasks:\n  a: {work: 90, output_bytes: 1500000, parents: }\n  b: {work: 2.5, parents: [a, a]}\n", pair},
 		{"- &base {name: a, work: 90, output: 9 GB}\n- {<<: *base, name: b, work: 2.5, parents: {a: 1500 kB}}\n", pair},
 		{"-\u00a0id:\u00a0a\n\u00a0\u00a0work: 90\n- id: b\n  work: 2.5\n  parents: [a, 'a: 1.5 mb']\n", pair},

@@ -11,7 +11,7 @@ import (
 
 // ParseSeconds reads a time that is not negative, in seconds or with units.
 func ParseSeconds(text string) (float64, error) {
-	short := strings.NewReplacer(" ", "", "minutes", "m", "minute", "m", "min", "m", "hours", "h", "hour", "h", "seconds", "s", "second", "s", "sec", "s")
+	short := strings.NewReplacer(" ", "", "\u00a0", "", "minutes", "m", "minute", "m", "min", "m", "hours", "h", "hour", "h", "seconds", "s", "second", "s", "sec", "s")
 	if d, err := time.ParseDuration(short.Replace(strings.ToLower(text))); err == nil && d >= 0 {
 		return d.Seconds(), nil
 	}
