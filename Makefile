@@ -29,13 +29,13 @@ lint: $(LINT)
 $(LINT): tools/lint/go.mod
 	$(GO) -C tools/lint build -o $@ github.com/golangci/golangci-lint/v2/cmd/golangci-lint
 
-# The figures of docs/performance.md, in about five minutes.
+# The figures of docs/performance.md, in about ten minutes.
 bench: build
 	$(GO) test -run '^$$' -bench . ./internal/kernel
 	$(GO) test -run '^$$' -bench Update -benchtime 5s ./ppo
 	$(GO) test -run '^$$' -bench Threads -benchtime 30x ./ppo
 	$(GO) test -run '^$$' -bench Growth -benchtime 30x ./ppo
-	tools/bench.sh
+	GO='$(GO)' tools/bench.sh
 
 install:
 	$(GO) install ./cmd/ppotrain
