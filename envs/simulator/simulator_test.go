@@ -234,7 +234,7 @@ func TestBadSpecsNameTheirFault(t *testing.T) {
 		`line 2: "../a.txt" must name a file inside`:   {"[a.txt, b.json]", "{../a.txt: a.txt}"},
 		"absent.txt": {"b.json]", "absent.txt]"},
 		"line 5: time: give one of column, key and":     {"{key: time}", "{file: out}"},
-		"the pattern needs exactly one group":                   {"{key: time}", "{pattern: time}"},
+		"the pattern needs exactly one group":           {"{key: time}", "{pattern: time}"},
 		`there is no output "latency"`:                  {"{key: time}", "latency"},
 		"a.txt is both an input and where time is read": {"{key: time}", "{key: n, file: a.txt}"},
 		`line 5: time_limit "0": it must be from`:       {"time:", "time_limit: 0\ntime:"},
