@@ -49,12 +49,15 @@ def call(agent: str, method: str, request: dict[str, JSON]) -> dict[str, JSON]:
         delay = min(2 * delay, 2)
 
 
-def play(agent: str) -> float | None:
+def play(agent: str, learning: bool) -> float | None:
     """Plays one episode and returns its objective, or None once the agent has finished learning."""
     begun = call(agent, "Begin", {})
     if begun.get("finished"):
         return None
     episode, weight = begun["episode"], float(begun["time_weight"])
+    if learning and not begun.get("instance_seed"):  # it has gone on to serve what it learnt
+        call(agent, "End", {"episode": episode})
+        return None
     draw = random.Random(begun.get("instance_seed"))  # a learning agent needs the same instance for the same seed
     work = [draw.uniform(0.2, 2) for _ in range(JOBS)]
     waiting, busy, cost, reward = list(range(JOBS)), [0.0] * len(MACHINES), 0.0, 0.0
@@ -84,10 +87,10 @@ def play(agent: str) -> float | None:
 
 def main(agent: str = "http://127.0.0.1:7171") -> None:
     """Plays until the agent has finished learning or, if it is not learning, 20 episodes."""
-    learning, objectives = call(agent, "Describe", {}).get("learning"), []
+    learning, objectives = bool(call(agent, "Describe", {}).get("learning")), []
     while learning or len(objectives) < 20:
         try:
-            objective = play(agent)
+            objective = play(agent, learning)
         except EpisodeLost:
             continue
         if objective is None:

@@ -4,8 +4,11 @@ import (
 	"bufio"
 	"encoding/json"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"regexp"
 	"runtime"
@@ -174,6 +177,30 @@ func TestThePythonObserverTeachesTheAgentItsEnvironment(t *testing.T) {
 	}
 	if stdout := observe(); !strings.HasPrefix(stdout, "20 episodes") {
 		t.Errorf("once it had learnt, the agent gave %s", stdout)
+	}
+}
+
+// An agent with --stay may go from learning to serving between two calls, and never say that it has finished.
+func TestThePythonObserverStopsWhenALearningAgentBeginsToServe(t *testing.T) {
+	program := reference.Program(t, "PPOTRAIN_PYTHON", "a Python")
+	agent := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		answer := `{"code": "invalid_argument", "message": "the observer played on"}`
+		switch path.Base(r.URL.Path) {
+		case "Describe":
+			answer = `{"learning": true}`
+		case "Begin":
+			answer = `{"episode": "served", "time_weight": 0.5}`
+		case "End":
+			answer = `{}`
+		default:
+			w.WriteHeader(http.StatusBadRequest)
+		}
+		_, _ = fmt.Fprint(w, answer)
+	}))
+	defer agent.Close()
+	stdout, _ := expect(t, 0, exec.CommandContext(t.Context(), program, filepath.Join("..", "..", "examples", "observer.py"), agent.URL))
+	if !strings.HasPrefix(stdout, "0 episodes") {
+		t.Errorf("got %s", stdout)
 	}
 }
 
