@@ -34,7 +34,7 @@ func exponential() func(v reg.VecVirtual) reg.VecVirtual {
 	}
 }
 
-// exp replaces each x[i] by its exponential.
+// exp replaces each x[i] by its exponential. It takes at most eight.
 func exp() {
 	masks := build.GLOBL("tail_masks", build.RODATA|build.NOPTR)
 	for lane := range 16 {
@@ -48,15 +48,6 @@ func exp() {
 	function("exp", "func(x *float32, n int)")
 	x, n := integer("x"), integer("n")
 	evaluate := exponential()
-	build.Label("vector")
-	build.CMPQ(n, operand.U8(8))
-	build.JLE(operand.LabelRef("tail"))
-	build.VMOVUPS(evaluate(load(at(x))), at(x))
-	build.ADDQ(operand.U8(vectorBytes), x)
-	build.SUBQ(operand.U8(8), n)
-	build.JMP(operand.LabelRef("vector"))
-
-	build.Label("tail")
 	table, v := build.GP64(), build.YMM()
 	build.LEAQ(masks, table)
 	build.NEGQ(n)
