@@ -117,11 +117,7 @@ func knownFlag(commands []*cli.Command, name string) bool {
 
 // scalars returns the text of a value, or of each item of a list.
 func scalars(node *document.Node) (values []string, err error) {
-	items := []*document.Node{node}
-	if node.Kind == document.List {
-		items = node.Items
-	}
-	for _, item := range items {
+	for _, item := range node.AsList() {
 		if item.Kind != document.Scalar && !item.Quoted {
 			return nil, errors.New("expected a value or a flat list of values")
 		}

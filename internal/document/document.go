@@ -46,6 +46,14 @@ type Node struct {
 	Fields []Field // of a Map, in order; a key may be repeated
 }
 
+// AsList returns a list's items, or else the node alone.
+func (n *Node) AsList() []*Node {
+	if n.Kind == List {
+		return n.Items
+	}
+	return []*Node{n}
+}
+
 // Field is an entry of a map.
 type Field struct {
 	Key   string

@@ -32,7 +32,7 @@ func (s *Spec) parseAxes(node *document.Node) error {
 		if err := checkName(field, "an axis", slices.Concat(s.axisNames(), builtIn, ownColumns)); err != nil {
 			return err
 		}
-		nodes := items(field.Value)
+		nodes := field.Value.AsList()
 		if cells *= len(nodes); cells == 0 {
 			return fmt.Errorf("line %d: the axis %s has no values", field.Line, field.Key)
 		} else if cells > maxCells {
@@ -129,7 +129,7 @@ func (s *Spec) parseExclusions(node *document.Node) (all []exclusion, err error)
 	if len(node.Items) > maxExclusions {
 		return nil, fmt.Errorf("line %d: exclude passes the limit of %d entries", node.Line, maxExclusions)
 	}
-	for _, item := range items(node) {
+	for _, item := range node.AsList() {
 		named, err := fields(item, "each entry of exclude", "{size: 20, method: [ga, nsga2]}")
 		if err != nil {
 			return nil, err
@@ -144,7 +144,7 @@ func (s *Spec) parseExclusions(node *document.Node) (all []exclusion, err error)
 				return nil, fmt.Errorf("line %d: this exclusion names %s twice; give it a list of values", field.Line, field.Key)
 			}
 			e[axis] = map[string]bool{}
-			for _, v := range items(field.Value) {
+			for _, v := range field.Value.AsList() {
 				text, err := value(v, field.Key)
 				if err != nil {
 					return nil, err

@@ -168,14 +168,6 @@ func value(node *document.Node, key string) (string, error) {
 	return node.Exact, nil
 }
 
-// items returns a list's items, or else the node alone.
-func items(node *document.Node) []*document.Node {
-	if node.Kind == document.List {
-		return node.Items
-	}
-	return []*document.Node{node}
-}
-
 // fields returns a map's fields, and none for an absent one.
 func fields(node *document.Node, key, example string) ([]document.Field, error) {
 	if node.Kind != document.Map && node.Kind != document.Null {
