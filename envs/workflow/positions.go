@@ -1,29 +1,26 @@
 package workflow
 
-// positions is a binary heap of places in the order of rank, with the least first. container/heap would allocate
-// for every push.
+import "container/heap"
+
+// positions is a heap of places in the order of rank, with the least first.
 type positions []int32
 
+func (p positions) Len() int           { return len(p) }
+func (p positions) Less(i, j int) bool { return p[i] < p[j] }
+func (p positions) Swap(i, j int)      { p[i], p[j] = p[j], p[i] }
+func (*positions) Push(any)            { panic("use push, which does not allocate") }
+func (*positions) Pop() any            { panic("use pop, which does not allocate") }
+
 func (p *positions) push(position int32) {
-	heap := append(*p, position)
-	for i := len(heap) - 1; i > 0 && heap[i] < heap[(i-1)/2]; i = (i - 1) / 2 {
-		heap[i], heap[(i-1)/2] = heap[(i-1)/2], heap[i]
-	}
-	*p = heap
+	*p = append(*p, position)
+	heap.Fix(p, len(*p)-1)
 }
 
 func (p *positions) pop() int32 {
-	heap, last := *p, len(*p)-1
-	first := heap[0]
-	heap[0], *p = heap[last], heap[:last]
-	for i, child := 0, 1; child < last; i, child = child, 2*child+1 {
-		if child+1 < last && heap[child+1] < heap[child] {
-			child++
-		}
-		if heap[i] <= heap[child] {
-			break
-		}
-		heap[i], heap[child] = heap[child], heap[i]
+	first, last := (*p)[0], len(*p)-1
+	(*p)[0], *p = (*p)[last], (*p)[:last]
+	if last > 0 {
+		heap.Fix(p, 0)
 	}
 	return first
 }
