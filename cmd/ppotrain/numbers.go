@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ppotrain/ppotrain/internal/setting"
 	"github.com/ppotrain/ppotrain/internal/table"
 )
 
@@ -63,5 +64,5 @@ func count(n int, noun string) string {
 }
 
 func duration(seconds float64) string {
-	return time.Duration(seconds * float64(time.Second)).Round(100 * time.Millisecond).String()
+	return setting.Seconds(seconds).Duration().Round(100 * time.Millisecond).String()
 }

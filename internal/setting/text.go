@@ -9,10 +9,11 @@ import (
 	"time"
 )
 
+var shortUnits = strings.NewReplacer(" ", "", "\u00a0", "", "minutes", "m", "minute", "m", "min", "m", "hours", "h", "hour", "h", "seconds", "s", "second", "s", "sec", "s")
+
 // ParseSeconds reads a time that is not negative, in seconds or with units.
 func ParseSeconds(text string) (float64, error) {
-	short := strings.NewReplacer(" ", "", "\u00a0", "", "minutes", "m", "minute", "m", "min", "m", "hours", "h", "hour", "h", "seconds", "s", "second", "s", "sec", "s")
-	if d, err := time.ParseDuration(short.Replace(strings.ToLower(text))); err == nil && d >= 0 {
+	if d, err := time.ParseDuration(shortUnits.Replace(strings.ToLower(text))); err == nil && d >= 0 {
 		return d.Seconds(), nil
 	}
 	if v, err := strconv.ParseFloat(strings.TrimSpace(text), 64); err == nil && v >= 0 && v <= math.MaxFloat64 {
