@@ -84,14 +84,10 @@ func (w *worker) load(chunk []piece, shape envs.Shape) {
 		graph, firstNode := in.AddGraph(g)
 
 		w.loadCandidates(p, shape.Candidate, firstNode)
-		end := steps[0].firstOption
 		for i := range steps {
-			count := steps[i].decisions[optionActor].choices
-			in.Rows[models.OptionActor].Add(firstNode+steps[i].node, count, nil)
-			end += count
+			first, count := steps[i].firstOption, steps[i].decisions[optionActor].choices
+			in.Rows[models.OptionActor].Add(firstNode+steps[i].node, count, t.options[first*shape.Option:(first+count)*shape.Option])
 		}
-		options := &in.Rows[models.OptionActor]
-		options.Features = append(options.Features, t.options[steps[0].firstOption*shape.Option:end*shape.Option]...)
 		t.addCriticRows(&in.Rows[models.CandidateCritic], &in.Rows[models.OptionCritic], shape, p.steps, graph, firstNode)
 	}
 }
