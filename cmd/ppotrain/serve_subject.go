@@ -34,10 +34,13 @@ func (o *serveOptions) subject(c *cli.Context, t *training) (s serve.Subject, er
 		}
 		s.Models = map[envs.Weight]*models.Model{envs.AnyWeight: model}
 		notef("warning: the policy is untrained, so its choices mean nothing")
+	case c.String("dir") == "":
+		settings, err = loadBuiltIn(&s)
 	default:
-		if settings, err = loadSubject(c.String("dir"), &s); err != nil {
-			return s, err
-		}
+		settings, err = loadTrained(c.String("dir"), &s)
+	}
+	if err != nil {
+		return s, err
 	}
 	s.Settings, s.EncodeEvery = sweep.Stored(settings.Env, settings.Problem, s.Problem), settings.PPO.EncodeEvery
 	return s, nil
@@ -68,29 +71,35 @@ func (o *serveOptions) checkMode(c *cli.Context, t *training) error {
 	return nil
 }
 
-// loadSubject fills in a run's policies, or the built-in one if there is no folder.
-func loadSubject(dir string, s *serve.Subject) (settings *sweep.Settings, err error) {
-	if s.Dir, s.BuiltIn = dir, dir == ""; s.BuiltIn {
-		settings, err = sweep.DefaultSettings(workflow.Name)
-	} else if settings, err = sweep.ReadSettings(logs.Folder(dir)); err != nil {
-		err = fmt.Errorf("--dir: %w", err)
-	}
-	if err == nil {
-		s.Problem, err = settings.Check()
-	}
+// loadBuiltIn fills in the built-in policy.
+func loadBuiltIn(s *serve.Subject) (*sweep.Settings, error) {
+	settings, err := sweep.DefaultSettings(workflow.Name)
 	if err != nil {
 		return nil, err
 	}
-	if !s.BuiltIn {
-		s.Models, err = trainedModels(dir, settings.Env, s.Problem)
-		return settings, err
+	if s.Problem, err = settings.Check(); err != nil {
+		return nil, err
 	}
 	checkpoint, err := builtin.Checkpoint(false)
 	if err != nil {
 		return nil, err
 	}
-	s.Models = map[envs.Weight]*models.Model{envs.AnyWeight: checkpoint.Model}
+	s.BuiltIn, s.Models = true, map[envs.Weight]*models.Model{envs.AnyWeight: checkpoint.Model}
 	return settings, nil
+}
+
+// loadTrained fills in a run's policies.
+func loadTrained(dir string, s *serve.Subject) (*sweep.Settings, error) {
+	settings, err := sweep.ReadSettings(logs.Folder(dir))
+	if err != nil {
+		return nil, fmt.Errorf("--dir: %w", err)
+	}
+	if s.Problem, err = settings.Check(); err != nil {
+		return nil, err
+	}
+	s.Dir = dir
+	s.Models, err = trainedModels(dir, settings.Env, s.Problem)
+	return settings, err
 }
 
 func trainedModels(dir, env string, problem envs.Problem) (map[envs.Weight]*models.Model, error) {
