@@ -29,7 +29,7 @@ lint: $(LINT)
 $(LINT): tools/lint/go.mod
 	$(GO) -C tools/lint build -o $@ github.com/golangci/golangci-lint/v2/cmd/golangci-lint
 
-# The figures of docs/performance.md, in about ten minutes.
+# The figures of docs/performance.md, in about six minutes.
 bench: build
 	$(GO) test -run '^$$' -bench . ./internal/kernel
 	$(GO) test -run '^$$' -bench Update -benchtime 5s ./ppo
