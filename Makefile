@@ -13,8 +13,8 @@ test:
 # out the long tests of how well a policy learns, and takes only those of the command that exercise its goroutines.
 race: export GORACE = atexit_sleep_ms=0
 race:
-	$(GO) test -race -tags purego -skip 'Learns|Learners|WithinFivePercent|AConditionedPolicy|InvalidCases' $$($(GO) list ./... | grep -v /cmd/)
-	$(GO) test -race -tags purego -run 'Served|Coordinator|Interrupt|StoppedGrid' ./cmd/ppotrain
+	$(GO) test -race -tags purego -skip 'Learns|Learners|WithinFivePercent|AConditionedPolicy|InvalidCases' $$($(GO) list ./... | grep -v '/cmd/cli$$')
+	$(GO) test -race -tags purego -run 'Served|Coordinator|Interrupt|StoppedGrid' ./cmd/cli
 
 lint: $(LINT)
 	$(LINT) run ./...

@@ -1,6 +1,7 @@
 package models
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/gnn"
+	"github.com/ppotrain/ppotrain/internal/builtin"
 	"github.com/ppotrain/ppotrain/internal/tensorfile"
 )
 
@@ -105,4 +107,28 @@ func (c *Checkpoint) Fits(env string, shape envs.Shape) error {
 		return fmt.Errorf("it takes features %+v, but the environment gives %+v", c.Model.Shape, shape)
 	}
 	return nil
+}
+
+// Builtin returns a checkpoint that is part of the program: "workflow", which is conditioned, or "jobshop". Both
+// were trained on generated instances alone.
+func Builtin(name string) (*Checkpoint, error) {
+	c := new(Checkpoint)
+	data, err := builtin.Checkpoint(name)
+	if err == nil {
+		err = c.UnmarshalBinary(data)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the built-in checkpoint %q: %w", name, err)
+	}
+	return c, nil
+}
+
+// EncodeEvery returns the number of steps between encodings that the model was trained with, or 0 if the graph was
+// encoded only when the environment asked.
+func (c *Checkpoint) EncodeEvery() (int, error) {
+	steps, err := strconv.Atoi(cmp.Or(c.Settings["encode-every"], "0"))
+	if err != nil || steps < 0 {
+		return 0, fmt.Errorf("its setting encode-every is %q; expected a number of steps", c.Settings["encode-every"])
+	}
+	return steps, nil
 }

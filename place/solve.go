@@ -12,9 +12,9 @@ import (
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/workflow"
-	"github.com/ppotrain/ppotrain/internal/builtin"
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/logs"
+	"github.com/ppotrain/ppotrain/models"
 	"github.com/ppotrain/ppotrain/ppo/sweep"
 	"github.com/ppotrain/ppotrain/validate"
 	"github.com/ppotrain/ppotrain/validate/baseline"
@@ -126,7 +126,7 @@ func (s *source) policies(sub *subject) (map[envs.Weight]*validate.Policy, error
 	if sub.env != workflow.Name {
 		return nil, fmt.Errorf("a %s instance needs --dir, the folder of a run of ppotrain pareto, or --methods %s", sub.env, strings.Join(sub.rules, ","))
 	}
-	checkpoint, err := builtin.Checkpoint(sub.shop)
+	checkpoint, err := models.Builtin(map[bool]string{true: "jobshop", false: "workflow"}[sub.shop])
 	if err != nil {
 		return nil, err
 	}

@@ -2,95 +2,11 @@
 package main
 
 import (
-	"context"
-	"errors"
-	"fmt"
-	"os"
-	"os/signal"
-	"runtime/debug"
-	"syscall"
-
-	"github.com/urfave/cli/v2"
-
-	_ "github.com/ppotrain/ppotrain/envs/placement"
+	"github.com/ppotrain/ppotrain/cmd/cli"
+	_ "github.com/ppotrain/ppotrain/envs/cluster"
+	"github.com/ppotrain/ppotrain/envs/placement"
+	_ "github.com/ppotrain/ppotrain/envs/simulator"
 	_ "github.com/ppotrain/ppotrain/envs/workflow"
-	"github.com/ppotrain/ppotrain/internal/fault"
-	"github.com/ppotrain/ppotrain/internal/kernel"
 )
 
-// Exit statuses.
-const (
-	exitFailure     = 1
-	exitBadInput    = 2
-	exitInterrupted = 130
-)
-
-func main() { os.Exit(run(os.Args)) }
-
-func run(args []string) int {
-	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
-	if !signal.Ignored(syscall.SIGHUP) { // a closed terminal must end a simulator too, but nohup must still work
-		signals = append(signals, syscall.SIGHUP)
-	}
-	ctx, stop := signal.NotifyContext(context.Background(), signals...)
-	defer stop()
-	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-
-	app := newApp()
-	err := app.RunContext(ctx, flagsFirst(app, args))
-	switch {
-	case err == nil:
-		return 0
-	case errors.Is(err, context.Canceled):
-		fmt.Fprintln(os.Stderr, "ppotrain: interrupted")
-		return exitInterrupted
-	}
-	fmt.Fprintln(os.Stderr, "ppotrain:", err)
-	if unknownTopic := cli.ExitCoder(nil); fault.IsInput(err) || errors.As(err, &unknownTopic) {
-		return exitBadInput
-	}
-	return exitFailure
-}
-
-func newApp() *cli.App {
-	return &cli.App{
-		Name:        "ppotrain",
-		Usage:       "train scheduling policies with PPO, and sweep time against cost",
-		Version:     version(),
-		Description: "Example:\n  ppotrain place examples/video.yaml --plot\n  ppotrain pareto --jobs 20 --devices 10\n  ppotrain plot",
-		Commands: []*cli.Command{
-			placeCommand(), paretoCommand(), trainCommand(), evalCommand(), plotCommand(), statusCommand(), inspectCommand(),
-			genCommand(), clusterCommand(), tuneCommand(), serveCommand(), observeCommand(), gridCommand(), workerCommand(),
-			benchCommand(), completionCommand(),
-		},
-		Action:                    unknownCommand,
-		OnUsageError:              usageError,
-		ExitErrHandler:            func(*cli.Context, error) {}, // run chooses the status
-		EnableBashCompletion:      true,
-		DisableSliceFlagSeparator: true,
-	}
-}
-
-func unknownCommand(c *cli.Context) error {
-	if !c.Args().Present() {
-		return cli.ShowSubcommandHelp(c)
-	}
-	return fault.Inputf("unknown command %q; see %s --help", c.Args().First(), c.Command.HelpName)
-}
-
-func usageError(c *cli.Context, err error, _ bool) error {
-	return fault.Inputf("%w; see %s --help", err, c.Command.HelpName)
-}
-
-func version() string {
-	release := "(devel)"
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		release = info.Main.Version
-	}
-	return release + ", " + kernel.Path() + " kernels"
-}
-
-// notef writes a line of progress or advice.
-func notef(format string, args ...any) { fmt.Fprintf(os.Stderr, format+"\n", args...) }
-
-func noteLine(line string) { notef("%s", line) }
+func main() { cli.Main(placement.Name) }

@@ -8,8 +8,8 @@ import (
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/cluster/sim"
+	"github.com/ppotrain/ppotrain/envs/internal/dataset"
 	"github.com/ppotrain/ppotrain/gen"
-	"github.com/ppotrain/ppotrain/internal/dataset"
 )
 
 // ReadDataset implements [envs.Datasets]. It takes an npz file of workloads, or one workload as CSV.

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/ppotrain/ppotrain/envs"
-	"github.com/ppotrain/ppotrain/internal/feature"
+	"github.com/ppotrain/ppotrain/envs/internal/feature"
 )
 
 // The widths of the features. They describe jobs by their speeds and sizes, never by their applications.

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/ppotrain/ppotrain/envs"
-	"github.com/ppotrain/ppotrain/internal/feature"
+	"github.com/ppotrain/ppotrain/envs/internal/feature"
 )
 
 const (

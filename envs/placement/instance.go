@@ -4,8 +4,8 @@ import (
 	"errors"
 
 	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/envs/internal/ragged"
 	"github.com/ppotrain/ppotrain/gen"
-	"github.com/ppotrain/ppotrain/internal/ragged"
 )
 
 // Instance is one placement problem. It implements [envs.Instance] and [envs.CloudPlatform].

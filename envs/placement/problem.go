@@ -8,8 +8,8 @@ import (
 	"math/rand/v2"
 
 	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/envs/internal/dataset"
 	"github.com/ppotrain/ppotrain/gen"
-	"github.com/ppotrain/ppotrain/internal/dataset"
 	"github.com/ppotrain/ppotrain/internal/setting"
 )
 

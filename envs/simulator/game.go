@@ -6,7 +6,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/ppotrain/ppotrain/envs"
-	"github.com/ppotrain/ppotrain/internal/feature"
+	"github.com/ppotrain/ppotrain/envs/internal/feature"
 )
 
 // Judge gives the result of an episode that chose a point, and its reward.

@@ -1,8 +1,8 @@
 package workflow
 
 import (
+	"github.com/ppotrain/ppotrain/envs/internal/ragged"
 	"github.com/ppotrain/ppotrain/gen"
-	"github.com/ppotrain/ppotrain/internal/ragged"
 )
 
 // links lists each task's neighbours in one direction, and the bytes that pass between them.

@@ -6,8 +6,8 @@ import (
 	"math/rand/v2"
 
 	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/envs/internal/dataset"
 	"github.com/ppotrain/ppotrain/gen"
-	"github.com/ppotrain/ppotrain/internal/dataset"
 )
 
 // Name is the environment's name in the registry.

@@ -2,7 +2,7 @@ package workflow
 
 import (
 	"github.com/ppotrain/ppotrain/envs"
-	"github.com/ppotrain/ppotrain/internal/feature"
+	"github.com/ppotrain/ppotrain/envs/internal/feature"
 )
 
 // The widths of the features. Every feature is relative to the instance, so that one policy serves all sizes.

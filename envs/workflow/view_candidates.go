@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/ppotrain/ppotrain/envs"
-	"github.com/ppotrain/ppotrain/internal/feature"
+	"github.com/ppotrain/ppotrain/envs/internal/feature"
 )
 
 // leaders holds the extremes over the candidates, which each one is compared with.

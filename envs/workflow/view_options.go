@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/ppotrain/ppotrain/envs"
-	"github.com/ppotrain/ppotrain/internal/feature"
+	"github.com/ppotrain/ppotrain/envs/internal/feature"
 )
 
 // Options offers every device that can run the task, but only one of the unused devices of a kind.

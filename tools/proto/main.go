@@ -1,4 +1,4 @@
-// Command proto writes internal/wire from the protobuf schema. It stands in for protoc, so that Go is all it takes.
+// Command proto writes cmd/cli/internal/wire from the protobuf schema. It stands in for protoc, so that Go is all it takes.
 package main
 
 import (

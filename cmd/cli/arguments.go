@@ -1,0 +1,46 @@
+package cli
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/ppotrain/ppotrain/internal/chart"
+)
+
+// flagsFirst moves a command's file arguments behind its flags, since parsing stops at the first of them.
+func flagsFirst(app *cli.App, args []string) []string {
+	commands, start := app.Commands, 1
+	var flags []cli.Flag
+	for ; start < len(args); start++ {
+		i := slices.IndexFunc(commands, func(c *cli.Command) bool { return c.HasName(args[start]) })
+		if i < 0 {
+			break
+		}
+		commands, flags = commands[i].Subcommands, commands[i].Flags
+	}
+	if len(commands) > 0 || args[len(args)-1] == completionFlag {
+		return args
+	}
+	ordered, files := slices.Clone(args[:start]), []string{"--"}
+	for i := start; i < len(args); i++ {
+		switch arg := args[i]; {
+		case arg == "--":
+			files, i = append(files, args[i+1:]...), len(args)
+		case strings.HasPrefix(arg, "--plot=") && chart.PictureFormat(arg) != "":
+			ordered, files = append(ordered, "--plot"), append(files, strings.TrimPrefix(arg, "--plot="))
+		case len(arg) < 2 || arg[0] != '-':
+			files = append(files, arg)
+		default:
+			ordered = append(ordered, arg)
+			if f, ok := findFlag(flags, strings.TrimLeft(arg, "-")).(cli.DocGenerationFlag); ok && f.TakesValue() {
+				if i++; i == len(args) {
+					return ordered // the parser reports the missing value
+				}
+				ordered = append(ordered, args[i])
+			}
+		}
+	}
+	return append(ordered, files...)
+}

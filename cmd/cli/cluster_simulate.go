@@ -1,0 +1,160 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"flag"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/envs/cluster"
+	"github.com/ppotrain/ppotrain/envs/cluster/sim"
+	"github.com/ppotrain/ppotrain/envs/cluster/traces"
+	"github.com/ppotrain/ppotrain/internal/fault"
+	"github.com/ppotrain/ppotrain/internal/seed"
+	"github.com/ppotrain/ppotrain/internal/setting"
+	"github.com/ppotrain/ppotrain/logs"
+	"github.com/ppotrain/ppotrain/ppo/sweep"
+)
+
+type simulateOptions struct {
+	workload, out, dir string
+	policies           []string
+	code               weightList
+	seed               uint64
+	plot               plotFlag
+}
+
+func (o *simulateOptions) Flags(flags *flag.FlagSet) {
+	flags.StringVar(&o.workload, "workload", "", "CSV `FILE` of the jobs (default: one that is made up from --seed, --jobs and --load)")
+	flags.Var(setting.Names(&o.policies), "policy", "`LIST` of schedulers to compare: "+strings.Join(schedulerNames(), ", "))
+	flags.StringVar(&o.dir, "dir", "", "run `FOLDER` of the policy ppo, whose traces and cluster become the defaults (default: the latest run)")
+	flags.Var(&o.code, "code", "`CODE` of the policy's weight (default: the run's fastest)")
+	flags.Var(setting.Value(&o.seed), "seed", "`SEED` of a made-up workload")
+	flags.StringVar(&o.out, "out", "", "CSV `FILE` to write each job's times to; it takes one --policy")
+	o.plot.declare(flags, "the allocations over time, as SVG beside --out or in runs/simulation.svg")
+}
+
+func schedulerNames() []string { return append(sim.Baselines(), policyMethod) }
+
+func simulatedSettings(s *cluster.Settings) flagsFunc {
+	return some(s, "traces", "applications", "nodes", "gpus-per-node", "delays", "jobs", "load")
+}
+
+func simulateCommand() *cli.Command {
+	options := &simulateOptions{policies: []string{"tiresias"}, seed: 1, plot: plotFlag{wanted: true}}
+	return command(anyNumber, &cli.Command{
+		Name:  "simulate",
+		Usage: "run a workload under FIFO, Tiresias, Optimus or a trained policy",
+		Description: "A workload has the columns name, time, application, num_replicas and batch_size.\n\n" +
+			"Example:\n  ppotrain cluster simulate --workload examples/workload.csv --policy fifo,tiresias,optimus",
+		Flags:  append(declare("", options, simulatedSettings(cluster.DefaultSettings())), jsonFlag()),
+		Action: options.simulate,
+	})
+}
+
+func (o *simulateOptions) simulate(c *cli.Context) error {
+	settings, err := o.parse(c)
+	if err != nil {
+		return fault.Input(err)
+	}
+	problem, err := cluster.NewProblem(*settings)
+	if err != nil {
+		return fault.Input(err)
+	}
+	noteSynthetic(settings)
+	report := simulateReport{Version: reportVersion, Workload: o.workload, Synthetic: settings.Traces == "", GPUs: settings.Cluster.GPUs()}
+	var workload []sim.Request
+	if o.workload == "" {
+		workload, report.Workload = problem.Workload(seed.Dataset.Rand(o.seed, 0, 0)), fmt.Sprintf("a made-up workload (seed %d)", o.seed)
+	} else if workload, err = sim.ReadWorkload(o.workload, problem.Traces(), settings.Cluster); err != nil {
+		return fault.Input(err)
+	}
+	for _, name := range o.policies {
+		run := simulated{Policy: name}
+		if name == policyMethod {
+			run.result, run.Code, err = o.play(c, problem, workload)
+		} else {
+			run.result, err = sim.Run(c.Context, settings.Cluster, workload, sim.Baseline(name))
+		}
+		if errors.Is(err, traces.ErrUnmeasured) || errors.Is(err, sim.ErrTooLong) {
+			return fault.Inputf("%s under %s: %w", report.Workload, name, err)
+		} else if err != nil {
+			return err
+		}
+		run.Summary = run.result.Summary()
+		report.Results = append(report.Results, run)
+	}
+	return o.write(report, c.Bool("json"))
+}
+
+// parse returns the cluster's settings: the run's, if there is one, overridden by the flags.
+func (o *simulateOptions) parse(c *cli.Context) (settings *cluster.Settings, err error) {
+	if err := errors.Join(apply(c, o), o.check(c)); err != nil {
+		return nil, err
+	}
+	settings = cluster.DefaultSettings()
+	if o.dir == "" && slices.Contains(o.policies, policyMethod) {
+		if o.dir, err = latestRun("pareto --env cluster"); err != nil {
+			return nil, err
+		}
+	}
+	if o.dir != "" {
+		trained, err := sweep.ReadSettings(logs.Folder(o.dir))
+		if err != nil {
+			return nil, fmt.Errorf("--dir: %w", err)
+		}
+		var isCluster bool
+		if settings, isCluster = trained.Problem.(*cluster.Settings); !isCluster {
+			return nil, fmt.Errorf("%s is a run of the environment %s; name one of %s with --dir", o.dir, trained.Env, cluster.Name)
+		}
+	}
+	return settings, apply(c, simulatedSettings(settings))
+}
+
+func (o *simulateOptions) check(c *cli.Context) error {
+	if (o.dir != "" || len(o.code) > 0) && !c.IsSet("policy") {
+		o.policies = []string{policyMethod}
+	}
+	_, err := o.plot.take(c, 0)
+	err = errors.Join(err, setting.Among("policy", o.policies, schedulerNames()))
+	switch o.plot.beside(cmp.Or(o.out, filepath.Join(runsFolder, "simulation")), ".svg"); {
+	case err != nil:
+		return err
+	case o.workload != "" && slices.ContainsFunc([]string{"seed", "jobs", "load"}, c.IsSet):
+		return errors.New("--seed, --jobs and --load describe a made-up workload, so they do not go with --workload")
+	case len(o.code) > 1:
+		return errors.New("--code takes one weight")
+	case o.out != "" && len(o.policies) > 1:
+		return errors.New("--out holds one simulation, so give it one --policy")
+	}
+	warnOfName(o.out, "CSV")
+	return checkOutputs([]string{o.out, o.plot.path}, o.workload, c.String("applications"), c.String("config"))
+}
+
+func (o *simulateOptions) play(c *cli.Context, problem *cluster.Problem, workload []sim.Request) (result *sim.Result, code string, err error) {
+	policies, err := sweep.Policies(logs.Folder(o.dir), cluster.Name, problem.Shape(), o.code...)
+	if err != nil {
+		return nil, "", fault.Input(err)
+	}
+	trained := slices.Max(slices.Collect(maps.Keys(policies)))
+	weight := trained
+	if trained == envs.AnyWeight {
+		weight = append(o.code, 1)[0]
+	}
+	instance, err := problem.NewInstance(workload)
+	if err != nil {
+		return nil, "", fault.Input(err)
+	}
+	result, err = instance.Record(func(recorded envs.Instance) error {
+		_, err := policies[trained].Solve(c.Context, recorded, weight, 0, nil)
+		return err
+	})
+	return result, weight.Code(), err
+}

@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/envs/placement"
+	"github.com/ppotrain/ppotrain/internal/fault"
+	"github.com/ppotrain/ppotrain/internal/setting"
+	"github.com/ppotrain/ppotrain/ppo/sweep"
+)
+
+// defaultEnv is what --env defaults to. Main sets it before any command is built.
+var defaultEnv = placement.Name
+
+// declareEnvironments returns --env and the flags of every registered environment. Where two share a flag, help
+// lists it under the first, with both meanings.
+func declareEnvironments() []cli.Flag {
+	flags := []cli.Flag{&cli.StringFlag{
+		Name: "env", Value: defaultEnv, DefaultText: defaultEnv,
+		Usage: "`NAME` of the environment: " + strings.Join(envs.Names(), ", ") + "; each has training defaults of its own",
+	}}
+	others := slices.DeleteFunc(envs.Names(), func(name string) bool { return name == defaultEnv })
+	for _, name := range slices.Concat([]string{defaultEnv}, others) {
+		settings, _ := envs.Defaults(name) // the name is registered
+		for _, f := range declare("Environment "+name, settings) {
+			first, shared := findFlag(flags, f.Names()[0]).(*cli.StringFlag)
+			if own, ok := f.(*cli.StringFlag); ok && shared {
+				first.Usage += "; for " + name + ", " + strings.ReplaceAll(own.Usage, "`", "")
+				first.DefaultText += "; for " + name + ", " + own.DefaultText
+			}
+			flags = withNew(flags, []cli.Flag{f})
+		}
+	}
+	return flags
+}
+
+func chosenEnv(c *cli.Context) string { return strings.ToLower(strings.TrimSpace(c.String("env"))) }
+
+// chosenSettings returns the defaults of the environment that --env names.
+func chosenSettings(c *cli.Context) (*sweep.Settings, error) {
+	settings, err := sweep.DefaultSettings(chosenEnv(c))
+	if err != nil {
+		return nil, err
+	}
+	return settings, checkOwnFlags(c, settings)
+}
+
+// checkOwnFlags refuses a flag of another environment.
+func checkOwnFlags(c *cli.Context, settings *sweep.Settings) error {
+	own := setting.Text(settings.Problem)
+	for _, f := range declareEnvironments()[1:] {
+		name := f.Names()[0]
+		if _, found := own[name]; !found && c.IsSet(name) {
+			return fault.Inputf("--%s does not apply to the environment %s", name, settings.Env)
+		}
+	}
+	return nil
+}
+
+func datasetsOf(problem envs.Problem, env string) (envs.Datasets, error) {
+	datasets, ok := problem.(envs.Datasets)
+	if !ok {
+		return nil, fault.Inputf("the environment %s has no datasets", env)
+	}
+	return datasets, nil
+}

@@ -1,0 +1,174 @@
+package cli
+
+import (
+	"errors"
+	"flag"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/internal/atomicfile"
+	"github.com/ppotrain/ppotrain/internal/fault"
+	"github.com/ppotrain/ppotrain/internal/parallel"
+	"github.com/ppotrain/ppotrain/internal/setting"
+	"github.com/ppotrain/ppotrain/validate"
+	"github.com/ppotrain/ppotrain/validate/baseline"
+)
+
+const policyMethod, singleMethod, everyMethod = "ppo", "single", "all"
+
+type evalOptions struct {
+	data, optimum, out, checkpoint string
+	methods                        []string
+	weights                        weightList
+	samples, threads               int
+	seed                           uint64
+	reference                      []float64
+	search                         baseline.Config
+}
+
+func (o *evalOptions) Flags(flags *flag.FlagSet) {
+	flags.StringVar(&o.data, "data", "", "npz `FILE` of instances, or a cluster's workload (default: the run's validation set)")
+	flags.Var(setting.Names(&o.methods), "methods", "`LIST` of "+strings.Join(methodNames(), ", ")+"; or all that apply")
+	flags.Var(&o.weights, "weights", "`CODES` to evaluate (default: those that have a checkpoint)")
+	flags.StringVar(&o.checkpoint, "checkpoint", "", "use this one checkpoint `FILE` at every weight, in place of a run")
+	flags.Var(setting.Value(&o.samples), "samples", "keep the best of the greedy episode and `N` sampled ones")
+	flags.StringVar(&o.optimum, "optimum", "", "CSV `FILE` with the columns instance, code and optimum; adds gaps")
+	flags.Var(setting.List(&o.reference), "reference", "one `TIME,COST` reference point for every hypervolume (default: one for each instance)")
+	flags.StringVar(&o.out, "out", "", "CSV `FILE` to write every solution to")
+	flags.Var(setting.Value(&o.seed), "seed", "`SEED` of sampling and of the random and genetic methods")
+	threadsFlag(flags, &o.threads)
+	o.search.Flags(flags)
+}
+
+func methodNames() []string { return append([]string{policyMethod}, baseline.Names()...) }
+
+func evalCommand() *cli.Command {
+	options := &evalOptions{methods: []string{policyMethod}, seed: 1, search: baseline.DefaultConfig()}
+	return command(anyNumber, &cli.Command{
+		Name:  "eval",
+		Usage: "measure a run's policies and the baselines on a dataset",
+		Description: "Several runs count as training seeds of one method. The environment's settings are the run's.\n\n" +
+			"Example:\n  ppotrain eval --dir runs/default_20_10 --data runs/test.npz --methods ppo,single,nsga2 --out runs/results.csv",
+		Flags:  slices.Concat(declare("", options), []cli.Flag{dirsFlag(), jsonFlag()}, declareRules()),
+		Action: options.evaluate,
+	})
+}
+
+// declareRules returns the flags of the environments that still matter once the instances are given.
+func declareRules() []cli.Flag {
+	flags := []cli.Flag{&cli.StringFlag{Name: "env", Usage: "`NAME` of the environment, to measure baselines on --data without a run"}}
+	for _, name := range envs.Names() {
+		settings, _ := envs.Defaults(name) // the name is registered
+		rules := some(settings, "capacity", "billing", "traces", "applications", "nodes", "gpus-per-node", "delays")
+		flags = append(flags, declare("Environment, where it is not to be the run's", rules)...)
+	}
+	return flags
+}
+
+func (o *evalOptions) evaluate(c *cli.Context) error {
+	if err := apply(c, o); err != nil {
+		return err
+	}
+	names, baselines, err := o.check()
+	if err != nil {
+		return fault.Input(err)
+	}
+	subject, err := o.load(c, slices.Contains(names, policyMethod))
+	if err != nil {
+		return fault.Input(err)
+	}
+	if err := checkOutputs([]string{o.out}, subject.data, o.optimum, o.checkpoint); err != nil {
+		return err
+	}
+	warnOfName(o.out, "CSV")
+	noteSynthetic(subject.settings.Problem)
+	evaluation := validate.Evaluation{Instances: subject.instances, Weights: subject.weights, Seed: o.seed, Threads: o.threads}
+	var optima [][]validate.Optimum
+	if o.optimum != "" {
+		if optima, err = evaluation.ReadOptima(o.optimum); err != nil {
+			return fault.Inputf("--optimum: %w", err)
+		}
+	}
+
+	entries, err := answerAll(c, evaluation, names, append(baselines, subject.policies...), slices.Contains(o.methods, everyMethod))
+	if err != nil {
+		return err
+	}
+	// The best single device is always reported beside the policy, but --out holds only what was asked for.
+	reported := entries
+	if slices.Contains(names, policyMethod) && !slices.Contains(names, singleMethod) {
+		single, err := answerAll(c, evaluation, []string{singleMethod}, baselines, true)
+		if err != nil {
+			return err
+		}
+		reported = slices.Concat(entries, single)
+	}
+	if err := validate.CheckOptima(reported, optima); err != nil {
+		notef("warning: %v; is %s for another dataset?", err, o.optimum)
+	}
+	if capacity := setting.Text(subject.settings)["capacity"]; optima != nil && capacity != "" && capacity != "0" {
+		notef("the gaps hold only if %s was computed with the capacity %s", o.optimum, capacity)
+	}
+
+	var reference *envs.Objectives
+	if o.reference != nil {
+		reference = &envs.Objectives{Time: o.reference[0], Cost: o.reference[1]}
+	}
+	report := newEvalReport(subject, o.samples, reference, evaluation.Compare(reported, optima, reference))
+	if c.Bool("json") {
+		err = printJSON(report)
+	} else {
+		err = report.print(os.Stdout)
+	}
+	if o.out != "" {
+		err = errors.Join(err, atomicfile.Write(o.out, func(w io.Writer) error { return validate.WriteCSV(w, entries) }))
+	}
+	return err
+}
+
+// check returns the names of the chosen methods, and all the baselines.
+func (o *evalOptions) check() (names []string, baselines []validate.Method, err error) {
+	baselines, err = o.search.Methods()
+	errs := []error{err, setting.Within("samples", o.samples, 0, 1_000_000), parallel.Check(o.threads)}
+	if o.reference != nil && (len(o.reference) != 2 || setting.EachWithin("reference", o.reference, 1e-100, 1e100) != nil) {
+		errs = append(errs, errors.New("--reference must be a positive TIME,COST, as in 2000,8000"))
+	}
+	errs = append(errs, setting.Among("methods", o.methods, append(methodNames(), everyMethod)))
+	names = slices.Clone(o.methods)
+	if i := slices.Index(names, everyMethod); i >= 0 {
+		names = append(names[:i], slices.DeleteFunc(methodNames(), func(name string) bool { return slices.Contains(o.methods[:i], name) })...)
+	}
+	return names, baselines, errors.Join(errs...)
+}
+
+// answerAll returns an entry for each name, with a run for each method of that name. If lenient, it leaves out the
+// methods that do not apply.
+func answerAll(c *cli.Context, evaluation validate.Evaluation, names []string, methods []validate.Method, lenient bool) (entries []validate.Entry, err error) {
+	for _, name := range names {
+		entry := validate.Entry{Method: name}
+		for _, method := range methods {
+			if method.Name != name {
+				continue
+			}
+			answers, err := evaluation.Evaluate(c.Context, method)
+			switch inapplicable := errors.Is(err, validate.ErrNotApplicable); {
+			case err == nil:
+				entry.Runs = append(entry.Runs, answers)
+			case !inapplicable:
+				return nil, err
+			case !lenient:
+				return nil, fault.Input(err)
+			}
+		}
+		if len(entry.Runs) > 0 {
+			notef("evaluated %s on %s", name, count(len(evaluation.Instances), "instance"))
+			entries = append(entries, entry)
+		}
+	}
+	return entries, nil
+}

@@ -1,0 +1,186 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/internal/setting"
+	"github.com/ppotrain/ppotrain/logs"
+	"github.com/ppotrain/ppotrain/models"
+	"github.com/ppotrain/ppotrain/ppo/sweep"
+	"github.com/ppotrain/ppotrain/validate"
+)
+
+// subject is what eval works on.
+type subject struct {
+	sources   []string // the run folders, or the checkpoint
+	data      string
+	settings  *sweep.Settings
+	problem   envs.Problem
+	instances []envs.Instance
+	weights   []envs.Weight
+	policies  []validate.Method // one for each source
+}
+
+func (o *evalOptions) load(c *cli.Context, withPolicies bool) (s *subject, err error) {
+	s = &subject{data: o.data, weights: o.weights}
+	switch hasDir := c.IsSet("dir") || c.Args().Present(); {
+	case o.checkpoint != "" && hasDir:
+		err = errors.New("--checkpoint takes the place of --dir; give one of them")
+	case o.checkpoint != "":
+		err = s.fromCheckpoint(c, o)
+	case !withPolicies && !hasDir && o.data != "" && (c.IsSet("env") || noRuns()):
+		// Baselines on a dataset need no run.
+		err = s.configure(c, logs.Settings{Env: cmp.Or(chosenEnv(c), defaultEnv)})
+	default:
+		err = s.fromRuns(c, o, withPolicies)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if len(s.weights) == 0 {
+		s.weights = sweep.Weights()
+	}
+	s.weights = slices.Sorted(slices.Values(s.weights))
+	slices.Reverse(s.weights)
+	datasets, err := datasetsOf(s.problem, s.settings.Env)
+	if err != nil {
+		return nil, err
+	}
+	s.instances, err = datasets.ReadDataset(s.data)
+	return s, err
+}
+
+func noRuns() bool {
+	_, err := logs.Latest(runsFolder)
+	return err != nil
+}
+
+// configure takes the environment from stored settings, and from any of its flags that are given.
+func (s *subject) configure(c *cli.Context, stored logs.Settings) (err error) {
+	if s.settings, err = sweep.StoredSettings(stored); err != nil {
+		return err
+	}
+	if c.IsSet("env") && chosenEnv(c) != stored.Env {
+		return fmt.Errorf("--env is %s, but the environment there is %s", chosenEnv(c), stored.Env)
+	}
+	if err := errors.Join(checkOwnFlags(c, s.settings), apply(c, s.settings.Problem)); err != nil {
+		return err
+	}
+	s.problem, err = s.settings.Check()
+	return err
+}
+
+func (s *subject) fromCheckpoint(c *cli.Context, o *evalOptions) error {
+	if o.data == "" {
+		return errors.New("--checkpoint needs --data")
+	}
+	checkpoint, _, err := models.Load(o.checkpoint)
+	if err != nil {
+		return err
+	}
+	if err := s.configure(c, logs.Settings{Env: checkpoint.Env, Flags: checkpoint.Settings}); err != nil {
+		return err
+	}
+	policy, err := sweep.PolicyOf(checkpoint, s.settings.Env, s.problem.Shape())
+	if err != nil {
+		return fmt.Errorf("%s: %w", o.checkpoint, err)
+	}
+	policies := map[envs.Weight]*validate.Policy{envs.AnyWeight: policy}
+	s.sources, s.policies = []string{o.checkpoint}, []validate.Method{validate.PPO(policies, o.samples)}
+	return nil
+}
+
+func (s *subject) fromRuns(c *cli.Context, o *evalOptions, withPolicies bool) error {
+	_, folders, err := chosenRuns(c)
+	if err != nil {
+		return err
+	}
+	for _, folder := range folders {
+		if err := s.addRun(c, folder); err != nil {
+			return err
+		}
+	}
+	if _, err := datasetsOf(s.problem, s.settings.Env); err != nil {
+		return err
+	}
+	if s.data == "" {
+		s.data = folders[0].Validation()
+		if err := folders[0].CheckValidation(); err != nil {
+			return err
+		}
+		notef("using %s; the checkpoints were picked on it, so give --data for a fair test", s.data)
+	}
+	if !withPolicies {
+		return nil
+	}
+	if len(s.weights) == 0 {
+		if s.weights, err = sharedWeights(folders); err != nil {
+			return err
+		}
+	}
+	for _, folder := range folders {
+		policies, err := sweep.Policies(folder, s.settings.Env, s.problem.Shape(), s.weights...)
+		if err != nil {
+			return err
+		}
+		s.policies = append(s.policies, validate.PPO(policies, o.samples))
+	}
+	return nil
+}
+
+// addRun refuses a run of another problem than the first's, since one mean over both would mean nothing.
+func (s *subject) addRun(c *cli.Context, folder logs.Folder) error {
+	stored, err := folder.ReadSettings()
+	if err != nil {
+		return err
+	}
+	first := s.settings
+	if err := s.configure(c, stored); err != nil {
+		return fmt.Errorf("%s: %w", folder, err)
+	}
+	s.sources = append(s.sources, string(folder))
+	if first == nil {
+		return nil
+	}
+	if first.Env != s.settings.Env || !maps.Equal(setting.Text(first.Problem), setting.Text(s.settings.Problem)) {
+		return fmt.Errorf("%s and %s were trained on different problems, so they are not seeds of one method; evaluate them one at a time", s.sources[0], folder)
+	}
+	was, now := setting.Text(first), setting.Text(s.settings)
+	maps.DeleteFunc(now, func(name, value string) bool { return name == "seed" || was[name] == value })
+	if len(now) > 0 {
+		notef("warning: %s counts as another seed of the same method, but it also differs in --%s", folder, strings.Join(slices.Sorted(maps.Keys(now)), ", --"))
+	}
+	return nil
+}
+
+// sharedWeights returns the weights that every run has a checkpoint for.
+func sharedWeights(folders []logs.Folder) ([]envs.Weight, error) {
+	served := func(folder logs.Folder) []envs.Weight {
+		if trained := folder.Trained(); !slices.Contains(trained, envs.AnyWeight) {
+			return trained
+		}
+		return sweep.Weights()
+	}
+	shared := served(folders[0])
+	for _, folder := range folders {
+		trained := served(folder)
+		if len(trained) == 0 {
+			return nil, fmt.Errorf("%s has no checkpoint to evaluate; train it first", folder)
+		}
+		if shared = slices.DeleteFunc(shared, func(w envs.Weight) bool { return !slices.Contains(trained, w) }); len(shared) == 0 {
+			return nil, fmt.Errorf("%s shares no weight with the runs before it; evaluate them one at a time", folder)
+		}
+	}
+	if len(shared) < len(sweep.Weights()) {
+		notef("only these weights have a checkpoint: %s", (*weightList)(&shared))
+	}
+	return shared, nil
+}

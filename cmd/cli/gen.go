@@ -1,0 +1,80 @@
+package cli
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/gen"
+	"github.com/ppotrain/ppotrain/internal/atomicfile"
+	"github.com/ppotrain/ppotrain/internal/fault"
+	"github.com/ppotrain/ppotrain/internal/seed"
+	"github.com/ppotrain/ppotrain/internal/setting"
+)
+
+type genOptions struct {
+	count int
+	seed  uint64
+	out   string
+}
+
+func (o *genOptions) Flags(flags *flag.FlagSet) {
+	flags.Var(setting.Value(&o.count), "count", "`N` instances")
+	flags.Var(setting.Value(&o.seed), "seed", "`SEED`; its instances differ from those that training and validation draw")
+	flags.StringVar(&o.out, "out", "", "npz `FILE` to write (required)")
+}
+
+func genCommand() *cli.Command {
+	options := &genOptions{count: 50, seed: 1}
+	return command(0, &cli.Command{
+		Name:        "gen",
+		Usage:       "generate an npz dataset",
+		Description: "Example:\n  ppotrain gen --jobs 20 --devices 10 --count 30 --seed 7 --out runs/test.npz",
+		Flags:       slices.Concat(declare("", options), declareEnvironments()),
+		Action:      options.generate,
+	})
+}
+
+func (o *genOptions) generate(c *cli.Context) error {
+	settings, err := chosenSettings(c)
+	if err != nil {
+		return err
+	}
+	if err := apply(c, o, settings.Problem); err != nil {
+		return err
+	}
+	if o.out == "" {
+		return fault.Inputf("--out is required: name the npz file to write")
+	}
+	if err := errors.Join(setting.Within("count", o.count, 1, gen.MaxInstances), checkOutputs([]string{o.out}, c.String("config"))); err != nil {
+		return fault.Input(err)
+	}
+	warnOfName(o.out, "npz")
+	problem, err := settings.Check()
+	if err != nil {
+		return err
+	}
+	noteSynthetic(settings.Problem)
+	datasets, err := datasetsOf(problem, settings.Env)
+	if err != nil {
+		return err
+	}
+	err = atomicfile.Write(o.out, func(w io.Writer) error {
+		return datasets.WriteDataset(w, o.count, func(i int) (envs.Instance, error) {
+			if err := c.Err(); err != nil {
+				return nil, err
+			}
+			return problem.Generate(seed.Dataset.Rand(o.seed, 0, i))
+		})
+	})
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Printf("wrote %s to %s\n", count(o.count, "instance"), o.out)
+	return err
+}

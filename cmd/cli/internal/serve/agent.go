@@ -1,0 +1,178 @@
+// Package serve is the agent: it answers other programs with a policy, and can learn from their episodes.
+package serve
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"connectrpc.com/connect"
+
+	"github.com/ppotrain/ppotrain/cmd/cli/internal/wire"
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/internal/parallel"
+	"github.com/ppotrain/ppotrain/internal/setting"
+	"github.com/ppotrain/ppotrain/logs"
+	"github.com/ppotrain/ppotrain/models"
+)
+
+// Config holds the agent's batching and its limits. Times are in seconds.
+type Config struct {
+	Batch                       bool
+	BatchSize                   int
+	BatchWait                   setting.Seconds
+	MaxEpisodes, MaxRequests    int
+	MaxRequestMiB, MaxMemoryMiB int
+	Idle, Timeout, Drain        setting.Seconds
+	Threads                     int
+}
+
+// DefaultConfig returns limits that are well above what a few hundred observers need.
+func DefaultConfig() Config {
+	return Config{
+		Batch: true, BatchSize: 32, BatchWait: 0.0002, MaxEpisodes: 1024, MaxRequests: 512, MaxRequestMiB: 8, MaxMemoryMiB: 1024,
+		Idle: 30, Timeout: 30, Drain: 10,
+	}
+}
+
+// Flags declares a flag for each field but Threads.
+func (c *Config) Flags(flags *flag.FlagSet) {
+	flags.BoolVar(&c.Batch, "batch", c.Batch, "score the steps of several observers in one pass; on unless --batch=false")
+	flags.Var(setting.Value(&c.BatchSize), "batch-size", "at most `N` requests in a batch")
+	flags.Var(&c.BatchWait, "batch-wait", "`TIME` that a batch may wait for other active observers")
+	flags.Var(setting.Value(&c.MaxEpisodes), "max-episodes", "at most `N` open episodes")
+	flags.Var(setting.Value(&c.MaxRequests), "max-requests", "at most `N` requests at once")
+	flags.Var(setting.Value(&c.MaxRequestMiB), "max-request-size", "a request has at most this many `MIB`")
+	flags.Var(setting.Value(&c.MaxMemoryMiB), "max-memory", "episodes hold at most this many `MIB` in all")
+	flags.Var(&c.Idle, "idle", "drop an episode that is silent for this `TIME`")
+	flags.Var(&c.Timeout, "timeout", "`TIME` within which a request must arrive, and be answered")
+	flags.Var(&c.Drain, "drain", "`TIME` that open episodes get to finish after a signal")
+}
+
+// Validate names each field that is out of range by its flag.
+func (c *Config) Validate() error {
+	const day = 86_400
+	return errors.Join(
+		setting.Within("batch-size", c.BatchSize, 1, 4096), setting.Within("batch-wait", float64(c.BatchWait), 0, 1),
+		setting.Within("max-episodes", c.MaxEpisodes, 1, 1_000_000), setting.Within("max-requests", c.MaxRequests, 1, 100_000),
+		setting.Within("max-request-size", c.MaxRequestMiB, 1, 1024), setting.Within("max-memory", c.MaxMemoryMiB, 1, 1<<20),
+		setting.Within("idle", float64(c.Idle), 0.01, day), setting.Within("timeout", float64(c.Timeout), 0.01, day),
+		setting.Within("drain", float64(c.Drain), 0, day), parallel.Check(c.Threads))
+}
+
+// Subject is what an agent serves.
+type Subject struct {
+	// Settings are the environment's alone.
+	Settings    logs.Settings
+	Problem     envs.Problem
+	EncodeEvery int
+	// Models answer the episodes that are not learnt from, by weight. There are none while it learns.
+	Models map[envs.Weight]*models.Model
+	// Dir is the run that Solve takes its checkpoints from. Without one it takes the built-in ones, if BuiltIn allows.
+	Dir     string
+	BuiltIn bool
+}
+
+// policy is a model that no longer changes.
+type policy struct {
+	*models.Model
+	scorers sync.Pool
+}
+
+// Agent implements [wire.AgentHandler].
+type Agent struct {
+	config   Config
+	subject  Subject
+	policies atomic.Pointer[map[envs.Weight]*policy]
+	batcher  *batcher
+	episodes episodes
+	desk     desk
+	solving  chan struct{} // a place for each Solve that is running
+	draining atomic.Bool
+	metrics  *metrics
+}
+
+// NewAgent returns an agent that works until ctx is done. With no models in the subject, it is to learn through
+// [Agent.Play].
+func NewAgent(ctx context.Context, config Config, subject Subject) (*Agent, error) {
+	if err := config.Validate(); err != nil {
+		return nil, err
+	}
+	a := &Agent{config: config, subject: subject, solving: make(chan struct{}, 2*parallel.Workers(config.Threads))}
+	a.episodes.open, a.desk.changed = map[string]*episode{}, make(chan struct{})
+	a.metrics = newMetrics(a)
+	a.batcher = startBatcher(ctx, a)
+	a.Serve(subject.Models)
+	go a.expire(ctx)
+	return a, nil
+}
+
+// Serve sets the models that answer episodes from now on. With none, the agent learns.
+func (a *Agent) Serve(all map[envs.Weight]*models.Model) {
+	policies := map[envs.Weight]*policy{}
+	for weight, model := range all {
+		policies[weight] = &policy{Model: model}
+	}
+	a.policies.Store(&policies)
+	a.desk.wake()
+}
+
+func (a *Agent) learning() bool { return len(*a.policies.Load()) == 0 }
+
+// Describe implements [wire.AgentHandler].
+func (a *Agent) Describe(context.Context, *wire.DescribeRequest) (*wire.DescribeResponse, error) {
+	s := a.subject.Problem.Shape()
+	return &wire.DescribeResponse{
+		Env: a.subject.Settings.Env, Settings: a.subject.Settings.Flags, Codes: a.codes(), Learning: a.learning(),
+		Shape:       &wire.Shape{Node: int32(s.Node), Candidate: int32(s.Candidate), Option: int32(s.Option), State: int32(s.State)},
+		EncodeEvery: int32(a.subject.EncodeEvery), IdleSeconds: float64(a.config.Idle), Batching: a.config.Batch,
+	}, nil
+}
+
+func (a *Agent) codes() (codes []string) {
+	for _, weight := range slices.Backward(slices.Sorted(maps.Keys(*a.policies.Load()))) {
+		codes = append(codes, weight.Code())
+	}
+	return codes
+}
+
+// policyAt returns the policy for a weight, or for the one nearest to a half if none is given.
+func (a *Agent) policyAt(given *float64) (*policy, envs.Weight, error) {
+	policies, weight := *a.policies.Load(), envs.Weight(0.5)
+	if given != nil {
+		weight = envs.Weight(*given)
+	} else if policies[envs.AnyWeight] == nil {
+		weight = slices.MinFunc(slices.Sorted(maps.Keys(policies)), func(x, y envs.Weight) int {
+			return cmp.Compare(math.Abs(x.Time()-0.5), math.Abs(y.Time()-0.5))
+		})
+	}
+	if !weight.Valid() {
+		return nil, 0, invalid("time_weight is %v; it must be from 0 to 1", weight)
+	}
+	if p := cmp.Or(policies[weight], policies[envs.AnyWeight]); p != nil {
+		return p, weight, nil
+	}
+	return nil, 0, invalid("there is no policy for the weight %s; there are %v", weight.Code(), a.codes())
+}
+
+func failure(code connect.Code, format string, args ...any) error {
+	return connect.NewError(code, fmt.Errorf(format, args...))
+}
+
+func invalid(format string, args ...any) error {
+	return failure(connect.CodeInvalidArgument, format, args...)
+}
+
+// busy is the retryable error. The request has changed nothing.
+func busy(why string) error {
+	err := connect.NewError(connect.CodeUnavailable, errors.New(why+"; try again"))
+	err.Meta().Set("Retry-After", "1")
+	return err
+}

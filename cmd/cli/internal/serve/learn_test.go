@@ -1,0 +1,62 @@
+package serve_test
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/ppotrain/ppotrain/cmd/cli/internal/observe"
+	"github.com/ppotrain/ppotrain/cmd/cli/internal/serve"
+	"github.com/ppotrain/ppotrain/internal/parallel"
+	"github.com/ppotrain/ppotrain/internal/toy"
+	"github.com/ppotrain/ppotrain/ppo"
+)
+
+func TestLearningThroughObserversGivesTheLocalParameters(t *testing.T) {
+	problem, config := toy.Default(), ppo.DefaultConfig()
+	config.Envs, config.Group, config.EncodeEvery = 8, 2, 2
+	r := start(t, serve.Subject{Problem: problem, EncodeEvery: config.EncodeEvery}, func(*serve.Config) {})
+	train := func(remote ppo.Remote) []float32 {
+		model := untrained(t, problem, false)
+		trainer, err := ppo.NewTrainer(problem, model, 0.3, config, 2)
+		trainer.PlayThrough(remote)
+		for update := 0; update < 4 && err == nil; update++ {
+			_, err = trainer.Update(t.Context())
+		}
+		if err != nil {
+			t.Error(err)
+		}
+		return model.Params
+	}
+	learnt := make(chan []float32, 1)
+	go func() {
+		learnt <- train(r.Play)
+		r.Finish()
+	}()
+
+	// Two observers take an episode of the first update and fall silent. They come back when the policy has moved on.
+	stepping, ending := r.post(t, "Begin", "{}").Episode, r.post(t, "Begin", "{}").Episode
+	r.post(t, "Step", strings.Replace(goodStep, "ID", ending, 1))
+	err := parallel.Each(t.Context(), 3, 3, func(ctx context.Context, _, _ int) error {
+		o := observe.New(r.client)
+		agent, err := o.Describe(ctx)
+		for err == nil {
+			_, err = o.Play(ctx, agent, problem.Generate)
+		}
+		return err
+	})
+	if !errors.Is(err, observe.ErrFinished) {
+		t.Fatal(err)
+	}
+	if !slices.Equal(<-learnt, train(nil)) {
+		t.Error("the parameters differ from those of local training")
+	}
+	if a := r.post(t, "Step", strings.Replace(goodStep, "ID", stepping, 1)); a.Code != "aborted" {
+		t.Errorf("a step of an outdated episode got %+v", a)
+	}
+	if a := r.post(t, "End", `{"episode": "`+ending+`", "result": {}}`); a.Code != "" || a.Used {
+		t.Errorf("the end of an outdated episode got %+v", a)
+	}
+}

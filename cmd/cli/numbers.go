@@ -1,0 +1,68 @@
+package cli
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/ppotrain/ppotrain/internal/setting"
+	"github.com/ppotrain/ppotrain/internal/table"
+)
+
+func figure(v float64) string { return table.Figure(v) }
+
+// decimals formats a number without the sign that a rounded-off negative would keep.
+func decimals(v float64, places int) string {
+	if math.Abs(v) < 0.5*math.Pow10(-places) {
+		v = 0
+	}
+	return strconv.FormatFloat(v, 'f', places, 64)
+}
+
+// significant formats a number with five significant digits, or all those before the point, and no exponent.
+func significant(v float64) string {
+	if v == 0 {
+		return "0"
+	}
+	text := strconv.FormatFloat(v, 'f', significantPlaces(v), 64)
+	if strings.Contains(text, ".") {
+		text = strings.TrimSuffix(strings.TrimRight(text, "0"), ".")
+	}
+	return text
+}
+
+func significantPlaces(v float64) int { return max(4-int(math.Floor(math.Log10(v))), 0) }
+
+// roundedUp is significant for a figure that may be copied as a limit, which it must then meet.
+func roundedUp(v float64) string {
+	const noise = 1e-10
+	if v <= 0 {
+		return significant(v)
+	}
+	scale := math.Pow10(significantPlaces(v))
+	return significant(math.Ceil(v*scale-min(noise*v*scale, 0.5)) / scale)
+}
+
+// digits rounds to some significant digits, but keeps those of a whole number that is short enough to read.
+func digits(v float64, count int) string {
+	if size := math.Abs(v); size >= math.Pow10(count-1) && size < 1e9 {
+		return decimals(v, 0)
+	}
+	return fmt.Sprintf("%.*g", count, v)
+}
+
+// exact formats a result as the simulator gave it.
+func exact(v float64) string { return strconv.FormatFloat(v, 'g', 12, 64) }
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return strconv.Itoa(n) + " " + noun + "s"
+}
+
+func duration(seconds float64) string {
+	return setting.Seconds(seconds).Duration().Round(100 * time.Millisecond).String()
+}

@@ -1,0 +1,109 @@
+package cli
+
+import (
+	"flag"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/ppotrain/ppotrain/internal/atomicfile"
+	"github.com/ppotrain/ppotrain/internal/chart"
+	"github.com/ppotrain/ppotrain/internal/fault"
+)
+
+// plotFlag is --plot, which the name of a picture may follow.
+type plotFlag struct {
+	wanted bool
+	path   string
+}
+
+func (p *plotFlag) declare(flags *flag.FlagSet, what string) {
+	usage := "draw " + what + "; the name of a .png, .svg or .pdf file may follow"
+	if p.wanted {
+		usage += "; on unless --plot=false"
+	}
+	flags.BoolVar(&p.wanted, "plot", p.wanted, usage)
+}
+
+// take finds the picture's name among a command's arguments, and returns the others, of which there must be count.
+func (p *plotFlag) take(c *cli.Context, count int) (files []string, err error) {
+	files = c.Args().Slice()
+	if i := slices.IndexFunc(files, func(path string) bool { return chart.PictureFormat(path) != "" }); i >= 0 && p.wanted {
+		p.path = files[i]
+		files = slices.Delete(files, i, i+1)
+	}
+	switch {
+	case len(files) < count:
+		return nil, fault.Inputf("usage: %s %s", c.Command.HelpName, c.Command.ArgsUsage)
+	case len(files) > count:
+		return nil, fault.Inputf("unexpected argument %q (is its flag missing? A list is one argument, and a picture's name ends in .png, .svg or .pdf); see %s --help",
+			files[count], c.Command.HelpName)
+	}
+	return files, nil
+}
+
+// beside names the picture after another file, unless it has a name.
+func (p *plotFlag) beside(path, extension string) {
+	if p.wanted && p.path == "" {
+		p.path = besidePath(path, extension)
+	}
+}
+
+// besidePath gives a path another extension. What belongs beside a stream goes in the runs folder.
+func besidePath(path, extension string) string {
+	if info, err := os.Stat(path); (err == nil && !info.Mode().IsRegular()) || filepath.Dir(path) == "/dev" {
+		path = filepath.Join(runsFolder, filepath.Base(path))
+	}
+	return stem(path) + extension
+}
+
+// draw writes the picture if it is wanted, and tells where it is.
+func (p *plotFlag) draw(write func(path string) error) error {
+	if !p.wanted {
+		return nil
+	}
+	err := write(p.path)
+	if err == nil {
+		notef("drew %s", p.path)
+	}
+	return err
+}
+
+// stem returns a path without its extension.
+func stem(path string) string { return strings.TrimSuffix(path, filepath.Ext(path)) }
+
+// checkOutputs refuses to write over an input, or to write two things to one file. Paths may be empty.
+func checkOutputs(outputs []string, inputs ...string) error {
+	for i, output := range outputs {
+		if output != "" && slices.Contains(outputs[:i], output) {
+			return fault.Inputf("--out and --plot would both write %s; give each a file of its own", output)
+		}
+		if info, err := os.Stat(output); (err == nil && info.IsDir()) || output == "-" || strings.HasSuffix(filepath.ToSlash(output), "/") {
+			return fault.Inputf("cannot write to %q; give the name of a file", output)
+		}
+		if err := checkInputsSurvive(output, inputs); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func checkInputsSurvive(output string, inputs []string) error {
+	for _, input := range inputs {
+		if atomicfile.Same(input, output) {
+			return fault.Inputf("writing %s would overwrite the input %s", output, input)
+		}
+	}
+	return nil
+}
+
+// warnOfName speaks up if an --out file is named after another format than the one that it will hold.
+func warnOfName(path, format string) {
+	named := strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))
+	if slices.Contains([]string{"csv", "json", "npz", "yaml", "xlsx"}, named) && !strings.EqualFold(named, format) {
+		notef("warning: this command's --out is always %s, whatever the name %s suggests", format, path)
+	}
+}

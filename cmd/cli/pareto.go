@@ -1,0 +1,71 @@
+package cli
+
+import (
+	"context"
+	"flag"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/internal/setting"
+	"github.com/ppotrain/ppotrain/logs"
+	"github.com/ppotrain/ppotrain/ppo/sweep"
+)
+
+func paretoCommand() *cli.Command {
+	var weights weightList
+	own := flagsFunc(func(flags *flag.FlagSet) {
+		flags.Var(&weights, "weights", "`CODES` to train, as in 73,100,t0.25, with any that they start from (default: all eleven)")
+	})
+	return command(0, &cli.Command{
+		Name:  "pareto",
+		Usage: "train the 5/5 base, then fine-tune ten more weights into a front",
+		Description: "Run it again to continue after any stop. With --base, that checkpoint is the policy for 5/5.\n" +
+			"With --conditioned, one policy learns every weight at once.\n\n" +
+			"Example:\n  ppotrain pareto --jobs 20 --devices 10\n  ppotrain pareto --env workflow --conditioned",
+		Flags: append(declareTraining(own), declareTemporal()...),
+		Action: func(c *cli.Context) error {
+			client, err := temporalClient(c)
+			if err != nil {
+				return err
+			}
+			return trainingAction(own, func(ctx context.Context, settings *sweep.Settings, options sweep.Options) (*logs.Run, error) {
+				if client != nil {
+					return client.Pareto(ctx, settings, options, weights...)
+				}
+				return sweep.Pareto(ctx, settings, options, weights...)
+			})(c)
+		},
+	})
+}
+
+// weightList is a flag that takes weight codes.
+type weightList []envs.Weight
+
+func (l *weightList) String() string {
+	var codes []string
+	for _, w := range *l {
+		codes = append(codes, w.Code())
+	}
+	return strings.Join(codes, ",")
+}
+
+func (l *weightList) Set(text string) error {
+	codes := setting.Fields(text)
+	if len(codes) == 0 {
+		codes = []string{text} // refused below, with the list of codes
+	}
+	*l = nil
+	for _, code := range codes {
+		w, err := envs.ParseCode(code)
+		if err != nil {
+			return err
+		}
+		if !slices.Contains(*l, w) {
+			*l = append(*l, w)
+		}
+	}
+	return nil
+}

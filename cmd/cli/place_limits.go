@@ -1,0 +1,71 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/ppotrain/ppotrain/internal/setting"
+	"github.com/ppotrain/ppotrain/place"
+)
+
+// limits are infinite unless they are given.
+type limits struct {
+	deadline setting.Seconds
+	budget   amount
+}
+
+// amount is a flag for a number that is not negative.
+type amount float64
+
+func (a *amount) String() string {
+	if a == nil || math.IsInf(float64(*a), 1) {
+		return ""
+	}
+	return strconv.FormatFloat(float64(*a), 'g', -1, 64)
+}
+
+func (a *amount) Set(text string) error {
+	v, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+	if err != nil || !(v >= 0 && v <= math.MaxFloat64) {
+		return errors.New("expected a number that is not negative, such as 0.25")
+	}
+	*a = amount(v)
+	return nil
+}
+
+// choose returns the index of the schedule that the limits choose, or -1 if there are none. If no schedule meets
+// them, it returns the nearest, and an error that says how near that is.
+func (l limits) choose(front place.Front) (index int, missed error) {
+	deadline, budget, none := float64(l.deadline), float64(l.budget), math.Inf(1)
+	onTime, affordable := front.Within(deadline, none), front.Within(none, budget)
+	last := len(front) - 1
+	switch {
+	case deadline == none && budget == none:
+		return -1, nil
+	case len(onTime) == 0:
+		return 0, fmt.Errorf("no schedule found meets the deadline of %s: the fastest takes %s, %s",
+			significant(deadline), significant(front[0].Time), excess(front[0].Time, deadline))
+	case len(affordable) == 0:
+		return last, fmt.Errorf("no schedule found meets the budget of %s: the cheapest costs %s, %s",
+			significant(budget), significant(front[last].Cost), excess(front[last].Cost, budget))
+	case deadline == none:
+		return len(front) - len(affordable), nil
+	}
+	index = len(onTime) - 1
+	if len(onTime)+len(affordable) > len(front) {
+		return index, nil
+	}
+	return index, fmt.Errorf("no schedule found meets both limits: the cheapest that is on time costs %s, %s; the fastest within the budget takes %s, %s",
+		significant(front[index].Cost), excess(front[index].Cost, budget), significant(affordable[0].Time), excess(affordable[0].Time, deadline))
+}
+
+func excess(value, limit float64) string {
+	text := "which is " + significant(value-limit)
+	if limit > 0 {
+		text += " (" + strconv.FormatFloat(100*(value/limit-1), 'f', 1, 64) + "%)"
+	}
+	return text + " over"
+}

@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/ppotrain/ppotrain/cmd/cli/internal/grid"
+	"github.com/ppotrain/ppotrain/logs"
+	"github.com/ppotrain/ppotrain/validate"
+)
+
+// printTable aligns rows of cells in columns.
+func printTable(w io.Writer, rows [][]string) error {
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		fmt.Fprintln(table, strings.Join(row, "\t"))
+	}
+	return table.Flush()
+}
+
+// reportVersion is the format_version of what --json prints.
+const reportVersion = 1
+
+type jsonReport interface {
+	evalReport | benchReport | *rpcReport | []runStatus | profileReport | simulateReport | *grid.Report | tuneFront |
+		checkpointFacts | placementFacts | workflowFacts | workloadFacts
+}
+
+func printJSON[T jsonReport](value T) error {
+	encoder := json.NewEncoder(os.Stdout)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}
+
+func scoreCells(s logs.Score, found bool) []string {
+	if !found {
+		return []string{"-", "-", "-"}
+	}
+	return []string{figure(s.Time), figure(s.Cost), figure(s.Objective)}
+}
+
+// printFront prints each weight's best checkpoint beside the run's yardstick.
+func printFront(w io.Writer, run *logs.Run) error {
+	name := run.Yardstick()
+	rows := [][]string{{"weight", "update", "time", "cost", "objective", name + " time", name + " cost", name + " objective"}}
+	for _, p := range run.Front {
+		rows = append(rows, slices.Concat([]string{p.Code, strconv.Itoa(p.Update)}, scoreCells(p.Score, true), scoreCells(p.Baselines.Find(name))))
+	}
+	beside := " and " + strings.Replace(name, singleMethod, "the best single device", 1)
+	if len(run.Front) > 0 && len(run.Front[0].Baselines) == 0 {
+		beside = ""
+		for i := range rows {
+			rows[i] = rows[i][:5]
+		}
+	}
+	fmt.Fprintf(w, "%s: best checkpoints%s, as means over the validation instances\n", run.Folder, beside)
+	if err := printTable(w, rows); err != nil {
+		return err
+	}
+	points := run.Points()
+	_, err := fmt.Fprintf(w, "%s, %d non-dominated; training took %s\n",
+		count(validate.Distinct(points), "distinct point"), len(validate.NonDominated(points)), duration(run.Seconds()))
+	return err
+}

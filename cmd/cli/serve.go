@@ -1,0 +1,132 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/ppotrain/ppotrain/cmd/cli/internal/rpc"
+	"github.com/ppotrain/ppotrain/cmd/cli/internal/serve"
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/internal/fault"
+	"github.com/ppotrain/ppotrain/internal/setting"
+	"github.com/ppotrain/ppotrain/logs"
+	"github.com/ppotrain/ppotrain/ppo/sweep"
+)
+
+type serveOptions struct {
+	config                 serve.Config
+	access                 rpc.Access
+	learn, stay, untrained bool
+	weight                 float64
+	weights                weightList
+}
+
+func (o *serveOptions) Flags(flags *flag.FlagSet) {
+	o.config.Flags(flags)
+	o.access.Flags(flags)
+	o.access.Token.Flags(flags)
+	flags.BoolVar(&o.learn, "learn", o.learn, "train on the observers' episodes; it takes the flags of train, and ends when training does")
+	flags.BoolVar(&o.stay, "stay", o.stay, "after --learn, go on serving the best checkpoints")
+	flags.BoolVar(&o.untrained, "untrained", o.untrained, "answer steps with random parameters, to measure speed; it takes the flags of the environment and the network")
+}
+
+func (o *serveOptions) learningFlags(flags *flag.FlagSet) {
+	flags.Var(setting.Value(&o.weight), "time-weight", "`WEIGHT` of time to learn, from 0 to 1")
+	flags.Var(&o.weights, "weights", "`CODES` to learn as pareto does, in place of one weight")
+}
+
+func serveCommand() *cli.Command {
+	options := &serveOptions{config: serve.DefaultConfig(), access: rpc.Access{Address: rpc.DefaultAddress}, weight: sweep.BaseWeight.Time()}
+	flags := slices.Concat(declare("Serving", options), declareTraining(flagsFunc(options.learningFlags)))
+	findFlag(flags, "dir").(*cli.StringFlag).Usage = "run `FOLDER` to serve (default: the built-in policies for workflows), or to learn in"
+	return command(0, &cli.Command{
+		Name:  "serve",
+		Usage: "answer other programs with a policy over gRPC and JSON, or learn from their episodes",
+		Description: "SIGTERM or Ctrl-C lets open episodes finish. GET /healthz and /metrics are for monitoring.\n\n" +
+			"Example:\n  ppotrain serve --dir runs/default_20_10\n  ppotrain serve --learn --jobs 6 --devices 10",
+		Flags:  flags,
+		Action: options.serve,
+	})
+}
+
+func (o *serveOptions) serve(c *cli.Context) error {
+	if err := apply(c, o); err != nil {
+		return err
+	}
+	t, err := parseTraining(c, flagsFunc(o.learningFlags))
+	if err != nil {
+		return err
+	}
+	o.config.Threads = t.options.Threads
+	subject, err := o.subject(c, t)
+	if err != nil {
+		return fault.Input(err)
+	}
+	terminated := make(chan os.Signal, 1)
+	signal.Notify(terminated, syscall.SIGTERM)
+	defer signal.Stop(terminated)
+
+	// The agent outlasts the signal, to drain.
+	working, stop := context.WithCancel(context.WithoutCancel(c.Context))
+	defer stop()
+	agent, err := serve.NewAgent(working, o.config, subject)
+	if err != nil {
+		return fault.Input(err)
+	}
+	server, err := agent.Listen(o.access)
+	if err != nil {
+		return err
+	}
+	announce(server)
+	if o.learn {
+		if err = o.train(c, t, agent); err != nil || !o.stay {
+			return errors.Join(err, agent.Drain(server))
+		}
+	}
+	select {
+	case err = <-server.Failed:
+		return err
+	case <-c.Done():
+	}
+	if err := agent.Drain(server); err != nil || len(terminated) > 0 {
+		return err
+	}
+	return c.Err()
+}
+
+// announce gives the address on stdout, where a script can wait for it.
+func announce(server *rpc.Server) {
+	if fmt.Println("listening on", server.URL); server.Exposed {
+		notef("warning: without --tls-cert, the token and the data cross the network in the clear")
+	}
+}
+
+func (o *serveOptions) train(c *cli.Context, t *training, agent *serve.Agent) error {
+	t.options.Remote = agent.Play
+	notef("learning goes on while observers are connected")
+	err := t.run(c.Context, func(ctx context.Context, settings *sweep.Settings, options sweep.Options) (*logs.Run, error) {
+		if len(o.weights) > 0 || (settings.Network.Conditioned && !c.IsSet("time-weight")) {
+			return sweep.Pareto(ctx, settings, options, o.weights...)
+		}
+		return sweep.Train(ctx, settings, options, envs.Weight(o.weight))
+	})
+	if err != nil {
+		return err
+	}
+	if agent.Finish(); !o.stay {
+		return nil
+	}
+	trained, err := trainedModels(t.options.Dir, t.settings.Env, t.problem)
+	if err == nil {
+		agent.Serve(trained)
+	}
+	return err
+}

@@ -1,0 +1,111 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/ppotrain/ppotrain/cmd/cli/internal/serve"
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/envs/workflow"
+	"github.com/ppotrain/ppotrain/internal/seed"
+	"github.com/ppotrain/ppotrain/internal/setting"
+	"github.com/ppotrain/ppotrain/logs"
+	"github.com/ppotrain/ppotrain/models"
+	"github.com/ppotrain/ppotrain/ppo/sweep"
+)
+
+// subject returns what the agent serves: a run in training, random parameters, a trained run or the built-in policies.
+func (o *serveOptions) subject(c *cli.Context, t *training) (s serve.Subject, err error) {
+	if err := o.checkMode(c, t); err != nil {
+		return s, err
+	}
+	settings := t.settings
+	switch s.Problem = t.problem; {
+	case o.learn:
+		s.Dir = t.options.Dir
+	case o.untrained:
+		model, err := models.New(settings.Network, s.Problem.Shape(), seed.Parameters.Rand(settings.PPO.Seed, 0, 0))
+		if err != nil {
+			return s, err
+		}
+		s.Models = map[envs.Weight]*models.Model{envs.AnyWeight: model}
+		notef("warning: the policy is untrained, so its choices mean nothing")
+	case c.String("dir") == "":
+		settings, err = loadBuiltIn(&s)
+	default:
+		settings, err = loadTrained(c.String("dir"), &s)
+	}
+	if err != nil {
+		return s, err
+	}
+	s.Settings, s.EncodeEvery = sweep.Stored(settings.Env, settings.Problem, s.Problem), settings.PPO.EncodeEvery
+	return s, nil
+}
+
+// checkMode refuses the flags that would have no effect.
+func (o *serveOptions) checkMode(c *cli.Context, t *training) error {
+	switch {
+	case o.learn && o.untrained, o.untrained && c.IsSet("dir"):
+		return errors.New("--untrained goes with neither --learn nor --dir")
+	case c.IsSet("seeds"):
+		return errors.New("an agent learns with one --seed")
+	case c.IsSet("weights") && c.IsSet("time-weight"):
+		return errors.New("give --weights or --time-weight, and not both")
+	case o.learn:
+		return nil
+	}
+	allowed := setting.Text(o)
+	if delete(allowed, "stay"); o.untrained {
+		allowed = setting.Text(o, t.settings)
+		allowed["env"] = ""
+	}
+	for _, name := range c.LocalFlagNames() {
+		if _, found := allowed[name]; !found && !slices.Contains([]string{"dir", "threads", "config"}, name) {
+			return fmt.Errorf("--%s applies only with --learn; a run that is served has its own settings", name)
+		}
+	}
+	return nil
+}
+
+// loadBuiltIn fills in the built-in policy.
+func loadBuiltIn(s *serve.Subject) (*sweep.Settings, error) {
+	settings, err := sweep.DefaultSettings(workflow.Name)
+	if err != nil {
+		return nil, err
+	}
+	if s.Problem, err = settings.Check(); err != nil {
+		return nil, err
+	}
+	checkpoint, err := models.Builtin(workflow.Name)
+	if err != nil {
+		return nil, err
+	}
+	s.BuiltIn, s.Models = true, map[envs.Weight]*models.Model{envs.AnyWeight: checkpoint.Model}
+	return settings, nil
+}
+
+// loadTrained fills in a run's policies.
+func loadTrained(dir string, s *serve.Subject) (*sweep.Settings, error) {
+	settings, err := sweep.ReadSettings(logs.Folder(dir))
+	if err != nil {
+		return nil, fmt.Errorf("--dir: %w", err)
+	}
+	if s.Problem, err = settings.Check(); err != nil {
+		return nil, err
+	}
+	s.Dir = dir
+	s.Models, err = trainedModels(dir, settings.Env, s.Problem)
+	return settings, err
+}
+
+func trainedModels(dir, env string, problem envs.Problem) (map[envs.Weight]*models.Model, error) {
+	policies, err := sweep.Policies(logs.Folder(dir), env, problem.Shape())
+	all := map[envs.Weight]*models.Model{}
+	for weight, policy := range policies {
+		all[weight] = policy.Model()
+	}
+	return all, err
+}

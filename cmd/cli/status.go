@@ -1,0 +1,101 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/logs"
+	"github.com/ppotrain/ppotrain/ppo/sweep"
+)
+
+func statusCommand() *cli.Command {
+	return command(anyNumber, &cli.Command{
+		Name:        "status",
+		Usage:       "show each weight's progress and best score",
+		Description: "It works on a run that is training, interrupted or finished.\n\nExample:\n  ppotrain status --dir runs/default_20_10",
+		Flags:       []cli.Flag{dirsFlag(), jsonFlag()},
+		Action:      status,
+	})
+}
+
+type runStatus struct {
+	Version int            `json:"format_version"`
+	Dir     string         `json:"dir"`
+	Env     string         `json:"env"`
+	Seconds float64        `json:"seconds"`
+	Weights []weightStatus `json:"weights"`
+}
+
+type weightStatus struct {
+	Code    string           `json:"code"`
+	State   string           `json:"state"`
+	Update  int              `json:"update"`
+	Updates int              `json:"updates"`
+	Best    *logs.Validation `json:"best,omitempty"`
+}
+
+func status(c *cli.Context) error {
+	_, folders, err := chosenRuns(c)
+	if err != nil {
+		return err
+	}
+	runs, err := readRuns(folders)
+	if err != nil {
+		return err
+	}
+	var all []runStatus
+	for _, run := range runs {
+		all = append(all, statusOf(run))
+	}
+	if c.Bool("json") {
+		return printJSON(all)
+	}
+	for _, s := range all {
+		fmt.Printf("%s: %s, trained for %s\n", s.Dir, s.Env, duration(s.Seconds))
+		rows := [][]string{{"weight", "state", "updates", "best update", "time", "cost", "objective"}}
+		for _, w := range s.Weights {
+			row := []string{w.Code, w.State, "-", "-", "-", "-", "-"}
+			if w.Best != nil {
+				row = append([]string{w.Code, w.State, fmt.Sprintf("%d/%d", w.Update, w.Updates), strconv.Itoa(w.Best.Update)}, scoreCells(w.Best.Score, true)...)
+			}
+			rows = append(rows, row)
+		}
+		if err := printTable(os.Stdout, rows); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func statusOf(run *logs.Run) runStatus {
+	s := runStatus{Version: reportVersion, Dir: string(run.Folder), Env: run.Settings.Env, Seconds: run.Seconds()}
+	for _, h := range run.Weights {
+		w := weightStatus{Code: h.Code, State: "unfinished", Update: h.Progress.Update}
+		if len(h.Updates) > 0 {
+			w.Update = max(w.Update, h.Updates[len(h.Updates)-1].Update)
+		}
+		w.Updates = max(w.Update, h.Progress.Updates)
+		if h.Progress.Done && w.Update == h.Progress.Update {
+			w.State = "done"
+		}
+		if best, found := h.Best(); found {
+			w.Best = &best
+		}
+		s.Weights = append(s.Weights, w)
+	}
+	planned := sweep.Weights()
+	if run.Settings.Flags["conditioned"] == "true" {
+		planned = []envs.Weight{envs.AnyWeight}
+	}
+	for _, weight := range planned {
+		if !slices.ContainsFunc(run.Weights, func(h logs.History) bool { return h.Weight == weight }) {
+			s.Weights = append(s.Weights, weightStatus{Code: weight.Code(), State: "not started"})
+		}
+	}
+	return s
+}
