@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/ppotrain/ppotrain/envs"
-	"github.com/ppotrain/ppotrain/internal/toy"
+	"github.com/ppotrain/ppotrain/envs/envtest/toy"
 )
 
 func TestRegistry(t *testing.T) {

@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/envs/envtest/toy"
 	"github.com/ppotrain/ppotrain/envs/placement"
-	"github.com/ppotrain/ppotrain/internal/toy"
 	"github.com/ppotrain/ppotrain/models"
 )
 

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/ppotrain/ppotrain/envs"
-	"github.com/ppotrain/ppotrain/internal/toy"
+	"github.com/ppotrain/ppotrain/envs/envtest/toy"
 	"github.com/ppotrain/ppotrain/models"
 	"github.com/ppotrain/ppotrain/ppo"
 	"github.com/ppotrain/ppotrain/validate"

@@ -13,7 +13,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/urfave/cli/v2"
 
-	_ "github.com/ppotrain/ppotrain/internal/toy"
+	_ "github.com/ppotrain/ppotrain/envs/envtest/toy"
 )
 
 // TestMain puts the program on the PATH, so that tests run it as a user does.

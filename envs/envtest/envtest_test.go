@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/ppotrain/ppotrain/envs"
-	"github.com/ppotrain/ppotrain/internal/toy"
+	"github.com/ppotrain/ppotrain/envs/envtest/toy"
 )
 
 func TestToyConforms(t *testing.T) { Run(t, toy.Default()) }

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ppotrain/ppotrain/internal/astra"
+	"github.com/ppotrain/ppotrain/envs/simulator/internal/astra"
 )
 
 // astraSettings choose the preset for ASTRA-sim 1.0.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ppotrain/ppotrain/internal/astra"
+	"github.com/ppotrain/ppotrain/envs/simulator/internal/astra"
 	"github.com/ppotrain/ppotrain/internal/table"
 )
 

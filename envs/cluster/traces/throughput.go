@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/ppotrain/ppotrain/internal/delaunay"
+	"github.com/ppotrain/ppotrain/envs/cluster/internal/delaunay"
 )
 
 // Placement is a job's number of GPUs on each node.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/ppotrain/ppotrain/cmd/cli/internal/observe"
 	"github.com/ppotrain/ppotrain/cmd/cli/internal/serve"
+	"github.com/ppotrain/ppotrain/envs/envtest/toy"
 	"github.com/ppotrain/ppotrain/internal/parallel"
-	"github.com/ppotrain/ppotrain/internal/toy"
 	"github.com/ppotrain/ppotrain/ppo"
 )
 
