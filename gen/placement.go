@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/gen/internal/dag"
 	"github.com/ppotrain/ppotrain/internal/setting"
 )
 
@@ -15,9 +16,6 @@ const (
 	maxJobs    = 128
 	maxTasks   = maxJobs * maxJobs
 	maxDevices = 100_000
-	// Work, speed, cost and latency stay within these, so that no total can overflow.
-	maxQuantity = 1e12
-	minSpeed    = 1e-9
 )
 
 // Placement is an instance of the fog placement problem.
@@ -70,7 +68,7 @@ func (g *PlacementGenerator) Validate() error {
 	if len(g.Work) != 2 || g.Work[0] >= g.Work[1] {
 		work = fmt.Errorf("--work is %q; it must be LOW,HIGH with LOW below HIGH, as in 3,200", setting.List(&g.Work))
 	}
-	if len(g.Cloud) != 3 || g.Cloud[0] < minSpeed {
+	if len(g.Cloud) != 3 || g.Cloud[0] < dag.MinSpeed {
 		cloud = fmt.Errorf("--cloud is %q; it must be SPEED,COST,LATENCY with a positive speed, as in 4,20,50", setting.List(&g.Cloud))
 	}
 	return errors.Join(
@@ -78,10 +76,10 @@ func (g *PlacementGenerator) Validate() error {
 		setting.Within("devices", g.Devices, 1, maxDevices),
 		setting.Within("dependency-probability", g.Dependency, 0, 1),
 		work, setting.EachWithin("work", g.Work, 0, 1_000_000_000),
-		setting.EachWithin("speeds", g.Speeds, 2*minSpeed, maxQuantity),
-		setting.EachWithin("costs", g.Costs, 0, maxQuantity),
-		setting.EachWithin("latencies", g.Latencies, 0, maxQuantity),
-		cloud, setting.EachWithin("cloud", g.Cloud, 0, maxQuantity))
+		setting.EachWithin("speeds", g.Speeds, 2*dag.MinSpeed, dag.MaxQuantity),
+		setting.EachWithin("costs", g.Costs, 0, dag.MaxQuantity),
+		setting.EachWithin("latencies", g.Latencies, 0, dag.MaxQuantity),
+		cloud, setting.EachWithin("cloud", g.Cloud, 0, dag.MaxQuantity))
 }
 
 // Generate draws an instance. The generator must be valid.
@@ -113,7 +111,7 @@ func (p *Placement) Validate() error {
 		return fmt.Errorf(`array "times": %d tasks in %d jobs; there must be 1 to %d tasks, in jobs of equal length`, tasks, p.Jobs, maxTasks)
 	}
 	for t, work := range p.Work {
-		if err := checkQuantity("work", work, 0); err != nil {
+		if err := dag.CheckQuantity("work", work, 0); err != nil {
 			return fmt.Errorf(`array "times": task %d: %w`, t, err)
 		}
 	}
@@ -127,7 +125,7 @@ func (p *Placement) Validate() error {
 	}
 	for d, device := range p.Devices {
 		for _, err := range []error{
-			checkQuantity("speed", device.Speed, minSpeed), checkQuantity("cost", device.Cost, 0), checkQuantity("latency", device.Latency, 0),
+			dag.CheckQuantity("speed", device.Speed, dag.MinSpeed), dag.CheckQuantity("cost", device.Cost, 0), dag.CheckQuantity("latency", device.Latency, 0),
 		} {
 			if err != nil {
 				return fmt.Errorf(`array "feat": device %d: %w`, d, err)
@@ -135,13 +133,6 @@ func (p *Placement) Validate() error {
 		}
 	}
 	return nil
-}
-
-func checkQuantity(name string, value, low float64) error {
-	if value >= low && value <= maxQuantity {
-		return nil
-	}
-	return fmt.Errorf("%s is %v; it must be a number from %g to %g", name, value, low, maxQuantity)
 }
 
 func compareEdges(a, b envs.Edge) int {

@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
+
+	"github.com/ppotrain/ppotrain/gen/internal/dag"
 )
 
 // shop is a job shop being drawn.
@@ -16,7 +18,7 @@ type shop struct {
 func newShop(machines int) *shop {
 	s := new(shop)
 	for m := range machines {
-		s.Devices = append(s.Devices, machine(strconv.Itoa(m)))
+		s.Devices = append(s.Devices, dag.Machine(strconv.Itoa(m)))
 	}
 	return s
 }

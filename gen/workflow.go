@@ -1,76 +1,27 @@
 package gen
 
-import "math"
+import "github.com/ppotrain/ppotrain/gen/internal/dag"
 
-// Limits on a workflow.
-const (
-	maxWorkflowTasks   = 100_000
-	maxWorkflowEdges   = 2_000_000
-	maxWorkflowDevices = 1000
-	// maxPairs bounds tasks times devices.
-	maxPairs = 20_000_000
-	maxBytes = 1e18
-)
+// Workflow is a graph of tasks, and the devices that can run them. Its fields are Tasks, Dependencies, Devices and
+// Durations. Durations, unless it is nil, gives each task's seconds on each device in place of work over speed: a row
+// for each task, with [Forbidden] where it cannot run.
+//
+// Check reports the first fault that would keep it from being scheduled, Duration(task, device) returns seconds, and
+// IsShop reports whether it is a job shop.
+type Workflow = dag.Workflow
 
-// Workflow is a graph of tasks, and the devices that can run them.
-type Workflow struct {
-	Tasks        []Task
-	Dependencies []Dependency
-	Devices      []Device
-	// Durations, unless it is nil, gives each task's seconds on each device, in place of work over speed.
-	// It is [Tasks, Devices], and holds [Forbidden] where a task cannot run.
-	Durations []float64
-}
+// Task runs unbroken on one device. It has an ID, and its Work in seconds at speed 1.
+type Task = dag.Task
+
+// Dependency makes the task Child wait for some Bytes of output from the task Parent. Both are indices of tasks.
+type Dependency = dag.Dependency
+
+// Device runs one task at a time. It has a Name, a Speed, a Price for an hour, a Bandwidth in MB (10^6 bytes) a
+// second, and a Latency: the seconds before a transfer to it begins.
+type Device = dag.Device
 
 // Forbidden is the duration of a task on a device that cannot run it.
-const Forbidden = -1
+const Forbidden = dag.Forbidden
 
-// Task runs unbroken on one device.
-type Task struct {
-	ID   string
-	Work float64 // seconds at speed 1
-}
-
-// Dependency makes a task wait for its parent's output. Both are indices of tasks, in any order.
-type Dependency struct {
-	Parent, Child int32
-	Bytes         float64
-}
-
-// Device runs one task at a time.
-type Device struct {
-	Name      string
-	Speed     float64
-	Price     float64 // for an hour
-	Bandwidth float64 // in MB a second, where a MB is 10^6 bytes
-	Latency   float64 // seconds before a transfer to this device begins
-}
-
-// Duration returns the seconds that a task takes on a device, which are infinite if it cannot run there.
-func (w *Workflow) Duration(task, device int) float64 {
-	if w.Durations == nil {
-		return w.Tasks[task].Work / w.Devices[device].Speed
-	}
-	if seconds := w.Durations[task*len(w.Devices)+device]; seconds != Forbidden {
-		return seconds
-	}
-	return math.Inf(1)
-}
-
-// IsShop reports whether the workflow is a job shop: it has a table, no transfers and no prices.
-func (w *Workflow) IsShop() bool {
-	for _, d := range w.Devices {
-		if d.Price != 0 || d.Latency != 0 {
-			return false
-		}
-	}
-	for _, d := range w.Dependencies {
-		if d.Bytes != 0 {
-			return false
-		}
-	}
-	return w.Durations != nil
-}
-
-// machine returns a job shop's device.
-func machine(name string) Device { return Device{Name: name, Speed: 1, Bandwidth: 1} }
+// DefaultPlatform returns ten devices of four kinds. A faster kind costs more for the same work.
+func DefaultPlatform() []Device { return dag.DefaultPlatform() }

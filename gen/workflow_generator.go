@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ppotrain/ppotrain/gen/internal/dag"
 	"github.com/ppotrain/ppotrain/internal/setting"
 )
 
@@ -56,11 +57,11 @@ func (g *WorkflowGenerator) Flags(flags *flag.FlagSet) {
 // Validate names each field that is out of range by its flag.
 func (g *WorkflowGenerator) Validate() error {
 	errs := []error{
-		setting.Range("tasks", g.Tasks, 1, maxWorkflowTasks), setting.Range("devices", g.Devices, 1, maxWorkflowDevices),
+		setting.Range("tasks", g.Tasks, 1, dag.MaxTasks), setting.Range("devices", g.Devices, 1, dag.MaxDevices),
 		setting.Range("transfer-ratio", g.Transfer, 0, 1000), setting.Within("table-probability", g.Tables, 0, 1),
 	}
-	if errs[0] == nil && errs[1] == nil && slices.Max(g.Tasks)*slices.Max(g.Devices) > maxPairs {
-		errs = append(errs, fmt.Errorf("--tasks times --devices passes the limit of %d", maxPairs))
+	if errs[0] == nil && errs[1] == nil && slices.Max(g.Tasks)*slices.Max(g.Devices) > dag.MaxPairs {
+		errs = append(errs, fmt.Errorf("--tasks times --devices passes the limit of %d", dag.MaxPairs))
 	}
 	return errors.Join(append(errs, setting.Among("graphs", g.Graphs, graphNames()))...)
 }

@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
+
+	"github.com/ppotrain/ppotrain/gen/internal/dag"
 )
 
 // sketch is a workflow being drawn, a stage at a time. The tasks of a stage run the same program, so they are more
@@ -41,7 +43,7 @@ func staged(shape func(*sketch)) drawFunc {
 		}
 		unit := spanning(rng, slices.Min(g.Transfer), slices.Max(g.Transfer)) * work * pace / perByte / output
 		for i := range w.Dependencies {
-			w.Dependencies[i].Bytes = min(math.Round(w.Dependencies[i].Bytes*unit), maxBytes)
+			w.Dependencies[i].Bytes = min(math.Round(w.Dependencies[i].Bytes*unit), dag.MaxBytes)
 		}
 		if rng.Float64() < g.Tables {
 			drawTable(rng, w, kinds)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/gen"
+	"github.com/ppotrain/ppotrain/gen/importer"
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/setting"
@@ -150,11 +151,11 @@ func (o *placeOptions) solve(c *cli.Context) (*place.Result, error) {
 	var platform []gen.Device
 	var err error
 	if c.IsSet("platform") {
-		if platform, err = gen.ReadPlatform(o.platform); err != nil {
+		if platform, err = importer.ReadPlatform(o.platform); err != nil {
 			return nil, fault.Inputf("--platform: %w", err)
 		}
 	}
-	w, warnings, err := gen.ReadWorkflow(o.file, platform)
+	w, warnings, err := importer.ReadWorkflow(o.file, platform)
 	if err != nil {
 		return nil, fault.Input(err)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/workflow"
 	"github.com/ppotrain/ppotrain/gen"
+	"github.com/ppotrain/ppotrain/gen/importer"
 	"github.com/ppotrain/ppotrain/internal/reference"
 	"github.com/ppotrain/ppotrain/validate"
 )
@@ -115,7 +116,7 @@ func distance(a, b envs.Objectives) float64 {
 func TestMWKRHasItsKnownGapOnTaillardsInstances(t *testing.T) {
 	gap := 0.0
 	for i, best := range []float64{1231, 1244, 1218, 1175, 1224, 1238, 1227, 1217, 1274, 1241} {
-		w, _, err := gen.ReadWorkflow(reference.Data(t, fmt.Sprintf("jobshop/ta%02d.txt", i+1)), nil)
+		w, _, err := importer.ReadWorkflow(reference.Data(t, fmt.Sprintf("jobshop/ta%02d.txt", i+1)), nil)
 		if err != nil {
 			t.Fatal(err)
 		}

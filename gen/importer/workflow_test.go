@@ -1,4 +1,4 @@
-package gen
+package importer
 
 import (
 	"fmt"
@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/ppotrain/ppotrain/gen/internal/dag"
 )
 
 const importedDiamond = "load=10.5 café=1200 010=30 join up=4.25 load>café:2e+06 load>010:500000 café>join up:1.5e+09 010>join up:0"
@@ -24,7 +26,7 @@ func inputFile(t testing.TB, name, content string) string {
 
 func importFixture(t testing.TB, name string) string {
 	t.Helper()
-	content, err := os.ReadFile(filepath.Join("testdata", "import", name))
+	content, err := os.ReadFile(filepath.Join("testdata", name))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -32,7 +34,7 @@ func importFixture(t testing.TB, name string) string {
 }
 
 // imported returns a file's tasks, durations, dependencies and warnings on one line, or else its error.
-func imported(t *testing.T, name, content string, platform []Device) string {
+func imported(t *testing.T, name, content string, platform []dag.Device) string {
 	t.Helper()
 	path := inputFile(t, name, content)
 	w, warnings, err := ReadWorkflow(path, platform)
@@ -58,7 +60,7 @@ func imported(t *testing.T, name, content string, platform []Device) string {
 }
 
 // checkImports takes pairs of a file's content and its result. A result that ends in "..." is a prefix.
-func checkImports(t *testing.T, platform []Device, cases [][2]string) {
+func checkImports(t *testing.T, platform []dag.Device, cases [][2]string) {
 	t.Helper()
 	for _, c := range cases {
 		got := imported(t, "input", c[0], platform)
@@ -150,7 +152,7 @@ func TestWideWorkflowsStayLinear(t *testing.T) {
 }
 
 // importTotals returns the tasks, the dependencies, the rounded work, and the sum of the bytes and the durations.
-func importTotals(w *Workflow) [4]float64 {
+func importTotals(w *dag.Workflow) [4]float64 {
 	var work, rest float64
 	for _, task := range w.Tasks {
 		work += task.Work
@@ -165,11 +167,11 @@ func importTotals(w *Workflow) [4]float64 {
 }
 
 func TestExampleWorkflowFitsItsPlatform(t *testing.T) {
-	platform, err := ReadPlatform("../examples/platform.csv")
+	platform, err := ReadPlatform("../../examples/platform.csv")
 	if err != nil || len(platform) != 7 {
 		t.Fatalf("got %v, %v", platform, err)
 	}
-	w, warnings, err := ReadWorkflow("../examples/video.yaml", platform)
+	w, warnings, err := ReadWorkflow("../../examples/video.yaml", platform)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,4 +1,4 @@
-package gen
+package importer
 
 import (
 	"bytes"
@@ -9,6 +9,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/ppotrain/ppotrain/gen/internal/dag"
 	"github.com/ppotrain/ppotrain/internal/document"
 )
 
@@ -112,7 +113,7 @@ func (in *wfInstance) read(s *document.Stream, path string, d *draft) error {
 			task := wfTask{line: s.Line()}
 			err := document.Decode(s, &task)
 			in.tasks = append(in.tasks, task)
-			return cmp.Or(err, checkWorkflowLimits(len(in.tasks), 0, 1))
+			return cmp.Or(err, dag.CheckLimits(len(in.tasks), 0, 1))
 		})
 	case ".workflow.specification.files":
 		return s.Array(func() error {

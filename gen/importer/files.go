@@ -1,4 +1,4 @@
-package gen
+package importer
 
 import (
 	"cmp"
@@ -6,6 +6,8 @@ import (
 	"maps"
 	"math"
 	"slices"
+
+	"github.com/ppotrain/ppotrain/gen/internal/dag"
 )
 
 // maxFileMatches bounds the time spent on files that have very many writers and very many readers.
@@ -66,14 +68,14 @@ func (d *draft) connect(f *fileFlow) error {
 		}
 	}
 	if len(unsized) > 0 {
-		d.warnf("files that pass between tasks have no size, and count as 0 bytes: %s", quotedNames(slices.Sorted(maps.Keys(unsized)), ", "))
+		d.warnf("files that pass between tasks have no size, and count as 0 bytes: %s", dag.QuotedNames(slices.Sorted(maps.Keys(unsized)), ", "))
 	}
 	return nil
 }
 
 // fewerWriters drops the writers that are not parents, if there are fewer parents than writers to walk through.
 // Thousands of tasks may write a file of the same name.
-func fewerWriters(writers []fileWrite, edges []Dependency) []fileWrite {
+func fewerWriters(writers []fileWrite, edges []dag.Dependency) []fileWrite {
 	if len(writers) <= len(edges) {
 		return writers
 	}

@@ -1,13 +1,15 @@
-package gen
+package importer
 
 import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/ppotrain/ppotrain/gen/internal/dag"
 )
 
 func TestPlatformsAsPeopleSaveThem(t *testing.T) {
-	want := []Device{{"pi-0", 1.5, 0.04, 12.5, 0}, {"pi-1", 1.5, 0.04, 12.5, 0}, {"010-0", 8, 1, 125, 0.25}}
+	want := []dag.Device{{Name: "pi-0", Speed: 1.5, Price: 0.04, Bandwidth: 12.5, Latency: 0}, {Name: "pi-1", Speed: 1.5, Price: 0.04, Bandwidth: 12.5, Latency: 0}, {Name: "010-0", Speed: 8, Price: 1, Bandwidth: 125, Latency: 0.25}}
 	for _, content := range []string{
 		"name,count,speed,price_per_hour,bandwidth_mb_s,latency_s\npi,2,1.5,0.04,12.5,0\noff,0,1,1,1,1\n010,1,8,1,125,0.25\n",
 		"\ufeffOur lab\r\n\r\nSpeed;Name;Count;Price per hour;Bandwidth (MB/s);Latency (s);Notes\r\n1,5;pi;2;0,04 €;12,5;;old\r\n8;010;;1 €;125;0,25\r\n",
@@ -19,7 +21,7 @@ func TestPlatformsAsPeopleSaveThem(t *testing.T) {
 			t.Errorf("%q gave %v, %v", content, got, err)
 		}
 	}
-	if got, err := ReadPlatform(inputFile(t, "platform", "name,speed\na,2\n")); err != nil || !slices.Equal(got, []Device{{"a-0", 2, 0, 125, 0}}) {
+	if got, err := ReadPlatform(inputFile(t, "platform", "name,speed\na,2\n")); err != nil || !slices.Equal(got, []dag.Device{{Name: "a-0", Speed: 2, Price: 0, Bandwidth: 125, Latency: 0}}) {
 		t.Errorf("the defaults gave %v, %v", got, err)
 	}
 }

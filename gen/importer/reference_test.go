@@ -1,9 +1,10 @@
-package gen
+package importer
 
 import (
 	"strings"
 	"testing"
 
+	"github.com/ppotrain/ppotrain/gen/internal/dag"
 	"github.com/ppotrain/ppotrain/internal/reference"
 )
 
@@ -61,7 +62,7 @@ func TestReferenceWorkflowsAndShops(t *testing.T) {
 
 func TestReferencePlatform(t *testing.T) {
 	devices, err := ReadPlatform(reference.Data(t, "workflow/platform.csv"))
-	if err != nil || len(devices) != 12 || devices[3].Name != "edge-3" || devices[11] != (Device{"xlarge-0", 8, 0.8, 125, 0.04}) {
+	if err != nil || len(devices) != 12 || devices[3].Name != "edge-3" || devices[11] != (dag.Device{Name: "xlarge-0", Speed: 8, Price: 0.8, Bandwidth: 125, Latency: 0.04}) {
 		t.Errorf("got %v, %v", devices, err)
 	}
 }

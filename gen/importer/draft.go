@@ -1,4 +1,4 @@
-package gen
+package importer
 
 import (
 	"errors"
@@ -6,11 +6,13 @@ import (
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/ppotrain/ppotrain/gen/internal/dag"
 )
 
 // draft is a workflow while it is being read. Its errors name the line, but not the file.
 type draft struct {
-	Workflow
+	dag.Workflow
 	index     map[string]int32 // by id in NFC, since editors differ in how they store an accent
 	lines     []int            // where each task is defined
 	negatives int
@@ -24,11 +26,11 @@ func (d *draft) addTask(id string, work float64, line int) error {
 	if first, twice := d.find(id); twice {
 		return fmt.Errorf("line %d: duplicate task id %.80q, which line %d also has", line, id, d.lines[first])
 	}
-	if err := checkWorkflowLimits(len(d.Tasks)+1, 0, len(d.Devices)); err != nil {
+	if err := dag.CheckLimits(len(d.Tasks)+1, 0, len(d.Devices)); err != nil {
 		return fmt.Errorf("line %d: %w", line, err)
 	}
 	d.index[norm.NFC.String(id)], d.lines = int32(len(d.Tasks)), append(d.lines, line)
-	d.Tasks = append(d.Tasks, Task{ID: id, Work: work})
+	d.Tasks = append(d.Tasks, dag.Task{ID: id, Work: work})
 	return nil
 }
 
@@ -53,8 +55,8 @@ func (d *draft) relative(of int32, role, id string, line int) (int32, error) {
 }
 
 func (d *draft) addDependency(parent, child int32, bytes float64) error {
-	d.Dependencies = append(d.Dependencies, Dependency{Parent: parent, Child: child, Bytes: bytes})
-	return checkWorkflowLimits(1, len(d.Dependencies), 1)
+	d.Dependencies = append(d.Dependencies, dag.Dependency{Parent: parent, Child: child, Bytes: bytes})
+	return dag.CheckLimits(1, len(d.Dependencies), 1)
 }
 
 // atLeastZero counts the negative runtimes and sizes, which generators that add noise leave in real files.
@@ -69,11 +71,11 @@ func (d *draft) warnf(format string, args ...any) {
 	d.warnings = append(d.warnings, fmt.Sprintf(format, args...))
 }
 
-func (d *draft) finish() (*Workflow, []string, error) {
+func (d *draft) finish() (*dag.Workflow, []string, error) {
 	w := d.Workflow
 	if err := w.Check(); err != nil {
-		if fault := new(taskFault); errors.As(err, fault) {
-			err = fmt.Errorf("line %d: %w", d.lines[fault.task], err)
+		if fault := new(dag.TaskError); errors.As(err, fault) {
+			err = fmt.Errorf("line %d: %w", d.lines[fault.Task], err)
 		}
 		// A warning may be the cause, as when a task lists only devices that the platform lacks.
 		if len(d.warnings) > 0 {

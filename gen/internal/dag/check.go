@@ -1,4 +1,4 @@
-package gen
+package dag
 
 import (
 	"errors"
@@ -10,23 +10,23 @@ import (
 // maxNamed is how many names a message lists.
 const maxNamed = 8
 
-// taskFault lets a reader add the place in its file where the task at fault is defined.
-type taskFault struct {
+// TaskError lets a reader add the place in its file where the task at fault is defined.
+type TaskError struct {
 	error
-	task int
+	Task int
 }
 
-func taskFaultf(task int, format string, args ...any) error {
-	return taskFault{fmt.Errorf(format, args...), task}
+func taskErrorf(task int, format string, args ...any) error {
+	return TaskError{fmt.Errorf(format, args...), task}
 }
 
 // Check reports the first fault that would keep the workflow from being scheduled. It takes time in proportion to
 // the number of tasks, dependencies and durations.
 func (w *Workflow) Check() error {
-	if err := checkWorkflowLimits(len(w.Tasks), len(w.Dependencies), len(w.Devices)); err != nil {
+	if err := CheckLimits(len(w.Tasks), len(w.Dependencies), len(w.Devices)); err != nil {
 		return err
 	}
-	if err := checkPlatform(w.Devices); err != nil {
+	if err := CheckPlatform(w.Devices); err != nil {
 		return err
 	}
 	for _, check := range []func() error{w.checkTasks, w.checkDurations, w.checkDependencies, w.checkGraph} {
@@ -37,18 +37,19 @@ func (w *Workflow) Check() error {
 	return nil
 }
 
-func checkWorkflowLimits(tasks, dependencies, devices int) error {
+// CheckLimits reports whether a workflow of this size is allowed.
+func CheckLimits(tasks, dependencies, devices int) error {
 	switch {
 	case tasks == 0:
 		return errors.New("the workflow has no tasks")
-	case tasks > maxWorkflowTasks:
-		return fmt.Errorf("the workflow passes the limit of %d tasks", maxWorkflowTasks)
-	case dependencies > maxWorkflowEdges:
-		return fmt.Errorf("the workflow passes the limit of %d dependencies", maxWorkflowEdges)
-	case devices > maxWorkflowDevices:
-		return errTooManyDevices
-	case tasks*devices > maxPairs:
-		return fmt.Errorf("%d tasks times %d devices pass the limit of %d; use fewer devices", tasks, devices, maxPairs)
+	case tasks > MaxTasks:
+		return fmt.Errorf("the workflow passes the limit of %d tasks", MaxTasks)
+	case dependencies > maxDependencies:
+		return fmt.Errorf("the workflow passes the limit of %d dependencies", maxDependencies)
+	case devices > MaxDevices:
+		return ErrTooManyDevices
+	case tasks*devices > MaxPairs:
+		return fmt.Errorf("%d tasks times %d devices pass the limit of %d; use fewer devices", tasks, devices, MaxPairs)
 	}
 	return nil
 }
@@ -57,14 +58,14 @@ func (w *Workflow) checkTasks() error {
 	seen := make(map[string]int, len(w.Tasks))
 	for t, task := range w.Tasks {
 		if strings.TrimSpace(task.ID) == "" {
-			return taskFaultf(t, "the task at index %d has no id", t)
+			return taskErrorf(t, "the task at index %d has no id", t)
 		}
 		if first, twice := seen[task.ID]; twice {
-			return taskFaultf(t, "the tasks at indices %d and %d have the same id, %.80q", first, t, task.ID)
+			return taskErrorf(t, "the tasks at indices %d and %d have the same id, %.80q", first, t, task.ID)
 		}
 		seen[task.ID] = t
-		if err := checkQuantity("work", task.Work, 0); err != nil {
-			return taskFaultf(t, "task %.80q: %w", task.ID, err)
+		if err := CheckQuantity("work", task.Work, 0); err != nil {
+			return taskErrorf(t, "task %.80q: %w", task.ID, err)
 		}
 	}
 	return nil
@@ -85,8 +86,8 @@ func (w *Workflow) checkDurations() error {
 			if seconds == Forbidden {
 				continue
 			}
-			if err := checkQuantity("the duration", seconds, 0); err != nil {
-				return taskFaultf(t, "task %.80q on device %.80q: %w", task.ID, w.Devices[d].Name, err)
+			if err := CheckQuantity("the duration", seconds, 0); err != nil {
+				return taskErrorf(t, "task %.80q on device %.80q: %w", task.ID, w.Devices[d].Name, err)
 			}
 			fits = true
 		}
@@ -95,7 +96,7 @@ func (w *Workflow) checkDurations() error {
 		}
 	}
 	if misfits != nil {
-		return taskFaultf(misfits[0], "no device can run %s", quotedNames(w.taskIDs(misfits), ", "))
+		return taskErrorf(misfits[0], "no device can run %s", QuotedNames(w.taskIDs(misfits), ", "))
 	}
 	return nil
 }
@@ -107,10 +108,10 @@ func (w *Workflow) checkDependencies() error {
 		}
 		parent, child := w.Tasks[d.Parent].ID, w.Tasks[d.Child].ID
 		if d.Parent == d.Child {
-			return taskFaultf(int(d.Child), "task %.80q depends on itself, which is a cycle", child)
+			return taskErrorf(int(d.Child), "task %.80q depends on itself, which is a cycle", child)
 		}
-		if !(d.Bytes >= 0 && d.Bytes <= maxBytes) {
-			return taskFaultf(int(d.Child), "the data from task %.80q to task %.80q is %v bytes; it must be from 0 to %g", parent, child, d.Bytes, maxBytes)
+		if !(d.Bytes >= 0 && d.Bytes <= MaxBytes) {
+			return taskErrorf(int(d.Child), "the data from task %.80q to task %.80q is %v bytes; it must be from 0 to %g", parent, child, d.Bytes, MaxBytes)
 		}
 	}
 	return nil
@@ -127,7 +128,7 @@ func (w *Workflow) checkGraph() error {
 	for parent, list := range children {
 		for _, child := range list {
 			if lastParent[child] == parent {
-				return taskFaultf(int(child), "task %.80q depends on task %.80q twice", w.Tasks[child].ID, w.Tasks[parent].ID)
+				return taskErrorf(int(child), "task %.80q depends on task %.80q twice", w.Tasks[child].ID, w.Tasks[parent].ID)
 			}
 			lastParent[child] = parent
 		}
@@ -148,7 +149,7 @@ func (w *Workflow) checkGraph() error {
 				path = append(path, child)
 			case onPath:
 				cycle := w.taskIDs(path[slices.Index(path, child):])
-				return taskFaultf(child, "the dependencies form a cycle: %s -> %.80q", quotedNames(cycle, " -> "), cycle[0])
+				return taskErrorf(child, "the dependencies form a cycle: %s -> %.80q", QuotedNames(cycle, " -> "), cycle[0])
 			}
 		}
 	}
@@ -163,8 +164,8 @@ func (w *Workflow) taskIDs(tasks []int) []string {
 	return ids
 }
 
-// quotedNames lists names for a message. Of a long list it keeps the first few and the last.
-func quotedNames(names []string, separator string) string {
+// QuotedNames lists names for a message. Of a long list it keeps the first few and the last.
+func QuotedNames(names []string, separator string) string {
 	var parts []string
 	for i, name := range names {
 		if i < maxNamed-1 || i == len(names)-1 {
@@ -174,4 +175,12 @@ func quotedNames(names []string, separator string) string {
 		}
 	}
 	return strings.Join(parts, separator)
+}
+
+// CheckQuantity reports whether a value lies between low and [MaxQuantity].
+func CheckQuantity(name string, value, low float64) error {
+	if value >= low && value <= MaxQuantity {
+		return nil
+	}
+	return fmt.Errorf("%s is %v; it must be a number from %g to %g", name, value, low, MaxQuantity)
 }

@@ -1,4 +1,4 @@
-package gen
+package importer
 
 import (
 	"fmt"
@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ppotrain/ppotrain/gen/internal/dag"
 	"github.com/ppotrain/ppotrain/internal/document"
 )
 
@@ -91,7 +92,7 @@ func (d *draft) fillDurations(tasks []listedTask) error {
 		name := strings.ToLower(device.Name)
 		byName[name], byKind[deviceKind(name)] = append(byName[name], i), append(byKind[deviceKind(name)], i)
 	}
-	d.Durations = slices.Repeat([]float64{Forbidden}, len(tasks)*len(d.Devices))
+	d.Durations = slices.Repeat([]float64{dag.Forbidden}, len(tasks)*len(d.Devices))
 	for t, task := range tasks {
 		row := d.Durations[t*len(d.Devices):][:len(d.Devices)]
 		for i := 0; task.hasWork && i < len(row); i++ {
@@ -117,7 +118,7 @@ func (d *draft) fillDurations(tasks []listedTask) error {
 	}
 	if len(absent) > 0 {
 		d.warnf("the durations on %s are unused, since the platform has only %s",
-			quotedNames(slices.Sorted(maps.Keys(absent)), ", "), quotedNames(slices.Sorted(maps.Keys(byKind)), ", "))
+			dag.QuotedNames(slices.Sorted(maps.Keys(absent)), ", "), dag.QuotedNames(slices.Sorted(maps.Keys(byKind)), ", "))
 	}
 	return nil
 }
@@ -132,7 +133,7 @@ func (d *draft) listedDurations(task int, fields []document.Field) (map[string]f
 			return nil, fmt.Errorf("line %d: %s has two durations", field.Value.Line, what)
 		}
 		if slices.Contains([]string{"never", "forbidden", "no", "false"}, strings.ToLower(field.Value.Text)) {
-			listed[name] = Forbidden
+			listed[name] = dag.Forbidden
 			continue
 		}
 		seconds, err := units.read(field.Value, what)
@@ -156,7 +157,7 @@ func deviceKind(name string) string {
 func shortestDuration(row []float64) float64 {
 	shortest := math.Inf(1)
 	for _, seconds := range row {
-		if seconds != Forbidden {
+		if seconds != dag.Forbidden {
 			shortest = min(shortest, seconds)
 		}
 	}

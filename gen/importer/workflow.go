@@ -1,4 +1,4 @@
-package gen
+package importer
 
 import (
 	"bytes"
@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/ppotrain/ppotrain/gen/internal/dag"
 	"github.com/ppotrain/ppotrain/internal/document"
 	"github.com/ppotrain/ppotrain/internal/textfile"
 )
@@ -13,9 +14,9 @@ import (
 const maxWorkflowFileBytes = 512 << 20
 
 // ReadWorkflow reads a WfFormat instance, a Pegasus DAX file, a task list in YAML, JSON or CSV, or a job shop.
-// The format is recognised from the content. A nil platform means [DefaultPlatform]; a job shop brings its own
-// machines, and takes no platform. The result has passed [Workflow.Check]. Warnings and errors name the file.
-func ReadWorkflow(path string, platform []Device) (w *Workflow, warnings []string, err error) {
+// The format is recognised from the content. A nil platform means gen.DefaultPlatform; a job shop brings its own
+// machines, and takes no platform. The result has passed its Check method. Warnings and errors name the file.
+func ReadWorkflow(path string, platform []dag.Device) (w *dag.Workflow, warnings []string, err error) {
 	text, err := readInputText(path, maxWorkflowFileBytes)
 	if err != nil {
 		return nil, nil, err
@@ -29,10 +30,10 @@ func ReadWorkflow(path string, platform []Device) (w *Workflow, warnings []strin
 	return w, warnings, nil
 }
 
-func parseWorkflow(text []byte, path string, platform []Device) (w *Workflow, warnings []string, err error) {
+func parseWorkflow(text []byte, path string, platform []dag.Device) (w *dag.Workflow, warnings []string, err error) {
 	d := &draft{index: map[string]int32{}}
 	if d.Devices = slices.Clone(platform); platform == nil {
-		d.Devices = DefaultPlatform()
+		d.Devices = dag.DefaultPlatform()
 	}
 	switch shop := findShop(text); {
 	case bytes.HasPrefix(bytes.TrimSpace(text), []byte("<")):

@@ -1,4 +1,4 @@
-package gen
+package importer
 
 import (
 	"cmp"
@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/ppotrain/ppotrain/gen/internal/dag"
 	"github.com/ppotrain/ppotrain/internal/document"
 )
 
@@ -29,7 +30,7 @@ var platformSchema = document.Schema{
 
 // ReadPlatform reads kinds of device from CSV, YAML or JSON, which it tells apart by content. A kind's devices are
 // named <name>-0, <name>-1 and so on.
-func ReadPlatform(path string) ([]Device, error) {
+func ReadPlatform(path string) ([]dag.Device, error) {
 	text, err := readInputText(path, maxPlatformFileBytes)
 	if err != nil {
 		return nil, err
@@ -41,7 +42,7 @@ func ReadPlatform(path string) ([]Device, error) {
 	return devices, nil
 }
 
-func parsePlatform(text []byte) (devices []Device, err error) {
+func parsePlatform(text []byte) (devices []dag.Device, err error) {
 	var first document.Record
 	lineOf := map[string]int{}
 	err = platformSchema.Each(text, func(record document.Record) error {
@@ -62,10 +63,10 @@ func parsePlatform(text []byte) (devices []Device, err error) {
 		if line, twice := lineOf[strings.ToLower(kind.Name)]; twice {
 			return fmt.Errorf("line %d: duplicate name %.80q, which line %d also has; use count for several alike", record.Line, kind.Name, line)
 		}
-		if len(devices)+count > maxWorkflowDevices {
-			return fmt.Errorf("line %d: %w", record.Line, errTooManyDevices)
+		if len(devices)+count > dag.MaxDevices {
+			return fmt.Errorf("line %d: %w", record.Line, dag.ErrTooManyDevices)
 		}
-		lineOf[strings.ToLower(kind.Name)], devices = record.Line, appendDevices(devices, kind, count)
+		lineOf[strings.ToLower(kind.Name)], devices = record.Line, dag.AppendDevices(devices, kind, count)
 		return nil
 	})
 	if errors.Is(err, document.ErrOtherFormat) {
@@ -74,11 +75,11 @@ func parsePlatform(text []byte) (devices []Device, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return devices, checkPlatform(devices)
+	return devices, dag.CheckPlatform(devices)
 }
 
-func readDeviceKind(record document.Record) (kind Device, count int, err error) {
-	kind = Device{Name: record.Value("name").Text, Bandwidth: defaultBandwidth}
+func readDeviceKind(record document.Record) (kind dag.Device, count int, err error) {
+	kind = dag.Device{Name: record.Value("name").Text, Bandwidth: defaultBandwidth}
 	owner, number := fmt.Sprintf("device %.80q", kind.Name), 1.0
 	if kind.Name == "" {
 		return kind, 0, fmt.Errorf("line %d: the device has no name", record.Line)
@@ -97,10 +98,10 @@ func readDeviceKind(record document.Record) (kind Device, count int, err error) 
 		return kind, 0, err
 	case record.Value("speed").Kind == document.Null:
 		err = fmt.Errorf("%s has no speed", owner)
-	case !wholeUpTo(number, maxWorkflowDevices):
-		err = fmt.Errorf("%s: count is %v; it must be a whole number from 0 to %d", owner, number, maxWorkflowDevices)
+	case !wholeUpTo(number, dag.MaxDevices):
+		err = fmt.Errorf("%s: count is %v; it must be a whole number from 0 to %d", owner, number, dag.MaxDevices)
 	default:
-		err = kind.check()
+		err = dag.CheckDevice(kind)
 	}
 	if err != nil {
 		return kind, 0, fmt.Errorf("line %d: %w", record.Line, err)

@@ -1,8 +1,10 @@
-package gen
+package importer
 
 import (
 	"strings"
 	"testing"
+
+	"github.com/ppotrain/ppotrain/gen/internal/dag"
 )
 
 func TestTaskListsAsPeopleTypeThem(t *testing.T) {
@@ -30,7 +32,7 @@ func TestTaskListsAsPeopleTypeThem(t *testing.T) {
 }
 
 func TestDurationsByKindAndByName(t *testing.T) {
-	platform := []Device{{"cpu-0", 1, 0, 1, 0}, {"GPU-0", 2, 0, 1, 0}, {"GPU-1", 4, 0, 1, 0}}
+	platform := []dag.Device{{Name: "cpu-0", Speed: 1, Price: 0, Bandwidth: 1, Latency: 0}, {Name: "GPU-0", Speed: 2, Price: 0, Bandwidth: 1, Latency: 0}, {Name: "GPU-1", Speed: 4, Price: 0, Bandwidth: 1, Latency: 0}}
 	const want = "a=8 [8 4 2] b=8 [8 3 -1] c=5 [-1 5 60]"
 	checkImports(t, platform, [][2]string{
 		{"- {id: a, work: 8}\n- {id: b, work: 8, durations: {gpu-1: never, gpu: 3}}\n- {id: c, durations: {GPU: 5, gpu-1: 1 min}}\n", want},
@@ -43,7 +45,7 @@ func TestDurationsByKindAndByName(t *testing.T) {
 		{"- {id: a, durations: {cpu: slow}}", `error: line 1: task "a" on "cpu": found "slow"; expected seconds, or a number with ms, s, min or h, or never`},
 		{"- {id: a, durations: 5}", `error: line 1: task "a": durations must be by device...`},
 	})
-	checkImports(t, []Device{}, [][2]string{{"id,work\na,1\n", "error: the platform has no devices"}})
+	checkImports(t, []dag.Device{}, [][2]string{{"id,work\na,1\n", "error: the platform has no devices"}})
 }
 
 func TestFaultsInTaskLists(t *testing.T) {

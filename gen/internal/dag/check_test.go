@@ -1,4 +1,4 @@
-package gen
+package dag
 
 import (
 	"math"
@@ -12,7 +12,7 @@ func checkedDiamond() *Workflow {
 	return &Workflow{
 		Tasks:        []Task{{"d", 1}, {"b", 2}, {"c", 0}, {"a", 4}},
 		Dependencies: []Dependency{{1, 0, 5}, {2, 0, 0}, {3, 1, 1}, {3, 2, 1}},
-		Devices:      []Device{machine("x"), machine("y")},
+		Devices:      []Device{Machine("x"), Machine("y")},
 		Durations:    []float64{1, Forbidden, 2, 2, Forbidden, 0, 4, 4},
 	}
 }
@@ -27,8 +27,8 @@ func TestCheckNamesEachFault(t *testing.T) {
 	for want, spoil := range map[string]func(*Workflow){
 		"no tasks":                             func(w *Workflow) { w.Tasks = nil },
 		"no devices":                           func(w *Workflow) { w.Devices = nil },
-		"limit of 100000 tasks":                func(w *Workflow) { w.Tasks = make([]Task, maxWorkflowTasks+1) },
-		"limit of 2000000 dependencies":        func(w *Workflow) { w.Dependencies = make([]Dependency, maxWorkflowEdges+1) },
+		"limit of 100000 tasks":                func(w *Workflow) { w.Tasks = make([]Task, MaxTasks+1) },
+		"limit of 2000000 dependencies":        func(w *Workflow) { w.Dependencies = make([]Dependency, maxDependencies+1) },
 		"limit of 1000 devices":                func(w *Workflow) { w.Devices = make([]Device, 1001) },
 		"30000 tasks times 1000 devices":       func(w *Workflow) { w.Tasks, w.Devices = make([]Task, 30000), make([]Device, 1000) },
 		"task at index 1 has no id":            func(w *Workflow) { w.Tasks[1].ID = " " },
@@ -61,16 +61,16 @@ func TestCheckNamesEachFault(t *testing.T) {
 
 func TestCheckShortensALongCycle(t *testing.T) {
 	w := &Workflow{Devices: DefaultPlatform()}
-	for i := range int32(maxWorkflowTasks) {
+	for i := range int32(MaxTasks) {
 		w.Tasks = append(w.Tasks, Task{ID: strconv.Itoa(int(i))})
 		w.Dependencies = append(w.Dependencies, Dependency{Parent: i, Child: i + 1})
 	}
-	w.Dependencies[maxWorkflowTasks-1].Child = 1
+	w.Dependencies[MaxTasks-1].Child = 1
 	const want = `the dependencies form a cycle: "1" -> "2" -> "3" -> "4" -> "5" -> "6" -> "7" -> (99991 more) -> "99999" -> "1"`
 	if err := w.Check(); err == nil || err.Error() != want {
 		t.Errorf("got %v", err)
 	}
-	if w.Dependencies = w.Dependencies[:maxWorkflowTasks-1]; w.Check() != nil {
+	if w.Dependencies = w.Dependencies[:MaxTasks-1]; w.Check() != nil {
 		t.Errorf("the open chain: %v", w.Check())
 	}
 }

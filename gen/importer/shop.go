@@ -1,4 +1,4 @@
-package gen
+package importer
 
 import (
 	"cmp"
@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/ppotrain/ppotrain/gen/internal/dag"
 )
 
 // shopJob is a job under one reading of its line.
@@ -19,7 +21,7 @@ func (d *draft) readShop(s *shopText, path string) error {
 	if s.jobs == 0 || s.machines == 0 {
 		return fmt.Errorf("line %d: a job shop needs at least one job and one machine", s.line)
 	}
-	if err := checkWorkflowLimits(s.jobs, 0, s.machines); err != nil {
+	if err := dag.CheckLimits(s.jobs, 0, s.machines); err != nil {
 		return fmt.Errorf("line %d: %w", s.line, err)
 	}
 	rows, err := s.rows()
@@ -34,9 +36,9 @@ func (d *draft) readShop(s *shopText, path string) error {
 	if err != nil {
 		return err
 	}
-	d.Devices = make([]Device, s.machines)
+	d.Devices = make([]dag.Device, s.machines)
 	for m := range d.Devices {
-		d.Devices[m] = machine(strconv.Itoa(m))
+		d.Devices[m] = dag.Machine(strconv.Itoa(m))
 	}
 	for j, job := range jobs {
 		for o, pairs := range job.operations {
@@ -44,7 +46,7 @@ func (d *draft) readShop(s *shopText, path string) error {
 				return err
 			}
 			if task := int32(len(d.Tasks) - 1); o > 0 {
-				d.Dependencies = append(d.Dependencies, Dependency{Parent: task - 1, Child: task})
+				d.Dependencies = append(d.Dependencies, dag.Dependency{Parent: task - 1, Child: task})
 			}
 		}
 	}
@@ -86,7 +88,7 @@ func readShopRows(rows []shopRow, machines int, read func(shopRow, int) ([]shopO
 	for j, row := range rows {
 		operations, err := read(row, machines)
 		tasks += len(operations)
-		if err = cmp.Or(err, checkWorkflowLimits(max(tasks, 1), 0, machines)); err != nil {
+		if err = cmp.Or(err, dag.CheckLimits(max(tasks, 1), 0, machines)); err != nil {
 			return nil, fmt.Errorf("line %d: job %d: %w", row.line, j, err)
 		}
 		jobs[j] = shopJob{row.line, operations}
@@ -131,10 +133,10 @@ func (d *draft) firstMachine(jobs []shopJob, machines int, path string) (int, er
 }
 
 func (d *draft) addOperation(id string, pairs shopOperation, first, line int) error {
-	row := slices.Repeat([]float64{Forbidden}, len(d.Devices))
+	row := slices.Repeat([]float64{dag.Forbidden}, len(d.Devices))
 	for i := 0; i < len(pairs); i += 2 {
 		m, seconds := int(pairs[i])-first, d.atLeastZero(pairs[i+1])
-		if row[m] != Forbidden && row[m] != seconds {
+		if row[m] != dag.Forbidden && row[m] != seconds {
 			return fmt.Errorf("line %d: operation %q has two durations on machine %v", line, id, pairs[i])
 		}
 		row[m] = seconds
