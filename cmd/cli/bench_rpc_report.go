@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/ppotrain/ppotrain/cmd/cli/internal/coordinate"
+	"github.com/ppotrain/ppotrain/cmd/cli/internal/pictures"
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
-	"github.com/ppotrain/ppotrain/internal/chart"
 )
 
 // rpcReport has its first point at the top level too.
@@ -74,10 +74,10 @@ func (p *rpcPoint) print(varied string, apart bool) error {
 	return err
 }
 
-func (r *rpcReport) picture() *chart.Timings {
-	picture := &chart.Timings{Varied: r.Varied}
+func (r *rpcReport) picture() *pictures.Timings {
+	picture := &pictures.Timings{Varied: r.Varied}
 	for _, p := range r.Points {
-		picture.Points = append(picture.Points, chart.Timing{
+		picture.Points = append(picture.Points, pictures.Timing{
 			Series: p.mode(), Value: p.Value, Median: p.ObserverLatency.P50, Tail: p.ObserverLatency.P95, Throughput: p.AgentThroughput.P50,
 		})
 	}

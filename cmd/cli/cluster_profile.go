@@ -12,10 +12,10 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/ppotrain/ppotrain/cmd/cli/internal/pictures"
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/cluster"
 	"github.com/ppotrain/ppotrain/envs/cluster/traces"
-	"github.com/ppotrain/ppotrain/internal/chart"
 	"github.com/ppotrain/ppotrain/internal/fault"
 )
 
@@ -73,14 +73,14 @@ func (o *profileOptions) profile(c *cli.Context) error {
 	o.plot.beside(filepath.Join(runsFolder, a.Name+".profile.png"), ".png")
 	noteSynthetic(o.settings)
 	report, perNode := profileReport{Version: reportVersion, Application: a.Name, Synthetic: o.settings.Traces == ""}, o.settings.Cluster.GPUsPerNode
-	picture := chart.Profile{Title: a.Name}
+	picture := pictures.Profile{Title: a.Name}
 	for _, config := range a.Profile(perNode) {
 		last, _ := a.CompletionEpoch(config.Batch) // a profile's batches are in range
 		end, _ := a.Epoch(config.Batch, last)
 		onePass, _ := a.BestBatch(config.GPUs, perNode)
 		row := profileRow{config, config.GPUHours(), last + 1, end.BestMetric, onePass, slices.Contains(a.Efficient(perNode), config)}
 		report.Rows = append(report.Rows, row)
-		picture.Sizes = append(picture.Sizes, chart.Size{GPUs: row.GPUs, Efficient: row.Efficient, Objectives: envs.Objectives{Time: row.Seconds, Cost: row.GPUHours}})
+		picture.Sizes = append(picture.Sizes, pictures.Size{GPUs: row.GPUs, Efficient: row.Efficient, Objectives: envs.Objectives{Time: row.Seconds, Cost: row.GPUHours}})
 	}
 	if c.Bool("json") {
 		err = printJSON(report)

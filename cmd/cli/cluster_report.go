@@ -7,10 +7,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ppotrain/ppotrain/cmd/cli/internal/pictures"
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/cluster/sim"
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
-	"github.com/ppotrain/ppotrain/internal/chart"
 )
 
 type simulateReport struct {
@@ -30,7 +30,7 @@ type simulated struct {
 
 func (o *simulateOptions) write(r simulateReport, asJSON bool) (err error) {
 	rows := [][]string{{"policy", "mean completion s", "99th percentile s", "makespan s", "GPU-hours", "restarts"}}
-	picture := chart.Allocations{GPUs: r.GPUs}
+	picture := pictures.Allocations{GPUs: r.GPUs}
 	for _, run := range r.Results {
 		name := strings.TrimSpace(run.Policy + " " + run.Code)
 		rows = append(rows, []string{name, decimals(run.Mean, 1), decimals(run.P99, 1), decimals(run.Makespan, 0), figure(run.GPUHours), strconv.Itoa(run.Restarts)})
@@ -51,13 +51,13 @@ func (o *simulateOptions) write(r simulateReport, asJSON bool) (err error) {
 	return o.plot.draw(picture.Write)
 }
 
-func historyOf(name string, result *sim.Result) chart.History {
-	h := chart.History{Scheduler: name}
+func historyOf(name string, result *sim.Result) pictures.History {
+	h := pictures.History{Scheduler: name}
 	for i := range result.Jobs {
 		h.Jobs = append(h.Jobs, envs.Slot{Start: result.Jobs[i].Submitted, Finish: result.Jobs[i].Finished})
 	}
 	for _, s := range result.Timeline {
-		h.Holdings = append(h.Holdings, chart.Holding{Application: result.Jobs[s.Job].Application.Name, GPUs: s.GPUs, Slot: envs.Slot{Start: s.Start, Finish: s.End}})
+		h.Holdings = append(h.Holdings, pictures.Holding{Application: result.Jobs[s.Job].Application.Name, GPUs: s.GPUs, Slot: envs.Slot{Start: s.Start, Finish: s.End}})
 	}
 	return h
 }

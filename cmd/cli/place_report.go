@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ppotrain/ppotrain/internal/chart"
+	"github.com/ppotrain/ppotrain/cmd/cli/internal/pictures"
 	"github.com/ppotrain/ppotrain/place"
 )
 
@@ -90,13 +90,13 @@ func knee(front place.Front) (best int) {
 	return best
 }
 
-func picture(title string, r *place.Result, shown place.Schedule) *chart.Schedules {
-	p := &chart.Schedules{Title: title, Shown: shown.Objectives, Devices: r.Devices}
+func picture(title string, r *place.Result, shown place.Schedule) *pictures.Schedules {
+	p := &pictures.Schedules{Title: title, Shown: shown.Objectives, Devices: r.Devices}
 	for _, e := range r.Efforts {
-		p.Fronts = append(p.Fronts, chart.MethodFront{Method: e.Method, Points: e.Points})
+		p.Fronts = append(p.Fronts, pictures.MethodFront{Method: e.Method, Points: e.Points})
 	}
 	for _, t := range shown.Tasks {
-		bar := chart.Bar{Label: t.ID, Group: stage(t.ID), Device: slices.Index(r.Devices, t.Device)}
+		bar := pictures.Bar{Label: t.ID, Group: stage(t.ID), Device: slices.Index(r.Devices, t.Device)}
 		bar.Start, bar.Finish = t.Start, t.Finish
 		p.Bars = append(p.Bars, bar)
 	}

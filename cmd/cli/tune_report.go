@@ -11,10 +11,10 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/ppotrain/ppotrain/cmd/cli/internal/pictures"
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/simulator"
 	"github.com/ppotrain/ppotrain/envs/simulator/tune"
-	"github.com/ppotrain/ppotrain/internal/chart"
 	"github.com/ppotrain/ppotrain/internal/table"
 )
 
@@ -102,7 +102,7 @@ func (r *tuneReport) print(w io.Writer, best []int) error {
 			}
 		}
 		if len(s.Successes) > 0 {
-			fastest := slices.MinFunc(s.Successes, func(a, b chart.Success) int { return cmp.Compare(a.Time, b.Time) })
+			fastest := slices.MinFunc(s.Successes, func(a, b pictures.Success) int { return cmp.Compare(a.Time, b.Time) })
 			least, at = exact(fastest.Time), strconv.Itoa(fastest.Run)
 		}
 		rows = append(rows, []string{s.Method, strconv.Itoa(s.Runs), strconv.Itoa(cached), strconv.Itoa(s.Runs - len(s.Successes)), least, at})
@@ -176,15 +176,15 @@ func (r *tuneReport) export(dir string, best []int) error {
 	return err
 }
 
-func (r *tuneReport) picture() *chart.Searches {
-	p := &chart.Searches{ByReward: r.subject.Observes()}
+func (r *tuneReport) picture() *pictures.Searches {
+	p := &pictures.Searches{ByReward: r.subject.Observes()}
 	for i, t := range r.trials {
 		if i == 0 || r.methods[i] != r.methods[i-1] {
-			p.Methods = append(p.Methods, chart.Search{Method: r.methods[i]})
+			p.Methods = append(p.Methods, pictures.Search{Method: r.methods[i]})
 		}
 		s := &p.Methods[len(p.Methods)-1]
 		if s.Runs++; t.Status == simulator.OK {
-			s.Successes = append(s.Successes, chart.Success{Run: s.Runs, Objectives: t.Objectives, Reward: t.ArchGym})
+			s.Successes = append(s.Successes, pictures.Success{Run: s.Runs, Objectives: t.Objectives, Reward: t.ArchGym})
 		}
 	}
 	return p

@@ -13,31 +13,32 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 )
 
-// labels writes a word beside each of some points. Points that nearly coincide share one label, and each label
-// takes the first place that is inside the panel and clear of the marks, the lines and the other labels.
-type labels struct {
-	points plotter.XYs
-	words  []string
-	colors []color.Color
-	// panel is where the points are, whose marks and lines the labels keep clear of.
-	panel *panel
+type label struct {
+	at   plotter.XY
+	word string
+	ink  color.Color
 }
 
-func (l *labels) add(at plotter.XY, word string, c color.Color) {
-	l.points, l.words, l.colors = append(l.points, at), append(l.words, word), append(l.colors, c)
+// Label writes a word beside a point. Points that nearly coincide share one label, and each label takes the first
+// place that is inside the panel and clear of the marks, the lines and the other labels.
+func (p *Panel) Label(at plotter.XY, word string, ink color.Color) {
+	p.labels = append(p.labels, label{at, word, ink})
 }
+
+// labeller draws a panel's labels.
+type labeller struct{ *Panel }
 
 // obstacles returns a box around each mark, and small ones along each line.
-func (l *labels) obstacles(x, y func(float64) vg.Length) (boxes []vg.Rectangle) {
+func (l labeller) obstacles(x, y func(float64) vg.Length) (boxes []vg.Rectangle) {
 	around := func(at vg.Point, radius vg.Length) {
 		boxes = append(boxes, vg.Rectangle{Min: at.Sub(vg.Point{X: radius, Y: radius}), Max: at.Add(vg.Point{X: radius, Y: radius})})
 	}
-	for _, s := range l.panel.series {
+	for _, s := range l.Series {
 		var previous vg.Point
-		for i, point := range s.points {
+		for i, point := range s.Points {
 			at := vg.Point{X: x(point.X), Y: y(point.Y)}
-			around(at, s.style.glyph.Radius)
-			for part := vg.Length(0); i > 0 && s.style.line.Width > 0 && part < 1; part += 0.02 {
+			around(at, s.Style.Glyph.Radius)
+			for part := vg.Length(0); i > 0 && s.Style.Line.Width > 0 && part < 1; part += 0.02 {
 				around(previous.Add(at.Sub(previous).Scale(part)), 1)
 			}
 			previous = at
@@ -51,26 +52,26 @@ const (
 	wordsPerLine = 5
 )
 
-func (l *labels) Plot(c draw.Canvas, p *plot.Plot) {
+func (l labeller) Plot(c draw.Canvas, p *plot.Plot) {
 	x, y := p.Transforms(&c)
 	var anchors []vg.Point
 	var groups [][]string
 	var colors []color.Color
 	taken := l.obstacles(x, y)
-	for i, point := range l.points {
-		at := vg.Point{X: x(point.X), Y: y(point.Y)}
+	for _, next := range l.labels {
+		at := vg.Point{X: x(next.at.X), Y: y(next.at.Y)}
 		group := slices.IndexFunc(anchors, func(a vg.Point) bool { return math.Hypot(float64(a.X-at.X), float64(a.Y-at.Y)) < together })
 		if group < 0 {
-			group, anchors, groups, colors = len(anchors), append(anchors, at), append(groups, nil), append(colors, l.colors[i])
+			group, anchors, groups, colors = len(anchors), append(anchors, at), append(groups, nil), append(colors, next.ink)
 		}
-		if colors[group] != l.colors[i] {
+		if colors[group] != next.ink {
 			colors[group] = color.Black // several runs meet here
 		}
-		if !slices.Contains(groups[group], l.words[i]) {
-			groups[group] = append(groups[group], l.words[i])
+		if !slices.Contains(groups[group], next.word) {
+			groups[group] = append(groups[group], next.word)
 		}
 	}
-	letters := lettering(8)
+	letters := Lettering(8)
 	for i, words := range groups {
 		var lines []string
 		for line := range slices.Chunk(words, wordsPerLine) {

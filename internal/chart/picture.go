@@ -17,12 +17,12 @@ func PictureFormat(path string) string {
 	return ""
 }
 
-// write draws a figure that stands alone.
-func (f *figure) write(path string) error {
+// Write draws a figure that stands alone.
+func (f *Figure) Write(path string) error {
 	if PictureFormat(path) == "" {
 		return fmt.Errorf("%s: a picture's name must end in .png, .svg or .pdf", path)
 	}
-	content, err := f.render(PictureFormat(path))
+	content, err := f.Render(PictureFormat(path))
 	if err != nil {
 		return fmt.Errorf("drawing %s: %w", path, err)
 	}

@@ -2,73 +2,58 @@ package chart
 
 import (
 	"image/color"
-	"math"
+	"strings"
+	"unicode"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
-
-	"github.com/ppotrain/ppotrain/envs"
 )
 
-func rgb(hex uint32) color.RGBA {
+// RGB returns the colour that is written 0xRRGGBB.
+func RGB(hex uint32) color.RGBA {
 	return color.RGBA{R: uint8(hex >> 16), G: uint8(hex >> 8), B: uint8(hex), A: 0xff}
 }
 
-// categories is the palette of Okabe and Ito, whose colours stay apart under each kind of colour blindness.
-var categories = [...]color.RGBA{
-	rgb(0x0072b2), rgb(0xd55e00), rgb(0x009e73), rgb(0xcc79a7), rgb(0xe69f00), rgb(0x56b4e9), rgb(0x000000), rgb(0xf0e442),
+// Categories is the palette of Okabe and Ito, whose colours stay apart under each kind of colour blindness.
+var Categories = [...]color.RGBA{
+	RGB(0x0072b2), RGB(0xd55e00), RGB(0x009e73), RGB(0xcc79a7), RGB(0xe69f00), RGB(0x56b4e9), RGB(0x000000), RGB(0xf0e442),
 }
 
+// Colours for what belongs to no category.
 var (
-	grey      = rgb(0x555555)
-	paleGrey  = rgb(0xbbbbbb)
-	gridColor = rgb(0xe8e8e8)
+	Grey      = RGB(0x555555)
+	PaleGrey  = RGB(0xbbbbbb)
+	gridColor = RGB(0xe8e8e8)
 )
 
-// weightColor runs from dark to light along the viridis scale, so the order also shows in greyscale.
-func weightColor(w envs.Weight) color.RGBA {
-	stops := [...]color.RGBA{rgb(0x440154), rgb(0x414487), rgb(0x2a788e), rgb(0x22a884), rgb(0x7ad151), rgb(0xd8e219)}
-	at := w.Cost() * float64(len(stops)-1)
-	i := min(int(at), len(stops)-2)
-	mix := func(a, b uint8) uint8 { return uint8(float64(a) + (float64(b)-float64(a))*(at-float64(i))) }
-	return color.RGBA{R: mix(stops[i].R, stops[i+1].R), G: mix(stops[i].G, stops[i+1].G), B: mix(stops[i].B, stops[i+1].B), A: 0xff}
+// Style is how a series looks. It has a line if Line.Width is set, marks if Glyph.Shape is, and an area if Fill is.
+type Style struct {
+	Fill  color.Color
+	Line  draw.LineStyle
+	Glyph draw.GlyphStyle
 }
 
-// style is how a series looks. It has a line if line.Width is set, marks if glyph.Shape is, and an area if fill is.
-type style struct {
-	fill  color.Color
-	line  draw.LineStyle
-	glyph draw.GlyphStyle
+// Line is the style of a plain line.
+func Line(c color.Color) Style { return Style{Line: draw.LineStyle{Color: c, Width: 1.2}} }
+
+// Marks is the style of points with no line.
+func Marks(c color.Color, shape draw.GlyphDrawer, radius vg.Length) Style {
+	return Style{Glyph: draw.GlyphStyle{Color: c, Shape: shape, Radius: radius}}
 }
 
-func lineStyle(c color.Color) style { return style{line: draw.LineStyle{Color: c, Width: 1.2}} }
-
-func markStyle(c color.Color, shape draw.GlyphDrawer, radius vg.Length) style {
-	return style{glyph: draw.GlyphStyle{Color: c, Shape: shape, Radius: radius}}
-}
-
-func (s style) dashed() style {
-	s.line.Dashes = []vg.Length{4, 2}
+// Dashed returns the style with a dashed line.
+func (s Style) Dashed() Style {
+	s.Line.Dashes = []vg.Length{4, 2}
 	return s
 }
 
-func (s style) dotted() style {
-	s.glyph = draw.GlyphStyle{Color: s.line.Color, Shape: draw.CircleGlyph{}, Radius: 1.8}
+// Dotted returns the style with a dot at each point.
+func (s Style) Dotted() Style {
+	s.Glyph = draw.GlyphStyle{Color: s.Line.Color, Shape: draw.CircleGlyph{}, Radius: 1.8}
 	return s
-}
-
-// weightStyle dashes every other tenth, so that neighbours differ in more than colour.
-func weightStyle(w envs.Weight) style {
-	if w == envs.AnyWeight {
-		return lineStyle(categories[0])
-	}
-	if s := lineStyle(weightColor(w)); int(math.Round(10*w.Time()))%2 == 1 {
-		return s
-	}
-	return lineStyle(weightColor(w)).dashed()
 }
 
 // diamondGlyph is an open diamond.
@@ -90,6 +75,31 @@ func (starGlyph) DrawGlyph(c *draw.Canvas, s draw.GlyphStyle, at vg.Point) {
 	draw.CrossGlyph{}.DrawGlyph(c, s, at)
 }
 
-func lettering(size vg.Length) text.Style {
+// Lettering is the style of all text, at a size in points.
+func Lettering(size vg.Length) text.Style {
 	return text.Style{Color: color.Black, Font: font.Font{Typeface: "Liberation", Variant: "Sans", Size: size}, Handler: plot.DefaultTextHandler}
+}
+
+// BaselineShapes are open or thin, so that a policy's point on top of a baseline's leaves both visible.
+var BaselineShapes = map[string]draw.GlyphDrawer{
+	"single": draw.SquareGlyph{}, "greedy": draw.TriangleGlyph{}, "nearest": draw.PlusGlyph{}, "cheapest": draw.CrossGlyph{},
+	"moheft": diamondGlyph{}, "heft": starGlyph{}, "tiresias": diamondGlyph{}, "optimus": starGlyph{}, "fifo": draw.SquareGlyph{},
+}
+
+// Shortened returns the printable end of a name.
+func Shortened(name string, longest int) string {
+	if letters := []rune(name); len(letters) > longest {
+		name = "..." + string(letters[len(letters)-longest+3:])
+	}
+	return Printable(name)
+}
+
+// Printable replaces what a font cannot show.
+func Printable(name string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsPrint(r) {
+			return r
+		}
+		return '?'
+	}, name)
 }

@@ -1,24 +1,147 @@
-// Package plot draws the figures and the offline report of one run or several, from their logs alone.
 package plot
 
 import (
+	"bytes"
+	"cmp"
 	"context"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
 
+	"github.com/ppotrain/ppotrain/internal/atomicfile"
 	"github.com/ppotrain/ppotrain/internal/chart"
+	"github.com/ppotrain/ppotrain/internal/parallel"
+	"github.com/ppotrain/ppotrain/internal/table"
 	"github.com/ppotrain/ppotrain/logs"
 )
 
 // What Write creates in its folder.
 const (
-	ReportFile    = chart.ReportFile
-	FiguresFolder = chart.FiguresFolder
+	ReportFile    = "report.html"
+	FiguresFolder = "plots"
 )
 
+// maxRuns is how many runs have a colour of their own.
+const maxRuns = len(chart.Categories)
+
 // ErrTooManyRuns is returned for more runs than can be told apart in one figure.
-var ErrTooManyRuns = chart.ErrTooManyRuns
+var ErrTooManyRuns = fmt.Errorf("at most %d runs can be drawn side by side", maxRuns)
 
 // Write draws the runs side by side, and returns the number of figures. Each is written as PNG, SVG and PDF, with
 // its data as CSV. A figure for which nothing has been logged yet is left out.
-func Write(ctx context.Context, dir string, runs ...*logs.Run) (int, error) {
-	return chart.Write(ctx, dir, runs...)
+func Write(ctx context.Context, dir string, all ...*logs.Run) (int, error) {
+	if len(all) == 0 {
+		return 0, errors.New("there is no run to draw")
+	}
+	if len(all) > maxRuns {
+		return 0, ErrTooManyRuns
+	}
+	runs := named(all)
+	figures := slices.DeleteFunc(append([]*figure{
+		frontFigure(runs), validationFigure(runs), returnFigure(runs), lossesFigure(runs), diagnosticsFigure(runs),
+		placementsFigure(runs),
+	}, graphFigures(runs)...), func(f *figure) bool { return len(f.data) <= 1 })
+
+	pictures := make([][]byte, len(figures))
+	err := parallel.Each(ctx, parallel.Workers(0), len(figures), func(_ context.Context, _, i int) error {
+		for _, format := range []string{"png", "svg", "pdf", "csv"} {
+			path := filepath.Join(dir, FiguresFolder, figures[i].name+"."+format)
+			content, err := figures[i].encode(format)
+			if err != nil {
+				return fmt.Errorf("drawing %s: %w", path, err)
+			}
+			if format == "svg" {
+				pictures[i] = content
+			}
+			if err := atomicfile.WriteBytes(path, content); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return 0, err
+	}
+	return len(figures), writeReport(filepath.Join(dir, ReportFile), runs, figures, pictures)
+}
+
+// run is a run with the name that figures call it by.
+type run struct {
+	*logs.Run
+	name string
+}
+
+// named calls each run by its folder's name, or by its path if two names are the same.
+func named(all []*logs.Run) (runs []run) {
+	base := func(r *logs.Run) string {
+		if absolute, err := filepath.Abs(string(r.Folder)); err == nil {
+			return filepath.Base(absolute)
+		}
+		return string(r.Folder)
+	}
+	for _, r := range all {
+		name := base(r)
+		if slices.ContainsFunc(all, func(other *logs.Run) bool { return other != r && base(other) == name }) {
+			name = string(r.Folder)
+		}
+		runs = append(runs, run{r, chart.Printable(name)})
+	}
+	return runs
+}
+
+// withCaveat warns, in a figure of validation results, if the runs were validated on different instances.
+func (f *figure) withCaveat(runs []run) *figure {
+	instances := func(r run) string {
+		flags := r.Settings.Flags
+		return cmp.Or(flags["validation"], fmt.Sprint(flags["seed"], " ", flags["validation-count"], " ", r.Graph))
+	}
+	if slices.ContainsFunc(runs, func(r run) bool { return instances(r) != instances(runs[0]) }) {
+		f.LegendTitle = "each run on its own instances:"
+		f.caption += " These runs have different validation instances, so compare each with its own baselines. " +
+			"To compare the runs, give them one --validation file, or use eval."
+	}
+	return f
+}
+
+// short fits the run's name in a legend or a title.
+func (r run) short() string { return chart.Shortened(r.name, 28) }
+
+// titled adds the run's name to a panel's title when there are several runs.
+func titled(title string, r run, runs []run) string {
+	switch {
+	case len(runs) == 1:
+		return title
+	case title == "":
+		return r.short()
+	}
+	return r.short() + "\n" + title
+}
+
+// figure is a chart with its place in the report, and the data that it shows.
+type figure struct {
+	chart.Figure
+	name, title, caption string
+	data                 [][]string // with a header
+}
+
+// record adds a row of data: a run's name, other text, and numbers.
+func (f *figure) record(r run, words []string, numbers ...float64) {
+	row := append([]string{table.AsText(r.name)}, words...)
+	for _, v := range numbers {
+		row = append(row, strconv.FormatFloat(v, 'g', 10, 64))
+	}
+	f.data = append(f.data, row)
+}
+
+// encode returns the figure as a picture, or its data as CSV.
+func (f *figure) encode(format string) ([]byte, error) {
+	if format != "csv" {
+		return f.Render(format)
+	}
+	var out bytes.Buffer
+	err := csv.NewWriter(&out).WriteAll(f.data)
+	return out.Bytes(), err
 }

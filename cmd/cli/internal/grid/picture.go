@@ -5,19 +5,19 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/ppotrain/ppotrain/internal/chart"
+	"github.com/ppotrain/ppotrain/cmd/cli/internal/pictures"
 )
 
 // maxLines is how many lines a picture can tell apart.
 const maxLines = 40
 
 // Picture plots every metric against an axis, with a line for each combination of the other axes.
-func (r *Report) Picture(axis int) (*chart.Trends, error) {
+func (r *Report) Picture(axis int) (*pictures.Trends, error) {
 	against, lines := r.Axes[axis], r.lines(axis)
 	if len(lines) > maxLines {
 		return nil, fmt.Errorf("a plot against %s would have %d lines, and the limit is %d", against.Name, len(lines), maxLines)
 	}
-	picture, places := &chart.Trends{X: against.Name}, against.numbers()
+	picture, places := &pictures.Trends{X: against.Name}, against.numbers()
 	if places == nil {
 		places = map[string]float64{}
 		for i, v := range against.Values {
@@ -25,12 +25,12 @@ func (r *Report) Picture(axis int) (*chart.Trends, error) {
 		}
 	}
 	add := func(quantity string, m Metric, figure func(Summary) (y, spread *float64)) {
-		panel := chart.TrendPanel{Title: m.Name + ": " + quantity}
+		panel := pictures.TrendPanel{Title: m.Name + ": " + quantity}
 		for _, line := range lines {
-			trend := chart.Trend{Label: fmt.Sprintf("%.80s", line[0].Cell.labelWithout(axis))}
+			trend := pictures.Trend{Label: fmt.Sprintf("%.80s", line[0].Cell.labelWithout(axis))}
 			for _, row := range line {
 				if y, spread := figure(row.Metrics[m.Name]); y != nil {
-					trend.Points = append(trend.Points, chart.TrendPoint{X: places[row.Cell.Values[axis]], Y: *y, Spread: *cmp.Or(spread, new(0.0))})
+					trend.Points = append(trend.Points, pictures.TrendPoint{X: places[row.Cell.Values[axis]], Y: *y, Spread: *cmp.Or(spread, new(0.0))})
 				}
 			}
 			panel.Trends = append(panel.Trends, trend)

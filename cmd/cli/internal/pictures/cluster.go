@@ -1,4 +1,4 @@
-package chart
+package pictures
 
 import (
 	"cmp"
@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/internal/chart"
 )
 
 const hour = 3600
@@ -31,20 +32,19 @@ type Size struct {
 
 // Write draws the picture in the format that the path's extension names.
 func (p *Profile) Write(path string) error {
-	only := &panel{title: shortened(p.Title, 60) + ", labelled with the number of GPUs", x: "completion time in hours", y: "GPU-hours"}
-	only.labels = &labels{panel: only}
-	f := &figure{columns: 1, panelSize: vg.Point{X: 440, Y: 300}, panels: []*panel{only}}
+	only := &chart.Panel{Title: chart.Shortened(p.Title, 60) + ", labelled with the number of GPUs", X: "completion time in hours", Y: "GPU-hours"}
+	f := &chart.Figure{Columns: 1, PanelSize: vg.Point{X: 440, Y: 300}, Panels: []*chart.Panel{only}}
 	var all, efficient plotter.XYs
 	for _, s := range p.Sizes {
 		at := plotter.XY{X: s.Time / hour, Y: s.Cost}
 		if all = append(all, at); s.Efficient {
 			efficient = append(efficient, at)
 		}
-		only.labels.add(at, strconv.Itoa(s.GPUs), categories[0])
+		only.Label(at, strconv.Itoa(s.GPUs), chart.Categories[0])
 	}
-	f.add(only, "the fastest batch", lineStyle(categories[0]).dotted(), all)
-	f.add(only, "efficient", markStyle(categories[1], draw.RingGlyph{}, 4.5), efficient)
-	return f.write(path)
+	f.Add(only, "the fastest batch", chart.Line(chart.Categories[0]).Dotted(), all)
+	f.Add(only, "efficient", chart.Marks(chart.Categories[1], draw.RingGlyph{}, 4.5), efficient)
+	return f.Write(path)
 }
 
 // Allocations is the picture of a workload under some schedulers: who held the GPUs, and how many jobs there were.
@@ -72,7 +72,7 @@ const bins = 600
 
 // Write draws the picture in the format that the path's extension names.
 func (a *Allocations) Write(path string) error {
-	f := &figure{columns: 1, panelSize: vg.Point{X: 600, Y: 135}}
+	f := &chart.Figure{Columns: 1, PanelSize: vg.Point{X: 600, Y: 135}}
 	var end float64
 	used := map[string]float64{}
 	for _, h := range a.Histories {
@@ -81,24 +81,24 @@ func (a *Allocations) Write(path string) error {
 		}
 	}
 	largest := slices.SortedFunc(maps.Keys(used), func(x, y string) int { return cmp.Or(cmp.Compare(used[y], used[x]), cmp.Compare(x, y)) })
-	jobs := &panel{title: "jobs that are waiting or running", x: "hours", y: "jobs", wholeY: true}
+	jobs := &chart.Panel{Title: "jobs that are waiting or running", X: "hours", Y: "jobs", WholeY: true}
 	for i, h := range a.Histories {
-		f.panels = append(f.panels, a.stack(f, h, largest, end))
+		f.Panels = append(f.Panels, a.stack(f, h, largest, end))
 		counts := make([]float64, bins)
 		for _, slot := range h.Jobs {
 			spread(counts, slot, 1, end)
 		}
-		look := style{line: draw.LineStyle{Color: color.Black, Width: 0.8, Dashes: [...][]vg.Length{nil, {4, 2}, {1, 1.5}, {6, 2, 1, 2}}[i%4]}}
-		f.add(jobs, h.Scheduler, look, curve(counts, end))
+		look := chart.Style{Line: draw.LineStyle{Color: color.Black, Width: 0.8, Dashes: [...][]vg.Length{nil, {4, 2}, {1, 1.5}, {6, 2, 1, 2}}[i%4]}}
+		f.Add(jobs, h.Scheduler, look, curve(counts, end))
 	}
-	f.panels = append(f.panels, jobs)
-	return f.write(path)
+	f.Panels = append(f.Panels, jobs)
+	return f.Write(path)
 }
 
 // stack gives each of the largest applications a layer, and the others one together.
-func (a *Allocations) stack(f *figure, h History, largest []string, end float64) *panel {
-	p := &panel{title: h.Scheduler, y: "GPUs", wholeY: true}
-	layers := make([][]float64, min(len(largest), len(categories)))
+func (a *Allocations) stack(f *chart.Figure, h History, largest []string, end float64) *chart.Panel {
+	p := &chart.Panel{Title: h.Scheduler, Y: "GPUs", WholeY: true}
+	layers := make([][]float64, min(len(largest), len(chart.Categories)))
 	for i := range layers {
 		layers[i] = make([]float64, bins)
 	}
@@ -109,14 +109,14 @@ func (a *Allocations) stack(f *figure, h History, largest []string, end float64)
 		}
 	}
 	for i, layer := range slices.Backward(layers) {
-		name := shortened(largest[i], 30)
+		name := chart.Shortened(largest[i], 30)
 		if i+1 == len(layers) && len(largest) > len(layers) {
 			name = "other applications"
 		}
-		f.explain(name, markStyle(categories[i], draw.BoxGlyph{}, 4))
-		p.series = append(p.series, series{style{fill: categories[i]}, curve(layer, end)})
+		f.Explain(name, chart.Marks(chart.Categories[i], draw.BoxGlyph{}, 4))
+		f.Add(p, "", chart.Style{Fill: chart.Categories[i]}, curve(layer, end))
 	}
-	p.series = append(p.series, series{lineStyle(grey).dashed(), plotter.XYs{{Y: float64(a.GPUs)}, {X: end / hour, Y: float64(a.GPUs)}}})
+	f.Add(p, "", chart.Line(chart.Grey).Dashed(), plotter.XYs{{Y: float64(a.GPUs)}, {X: end / hour, Y: float64(a.GPUs)}})
 	return p
 }
 

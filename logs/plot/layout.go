@@ -1,4 +1,4 @@
-package chart
+package plot
 
 import (
 	"gonum.org/v1/plot/plotter"

@@ -1,4 +1,4 @@
-package chart
+package pictures
 
 import (
 	"slices"
@@ -6,6 +6,8 @@ import (
 
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
+
+	"github.com/ppotrain/ppotrain/internal/chart"
 )
 
 // Timings is the picture of an agent's latency and throughput as one setting varies.
@@ -23,9 +25,9 @@ type Timing struct {
 
 // Write draws the picture in the format that the path's extension names. The values are evenly spaced.
 func (t *Timings) Write(path string) error {
-	latency := &panel{title: "as the observers see it", x: t.Varied, y: "ms a step", wideY: true}
-	throughput := &panel{title: "the agent's median", x: t.Varied, y: "steps a second", wideY: true}
-	f := &figure{columns: 2, panelSize: vg.Point{X: 290, Y: 220}, panels: []*panel{latency, throughput}}
+	latency := &chart.Panel{Title: "as the observers see it", X: t.Varied, Y: "ms a step", WideY: true}
+	throughput := &chart.Panel{Title: "the agent's median", X: t.Varied, Y: "steps a second", WideY: true}
+	f := &chart.Figure{Columns: 2, PanelSize: vg.Point{X: 290, Y: 220}, Panels: []*chart.Panel{latency, throughput}}
 	var names, values []string
 	lines := map[string][3]plotter.XYs{}
 	for _, p := range t.Points {
@@ -41,12 +43,12 @@ func (t *Timings) Write(path string) error {
 		}
 		lines[p.Series] = own
 	}
-	latency.xNames, throughput.xNames = values, values
+	latency.XNames, throughput.XNames = values, values
 	for i, name := range names {
-		look := lineStyle(categories[i%len(categories)]).dotted()
-		f.add(latency, name+", p50", look, lines[name][0])
-		f.add(latency, name+", p95", look.dashed(), lines[name][1])
-		f.add(throughput, "", look, lines[name][2])
+		look := chart.Line(chart.Categories[i%len(chart.Categories)]).Dotted()
+		f.Add(latency, name+", p50", look, lines[name][0])
+		f.Add(latency, name+", p95", look.Dashed(), lines[name][1])
+		f.Add(throughput, "", look, lines[name][2])
 	}
-	return f.write(path)
+	return f.Write(path)
 }

@@ -1,4 +1,4 @@
-package chart
+package pictures
 
 import (
 	"math"
@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/internal/chart"
 	"github.com/ppotrain/ppotrain/validate"
 )
 
@@ -35,19 +36,19 @@ type Success struct {
 
 // Write draws the picture in the format that the path's extension names.
 func (s *Searches) Write(path string) error {
-	progress := &panel{title: "the best so far", x: "simulator runs", y: "least time", wholeX: true, wideY: true}
+	progress := &chart.Panel{Title: "the best so far", X: "simulator runs", Y: "least time", WholeX: true, WideY: true}
 	if s.ByReward {
-		progress.y = "highest reward"
+		progress.Y = "highest reward"
 	}
-	fronts := &panel{title: "each method's front", x: "time", y: "cost"}
-	f := &figure{columns: 2, panelSize: vg.Point{X: 300, Y: 240}, panels: []*panel{progress}}
+	fronts := &chart.Panel{Title: "each method's front", X: "time", Y: "cost"}
+	f := &chart.Figure{Columns: 2, PanelSize: vg.Point{X: 300, Y: 240}, Panels: []*chart.Panel{progress}}
 	var costs []float64
 	for i, m := range s.Methods {
-		look := lineStyle(categories[i%len(categories)])
+		look := chart.Line(chart.Categories[i%len(chart.Categories)])
 		if i > 0 {
-			look = look.dashed()
+			look = look.Dashed()
 		}
-		f.add(progress, m.Method, look, s.bestSoFar(m))
+		f.Add(progress, m.Method, look, s.bestSoFar(m))
 		var points []envs.Objectives
 		for _, run := range m.Successes {
 			points, costs = append(points, run.Objectives), append(costs, run.Cost)
@@ -56,15 +57,15 @@ func (s *Searches) Write(path string) error {
 		for _, point := range validate.NonDominated(points) {
 			front = append(front, xy(point))
 		}
-		look.glyph = draw.GlyphStyle{Color: look.line.Color, Shape: draw.RingGlyph{}, Radius: vg.Length(2 + i)}
-		f.add(fronts, "", look, front)
+		look.Glyph = draw.GlyphStyle{Color: look.Line.Color, Shape: draw.RingGlyph{}, Radius: vg.Length(2 + i)}
+		f.Add(fronts, "", look, front)
 	}
 	if len(slices.Compact(costs)) > 1 {
-		f.panels = append(f.panels, fronts)
+		f.Panels = append(f.Panels, fronts)
 	} else {
-		f.panelSize.X = 440
+		f.PanelSize.X = 440
 	}
-	return f.write(path)
+	return f.Write(path)
 }
 
 // bestSoFar is a staircase.

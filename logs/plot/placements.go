@@ -1,9 +1,10 @@
-package chart
+package plot
 
 import (
 	"slices"
 	"strconv"
 
+	"github.com/ppotrain/ppotrain/internal/chart"
 	"github.com/ppotrain/ppotrain/logs"
 )
 
@@ -33,32 +34,32 @@ func placementsFigure(runs []run) *figure {
 		}
 		return samples
 	})
-	for i, p := range f.panels {
-		p.wholeY = i < len(runs)
-		p.spaceEvenly()
+	for i, p := range f.Panels {
+		p.WholeY = i < len(runs)
+		spaceEvenly(p)
 	}
 	return f
 }
 
 // spaceEvenly gives each x that occurs the same room, since logged updates crowd near zero. It marks the points,
 // and sets the series a little apart so that equal ones all show.
-func (p *panel) spaceEvenly() {
+func spaceEvenly(p *chart.Panel) {
 	var all []float64
-	for _, s := range p.series {
-		for _, point := range s.points {
+	for _, s := range p.Series {
+		for _, point := range s.Points {
 			all = append(all, point.X)
 		}
 	}
 	slices.Sort(all)
 	all = slices.Compact(all)
 	for _, x := range all {
-		p.xNames = append(p.xNames, strconv.Itoa(int(x)))
+		p.XNames = append(p.XNames, strconv.Itoa(int(x)))
 	}
-	for i, s := range p.series {
-		p.series[i].style = s.style.dotted()
-		for j, point := range s.points {
+	for i, s := range p.Series {
+		p.Series[i].Style = s.Style.Dotted()
+		for j, point := range s.Points {
 			at, _ := slices.BinarySearch(all, point.X)
-			s.points[j].X = float64(at) + 0.03*(float64(i)-float64(len(p.series)-1)/2)
+			s.Points[j].X = float64(at) + 0.03*(float64(i)-float64(len(p.Series)-1)/2)
 		}
 	}
 }

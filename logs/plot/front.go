@@ -1,4 +1,4 @@
-package chart
+package plot
 
 import (
 	"slices"
@@ -8,30 +8,24 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/internal/chart"
 	"github.com/ppotrain/ppotrain/internal/table"
 	"github.com/ppotrain/ppotrain/logs"
 	"github.com/ppotrain/ppotrain/validate"
 )
 
-// baselineShapes are open or thin, so that a policy's point on top of a baseline's leaves both visible.
-var baselineShapes = map[string]draw.GlyphDrawer{
-	"single": draw.SquareGlyph{}, "greedy": draw.TriangleGlyph{}, "nearest": draw.PlusGlyph{}, "cheapest": draw.CrossGlyph{},
-	"moheft": diamondGlyph{}, "heft": starGlyph{}, "tiresias": diamondGlyph{}, "optimus": starGlyph{}, "fifo": draw.SquareGlyph{},
-}
-
 // frontFigure has a panel with the policy and the baselines that follow a weight, and one with all the
 // baselines, some of which lie so far off that they would squeeze the front into a corner.
 func frontFigure(runs []run) *figure {
 	f := &figure{
-		name: "front", title: "Front", columns: 2, panelSize: vg.Point{X: 270, Y: 250},
+		name: "front", title: "Front", Figure: chart.Figure{Columns: 2, PanelSize: vg.Point{X: 270, Y: 250}},
 		caption: "Each weight's best checkpoint, labelled with its code, and the baselines, as means over the validation instances. " +
 			"Nearer the lower left is better. A hollow point is dominated by another weight of its run.",
 		data: [][]string{{"run", "method", "code", "time", "cost", "objective", "dominated"}},
 	}
-	near := &panel{title: "the front", x: "mean time", y: "mean cost"}
-	near.labels = &labels{panel: near}
-	whole := &panel{title: "with every baseline", x: "mean time", y: "mean cost"}
-	f.panels = []*panel{near, whole}
+	near := &chart.Panel{Title: "the front", X: "mean time", Y: "mean cost"}
+	whole := &chart.Panel{Title: "with every baseline", X: "mean time", Y: "mean cost"}
+	f.Panels = []*chart.Panel{near, whole}
 	for i, r := range runs {
 		f.addPolicy(near, whole, r, policyLabel(r, runs), i)
 	}
@@ -39,7 +33,7 @@ func frontFigure(runs []run) *figure {
 		f.addBaselines(near, whole, r, i, len(runs))
 	}
 	if !anyBaseline(runs) {
-		f.panels, f.panelSize.X = f.panels[:1], 400
+		f.Panels, f.PanelSize.X = f.Panels[:1], 400
 	}
 	return f.withCaveat(runs)
 }
@@ -50,9 +44,7 @@ func anyBaseline(runs []run) bool {
 	})
 }
 
-func xy(o envs.Objectives) plotter.XY { return plotter.XY{X: o.Time, Y: o.Cost} }
-
-func (f *figure) addPolicy(near, whole *panel, r run, label string, index int) {
+func (f *figure) addPolicy(near, whole *chart.Panel, r run, label string, index int) {
 	front := validate.NonDominated(r.Points())
 	var line, beaten plotter.XYs
 	for _, point := range front {
@@ -64,17 +56,17 @@ func (f *figure) addPolicy(near, whole *panel, r run, label string, index int) {
 			dominated, beaten = 1, append(beaten, xy(best.Objectives))
 		}
 		f.record(r, []string{"ppo", best.Code}, best.Time, best.Cost, best.Objective, dominated)
-		near.labels.add(xy(best.Objectives), best.Code, categories[index])
+		near.Label(xy(best.Objectives), best.Code, chart.Categories[index])
 	}
-	s := lineStyle(categories[index]).dotted()
-	s.glyph.Radius = 2.6
-	for _, p := range []*panel{near, whole} {
-		f.add(p, label, s, line)
-		f.add(p, "dominated", markStyle(categories[index], draw.RingGlyph{}, 2.6), beaten)
+	s := chart.Line(chart.Categories[index]).Dotted()
+	s.Glyph.Radius = 2.6
+	for _, p := range []*chart.Panel{near, whole} {
+		f.Add(p, label, s, line)
+		f.Add(p, "dominated", chart.Marks(chart.Categories[index], draw.RingGlyph{}, 2.6), beaten)
 	}
 }
 
-func (f *figure) addBaselines(near, whole *panel, r run, index, runs int) {
+func (f *figure) addBaselines(near, whole *chart.Panel, r run, index, runs int) {
 	var methods []string
 	points := map[string][]envs.Objectives{}
 	for _, h := range r.Front {
@@ -95,25 +87,27 @@ func (f *figure) addBaselines(near, whole *panel, r run, index, runs int) {
 		}
 	}
 	for _, method := range methods {
-		s := markStyle(grey, draw.PyramidGlyph{}, 4.5)
-		if shape, found := baselineShapes[method]; found {
-			s.glyph.Shape = shape
+		s := chart.Marks(chart.Grey, draw.PyramidGlyph{}, 4.5)
+		if shape, found := chart.BaselineShapes[method]; found {
+			s.Glyph.Shape = shape
 		}
 		name := method
-		if baselineShapes[method] == nil && method != "cloud" {
+		if chart.BaselineShapes[method] == nil && method != "cloud" {
 			name = "other rules"
 		}
-		f.explain(name, s)
+		f.Explain(name, s)
 		if runs > 1 {
-			s.glyph.Color = categories[index] // each run has validation instances of its own
+			s.Glyph.Color = chart.Categories[index] // each run has validation instances of its own
 		}
 		var marks plotter.XYs
 		for _, point := range points[method] {
 			marks = append(marks, xy(point))
 		}
-		f.add(whole, "", s, marks)
+		f.Add(whole, "", s, marks)
 		if method == "greedy" || method == "moheft" || method == r.Yardstick() {
-			f.add(near, "", s, marks)
+			f.Add(near, "", s, marks)
 		}
 	}
 }
+
+func xy(o envs.Objectives) plotter.XY { return plotter.XY{X: o.Time, Y: o.Cost} }

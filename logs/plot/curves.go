@@ -1,11 +1,15 @@
-package chart
+package plot
 
 import (
+	"image/color"
+	"math"
 	"strings"
 
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
 
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/internal/chart"
 	"github.com/ppotrain/ppotrain/logs"
 )
 
@@ -21,12 +25,12 @@ type sample struct {
 
 // byMetric fills a figure with a panel for each metric and run, and a line for each weight.
 func (f *figure) byMetric(runs []run, metrics []string, samples func(*logs.History) []sample) *figure {
-	f.columns, f.panelSize, f.legendTitle = max(len(runs), 2), vg.Point{X: 250, Y: 170}, weightsLegend
+	f.Columns, f.PanelSize, f.LegendTitle = max(len(runs), 2), vg.Point{X: 250, Y: 170}, weightsLegend
 	f.data = [][]string{{"run", "code", "update"}}
 	for _, metric := range metrics {
 		f.data[0] = append(f.data[0], columnName(metric))
 		for _, r := range runs {
-			f.panels = append(f.panels, &panel{title: titled("", r, runs), x: "update", y: metric, wholeX: true})
+			f.Panels = append(f.Panels, &chart.Panel{Title: titled("", r, runs), X: "update", Y: metric, WholeX: true})
 		}
 	}
 	for i, r := range runs {
@@ -39,7 +43,7 @@ func (f *figure) byMetric(runs []run, metrics []string, samples func(*logs.Histo
 				}
 			}
 			for m, line := range lines {
-				f.add(f.panels[m*len(runs)+i], h.Code, weightStyle(h.Weight), line)
+				f.Add(f.Panels[m*len(runs)+i], h.Code, weightStyle(h.Weight), line)
 			}
 		}
 	}
@@ -66,4 +70,24 @@ func diagnosticsFigure(runs []run) *figure {
 		ofUpdates(func(u logs.Update) []float64 {
 			return []float64{u.Entropy, u.ApproxKL, u.ClipFraction, u.ExplainedVariance, u.LearningRate, u.StepsPerSecond}
 		}))
+}
+
+// weightColor runs from dark to light along the viridis scale, so the order also shows in greyscale.
+func weightColor(w envs.Weight) color.RGBA {
+	stops := [...]color.RGBA{chart.RGB(0x440154), chart.RGB(0x414487), chart.RGB(0x2a788e), chart.RGB(0x22a884), chart.RGB(0x7ad151), chart.RGB(0xd8e219)}
+	at := w.Cost() * float64(len(stops)-1)
+	i := min(int(at), len(stops)-2)
+	mix := func(a, b uint8) uint8 { return uint8(float64(a) + (float64(b)-float64(a))*(at-float64(i))) }
+	return color.RGBA{R: mix(stops[i].R, stops[i+1].R), G: mix(stops[i].G, stops[i+1].G), B: mix(stops[i].B, stops[i+1].B), A: 0xff}
+}
+
+// weightStyle dashes every other tenth, so that neighbours differ in more than colour.
+func weightStyle(w envs.Weight) chart.Style {
+	if w == envs.AnyWeight {
+		return chart.Line(chart.Categories[0])
+	}
+	if s := chart.Line(weightColor(w)); int(math.Round(10*w.Time()))%2 == 1 {
+		return s
+	}
+	return chart.Line(weightColor(w)).Dashed()
 }

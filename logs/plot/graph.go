@@ -1,4 +1,4 @@
-package chart
+package plot
 
 import (
 	"cmp"
@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
+	"github.com/ppotrain/ppotrain/internal/chart"
 	"github.com/ppotrain/ppotrain/logs"
 )
 
@@ -77,21 +78,21 @@ func graphFigures(runs []run) []*figure {
 
 // graphs fills a figure with each run's drawings.
 func (f *figure) graphs(runs []run, drawings [][]drawing, palette []string) *figure {
-	f.panelSize, f.legendTitle = vg.Point{X: 190, Y: 200}, "device (speed, cost, latency):"
+	f.PanelSize, f.LegendTitle = vg.Point{X: 190, Y: 200}, "device (speed, cost, latency):"
 	f.data = [][]string{{"run", "code", "update", "task", "row", "column", "device", "speed", "cost", "latency"}}
 	for _, own := range drawings {
-		f.columns = max(f.columns, len(own))
+		f.Columns = max(f.Columns, len(own))
 	}
-	if f.columns == 1 {
-		f.panelSize = vg.Point{X: 400, Y: 360}
+	if f.Columns == 1 {
+		f.PanelSize = vg.Point{X: 400, Y: 360}
 	}
 	for i, r := range runs {
 		for _, d := range drawings[i] {
 			title := fmt.Sprintf("weight %s, update %d", d.code, d.rows[0].Update)
-			p := &panel{title: titled(title, r, runs), x: "depth", y: "tasks at that depth", wholeX: true, wholeY: true, downward: true}
+			p := &chart.Panel{Title: titled(title, r, runs), X: "depth", Y: "tasks at that depth", WholeX: true, WholeY: true, Downward: true}
 			layout := byDepth
-			if r.Settings.Env == "placement" {
-				p.x, p.y, layout = "position in job", "job", byJob
+			if r.Settings.Flags["jobs"] != "" { // the tasks come in jobs
+				p.X, p.Y, layout = "position in job", "job", byJob
 			}
 			f.addDrawing(p, r, d, layout(d.rows, r.Graph), palette)
 		}
@@ -114,11 +115,11 @@ func deviceColors(drawings []drawing) []string {
 		}
 	}
 	busiest := slices.SortedFunc(maps.Keys(tasks), func(a, b string) int { return cmp.Or(tasks[b]-tasks[a], cmp.Compare(a, b)) })
-	return busiest[:min(len(busiest), len(deviceShapes)*len(categories))]
+	return busiest[:min(len(busiest), len(deviceShapes)*len(chart.Categories))]
 }
 
-func (f *figure) addDrawing(p *panel, r run, d drawing, places map[int]plotter.XY, palette []string) {
-	f.panels = append(f.panels, p)
+func (f *figure) addDrawing(p *chart.Panel, r run, d drawing, places map[int]plotter.XY, palette []string) {
+	f.Panels = append(f.Panels, p)
 	extent := 1.0
 	for _, at := range places {
 		extent = max(extent, at.X+1, at.Y+1)
@@ -126,7 +127,7 @@ func (f *figure) addDrawing(p *panel, r run, d drawing, places map[int]plotter.X
 	for _, e := range r.Graph {
 		from, hasFrom := places[e.From]
 		if to, hasTo := places[e.To]; hasFrom && hasTo {
-			f.add(p, "", style{line: draw.LineStyle{Color: paleGrey, Width: 0.3}}, plotter.XYs{from, to})
+			f.Add(p, "", chart.Style{Line: draw.LineStyle{Color: chart.PaleGrey, Width: 0.3}}, plotter.XYs{from, to})
 		}
 	}
 	marks := make([]plotter.XYs, len(palette)+1)
@@ -140,14 +141,14 @@ func (f *figure) addDrawing(p *panel, r run, d drawing, places map[int]plotter.X
 		marks[group] = append(marks[group], at)
 	}
 	for i, points := range marks {
-		label, s := "other devices", markStyle(paleGrey, draw.BoxGlyph{}, 3.5)
+		label, s := "other devices", chart.Marks(chart.PaleGrey, draw.BoxGlyph{}, 3.5)
 		if i < len(palette) {
-			label, s = palette[i], markStyle(categories[i%len(categories)], deviceShapes[i/len(categories)], 3.5)
+			label, s = palette[i], chart.Marks(chart.Categories[i%len(chart.Categories)], deviceShapes[i/len(chart.Categories)], 3.5)
 		}
 		if len(points) > 0 {
-			f.explain(label, s)
+			f.Explain(label, s)
 		}
-		s.glyph.Radius = min(5, 0.24*f.panelSize.X/vg.Length(extent))
-		f.add(p, "", s, points)
+		s.Glyph.Radius = min(5, 0.24*f.PanelSize.X/vg.Length(extent))
+		f.Add(p, "", s, points)
 	}
 }

@@ -1,4 +1,4 @@
-package chart
+package pictures
 
 import (
 	"cmp"
@@ -13,6 +13,7 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/internal/chart"
 )
 
 // Schedules is the picture of one instance: the fronts that some methods found, and one schedule as a Gantt chart.
@@ -44,32 +45,32 @@ const maxLanes = 24
 // Write draws the picture in the format that the path's extension names. If every cost is zero, as in a job shop,
 // there is no front to draw.
 func (s *Schedules) Write(path string) error {
-	f := &figure{columns: 2, panelSize: vg.Point{X: 330, Y: 250}}
-	chart := s.gantt()
+	f := &chart.Figure{Columns: 2, PanelSize: vg.Point{X: 330, Y: 250}}
+	bars := s.gantt()
 	if slices.ContainsFunc(s.Fronts, func(m MethodFront) bool { return m.Points[0].Cost > 0 }) {
-		f.panels = []*panel{s.fronts(f), chart}
-		chart.title = fmt.Sprintf("the ringed schedule: time %.7g, cost %.4g", math.Round(s.Shown.Time*1000)/1000, s.Shown.Cost)
+		f.Panels = []*chart.Panel{s.fronts(f), bars}
+		bars.Title = fmt.Sprintf("the ringed schedule: time %.7g, cost %.4g", math.Round(s.Shown.Time*1000)/1000, s.Shown.Cost)
 	} else {
-		f.panels, f.panelSize = []*panel{chart}, vg.Point{X: 660, Y: 280}
-		chart.title = fmt.Sprintf("%s: makespan %.6g", shortened(s.Title, 60), s.Shown.Time)
+		f.Panels, f.PanelSize = []*chart.Panel{bars}, vg.Point{X: 660, Y: 280}
+		bars.Title = fmt.Sprintf("%s: makespan %.6g", chart.Shortened(s.Title, 60), s.Shown.Time)
 	}
-	return f.write(path)
+	return f.Write(path)
 }
 
-func (s *Schedules) fronts(f *figure) *panel {
-	p := &panel{title: shortened(s.Title, 50), x: "time", y: "cost"}
+func (s *Schedules) fronts(f *chart.Figure) *chart.Panel {
+	p := &chart.Panel{Title: chart.Shortened(s.Title, 50), X: "time", Y: "cost"}
 	for i, m := range s.Fronts {
 		var points plotter.XYs
 		for _, point := range m.Points {
 			points = append(points, xy(point))
 		}
-		look := markStyle(categories[1+i%(len(categories)-2)], cmp.Or[draw.GlyphDrawer](baselineShapes[m.Method], draw.PyramidGlyph{}), 3.5)
+		look := chart.Marks(chart.Categories[1+i%(len(chart.Categories)-2)], cmp.Or[draw.GlyphDrawer](chart.BaselineShapes[m.Method], draw.PyramidGlyph{}), 3.5)
 		if m.Method == "ppo" {
-			look = markStyle(categories[0], draw.CircleGlyph{}, 1.5)
+			look = chart.Marks(chart.Categories[0], draw.CircleGlyph{}, 1.5)
 		}
-		f.add(p, m.Method, look, points)
+		f.Add(p, m.Method, look, points)
 	}
-	f.add(p, "", markStyle(color.Black, draw.RingGlyph{}, 6), plotter.XYs{xy(s.Shown)})
+	f.Add(p, "", chart.Marks(color.Black, draw.RingGlyph{}, 6), plotter.XYs{xy(s.Shown)})
 	return p
 }
 
@@ -80,7 +81,7 @@ type gantt struct {
 	end   float64
 }
 
-func (s *Schedules) gantt() *panel {
+func (s *Schedules) gantt() *chart.Panel {
 	g, used := &gantt{bars: slices.Clone(s.Bars), end: s.Shown.Time}, map[int]bool{}
 	for _, bar := range s.Bars {
 		used[bar.Device] = true
@@ -88,21 +89,21 @@ func (s *Schedules) gantt() *panel {
 	lanes := make([]int, len(s.Devices))
 	for d, name := range s.Devices {
 		if used[d] || len(s.Devices) <= maxLanes {
-			lanes[d], g.lanes = len(g.lanes), append(g.lanes, shortened(name, 16))
+			lanes[d], g.lanes = len(g.lanes), append(g.lanes, chart.Shortened(name, 16))
 		}
 	}
 	for i := range g.bars {
 		g.bars[i].Device = lanes[g.bars[i].Device]
 	}
-	return &panel{x: "time", y: "device", downward: true, gantt: g}
+	return &chart.Panel{X: "time", Y: "device", Downward: true, Overlay: g}
 }
 
 func (g *gantt) DataRange() (xMin, xMax, yMin, yMax float64) {
 	return 0, g.end, 0, float64(len(g.lanes) - 1)
 }
 
-// frame replaces the margins and the ticks of a panel's axes.
-func (g *gantt) frame(p *plot.Plot) {
+// Frame replaces the margins and the ticks of a panel's axes.
+func (g *gantt) Frame(p *plot.Plot) {
 	var ticks plot.ConstantTicks
 	for lane := 0; lane < len(g.lanes); lane += 1 + (len(g.lanes)-1)/maxLanes {
 		ticks = append(ticks, plot.Tick{Value: float64(lane), Label: g.lanes[lane]})
@@ -113,7 +114,7 @@ func (g *gantt) frame(p *plot.Plot) {
 func (g *gantt) Plot(c draw.Canvas, p *plot.Plot) {
 	const halfHeight, thinnest = 0.4, 0.2
 	x, y := p.Transforms(&c)
-	letters, groups := lettering(6), map[string]int{}
+	letters, groups := chart.Lettering(6), map[string]int{}
 	letters.XAlign, letters.YAlign = draw.XCenter, draw.YCenter
 	for _, bar := range g.bars {
 		if _, seen := groups[bar.Group]; !seen {
@@ -124,9 +125,9 @@ func (g *gantt) Plot(c draw.Canvas, p *plot.Plot) {
 		corners := []vg.Point{{X: left, Y: top}, {X: right, Y: top}, {X: right, Y: bottom}, {X: left, Y: bottom}, {X: left, Y: top}}
 		c.FillPolygon(groupColor(groups[bar.Group]), corners)
 		if right-left > 2 {
-			c.StrokeLines(draw.LineStyle{Color: grey, Width: 0.25}, corners)
+			c.StrokeLines(draw.LineStyle{Color: chart.Grey, Width: 0.25}, corners)
 		}
-		if label := shortened(bar.Label, 40); letters.Width(label)+1 < right-left && top-bottom > 6 {
+		if label := chart.Shortened(bar.Label, 40); letters.Width(label)+1 < right-left && top-bottom > 6 {
 			c.FillText(letters, vg.Point{X: (left + right) / 2, Y: (top + bottom) / 2}, label)
 		}
 	}
@@ -134,7 +135,9 @@ func (g *gantt) Plot(c draw.Canvas, p *plot.Plot) {
 
 // groupColor is pale enough for black letters, in two strengths.
 func groupColor(group int) color.RGBA {
-	c, strength := categories[group%len(categories)], [...]float64{0.55, 0.25}[group/len(categories)%2]
+	c, strength := chart.Categories[group%len(chart.Categories)], [...]float64{0.55, 0.25}[group/len(chart.Categories)%2]
 	pale := func(v uint8) uint8 { return uint8(255 - strength*float64(255-v)) }
 	return color.RGBA{R: pale(c.R), G: pale(c.G), B: pale(c.B), A: 0xff}
 }
+
+func xy(o envs.Objectives) plotter.XY { return plotter.XY{X: o.Time, Y: o.Cost} }
