@@ -9,21 +9,41 @@ import (
 // each group of episodes that share an instance.
 func advantages(episodes []trajectory, c *Config) {
 	for i := range episodes {
-		estimate(episodes[i].steps, float32(c.Gamma), float32(c.Lambda))
+		gae(episodes[i].steps, float32(c.Gamma), float32(c.Lambda))
 	}
 	if c.Group == 1 {
 		centre(episodes, c)
 		return
 	}
 	for group := range slices.Chunk(episodes, c.Group) {
-		compare(group)
+		subtractStepMeans(group)
 		centre(group, c)
 	}
 }
 
-// compare takes from each advantage the mean over the episodes at the same step. That removes what the critics
-// failed to foresee about the instance.
-func compare(group []trajectory) {
+// gae is generalised advantage estimation over one whole episode, on the candidate critic's values V, which are zero
+// after the last step:
+//
+//	A[i]      = reward[i] + γ·V[i+1] − V[i] + γ·λ·A[i+1]
+//	target[i] = A[i] + V[i]
+//
+// A is the candidate actor's advantage. The option actor's is the same target less the option critic's value, which
+// also knows the chosen candidate.
+func gae(steps []step, gamma, lambda float32) {
+	var nextValue, advantage float32
+	for i := len(steps) - 1; i >= 0; i-- {
+		s := &steps[i]
+		candidate, option := &s.decisions[candidateActor], &s.decisions[optionActor]
+		advantage = s.reward + gamma*nextValue - candidate.value + gamma*lambda*advantage
+		s.target = advantage + candidate.value
+		candidate.advantage, option.advantage = advantage, s.target-option.value
+		nextValue = candidate.value
+	}
+}
+
+// subtractStepMeans takes from each advantage the mean over the episodes at the same step. That removes what
+// the critics failed to foresee about the instance.
+func subtractStepMeans(group []trajectory) {
 	for at, playing := 0, true; playing; at++ {
 		for actor := range actors {
 			var m moments
@@ -45,6 +65,9 @@ func compare(group []trajectory) {
 // leastDeviation keeps rounding from being blown up into a signal when all the episodes are alike.
 const leastDeviation = 1e-3
 
+// centre gives each actor's advantages a mean of zero:
+//
+//	A ← A − mean(A), and with NormalizeAdvantages A ← A / (deviation(A) + leastDeviation)
 func centre(episodes []trajectory, c *Config) {
 	var spread [actors]moments
 	for i := range episodes {
@@ -65,20 +88,6 @@ func centre(episodes []trajectory, c *Config) {
 				d.advantage = (d.advantage - mean) * scale
 			}
 		}
-	}
-}
-
-// estimate is generalised advantage estimation over one whole episode, on the candidate critic's values. Both
-// actors are judged by the same return; the option actor's baseline also knows which candidate was chosen.
-func estimate(steps []step, gamma, lambda float32) {
-	var nextValue, advantage float32
-	for i := len(steps) - 1; i >= 0; i-- {
-		s := &steps[i]
-		candidate, option := &s.decisions[candidateActor], &s.decisions[optionActor]
-		advantage = s.reward + gamma*nextValue - candidate.value + gamma*lambda*advantage
-		s.target = advantage + candidate.value
-		candidate.advantage, option.advantage = advantage, s.target-option.value
-		nextValue = candidate.value
 	}
 }
 

@@ -8,25 +8,61 @@ import (
 	"github.com/ppotrain/ppotrain/internal/setting"
 )
 
-// Config holds the hyperparameters. [Config.Flags] describes each.
+// Config holds the hyperparameters. A step is one choice of a candidate and an option, and an update is one round of
+// collecting episodes and learning from them.
 type Config struct {
-	Seed                uint64
-	Envs                int
-	Group               int
-	Epochs              int
-	Minibatches         int
-	EncodeEvery         int
-	LearningRate        float64
-	DecayFactor         float64
-	DecayEvery          int
-	Gamma, Lambda       float64
+	// Seed is where the instances, the actions and the minibatches come from, so that a run can be repeated.
+	Seed uint64
+	// Envs is the episodes of an update. More give a steadier gradient, for time and memory in proportion.
+	Envs int
+	// Group is the episodes that share an instance. Above 1 they are judged against one another, which helps where
+	// the critics cannot foresee how hard an instance is.
+	Group int
+	// Epochs is the passes over an update's episodes. More learn more from each, but stray further from the policy
+	// that played them.
+	Epochs int
+	// Minibatches is the optimiser steps of an epoch, or fewer if the episodes have too few encodings to go round.
+	// More make each step noisier.
+	Minibatches int
+	// EncodeEvery is the most steps between two encodings of the graph, or 0 to encode only when the environment asks.
+	// Fresh embeddings see the decisions so far, but each costs a pass over the whole graph.
+	EncodeEvery int
+
+	// LearningRate is about how far a parameter can move in one optimiser step, at first. Too high a rate diverges.
+	LearningRate float64
+	// DecayFactor, from 0 to 1, multiplies the learning rate at each step down, so that a good policy can settle.
+	DecayFactor float64
+	// DecayEvery is the updates between two steps down, or 0 for none. It does not depend on a run's length, so a
+	// run can be extended.
+	DecayEvery int
+
+	// Gamma, from 0 to 1, discounts a reward for each step that it lies ahead. Well below 1 suits rewards that
+	// already price a choice's later effects.
+	Gamma float64
+	// Lambda, from 0 to 1, moves the advantages from trusting the critic, which is biased, to trusting the rewards,
+	// which are noisy.
+	Lambda float64
+	// NormalizeAdvantages measures advantages in standard deviations, not in the reward's units. That evens out
+	// rewards of different sizes, but magnifies noise once nearly all advantages are zero.
 	NormalizeAdvantages bool
-	Clip                float64
-	ValueCoef           float64
-	EntropyCoef         float64
-	MaxGradNorm         float64
-	Beta1, Beta2        float64
-	Epsilon             float64
+
+	// Clip is the fraction by which an action's probability may change in an update before it earns no more. It
+	// keeps the policy near the one that played the episodes.
+	Clip float64
+	// ValueCoef is the weight of the critics' loss, where the policy's has 1. They share the encoder with the actors,
+	// so this sets how much of it serves them.
+	ValueCoef float64
+	// EntropyCoef is the bonus for a nat of entropy, in units of advantage. It keeps the policy trying other actions.
+	EntropyCoef float64
+	// MaxGradNorm is the greatest Euclidean norm of the whole gradient, or 0 for no limit. It keeps one odd minibatch
+	// from swamping Adam's averages.
+	MaxGradNorm float64
+
+	// Beta1 and Beta2, from 0 to below 1, are the shares of Adam's averages of the gradient and of its square that
+	// outlast an optimiser step. Higher ones are smoother, and slower to follow a change.
+	Beta1, Beta2 float64
+	// Epsilon, in the gradient's units, is added to Adam's denominator, so that a vanishing gradient moves nothing.
+	Epsilon float64
 }
 
 // DefaultConfig returns the hyperparameters that the documented figures use.
@@ -46,13 +82,15 @@ func (c *Config) Flags(flags *flag.FlagSet) {
 	flags.Var(setting.Value(&c.Group), "group", "`N` episodes share each instance, and are judged against one another")
 	flags.Var(setting.Value(&c.Epochs), "epochs", "`N` passes over an update's episodes")
 	flags.Var(setting.Value(&c.Minibatches), "minibatches", "`N` optimiser steps an epoch")
-	flags.Var(setting.Value(&c.EncodeEvery), "encode-every", "also encode the graph every `K` steps; 0 is only when the environment asks")
+	flags.Var(setting.Value(&c.EncodeEvery), "encode-every",
+		"also encode the graph every `K` steps; 0 is only when the environment asks")
 	flags.Var(setting.Value(&c.LearningRate), "lr", "Adam's learning `RATE` at first")
 	flags.Var(setting.Value(&c.DecayFactor), "lr-decay", "`FACTOR` by which the learning rate steps down")
 	flags.Var(setting.Value(&c.DecayEvery), "lr-decay-every", "`N` updates between steps down; 0 is never")
 	flags.Var(setting.Value(&c.Gamma), "gamma", "discount `FACTOR`")
 	flags.Var(setting.Value(&c.Lambda), "lambda", "`FACTOR` of generalised advantage estimation")
-	flags.BoolVar(&c.NormalizeAdvantages, "normalize-advantages", c.NormalizeAdvantages, "divide the centred advantages by their standard deviation")
+	flags.BoolVar(&c.NormalizeAdvantages, "normalize-advantages", c.NormalizeAdvantages,
+		"divide the centred advantages by their standard deviation")
 	flags.Var(setting.Value(&c.Clip), "clip", "`RANGE` within which the probability ratio may move")
 	flags.Var(setting.Value(&c.ValueCoef), "value-coef", "`WEIGHT` of the critics' loss")
 	flags.Var(setting.Value(&c.EntropyCoef), "entropy-coef", "`WEIGHT` of the entropy bonus")

@@ -10,71 +10,28 @@ import (
 	"github.com/ppotrain/ppotrain/models"
 )
 
-// How a minibatch is divided. These fix the order in which gradients are summed, and so a run's exact bytes.
-const (
-	// pieceRows bounds the changed candidates and the options of a piece, and with them a worker's memory.
-	pieceRows = 1 << 19
-	// chunkNodes is how many nodes of small graphs share one run of the tape.
-	chunkNodes = 256
-	// maxLanes is how many sums a minibatch's gradient is gathered in, and so how many workers can share it.
-	maxLanes = 64
-)
-
-// piece is consecutive steps on one encoding. Minibatches are made of whole pieces, so that the encoder runs once
-// for all of those steps.
-type piece struct {
-	episode  *trajectory
-	encoding *encoding
-	steps    span
-}
-
-func cutPieces(pieces []piece, episodes []trajectory) []piece {
-	for i := range episodes {
-		t := &episodes[i]
-		for j := range t.encodings {
-			e := &t.encodings[j]
-			start, rows := e.steps.start, 0
-			for at := start; at < e.steps.end; at++ {
-				rows += t.steps[at].changes.len() + t.steps[at].decisions[optionActor].choices
-				if rows >= pieceRows || at+1 == e.steps.end {
-					pieces = append(pieces, piece{t, e, span{start, at + 1}})
-					start, rows = at+1, 0
-				}
-			}
-		}
-	}
-	return pieces
-}
-
-func cutChunks(minibatch []piece) (chunks [][]piece) {
-	start, nodes := 0, 0
-	for i, p := range minibatch {
-		if nodes += max(p.encoding.graph.nodes, p.steps.len()); nodes >= chunkNodes || i+1 == len(minibatch) {
-			chunks = append(chunks, minibatch[start:i+1])
-			start, nodes = i+1, 0
-		}
-	}
-	return chunks
-}
+// maxPartialSums is how many sums a minibatch's gradient is gathered in, and so how many workers can share it. It
+// fixes the order of the additions, and with that a run's exact bytes.
+const maxPartialSums = 64
 
 // worker is what one goroutine needs to play and to learn.
 type worker struct {
 	player   *Player
 	tape     *models.Tape
-	loss     loss
+	loss     lossBlock
 	features []float32
 	listed   []int32
 }
 
 func newWorker(model *models.Model, config *Config) *worker {
-	w := &worker{player: NewPlayer(model, config.EncodeEvery), loss: loss{config: config}}
+	w := &worker{player: NewPlayer(model, config.EncodeEvery), loss: lossBlock{config: config}}
 	w.tape = model.NewTape(&w.loss)
 	return w
 }
 
 // load makes a chunk the input of the tape and of the loss.
 func (w *worker) load(chunk []piece, shape envs.Shape) {
-	in, l := &w.tape.Inputs, &w.loss
+	in, rows, l := &w.tape.Inputs, &w.tape.Inputs.Rows, &w.loss
 	in.Reset()
 	l.steps, l.changes = l.steps[:0], l.changes[:0]
 	for _, p := range chunk {
@@ -86,9 +43,9 @@ func (w *worker) load(chunk []piece, shape envs.Shape) {
 		w.loadCandidates(p, shape.Candidate, firstNode)
 		for i := range steps {
 			first, count := steps[i].firstOption, steps[i].decisions[optionActor].choices
-			in.Rows[models.OptionActor].Add(firstNode+steps[i].node, count, t.options[first*shape.Option:(first+count)*shape.Option])
+			rows[models.OptionActor].Add(firstNode+steps[i].node, count, t.options[first*shape.Option:][:count*shape.Option])
 		}
-		t.addCriticRows(&in.Rows[models.CandidateCritic], &in.Rows[models.OptionCritic], shape, p.steps, graph, firstNode)
+		t.addCriticRows(&rows[models.CandidateCritic], &rows[models.OptionCritic], shape, p.steps, graph, firstNode)
 	}
 }
 
@@ -113,11 +70,12 @@ func (w *worker) loadCandidates(p piece, width int, firstNode int32) {
 	for i := range own {
 		own[i].row += int32(candidates.Len()) - low
 	}
-	candidates.Append(gnn.Rows{Owners: t.candidates.Owners[low : high+1], Features: t.candidates.Features[int(low)*width : int(high+1)*width]}, firstNode)
+	features := t.candidates.Features[int(low)*width : int(high+1)*width]
+	candidates.Append(gnn.Rows{Owners: t.candidates.Owners[low : high+1], Features: features}, firstNode)
 }
 
-// lane sums a fixed run of chunks, whichever worker takes it.
-type lane struct {
+// partialSum is the gradient and the terms of a fixed run of chunks, whichever worker takes it.
+type partialSum struct {
 	grad  []float32
 	terms terms
 }
@@ -128,36 +86,31 @@ func (t *Trainer) gradient(ctx context.Context, minibatch []piece) ([]float32, t
 	for _, p := range minibatch {
 		steps += p.steps.len()
 	}
-	chunks := cutChunks(minibatch)
-	lanes := t.lanes[:min(len(chunks), maxLanes)]
-	err := parallel.Each(ctx, len(t.workers), len(lanes), func(ctx context.Context, worker, index int) error {
-		w, lane := t.workers[worker], &lanes[index]
-		lane.grad, lane.terms = kernel.Resize(lane.grad, len(t.model.Params)), terms{}
-		clear(lane.grad)
-		w.loss.share = 1 / float32(steps)
-		for _, chunk := range nthPart(chunks, index, len(lanes)) {
+	runs := divide(cutChunks(minibatch), maxPartialSums)
+	err := parallel.Each(ctx, len(t.workers), len(runs), func(ctx context.Context, worker, run int) error {
+		w, sum := t.workers[worker], &t.sums[run]
+		sum.grad, sum.terms = kernel.Resize(sum.grad, len(t.model.Params)), terms{}
+		clear(sum.grad)
+		w.loss.scale = 1 / float32(steps)
+		for _, chunk := range runs[run] {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
 			w.load(chunk, t.model.Shape)
-			if err := w.tape.Run(lane.grad); err != nil {
+			if err := w.tape.Run(sum.grad); err != nil {
 				return err
 			}
-			lane.terms.add(w.loss.terms)
+			sum.terms.add(w.loss.terms)
 		}
 		return nil
 	})
 	if err != nil {
 		return nil, terms{}, err
 	}
-	for _, lane := range lanes[1:] {
-		kernel.Add(lanes[0].grad, lane.grad)
-		lanes[0].terms.add(lane.terms)
+	total := &t.sums[0]
+	for _, sum := range t.sums[1:len(runs)] {
+		kernel.Add(total.grad, sum.grad)
+		total.terms.add(sum.terms)
 	}
-	return lanes[0].grad, lanes[0].terms, nil
-}
-
-// nthPart returns one of count nearly equal parts.
-func nthPart[T piece | []piece](all []T, index, count int) []T {
-	return all[index*len(all)/count : (index+1)*len(all)/count]
+	return total.grad, total.terms, nil
 }

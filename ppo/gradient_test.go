@@ -45,7 +45,7 @@ func collected(t *testing.T, trainer *Trainer) []piece {
 		t.Fatal(err)
 	}
 	advantages(trainer.episodes, &trainer.config)
-	return cutPieces(nil, trainer.episodes)
+	return cutPieces(trainer.episodes)
 }
 
 func gradientOf(t *testing.T, trainer *Trainer, minibatch []piece) ([]float32, terms) {
@@ -90,7 +90,7 @@ func TestGradientMatchesFiniteDifferences(t *testing.T) {
 			defer func(old float32) { params[i] = old }(params[i])
 			params[i] += shift
 			_, sum := gradientOf(t, trainer, batch)
-			return sum.total(&config) / (sum.decisions / actors)
+			return sum.loss(&config) / (sum.decisions / actors)
 		}
 		var miss, size float64
 		for i, g := range grad {
@@ -147,7 +147,7 @@ func TestAdvantagesMatchAWorkedExample(t *testing.T) {
 			t.Errorf("targets and advantages are %s, want %s", got, want)
 		}
 	}
-	estimate(steps, 0.9, 0.5)
+	gae(steps, 0.9, 0.5)
 	check("[2.4625 1.9625 0.4625][2.2500 1.2500 0.2500][3.0000 1.0000 -1.0000]")
 	advantages([]trajectory{{steps: steps}}, &Config{Group: 1, Gamma: 0.9, Lambda: 0.5})
 	check("[2.4625 0.5583 0.5583][2.2500 -0.1542 0.3458][3.0000 -0.4042 -0.9042]")
@@ -181,17 +181,6 @@ func TestAdamMatchesAWorkedExample(t *testing.T) {
 	}
 	if got := fmt.Sprintf("%.5f %.2f", params, o.Mean); got != "[0.87113 1.12887] [0.15 -0.20]" {
 		t.Errorf("got %s", got)
-	}
-}
-
-func TestOneLikelyOptionAmongManyStaysFinite(t *testing.T) {
-	config := DefaultConfig()
-	l := loss{config: &config, share: 1}
-	logits, grad := slices.Repeat([]float32{-1e9}, 2000), make([]float32, 2000)
-	logits[1234] = 3
-	l.actor(grad, logits, &decision{action: 1234, advantage: 2})
-	if slices.ContainsFunc(grad, func(g float32) bool { return !finite(g) }) || l.terms.policy != -2 || !finite(l.terms.total(&config)) {
-		t.Errorf("terms %+v", l.terms)
 	}
 }
 

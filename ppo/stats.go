@@ -28,8 +28,8 @@ type result struct {
 func (t *Trainer) stats(sum terms) Stats {
 	s := Stats{
 		Update: t.optimizer.Updates + 1, LearningRate: t.config.rate(t.optimizer.Updates),
-		PolicyLoss: sum.policy / sum.decisions, ValueLoss: sum.value / sum.decisions, Entropy: sum.entropy / sum.decisions,
-		ApproxKL: sum.kl / sum.decisions, ClipFraction: sum.clipped / sum.decisions,
+		PolicyLoss: sum.policy / sum.decisions, ValueLoss: sum.value / sum.decisions,
+		Entropy: sum.entropy / sum.decisions, ApproxKL: sum.kl / sum.decisions, ClipFraction: sum.clipped / sum.decisions,
 	}
 	var targets, misses moments
 	for i, r := range t.results {
@@ -43,8 +43,8 @@ func (t *Trainer) stats(sum terms) Stats {
 		}
 	}
 	n := float64(len(t.results))
-	s.InitialReturn, s.Return, s.Initial, s.Final = s.InitialReturn/n, s.Return/n, s.Initial.Divided(n), s.Final.Divided(n)
-	s.Steps = int(targets.count)
+	s.InitialReturn, s.Return = s.InitialReturn/n, s.Return/n
+	s.Initial, s.Final, s.Steps = s.Initial.Divided(n), s.Final.Divided(n), int(targets.count)
 	if targets.variance() > 0 {
 		s.ExplainedVariance = max(1-misses.variance()/targets.variance(), -1)
 	}

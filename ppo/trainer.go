@@ -23,8 +23,7 @@ type Trainer struct {
 	workers  []*worker
 	episodes []trajectory
 	results  []result
-	pieces   []piece
-	lanes    [maxLanes]lane
+	sums     [maxPartialSums]partialSum
 }
 
 // NewTrainer returns a trainer that changes the model's parameters in place. Zero threads means all cores.
@@ -67,19 +66,15 @@ func (t *Trainer) Update(ctx context.Context) (stats Stats, err error) {
 	}
 	advantages(t.episodes, &t.config)
 
-	t.pieces = cutPieces(t.pieces[:0], t.episodes)
-	minibatches := min(t.config.Minibatches, len(t.pieces))
+	pieces := cutPieces(t.episodes)
 	var sum terms
 	for epoch := range t.config.Epochs {
-		seed.Minibatches.Rand(t.config.Seed, t.optimizer.Updates, epoch).Shuffle(len(t.pieces), func(i, j int) {
-			t.pieces[i], t.pieces[j] = t.pieces[j], t.pieces[i]
-		})
-		for i := range minibatches {
-			grad, terms, err := t.gradient(ctx, nthPart(t.pieces, i, minibatches))
+		for _, minibatch := range t.minibatches(pieces, epoch) {
+			grad, terms, err := t.gradient(ctx, minibatch) // of the loss
 			if err != nil {
 				return stats, err
 			}
-			if !finite(terms.total(&t.config)) {
+			if !finite(terms.loss(&t.config)) {
 				return stats, fmt.Errorf("the loss is %w", ErrNonFinite)
 			}
 			if err := t.optimizer.step(t.model.Params, grad, &t.config); err != nil {

@@ -13,7 +13,12 @@ type Optimizer struct {
 	Mean, Variance []float32
 }
 
-// step clips the gradient and takes one step of Adam.
+// step clips the gradient g, and takes Adam's step number n:
+//
+//	g        ← g·min(1, MaxGradNorm/‖g‖)
+//	mean     ← β₁·mean + (1−β₁)·g
+//	variance ← β₂·variance + (1−β₂)·g²
+//	params   ← params − rate·(mean/(1−β₁ⁿ)) / (√(variance/(1−β₂ⁿ)) + Epsilon)
 func (o *Optimizer) step(params, grad []float32, c *Config) error {
 	var squares float64
 	for _, g := range grad {

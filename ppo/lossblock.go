@@ -1,0 +1,62 @@
+package ppo
+
+import (
+	"github.com/ppotrain/ppotrain/internal/kernel"
+	"github.com/ppotrain/ppotrain/models"
+)
+
+// lossBlock puts the loss on a tape. It finds each step's logits and values among the four heads' outputs for a
+// chunk, and calls [actorLoss] and [valueLoss] on them. Forward keeps their gradients for Backward.
+type lossBlock struct {
+	config  *Config
+	scale   float32 // one over the number of steps in the minibatch
+	steps   []loadedStep
+	changes []change // of all the steps, with rows as they are numbered in the chunk
+	terms   terms
+
+	grads          [models.Heads][]float32
+	candidates     tally
+	dLogits, probs []float32
+}
+
+type loadedStep struct {
+	*step
+	changed int // how many of lossBlock.changes are its own
+}
+
+func (l *lossBlock) Forward(out []float32, in ...[]float32) {
+	for h := range l.grads {
+		l.grads[h] = kernel.Resize(l.grads[h], len(in[h]))
+	}
+	list := &l.candidates
+	list.scores, list.dScores = in[models.CandidateActor], l.grads[models.CandidateActor]
+	clear(list.dScores)
+	l.terms = terms{}
+	changes, options, dOptions := l.changes, in[models.OptionActor], l.grads[models.OptionActor]
+	for i, s := range l.steps {
+		candidate, option := &s.decisions[candidateActor], &s.decisions[optionActor]
+		list.advance(changes[:s.changed], candidate.choices)
+		l.dLogits, l.probs = kernel.Resize(l.dLogits, candidate.choices), kernel.Resize(l.probs, candidate.choices)
+		l.terms.add(actorLoss(l.dLogits, l.probs, list.logits, candidate, l.config, l.scale))
+		kernel.Add(list.sums, l.dLogits)
+
+		n := option.choices
+		l.probs = kernel.Resize(l.probs, n)
+		l.terms.add(actorLoss(dOptions[:n], l.probs, options[:n], option, l.config, l.scale))
+		changes, options, dOptions = changes[s.changed:], options[n:], dOptions[n:]
+
+		for _, critic := range [...]models.Head{models.CandidateCritic, models.OptionCritic} {
+			loss, dValue := valueLoss(in[critic][i], s.target)
+			l.terms.value += float64(loss)
+			l.grads[critic][i] = float32(l.config.ValueCoef) * l.scale * dValue
+		}
+	}
+	list.advance(nil, 0)
+	out[0] = float32(l.terms.loss(l.config)) * l.scale
+}
+
+func (l *lossBlock) Backward(dIn [][]float32, dOut, _ []float32, _ ...[]float32) {
+	for h, grad := range l.grads {
+		(&kernel.Product{M: 1, N: len(grad), K: 1, A: dOut, B: grad}).Into(dIn[h])
+	}
+}
