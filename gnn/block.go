@@ -1,6 +1,11 @@
 package gnn
 
-import "github.com/ppotrain/ppotrain/internal/kernel"
+import (
+	"math"
+	"slices"
+
+	"github.com/ppotrain/ppotrain/internal/kernel"
+)
 
 // Block is a differentiable function of flat buffers. Buffers may be longer than the live rows, which the block
 // knows by other means; it neither reads nor writes the rest. A block keeps activations between Forward and
@@ -37,14 +42,25 @@ func Size(params []Param) int {
 	return size
 }
 
-// cursor cuts consecutive tensors from flat parameters.
-type cursor []float32
-
-func (c *cursor) next(size int) []float32 {
-	part := (*c)[:size:size]
-	*c = (*c)[size:]
-	return part
+// cursor walks a block's tensors in their flat order. It cuts each from flat or, if list is set, describes it there.
+// A block's split method is thus the one place that states its tensors' names, shapes and order.
+type cursor struct {
+	flat []float32
+	list *[]Param
 }
+
+func (c *cursor) next(name string, mean, deviation float64, shape ...int) (values []float32) {
+	if c.list != nil {
+		*c.list = append(*c.list, Param{name, slices.Clone(shape), mean, deviation})
+		return nil
+	}
+	size := Param{Shape: shape}.Size()
+	values, c.flat = c.flat[:size:size], c.flat[size:]
+	return values
+}
+
+// he is the deviation of He's initialisation, for weights that feed a ReLU.
+func he(inputs int) float64 { return math.Sqrt(2 / float64(inputs)) }
 
 // linear is the map x·weight + bias, or the gradient of one.
 type linear struct {
@@ -52,12 +68,14 @@ type linear struct {
 	weight, bias []float32
 }
 
-func (c *cursor) linear(in, out int, biased bool) linear {
-	l := linear{in: in, out: out, weight: c.next(in * out)}
-	if biased {
-		l.bias = c.next(out)
-	}
-	return l
+func (c *cursor) linear(name string, deviation float64, in, out int) linear {
+	return linear{in: in, out: out, weight: c.next(name, 0, deviation, in, out)}
+}
+
+// cut divides the map into one of the first inputs, which takes the bias, and one of the rest.
+func (l *linear) cut(inputs int) (first, rest linear) {
+	at := inputs * l.out
+	return linear{inputs, l.out, l.weight[:at:at], l.bias}, linear{l.in - inputs, l.out, l.weight[at:], nil}
 }
 
 // product returns the map applied to the first rows of x.
@@ -80,10 +98,10 @@ func (l *linear) accumulate(x, dy []float32, rows int) {
 }
 
 // transposed returns the map that takes dy to dx, keeping its weights in scratch.
-func (l *linear) transposed(scratch *[]float32) linear {
+func (l *linear) transposed(scratch *[]float32) *linear {
 	*scratch = kernel.Resize(*scratch, len(l.weight))
 	kernel.Transpose(*scratch, l.weight, l.in, l.out)
-	return linear{in: l.out, out: l.in, weight: *scratch}
+	return &linear{in: l.out, out: l.in, weight: *scratch}
 }
 
 // gated is forward for a transposed map, through the ReLU that produced activation.

@@ -34,11 +34,15 @@ func (r *Rows) Append(other Rows, shift int32) {
 	r.Features = append(r.Features, other.Features...)
 }
 
-// Head gives each row one score, from a two-layer perceptron over the row's features, its node's embedding and
-// its graph's. The embeddings' share of the first layer is computed once per owner, not once per row.
+// Head gives each of Rows one score. Its inputs are the parameters, the graph embeddings g [graphs, Width] and, with
+// PerNode, the node embeddings h [nodes, Width]:
 //
-// Its inputs are the parameters, the graph embeddings [graphs, Width] and, with PerNode, the node embeddings
-// [nodes, Width]. Its output has one value for each of Rows.
+//	context = g·graph.weight + graph.bias, plus h·node.weight with PerNode   [owners, Width]
+//	first   = ReLU(features·row.weight + context[owner])                     [rows, Width]
+//	second  = ReLU(first·hidden.weight + hidden.bias)                        [rows, Width]
+//	out     = second·score.weight                                            [rows]
+//
+// The context is computed once for each owner, not once for each row.
 type Head struct {
 	Batch           *Batch
 	Rows            *Rows
@@ -51,7 +55,7 @@ type Head struct {
 	block, kept                 activations
 	dFirst, dSecond, scratch    []float32
 	dGraphContext, dNodeContext []float32
-	counting                    []int32
+	indices                     []int32 // 0, 1, 2 and so on
 }
 
 const (
@@ -70,35 +74,27 @@ func (a *activations) resize(size int) {
 }
 
 // Params lists the head's parameters in their flat order.
-func (h *Head) Params() []Param {
-	square, embedding := []int{h.Width, h.Width}, 0.3/math.Sqrt(float64(h.Width))
-	params := []Param{
-		{Name: "graph.weight", Shape: square, Deviation: embedding},
-		{Name: "graph.bias", Shape: []int{h.Width}},
-		{Name: "row.weight", Shape: []int{h.Features, h.Width}, Deviation: math.Sqrt(2 / float64(h.Features))},
-		{Name: "hidden.weight", Shape: square, Deviation: math.Sqrt(2 / float64(h.Width))},
-		{Name: "hidden.bias", Shape: []int{h.Width}},
-		{Name: "score.weight", Shape: []int{h.Width}, Deviation: 0.1 / math.Sqrt(float64(h.Width))},
-	}
-	if h.PerNode {
-		params = append(params, Param{Name: "node.weight", Shape: square, Deviation: embedding})
-	}
+func (h *Head) Params() (params []Param) {
+	h.split(cursor{list: &params})
 	return params
 }
 
+// headParams are a head's parameters, or their gradients.
 type headParams struct {
-	graph, row, hidden linear
-	score              []float32
-	node               linear
+	graph, row, hidden, node linear
+	score                    []float32
 }
 
-func (h *Head) split(c cursor) headParams {
-	p := headParams{
-		graph: c.linear(h.Width, h.Width, true), row: c.linear(h.Features, h.Width, false),
-		hidden: c.linear(h.Width, h.Width, true), score: c.next(h.Width),
-	}
+func (h *Head) split(c cursor) (p headParams) {
+	root := math.Sqrt(float64(h.Width))
+	p.graph = c.linear("graph.weight", 0.3/root, h.Width, h.Width)
+	p.graph.bias = c.next("graph.bias", 0, 0, h.Width)
+	p.row = c.linear("row.weight", he(h.Features), h.Features, h.Width)
+	p.hidden = c.linear("hidden.weight", he(h.Width), h.Width, h.Width)
+	p.hidden.bias = c.next("hidden.bias", 0, 0, h.Width)
+	p.score = c.next("score.weight", 0, 0.1/root, h.Width)
 	if h.PerNode {
-		p.node = c.linear(h.Width, h.Width, false)
+		p.node = c.linear("node.weight", 0.3/root, h.Width, h.Width)
 	}
 	return p
 }
@@ -120,15 +116,15 @@ func (h *Head) Prepare(in ...[]float32) {
 		n := h.Batch.Nodes()
 		h.nodeContext = kernel.Resize(h.nodeContext, n*h.Width)
 		h.params.node.forward(h.nodeContext, in[2], n, false)
-		kernel.AddRows(h.nodeContext, h.graphContext, h.Width, h.counting[:n], h.Batch.members.to, nil)
+		kernel.AddRows(h.nodeContext, h.graphContext, h.Width, h.indices[:n], h.Batch.members.to, nil)
 	}
 }
 
 func (h *Head) take(params []float32) {
-	h.params = h.split(params)
+	h.params = h.split(cursor{flat: params})
 	h.block.resize(blockRows * h.Width)
-	for i := len(h.counting); i < max(blockRows, h.Batch.Nodes()); i++ {
-		h.counting = append(h.counting, int32(i))
+	for i := len(h.indices); i < max(blockRows, h.Batch.Nodes()); i++ {
+		h.indices = append(h.indices, int32(i))
 	}
 }
 
@@ -173,7 +169,7 @@ func (h *Head) activate(a activations, owners []int32, features []float32) {
 // Backward implements [Block].
 func (h *Head) Backward(dIn [][]float32, dOut, _ []float32, in ...[]float32) {
 	clear(dIn[0])
-	d, graphs, nodes := h.split(dIn[0]), h.Batch.Graphs(), h.Batch.Nodes()
+	d, graphs, nodes := h.split(cursor{flat: dIn[0]}), h.Batch.Graphs(), h.Batch.Nodes()
 	h.dGraphContext = kernel.Resize(h.dGraphContext, graphs*h.Width)
 	clear(h.dGraphContext)
 	if h.PerNode {
@@ -181,15 +177,13 @@ func (h *Head) Backward(dIn [][]float32, dOut, _ []float32, in ...[]float32) {
 		clear(h.dNodeContext)
 		h.backwardRows(&d, h.dNodeContext, dOut)
 		d.node.accumulate(in[2], h.dNodeContext, nodes)
-		back := h.params.node.transposed(&h.scratch)
-		back.forward(dIn[2], h.dNodeContext, nodes, false)
-		kernel.AddRows(h.dGraphContext, h.dNodeContext, h.Width, h.Batch.members.to, h.counting, nil)
+		h.params.node.transposed(&h.scratch).forward(dIn[2], h.dNodeContext, nodes, false)
+		kernel.AddRows(h.dGraphContext, h.dNodeContext, h.Width, h.Batch.members.to, h.indices, nil)
 	} else {
 		h.backwardRows(&d, h.dGraphContext, dOut)
 	}
 	d.graph.accumulate(in[1], h.dGraphContext, graphs)
-	back := h.params.graph.transposed(&h.scratch)
-	back.forward(dIn[1], h.dGraphContext, graphs, false)
+	h.params.graph.transposed(&h.scratch).forward(dIn[1], h.dGraphContext, graphs, false)
 }
 
 func (h *Head) backwardRows(d *headParams, dContext, dOut []float32) {
@@ -211,6 +205,6 @@ func (h *Head) backwardRows(d *headParams, dContext, dOut []float32) {
 		d.hidden.accumulate(a.first, h.dSecond, n)
 		back.gated(h.dFirst, h.dSecond, a.first, n)
 		d.row.accumulate(features, h.dFirst, n)
-		kernel.AddRows(dContext, h.dFirst, h.Width, owners, h.counting, nil)
+		kernel.AddRows(dContext, h.dFirst, h.Width, owners, h.indices, nil)
 	}
 }

@@ -24,7 +24,8 @@ func Apply(name string, block Block, size int, inputs ...*gorgonia.Node) (*gorgo
 
 // Vector returns an input node that reads data in place.
 func Vector(g *gorgonia.ExprGraph, name string, data []float32) *gorgonia.Node {
-	return gorgonia.NewVector(g, tensor.Float32, gorgonia.WithName(name), gorgonia.WithShape(len(data)), gorgonia.WithValue(dense(data)))
+	return gorgonia.NewVector(g, tensor.Float32,
+		gorgonia.WithName(name), gorgonia.WithShape(len(data)), gorgonia.WithValue(dense(data)))
 }
 
 func floats(value gorgonia.Value) ([]float32, error) {

@@ -2,7 +2,7 @@ package gnn
 
 import (
 	"fmt"
-	"strings"
+	"reflect"
 
 	"gorgonia.org/gorgonia"
 
@@ -32,6 +32,13 @@ func Compile(outputs ...*gorgonia.Node) (*Program, error) {
 	return p, nil
 }
 
+// sumOp is the op with which Gorgonia adds the gradients of a node that has several consumers. Its type is not
+// exported, and is shared by all the element-wise operators, so it is known by a sample.
+var sumOp = func() gorgonia.Op {
+	x := Vector(gorgonia.NewGraph(), "x", make([]float32, 2))
+	return gorgonia.Must(gorgonia.Add(x, x)).Op()
+}()
+
 // add returns the buffer of a node, after scheduling it behind its operands.
 func (p *Program) add(node *gorgonia.Node) (value []float32, err error) {
 	if value, known := p.values[node]; known {
@@ -46,8 +53,7 @@ func (p *Program) add(node *gorgonia.Node) (value []float32, err error) {
 	case *op:
 		o = own
 	default:
-		// Differentiation sums the gradients of a node that has several consumers.
-		if !strings.HasPrefix(own.String(), "+ ") {
+		if !reflect.DeepEqual(own, sumOp) {
 			return nil, fmt.Errorf("gnn: %v is not a fused op or a sum", own)
 		}
 		o = newOp("sum", 2, node.Shape().TotalSize())

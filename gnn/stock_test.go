@@ -282,9 +282,19 @@ func TestPanicInABlockBecomesAnError(t *testing.T) {
 	}
 }
 
-func TestCompileRefusesStockOps(t *testing.T) {
-	x := gnn.Vector(G.NewGraph(), "x", []float32{1, 2})
-	if _, err := gnn.Compile(G.Must(G.HadamardProd(x, x))); err == nil || !strings.Contains(err.Error(), "not a fused op") {
-		t.Fatalf("got %v", err)
+func TestCompileTakesNoStockOpButTheSumOfTwoVectors(t *testing.T) {
+	g := G.NewGraph()
+	x, y := gnn.Vector(g, "x", []float32{1, 2, 3}), gnn.Vector(g, "y", []float32{10, 20, 30})
+	program, err := gnn.Compile(add(x, y))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := program.Run(); err != nil || !slices.Equal(program.Outputs[0], []float32{11, 22, 33}) {
+		t.Errorf("got %v, %v", program.Outputs, err)
+	}
+	for _, node := range []*G.Node{G.Must(G.HadamardProd(x, y)), G.Must(G.Sub(x, y)), add(x, G.NewConstant(float32(1)))} {
+		if _, err := gnn.Compile(node); err == nil || !strings.Contains(err.Error(), "not a fused op") {
+			t.Errorf("%v: got %v", node.Op(), err)
+		}
 	}
 }

@@ -44,7 +44,8 @@ func (s *Scorer) Embed(graphs []envs.Graph) []*Embedding {
 // until the next call.
 func (s *Scorer) ScoreAll(actor Head, queries []Query) []float32 {
 	head := s.network.heads[actor]
-	s.gathered, s.joined.Owners, s.joined.Features = s.gathered[:0], s.joined.Owners[:0], s.joined.Features[:0]
+	s.gathered = s.gathered[:0]
+	s.joined.Reset()
 	for _, q := range queries {
 		for i, node := range q.Rows.Owners {
 			if i == 0 || node != q.Rows.Owners[i-1] {
@@ -55,7 +56,7 @@ func (s *Scorer) ScoreAll(actor Head, queries []Query) []float32 {
 		s.joined.Features = append(s.joined.Features, q.Rows.Features...)
 	}
 	s.scores, s.prepared[actor] = kernel.Resize(s.scores, s.joined.Len()), false
-	head.Adopt(s.params[len(s.network.layers)+int(actor)], s.gathered)
+	head.Adopt(head.values, s.gathered)
 	head.Score(s.scores, s.joined)
 	return s.scores
 }

@@ -64,7 +64,8 @@ func (c *Checkpoint) UnmarshalBinary(data []byte) error {
 	*c = Checkpoint{Env: meta["env"], Code: meta["code"], Parent: meta["parent"]}
 	var network architecture
 	c.Update, err = strconv.Atoi(meta["update"])
-	err = errors.Join(err, json.Unmarshal([]byte(meta["network"]), &network), json.Unmarshal([]byte(meta["settings"]), &c.Settings))
+	err = errors.Join(err, json.Unmarshal([]byte(meta["network"]), &network),
+		json.Unmarshal([]byte(meta["settings"]), &c.Settings))
 	c.Model = &Model{Config: network.Config, Shape: network.Features}
 	if err == nil {
 		err = c.Model.validate()

@@ -13,10 +13,10 @@ import (
 
 // Config is the network's architecture.
 type Config struct {
-	Hidden     int         `json:"hidden"`
-	Layers     int         `json:"layers"`
-	Neighbours gnn.Pooling `json:"neighbour_pooling"`
-	Readout    gnn.Pooling `json:"graph_pooling"`
+	Hidden     int         `json:"hidden"`            // the width of every embedding and hidden layer
+	Layers     int         `json:"layers"`            // of the encoder, and so how many edges away a node can see
+	Neighbours gnn.Pooling `json:"neighbour_pooling"` // over a node's predecessors, and over its successors
+	Readout    gnn.Pooling `json:"graph_pooling"`     // over all the nodes, for the graph's embedding
 	// Conditioned gives every node one more feature: the weight of time minus the weight of cost.
 	Conditioned bool `json:"conditioned,omitempty"`
 }
@@ -30,7 +30,8 @@ func DefaultConfig() Config {
 func (c *Config) Flags(flags *flag.FlagSet) {
 	flags.Var(setting.Value(&c.Hidden), "hidden", "`WIDTH` of every layer; multiples of 8 are fastest")
 	flags.Var(setting.Value(&c.Layers), "gnn-layers", "`N` GIN layers")
-	flags.BoolVar(&c.Conditioned, "conditioned", c.Conditioned, "train one policy that takes the weight as an input, in place of one for each weight")
+	flags.BoolVar(&c.Conditioned, "conditioned", c.Conditioned,
+		"train one policy that takes the weight as an input, in place of one for each weight")
 	flags.Var(&c.Neighbours, "neighbour-pooling", "`KIND` of pooling over a node's neighbours: sum or average")
 	flags.Var(&c.Readout, "graph-pooling", "`KIND` of pooling over the graph: sum or average")
 }
@@ -89,10 +90,9 @@ func (m *Model) nodeInputs() int {
 }
 
 // layout lists the tensors of Params in order, under their names in a checkpoint.
-func (m *Model) layout() []gnn.Param {
-	var all []gnn.Param
-	for _, part := range newNetwork(m, new(Inputs)).parts() {
-		for _, p := range part.block.Params() {
+func (m *Model) layout() (all []gnn.Param) {
+	for _, part := range newNetwork(m, new(Inputs)).parts {
+		for _, p := range part.tensors {
 			p.Name = part.name + "." + p.Name
 			all = append(all, p)
 		}

@@ -1,8 +1,6 @@
 package models
 
 import (
-	"strconv"
-
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/gnn"
 )
@@ -46,52 +44,53 @@ func (in *Inputs) AddGraph(g envs.Graph) (graph, firstNode int32) {
 	return graph, firstNode
 }
 
+// part is one block's named slice of [Model.Params].
+type part struct {
+	name    string // the prefix of its tensors' names in a checkpoint
+	tensors []gnn.Param
+	values  []float32 // set by bind
+}
+
+// layer is a block of the encoder, with its parameters.
+type layer struct {
+	gnn.Block
+	*part
+}
+
+// head is a head, with its parameters.
+type head struct {
+	*gnn.Head
+	*part
+}
+
 // network is one goroutine's blocks for a model.
 type network struct {
-	layers []*gnn.GIN
+	layers []layer
 	pool   *gnn.Pool
-	heads  [Heads]*gnn.Head
+	heads  [Heads]head
+	parts  []*part // in the order of Model.Params: the layers, and then the heads
 }
 
 func newNetwork(m *Model, in *Inputs) *network {
 	batch, width := &in.batch, m.Config.Hidden
 	batch.Neighbours, batch.Readout = m.Config.Neighbours, m.Config.Readout
-	n := &network{pool: &gnn.Pool{Batch: batch, Width: width}}
-	n.layers = []*gnn.GIN{{Batch: batch, In: m.nodeInputs(), Width: width, Leaf: true}}
-	for len(n.layers) < m.Config.Layers {
-		n.layers = append(n.layers, &gnn.GIN{Batch: batch, In: width, Width: width})
+	n := &network{layers: m.Config.encoder().layers(batch, m.nodeInputs()), pool: &gnn.Pool{Batch: batch, Width: width}}
+	for _, layer := range n.layers {
+		n.parts = append(n.parts, layer.part)
 	}
 	features := [Heads]int{m.Shape.Candidate, m.Shape.Option, m.Shape.State, m.Shape.State + m.Shape.Candidate}
 	for h := range Heads {
-		n.heads[h] = &gnn.Head{Batch: batch, Rows: &in.Rows[h], Features: features[h], Width: width, PerNode: h != CandidateCritic}
+		b := &gnn.Head{Batch: batch, Rows: &in.Rows[h], Features: features[h], Width: width, PerNode: h != CandidateCritic}
+		n.heads[h] = head{b, &part{name: headNames[h], tensors: b.Params()}}
+		n.parts = append(n.parts, n.heads[h].part)
 	}
 	return n
 }
 
-// part is a block that has parameters.
-type part struct {
-	name  string
-	block interface{ Params() []gnn.Param }
-}
-
-// parts lists the layers and then the heads, which is the order of the flat parameters.
-func (n *network) parts() []part {
-	var parts []part
-	for i, layer := range n.layers {
-		parts = append(parts, part{"gin" + strconv.Itoa(i), layer})
+// bind gives each part its slice of the flat parameters.
+func (n *network) bind(flat []float32) {
+	for _, p := range n.parts {
+		size := gnn.Size(p.tensors)
+		p.values, flat = flat[:size:size], flat[size:]
 	}
-	for h, head := range n.heads {
-		parts = append(parts, part{headNames[h], head})
-	}
-	return parts
-}
-
-// split cuts flat parameters into one slice for each of parts.
-func (n *network) split(flat []float32) [][]float32 {
-	var slices [][]float32
-	for _, part := range n.parts() {
-		size := gnn.Size(part.block.Params())
-		slices, flat = append(slices, flat[:size:size]), flat[size:]
-	}
-	return slices
 }

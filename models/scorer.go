@@ -11,7 +11,6 @@ import (
 type Scorer struct {
 	inputs       Inputs
 	network      *network
-	params       [][]float32
 	nodes, spare []float32
 	graph        []float32
 	prepared     [Heads]bool
@@ -25,7 +24,7 @@ type Scorer struct {
 func (m *Model) NewScorer() *Scorer {
 	s := new(Scorer)
 	s.network = newNetwork(m, &s.inputs)
-	s.params = s.network.split(m.Params)
+	s.network.bind(m.Params)
 	return s
 }
 
@@ -37,13 +36,13 @@ func (s *Scorer) Encode(g envs.Graph) {
 }
 
 func (s *Scorer) encode(x []float32) {
-	s.graph = kernel.Resize(s.graph, s.inputs.batch.Graphs()*s.network.pool.Width)
-	for i, layer := range s.network.layers {
-		s.spare = kernel.Resize(s.spare, s.inputs.batch.Nodes()*layer.Width)
-		layer.Forward(s.spare, s.params[i], x)
-		s.nodes, s.spare = s.spare, s.nodes
-		x = s.nodes
+	batch, width := &s.inputs.batch, s.network.pool.Width
+	for _, layer := range s.network.layers {
+		s.spare = kernel.Resize(s.spare, batch.Nodes()*width)
+		layer.Forward(s.spare, layer.values, x)
+		x, s.nodes, s.spare = s.spare, s.spare, s.nodes
 	}
+	s.graph = kernel.Resize(s.graph, batch.Graphs()*width)
 	s.network.pool.Forward(s.graph, s.nodes)
 	s.prepared = [Heads]bool{}
 }
@@ -54,8 +53,8 @@ func (s *Scorer) Score(h Head, out []float32, rows gnn.Rows) { s.prepare(h).Scor
 func (s *Scorer) prepare(h Head) *gnn.Head {
 	head := s.network.heads[h]
 	if !s.prepared[h] {
-		head.Prepare(s.params[len(s.network.layers)+int(h)], s.graph, s.nodes)
+		head.Prepare(head.values, s.graph, s.nodes)
 		s.prepared[h] = true
 	}
-	return head
+	return head.Head
 }

@@ -47,9 +47,9 @@ func (t *Tape) Run(grad []float32) error {
 	if err := t.program.Run(); err != nil {
 		return fmt.Errorf("running the network: %w", err)
 	}
-	for _, part := range t.program.Outputs {
-		kernel.Add(grad[:len(part)], part)
-		grad = grad[len(part):]
+	for _, dPart := range t.program.Outputs {
+		kernel.Add(grad[:len(dPart)], dPart)
+		grad = grad[len(dPart):]
 	}
 	return nil
 }
@@ -83,32 +83,34 @@ func (t *Tape) compile() (err error) {
 		}
 		return node
 	}
-	parts := t.network.parts()
-	var params gorgonia.Nodes
-	for i, values := range t.network.split(t.model.Params) {
-		params = append(params, gnn.Vector(g, parts[i].name+".params", values))
+	t.network.bind(t.model.Params)
+	params, paramsOf := gorgonia.Nodes{}, map[*part]*gorgonia.Node{}
+	for _, p := range t.network.parts {
+		paramsOf[p] = gnn.Vector(g, p.name+".params", p.values)
+		params = append(params, paramsOf[p])
 	}
 
 	t.features = make([]float32, t.capacity[0]*t.model.nodeInputs())
 	nodes := gnn.Vector(g, "features", t.features)
-	for i, layer := range t.network.layers {
-		nodes = apply(parts[i].name, layer, t.capacity[0]*width, params[i], nodes)
+	for _, layer := range t.network.layers {
+		nodes = apply(layer.name, layer, t.capacity[0]*width, paramsOf[layer.part], nodes)
 	}
 	graphs := apply("pool", t.network.pool, t.capacity[1]*width, nodes)
 	var outputs gorgonia.Nodes
 	for h, head := range t.network.heads {
-		inputs := gorgonia.Nodes{params[len(t.network.layers)+h], graphs}
+		inputs := gorgonia.Nodes{paramsOf[head.part], graphs}
 		if head.PerNode {
 			inputs = append(inputs, nodes)
 		}
-		outputs = append(outputs, apply(headNames[h], head, t.capacity[2+h], inputs...))
+		outputs = append(outputs, apply(head.name, head, t.capacity[2+h], inputs...))
 	}
 	loss := apply("loss", t.loss, 1, outputs...)
 	if err != nil {
 		return err
 	}
 
-	grads, err := gorgonia.Backpropagate(gorgonia.Nodes{loss}, gorgonia.Nodes{gnn.Vector(g, "one", []float32{1})}, params)
+	dLoss := gnn.Vector(g, "one", []float32{1})
+	grads, err := gorgonia.Backpropagate(gorgonia.Nodes{loss}, gorgonia.Nodes{dLoss}, params)
 	if err != nil {
 		return err
 	}
