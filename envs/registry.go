@@ -18,35 +18,50 @@ type Settings interface {
 	Problem() (Problem, error)
 }
 
-var registry = struct {
-	sync.RWMutex
-	defaults map[string]func() Settings
-}{defaults: map[string]func() Settings{}}
+type environment struct {
+	defaults func() Settings
+	about    About
+}
+
+var (
+	registry     = map[string]environment{}
+	registryLock sync.RWMutex
+)
 
 // Register makes an environment available by name. defaults returns new settings on each call. Register panics
 // if the name is taken.
-func Register(name string, defaults func() Settings) {
-	registry.Lock()
-	defer registry.Unlock()
-	if _, taken := registry.defaults[name]; taken {
+func Register(name string, defaults func() Settings) { RegisterAbout(name, defaults, About{}) }
+
+// RegisterAbout is [Register] for an environment that describes itself.
+func RegisterAbout(name string, defaults func() Settings, about About) {
+	registryLock.Lock()
+	defer registryLock.Unlock()
+	if _, taken := registry[name]; taken {
 		panic("envs: " + name + " is registered twice")
 	}
-	registry.defaults[name] = defaults
+	registry[name] = environment{defaults, about}
 }
+
+func registered(name string) environment {
+	registryLock.RLock()
+	defer registryLock.RUnlock()
+	return registry[name]
+}
+
+// AboutOf returns an environment's description, which is empty if it gave none or is not registered.
+func AboutOf(name string) About { return registered(name).about }
 
 // Names lists the registered environments in order.
 func Names() []string {
-	registry.RLock()
-	defer registry.RUnlock()
-	return slices.Sorted(maps.Keys(registry.defaults))
+	registryLock.RLock()
+	defer registryLock.RUnlock()
+	return slices.Sorted(maps.Keys(registry))
 }
 
 // Defaults returns the default settings of a registered environment.
 func Defaults(name string) (Settings, error) {
-	registry.RLock()
-	defaults, found := registry.defaults[name]
-	registry.RUnlock()
-	if !found {
+	defaults := registered(name).defaults
+	if defaults == nil {
 		return nil, fmt.Errorf("unknown environment %q: choose from %s", name, strings.Join(Names(), ", "))
 	}
 	return defaults(), nil

@@ -41,22 +41,22 @@ func (in *Instance) repair(choices []int32, held []int) {
 	for _, device := range choices {
 		held[device]++
 	}
-	refuge := int32(-1)
+	target := int32(-1)
 	for t := len(choices) - 1; t >= 0; t-- {
 		from := choices[t]
 		if held[from] <= in.limit(int(from)) {
 			continue
 		}
-		if refuge < 0 || held[refuge] >= in.limit(int(refuge)) {
-			refuge = int32(in.Cloud())
+		if target < 0 || held[target] >= in.limit(int(target)) {
+			target = int32(in.Cloud())
 			for device, most := 0, 0; device < in.Cloud(); device++ {
 				if room := in.capacity - held[device]; held[device] > 0 && room > most {
-					refuge, most = int32(device), room
+					target, most = int32(device), room
 				}
 			}
 		}
-		choices[t] = refuge
+		choices[t] = target
 		held[from]--
-		held[refuge]++
+		held[target]++
 	}
 }

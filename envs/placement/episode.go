@@ -12,16 +12,16 @@ type episode struct {
 	instance   *Instance
 	assignment *Assignment
 	plan       plan
-	view       view
+	view
 	// unit is the plan's first price for an average task. Rewards and features are in this unit.
 	unit float64
 
 	next   []int32 // the next task of each unfinished job, in order
 	open   []int32 // the hosts on offer: those with room, and of the unused ones only the first of each kind
 	placed int
-	// slack is, for each job, what the plan would gain by moving the job's rest to its best host, as of the job's
-	// latest step. Crediting it at once keeps one job's recovery out of the rewards of the steps in between.
-	slack []float64
+	// moveGain is, for each job, what the plan would gain by moving the job's rest to its best host, as of the
+	// job's latest step. It is rewarded at once, so that it does not add noise to the rewards of other jobs' steps.
+	moveGain []float64
 
 	priced                int32 // the task that restPrices is for, or -1
 	restPrices, ownPrices []float64
@@ -29,17 +29,18 @@ type episode struct {
 
 // Start implements [envs.Instance].
 func (in *Instance) Start(_ context.Context, weight envs.Weight) (envs.Episode, error) {
-	e := &episode{instance: in, assignment: in.OnCloud(), plan: newPlan(in, weight), slack: make([]float64, in.data.Jobs), priced: -1}
+	e := &episode{instance: in, assignment: in.OnCloud(), plan: newPlan(in, weight), priced: -1}
+	e.moveGain = make([]float64, in.data.Jobs)
 	e.restPrices, e.ownPrices = make([]float64, len(e.plan.hosts)+1), make([]float64, len(e.plan.hosts)+1)
 	// A device that costs nothing would make the unit zero, and every other choice infinitely bad.
-	if e.unit = max(e.plan.rate, slices.Max(e.plan.rates)/1000); e.unit == 0 {
+	if e.unit = max(e.plan.meanTaskPrice, slices.Max(e.plan.taskPrices)/1000); e.unit == 0 {
 		e.unit = 1
 	}
 	for job := range in.data.Jobs {
 		e.next = append(e.next, int32(job*in.length))
 	}
 	for i, h := range e.plan.hosts {
-		if h.twin < 0 {
+		if h.previous < 0 {
 			e.open = append(e.open, int32(i))
 		}
 	}
@@ -79,30 +80,30 @@ func (e *episode) Step(_ context.Context, candidate, option int) (envs.Outcome, 
 	}
 	task, host := e.next[candidate], e.open[option]
 	job, prices := e.instance.job(task), e.priceRest(task)
-	gain := prices[e.plan.at[task]] - prices[host] - e.slack[job]
+	gain := prices[e.plan.at[task]] - prices[host] - e.moveGain[job]
 	e.plan.moveRest(task, host)
 	e.assignment.Move(task, e.plan.hosts[host].device)
 	e.occupy(option)
 
-	e.slack[job], e.priced = 0, -1
+	e.moveGain[job], e.priced = 0, -1
 	if e.instance.rest[task].tasks == 1 {
 		e.next = slices.Delete(e.next, candidate, candidate+1)
 	} else {
 		prices = e.priceRest(task + 1)
-		e.slack[job] = prices[host] - e.lowest(prices)
+		e.moveGain[job] = prices[host] - e.lowest(prices)
 		e.next[candidate]++
 	}
 	e.notePlaced(candidate, task, host)
-	return envs.Outcome{Reward: (gain + e.slack[job]) / e.unit, Done: len(e.next) == 0}, nil
+	return envs.Outcome{Reward: (gain + e.moveGain[job]) / e.unit, Done: len(e.next) == 0}, nil
 }
 
-// occupy counts a task on a host. The first opens the host's next twin, and the last closes the host.
+// occupy counts a task on a host. Its first task puts the next identical host on offer, and its last withdraws it.
 func (e *episode) occupy(option int) {
 	index := e.open[option]
 	h := &e.plan.hosts[index]
 	if h.free == e.instance.capacity {
-		if twin := slices.IndexFunc(e.plan.hosts, func(other host) bool { return other.twin == index }); twin >= 0 {
-			e.open = append(e.open, int32(twin))
+		if next := slices.IndexFunc(e.plan.hosts, func(o host) bool { return o.previous == index }); next >= 0 {
+			e.open = append(e.open, int32(next))
 		}
 	}
 	e.placed++

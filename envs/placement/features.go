@@ -17,128 +17,137 @@ const (
 
 // view holds what the policy sees. Every feature is relative to the instance, so that one policy serves all sizes.
 type view struct {
-	nodes, candidates, options []float32
-	state                      [stateFeatures]float32
-	ids                        []int32
-	traits                     []traits   // of each host, and then of the pool
-	prospects                  []prospect // of each job
-	stale                      bool       // the prospects are out of date
-	waiting                    []int32    // each task's predecessors that are not yet placed
-	outdated                   []int32    // tasks whose features, if they are candidates, have changed
+	feature.Tables
+	ids        []int32
+	hostGaps   []hostGap     // of each host, and then of the pool
+	priorities []jobPriority // of each job
+	stale      bool          // the priorities are out of date
+	waiting    []int32       // each task's predecessors that are not yet placed
+	outdated   []int32       // tasks whose features, if they are candidates, have changed
 }
 
-// traits compare a host with the best one, and hold for a whole episode.
-type traits struct{ slightlyDearer, dearer, further float32 }
+// hostGap is how far a host is behind the best in its price for a mean task, on two scales, and in latency. It
+// holds for a whole episode.
+type hostGap struct{ priceFine, price, latency float32 }
 
-// prospect is zero for a job that has begun. Otherwise it says what the plan would gain by beginning the job on
+// jobPriority is zero for a job that has begun. Otherwise it says what the plan would gain by beginning the job on
 // its best host, and how much worse the second best is.
-type prospect struct{ waits, gain, regret float32 }
+type jobPriority struct{ notBegun, gain, regret float32 }
 
 func (e *episode) startView() {
-	in, v := e.instance, &e.view
-	v.nodes, v.waiting = make([]float32, 0, in.Tasks()*nodeFeatures), make([]int32, in.Tasks())
-	meanWork := max(in.whole.work/in.whole.tasks, math.SmallestNonzeroFloat64)
-	for t, work := range in.data.Work {
-		before, after := len(in.predecessors.Of(int32(t))), len(in.successors.Of(int32(t)))
-		v.waiting[t] = int32(before)
-		v.nodes = append(v.nodes,
-			2*feature.Squash(work, meanWork), 2*feature.Squash(float64(before), 2), 2*feature.Squash(float64(after), 2), feature.Flag(before == 0),
-			float32(in.rest[t].tasks)/float32(in.length), float32(t)/float32(in.Tasks()),
-			0, 0) // set by notePlaced
+	in, hosts := e.instance, e.plan.hosts
+	e.waiting = make([]int32, in.Tasks())
+	for t := range e.waiting {
+		e.waiting[t] = int32(len(in.predecessors.Of(int32(t))))
 	}
-
-	v.prospects, v.stale = make([]prospect, in.data.Jobs), true
-	v.candidates = make([]float32, in.data.Jobs*candidateFeatures)
-	hosts := e.plan.hosts
-	best, nearest := slices.Min(e.plan.rates), hosts[0].perHop
+	e.priorities, e.stale = make([]jobPriority, in.data.Jobs), true
+	e.CandidateRows.Values = make([]float32, in.data.Jobs*candidateFeatures)
+	best, nearest := slices.Min(e.plan.taskPrices), hosts[0].perHop
 	for _, h := range hosts {
 		nearest = min(nearest, h.perHop)
 	}
-	v.traits = make([]traits, len(hosts)+1)
+	e.hostGaps = make([]hostGap, len(hosts)+1)
 	for i, h := range hosts {
-		excess := e.plan.rates[i] - best
-		v.traits[i] = traits{feature.Squash(excess, e.unit/50), feature.Squash(excess, e.unit), feature.Squash(h.perHop-nearest, 4*e.unit)}
+		gap, excess := &e.hostGaps[i], e.plan.taskPrices[i]-best
+		gap.priceFine, gap.price = feature.Squash(excess, e.unit/50), feature.Squash(excess, e.unit)
+		gap.latency = feature.Squash(h.perHop-nearest, 4*e.unit)
+	}
+}
+
+func (e *episode) Graph() envs.Graph {
+	if e.NodeRows.Values == nil {
+		e.describeNodes()
+	}
+	return envs.Graph{Nodes: e.instance.Tasks(), Features: e.NodeRows.Values, Edges: e.instance.data.Edges}
+}
+
+func (e *episode) describeNodes() {
+	in, row := e.instance, &e.NodeRows
+	row.Values = make([]float32, 0, in.Tasks()*nodeFeatures)
+	meanWork := max(in.whole.work/in.whole.tasks, math.SmallestNonzeroFloat64)
+	for t, work := range in.data.Work {
+		before, after := float64(len(in.predecessors.Of(int32(t)))), float64(len(in.successors.Of(int32(t))))
+		row.Add("work", 2*feature.Squash(work, meanWork)).Add("predecessors", 2*feature.Squash(before, 2))
+		row.Add("successors", 2*feature.Squash(after, 2)).Add("is_root", feature.Flag(before == 0))
+		row.Add("job_left", float32(in.rest[t].tasks)/float32(in.length)).Add("index", float32(t)/float32(in.Tasks()))
+		row.Add("is_placed", 0).Add("host_price_gap", 0) // set by notePlaced
 	}
 }
 
 // notePlaced follows a step. The candidate has moved on to its job's next task, or is gone.
 func (e *episode) notePlaced(candidate int, task, host int32) {
-	v := &e.view
-	row := v.nodes[int(task)*nodeFeatures:]
 	if job := e.instance.job(task); int(task) == job*e.instance.length {
-		v.prospects[job], v.stale = prospect{}, true
+		e.priorities[job], e.stale = jobPriority{}, true
 	}
-	row[6], row[7] = 1, v.traits[host].dearer
-	if len(v.candidates) > len(e.next)*candidateFeatures {
-		v.candidates = slices.Delete(v.candidates, candidate*candidateFeatures, (candidate+1)*candidateFeatures)
+	row := e.Graph().Features[int(task)*nodeFeatures:]
+	row[6], row[7] = 1, e.hostGaps[host].price // is_placed and host_price_gap
+	if rows := &e.CandidateRows; len(rows.Values) > len(e.next)*candidateFeatures {
+		rows.Values = slices.Delete(rows.Values, candidate*candidateFeatures, (candidate+1)*candidateFeatures)
 	}
-	v.outdated = append(v.outdated, task+1)
+	e.outdated = append(e.outdated, task+1)
 	for _, s := range e.instance.successors.Of(task) {
-		if v.waiting[s]--; s != task+1 {
-			v.outdated = append(v.outdated, s)
+		if e.waiting[s]--; s != task+1 {
+			e.outdated = append(e.outdated, s)
 		}
 	}
-}
-
-func (e *episode) Graph() envs.Graph {
-	return envs.Graph{Nodes: e.instance.Tasks(), Features: e.view.nodes, Edges: e.instance.data.Edges}
 }
 
 // describeCandidate rewrites one candidate's features.
 func (e *episode) describeCandidate(candidate int) {
-	v, task := &e.view, e.next[candidate]
+	task, row := e.next[candidate], e.CandidateRows.From(candidate*candidateFeatures)
 	job := e.instance.job(task)
-	p := v.prospects[job]
-	*(*[candidateFeatures]float32)(v.candidates[candidate*candidateFeatures:]) = [...]float32{
-		feature.Flag(v.waiting[task] > 0), feature.Squash(e.slack[job], e.unit), v.traits[e.plan.at[task]].dearer, p.waits, p.gain, p.regret,
-	}
+	p := e.priorities[job]
+	row.Add("awaits_predecessor", feature.Flag(e.waiting[task] > 0)).Squash("move_gain", e.moveGain[job], e.unit)
+	row.Add("planned_host_price_gap", e.hostGaps[e.plan.at[task]].price)
+	row.Add("job_not_begun", p.notBegun).Add("begin_gain", p.gain).Add("second_host_regret", p.regret)
 }
 
 func (e *episode) Candidates() envs.Candidates {
-	v := &e.view
-	if v.stale {
-		e.survey()
+	if e.stale {
+		e.updatePriorities()
 	}
-	for _, task := range v.outdated {
+	for _, task := range e.outdated {
 		if candidate, offered := slices.BinarySearch(e.next, task); offered {
 			e.describeCandidate(candidate)
 		}
 	}
-	v.outdated = v.outdated[:0]
-	var slack float64
-	for _, own := range e.slack {
-		slack += own
+	e.outdated = e.outdated[:0]
+	var gain float64
+	for _, own := range e.moveGain {
+		gain += own
 	}
-	v.state = [stateFeatures]float32{1 - float32(e.placed)/float32(len(v.waiting)), feature.Squash(slack/float64(len(e.slack)), e.unit)}
-	return envs.Candidates{Nodes: e.next, Features: v.candidates, State: v.state[:]}
+	e.StateRow.Reset().Add("tasks_left", 1-float32(e.placed)/float32(len(e.waiting)))
+	e.StateRow.Squash("mean_move_gain", gain/float64(len(e.moveGain)), e.unit)
+	return envs.Candidates{Nodes: e.next, Features: e.CandidateRows.Values, State: e.StateRow.Values}
 }
 
+// Options compares each host with the best for the rest of the task's job, and for the task alone.
 func (e *episode) Options(candidate int) envs.Options {
-	v, task := &e.view, e.next[candidate]
+	task, row := e.next[candidate], e.OptionRows.Reset()
 	rest, own := e.priceRest(task), e.ownPrices
 	e.plan.priceTask(own, task)
 	bestRest, bestOwn := e.lowest(rest), e.lowest(own)
-	v.ids, v.options = v.ids[:0], v.options[:0]
+	e.ids = e.ids[:0]
 	for _, h := range e.open {
-		var taken float32
+		var occupancy float32
 		if pool := e.plan.pool; pool != nil {
-			taken = float32(min(pool.held[h]/pool.limit[h], 2))
+			occupancy = float32(min(pool.held[h]/pool.limit[h], 2))
 		}
-		gap, t := rest[h]-bestRest, v.traits[h]
-		v.ids = append(v.ids, e.plan.hosts[h].device)
-		v.options = append(v.options,
-			feature.Squash(gap, e.unit/10), feature.Squash(gap, 2*e.unit), feature.Squash(gap, 40*e.unit), feature.Squash(own[h]-bestOwn, 4*e.unit),
-			feature.Flag(h == e.plan.at[task]), taken, t.slightlyDearer, t.dearer, t.further)
+		regret, gap := rest[h]-bestRest, e.hostGaps[h]
+		e.ids = append(e.ids, e.plan.hosts[h].device)
+		row.Squash("job_regret_fine", regret, e.unit/10).Squash("job_regret", regret, 2*e.unit)
+		row.Squash("job_regret_coarse", regret, 40*e.unit).Squash("task_regret", own[h]-bestOwn, 4*e.unit)
+		row.Add("is_planned_host", feature.Flag(h == e.plan.at[task])).Add("occupancy", occupancy)
+		row.Add("price_gap_fine", gap.priceFine).Add("price_gap", gap.price).Add("latency_gap", gap.latency)
 	}
-	return envs.Options{IDs: v.ids, Features: v.options}
+	return envs.Options{IDs: e.ids, Features: row.Values}
 }
 
-// survey works out the prospects of the jobs that have not begun. They change little but when another begins.
-func (e *episode) survey() {
-	in := e.instance
+// updatePriorities prices the jobs that have not begun. Their prices change little except when another job begins.
+func (e *episode) updatePriorities() {
 	for candidate, task := range e.next {
-		job := in.job(task)
-		if int(task) != job*in.length {
+		job := e.instance.job(task)
+		if int(task) != job*e.instance.length {
 			continue
 		}
 		prices, best, second := e.priceRest(task), math.Inf(1), math.Inf(1)
@@ -148,8 +157,9 @@ func (e *episode) survey() {
 		if len(e.open) == 1 {
 			second = best
 		}
-		e.view.prospects[job] = prospect{waits: 1, gain: feature.Squash(prices[e.plan.at[task]]-best, 4*e.unit), regret: feature.Squash(second-best, 2*e.unit)}
+		gain := feature.Squash(prices[e.plan.at[task]]-best, 4*e.unit)
+		e.priorities[job] = jobPriority{notBegun: 1, gain: gain, regret: feature.Squash(second-best, 2*e.unit)}
 		e.describeCandidate(candidate)
 	}
-	e.view.stale = false
+	e.stale = false
 }

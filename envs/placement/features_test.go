@@ -21,8 +21,8 @@ func TestCandidatesAreUpToDate(t *testing.T) {
 			for candidate := range e.next {
 				e.describeCandidate(candidate)
 			}
-			if len(kept) != len(e.next)*candidateFeatures || !slices.Equal(kept, e.view.candidates) {
-				t.Fatalf("capacity %d, after %d steps: got %v, want %v", capacity, e.placed, kept, e.view.candidates)
+			if len(kept) != len(e.next)*candidateFeatures || !slices.Equal(kept, e.CandidateRows.Values) {
+				t.Fatalf("capacity %d, after %d steps: got %v, want %v", capacity, e.placed, kept, e.CandidateRows.Values)
 			}
 			candidate := rng.IntN(len(e.next))
 			if _, err := e.Step(t.Context(), candidate, rng.IntN(len(e.Options(candidate).IDs))); err != nil {

@@ -18,7 +18,8 @@ func priceWeights(in *Instance, weight envs.Weight) (time, cost float64) {
 	low, high := in.whole.on(in.data.Devices[0]), envs.Objectives{}
 	for _, d := range in.data.Devices {
 		o := in.whole.on(d)
-		low, high = envs.Objectives{Time: min(low.Time, o.Time), Cost: min(low.Cost, o.Cost)}, envs.Objectives{Time: max(high.Time, o.Time), Cost: max(high.Cost, o.Cost)}
+		low.Time, low.Cost = min(low.Time, o.Time), min(low.Cost, o.Cost)
+		high.Time, high.Cost = max(high.Time, o.Time), max(high.Cost, o.Cost)
 	}
 	small := func(counted, other float64) float64 {
 		if counted == 0 || other == 0 {
@@ -37,7 +38,7 @@ type host struct {
 	device                   int32
 	perWork, perTask, perHop float64
 	free                     int   // how many more tasks can be placed on it
-	twin                     int32 // an earlier host of the same kind, or -1
+	previous                 int32 // the previous identical host, or -1
 }
 
 func (h *host) price(l load) float64 {
@@ -65,7 +66,8 @@ func newHosts(in *Instance, weight envs.Weight) (hosts []host) {
 		}
 		kinds[k] = members{m.count + 1, int32(len(hosts))}
 		hosts = append(hosts, host{
-			device: int32(index), perWork: time / d.Speed, perTask: cost * d.Cost, perHop: time * d.Latency, free: k.limit, twin: m.last,
+			device: int32(index), perWork: time / d.Speed, perTask: cost * d.Cost, perHop: time * d.Latency,
+			free: k.limit, previous: m.last,
 		})
 	}
 	return hosts
@@ -75,14 +77,13 @@ func newHosts(in *Instance, weight envs.Weight) (hosts []host) {
 // unplaced tasks are taken to stay where its latest task went. A job that has not begun is taken to be on the best
 // single device or, under a capacity, in the pool. The plan shapes rewards and features; it places nothing.
 type plan struct {
-	instance *Instance
-	hosts    []host
-	pool     *pool     // nil without a capacity; as a host, its index is len(hosts)
-	at       []int32   // each task's host, real or planned
-	edgesTo  []float64 // scratch, by host
-	// rates is each host's price for an average task, and rate the plan's own at the start.
-	rates []float64
-	rate  float64
+	instance      *Instance
+	hosts         []host
+	pool          *pool     // nil without a capacity; as a host, its index is len(hosts)
+	at            []int32   // each task's host, real or planned
+	edgesTo       []float64 // scratch, by host
+	taskPrices    []float64 // each host's price for an average task
+	meanTaskPrice float64   // the plan's price for an average task, at the start
 }
 
 func newPlan(in *Instance, weight envs.Weight) plan {
@@ -91,13 +92,13 @@ func newPlan(in *Instance, weight envs.Weight) plan {
 	start := len(p.hosts)
 	if in.capacity < in.Tasks() {
 		p.pool = newPool(in, p.hosts)
-		p.rates, p.rate = p.pool.rates, p.pool.rate
+		p.taskPrices, p.meanTaskPrice = p.pool.taskPrices, p.pool.meanTaskPrice
 	} else {
 		for _, h := range p.hosts {
-			p.rates = append(p.rates, h.price(in.whole)/in.whole.tasks)
+			p.taskPrices = append(p.taskPrices, h.price(in.whole)/in.whole.tasks)
 		}
-		p.rate = slices.Min(p.rates)
-		start = slices.Index(p.rates, p.rate)
+		p.meanTaskPrice = slices.Min(p.taskPrices)
+		start = slices.Index(p.taskPrices, p.meanTaskPrice)
 	}
 	p.at = slices.Repeat([]int32{int32(start)}, in.Tasks())
 	return p
@@ -162,7 +163,8 @@ func (p *plan) priceRest(prices []float64, task int32) {
 	in, b := p.instance, boundary{plan: p}
 	job := in.job(task)
 	end := int32((job + 1) * in.length)
-	if before := in.predecessors.Of(task); int(task) > job*in.length && len(before) > 0 && before[len(before)-1] == task-1 {
+	before := in.predecessors.Of(task)
+	if int(task) > job*in.length && len(before) > 0 && before[len(before)-1] == task-1 {
 		b.enter(task - 1)
 	}
 	for _, e := range in.links.Of(int32(job)) {
@@ -175,7 +177,7 @@ func (p *plan) priceRest(prices []float64, task int32) {
 	}
 	b.price(prices, in.rest[task])
 	if p.pool != nil {
-		p.pool.addPressure(prices, int(p.at[task]), in.rest[task].tasks)
+		p.pool.addCongestion(prices, int(p.at[task]), in.rest[task].tasks)
 	}
 }
 

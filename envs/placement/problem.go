@@ -9,6 +9,7 @@ import (
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/internal/dataset"
+	"github.com/ppotrain/ppotrain/envs/internal/feature"
 	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/internal/setting"
 )
@@ -16,7 +17,10 @@ import (
 // Name is the environment's name in the registry.
 const Name = "placement"
 
-func init() { envs.Register(Name, func() envs.Settings { return DefaultSettings() }) }
+func init() {
+	about := envs.About{Features: feature.Names, Summarize: summarize}
+	envs.RegisterAbout(Name, func() envs.Settings { return DefaultSettings() }, about)
+}
 
 // Settings configure the problem.
 type Settings struct {
@@ -59,9 +63,36 @@ func (p *problem) Generate(rng *rand.Rand) (envs.Instance, error) {
 }
 
 func (p *problem) ReadDataset(path string) ([]envs.Instance, error) {
-	return dataset.Read(path, gen.ReadPlacements, func(data gen.Placement) (*Instance, error) { return newInstance(data, p.settings.Capacity), nil })
+	build := func(data gen.Placement) (*Instance, error) { return newInstance(data, p.settings.Capacity), nil }
+	return dataset.Read(path, gen.ReadPlacements, build)
 }
 
 func (*problem) WriteDataset(w io.Writer, count int, instance func(int) (envs.Instance, error)) error {
 	return gen.WritePlacements(w, count, dataset.Entries(instance, func(in *Instance) gen.Placement { return in.data }))
+}
+
+func summarize(path string) ([]envs.Fact, error) {
+	all, err := gen.ReadPlacements(path)
+	if err != nil {
+		return nil, err
+	}
+	var edges, work, speed, cost, latency dataset.Spread
+	for _, p := range all {
+		edges.Add(float64(len(p.Edges)))
+		for _, w := range p.Work {
+			work.Add(w)
+		}
+		for _, d := range p.Devices {
+			speed.Add(d.Speed)
+			cost.Add(d.Cost)
+			latency.Add(d.Latency)
+		}
+	}
+	devices := dataset.Count("fog_devices", "devices", len(all[0].Devices)-1)
+	devices.Text += " and the cloud"
+	return []envs.Fact{
+		dataset.Count("instances", "instances", len(all)), dataset.Count("jobs", "jobs", all[0].Jobs),
+		dataset.Count("tasks", "tasks", len(all[0].Work)), devices, edges.Fact("edges", "edges"), work.Fact("work", "work"),
+		speed.Fact("speed", "speed"), cost.Fact("cost", "cost"), latency.Fact("latency", "latency"),
+	}, nil
 }

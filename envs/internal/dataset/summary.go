@@ -1,0 +1,36 @@
+package dataset
+
+import (
+	"encoding/json"
+	"fmt"
+	"strconv"
+
+	"github.com/ppotrain/ppotrain/envs"
+)
+
+// Count states a whole number.
+func Count(key, label string, n int) envs.Fact {
+	return envs.Fact{Label: label, Text: strconv.Itoa(n), Key: key, Value: []byte(strconv.Itoa(n))}
+}
+
+// Spread is the range and the mean of some finite values.
+type Spread struct {
+	Min   float64 `json:"min"`
+	Mean  float64 `json:"mean"`
+	Max   float64 `json:"max"`
+	count float64
+}
+
+// Add counts a value.
+func (s *Spread) Add(v float64) {
+	if s.count++; s.count == 1 {
+		s.Min, s.Max = v, v
+	}
+	s.Min, s.Mean, s.Max = min(s.Min, v), s.Mean+(v-s.Mean)/s.count, max(s.Max, v)
+}
+
+// Fact states the spread.
+func (s *Spread) Fact(key, label string) envs.Fact {
+	value, _ := json.Marshal(s) // the values are finite
+	return envs.Fact{Label: label, Text: fmt.Sprintf("%.6g to %.6g, mean %.6g", s.Min, s.Max, s.Mean), Key: key, Value: value}
+}

@@ -1,0 +1,66 @@
+package feature
+
+import (
+	"context"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/ppotrain/ppotrain/envs"
+)
+
+// Rows holds features, row after row. Each value is added with its name, so that the two cannot fall out of step.
+// Every row must add the same distinct names in the same order.
+type Rows struct {
+	Values []float32
+	names  *[]string // nil except under [Names]
+}
+
+// Add appends a feature.
+func (r *Rows) Add(name string, value float32) *Rows {
+	if r.Values = append(r.Values, value); r.names != nil {
+		*r.names = append(*r.names, name)
+	}
+	return r
+}
+
+// Squash appends [Squash] of a quantity.
+func (r *Rows) Squash(name string, v, half float64) *Rows { return r.Add(name, Squash(v, half)) }
+
+// From returns rows that overwrite these from an index of Values on.
+func (r *Rows) From(index int) *Rows { return &Rows{r.Values[:index], r.names} }
+
+// Reset drops the values and keeps their memory.
+func (r *Rows) Reset() *Rows {
+	r.Values = r.Values[:0]
+	return r
+}
+
+// Tables holds all of an episode's features. An episode embeds it, and writes no row before it is asked for one.
+type Tables struct{ NodeRows, CandidateRows, OptionRows, StateRow Rows }
+
+func (t *Tables) tables() *Tables { return t }
+
+// Names is [envs.About.Features] for a problem whose episodes embed [Tables]. It asks for the first step of an
+// episode, and keeps the names in the first row of each table.
+func Names(problem envs.Problem) (n envs.FeatureNames, err error) {
+	instance, err := problem.Generate(rand.New(rand.NewPCG(1, 1)))
+	if err != nil {
+		return n, err
+	}
+	episode, err := instance.Start(context.Background(), 0.5)
+	if err != nil {
+		return n, err
+	}
+	t := episode.(interface{ tables() *Tables }).tables()
+	t.NodeRows.names, t.CandidateRows.names = &n.Node, &n.Candidate
+	t.OptionRows.names, t.StateRow.names = &n.Option, &n.State
+	episode.Graph()
+	episode.Candidates()
+	episode.Options(0)
+	for _, names := range []*[]string{&n.Node, &n.Candidate, &n.Option} {
+		if width := slices.Index((*names)[1:], (*names)[0]) + 1; width > 0 {
+			*names = (*names)[:width]
+		}
+	}
+	return n, nil
+}
