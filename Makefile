@@ -53,9 +53,9 @@ generate:
 models: workflow-model jobshop-model
 
 workflow-model: build
-	bin/ppotrain pareto --config internal/builtin/workflow.yaml --dir runs/models/workflow
-	cp runs/models/workflow/models/wany.safetensors internal/builtin/workflow.safetensors
+	bin/ppotrain pareto --config models/builtin/workflow.yaml --dir runs/models/workflow
+	cp runs/models/workflow/models/wany.safetensors models/builtin/workflow.safetensors
 
 jobshop-model: build
-	bin/ppotrain train --config internal/builtin/jobshop.yaml --dir runs/models/jobshop
-	cp runs/models/jobshop/models/w100.safetensors internal/builtin/jobshop.safetensors
+	bin/ppotrain train --config models/builtin/jobshop.yaml --dir runs/models/jobshop
+	cp runs/models/jobshop/models/w100.safetensors models/builtin/jobshop.safetensors

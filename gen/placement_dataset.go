@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/gen/internal/npz"
 	"github.com/ppotrain/ppotrain/internal/fault"
-	"github.com/ppotrain/ppotrain/internal/npz"
 )
 
 // ReadPlacements reads a dataset of the arrays times [S,J,J], adj [S,N,N] and feat [S,D+1,4], in any real or

@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"github.com/ppotrain/ppotrain/envs"
-	"github.com/ppotrain/ppotrain/internal/npz"
+	"github.com/ppotrain/ppotrain/gen/internal/npz"
 	"github.com/ppotrain/ppotrain/internal/reference"
 )
 

@@ -6,8 +6,8 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/ppotrain/ppotrain/gen/internal/npz"
 	"github.com/ppotrain/ppotrain/internal/fault"
-	"github.com/ppotrain/ppotrain/internal/npz"
 )
 
 // A workflow dataset has an array for each part, with the instances' rows one after another, and the array sizes,

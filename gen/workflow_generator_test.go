@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ppotrain/ppotrain/internal/npz"
+	"github.com/ppotrain/ppotrain/gen/internal/npz"
 	"github.com/ppotrain/ppotrain/internal/setting"
 )
 

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/ppotrain/ppotrain/gen/internal/dag"
+	"github.com/ppotrain/ppotrain/gen/internal/npz"
 	"github.com/ppotrain/ppotrain/internal/fault"
-	"github.com/ppotrain/ppotrain/internal/npz"
 )
 
 // Workload is an instance of the cluster problem.

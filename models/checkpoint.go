@@ -10,7 +10,6 @@ import (
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/gnn"
-	"github.com/ppotrain/ppotrain/internal/builtin"
 	"github.com/ppotrain/ppotrain/internal/tensorfile"
 )
 
@@ -114,7 +113,7 @@ func (c *Checkpoint) Fits(env string, shape envs.Shape) error {
 // were trained on generated instances alone.
 func Builtin(name string) (*Checkpoint, error) {
 	c := new(Checkpoint)
-	data, err := builtin.Checkpoint(name)
+	data, err := builtin.ReadFile("builtin/" + name + ".safetensors")
 	if err == nil {
 		err = c.UnmarshalBinary(data)
 	}

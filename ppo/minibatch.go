@@ -1,6 +1,6 @@
 package ppo
 
-import "github.com/ppotrain/ppotrain/internal/seed"
+import "github.com/ppotrain/ppotrain/internal/parallel"
 
 // Episodes are cut into pieces, which are shuffled and dealt into minibatches. A minibatch goes through the tape in
 // chunks of a few pieces. These sizes fix the order in which gradients are summed, and so a run's exact bytes.
@@ -39,7 +39,7 @@ func cutPieces(episodes []trajectory) (pieces []piece) {
 
 // minibatches shuffles the pieces in place, and divides them into an epoch's minibatches.
 func (t *Trainer) minibatches(pieces []piece, epoch int) [][]piece {
-	rng := seed.Minibatches.Rand(t.config.Seed, t.optimizer.Updates, epoch)
+	rng := parallel.MinibatchStream.Rand(t.config.Seed, t.optimizer.Updates, epoch)
 	rng.Shuffle(len(pieces), func(i, j int) { pieces[i], pieces[j] = pieces[j], pieces[i] })
 	return divide(pieces, t.config.Minibatches)
 }

@@ -6,7 +6,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/ppotrain/ppotrain/envs"
-	"github.com/ppotrain/ppotrain/internal/seed"
+	"github.com/ppotrain/ppotrain/internal/parallel"
 	"github.com/ppotrain/ppotrain/models"
 )
 
@@ -33,8 +33,8 @@ func (t *Trainer) remoteSource(ctx context.Context) (func(env int) (setup, error
 	for env := range tickets {
 		group := env / t.config.Group
 		tickets[env] = Ticket{
-			InstanceSeed: seed.Training.Text(t.config.Seed, update, group), Weight: t.weightOf(group, seed.Weights.Rand(t.config.Seed, update, group)),
-			NewSampler: func() *rand.Rand { return seed.Actions.Rand(t.config.Seed, update, env) },
+			InstanceSeed: parallel.TrainingStream.Text(t.config.Seed, update, group), Weight: t.weightOf(group, parallel.WeightStream.Rand(t.config.Seed, update, group)),
+			NewSampler: func() *rand.Rand { return parallel.ActionStream.Rand(t.config.Seed, update, env) },
 		}
 	}
 	instances, err := t.remote(ctx, t.model, tickets)

@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"github.com/ppotrain/ppotrain/envs"
-	"github.com/ppotrain/ppotrain/internal/seed"
+	"github.com/ppotrain/ppotrain/internal/parallel"
 )
 
 // setup is what an episode starts from.
@@ -24,7 +24,7 @@ func (t *Trainer) source(ctx context.Context) (func(env int) (setup, error), err
 	groups := make([]func() (setup, error), t.groups())
 	for group := range groups {
 		groups[group] = sync.OnceValues(func() (setup, error) {
-			rng := seed.Training.Rand(t.config.Seed, t.optimizer.Updates, group)
+			rng := parallel.TrainingStream.Rand(t.config.Seed, t.optimizer.Updates, group)
 			instance, err := t.problem.Generate(rng)
 			return setup{instance, t.weightOf(group, rng)}, err
 		})

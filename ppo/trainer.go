@@ -7,7 +7,6 @@ import (
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/internal/parallel"
-	"github.com/ppotrain/ppotrain/internal/seed"
 	"github.com/ppotrain/ppotrain/models"
 )
 
@@ -106,7 +105,7 @@ func (t *Trainer) collect(ctx context.Context) error {
 		}
 		initial := episode.Objectives()
 		t.episodes[env].reset()
-		solution, err := t.workers[worker].player.play(ctx, episode, s.weight, seed.Actions.Rand(t.config.Seed, t.optimizer.Updates, env), &t.episodes[env])
+		solution, err := t.workers[worker].player.play(ctx, episode, s.weight, parallel.ActionStream.Rand(t.config.Seed, t.optimizer.Updates, env), &t.episodes[env])
 		if err != nil {
 			return fmt.Errorf("environment %d: %w", env, err)
 		}

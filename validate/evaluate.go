@@ -10,7 +10,6 @@ import (
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/internal/parallel"
-	"github.com/ppotrain/ppotrain/internal/seed"
 )
 
 // ErrNotApplicable is wrapped by a method's error for an instance that lacks what the method needs.
@@ -72,11 +71,11 @@ func (e Evaluation) Evaluate(ctx context.Context, method Method) ([]Answer, erro
 	err := parallel.Each(ctx, parallel.Workers(e.Threads), len(found), func(ctx context.Context, _, call int) (err error) {
 		i, start := call/calls, time.Now()
 		if method.Front != nil {
-			found[call], err = method.Front(ctx, e.Instances[i], seed.Evaluation.Rand(e.Seed, i, -1))
+			found[call], err = method.Front(ctx, e.Instances[i], parallel.EvaluationStream.Rand(e.Seed, i, -1))
 		} else {
 			// The stream follows the weight and not its place in the list, so a subset of weights gives the same points.
 			weight := e.Weights[call%calls]
-			found[call], err = method.Solve(ctx, e.Instances[i], weight, seed.Evaluation.Rand(e.Seed, i, int(weight*1e9)))
+			found[call], err = method.Solve(ctx, e.Instances[i], weight, parallel.EvaluationStream.Rand(e.Seed, i, int(weight*1e9)))
 		}
 		found[call], seconds[call] = nonDominatedSolutions(found[call]), time.Since(start).Seconds()
 		if err == nil && len(found[call]) == 0 {

@@ -13,7 +13,6 @@ import (
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/kernel"
 	"github.com/ppotrain/ppotrain/internal/parallel"
-	"github.com/ppotrain/ppotrain/internal/seed"
 	"github.com/ppotrain/ppotrain/internal/setting"
 	"github.com/ppotrain/ppotrain/models"
 	"github.com/ppotrain/ppotrain/ppo"
@@ -97,7 +96,7 @@ func (o *benchOptions) newTrainer(c *cli.Context) (*ppo.Trainer, error) {
 	if err := envs.Prepare(c.Context, problem, o.threads); err != nil {
 		return nil, err
 	}
-	model, err := models.New(s.Network, problem.Shape(), seed.Parameters.Rand(s.PPO.Seed, 0, 0))
+	model, err := models.New(s.Network, problem.Shape(), parallel.ParameterStream.Rand(s.PPO.Seed, 0, 0))
 	if err != nil {
 		return nil, err
 	}

@@ -17,7 +17,7 @@ import (
 	"github.com/ppotrain/ppotrain/envs/cluster/sim"
 	"github.com/ppotrain/ppotrain/envs/cluster/traces"
 	"github.com/ppotrain/ppotrain/internal/fault"
-	"github.com/ppotrain/ppotrain/internal/seed"
+	"github.com/ppotrain/ppotrain/internal/parallel"
 	"github.com/ppotrain/ppotrain/internal/setting"
 	"github.com/ppotrain/ppotrain/logs"
 	"github.com/ppotrain/ppotrain/ppo/sweep"
@@ -72,7 +72,7 @@ func (o *simulateOptions) simulate(c *cli.Context) error {
 	report := simulateReport{Version: reportVersion, Workload: o.workload, Synthetic: settings.Traces == "", GPUs: settings.Cluster.GPUs()}
 	var workload []sim.Request
 	if o.workload == "" {
-		workload, report.Workload = problem.Workload(seed.Dataset.Rand(o.seed, 0, 0)), fmt.Sprintf("a made-up workload (seed %d)", o.seed)
+		workload, report.Workload = problem.Workload(parallel.DatasetStream.Rand(o.seed, 0, 0)), fmt.Sprintf("a made-up workload (seed %d)", o.seed)
 	} else if workload, err = sim.ReadWorkload(o.workload, problem.Traces(), settings.Cluster); err != nil {
 		return fault.Input(err)
 	}

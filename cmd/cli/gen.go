@@ -13,7 +13,7 @@ import (
 	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
 	"github.com/ppotrain/ppotrain/internal/fault"
-	"github.com/ppotrain/ppotrain/internal/seed"
+	"github.com/ppotrain/ppotrain/internal/parallel"
 	"github.com/ppotrain/ppotrain/internal/setting"
 )
 
@@ -69,7 +69,7 @@ func (o *genOptions) generate(c *cli.Context) error {
 			if err := c.Err(); err != nil {
 				return nil, err
 			}
-			return problem.Generate(seed.Dataset.Rand(o.seed, 0, i))
+			return problem.Generate(parallel.DatasetStream.Rand(o.seed, 0, i))
 		})
 	})
 	if err != nil {

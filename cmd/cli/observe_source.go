@@ -16,7 +16,7 @@ import (
 	"github.com/ppotrain/ppotrain/cmd/cli/internal/wire"
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/internal/fault"
-	"github.com/ppotrain/ppotrain/internal/seed"
+	"github.com/ppotrain/ppotrain/internal/parallel"
 	"github.com/ppotrain/ppotrain/logs"
 	"github.com/ppotrain/ppotrain/ppo/sweep"
 )
@@ -35,7 +35,7 @@ func (s *instanceSource) at(index int) observe.Source {
 		if rng == nil && s.dataset != nil {
 			s.latest = s.dataset[index%len(s.dataset)]
 		} else {
-			s.latest, err = s.problem.Generate(cmp.Or(rng, seed.Dataset.Rand(s.seed, 0, index)))
+			s.latest, err = s.problem.Generate(cmp.Or(rng, parallel.DatasetStream.Rand(s.seed, 0, index)))
 		}
 		return s.latest, err
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/ppotrain/ppotrain/cmd/cli/internal/serve"
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/workflow"
-	"github.com/ppotrain/ppotrain/internal/seed"
+	"github.com/ppotrain/ppotrain/internal/parallel"
 	"github.com/ppotrain/ppotrain/internal/setting"
 	"github.com/ppotrain/ppotrain/logs"
 	"github.com/ppotrain/ppotrain/models"
@@ -27,7 +27,7 @@ func (o *serveOptions) subject(c *cli.Context, t *training) (s serve.Subject, er
 	case o.learn:
 		s.Dir = t.options.Dir
 	case o.untrained:
-		model, err := models.New(settings.Network, s.Problem.Shape(), seed.Parameters.Rand(settings.PPO.Seed, 0, 0))
+		model, err := models.New(settings.Network, s.Problem.Shape(), parallel.ParameterStream.Rand(settings.PPO.Seed, 0, 0))
 		if err != nil {
 			return s, err
 		}

@@ -1,4 +1,5 @@
-// Package parallel spreads numbered pieces of work over a fixed set of workers.
+// Package parallel spreads numbered pieces of work over a fixed set of workers. Each piece draws from a random
+// [Stream] of its own, so that a result does not depend on how many workers there are.
 package parallel
 
 import (

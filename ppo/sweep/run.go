@@ -13,7 +13,7 @@ import (
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
 	"github.com/ppotrain/ppotrain/internal/fault"
-	"github.com/ppotrain/ppotrain/internal/seed"
+	"github.com/ppotrain/ppotrain/internal/parallel"
 	"github.com/ppotrain/ppotrain/internal/tensorfile"
 	"github.com/ppotrain/ppotrain/logs"
 	"github.com/ppotrain/ppotrain/models"
@@ -64,7 +64,7 @@ func newRun(ctx context.Context, settings *Settings, options Options) (*run, err
 		return r, nil
 	}
 	for i := range settings.ValidationCount {
-		instance, err := problem.Generate(seed.Validation.Rand(settings.PPO.Seed, 0, i))
+		instance, err := problem.Generate(parallel.ValidationStream.Rand(settings.PPO.Seed, 0, i))
 		if errors.Is(err, envs.ErrNoInstances) {
 			if options.Remote == nil {
 				return nil, fault.Input(err)

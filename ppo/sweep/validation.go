@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/ppotrain/ppotrain/envs"
-	"github.com/ppotrain/ppotrain/internal/seed"
+	"github.com/ppotrain/ppotrain/internal/parallel"
 	"github.com/ppotrain/ppotrain/logs"
 	"github.com/ppotrain/ppotrain/ppo"
 	"github.com/ppotrain/ppotrain/validate"
@@ -55,7 +55,7 @@ func (t *training) answer(ctx context.Context, method validate.Method, weights [
 	answers, tickets := make([]validate.Answer, t.settings.ValidationCount), make([]ppo.Ticket, t.settings.ValidationCount)
 	for _, weight := range weights {
 		for i := range tickets {
-			tickets[i] = ppo.Ticket{InstanceSeed: seed.Validation.Text(t.settings.PPO.Seed, 0, i), Weight: weight}
+			tickets[i] = ppo.Ticket{InstanceSeed: parallel.ValidationStream.Text(t.settings.PPO.Seed, 0, i), Weight: weight}
 		}
 		played, err := t.options.Remote(ctx, t.state.latest.Model, tickets)
 		if err != nil {

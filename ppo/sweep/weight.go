@@ -11,7 +11,7 @@ import (
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
 	"github.com/ppotrain/ppotrain/internal/kernel"
-	"github.com/ppotrain/ppotrain/internal/seed"
+	"github.com/ppotrain/ppotrain/internal/parallel"
 	"github.com/ppotrain/ppotrain/internal/tensorfile"
 	"github.com/ppotrain/ppotrain/logs"
 	"github.com/ppotrain/ppotrain/models"
@@ -110,7 +110,7 @@ func (t *training) origin() (c *models.Checkpoint, err error) {
 	case t.base != nil:
 		c.Model, c.Parent = t.base.Model, t.baseHash
 	default:
-		c.Model, err = models.New(t.settings.Network, t.problem.Shape(), seed.Parameters.Rand(t.settings.PPO.Seed, 0, 0))
+		c.Model, err = models.New(t.settings.Network, t.problem.Shape(), parallel.ParameterStream.Rand(t.settings.PPO.Seed, 0, 0))
 	}
 	return c, err
 }

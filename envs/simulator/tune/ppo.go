@@ -7,7 +7,7 @@ import (
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/simulator"
-	"github.com/ppotrain/ppotrain/internal/seed"
+	"github.com/ppotrain/ppotrain/internal/parallel"
 	"github.com/ppotrain/ppotrain/models"
 	"github.com/ppotrain/ppotrain/ppo"
 )
@@ -45,7 +45,7 @@ func (s *search) train(ctx context.Context, attempt int) error {
 	config.Seed, config.Envs, config.Group, config.Minibatches, config.Epochs = s.rng.Uint64(), s.Batch, s.Batch, 1, 8
 	config.Gamma, config.Lambda, config.NormalizeAdvantages, config.ValueCoef = 1, 1, true, 0
 	config.LearningRate, config.DecayEvery, config.EntropyCoef = 0.01, 0, 0.03
-	model, err := models.New(network, game.Shape(), seed.Parameters.Rand(s.Seed, attempt, 0))
+	model, err := models.New(network, game.Shape(), parallel.ParameterStream.Rand(s.Seed, attempt, 0))
 	if err != nil {
 		return err
 	}

@@ -18,7 +18,6 @@ import (
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/simulator"
 	"github.com/ppotrain/ppotrain/internal/parallel"
-	"github.com/ppotrain/ppotrain/internal/seed"
 	"github.com/ppotrain/ppotrain/internal/setting"
 	"github.com/ppotrain/ppotrain/validate"
 )
@@ -83,7 +82,7 @@ func Search(ctx context.Context, subject Subject, method string, config Config) 
 	if err := config.Validate(); err != nil {
 		return nil, err
 	}
-	s := &search{Config: config, subject: subject, space: subject.Space(), rng: seed.Evaluation.Rand(config.Seed, 0, 0), index: map[string]int{}}
+	s := &search{Config: config, subject: subject, space: subject.Space(), rng: parallel.EvaluationStream.Rand(config.Seed, 0, 0), index: map[string]int{}}
 	if s.Budget = int(min(float64(s.Budget), s.space.Size())); s.MaxSteps == 0 {
 		s.MaxSteps = 1000 * s.Budget
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/ppotrain/ppotrain/cmd/cli/internal/rpc"
 	"github.com/ppotrain/ppotrain/cmd/cli/internal/wire"
 	"github.com/ppotrain/ppotrain/envs"
-	"github.com/ppotrain/ppotrain/internal/seed"
+	"github.com/ppotrain/ppotrain/internal/parallel"
 )
 
 // ErrFinished is what Play returns once the agent has finished learning.
@@ -135,7 +135,7 @@ func (o *Observer) play(ctx context.Context, agent *wire.DescribeResponse, sourc
 	g := &game{Observer: o, id: begun.GetEpisode(), encodeEvery: int(agent.GetEncodeEvery()), Played: Played{Weight: envs.Weight(begun.GetTimeWeight())}}
 	var rng *rand.Rand
 	if begun.GetInstanceSeed() != "" {
-		rng, err = seed.Parse(begun.GetInstanceSeed())
+		rng, err = parallel.ParseStream(begun.GetInstanceSeed())
 	}
 	var instance envs.Instance
 	if err == nil {

@@ -1,5 +1,4 @@
-// Package seed derives independent random streams from a run's seed.
-package seed
+package parallel
 
 import (
 	"encoding/binary"
@@ -12,14 +11,14 @@ type Stream uint64
 
 // The streams.
 const (
-	Parameters Stream = iota + 1
-	Training
-	Actions
-	Minibatches
-	Validation
-	Dataset
-	Evaluation
-	Weights
+	ParameterStream Stream = iota + 1
+	TrainingStream
+	ActionStream
+	MinibatchStream
+	ValidationStream
+	DatasetStream
+	EvaluationStream
+	WeightStream
 )
 
 // Rand returns the stream's generator for one pair of counters, such as an update and an environment.
@@ -36,8 +35,8 @@ func (s Stream) Text(seed uint64, major, minor int) string {
 	return fmt.Sprintf("%d/%d/%d/%d", seed, s, major, minor)
 }
 
-// Parse returns the generator that a text names.
-func Parse(text string) (*rand.Rand, error) {
+// ParseStream returns the generator that a text names.
+func ParseStream(text string) (*rand.Rand, error) {
 	var seed uint64
 	var s Stream
 	var major, minor int
