@@ -2,8 +2,9 @@
 
 package kernel
 
-// With vectorized a false constant, the compiler drops every call of the functions below.
-const vectorized = false
+// With these always false, nothing calls the functions below.
+func vectorized() bool { return false }
+func wide() bool       { return false }
 
 const noAssembly = "kernel: this build has no assembly"
 
@@ -18,3 +19,5 @@ func addRows(_, _ *float32, _, _ *int32, _ *float32, _, _, _, _, _, _ int) bool 
 func mismatch(_, _ *uint32, _ int) int                                          { panic(noAssembly) }
 func softmax(_, _ *float32, _ int) (_, _ float32)                               { panic(noAssembly) }
 func softmaxBackward(_, _, _ *float32, _ int, _, _, _, _ float32)               { panic(noAssembly) }
+
+var panel32Wide, panel16Wide, addRowsWide = panel32, panel16, addRows

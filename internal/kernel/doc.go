@@ -1,26 +1,33 @@
 // Package kernel holds the float32 loops that the network spends its time in.
 //
 // Matrices are row-major and contiguous. Each kernel has a portable Go form. On amd64 with AVX2 and FMA the
-// columns that fill whole vectors go to assembly instead, unless the purego build tag is set. On either path a
-// row's result depends on that row alone, so a row scores the same bits by itself as in a batch.
+// columns that fill whole vectors go to assembly instead, unless the purego build tag is set. With AVX-512 as
+// well, the products and [AddRows] use vectors twice as wide, and give the same bits. On every path a row's result
+// depends on that row alone, so a row scores the same bits by itself as in a batch.
 package kernel
 
 //go:generate go -C asm run . -out ../avx2_amd64.s -stubs ../avx2_amd64.go -pkg kernel
+//go:generate go -C asm run . -wide -out ../avx512_amd64.s -stubs ../avx512_amd64.go -pkg kernel
 
-// lanes is the number of float32 values in one vector.
+// lanes is the number of float32 values in one AVX2 vector.
 const lanes = 8
 
-// Path names the kernels in use: "avx2" or "portable". The two round differently.
+// Path names the kernels in use: "avx512", "avx2" or "portable". The first two give the same bits, and the last
+// rounds differently.
 func Path() string {
-	if vectorized {
+	switch {
+	case !vectorized():
+		return "portable"
+	case wide():
+		return "avx512"
+	default:
 		return "avx2"
 	}
-	return "portable"
 }
 
 // vectorColumns returns how many of a row's leading columns the assembly takes.
 func vectorColumns(width int) int {
-	if vectorized {
+	if vectorized() {
 		return width &^ (lanes - 1)
 	}
 	return 0

@@ -9,20 +9,21 @@ import (
 )
 
 // widths covers each panel, their combinations and columns left over for the portable path.
-var widths = []int{1, 3, 8, 13, 16, 24, 32, 33, 59, 96}
+var widths = []int{1, 3, 8, 13, 16, 24, 32, 33, 48, 59, 96}
 
 const guard = 12345
 
 // random returns n values between guards, which the test checks when it ends.
 func random(t *testing.T, rng *rand.Rand, n int) []float32 {
-	all := slices.Repeat([]float32{guard}, n+2*lanes)
-	inner := all[lanes : lanes+n : lanes+n]
+	margin := 2*lanes + rng.IntN(2*lanes) // at least the widest vector, at any alignment
+	all := slices.Repeat([]float32{guard}, n+2*margin)
+	inner := all[margin : margin+n : margin+n]
 	for i := range inner {
 		inner[i] = float32(rng.NormFloat64())
 	}
 	t.Cleanup(func() {
-		for i := range lanes {
-			if all[i] != guard || all[lanes+n+i] != guard {
+		for i := range margin {
+			if all[i] != guard || all[margin+n+i] != guard {
 				t.Fatalf("a kernel wrote outside a slice of %d", n)
 			}
 		}
@@ -37,6 +38,27 @@ func near(t *testing.T, what string, got, want []float32) {
 			t.Fatalf("%s: element %d is %g, want %g", what, i, got[i], want[i])
 		}
 	}
+}
+
+// randomProduct draws the values, and which of the options are on.
+func randomProduct(t *testing.T, rng *rand.Rand, m, n, k int) Product {
+	p := Product{
+		M: m, N: n, K: k, A: random(t, rng, m*k), B: random(t, rng, k*n),
+		TransposeA: rng.IntN(2) == 0, Accumulate: rng.IntN(3) == 0, ReLU: rng.IntN(2) == 0,
+	}
+	switch rng.IntN(3) {
+	case 0:
+		p.Bias = random(t, rng, n)
+	case 1:
+		p.Bias = random(t, rng, 3*n)
+		for range m {
+			p.BiasRows = append(p.BiasRows, rng.Int32N(3))
+		}
+	}
+	if rng.IntN(2) == 0 {
+		p.Gate = random(t, rng, m*n)
+	}
+	return p
 }
 
 // definition computes a product one element at a time in float64.
@@ -66,27 +88,14 @@ func definition(p Product, before []float32) []float32 {
 	return out
 }
 
-func TestProductMatchesDefinitionOnBothPaths(t *testing.T) {
+func TestProductMatchesDefinition(t *testing.T) { onEachPath(t, testProductMatchesDefinition) }
+
+func testProductMatchesDefinition(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	for _, n := range widths {
-		for m := range 13 {
+		for m := range 14 {
 			for _, k := range []int{0, 1, 7, depthBlock, 2*depthBlock + 5} {
-				p := Product{
-					M: m, N: n, K: k, A: random(t, rng, m*k), B: random(t, rng, k*n),
-					TransposeA: rng.IntN(2) == 0, Accumulate: rng.IntN(3) == 0, ReLU: rng.IntN(2) == 0,
-				}
-				switch rng.IntN(3) {
-				case 0:
-					p.Bias = random(t, rng, n)
-				case 1:
-					p.Bias = random(t, rng, 3*n)
-					for range m {
-						p.BiasRows = append(p.BiasRows, rng.Int32N(3))
-					}
-				}
-				if rng.IntN(2) == 0 {
-					p.Gate = random(t, rng, m*n)
-				}
+				p := randomProduct(t, rng, m, n, k)
 				got := random(t, rng, m*n)
 				want, portable := definition(p, got), slices.Clone(got)
 				p.Into(got)
@@ -104,6 +113,10 @@ func TestProductMatchesDefinitionOnBothPaths(t *testing.T) {
 }
 
 func TestRowHasTheSameBitsAloneAndBatched(t *testing.T) {
+	onEachPath(t, testRowHasTheSameBitsAloneAndBatched)
+}
+
+func testRowHasTheSameBitsAloneAndBatched(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	const m, k = 11, 9
 	for _, n := range widths {
@@ -118,7 +131,9 @@ func TestRowHasTheSameBitsAloneAndBatched(t *testing.T) {
 	}
 }
 
-func TestRowKernelsMatchPortable(t *testing.T) {
+func TestRowKernelsMatchPortable(t *testing.T) { onEachPath(t, testRowKernelsMatchPortable) }
+
+func testRowKernelsMatchPortable(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 3))
 	for _, width := range widths {
 		for _, rows := range []int{1, 2, 7} {
@@ -163,7 +178,9 @@ func TestRowKernelsMatchPortable(t *testing.T) {
 	}
 }
 
-func TestAddRowsRefusesRowsOutside(t *testing.T) {
+func TestAddRowsRefusesRowsOutside(t *testing.T) { onEachPath(t, testAddRowsRefusesRowsOutside) }
+
+func testAddRowsRefusesRowsOutside(t *testing.T) {
 	for _, index := range [][2]int32{{2, 0}, {0, 2}, {-1, 0}, {0, -1}} {
 		func() {
 			defer func() {
@@ -171,12 +188,14 @@ func TestAddRowsRefusesRowsOutside(t *testing.T) {
 					t.Errorf("rows %v were accepted", index)
 				}
 			}()
-			AddRows(make([]float32, 16, 64), make([]float32, 16, 64), 8, index[:1], index[1:], nil)
+			AddRows(make([]float32, 32, 64), make([]float32, 32, 64), 16, index[:1], index[1:], nil)
 		}()
 	}
 }
 
-func TestSoftmax(t *testing.T) {
+func TestSoftmax(t *testing.T) { onEachPath(t, testSoftmax) }
+
+func testSoftmax(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 4))
 	for n := 1; n < 40; n++ {
 		logits, p := random(t, rng, n), random(t, rng, n)
@@ -194,7 +213,9 @@ func TestSoftmax(t *testing.T) {
 	}
 }
 
-func TestSoftmaxBackward(t *testing.T) {
+func TestSoftmaxBackward(t *testing.T) { onEachPath(t, testSoftmaxBackward) }
+
+func testSoftmaxBackward(t *testing.T) {
 	const bonus, dLogProb, step = 0.3, -0.7, 1e-2
 	rng := rand.New(rand.NewPCG(1, 5))
 	for n := 1; n < 40; n++ {
@@ -222,7 +243,9 @@ func TestSoftmaxBackward(t *testing.T) {
 	}
 }
 
-func TestMismatch(t *testing.T) {
+func TestMismatch(t *testing.T) { onEachPath(t, testMismatch) }
+
+func testMismatch(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 6))
 	for n := range 40 {
 		a := random(t, rng, n)
@@ -236,7 +259,9 @@ func TestMismatch(t *testing.T) {
 }
 
 // A kernel that turned NaN into zero would hide a diverged network from the trainer.
-func TestNaNSurvives(t *testing.T) {
+func TestNaNSurvives(t *testing.T) { onEachPath(t, testNaNSurvives) }
+
+func testNaNSurvives(t *testing.T) {
 	x, out := make([]float32, 16), make([]float32, 16)
 	x[3] = float32(math.NaN())
 	(&Product{M: 1, N: 16, K: 1, A: one, B: x, ReLU: true}).Into(out)
@@ -247,18 +272,5 @@ func TestNaNSurvives(t *testing.T) {
 		if !math.IsNaN(float64(v)) {
 			t.Errorf("%s gave %g", name, v)
 		}
-	}
-}
-
-func BenchmarkProduct(b *testing.B) {
-	for _, p := range []Product{{M: 512, N: 32, K: 32}, {M: 9, N: 32, K: 32}, {M: 512, N: 32, K: 96}, {M: 32, N: 32, K: 4096, TransposeA: true}} {
-		b.Run(fmt.Sprintf("%dx%dx%d", p.M, p.N, p.K), func(b *testing.B) {
-			p.A, p.B = slices.Repeat(one, p.M*p.K), slices.Repeat(one, p.K*p.N)
-			dst := make([]float32, p.M*p.N)
-			for b.Loop() {
-				p.Into(dst)
-			}
-			b.ReportMetric(2*float64(p.M*p.N*p.K)*float64(b.N)/float64(b.Elapsed().Nanoseconds()), "GFLOP/s")
-		})
 	}
 }

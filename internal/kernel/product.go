@@ -49,7 +49,7 @@ func (p *Product) multiply(dst []float32, rowStep, depthStep int) {
 	}
 	dst = dst[:p.M*p.N]
 	columns := 0
-	if vectorized && p.K > 0 {
+	if vectorized() && p.K > 0 {
 		columns = p.multiplyPanels(dst, rowStep, depthStep)
 	}
 	if columns < p.N {
@@ -76,6 +76,7 @@ func (p *Product) multiplyPanels(dst []float32, rowStep, depthStep int) int {
 		}
 		startRows = &p.BiasRows[0]
 	}
+	step, rowStep, depthStep := 4*p.N, 4*rowStep, 4*depthStep // in bytes
 	column := 0
 	for p.N-column >= lanes {
 		start, startStep := &zeroRow[0], 0
@@ -90,14 +91,20 @@ func (p *Product) multiplyPanels(dst []float32, rowStep, depthStep int) int {
 		}
 		c, a, b := &dst[column], &p.A[0], &p.B[column]
 		switch left := p.N - column; {
-		case left >= 32:
-			panel32(c, a, b, start, gate, startRows, p.M, p.K, 4*p.N, 4*rowStep, 4*depthStep, 4*startStep, floor)
+		case left >= 32 && wide():
+			panel32Wide(c, a, b, start, gate, startRows, p.M, p.K, step, rowStep, depthStep, 4*startStep, floor)
 			column += 32
+		case left >= 32:
+			panel32(c, a, b, start, gate, startRows, p.M, p.K, step, rowStep, depthStep, 4*startStep, floor)
+			column += 32
+		case left >= 16 && wide():
+			panel16Wide(c, a, b, start, gate, startRows, p.M, p.K, step, rowStep, depthStep, 4*startStep, floor)
+			column += 16
 		case left >= 16:
-			panel16(c, a, b, start, gate, startRows, p.M, p.K, 4*p.N, 4*rowStep, 4*depthStep, 4*startStep, floor)
+			panel16(c, a, b, start, gate, startRows, p.M, p.K, step, rowStep, depthStep, 4*startStep, floor)
 			column += 16
 		default:
-			panel8(c, a, b, start, gate, startRows, p.M, p.K, 4*p.N, 4*rowStep, 4*depthStep, 4*startStep, floor)
+			panel8(c, a, b, start, gate, startRows, p.M, p.K, step, rowStep, depthStep, 4*startStep, floor)
 			column += 8
 		}
 	}

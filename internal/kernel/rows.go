@@ -16,7 +16,14 @@ func AddRows(dst, src []float32, width int, to, from []int32, scale []float32) {
 		if scale != nil {
 			scales, scaleStep = &scale[:len(to)][0], 4
 		}
-		if !addRows(&dst[0], &src[0], &to[0], &from[0], scales, scaleStep, len(to), len(dst)/width, len(src)/width, 4*width, 4*columns) {
+		var inside bool
+		d, s, dstRows, srcRows := &dst[0], &src[0], len(dst)/width, len(src)/width
+		if wide() && columns%(2*lanes) == 0 {
+			inside = addRowsWide(d, s, &to[0], &from[0], scales, scaleStep, len(to), dstRows, srcRows, 4*width, 4*columns)
+		} else {
+			inside = addRows(d, s, &to[0], &from[0], scales, scaleStep, len(to), dstRows, srcRows, 4*width, 4*columns)
+		}
+		if !inside {
 			panic("kernel: row index out of range")
 		}
 	}

@@ -20,7 +20,7 @@ func Softmax(p, logits []float32) float32 {
 	for i, v := range logits {
 		p[i] = v - top
 	}
-	if vectorized {
+	if vectorized() {
 		exp(&p[0], len(p))
 	} else {
 		expPortable(p)

@@ -1,9 +1,10 @@
-// Command asm generates the AVX2 kernels with avo. Run it through go generate in the parent folder.
+// Command asm generates the AVX2 and AVX-512 kernels with avo. Run it through go generate in the parent folder.
 //
 // Sizes named step or bytes are in bytes; the others count elements.
 package main
 
 import (
+	"flag"
 	"fmt"
 	"math"
 
@@ -12,13 +13,32 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-const vectorBytes = 32
+// wide selects AVX-512, of which the kernels use the foundation (AVX512F) alone.
+var wide = flag.Bool("wide", false, "generate the AVX-512 kernels, not those for AVX2")
+
+// These describe the instruction set being generated.
+var (
+	vector      = build.YMM // returns a new register
+	vectorBytes = 32
+	suffix      = "" // of each function's name
+)
 
 func main() {
+	flag.Parse()
 	build.ConstraintExpr("!purego")
-	panel(4, []int{3, 2, 1})
-	panel(2, []int{5, 2, 1})
-	panel(1, []int{5, 2, 1})
+	if *wide {
+		vector, vectorBytes, suffix = build.ZMM, 64, "Wide"
+		avx512()
+	} else {
+		avx2()
+	}
+	build.Generate()
+}
+
+func avx2() {
+	panel(32, []int{3, 2, 1})
+	panel(16, []int{5, 2, 1})
+	panel(8, []int{5, 2, 1})
 	dotRows()
 	addRows()
 	norm()
@@ -27,11 +47,19 @@ func main() {
 	softmax()
 	softmaxBackward()
 	mismatch()
-	build.Generate()
+}
+
+// avx512 has the kernels in which each lane keeps a sum of its own, so that the width has no effect on the result.
+// Those that add across lanes would have to keep the order of eight, which leaves them little to gain.
+func avx512() {
+	// A step scores about ten rows, and a short tile waits on its sums, so what is left over takes a single tile.
+	panel(32, []int{12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1})
+	panel(16, []int{12, 8, 4, 2, 1})
+	addRows()
 }
 
 func function(name, signature string) {
-	build.TEXT(name, build.NOSPLIT, signature)
+	build.TEXT(name+suffix, build.NOSPLIT, signature)
 	build.Pragma("noescape")
 }
 
@@ -52,27 +80,32 @@ func address(name string) operand.Mem {
 }
 
 func broadcast(from operand.Op) reg.VecVirtual {
-	v := build.YMM()
+	v := vector()
 	build.VBROADCASTSS(from, v)
 	return v
 }
 
 func zero() reg.VecVirtual {
-	v := build.YMM()
+	if *wide {
+		return constant(0) // avo takes VPXORD to read its register, and so never frees it
+	}
+	v := vector()
 	build.VXORPS(v, v, v)
 	return v
 }
 
 func load(from operand.Mem) reg.VecVirtual {
-	v := build.YMM()
+	v := vector()
 	build.VMOVUPS(from, v)
 	return v
 }
 
 func at(base reg.Register) operand.Mem { return operand.Mem{Base: base} }
 
-func indexed(base, offset reg.Register) operand.Mem {
-	return operand.Mem{Base: base, Index: offset, Scale: 1}
+func indexed(base, offset reg.Register) operand.Mem { return scaled(base, offset, 1) }
+
+func scaled(base, index reg.Register, scale uint8) operand.Mem {
+	return operand.Mem{Base: base, Index: index, Scale: scale}
 }
 
 // repeat emits a loop that runs body count times, at least once, and leaves count at zero.
@@ -94,7 +127,7 @@ func eachVector(label string, bytes operand.Op, body func(offset reg.Register)) 
 	build.JLT(operand.LabelRef(label))
 }
 
-// acrossLanes leaves the sum, or the like, of v's lanes in each of them.
+// acrossLanes leaves the sum, or the like, of v's eight lanes in each of them.
 func acrossLanes(combine func(...operand.Op), v reg.VecVirtual) {
 	other := build.YMM()
 	build.VPERM2F128(operand.U8(1), v, v, other)
@@ -110,7 +143,13 @@ func sumLanes(v reg.VecVirtual) { acrossLanes(build.VADDPS, v) }
 // keepWherePositive zeroes the lanes of v whose gate is not above zero.
 func keepWherePositive(v reg.VecVirtual, gate operand.Mem, zeros reg.VecVirtual) {
 	const lessThan = 0x11
-	mask := build.YMM()
+	if *wide {
+		mask := build.K()
+		build.VCMPPS(operand.U8(lessThan), gate, zeros, mask)
+		build.VMOVAPS_Z(v, mask, v)
+		return
+	}
+	mask := vector()
 	build.VCMPPS(operand.U8(lessThan), gate, zeros, mask)
 	build.VANDPS(mask, v, v)
 }

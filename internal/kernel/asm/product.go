@@ -14,9 +14,9 @@ type cursors struct {
 	step, rowStep, depthStep reg.Register
 }
 
-// panel emits the product for a strip of columns, vectors wide, in tiles of the given heights, tallest first.
-func panel(vectors int, heights []int) {
-	function(fmt.Sprintf("panel%d", 8*vectors),
+// panel emits the product for a strip of columns, in tiles of the given heights, tallest first.
+func panel(columns int, heights []int) {
+	function(fmt.Sprintf("panel%d", columns),
 		"func(c, a, b, start, gate *float32, startRows *int32, m, k, step, rowStep, depthStep, startStep int, floor float32)")
 	p := cursors{
 		c: integer("c"), a: integer("a"), start: integer("start"), gate: integer("gate"),
@@ -28,7 +28,7 @@ func panel(vectors int, heights []int) {
 		build.Label(name)
 		build.CMPQ(m, operand.U8(height))
 		build.JLT(operand.LabelRef(name + "_done"))
-		sums := p.begin(name, height, vectors)
+		sums := p.begin(name, height, 4*columns/vectorBytes)
 		p.accumulate(name, sums)
 		p.store(name, sums)
 		build.SUBQ(operand.U8(height), m)
@@ -65,27 +65,51 @@ func (p cursors) begin(name string, height, vectors int) [][]reg.VecVirtual {
 	return sums
 }
 
-func (p cursors) accumulate(name string, sums [][]reg.VecVirtual) {
-	a, b, k := build.GP64(), integer("b"), integer("k")
-	build.MOVQ(p.a, a)
-	rows := []operand.Mem{at(a), indexed(a, p.rowStep), {Base: a, Index: p.rowStep, Scale: 2}}
-	if len(sums) > len(rows) {
-		triple := build.GP64()
-		build.LEAQ(operand.Mem{Base: p.rowStep, Index: p.rowStep, Scale: 2}, triple)
-		rows = append(rows, indexed(a, triple), operand.Mem{Base: a, Index: p.rowStep, Scale: 4})
+// rows returns the addresses of the tile's rows of a, and the registers that move them along. One serves five rows.
+func (p cursors) rows(height int) (rows []operand.Mem, bases []reg.Register) {
+	triple := build.GP64()
+	if height > 3 {
+		build.LEAQ(scaled(p.rowStep, p.rowStep, 2), triple)
 	}
-	repeat(name+"_depth", k, func() {
-		left := make([]reg.VecVirtual, len(sums))
-		for i := range left {
-			left[i] = broadcast(rows[i])
+	for len(rows) < height {
+		a := build.GP64()
+		if len(rows) == 0 {
+			build.MOVQ(p.a, a)
+		} else {
+			build.LEAQ(rows[len(rows)-1], a)
+			build.ADDQ(p.rowStep, a)
 		}
-		for j := range sums[0] {
-			right := load(at(b).Offset(j * vectorBytes))
-			for i := range left {
-				build.VFMADD231PS(right, left[i], sums[i][j])
+		rows = append(rows,
+			at(a), indexed(a, p.rowStep), scaled(a, p.rowStep, 2), indexed(a, triple), scaled(a, p.rowStep, 4))
+		bases = append(bases, a)
+	}
+	return rows, bases
+}
+
+// accumulate adds the products to each sum in order of depth, so a tile's shape has no effect on the result.
+func (p cursors) accumulate(name string, sums [][]reg.VecVirtual) {
+	height, vectors := len(sums), len(sums[0])
+	rows, bases := p.rows(height)
+	b := integer("b")
+	repeat(name+"_depth", integer("k"), func() {
+		// The factors of the tile's shorter side stay in registers, and those of the longer pass through one.
+		left, right := make([]reg.VecVirtual, height), make([]reg.VecVirtual, vectors)
+		for n := range height * vectors {
+			i, j := n/vectors, n%vectors
+			if height < vectors {
+				i, j = n%height, n/height
 			}
+			if left[i] == nil {
+				left[i] = broadcast(rows[i])
+			}
+			if right[j] == nil {
+				right[j] = load(at(b).Offset(j * vectorBytes))
+			}
+			build.VFMADD231PS(right[j], left[i], sums[i][j])
 		}
-		build.ADDQ(p.depthStep, a)
+		for _, a := range bases {
+			build.ADDQ(p.depthStep, a)
+		}
 		build.ADDQ(p.step, b)
 	})
 	for range sums {

@@ -1,0 +1,92 @@
+package kernel
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"golang.org/x/sys/cpu"
+)
+
+var machine = cpu.X86
+
+// use hides the features that a faster path needs, until the test ends. It skips the test where it cannot.
+func use(tb testing.TB, path string) {
+	tb.Helper()
+	tb.Cleanup(func() { cpu.X86 = machine })
+	cpu.X86.HasAVX512F = machine.HasAVX512F && path == "avx512"
+	cpu.X86.HasAVX2 = machine.HasAVX2 && path != "portable"
+	if Path() != path {
+		tb.Skipf("this processor or build has no %s kernels", path)
+	}
+}
+
+func onEachPath(t *testing.T, test func(*testing.T)) {
+	for _, path := range []string{"avx512", "avx2", "portable"} {
+		t.Run(path, func(t *testing.T) {
+			use(t, path)
+			test(t)
+		})
+	}
+}
+
+// sameBits runs a kernel with AVX-512 on dst, and with AVX2 on a copy.
+func sameBits(t *testing.T, what string, dst []float32, kernel func(dst []float32)) {
+	t.Helper()
+	want := slices.Clone(dst)
+	use(t, "avx512")
+	kernel(dst)
+	use(t, "avx2")
+	kernel(want)
+	for i := range want {
+		if got, want := math.Float32bits(dst[i]), math.Float32bits(want[i]); got != want {
+			t.Fatalf("%s: element %d is %08x with AVX-512, and %08x with AVX2", what, i, got, want)
+		}
+	}
+}
+
+// spoil puts in each slice, now and then, a value that instructions are apt to treat differently.
+func spoil(rng *rand.Rand, all ...[]float32) {
+	odd := []float64{0, math.Copysign(0, -1), math.SmallestNonzeroFloat32, math.Inf(1), math.Inf(-1), math.NaN()}
+	for _, x := range all {
+		if len(x) > 0 && rng.IntN(3) == 0 {
+			x[rng.IntN(len(x))] = float32(odd[rng.IntN(len(odd))])
+		}
+	}
+}
+
+func TestWideProductGivesTheBitsOfAVX2(t *testing.T) {
+	rng := rand.New(rand.NewPCG(2, 1))
+	for m := 1; m <= 2*12+1; m++ { // every remainder of the tallest tile, alone and after it
+		for n := 1; n <= 2*32+lanes; n++ {
+			k := 1 + rng.IntN([]int{4, 40, 2*depthBlock + 5}[rng.IntN(3)])
+			p, dst := randomProduct(t, rng, m, n, k), random(t, rng, m*n)
+			spoil(rng, p.A, p.B, p.Bias, p.Gate, dst)
+			sameBits(t, fmt.Sprintf("%dx%dx%d", m, n, k), dst, p.Into)
+			sameBits(t, fmt.Sprintf("SumRows of %dx%d", k, n), random(t, rng, n), func(dst []float32) { SumRows(dst, p.B) })
+		}
+	}
+}
+
+func TestWideAddRowsGivesTheBitsOfAVX2(t *testing.T) {
+	rng := rand.New(rand.NewPCG(2, 2))
+	for width := 1; width <= 100; width++ {
+		dstRows, srcRows, entries := 1+rng.IntN(9), 1+rng.IntN(9), 1+rng.IntN(30)
+		to, from := randomRows(rng, entries, dstRows), randomRows(rng, entries, srcRows)
+		for _, scale := range [][]float32{nil, random(t, rng, entries)} {
+			dst, src := random(t, rng, dstRows*width), random(t, rng, srcRows*width)
+			spoil(rng, dst, src, scale)
+			sameBits(t, fmt.Sprintf("width %d", width), dst, func(dst []float32) { AddRows(dst, src, width, to, from, scale) })
+		}
+	}
+}
+
+func randomRows(rng *rand.Rand, n, rows int) []int32 {
+	indices := make([]int32, n)
+	for i := range indices {
+		indices[i] = rng.Int32N(int32(rows))
+	}
+	return indices
+}
