@@ -1,7 +1,7 @@
 GO ?= go
 LINT := $(CURDIR)/bin/golangci-lint
 
-.PHONY: build test race lint bench install dist generate models workflow-model jobshop-model
+.PHONY: build test race lint guard record-release bench install dist generate models workflow-model jobshop-model
 
 build:
 	$(GO) build -o bin/ ./cmd/ppotrain
@@ -21,6 +21,7 @@ lint: $(LINT)
 	$(LINT) run --build-tags purego ./internal/kernel/
 	cd internal/kernel/asm && $(LINT) run ./...
 	cd tools/proto && $(LINT) run ./...
+	cd tools/lint && $(LINT) run ./...
 	$(GO) vet ./...
 	$(GO) -C tools/proto vet ./...
 	$(GO) -C internal/kernel/asm vet ./...
@@ -28,6 +29,21 @@ lint: $(LINT)
 # The linter is pinned in a module of its own.
 $(LINT): tools/lint/go.mod
 	$(GO) -C tools/lint build -o $@ github.com/golangci/golangci-lint/v2/cmd/golangci-lint
+
+# The Go API against the release's, and the order of the layers. `make test` covers the flags and the schema.
+guard: bin/api
+	bin/api tools/release/api.bin
+	$(GO) -C tools/lint test -count=1 ./...
+
+# Makes the commit that is checked out the release that the guards compare with.
+record-release: bin/api
+	git diff --exit-code --stat HEAD
+	bin/api -w tools/release/api.bin
+	PPOTRAIN_RECORD=1 $(GO) test -count=1 -run TheReleased ./cmd/cli ./cmd/cli/internal/rpc
+	git rev-parse HEAD >tools/release/commit
+
+bin/api: tools/lint/go.mod $(wildcard tools/lint/api/*.go)
+	$(GO) -C tools/lint build -o $(CURDIR)/$@ ./api
 
 # The figures of docs/performance.md, in about six minutes.
 bench: build

@@ -1,4 +1,4 @@
-// Package reference finds, for tests, the data and the programs that are not part of the repository.
+// Package reference finds what tests compare with: outside data and programs, and the lists of what was released.
 package reference
 
 import (
@@ -16,6 +16,7 @@ func Data(t *testing.T, name string) string {
 	if root == "" {
 		root = filepath.Join(checkout(t), "..", "shared", "data")
 	}
+	t.Attr("reference", name) // tools/test.sh looks for this, and for the message below
 	path := filepath.Join(root, filepath.FromSlash(name))
 	if _, err := os.Stat(path); err != nil {
 		t.Skipf("the reference data is absent; set PPOTRAIN_DATA to its folder (%v)", err)
