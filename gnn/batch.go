@@ -30,7 +30,9 @@ func (p *Pooling) Set(name string) error {
 	return nil
 }
 
-// sparse is a linear map between rows.
+// sparse is a linear map between rows. For each i:
+//
+//	dst[to[i]] += scale[i]·src[from[i]]
 type sparse struct {
 	to, from []int32
 	scale    []float32
@@ -51,19 +53,20 @@ func (s *sparse) addTransposed(dst, src []float32, width int) {
 	kernel.AddRows(dst, src, width, s.from, s.to, s.scale)
 }
 
-// A GIN layer sees each node's neighbours as two rows side by side.
+// A GIN layer pools a node's neighbours in each direction, into two rows side by side.
 const (
 	predecessors = iota
 	successors
-	views
+	directions
 )
 
 // Batch is the structure of some graphs laid end to end. Blocks read their live row counts from it.
 type Batch struct {
+	// Neighbours is how a [GIN] layer pools, and Readout how [Pool] does. Set them before Add.
 	Neighbours, Readout Pooling
 
 	graphs   int
-	messages sparse // from a node to one of another node's views
+	messages sparse // from a node to a neighbour's row for that direction
 	members  sparse // from a node to its graph
 	degree   []float32
 }
@@ -94,17 +97,17 @@ func (b *Batch) Add(nodes int, edges []envs.Edge) {
 
 	start := len(b.messages.to)
 	for _, e := range edges {
-		b.messages.add(views*(first+e.To)+predecessors, first+e.From, 1)
-		b.messages.add(views*(first+e.From)+successors, first+e.To, 1)
+		b.messages.add(directions*(first+e.To)+predecessors, first+e.From, 1)
+		b.messages.add(directions*(first+e.From)+successors, first+e.To, 1)
 	}
 	if b.Neighbours == Average {
-		b.degree = kernel.Resize(b.degree, views*nodes)
+		b.degree = kernel.Resize(b.degree, directions*nodes)
 		clear(b.degree)
-		for _, view := range b.messages.to[start:] {
-			b.degree[view-views*first]++
+		for _, row := range b.messages.to[start:] {
+			b.degree[row-directions*first]++
 		}
-		for i, view := range b.messages.to[start:] {
-			b.messages.scale[start+i] = 1 / b.degree[view-views*first]
+		for i, row := range b.messages.to[start:] {
+			b.messages.scale[start+i] = 1 / b.degree[row-directions*first]
 		}
 	}
 }

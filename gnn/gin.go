@@ -34,7 +34,7 @@ type ginParams struct {
 }
 
 func (l *GIN) split(c cursor) (p ginParams) {
-	p.hidden = c.linear("hidden.weight", he((1+views)*l.In), (1+views)*l.In, l.Width)
+	p.hidden = c.linear("hidden.weight", he((1+directions)*l.In), (1+directions)*l.In, l.Width)
 	p.hidden.bias = c.next("hidden.bias", 0, 0, l.Width)
 	p.output = c.linear("output.weight", he(l.Width), l.Width, l.Width)
 	p.output.bias = c.next("output.bias", 0, 0, l.Width)
@@ -46,7 +46,7 @@ func (l *GIN) split(c cursor) (p ginParams) {
 // Forward implements [Block].
 func (l *GIN) Forward(out []float32, in ...[]float32) {
 	p, x, n := l.split(cursor{flat: in[0]}), in[1], l.Batch.Nodes()
-	l.joined, l.inverse = kernel.Resize(l.joined, n*views*l.In), kernel.Resize(l.inverse, n)
+	l.joined, l.inverse = kernel.Resize(l.joined, n*directions*l.In), kernel.Resize(l.inverse, n)
 	l.hidden, l.mixed = kernel.Resize(l.hidden, n*l.Width), kernel.Resize(l.mixed, n*l.Width)
 
 	l.Batch.messages.apply(l.joined, x, l.In)

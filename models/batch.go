@@ -26,16 +26,13 @@ func (s *Scorer) Embed(graphs []envs.Graph) []*Embedding {
 		s.inputs.AddGraph(g)
 	}
 	s.encode(s.inputs.features)
-	embeddings := make([]*Embedding, len(graphs))
-	for i := range embeddings {
-		embeddings[i] = new(Embedding)
-	}
-	for h := range OptionActor + 1 {
-		context := s.prepare(h).Context()
-		for i, g := range graphs {
-			size := g.Nodes * s.network.heads[h].Width
-			embeddings[i].contexts[h], context = slices.Clone(context[:size]), context[size:]
+	embeddings, start := make([]*Embedding, len(graphs)), 0
+	for i, g := range graphs {
+		e, end := new(Embedding), start+g.Nodes*s.network.pool.Width
+		for h := range OptionActor + 1 {
+			e.contexts[h] = slices.Clone(s.prepare(h).Context()[start:end])
 		}
+		embeddings[i], start = e, end
 	}
 	return embeddings
 }

@@ -43,8 +43,8 @@ func (c *Checkpoint) MarshalBinary() ([]byte, error) {
 		"network": string(network), "settings": string(settings),
 	})
 	layout, params := c.Model.layout(), c.Model.Params
-	if len(params) != gnn.Size(layout) {
-		return nil, fmt.Errorf("the model has %d parameters, but its architecture needs %d", len(params), gnn.Size(layout))
+	if size := gnn.Size(layout); len(params) != size {
+		return nil, fmt.Errorf("the model has %d parameters, but its architecture needs %d", len(params), size)
 	}
 	for _, p := range layout {
 		file.PutFloats(p.Name, p.Shape, params[:p.Size()])

@@ -10,7 +10,7 @@ import (
 type encoder interface {
 	// layers returns new blocks, to be run in order on a batch. Each takes its parameters and the rows so far, which
 	// at first are the features [nodes, inputs], and gives [nodes, Config.Hidden].
-	layers(batch *gnn.Batch, inputs int) []layer
+	layers(batch *gnn.Batch, inputs int) []*part
 }
 
 // encoder returns the encoder that the architecture calls for.
@@ -19,10 +19,11 @@ func (c *Config) encoder() encoder { return ginEncoder{depth: c.Layers, width: c
 // ginEncoder is a stack of [gnn.GIN] layers.
 type ginEncoder struct{ depth, width int }
 
-func (e ginEncoder) layers(batch *gnn.Batch, inputs int) (layers []layer) {
+func (e ginEncoder) layers(batch *gnn.Batch, inputs int) (layers []*part) {
 	for i := range e.depth {
 		gin := &gnn.GIN{Batch: batch, In: inputs, Width: e.width, Leaf: i == 0}
-		layers, inputs = append(layers, layer{gin, &part{name: "gin" + strconv.Itoa(i), tensors: gin.Params()}}), e.width
+		layers = append(layers, &part{Block: gin, name: "gin" + strconv.Itoa(i), tensors: gin.Params()})
+		inputs = e.width
 	}
 	return layers
 }

@@ -44,17 +44,12 @@ func (in *Inputs) AddGraph(g envs.Graph) (graph, firstNode int32) {
 	return graph, firstNode
 }
 
-// part is one block's named slice of [Model.Params].
+// part is a block with its named slice of [Model.Params].
 type part struct {
+	gnn.Block
 	name    string // the prefix of its tensors' names in a checkpoint
 	tensors []gnn.Param
 	values  []float32 // set by bind
-}
-
-// layer is a block of the encoder, with its parameters.
-type layer struct {
-	gnn.Block
-	*part
 }
 
 // head is a head, with its parameters.
@@ -65,7 +60,7 @@ type head struct {
 
 // network is one goroutine's blocks for a model.
 type network struct {
-	layers []layer
+	layers []*part
 	pool   *gnn.Pool
 	heads  [Heads]head
 	parts  []*part // in the order of Model.Params: the layers, and then the heads
@@ -74,14 +69,12 @@ type network struct {
 func newNetwork(m *Model, in *Inputs) *network {
 	batch, width := &in.batch, m.Config.Hidden
 	batch.Neighbours, batch.Readout = m.Config.Neighbours, m.Config.Readout
-	n := &network{layers: m.Config.encoder().layers(batch, m.nodeInputs()), pool: &gnn.Pool{Batch: batch, Width: width}}
-	for _, layer := range n.layers {
-		n.parts = append(n.parts, layer.part)
-	}
+	layers := m.Config.encoder().layers(batch, m.nodeInputs())
+	n := &network{layers: layers, pool: &gnn.Pool{Batch: batch, Width: width}, parts: layers}
 	features := [Heads]int{m.Shape.Candidate, m.Shape.Option, m.Shape.State, m.Shape.State + m.Shape.Candidate}
 	for h := range Heads {
 		b := &gnn.Head{Batch: batch, Rows: &in.Rows[h], Features: features[h], Width: width, PerNode: h != CandidateCritic}
-		n.heads[h] = head{b, &part{name: headNames[h], tensors: b.Params()}}
+		n.heads[h] = head{b, &part{Block: b, name: headNames[h], tensors: b.Params()}}
 		n.parts = append(n.parts, n.heads[h].part)
 	}
 	return n

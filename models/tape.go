@@ -93,7 +93,7 @@ func (t *Tape) compile() (err error) {
 	t.features = make([]float32, t.capacity[0]*t.model.nodeInputs())
 	nodes := gnn.Vector(g, "features", t.features)
 	for _, layer := range t.network.layers {
-		nodes = apply(layer.name, layer, t.capacity[0]*width, paramsOf[layer.part], nodes)
+		nodes = apply(layer.name, layer.Block, t.capacity[0]*width, paramsOf[layer], nodes)
 	}
 	graphs := apply("pool", t.network.pool, t.capacity[1]*width, nodes)
 	var outputs gorgonia.Nodes
@@ -102,7 +102,7 @@ func (t *Tape) compile() (err error) {
 		if head.PerNode {
 			inputs = append(inputs, nodes)
 		}
-		outputs = append(outputs, apply(head.name, head, t.capacity[2+h], inputs...))
+		outputs = append(outputs, apply(head.name, head.Block, t.capacity[2+h], inputs...))
 	}
 	loss := apply("loss", t.loss, 1, outputs...)
 	if err != nil {

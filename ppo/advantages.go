@@ -8,16 +8,22 @@ import (
 // advantages sets each step's target and both of its advantages, and centres the latter: over the batch, or over
 // each group of episodes that share an instance.
 func advantages(episodes []trajectory, c *Config) {
-	for i := range episodes {
-		gae(episodes[i].steps, float32(c.Gamma), float32(c.Lambda))
-	}
+	size := c.Group
 	if c.Group == 1 {
-		centre(episodes, c)
-		return
+		size = len(episodes)
 	}
-	for group := range slices.Chunk(episodes, c.Group) {
-		subtractStepMeans(group)
-		centre(group, c)
+	for group := range slices.Chunk(episodes, size) {
+		var steps []*step
+		for _, episode := range group {
+			gae(episode.steps, float32(c.Gamma), float32(c.Lambda))
+			for i := range episode.steps {
+				steps = append(steps, &episode.steps[i])
+			}
+		}
+		if c.Group > 1 {
+			subtractStepMeans(group)
+		}
+		centre(steps, c.NormalizeAdvantages)
 	}
 }
 
@@ -44,21 +50,17 @@ func gae(steps []step, gamma, lambda float32) {
 // subtractStepMeans takes from each advantage the mean over the episodes at the same step. That removes what
 // the critics failed to foresee about the instance.
 func subtractStepMeans(group []trajectory) {
-	for at, playing := 0, true; playing; at++ {
-		for actor := range actors {
-			var m moments
-			for i := range group {
-				if at < len(group[i].steps) {
-					m.add(group[i].steps[at].decisions[actor].advantage)
-				}
-			}
-			playing = m.count > 1
-			for i := 0; playing && i < len(group); i++ {
-				if at < len(group[i].steps) {
-					group[i].steps[at].decisions[actor].advantage -= float32(m.mean())
-				}
+	for at := 0; ; at++ {
+		var steps []*step
+		for i := range group {
+			if at < len(group[i].steps) {
+				steps = append(steps, &group[i].steps[at])
 			}
 		}
+		if len(steps) < 2 {
+			return // the longest episode has none to be compared with, and would lose its last advantages
+		}
+		centre(steps, false)
 	}
 }
 
@@ -67,26 +69,19 @@ const leastDeviation = 1e-3
 
 // centre gives each actor's advantages a mean of zero:
 //
-//	A ← A − mean(A), and with NormalizeAdvantages A ← A / (deviation(A) + leastDeviation)
-func centre(episodes []trajectory, c *Config) {
-	var spread [actors]moments
-	for i := range episodes {
-		for j := range episodes[i].steps {
-			for actor := range spread {
-				spread[actor].add(episodes[i].steps[j].decisions[actor].advantage)
-			}
+//	A ← A − mean(A), and with normalize A ← A / (deviation(A) + leastDeviation)
+func centre(steps []*step, normalize bool) {
+	for actor := range actors {
+		var m moments
+		for _, s := range steps {
+			m.add(s.decisions[actor].advantage)
 		}
-	}
-	for actor, m := range spread {
 		mean, scale := float32(m.mean()), float32(1)
-		if c.NormalizeAdvantages {
+		if normalize {
 			scale = float32(1 / (math.Sqrt(m.variance()) + leastDeviation))
 		}
-		for i := range episodes {
-			for j := range episodes[i].steps {
-				d := &episodes[i].steps[j].decisions[actor]
-				d.advantage = (d.advantage - mean) * scale
-			}
+		for _, s := range steps {
+			s.decisions[actor].advantage = (s.decisions[actor].advantage - mean) * scale
 		}
 	}
 }

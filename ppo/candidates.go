@@ -11,8 +11,8 @@ import (
 
 // Most candidates are the same from one step to the next, so playing and learning both follow only what changes.
 
-// change puts a row of the candidate actor at a place in the list of candidates.
-type change struct{ place, row int32 }
+// change puts a row of the candidate actor at a position in the list of candidates.
+type change struct{ position, row int32 }
 
 // shortlist scores a player's candidates. A node's score holds until its features or the encoding change.
 type shortlist struct {
@@ -21,7 +21,7 @@ type shortlist struct {
 	rows     []int32 // -1 if it has no score
 	features []float32
 	scores   []float32
-	// By place, as of the latest step:
+	// By position, as of the latest step:
 	last   envs.Candidates
 	logits []float32
 	// What the latest step changed, and those of its rows that are new.
@@ -33,7 +33,8 @@ type shortlist struct {
 
 // reset forgets every score, for a new encoding.
 func (s *shortlist) reset(nodes int) {
-	s.rows, s.scores, s.features = kernel.Resize(s.rows, nodes), kernel.Resize(s.scores, nodes), kernel.Resize(s.features, nodes*s.width)
+	s.rows, s.scores = kernel.Resize(s.rows, nodes), kernel.Resize(s.scores, nodes)
+	s.features = kernel.Resize(s.features, nodes*s.width)
 	for node := range s.rows {
 		s.rows[node] = -1
 	}
@@ -45,8 +46,8 @@ func (s *shortlist) score(scorer *models.Scorer, c envs.Candidates, firstRow int
 	s.fresh.Reset()
 	s.findChanges(c)
 	for i, changed := range s.changes {
-		place, node := int(changed.place), c.Nodes[changed.place]
-		features, known := c.Features[place*s.width:][:s.width], s.features[int(node)*s.width:][:s.width]
+		position, node := int(changed.position), c.Nodes[changed.position]
+		features, known := c.Features[position*s.width:][:s.width], s.features[int(node)*s.width:][:s.width]
 		if s.rows[node] < 0 || !slices.Equal(features, known) {
 			copy(known, features)
 			s.rows[node] = int32(firstRow + s.fresh.Len())
@@ -62,27 +63,27 @@ func (s *shortlist) score(scorer *models.Scorer, c envs.Candidates, firstRow int
 	}
 	s.logits = extend(s.logits, len(c.Nodes))
 	for _, changed := range s.changes {
-		s.logits[changed.place] = s.scores[c.Nodes[changed.place]]
+		s.logits[changed.position] = s.scores[c.Nodes[changed.position]]
 	}
 	return s.logits
 }
 
-// findChanges lists the places that are not as they were at the latest step, and brings those up to date.
+// findChanges lists the positions that are not as they were at the latest step, and brings those up to date.
 func (s *shortlist) findChanges(c envs.Candidates) {
 	count, width, last := len(c.Nodes), s.width, &s.last
 	shared := min(count, len(last.Nodes))
 	s.changes, last.Nodes, last.Features = s.changes[:0], extend(last.Nodes, count), extend(last.Features, count*width)
-	otherNode, otherFeatures := -1, -1 // the next places at which each differs
-	for place := 0; place < count; place++ {
-		if otherNode < place && place < shared {
-			otherNode = place + kernel.Mismatch(c.Nodes[place:shared], last.Nodes[place:])
+	newNode, newFeatures := -1, -1 // the next positions at which each differs
+	for i := 0; i < count; i++ {
+		if newNode < i && i < shared {
+			newNode = i + kernel.Mismatch(c.Nodes[i:shared], last.Nodes[i:])
 		}
-		if otherFeatures < place && place < shared {
-			otherFeatures = place + kernel.Mismatch(c.Features[place*width:shared*width], last.Features[place*width:])/width
+		if newFeatures < i && i < shared {
+			newFeatures = i + kernel.Mismatch(c.Features[i*width:shared*width], last.Features[i*width:])/width
 		}
-		if place = max(place, min(otherNode, otherFeatures)); place < count {
-			s.changes, last.Nodes[place] = append(s.changes, change{place: int32(place)}), c.Nodes[place]
-			copy(last.Features[place*width:], c.Features[place*width:][:width])
+		if i = max(i, min(newNode, newFeatures)); i < count {
+			s.changes, last.Nodes[i] = append(s.changes, change{position: int32(i)}), c.Nodes[i]
+			copy(last.Features[i*width:], c.Features[i*width:][:width])
 		}
 	}
 }
@@ -92,26 +93,26 @@ func extend[T float32 | int32](buffer []T, n int) []T {
 	return slices.Grow(buffer, max(n-len(buffer), 0))[:n]
 }
 
-// tally follows the list of candidates through the steps of a chunk. It keeps each place's logit and sums its
-// gradient there, and so touches a row only when that comes or goes.
-type tally struct {
+// logitCache follows the list of candidates through the steps of a microbatch. It keeps each position's logit and
+// sums its gradient there, and so touches a row only when that enters or leaves the list.
+type logitCache struct {
 	scores, dScores []float32 // by row
-	rows            []int32   // by place, as are these:
-	logits, sums    []float32
+	rows            []int32   // by position, as are these:
+	logits, dLogits []float32
 }
 
 // advance moves on to a step with count candidates.
-func (t *tally) advance(changes []change, count int) {
+func (l *logitCache) advance(changes []change, count int) {
 	for _, c := range changes {
-		if int(c.place) < len(t.rows) {
-			t.dScores[t.rows[c.place]] = t.sums[c.place]
+		if int(c.position) < len(l.rows) {
+			l.dScores[l.rows[c.position]] = l.dLogits[c.position]
 		}
 	}
-	for place := count; place < len(t.rows); place++ {
-		t.dScores[t.rows[place]] = t.sums[place]
+	for position := count; position < len(l.rows); position++ {
+		l.dScores[l.rows[position]] = l.dLogits[position]
 	}
-	t.rows, t.logits, t.sums = extend(t.rows, count), extend(t.logits, count), extend(t.sums, count)
+	l.rows, l.logits, l.dLogits = extend(l.rows, count), extend(l.logits, count), extend(l.dLogits, count)
 	for _, c := range changes {
-		t.rows[c.place], t.logits[c.place], t.sums[c.place] = c.row, t.scores[c.row], t.dScores[c.row]
+		l.rows[c.position], l.logits[c.position], l.dLogits[c.position] = c.row, l.scores[c.row], l.dScores[c.row]
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/ppotrain/ppotrain/models"
 )
 
-// Candidates here come, go, swap places and change features at random. Following the changes must give what
+// Candidates here come, go, swap positions and change features at random. Following the changes must give what
 // scoring and gathering every candidate at every step does.
 func TestFollowingChangesEqualsTakingEveryCandidate(t *testing.T) {
 	const nodes, width, steps = 40, 3, 500
@@ -28,7 +28,7 @@ func TestFollowingChangesEqualsTakingEveryCandidate(t *testing.T) {
 	list.reset(nodes)
 
 	features, count := make([]float32, nodes*width), nodes/2
-	sums, want := tally{dScores: make([]float32, nodes*steps)}, make([]float32, nodes*steps)
+	sums, want := logitCache{dScores: make([]float32, nodes*steps)}, make([]float32, nodes*steps)
 	for step := range steps {
 		switch i, j := rng.IntN(nodes), rng.IntN(nodes); rng.IntN(4) {
 		case 0:
@@ -48,9 +48,9 @@ func TestFollowingChangesEqualsTakingEveryCandidate(t *testing.T) {
 		if sums.advance(list.changes, count); !slices.Equal(logits, direct) || !slices.Equal(sums.logits, direct) {
 			t.Fatalf("step %d: the player has %v and the loss %v, want %v", step, logits, sums.logits, direct)
 		}
-		for place, node := range c.Nodes {
+		for position, node := range c.Nodes {
 			gradient := rng.Float32()
-			sums.sums[place] += gradient
+			sums.dLogits[position] += gradient
 			want[list.rows[node]] += gradient
 		}
 	}

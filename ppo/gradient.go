@@ -16,11 +16,11 @@ const maxPartialSums = 64
 
 // worker is what one goroutine needs to play and to learn.
 type worker struct {
-	player   *Player
-	tape     *models.Tape
-	loss     lossBlock
-	features []float32
-	listed   []int32
+	player    *Player
+	tape      *models.Tape
+	loss      lossBlock
+	features  []float32
+	firstRows []int32
 }
 
 func newWorker(model *models.Model, config *Config) *worker {
@@ -29,41 +29,42 @@ func newWorker(model *models.Model, config *Config) *worker {
 	return w
 }
 
-// load makes a chunk the input of the tape and of the loss.
-func (w *worker) load(chunk []piece, shape envs.Shape) {
+// load makes a microbatch the input of the tape and of the loss.
+func (w *worker) load(microbatch []segment, shape envs.Shape) {
 	in, rows, l := &w.tape.Inputs, &w.tape.Inputs.Rows, &w.loss
 	in.Reset()
 	l.steps, l.changes = l.steps[:0], l.changes[:0]
-	for _, p := range chunk {
-		t, steps := p.episode, p.episode.steps[p.steps.start:p.steps.end]
-		g := t.graphs.rebuild(p.encoding.graph, w.features)
+	for _, s := range microbatch {
+		t, steps := s.episode, s.episode.steps[s.steps.start:s.steps.end]
+		g := t.graphs.rebuild(s.encoding.graph, w.features)
 		w.features = g.Features
 		graph, firstNode := in.AddGraph(g)
 
-		w.loadCandidates(p, shape.Candidate, firstNode)
+		w.loadCandidates(s, shape.Candidate, firstNode)
 		for i := range steps {
-			first, count := steps[i].firstOption, steps[i].decisions[optionActor].choices
-			rows[models.OptionActor].Add(firstNode+steps[i].node, count, t.options[first*shape.Option:][:count*shape.Option])
+			features, count := t.options[steps[i].firstOption*shape.Option:], steps[i].decisions[optionActor].choices
+			rows[models.OptionActor].Add(firstNode+steps[i].node, count, features[:count*shape.Option])
 		}
-		t.addCriticRows(&rows[models.CandidateCritic], &rows[models.OptionCritic], shape, p.steps, graph, firstNode)
+		t.addCriticRows(&rows[models.CandidateCritic], &rows[models.OptionCritic], shape, s.steps, graph, firstNode)
 	}
 }
 
-// loadCandidates gives the tape the rows that a piece lists, and the loss its steps. The first changes the whole list.
-func (w *worker) loadCandidates(p piece, width int, firstNode int32) {
-	t, l, candidates := p.episode, &w.loss, &w.tape.Inputs.Rows[models.CandidateActor]
-	steps, first := t.steps[p.steps.start:p.steps.end], len(l.changes)
-	w.listed = t.listed(p.encoding.steps.start, p.steps.start, w.listed)
-	for place, row := range w.listed {
-		l.changes = append(l.changes, change{int32(place), row})
+// loadCandidates gives the tape the rows of a segment's candidates, and the loss its steps. A segment may begin in
+// the middle of an encoding, so its first step is loaded as a change at every position.
+func (w *worker) loadCandidates(s segment, width int, firstNode int32) {
+	t, l, candidates := s.episode, &w.loss, &w.tape.Inputs.Rows[models.CandidateActor]
+	steps, first := t.steps[s.steps.start:s.steps.end], len(l.changes)
+	w.firstRows = t.candidateRows(s.encoding.steps.start, s.steps.start, w.firstRows)
+	for position, row := range w.firstRows {
+		l.changes = append(l.changes, change{int32(position), row})
 	}
 	l.changes = append(l.changes, t.changes[steps[0].changes.end:steps[len(steps)-1].changes.end]...)
-	l.steps = append(l.steps, loadedStep{&steps[0], len(w.listed)})
+	l.steps = append(l.steps, loadedStep{&steps[0], len(w.firstRows)})
 	for i := 1; i < len(steps); i++ {
 		l.steps = append(l.steps, loadedStep{&steps[i], steps[i].changes.len()})
 	}
 
-	own, low, high := l.changes[first:], w.listed[0], w.listed[0]
+	own, low, high := l.changes[first:], w.firstRows[0], w.firstRows[0]
 	for _, c := range own {
 		low, high = min(low, c.row), max(high, c.row)
 	}
@@ -74,29 +75,29 @@ func (w *worker) loadCandidates(p piece, width int, firstNode int32) {
 	candidates.Append(gnn.Rows{Owners: t.candidates.Owners[low : high+1], Features: features}, firstNode)
 }
 
-// partialSum is the gradient and the terms of a fixed run of chunks, whichever worker takes it.
+// partialSum is the gradient and the terms of some consecutive microbatches, whichever worker takes them.
 type partialSum struct {
 	grad  []float32
 	terms terms
 }
 
 // gradient returns the gradient of a minibatch's mean loss, which holds until the next call, and the loss's terms.
-func (t *Trainer) gradient(ctx context.Context, minibatch []piece) ([]float32, terms, error) {
+func (t *Trainer) gradient(ctx context.Context, minibatch []segment) ([]float32, terms, error) {
 	steps := 0
-	for _, p := range minibatch {
-		steps += p.steps.len()
+	for _, s := range minibatch {
+		steps += s.steps.len()
 	}
-	runs := divide(cutChunks(minibatch), maxPartialSums)
-	err := parallel.Each(ctx, len(t.workers), len(runs), func(ctx context.Context, worker, run int) error {
-		w, sum := t.workers[worker], &t.sums[run]
+	shares := divide(microbatches(minibatch), maxPartialSums)
+	err := parallel.Each(ctx, len(t.workers), len(shares), func(ctx context.Context, worker, share int) error {
+		w, sum := t.workers[worker], &t.sums[share]
 		sum.grad, sum.terms = kernel.Resize(sum.grad, len(t.model.Params)), terms{}
 		clear(sum.grad)
 		w.loss.scale = 1 / float32(steps)
-		for _, chunk := range runs[run] {
+		for _, microbatch := range shares[share] {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			w.load(chunk, t.model.Shape)
+			w.load(microbatch, t.model.Shape)
 			if err := w.tape.Run(sum.grad); err != nil {
 				return err
 			}
@@ -108,7 +109,7 @@ func (t *Trainer) gradient(ctx context.Context, minibatch []piece) ([]float32, t
 		return nil, terms{}, err
 	}
 	total := &t.sums[0]
-	for _, sum := range t.sums[1:len(runs)] {
+	for _, sum := range t.sums[1:len(shares)] {
 		kernel.Add(total.grad, sum.grad)
 		total.terms.add(sum.terms)
 	}

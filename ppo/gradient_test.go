@@ -39,16 +39,16 @@ func newTrainer(t testing.TB, problem envs.Problem, network models.Config, confi
 }
 
 // collected returns a trainer's first batch, ready for the loss.
-func collected(t *testing.T, trainer *Trainer) []piece {
+func collected(t *testing.T, trainer *Trainer) []segment {
 	t.Helper()
 	if err := trainer.collect(t.Context()); err != nil {
 		t.Fatal(err)
 	}
 	advantages(trainer.episodes, &trainer.config)
-	return cutPieces(trainer.episodes)
+	return cutSegments(trainer.episodes)
 }
 
-func gradientOf(t *testing.T, trainer *Trainer, minibatch []piece) ([]float32, terms) {
+func gradientOf(t *testing.T, trainer *Trainer, minibatch []segment) ([]float32, terms) {
 	t.Helper()
 	grad, sum, err := trainer.gradient(t.Context(), minibatch)
 	if err != nil {
@@ -110,15 +110,15 @@ func TestGradientMatchesFiniteDifferences(t *testing.T) {
 	}
 }
 
-func TestCuttingAnEncodingIntoPiecesKeepsTheGradient(t *testing.T) {
+func TestCuttingAnEncodingIntoSegmentsKeepsTheGradient(t *testing.T) {
 	config := DefaultConfig()
 	config.Envs = 3
 	trainer := newTrainer(t, smallPlacement(t, 4, 0), models.DefaultConfig(), config, 2)
 	whole := collected(t, trainer)
-	var cut []piece
+	var cut []segment
 	for _, p := range whole {
 		for at := p.steps.start; at < p.steps.end; at += 4 {
-			cut = append(cut, piece{p.episode, p.encoding, span{at, at + 4}})
+			cut = append(cut, segment{p.episode, p.encoding, span{at, at + 4}})
 		}
 	}
 	want, _ := gradientOf(t, trainer, whole)

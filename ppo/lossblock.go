@@ -6,16 +6,16 @@ import (
 )
 
 // lossBlock puts the loss on a tape. It finds each step's logits and values among the four heads' outputs for a
-// chunk, and calls [actorLoss] and [valueLoss] on them. Forward keeps their gradients for Backward.
+// microbatch, and calls [actorLoss] and [valueLoss] on them. Forward keeps their gradients for Backward.
 type lossBlock struct {
 	config  *Config
 	scale   float32 // one over the number of steps in the minibatch
 	steps   []loadedStep
-	changes []change // of all the steps, with rows as they are numbered in the chunk
+	changes []change // of all the steps, with rows as they are numbered in the microbatch
 	terms   terms
 
 	grads          [models.Heads][]float32
-	candidates     tally
+	candidates     logitCache
 	dLogits, probs []float32
 }
 
@@ -28,17 +28,17 @@ func (l *lossBlock) Forward(out []float32, in ...[]float32) {
 	for h := range l.grads {
 		l.grads[h] = kernel.Resize(l.grads[h], len(in[h]))
 	}
-	list := &l.candidates
-	list.scores, list.dScores = in[models.CandidateActor], l.grads[models.CandidateActor]
-	clear(list.dScores)
+	cache := &l.candidates
+	cache.scores, cache.dScores = in[models.CandidateActor], l.grads[models.CandidateActor]
+	clear(cache.dScores)
 	l.terms = terms{}
 	changes, options, dOptions := l.changes, in[models.OptionActor], l.grads[models.OptionActor]
 	for i, s := range l.steps {
 		candidate, option := &s.decisions[candidateActor], &s.decisions[optionActor]
-		list.advance(changes[:s.changed], candidate.choices)
+		cache.advance(changes[:s.changed], candidate.choices)
 		l.dLogits, l.probs = kernel.Resize(l.dLogits, candidate.choices), kernel.Resize(l.probs, candidate.choices)
-		l.terms.add(actorLoss(l.dLogits, l.probs, list.logits, candidate, l.config, l.scale))
-		kernel.Add(list.sums, l.dLogits)
+		l.terms.add(actorLoss(l.dLogits, l.probs, cache.logits, candidate, l.config, l.scale))
+		kernel.Add(cache.dLogits, l.dLogits)
 
 		n := option.choices
 		l.probs = kernel.Resize(l.probs, n)
@@ -51,7 +51,7 @@ func (l *lossBlock) Forward(out []float32, in ...[]float32) {
 			l.grads[critic][i] = float32(l.config.ValueCoef) * l.scale * dValue
 		}
 	}
-	list.advance(nil, 0)
+	cache.advance(nil, 0)
 	out[0] = float32(l.terms.loss(l.config)) * l.scale
 }
 

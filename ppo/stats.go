@@ -36,8 +36,7 @@ func (t *Trainer) stats(sum terms) Stats {
 		s.InitialReturn -= r.weight.Objective(r.initial.Over(r.scale))
 		s.Return -= r.weight.Objective(r.final.Over(r.scale))
 		s.Initial, s.Final = s.Initial.Plus(r.initial), s.Final.Plus(r.final)
-		for j := range t.episodes[i].steps {
-			step := &t.episodes[i].steps[j]
+		for _, step := range t.episodes[i].steps {
 			targets.add(step.target)
 			misses.add(step.target - step.decisions[candidateActor].value)
 		}

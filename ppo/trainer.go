@@ -65,10 +65,10 @@ func (t *Trainer) Update(ctx context.Context) (stats Stats, err error) {
 	}
 	advantages(t.episodes, &t.config)
 
-	pieces := cutPieces(t.episodes)
+	segments := cutSegments(t.episodes)
 	var sum terms
 	for epoch := range t.config.Epochs {
-		for _, minibatch := range t.minibatches(pieces, epoch) {
+		for _, minibatch := range t.minibatches(segments, epoch) {
 			grad, terms, err := t.gradient(ctx, minibatch) // of the loss
 			if err != nil {
 				return stats, err

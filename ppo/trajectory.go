@@ -58,7 +58,7 @@ func (t *trajectory) reset() {
 	t.options, t.states = t.options[:0], t.states[:0]
 }
 
-// addCriticRows appends the critics' rows for some steps, on a graph that has the given place in a batch.
+// addCriticRows appends the critics' rows for some steps, on a graph that has the given position in a batch.
 func (t *trajectory) addCriticRows(candidate, option *gnn.Rows, shape envs.Shape, steps span, graph, firstNode int32) {
 	candidate.Add(graph, steps.len(), t.states[steps.start*shape.State:steps.end*shape.State])
 	for i := steps.start; i < steps.end; i++ {
@@ -68,12 +68,12 @@ func (t *trajectory) addCriticRows(candidate, option *gnn.Rows, shape envs.Shape
 	}
 }
 
-// listed returns the rows of a step's candidates, in scratch. first is the first step of its encoding.
-func (t *trajectory) listed(first, at int, scratch []int32) []int32 {
+// candidateRows returns the rows of a step's candidates, in scratch. first is the first step of its encoding.
+func (t *trajectory) candidateRows(first, at int, scratch []int32) []int32 {
 	rows := kernel.Resize(scratch, t.steps[at].decisions[candidateActor].choices)
 	for _, c := range t.changes[t.steps[first].changes.start:t.steps[at].changes.end] {
-		if int(c.place) < len(rows) {
-			rows[c.place] = c.row
+		if int(c.position) < len(rows) {
+			rows[c.position] = c.row
 		}
 	}
 	return rows
