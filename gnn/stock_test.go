@@ -68,7 +68,8 @@ func (s *stock) matrix(rows, columns int, at func(i, j int) float64) *G.Node {
 	}
 	s.names++
 	value := tensor.New(tensor.WithShape(rows, columns), tensor.WithBacking(data))
-	return G.NewMatrix(s.g, tensor.Float64, G.WithName(fmt.Sprint("m", s.names)), G.WithShape(rows, columns), G.WithValue(value))
+	return G.NewMatrix(s.g, tensor.Float64,
+		G.WithName(fmt.Sprint("m", s.names)), G.WithShape(rows, columns), G.WithValue(value))
 }
 
 func (s *stock) from(values []float32, rows, columns int) *G.Node {
@@ -162,7 +163,8 @@ func (s *stock) oneHot(rows, columns int, column func(row int) int) *G.Node {
 func (s *stock) head(p map[string]*G.Node, rows gnn.Rows, pooled, embedded *G.Node) *G.Node {
 	context := s.plusRow(mul(pooled, p["graph.weight"]), p["graph.bias"])
 	if embedded != nil {
-		context = add(mul(embedded, p["node.weight"]), mul(s.oneHot(nodes, graphs, func(i int) int { return graphOf[i] }), context))
+		membership := s.oneHot(nodes, graphs, func(i int) int { return graphOf[i] })
+		context = add(mul(embedded, p["node.weight"]), mul(membership, context))
 	}
 	owned := mul(s.oneHot(rowCount, context.Shape()[0], func(i int) int { return int(rows.Owners[i]) }), context)
 	first := relu(add(owned, mul(s.from(rows.Features, rowCount, rowWidth), p["row.weight"])))
@@ -213,7 +215,8 @@ func compareWithStock(t *testing.T, width int, kind gnn.Pooling, perNode bool) {
 
 	embedded := G.Must(gnn.Apply("first", first, nodes*width+spare, inputs[0], inputs[3]))
 	embedded = G.Must(gnn.Apply("second", second, nodes*width+spare, inputs[1], embedded))
-	operands := G.Nodes{inputs[2], G.Must(gnn.Apply("pool", &gnn.Pool{Batch: batch, Width: width}, graphs*width+spare, embedded))}
+	pool := &gnn.Pool{Batch: batch, Width: width}
+	operands := G.Nodes{inputs[2], G.Must(gnn.Apply("pool", pool, graphs*width+spare, embedded))}
 	if perNode {
 		operands = append(operands, embedded)
 	}

@@ -21,7 +21,10 @@ func smallCheckpoint(t testing.TB) (*Checkpoint, []byte) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	c := &Checkpoint{Model: model, Env: "toy", Code: "010", Update: 7, Parent: "abc", Settings: map[string]string{"seed": "1", "lr": "0.1"}}
+	c := &Checkpoint{
+		Model: model, Env: "toy", Code: "010", Update: 7, Parent: "abc",
+		Settings: map[string]string{"seed": "1", "lr": "0.1"},
+	}
 	data, err := c.MarshalBinary()
 	if err != nil {
 		t.Fatal(err)
@@ -73,12 +76,20 @@ func FuzzCheckpoint(f *testing.F) {
 	})
 }
 
-// Numbering the nodes in another order must not change a node's score.
-func TestScoresDoNotDependOnNodeOrder(t *testing.T) {
-	model, err := New(DefaultConfig(), envs.Shape{Node: 1, Candidate: 1, Option: 1, State: 1}, rand.New(rand.NewPCG(1, 1)))
+// narrowModel has one feature of each kind.
+func narrowModel(t *testing.T) *Model {
+	t.Helper()
+	shape := envs.Shape{Node: 1, Candidate: 1, Option: 1, State: 1}
+	model, err := New(DefaultConfig(), shape, rand.New(rand.NewPCG(1, 1)))
 	if err != nil {
 		t.Fatal(err)
 	}
+	return model
+}
+
+// Numbering the nodes in another order must not change a node's score.
+func TestScoresDoNotDependOnNodeOrder(t *testing.T) {
+	model := narrowModel(t)
 	score := func(features []float32, edges []envs.Edge, owners ...int32) []float32 {
 		scorer, out := model.NewScorer(), make([]float32, 3)
 		scorer.Encode(envs.Graph{Nodes: 3, Features: features, Edges: edges})
@@ -90,7 +101,34 @@ func TestScoresDoNotDependOnNodeOrder(t *testing.T) {
 	reversed := score([]float32{1, 2, 3}, []envs.Edge{{From: 1, To: 0}, {From: 2, To: 1}}, 0, 1, 2)
 	for i := range want {
 		if math.Abs(float64(renumbered[i]-want[i])) > 1e-6 || reversed[i] == want[i] {
-			t.Errorf("node %d scores %g, %g when renumbered and %g with the edges reversed", i, want[i], renumbered[i], reversed[i])
+			t.Errorf("node %d scores %g, %g when renumbered and %g with the edges reversed",
+				i, want[i], renumbered[i], reversed[i])
+		}
+	}
+}
+
+func TestScoringInABatchGivesTheSameBitsAsAlone(t *testing.T) {
+	model := narrowModel(t)
+	graphs := []envs.Graph{
+		{Nodes: 2, Features: []float32{1, 2}, Edges: []envs.Edge{{From: 0, To: 1}}},
+		{Nodes: 3, Features: []float32{3, -1, 2}, Edges: []envs.Edge{{From: 2, To: 0}}},
+	}
+	rows := gnn.Rows{Owners: []int32{1, 1, 0}, Features: []float32{1, 2, 3}}
+	alone, batched := model.NewScorer(), model.NewScorer()
+	embeddings := batched.Embed(graphs)
+	for _, actor := range []Head{CandidateActor, OptionActor} {
+		for _, order := range [][]int{{1, 0}, {0}} { // the second call shows that nothing carries over
+			var queries []Query
+			var want []float32
+			for _, i := range order {
+				scores := make([]float32, rows.Len())
+				alone.Encode(graphs[i])
+				alone.Score(actor, scores, rows)
+				queries, want = append(queries, Query{embeddings[i], rows}), append(want, scores...)
+			}
+			if got := batched.ScoreAll(actor, queries); !slices.Equal(got, want) {
+				t.Errorf("head %d, graphs %v: got %v, want %v", actor, order, got, want)
+			}
 		}
 	}
 }

@@ -96,12 +96,14 @@ func TestDegenerateBatchesStayFinite(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for name, problem := range map[string]envs.Problem{"one option": oneOption, "2,000 options": &toy.Settings{Items: 1, Paces: 1000}} {
+	manyOptions := &toy.Settings{Items: 1, Paces: 1000}
+	for name, problem := range map[string]envs.Problem{"one option": oneOption, "2,000 options": manyOptions} {
 		config := DefaultConfig()
 		config.Envs, config.NormalizeAdvantages = 1, true
 		trainer := newTrainer(t, problem, models.DefaultConfig(), config, 2)
 		s := train(t, trainer, 3)
-		if s.Steps != 1 || !finite(s.PolicyLoss+s.ValueLoss+s.Entropy+s.ApproxKL+s.ExplainedVariance) || (name == "one option") != (s.Entropy == 0) {
+		if s.Steps != 1 || !finite(s.PolicyLoss+s.ValueLoss+s.Entropy+s.ApproxKL+s.ExplainedVariance) ||
+			(name == "one option") != (s.Entropy == 0) {
 			t.Errorf("%s: %+v", name, s)
 		}
 	}

@@ -1,0 +1,69 @@
+package ppo
+
+import (
+	"fmt"
+	"testing"
+)
+
+func TestAdvantagesMatchAWorkedExample(t *testing.T) {
+	// With gamma 0.9 the errors are 1+0.9·1-0.5 = 1.4, 0+0.9·2-1 = 0.8 and 3-2 = 1. With lambda 0.5 each
+	// advantage adds 0.45 of the next: 1, then 0.8+0.45 = 1.25, then 1.4+0.5625 = 1.9625.
+	steps := make([]step, 3)
+	for i, row := range [][3]float32{{1, 0.5, 2}, {0, 1, 2}, {3, 2, 4}} {
+		steps[i] = step{reward: row[0], decisions: [actors]decision{{value: row[1]}, {value: row[2]}}}
+	}
+	check := func(want string) {
+		t.Helper()
+		got := ""
+		for _, s := range steps {
+			got += fmt.Sprintf("[%.4f %.4f %.4f]",
+				s.target, s.decisions[candidateActor].advantage, s.decisions[optionActor].advantage)
+		}
+		if got != want {
+			t.Errorf("targets and advantages are %s, want %s", got, want)
+		}
+	}
+	gae(steps, 0.9, 0.5)
+	check("[2.4625 1.9625 0.4625][2.2500 1.2500 0.2500][3.0000 1.0000 -1.0000]")
+	advantages([]trajectory{{steps: steps}}, &Config{Group: 1, Gamma: 0.9, Lambda: 0.5})
+	check("[2.4625 0.5583 0.5583][2.2500 -0.1542 0.3458][3.0000 -0.4042 -0.9042]")
+}
+
+func TestAGroupIsJudgedAgainstItselfAtEachStep(t *testing.T) {
+	var episodes []trajectory
+	for _, rewards := range [][]float32{{1, 2}, {1, 4}, {100, 0}, {104, 0}} {
+		episodes = append(episodes, trajectory{steps: []step{{reward: rewards[0]}, {reward: rewards[1]}}})
+	}
+	advantages(episodes, &Config{Group: 2, Gamma: 1, Lambda: 1})
+	var got []float32
+	for _, e := range episodes {
+		got = append(got, e.steps[0].decisions[optionActor].advantage, e.steps[1].decisions[optionActor].advantage)
+	}
+	if fmt.Sprint(got) != "[-1 -1 1 1 -2 0 2 0]" {
+		t.Errorf("the advantages are %v", got)
+	}
+}
+
+func TestTheLongestEpisodeOfAGroupKeepsItsLastAdvantage(t *testing.T) {
+	// The first step's mean leaves (−1, 1). The 6 has none to be compared with, and the mean of all three is 2.
+	short, long := []step{{reward: 1}}, []step{{reward: 3}, {reward: 6}}
+	advantages([]trajectory{{steps: short}, {steps: long}}, &Config{Group: 2})
+	if got := candidateAdvantages(short[0], long[0], long[1]); !near(got, -3, -1, 4) {
+		t.Errorf("the advantages are %v", got)
+	}
+}
+
+func TestNormalizedAdvantagesAreInStandardDeviations(t *testing.T) {
+	steps := []step{{reward: 1}, {reward: 9}} // the mean is 5, and the deviation 4
+	advantages([]trajectory{{steps: steps}}, &Config{Group: 1, NormalizeAdvantages: true})
+	if got := candidateAdvantages(steps...); !near(got, -4/4.001, 4/4.001) {
+		t.Errorf("the advantages are %v", got)
+	}
+}
+
+func candidateAdvantages(steps ...step) (all []float32) {
+	for _, s := range steps {
+		all = append(all, s.decisions[candidateActor].advantage)
+	}
+	return all
+}
