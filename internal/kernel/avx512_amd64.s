@@ -2665,36 +2665,45 @@ TEXT ·addRowsWide(SB), NOSPLIT, $0-89
 	MOVQ scale+32(FP), DX
 	MOVQ step+72(FP), BX
 	MOVQ bytes+80(FP), SI
-	MOVQ count+48(FP), DI
+	MOVQ count+48(FP), SI
 
 entry:
-	MOVLQSX      (AX), R8
-	CMPQ         R8, dstRows+56(FP)
-	JCC          outside
-	IMULQ        BX, R8
-	ADDQ         dst+0(FP), R8
-	ADDQ         $0x04, AX
+	MOVLQSX (AX), DI
+	CMPQ    DI, dstRows+56(FP)
+	JCC     outside
+	IMULQ   BX, DI
+	ADDQ    dst+0(FP), DI
+	ADDQ    $0x04, AX
+	VMOVUPS (DI), Z0
+	VMOVUPS 64(DI), Z1
+	MOVL    -4(AX), R8
+
+term:
 	MOVLQSX      (CX), R9
 	CMPQ         R9, srcRows+64(FP)
 	JCC          outside
 	IMULQ        BX, R9
 	ADDQ         src+8(FP), R9
 	ADDQ         $0x04, CX
-	VBROADCASTSS (DX), Z0
+	VBROADCASTSS (DX), Z2
 	ADDQ         scaleStep+40(FP), DX
-	XORQ         R10, R10
+	VFMADD231PS  (R9), Z2, Z0
+	VFMADD231PS  64(R9), Z2, Z1
+	CMPQ         SI, $0x01
+	JEQ          store
+	CMPL         R8, (AX)
+	JNE          store
+	ADDQ         $0x04, AX
+	DECQ         SI
+	JMP          term
 
-column:
-	VMOVUPS     (R8)(R10*1), Z1
-	VFMADD231PS (R9)(R10*1), Z0, Z1
-	VMOVUPS     Z1, (R8)(R10*1)
-	ADDQ        $0x40, R10
-	CMPQ        R10, SI
-	JLT         column
-	DECQ        DI
-	JNZ         entry
-	MOVB        $0x01, AL
-	MOVB        AL, ret+88(FP)
+store:
+	VMOVUPS Z0, (DI)
+	VMOVUPS Z1, 64(DI)
+	DECQ    SI
+	JNZ     entry
+	MOVB    $0x01, AL
+	MOVB    AL, ret+88(FP)
 	VZEROUPPER
 	RET
 

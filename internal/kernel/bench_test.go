@@ -51,7 +51,9 @@ func BenchmarkAddRows(b *testing.B) {
 	const rows, width, entries = 400, 32, 1200
 	rng := rand.New(rand.NewPCG(3, 1))
 	to, from := randomRows(rng, entries, rows), randomRows(rng, entries, rows)
-	slices.Sort(to)
 	dst, src := make([]float32, rows*width), slices.Repeat(one, rows*width)
-	compare(b, 2*entries*width, func() { AddRows(dst, src, width, to, from, nil) })
+	run := func(b *testing.B) { compare(b, 2*entries*width, func() { AddRows(dst, src, width, to, from, nil) }) }
+	b.Run("scattered", run)
+	slices.Sort(to)
+	b.Run("sorted", run)
 }

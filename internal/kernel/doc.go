@@ -2,8 +2,8 @@
 //
 // Matrices are row-major and contiguous. Each kernel has a portable Go form. On amd64 with AVX2 and FMA the
 // columns that fill whole vectors go to assembly instead, unless the purego build tag is set. With AVX-512 as
-// well, the products and [AddRows] use vectors twice as wide, and give the same bits. On every path a row's result
-// depends on that row alone, so a row scores the same bits by itself as in a batch.
+// well, the products, and [AddRows] at 32 columns, use vectors twice as wide and give the same bits. On every path a
+// row's result depends on that row alone, so a row scores the same bits by itself as in a batch.
 package kernel
 
 //go:generate go -C asm run . -out ../avx2_amd64.s -stubs ../avx2_amd64.go -pkg kernel

@@ -188,7 +188,8 @@ func testAddRowsRefusesRowsOutside(t *testing.T) {
 					t.Errorf("rows %v were accepted", index)
 				}
 			}()
-			AddRows(make([]float32, 32, 64), make([]float32, 32, 64), 16, index[:1], index[1:], nil)
+			dst, src := make([]float32, 64, 128), make([]float32, 64, 128)
+			AddRows(dst, src, 32, []int32{0, index[0]}, []int32{0, index[1]}, nil)
 		}()
 	}
 }

@@ -18,7 +18,7 @@ func AddRows(dst, src []float32, width int, to, from []int32, scale []float32) {
 		}
 		var inside bool
 		d, s, dstRows, srcRows := &dst[0], &src[0], len(dst)/width, len(src)/width
-		if wide() && columns%(2*lanes) == 0 {
+		if wide() && columns == 32 {
 			inside = addRowsWide(d, s, &to[0], &from[0], scales, scaleStep, len(to), dstRows, srcRows, 4*width, 4*columns)
 		} else {
 			inside = addRows(d, s, &to[0], &from[0], scales, scaleStep, len(to), dstRows, srcRows, 4*width, 4*columns)

@@ -6,7 +6,9 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// addRows returns false at the first row index that is out of range.
+// addRows returns false at the first row index that is out of range. Its wide form takes 32 columns, the default
+// width, and keeps them in registers while entries go to the same row: a sum that passed through memory each time
+// would be slower than with AVX2.
 func addRows() {
 	function("addRows",
 		"func(dst, src *float32, to, from *int32, scale *float32, scaleStep, count, dstRows, srcRows, step, bytes int) bool")
@@ -21,15 +23,39 @@ func addRows() {
 		build.ADDQ(operand.U8(4), index)
 		return r
 	}
-	repeat("entry", integer("count"), func() {
-		dst, src := row(to, "dst", "dstRows"), row(from, "src", "srcRows")
-		factor := broadcast(at(scale))
+	term := func() (src reg.Register, factor reg.VecVirtual) {
+		src, factor = row(from, "src", "srcRows"), broadcast(at(scale))
 		build.ADDQ(address("scaleStep"), scale)
-		eachVector("column", bytes, func(j reg.Register) {
-			sum := load(indexed(dst, j))
-			build.VFMADD231PS(indexed(src, j), factor, sum)
-			build.VMOVUPS(sum, indexed(dst, j))
-		})
+		return src, factor
+	}
+	count := integer("count")
+	repeat("entry", count, func() {
+		dst := row(to, "dst", "dstRows")
+		if !*wide {
+			src, factor := term()
+			eachVector("column", bytes, func(j reg.Register) {
+				sum := load(indexed(dst, j))
+				build.VFMADD231PS(indexed(src, j), factor, sum)
+				build.VMOVUPS(sum, indexed(dst, j))
+			})
+			return
+		}
+		low, high, current := load(at(dst)), load(at(dst).Offset(vectorBytes)), build.GP32()
+		build.MOVL(at(to).Offset(-4), current)
+		build.Label("term")
+		src, factor := term()
+		build.VFMADD231PS(at(src), factor, low)
+		build.VFMADD231PS(at(src).Offset(vectorBytes), factor, high)
+		build.CMPQ(count, operand.U8(1))
+		build.JEQ(operand.LabelRef("store"))
+		build.CMPL(current, at(to))
+		build.JNE(operand.LabelRef("store"))
+		build.ADDQ(operand.U8(4), to)
+		build.DECQ(count)
+		build.JMP(operand.LabelRef("term"))
+		build.Label("store")
+		build.VMOVUPS(low, at(dst))
+		build.VMOVUPS(high, at(dst).Offset(vectorBytes))
 	})
 	answer := func(value operand.U8) {
 		result := build.GP8()
