@@ -29,8 +29,25 @@ const (
 	datasetVersion = 1
 )
 
-func newDataset(w io.Writer) (*npz.Writer, error) {
+func newDataset(w io.Writer) *npz.Writer {
 	return npz.NewWriter(w, versionPrefix+strconv.Itoa(datasetVersion))
+}
+
+// writeEach adds an array to which each of count instances contributes in turn, so that only one is held at a time.
+func writeEach[I Placement | *Workflow, T npz.Element](archive *npz.Writer, key string, shape []int,
+	count int, instance func(index int) (I, error), contribute func(instance I, put func([]T) error) error) {
+	npz.Stream(archive, key, shape, func(put func([]T) error) error {
+		for i := range count {
+			one, err := instance(i)
+			if err == nil {
+				err = contribute(one, put)
+			}
+			if err != nil {
+				return fmt.Errorf("instance %d: %w", i, err)
+			}
+		}
+		return nil
+	})
 }
 
 // readDataset decodes the file at path, which must be of a kind unless that is empty, and puts its name before any error.

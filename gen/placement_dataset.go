@@ -1,6 +1,7 @@
 package gen
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -125,43 +126,17 @@ func WritePlacements(w io.Writer, count int, instance func(index int) (Placement
 	if err := errors.Join(first.Validate(), checkPlacementSize(count, tasks, devices)); err != nil {
 		return fault.Input(err)
 	}
-	each := func(write func(Placement) error) error {
-		for i := range count {
-			p, err := instance(i)
-			if err == nil && (p.Jobs != first.Jobs || len(p.Work) != tasks || len(p.Devices) != devices) {
-				err = errors.New("its size differs from that of instance 0")
-			}
-			if err == nil {
-				err = p.Validate()
-			}
-			if err == nil {
-				err = write(p)
-			}
-			if err != nil {
-				return fmt.Errorf("instance %d: %w", i, err)
-			}
+	checked := func(i int) (Placement, error) {
+		p, err := instance(i)
+		if err == nil && (p.Jobs != first.Jobs || len(p.Work) != tasks || len(p.Devices) != devices) {
+			err = errors.New("its size differs from that of instance 0")
 		}
-		return nil
+		return p, cmp.Or(err, p.Validate())
 	}
-	archive, err := newDataset(w)
-	if err != nil {
-		return err
-	}
-	if err := npz.Write(archive, "times", []int{count, first.Jobs, tasks / first.Jobs}, func(put func([]int32) error) error {
-		return each(func(p Placement) error { return putWork(p, put) })
-	}); err != nil {
-		return err
-	}
-	if err := npz.Write(archive, "adj", []int{count, tasks, tasks}, func(put func([]float32) error) error {
-		return each(func(p Placement) error { return putAdjacency(p, put) })
-	}); err != nil {
-		return err
-	}
-	if err := npz.Write(archive, "feat", []int{count, devices, 4}, func(put func([]float32) error) error {
-		return each(func(p Placement) error { return putDevices(p, put) })
-	}); err != nil {
-		return err
-	}
+	archive := newDataset(w)
+	writeEach(archive, "times", []int{count, first.Jobs, tasks / first.Jobs}, count, checked, putWork)
+	writeEach(archive, "adj", []int{count, tasks, tasks}, count, checked, putAdjacency)
+	writeEach(archive, "feat", []int{count, devices, 4}, count, checked, putDevices)
 	return archive.Close()
 }
 

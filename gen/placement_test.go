@@ -2,7 +2,6 @@ package gen
 
 import (
 	"bytes"
-	"errors"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -96,11 +95,11 @@ func tiny() []array {
 func encode(t testing.TB, comment string, arrays []array) []byte {
 	t.Helper()
 	var file bytes.Buffer
-	w, err := npz.NewWriter(&file, comment)
+	w := npz.NewWriter(&file, comment)
 	for _, a := range arrays {
-		err = errors.Join(err, npz.Write(w, a.key, a.shape, func(put func([]float64) error) error { return put(a.values) }))
+		npz.Write(w, a.key, a.shape, a.values)
 	}
-	if err := errors.Join(err, w.Close()); err != nil {
+	if err := w.Close(); err != nil {
 		t.Fatal(err)
 	}
 	return file.Bytes()

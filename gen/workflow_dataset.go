@@ -148,28 +148,11 @@ func WriteWorkflows(w io.Writer, count int, instance func(index int) (*Workflow,
 			}
 		}
 	}
-	archive, err := newDataset(w)
-	if err != nil {
-		return err
-	}
-	err = npz.Write(archive, sizesKey, []int{count, len(workflowParts)}, func(put func([]int32) error) error { return put(sizes) })
-	for p := 0; p < len(workflowParts) && err == nil; p++ {
-		part := workflowParts[p]
-		err = npz.Write(archive, part.key, []int{rows[p], part.columns}, func(put func([]float64) error) error {
-			for i := range count {
-				workflow, err := instance(i)
-				if err == nil {
-					err = put(part.values(workflow))
-				}
-				if err != nil {
-					return err
-				}
-			}
-			return nil
-		})
-	}
-	if err != nil {
-		return err
+	archive := newDataset(w)
+	npz.Write(archive, sizesKey, []int{count, len(workflowParts)}, sizes)
+	for p, part := range workflowParts {
+		putPart := func(workflow *Workflow, put func([]float64) error) error { return put(part.values(workflow)) }
+		writeEach(archive, part.key, []int{rows[p], part.columns}, count, instance, putPart)
 	}
 	return archive.Close()
 }

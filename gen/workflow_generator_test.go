@@ -117,17 +117,17 @@ func TestBadWorkflowDatasetsNameTheirFault(t *testing.T) {
 		arrays := map[string][]float64{"sizes": {2, 1, 1, 0}, "work": {1, 1}, "edges": {0, 1, 5}, "devices": {1, 1, 1, 0}}
 		arrays[c.key] = c.values
 		var content bytes.Buffer
-		archive, err := newDataset(&content)
+		archive := newDataset(&content)
 		for key, values := range arrays {
 			shape := []int{1, len(values)}
 			if key == "work" {
 				slices.Reverse(shape)
 			}
-			if values != nil && err == nil {
-				err = npz.Write(archive, key, shape, func(put func([]float64) error) error { return put(values) })
+			if values != nil {
+				npz.Write(archive, key, shape, values)
 			}
 		}
-		if err != nil || archive.Close() != nil {
+		if err := archive.Close(); err != nil {
 			t.Fatal(err)
 		}
 		if _, err := readBack(t, &content); err == nil || !strings.Contains(err.Error(), "set.npz: ") || !strings.Contains(err.Error(), c.want) {

@@ -88,12 +88,8 @@ func WriteWorkloads(w io.Writer, count int, instance func(index int) (Workload, 
 	for _, letter := range []byte(strings.Join(names, "\n") + "\n") {
 		letters = append(letters, int32(letter))
 	}
-	archive, err := newDataset(w)
-	if err != nil {
-		return err
-	}
-	return errors.Join(
-		npz.Write(archive, jobsKey, []int{len(jobs) / jobColumns, jobColumns}, func(put func([]float64) error) error { return put(jobs) }),
-		npz.Write(archive, namesKey, []int{len(letters), 1}, func(put func([]int32) error) error { return put(letters) }),
-		archive.Close())
+	archive := newDataset(w)
+	npz.Write(archive, jobsKey, []int{len(jobs) / jobColumns, jobColumns}, jobs)
+	npz.Write(archive, namesKey, []int{len(letters), 1}, letters)
+	return archive.Close()
 }

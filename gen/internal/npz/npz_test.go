@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"slices"
 	"strings"
@@ -96,12 +97,11 @@ func TestRefusals(t *testing.T) {
 
 func TestNpyioReadsWhatIsWritten(t *testing.T) {
 	var file bytes.Buffer
-	w, err := NewWriter(&file, "")
-	if err != nil {
-		t.Fatal(err)
-	}
-	err = Write(w, "a", []int{2, 2}, func(put func([]int32) error) error { return errors.Join(put([]int32{1}), put([]int32{0, -3, 4})) })
-	if err := errors.Join(err, w.Close()); err != nil {
+	w := NewWriter(&file, "")
+	Stream(w, "a", []int{2, 2}, func(put func([]int32) error) error {
+		return errors.Join(put([]int32{1}), put([]int32{0, -3, 4}))
+	})
+	if err := w.Close(); err != nil {
 		t.Fatal(err)
 	}
 	r, err := npz.NewReader(bytes.NewReader(file.Bytes()), int64(file.Len()))
@@ -111,6 +111,15 @@ func TestNpyioReadsWhatIsWritten(t *testing.T) {
 	var got []int32
 	if err := r.Read("a.npy", &got); err != nil || !slices.Equal(got, []int32{1, 0, -3, 4}) {
 		t.Errorf("got %v, %v", got, err)
+	}
+}
+
+func TestCloseReturnsTheFirstFailure(t *testing.T) {
+	w := NewWriter(io.Discard, "")
+	Write(w, "short", []int{2}, []int32{1})
+	Write(w, "whole", []int{1}, []int32{1})
+	if err := w.Close(); err == nil || !strings.Contains(err.Error(), `"short"`) {
+		t.Errorf("got %v", err)
 	}
 }
 

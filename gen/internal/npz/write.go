@@ -15,26 +15,46 @@ import (
 )
 
 // Writer writes a compressed archive. It records no clock time, so equal arrays give equal bytes.
-type Writer struct{ archive *zip.Writer }
+// After a failure it writes nothing more, and Close returns the error.
+type Writer struct {
+	archive *zip.Writer
+	err     error
+}
 
 // NewWriter starts an archive. The comment is where a zip file can carry a format version that NumPy ignores.
-func NewWriter(w io.Writer, comment string) (*Writer, error) {
+func NewWriter(w io.Writer, comment string) *Writer {
 	archive := zip.NewWriter(w)
 	// Below level 7, long runs of zeros take five times the space.
 	archive.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) { return flate.NewWriter(w, 7) })
-	return &Writer{archive}, archive.SetComment(comment)
+	return &Writer{archive, archive.SetComment(comment)}
 }
 
 // Close ends the archive.
-func (w *Writer) Close() error { return w.archive.Close() }
+func (w *Writer) Close() error {
+	if w.err != nil {
+		return w.err
+	}
+	return w.archive.Close()
+}
 
 // Element is a type that can be written.
 type Element interface{ int32 | float32 | float64 }
 
-// Write adds an array. fill passes the elements to put in row-major order, in pieces of any length.
-func Write[T Element](w *Writer, key string, shape []int, fill func(put func([]T) error) error) error {
+// Write adds an array whose elements are in row-major order.
+func Write[T Element](w *Writer, key string, shape []int, values []T) {
+	Stream(w, key, shape, func(put func([]T) error) error { return put(values) })
+}
+
+// Stream is Write for elements that fill passes to put, in pieces of any length.
+func Stream[T Element](w *Writer, key string, shape []int, fill func(put func([]T) error) error) {
+	if w.err == nil {
+		w.err = stream(w.archive, key, shape, fill)
+	}
+}
+
+func stream[T Element](archive *zip.Writer, key string, shape []int, fill func(put func([]T) error) error) error {
 	earliest := time.Date(1980, time.January, 1, 0, 0, 0, 0, time.UTC) // that a zip file can hold
-	entry, err := w.archive.CreateHeader(&zip.FileHeader{Name: key + ".npy", Method: zip.Deflate, Modified: earliest})
+	entry, err := archive.CreateHeader(&zip.FileHeader{Name: key + ".npy", Method: zip.Deflate, Modified: earliest})
 	if err != nil {
 		return err
 	}
