@@ -22,6 +22,9 @@ var Categories = [...]color.RGBA{
 	RGB(0x0072b2), RGB(0xd55e00), RGB(0x009e73), RGB(0xcc79a7), RGB(0xe69f00), RGB(0x56b4e9), RGB(0x000000), RGB(0xf0e442),
 }
 
+// Category returns the colour of the category with an index. The colours repeat.
+func Category(index int) color.RGBA { return Categories[index%len(Categories)] }
+
 // Colours for what belongs to no category.
 var (
 	Grey      = RGB(0x555555)

@@ -90,11 +90,13 @@ func (f *figure) graphs(runs []run, drawings [][]drawing, palette []string) *fig
 		for _, d := range drawings[i] {
 			title := fmt.Sprintf("weight %s, update %d", d.code, d.rows[0].Update)
 			p := &chart.Panel{Title: titled(title, r, runs), X: "depth", Y: "tasks at that depth", WholeX: true, WholeY: true, Downward: true}
-			layout := byDepth
-			if r.Settings.Flags["jobs"] != "" { // the tasks come in jobs
-				p.X, p.Y, layout = "position in job", "job", byJob
+			places, inJobs := byJob(d.rows, r.Graph)
+			if inJobs {
+				p.X, p.Y = "position in job", "job"
+			} else {
+				places = byDepth(d.rows, r.Graph)
 			}
-			f.addDrawing(p, r, d, layout(d.rows, r.Graph), palette)
+			f.addDrawing(p, r, d, places, palette)
 		}
 	}
 	return f
@@ -143,7 +145,7 @@ func (f *figure) addDrawing(p *chart.Panel, r run, d drawing, places map[int]plo
 	for i, points := range marks {
 		label, s := "other devices", chart.Marks(chart.PaleGrey, draw.BoxGlyph{}, 3.5)
 		if i < len(palette) {
-			label, s = palette[i], chart.Marks(chart.Categories[i%len(chart.Categories)], deviceShapes[i/len(chart.Categories)], 3.5)
+			label, s = palette[i], chart.Marks(chart.Category(i), deviceShapes[i/len(chart.Categories)], 3.5)
 		}
 		if len(points) > 0 {
 			f.Explain(label, s)

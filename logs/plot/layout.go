@@ -7,19 +7,21 @@ import (
 )
 
 // byJob puts each run of consecutive tasks that depend on one another, which is a job, on a line of its own.
-func byJob(rows []logs.Placement, edges []logs.Edge) map[int]plotter.XY {
+// That suits a graph whose jobs fill a rectangle: there are several, and they have the same number of tasks, above one.
+func byJob(rows []logs.Placement, edges []logs.Edge) (places map[int]plotter.XY, suits bool) {
 	follows := map[int]bool{}
 	for _, e := range edges {
 		follows[e.To] = follows[e.To] || e.From+1 == e.To
 	}
-	places, at := map[int]plotter.XY{}, plotter.XY{Y: -1}
+	places, at, longest := map[int]plotter.XY{}, plotter.XY{Y: -1}, 0
 	for i, p := range rows {
 		if at.X++; i == 0 || !follows[p.Task] {
 			at = plotter.XY{Y: at.Y + 1}
 		}
-		places[p.Task] = at
+		places[p.Task], longest = at, max(longest, int(at.X)+1)
 	}
-	return places
+	jobs := int(at.Y) + 1
+	return places, jobs > 1 && longest > 1 && jobs*longest == len(rows)
 }
 
 // byDepth puts each task one column to the right of its deepest parent.
