@@ -2,7 +2,6 @@ package logs
 
 import (
 	"bytes"
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -68,11 +67,8 @@ func header[T record, P row[T]]() (names []string) {
 	return names
 }
 
-func encodeRows[T record, P row[T]](rows []T, withHeader bool) ([]byte, error) {
-	var lines [][]string
-	if withHeader {
-		lines = append(lines, header[T, P]())
-	}
+// encodeRows returns rows as CSV, after any lines that are given.
+func encodeRows[T record, P row[T]](rows []T, lines ...[]string) []byte {
 	for i := range rows {
 		var line []string
 		for _, c := range P(&rows[i]).cells() {
@@ -80,17 +76,11 @@ func encodeRows[T record, P row[T]](rows []T, withHeader bool) ([]byte, error) {
 		}
 		lines = append(lines, line)
 	}
-	var out bytes.Buffer
-	err := csv.NewWriter(&out).WriteAll(lines)
-	return out.Bytes(), err
+	return table.Encode(lines)
 }
 
 func writeRows[T record, P row[T]](path string, rows []T) error {
-	data, err := encodeRows[T, P](rows, true)
-	if err != nil {
-		return err
-	}
-	return atomicfile.WriteBytes(path, data)
+	return atomicfile.WriteBytes(path, encodeRows[T, P](rows, header[T, P]()))
 }
 
 // readRows returns no rows for a missing file. A last line with no end is torn, or is being written right now:
@@ -125,18 +115,18 @@ func parseRows[T record, P row[T]](path string, data []byte) (rows []T, err erro
 	return rows, fault.Input(err)
 }
 
-func openForAppend(path string) (*os.File, error) {
-	return os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
-}
-
 // appendRows returns the text that it wrote.
 func appendRows[T record, P row[T]](file *os.File, rows ...T) (string, error) {
-	data, err := encodeRows[T, P](rows, false)
-	if err != nil {
+	data := encodeRows[T, P](rows)
+	if err := appendBytes(file, data); err != nil {
 		return "", err
 	}
-	if _, err := file.Write(data); err != nil {
-		return "", fmt.Errorf("cannot log: %w", err)
-	}
 	return string(data), nil
+}
+
+func appendBytes(file *os.File, data []byte) error {
+	if _, err := file.Write(data); err != nil {
+		return fmt.Errorf("cannot log: %w", err)
+	}
+	return nil
 }

@@ -64,13 +64,6 @@ func rewriteEvents(f Folder, h *History) (string, error) {
 
 func seconds(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }
 
-func appendEvent(file *os.File, group string, cells []cell) error {
-	if _, err := file.Write(scalars(nil, time.Now(), group, cells)); err != nil {
-		return fmt.Errorf("cannot log: %w", err)
-	}
-	return nil
-}
-
 // scalars appends an event with a row's numbers. The row's first cell is the update.
 func scalars(data []byte, at time.Time, group string, cells []cell) []byte {
 	var summary []byte

@@ -65,7 +65,7 @@ type settingsFile struct {
 
 // WriteSettings makes the folder a run.
 func (f Folder) WriteSettings(s Settings) error {
-	return writeJSON(f.log("settings.json"), settingsFile{version, s})
+	return atomicfile.WriteJSON(f.log("settings.json"), settingsFile{version, s})
 }
 
 // ErrNoRun is wrapped by the error for a folder that holds no run.
@@ -99,7 +99,7 @@ type Progress struct {
 
 // WriteProgress records a weight's progress.
 func (f Folder) WriteProgress(code string, p Progress) error {
-	return writeJSON(f.weightLog(code, "progress.json"), p)
+	return atomicfile.WriteJSON(f.weightLog(code, "progress.json"), p)
 }
 
 // ReadProgress returns a weight's progress.
@@ -118,22 +118,10 @@ func (r *Run) WriteSummary() error {
 	for _, p := range r.Front {
 		summary.Best[p.Code] = p.Validation
 	}
-	return writeJSON(r.Folder.log("summary.json"), summary)
+	return atomicfile.WriteJSON(r.Folder.log("summary.json"), summary)
 }
 
-type jsonFile interface {
-	settingsFile | Progress | summaryFile
-}
-
-func writeJSON[T jsonFile](path string, value T) error {
-	data, err := json.MarshalIndent(value, "", "  ")
-	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	return atomicfile.WriteBytes(path, append(data, '\n'))
-}
-
-func readJSON[T jsonFile](path string) (value T, err error) {
+func readJSON[T settingsFile | Progress](path string) (value T, err error) {
 	data, err := readFile(path)
 	if err != nil {
 		return value, err

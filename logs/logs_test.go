@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/ppotrain/ppotrain/internal/atomicfile"
 )
 
 func must(t *testing.T, errs ...error) {
@@ -111,7 +113,7 @@ func TestLatestAndFind(t *testing.T) {
 
 func TestNewerVersionIsRefused(t *testing.T) {
 	f := newFolder(t, t.TempDir())
-	must(t, writeJSON(f.log("settings.json"), settingsFile{Version: version + 1}))
+	must(t, atomicfile.WriteJSON(f.log("settings.json"), settingsFile{Version: version + 1}))
 	if _, err := Read(f); err == nil || !strings.Contains(err.Error(), "upgrade ppotrain") {
 		t.Errorf("got %v", err)
 	}

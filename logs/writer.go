@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
 )
@@ -78,7 +79,7 @@ func OpenWriter(f Folder, code string, mark Mark, warn func(string)) (*Writer, e
 
 	w := &Writer{mark: mark}
 	for path, file := range map[string]**os.File{train: &w.train, validation: &w.validation, placements: &w.placements, events: &w.events} {
-		if *file, err = openForAppend(path); err != nil {
+		if *file, err = os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0); err != nil {
 			return nil, errors.Join(err, w.Close())
 		}
 	}
@@ -100,7 +101,7 @@ func (w *Writer) Update(u Update) (err error) {
 		return err
 	}
 	w.mark.Trained = u.Update
-	return appendEvent(w.events, "train", u.cells())
+	return appendBytes(w.events, scalars(nil, time.Now(), "train", u.cells()))
 }
 
 // Validation logs a validation.
@@ -109,7 +110,7 @@ func (w *Writer) Validation(v Validation) (err error) {
 		return err
 	}
 	w.mark.Validated = v.Update
-	return appendEvent(w.events, "validation", v.cells())
+	return appendBytes(w.events, scalars(nil, time.Now(), "validation", v.cells()))
 }
 
 // Placements logs a placement, which has a row for each task.

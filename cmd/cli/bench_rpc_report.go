@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -42,8 +41,8 @@ func (r *rpcReport) write(o *rpcOptions, asJSON bool) (err error) {
 	for i := 0; i < len(r.Points) && !asJSON && err == nil; i++ {
 		err = r.Points[i].print(r.Varied, i > 0)
 	}
-	if text, encodingErr := json.MarshalIndent(r, "", "  "); o.out != "" {
-		err = errors.Join(err, encodingErr, atomicfile.WriteBytes(o.out, append(text, '\n')))
+	if o.out != "" {
+		err = errors.Join(err, atomicfile.WriteJSON(o.out, r))
 	}
 	return errors.Join(err, o.plot.draw(r.picture().Write))
 }

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/ppotrain/ppotrain/cmd/cli/internal/pictures"
-	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/cluster/sim"
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
 )
@@ -34,7 +33,7 @@ func (o *simulateOptions) write(r simulateReport, asJSON bool) (err error) {
 	for _, run := range r.Results {
 		name := strings.TrimSpace(run.Policy + " " + run.Code)
 		rows = append(rows, []string{name, decimals(run.Mean, 1), decimals(run.P99, 1), decimals(run.Makespan, 0), figure(run.GPUHours), strconv.Itoa(run.Restarts)})
-		picture.Histories = append(picture.Histories, historyOf(name, run.result))
+		picture.Histories = append(picture.Histories, pictures.History{Scheduler: name, Result: run.result})
 	}
 	if asJSON {
 		err = printJSON(r)
@@ -49,15 +48,4 @@ func (o *simulateOptions) write(r simulateReport, asJSON bool) (err error) {
 		return err
 	}
 	return o.plot.draw(picture.Write)
-}
-
-func historyOf(name string, result *sim.Result) pictures.History {
-	h := pictures.History{Scheduler: name}
-	for i := range result.Jobs {
-		h.Jobs = append(h.Jobs, envs.Slot{Start: result.Jobs[i].Submitted, Finish: result.Jobs[i].Finished})
-	}
-	for _, s := range result.Timeline {
-		h.Holdings = append(h.Holdings, pictures.Holding{Application: result.Jobs[s.Job].Application.Name, GPUs: s.GPUs, Slot: envs.Slot{Start: s.Start, Finish: s.End}})
-	}
-	return h
 }

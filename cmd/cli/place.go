@@ -11,6 +11,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/ppotrain/ppotrain/cmd/cli/internal/pictures"
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/gen/importer"
@@ -108,7 +109,8 @@ func (o *placeOptions) place(c *cli.Context) error {
 		return err
 	}
 	notef("wrote %s to %s", count(len(written), "schedule"), o.out)
-	return errors.Join(o.plot.draw(picture(filepath.Base(o.file), result, result.Front[shown]).Write), missed)
+	picture := pictures.Schedules{Title: filepath.Base(o.file), Result: result, Shown: result.Front[shown]}
+	return errors.Join(o.plot.draw(picture.Write), missed)
 }
 
 func (o *placeOptions) parse(c *cli.Context) error {

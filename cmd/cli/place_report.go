@@ -6,9 +6,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
-	"github.com/ppotrain/ppotrain/cmd/cli/internal/pictures"
 	"github.com/ppotrain/ppotrain/place"
 )
 
@@ -89,20 +87,3 @@ func knee(front place.Front) (best int) {
 	}
 	return best
 }
-
-func picture(title string, r *place.Result, shown place.Schedule) *pictures.Schedules {
-	p := &pictures.Schedules{Title: title, Shown: shown.Objectives, Devices: r.Devices}
-	for _, e := range r.Efforts {
-		p.Fronts = append(p.Fronts, pictures.MethodFront{Method: e.Method, Points: e.Points})
-	}
-	for _, t := range shown.Tasks {
-		bar := pictures.Bar{Label: t.ID, Group: stage(t.ID), Device: slices.Index(r.Devices, t.Device)}
-		bar.Start, bar.Finish = t.Start, t.Finish
-		p.Bars = append(p.Bars, bar)
-	}
-	return p
-}
-
-// stage returns what a task's id has in common with those of its kind: all but a trailing number. In a job shop
-// that is the job.
-func stage(id string) string { return strings.TrimRight(id, "0123456789") }

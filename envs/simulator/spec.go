@@ -12,7 +12,6 @@ import (
 
 	"github.com/ppotrain/ppotrain/internal/document"
 	"github.com/ppotrain/ppotrain/internal/setting"
-	"github.com/ppotrain/ppotrain/internal/textfile"
 )
 
 const (
@@ -54,32 +53,12 @@ var specSchema = document.Schema{Keys: [][]string{
 }}
 
 func readSpec(path string) (*spec, error) {
-	text, err := textfile.Read(path, maxSpecBytes)
-	if err != nil {
-		return nil, err
-	}
 	s := &spec{path: path}
-	if s.dir, err = filepath.Abs(filepath.Dir(path)); err == nil {
-		err = s.parse(text)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return s, nil
+	return s, specSchema.ReadFile(path, maxSpecBytes, "command, knobs and time", s.parse)
 }
 
-func (s *spec) parse(text []byte) error {
-	root, err := document.Parse(text)
-	if err != nil {
-		return err
-	}
-	if root.Kind != document.Map {
-		return errors.New("expected YAML with the keys command, knobs and time")
-	}
-	record, err := specSchema.Record(root)
-	if err != nil {
-		return err
-	}
+func (s *spec) parse(record document.Record, dir string) (err error) {
+	s.dir = dir
 	if command := record.Value("command"); command.Kind == document.Scalar {
 		return fmt.Errorf("line %d: command must be a list of arguments, as in [./sim, --config, sim.txt]; no shell splits it", command.Line)
 	}

@@ -18,6 +18,11 @@ func Copy(w io.Writer, path string) error {
 	return err
 }
 
+// CopyFile is [Write] for the content of another file.
+func CopyFile(from, to string) error {
+	return Write(to, func(w io.Writer) error { return Copy(w, from) })
+}
+
 // Hash returns the SHA-256 of a file's content in hexadecimal.
 func Hash(path string) (string, error) {
 	hash := sha256.New()

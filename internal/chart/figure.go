@@ -164,8 +164,8 @@ func (f *Figure) legendPlaces(width vg.Length) (places []vg.Point) {
 	return places
 }
 
-// Render returns the figure as png, pdf or svg.
-func (f *Figure) Render(format string) ([]byte, error) {
+// render returns the figure as png, pdf or svg.
+func (f *Figure) render(format string) ([]byte, error) {
 	var out bytes.Buffer
 	columns := min(f.Columns, len(f.Panels))
 	rows, width := (len(f.Panels)+columns-1)/columns, vg.Length(columns)*f.PanelSize.X

@@ -22,7 +22,7 @@ func (f *Figure) Write(path string) error {
 	if PictureFormat(path) == "" {
 		return fmt.Errorf("%s: a picture's name must end in .png, .svg or .pdf", path)
 	}
-	content, err := f.Render(PictureFormat(path))
+	content, err := f.render(PictureFormat(path))
 	if err != nil {
 		return fmt.Errorf("drawing %s: %w", path, err)
 	}

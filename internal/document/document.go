@@ -1,7 +1,7 @@
 // Package document reads YAML, JSON and CSV into one kind of tree. Every value keeps its line and its text as
 // written, so that 010 is not eight and "no" is not false.
 //
-// Errors name the line, and leave the file to the caller.
+// Errors name the line. Those of a function that is given text leave the file to the caller.
 package document
 
 import (

@@ -2,12 +2,15 @@ package document
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/ppotrain/ppotrain/internal/table"
+	"github.com/ppotrain/ppotrain/internal/textfile"
 )
 
 // ErrOtherFormat means that a text is neither YAML, JSON nor a table with a known column.
@@ -139,6 +142,30 @@ func (s Schema) under(root *Node) (list *Node, err error) {
 		return nil, fmt.Errorf("line %d: expected a list under %q", root.Line, s.List)
 	}
 	return list, nil
+}
+
+// ReadFile calls use for a file that is one map, whose main keys an error names as expected. It passes the file's
+// folder as an absolute path, and puts the file's name before any error.
+func (s Schema) ReadFile(path string, limit int64, expected string, use func(r Record, dir string) error) error {
+	text, err := textfile.Read(path, limit)
+	if err != nil {
+		return err
+	}
+	root, err := Parse(text)
+	if err == nil && root.Kind != Map {
+		err = errors.New("expected YAML with the keys " + expected)
+	}
+	if err == nil {
+		record, recordErr := s.Record(root)
+		dir, dirErr := filepath.Abs(filepath.Dir(path))
+		if err = cmp.Or(recordErr, dirErr); err == nil {
+			err = use(record, dir)
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
 }
 
 // Record reads one map.

@@ -138,3 +138,10 @@ func AsText(cell string) string {
 	}
 	return cell
 }
+
+// Encode returns rows as plain CSV.
+func Encode(rows [][]string) []byte {
+	var out bytes.Buffer
+	_ = csv.NewWriter(&out).WriteAll(rows) // a buffer takes everything
+	return out.Bytes()
+}

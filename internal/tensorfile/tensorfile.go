@@ -167,7 +167,4 @@ func Read(path string) ([]byte, error) {
 }
 
 // Hash returns the SHA-256 of data in hexadecimal.
-func Hash(data []byte) string {
-	sum := sha256.Sum256(data)
-	return hex.EncodeToString(sum[:])
-}
+func Hash(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }

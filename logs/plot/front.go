@@ -79,10 +79,8 @@ func (f *figure) addBaselines(near, whole *chart.Panel, r run, index, runs int) 
 	}
 	for _, h := range r.Front {
 		for _, b := range h.Baselines {
-			dominated := 0.0
-			if slices.ContainsFunc(points[b.Method], func(p envs.Objectives) bool { return validate.Dominates(p, b.Objectives) }) {
-				dominated = 1
-			}
+			beats := func(p envs.Objectives) bool { return validate.Dominates(p, b.Objectives) }
+			dominated := oneIf(slices.ContainsFunc(points[b.Method], beats))
 			f.record(r, []string{table.AsText(b.Method), h.Code}, b.Time, b.Cost, b.Objective, dominated)
 		}
 	}

@@ -88,10 +88,7 @@ func validationFigure(runs []run) *figure {
 func (f *figure) addValidations(p *chart.Panel, r run, h *logs.History, label string, s chart.Style) (line plotter.XYs) {
 	best, found := h.Best()
 	for _, v := range h.Validations {
-		isBest := 0.0
-		if found && v.Update == best.Update {
-			isBest = 1
-		}
+		isBest := oneIf(found && v.Update == best.Update)
 		f.record(r, []string{h.Code}, float64(v.Update), v.Time, v.Cost, v.Objective, isBest)
 		line = append(line, plotter.XY{X: float64(v.Update), Y: v.Objective})
 	}

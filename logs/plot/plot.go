@@ -1,10 +1,8 @@
 package plot
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -45,27 +43,19 @@ func Write(ctx context.Context, dir string, all ...*logs.Run) (int, error) {
 		placementsFigure(runs),
 	}, graphFigures(runs)...), func(f *figure) bool { return len(f.data) <= 1 })
 
-	pictures := make([][]byte, len(figures))
 	err := parallel.Each(ctx, parallel.Workers(0), len(figures), func(_ context.Context, _, i int) error {
-		for _, format := range []string{"png", "svg", "pdf", "csv"} {
-			path := filepath.Join(dir, FiguresFolder, figures[i].name+"."+format)
-			content, err := figures[i].encode(format)
-			if err != nil {
-				return fmt.Errorf("drawing %s: %w", path, err)
-			}
-			if format == "svg" {
-				pictures[i] = content
-			}
-			if err := atomicfile.WriteBytes(path, content); err != nil {
+		stem := filepath.Join(dir, FiguresFolder, figures[i].name)
+		for _, extension := range []string{".png", ".svg", ".pdf"} {
+			if err := figures[i].Write(stem + extension); err != nil {
 				return err
 			}
 		}
-		return nil
+		return atomicfile.WriteBytes(stem+".csv", table.Encode(figures[i].data))
 	})
 	if err != nil {
 		return 0, err
 	}
-	return len(figures), writeReport(filepath.Join(dir, ReportFile), runs, figures, pictures)
+	return len(figures), writeReport(dir, runs, figures)
 }
 
 // run is a run with the name that figures call it by.
@@ -136,12 +126,10 @@ func (f *figure) record(r run, words []string, numbers ...float64) {
 	f.data = append(f.data, row)
 }
 
-// encode returns the figure as a picture, or its data as CSV.
-func (f *figure) encode(format string) ([]byte, error) {
-	if format != "csv" {
-		return f.Render(format)
+// oneIf is a truth as a column of data holds it.
+func oneIf(truth bool) float64 {
+	if truth {
+		return 1
 	}
-	var out bytes.Buffer
-	err := csv.NewWriter(&out).WriteAll(f.data)
-	return out.Bytes(), err
+	return 0
 }

@@ -5,6 +5,8 @@ import (
 	"encoding/base64"
 	"html/template"
 	"io"
+	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
@@ -23,20 +25,18 @@ type reportPage struct {
 }
 
 type reportRun struct {
+	*logs.Run
 	Name      string
-	Settings  logs.Settings
-	Seconds   float64
-	Warnings  []string
-	Baselines []string
-	Weights   []reportWeight
+	Baselines []string // the columns of its table
 	Distinct  int
 }
 
-type reportWeight struct {
-	Code      string
-	Progress  logs.Progress
-	Best      logs.Validation
-	Baselines []*logs.Score // nil where one is not logged
+// Objective returns a baseline's at a point of the front, or "" where it is not logged.
+func (reportRun) Objective(p logs.Point, method string) string {
+	if score, logged := p.Baselines.Find(method); logged {
+		return table.Figure(score.Objective)
+	}
+	return ""
 }
 
 type reportFigure struct {
@@ -45,7 +45,7 @@ type reportFigure struct {
 	Picture template.URL
 }
 
-func writeReport(path string, runs []run, figures []*figure, pictures [][]byte) error {
+func writeReport(dir string, runs []run, figures []*figure) error {
 	layout, err := template.New("report").Funcs(template.FuncMap{"figure": table.Figure}).Parse(reportSource)
 	if err != nil {
 		return err
@@ -56,28 +56,23 @@ func writeReport(path string, runs []run, figures []*figure, pictures [][]byte) 
 		page.Runs, names = append(page.Runs, summarise(r)), append(names, r.name)
 	}
 	page.Title = strings.Join(names, ", ")
-	for i, f := range figures {
-		picture := template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(pictures[i]))
+	for _, f := range figures {
+		svg, err := os.ReadFile(filepath.Join(dir, FiguresFolder, f.name+".svg"))
+		if err != nil {
+			return err
+		}
+		picture := template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(svg))
 		page.Figures = append(page.Figures, reportFigure{f.name, f.title, f.caption, picture})
 	}
-	return atomicfile.Write(path, func(w io.Writer) error { return layout.Execute(w, page) })
+	return atomicfile.Write(filepath.Join(dir, ReportFile), func(w io.Writer) error { return layout.Execute(w, page) })
 }
 
 func summarise(r run) reportRun {
-	summary := reportRun{Name: r.name, Settings: r.Settings, Seconds: r.Seconds(), Warnings: r.Warnings}
-	for _, h := range r.Front {
-		if summary.Weights == nil {
-			for _, b := range h.Baselines {
-				summary.Baselines = append(summary.Baselines, b.Method)
-			}
+	summary := reportRun{Run: r.Run, Name: r.name}
+	if len(r.Front) > 0 {
+		for _, b := range r.Front[0].Baselines {
+			summary.Baselines = append(summary.Baselines, b.Method)
 		}
-		w := reportWeight{Code: h.Code, Progress: h.Progress, Best: h.Validation, Baselines: make([]*logs.Score, len(summary.Baselines))}
-		for i, method := range summary.Baselines {
-			if score, logged := h.Baselines.Find(method); logged {
-				w.Baselines[i] = &score
-			}
-		}
-		summary.Weights = append(summary.Weights, w)
 	}
 	summary.Distinct = validate.Distinct(r.Points())
 	return summary

@@ -3,7 +3,6 @@ package sweep
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -58,7 +57,7 @@ func (r *run) setAside() error {
 		from, to := filepath.Join(r.options.Dir, name), filepath.Join(moving, name)
 		var err error
 		if atomicfile.Same(from, r.options.Validation) {
-			err = atomicfile.Write(to, func(w io.Writer) error { return atomicfile.Copy(w, from) })
+			err = atomicfile.CopyFile(from, to)
 		} else {
 			err = os.Rename(from, to)
 		}

@@ -8,7 +8,6 @@ import (
 	"os"
 
 	"github.com/ppotrain/ppotrain/cmd/cli/internal/grid"
-	"github.com/ppotrain/ppotrain/internal/atomicfile"
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/fence"
 )
@@ -40,15 +39,6 @@ func (p *plan) label(unit int) string {
 		return p.Grid.Label(unit)
 	}
 	return "weight " + p.Sweep.Steps[unit].Code
-}
-
-func (p *plan) write(term fence.Term) error {
-	p.Version = planVersion
-	data, err := json.Marshal(p)
-	if err != nil {
-		return err
-	}
-	return atomicfile.WriteBytes(term.Path(planFile), data)
 }
 
 func readPlan(term fence.Term) (*plan, error) {

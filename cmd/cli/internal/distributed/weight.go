@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -37,7 +36,7 @@ func (p *sweepPlan) train(ctx context.Context, shared string, unit int, attempt 
 	m := &mirror{attempt: attempt, shared: shared, own: filepath.Join(attempt.Work, "run"), code: step.Code}
 	for _, code := range append([]string{"", step.Code}, step.Ancestors...) {
 		for _, name := range sweep.Files(shared, code) {
-			if err := copyFile(filepath.Join(shared, name), filepath.Join(m.own, name)); err != nil {
+			if err := atomicfile.CopyFile(filepath.Join(shared, name), filepath.Join(m.own, name)); err != nil {
 				return err
 			}
 		}
@@ -80,7 +79,7 @@ func (m *mirror) saved(string) error {
 func (m *mirror) publish() error {
 	names, outgoing := sweep.Files(m.own, m.code), filepath.Join(m.attempt.Work, "outgoing")
 	for _, name := range names {
-		if err := copyFile(filepath.Join(m.own, name), outgoing); err != nil {
+		if err := atomicfile.CopyFile(filepath.Join(m.own, name), outgoing); err != nil {
 			return err
 		}
 		if err := m.attempt.Publish(outgoing, filepath.Join(m.shared, name)); err != nil {
@@ -105,7 +104,3 @@ type sharedPaths struct {
 
 func (e sharedPaths) Error() string { return strings.ReplaceAll(e.error.Error(), e.own, e.shared) }
 func (e sharedPaths) Unwrap() error { return e.error }
-
-func copyFile(from, to string) error {
-	return atomicfile.Write(to, func(w io.Writer) error { return atomicfile.Copy(w, from) })
-}

@@ -3,50 +3,87 @@ package grid
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
-	"github.com/ppotrain/ppotrain/cmd/cli/internal/pictures"
+	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/ppotrain/ppotrain/internal/chart"
 )
 
 // maxLines is how many lines a picture can tell apart.
 const maxLines = 40
 
+var lineShapes = [...]draw.GlyphDrawer{
+	draw.CircleGlyph{}, draw.SquareGlyph{}, draw.PyramidGlyph{}, draw.RingGlyph{}, draw.CrossGlyph{},
+}
+
+// picture is a figure whose panels share their x axis and their lines.
+type picture struct {
+	chart.Figure
+	axis  int
+	lines [][]Row
+	name  string             // of the axis
+	x     map[string]float64 // of each of its values
+	words []string           // its values, unless they are numbers
+}
+
 // Picture plots every metric against an axis, with a line for each combination of the other axes.
-func (r *Report) Picture(axis int) (*pictures.Trends, error) {
-	against, lines := r.Axes[axis], r.lines(axis)
-	if len(lines) > maxLines {
-		return nil, fmt.Errorf("a plot against %s would have %d lines, and the limit is %d", against.Name, len(lines), maxLines)
+func (r *Report) Picture(axis int) (*chart.Figure, error) {
+	against := r.Axes[axis]
+	p := &picture{axis: axis, lines: r.lines(axis), name: against.Name, x: against.numbers()}
+	if len(p.lines) > maxLines {
+		return nil, fmt.Errorf("a plot against %s would have %d lines, and the limit is %d", p.name, len(p.lines), maxLines)
 	}
-	picture, places := &pictures.Trends{X: against.Name}, against.numbers()
-	if places == nil {
-		places = map[string]float64{}
+	if p.x == nil {
+		p.x = map[string]float64{}
 		for i, v := range against.Values {
-			places[v], picture.Names = float64(i), append(picture.Names, fmt.Sprintf("%.24s", Display(v)))
+			p.x[v], p.words = float64(i), append(p.words, fmt.Sprintf("%.24s", Display(v)))
 		}
-	}
-	add := func(quantity string, m Metric, figure func(Summary) (y, spread *float64)) {
-		panel := pictures.TrendPanel{Title: m.Name + ": " + quantity}
-		for _, line := range lines {
-			trend := pictures.Trend{Label: fmt.Sprintf("%.80s", line[0].Cell.labelWithout(axis))}
-			for _, row := range line {
-				if y, spread := figure(row.Metrics[m.Name]); y != nil {
-					trend.Points = append(trend.Points, pictures.TrendPoint{X: places[row.Cell.Values[axis]], Y: *y, Spread: *cmp.Or(spread, new(0.0))})
-				}
-			}
-			panel.Trends = append(panel.Trends, trend)
-		}
-		picture.Panels = append(picture.Panels, panel)
 	}
 	scales := func(m Metric) bool { return r.Scales(m) && against.Name == r.Workers }
 	for _, m := range r.Metrics {
 		if scales(m) {
-			add("mean ± sd", m, func(s Summary) (_, _ *float64) { return s.Mean, s.SD })
-			add("speed-up", m, func(s Summary) (_, _ *float64) { return s.Speedup, nil })
-			add("efficiency", m, func(s Summary) (_, _ *float64) { return s.Efficiency, nil })
+			p.addPanel(m, "mean ± sd", func(s Summary) (_, _ *float64) { return s.Mean, s.SD })
+			p.addPanel(m, "speed-up", func(s Summary) (_, _ *float64) { return s.Speedup, nil })
+			p.addPanel(m, "efficiency", func(s Summary) (_, _ *float64) { return s.Efficiency, nil })
 		}
 	}
 	for _, m := range slices.DeleteFunc(slices.Clone(r.Metrics), scales) {
-		add("mean ± sd", m, func(s Summary) (_, _ *float64) { return s.Mean, s.SD })
+		p.addPanel(m, "mean ± sd", func(s Summary) (_, _ *float64) { return s.Mean, s.SD })
 	}
-	return picture, nil
+	if p.Columns, p.PanelSize = 3, (vg.Point{X: 280, Y: 200}); len(p.Panels) == 1 {
+		p.PanelSize = vg.Point{X: 440, Y: 260}
+	}
+	return &p.Figure, nil
+}
+
+// addPanel draws one quantity of a metric. Each point has a bar that reaches its spread above and below it.
+func (p *picture) addPanel(m Metric, title string, quantity func(Summary) (y, spread *float64)) {
+	panel := &chart.Panel{Title: m.Name + ": " + title, X: p.name, XNames: p.words, WholeX: true, WideY: true}
+	for i, line := range p.lines {
+		bar := chart.Line(chart.Category(i))
+		look, shift := bar, 0.0
+		look.Glyph = draw.GlyphStyle{Color: bar.Line.Color, Shape: lineShapes[i%len(lineShapes)], Radius: 2.5}
+		if p.words != nil { // unjoined and side by side, so that the bars do not hide each other
+			look.Line.Width, shift = 0, 0.4*((float64(i)+0.5)/float64(len(p.lines))-0.5)
+		}
+		var points plotter.XYs
+		for _, row := range line {
+			if y, spread := quantity(row.Metrics[m.Name]); y != nil {
+				x, reach := p.x[row.Cell.Values[p.axis]], *cmp.Or(spread, new(0.0))
+				panel.WholeX = panel.WholeX && x == math.Round(x)
+				points = append(points, plotter.XY{X: x + shift, Y: *y})
+				p.Add(panel, "", bar, plotter.XYs{{X: x + shift, Y: *y - reach}, {X: x + shift, Y: *y + reach}})
+			}
+		}
+		p.Add(panel, fmt.Sprintf("%.80s", line[0].Cell.labelWithout(p.axis)), look, points)
+	}
+	if p.words != nil && len(panel.Series) > 0 { // an unseen series makes room for every word
+		y := panel.Series[0].Points[0].Y
+		p.Add(panel, "", chart.Style{}, plotter.XYs{{X: -0.4, Y: y}, {X: float64(len(p.words)) - 0.6, Y: y}})
+	}
+	p.Panels = append(p.Panels, panel)
 }

@@ -3,7 +3,6 @@ package grid
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -74,11 +73,7 @@ func (p *Plan) try(ctx context.Context, unit int, dir string) (*Record, error) {
 		return nil, ctx.Err()
 	}
 	_ = os.Remove(t.work) // it stays if the command left anything there
-	data, err := json.MarshalIndent(r, "", "  ")
-	if err != nil {
-		return nil, err
-	}
-	return r, atomicfile.WriteBytes(filepath.Join(dir, recordFile), append(data, '\n'))
+	return r, atomicfile.WriteJSON(filepath.Join(dir, recordFile), r)
 }
 
 // trial is a try in progress.

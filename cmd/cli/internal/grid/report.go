@@ -2,10 +2,7 @@ package grid
 
 import (
 	"cmp"
-	"encoding/csv"
-	"encoding/json"
 	"fmt"
-	"io"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -164,14 +161,10 @@ func (r *Report) Scales(m Metric) bool { return r.Workers != "" && m.Kind != kin
 
 // Write stores report.json and report.csv in a folder.
 func (r *Report) Write(dir string) error {
-	data, err := json.MarshalIndent(r, "", "  ")
-	if err == nil {
-		err = atomicfile.WriteBytes(filepath.Join(dir, "report.json"), append(data, '\n'))
-	}
-	if err != nil {
+	if err := atomicfile.WriteJSON(filepath.Join(dir, "report.json"), r); err != nil {
 		return err
 	}
-	return atomicfile.Write(filepath.Join(dir, "report.csv"), func(w io.Writer) error { return csv.NewWriter(w).WriteAll(r.table()) })
+	return atomicfile.WriteBytes(filepath.Join(dir, "report.csv"), table.Encode(r.table()))
 }
 
 func (r *Report) table() [][]string {

@@ -3,9 +3,7 @@ package grid
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -15,7 +13,6 @@ import (
 	"github.com/ppotrain/ppotrain/internal/document"
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/setting"
-	"github.com/ppotrain/ppotrain/internal/textfile"
 )
 
 const (
@@ -66,32 +63,15 @@ var specSchema = document.Schema{Keys: [][]string{
 
 // Read reads and checks a grid file.
 func Read(path string) (*Spec, error) {
-	text, err := textfile.Read(path, maxSpecBytes)
-	if err != nil {
-		return nil, fault.Input(err)
-	}
 	s := &Spec{Policy: Policy{Repeats: 5, Limit: 24 * time.Hour}}
-	if s.Dir, err = filepath.Abs(filepath.Dir(path)); err == nil {
-		err = s.parse(text)
-	}
-	if err != nil {
-		return nil, fault.Inputf("%s: %w", path, err)
+	if err := specSchema.ReadFile(path, maxSpecBytes, "axes and command", s.parse); err != nil {
+		return nil, fault.Input(err)
 	}
 	return s, nil
 }
 
-func (s *Spec) parse(text []byte) error {
-	root, err := document.Parse(text)
-	if err != nil {
-		return err
-	}
-	if root.Kind != document.Map {
-		return errors.New("expected YAML with the keys axes and command")
-	}
-	record, err := specSchema.Record(root)
-	if err != nil {
-		return err
-	}
+func (s *Spec) parse(record document.Record, dir string) error {
+	s.Dir = dir
 	for _, name := range []string{"format_version", "repeats", "retries", "time_limit", "against", "workers"} {
 		if node := record.Value(name); node.Kind == document.List || node.Kind == document.Map {
 			return fmt.Errorf("line %d: %s takes one value", node.Line, name)

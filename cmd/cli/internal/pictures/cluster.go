@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/envs/cluster/sim"
 	"github.com/ppotrain/ppotrain/internal/chart"
 )
 
@@ -56,15 +57,7 @@ type Allocations struct {
 // History is what one scheduler did.
 type History struct {
 	Scheduler string
-	Jobs      []envs.Slot // from submission to the end
-	Holdings  []Holding
-}
-
-// Holding is some GPUs that a job had for a while.
-type Holding struct {
-	Application string
-	GPUs        int
-	envs.Slot
+	*sim.Result
 }
 
 // bins is how many equal times a history is averaged over.
@@ -76,8 +69,9 @@ func (a *Allocations) Write(path string) error {
 	var end float64
 	used := map[string]float64{}
 	for _, h := range a.Histories {
-		for _, held := range h.Holdings {
-			end, used[held.Application] = max(end, held.Finish), used[held.Application]+float64(held.GPUs)*(held.Finish-held.Start)
+		for _, stint := range h.Timeline {
+			end = max(end, stint.End)
+			used[h.Jobs[stint.Job].Application.Name] += float64(stint.GPUs) * (stint.End - stint.Start)
 		}
 	}
 	largest := slices.SortedFunc(maps.Keys(used), func(x, y string) int { return cmp.Or(cmp.Compare(used[y], used[x]), cmp.Compare(x, y)) })
@@ -85,8 +79,8 @@ func (a *Allocations) Write(path string) error {
 	for i, h := range a.Histories {
 		f.Panels = append(f.Panels, a.stack(f, h, largest, end))
 		counts := make([]float64, bins)
-		for _, slot := range h.Jobs {
-			spread(counts, slot, 1, end)
+		for j := range h.Jobs {
+			spread(counts, h.Jobs[j].Submitted, h.Jobs[j].Finished, 1, end)
 		}
 		look := chart.Style{Line: draw.LineStyle{Color: color.Black, Width: 0.8, Dashes: [...][]vg.Length{nil, {4, 2}, {1, 1.5}, {6, 2, 1, 2}}[i%4]}}
 		f.Add(jobs, h.Scheduler, look, curve(counts, end))
@@ -102,10 +96,11 @@ func (a *Allocations) stack(f *chart.Figure, h History, largest []string, end fl
 	for i := range layers {
 		layers[i] = make([]float64, bins)
 	}
-	for _, held := range h.Holdings {
+	for _, stint := range h.Timeline {
+		rank := slices.Index(largest, h.Jobs[stint.Job].Application.Name)
 		// A layer is drawn from the axis up, so it includes those below it.
-		for _, layer := range layers[min(slices.Index(largest, held.Application), len(layers)-1):] {
-			spread(layer, held.Slot, float64(held.GPUs), end)
+		for _, layer := range layers[min(rank, len(layers)-1):] {
+			spread(layer, stint.Start, stint.End, float64(stint.GPUs), end)
 		}
 	}
 	for i, layer := range slices.Backward(layers) {
@@ -120,9 +115,9 @@ func (a *Allocations) stack(f *chart.Figure, h History, largest []string, end fl
 	return p
 }
 
-// spread adds an amount that lasts for a slot to the means of the bins up to end.
-func spread(means []float64, slot envs.Slot, amount, end float64) {
-	from, to := slot.Start/end*bins, slot.Finish/end*bins
+// spread adds an amount that lasts from start to finish to the means of the bins up to end.
+func spread(means []float64, start, finish, amount, end float64) {
+	from, to := start/end*bins, finish/end*bins
 	for bin := int(from); bin < bins && float64(bin) < to; bin++ {
 		means[bin] += amount * (min(to, float64(bin+1)) - max(from, float64(bin)))
 	}

@@ -1,2 +1,3 @@
-// Package pictures draws what single commands show with --plot. Each picture is plain data with a Write method.
+// Package pictures draws what single commands show with --plot. Each picture holds a command's results, and has a
+// Write method.
 package pictures

@@ -44,7 +44,7 @@ func (s *Searches) Write(path string) error {
 	f := &chart.Figure{Columns: 2, PanelSize: vg.Point{X: 300, Y: 240}, Panels: []*chart.Panel{progress}}
 	var costs []float64
 	for i, m := range s.Methods {
-		look := chart.Line(chart.Categories[i%len(chart.Categories)])
+		look := chart.Line(chart.Category(i))
 		if i > 0 {
 			look = look.Dashed()
 		}

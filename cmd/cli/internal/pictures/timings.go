@@ -45,7 +45,7 @@ func (t *Timings) Write(path string) error {
 	}
 	latency.XNames, throughput.XNames = values, values
 	for i, name := range names {
-		look := chart.Line(chart.Categories[i%len(chart.Categories)]).Dotted()
+		look := chart.Line(chart.Category(i)).Dotted()
 		f.Add(latency, name+", p50", look, lines[name][0])
 		f.Add(latency, name+", p95", look.Dashed(), lines[name][1])
 		f.Add(throughput, "", look, lines[name][2])
