@@ -50,8 +50,10 @@ func writeEach[I Placement | *Workflow, T npz.Element](archive *npz.Writer, key 
 	})
 }
 
-// readDataset decodes the file at path, which must be of a kind unless that is empty, and puts its name before any error.
-func readDataset[T Placement | *Workflow | Workload](path, kind string, decode func(*npz.Archive) ([]T, error)) (instances []T, err error) {
+// readDataset decodes the file at path, which must be of a kind unless that is empty, and puts its name
+// before any error.
+func readDataset[T Placement | *Workflow | Workload](path, kind string,
+	decode func(*npz.Archive) ([]T, error)) (instances []T, err error) {
 	defer func() {
 		if cause := new(fs.PathError); errors.As(err, &cause) {
 			err = cause.Err

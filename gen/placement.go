@@ -22,6 +22,7 @@ const (
 type Placement struct {
 	// Jobs divides the tasks into equal runs: task t belongs to job t / (len(Work) / Jobs).
 	Jobs int
+	// Work is each task's time on a device of speed 1.
 	Work []float64
 	// Edges run from a predecessor to a later task, ordered by that task and then by the predecessor.
 	Edges []envs.Edge
@@ -35,10 +36,10 @@ type PlacementGenerator struct {
 	Devices    int       // fog devices
 	Dependency float64   // the chance that a task has a predecessor besides the one before it
 	Work       []int     // the lowest work, and one more than the highest
-	Speeds     []float32 // what a fog device draws from
-	Costs      []float32
-	Latencies  []float32
-	Cloud      []float32 // speed, cost and latency
+	Speeds     []float32 // the values that a fog device's speed is drawn from, each as likely
+	Costs      []float32 // likewise for its cost
+	Latencies  []float32 // likewise for its latency
+	Cloud      []float32 // the one cloud device's speed, cost and latency
 }
 
 // DefaultPlacementGenerator returns the paper's distributions, at 20 jobs and 10 devices.
@@ -125,7 +126,9 @@ func (p *Placement) Validate() error {
 	}
 	for d, device := range p.Devices {
 		for _, err := range []error{
-			dag.CheckQuantity("speed", device.Speed, dag.MinSpeed), dag.CheckQuantity("cost", device.Cost, 0), dag.CheckQuantity("latency", device.Latency, 0),
+			dag.CheckQuantity("speed", device.Speed, dag.MinSpeed),
+			dag.CheckQuantity("cost", device.Cost, 0),
+			dag.CheckQuantity("latency", device.Latency, 0),
 		} {
 			if err != nil {
 				return fmt.Errorf(`array "feat": device %d: %w`, d, err)

@@ -62,7 +62,7 @@ func drawFlexibleShop(_ *WorkflowGenerator, rng *rand.Rand, tasks, machines int)
 	shortest, skew := between(rng, 1, max(longest*rng.IntN(2)/2, 1)), rng.Float64()
 	demand := make([]float64, machines)
 	for m := range demand {
-		demand[m] = scatter(rng, skew)
+		demand[m] = logNormal(rng, skew)
 	}
 	draw := func(int) []float64 {
 		// The machines that win a race of exponential clocks are a weighted sample without repeats.

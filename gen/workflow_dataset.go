@@ -37,7 +37,8 @@ var workflowParts = [...]workflowPart{
 		}
 		return values
 	}, func(w *Workflow, row []float64) {
-		w.Dependencies = append(w.Dependencies, Dependency{Parent: wholeOrNegative(row[0]), Child: wholeOrNegative(row[1]), Bytes: row[2]})
+		parent, child := wholeOrNegative(row[0]), wholeOrNegative(row[1])
+		w.Dependencies = append(w.Dependencies, Dependency{Parent: parent, Child: child, Bytes: row[2]})
 	}},
 	{"devices", 4, func(w *Workflow) (values []float64) {
 		for _, d := range w.Devices {
@@ -45,7 +46,8 @@ var workflowParts = [...]workflowPart{
 		}
 		return values
 	}, func(w *Workflow, row []float64) {
-		w.Devices = append(w.Devices, Device{Name: strconv.Itoa(len(w.Devices)), Speed: row[0], Price: row[1], Bandwidth: row[2], Latency: row[3]})
+		d := Device{Name: strconv.Itoa(len(w.Devices)), Speed: row[0], Price: row[1], Bandwidth: row[2], Latency: row[3]}
+		w.Devices = append(w.Devices, d)
 	}},
 	{"durations", 1, func(w *Workflow) []float64 { return w.Durations },
 		func(w *Workflow, row []float64) { w.Durations = append(w.Durations, row[0]) }},
@@ -76,7 +78,8 @@ func decodeWorkflows(archive *npz.Archive) ([]*Workflow, error) {
 		all[i] = new(Workflow)
 	}
 	for p, part := range workflowParts {
-		if err := part.decode(archive, all, func(instance int) float64 { return sizes[instance*len(workflowParts)+p] }); err != nil {
+		size := func(instance int) float64 { return sizes[instance*len(workflowParts)+p] }
+		if err := part.decode(archive, all, size); err != nil {
 			return nil, err
 		}
 	}

@@ -19,8 +19,8 @@ import (
 // value, or one value.
 type WorkflowGenerator struct {
 	Graphs  []string // the kinds to draw from; one that is listed twice is twice as likely
-	Tasks   []int
-	Devices []int
+	Tasks   []int    // the range of a workflow's tasks, or a job shop's operations
+	Devices []int    // the range of its devices or machines
 	// Transfer is the range of the ratio of an edge's mean transfer time to a task's mean duration.
 	Transfer []float64
 	// Tables is the chance that a workflow has a table of durations.
@@ -38,8 +38,8 @@ func DefaultWorkflowGenerator() WorkflowGenerator {
 type drawFunc func(g *WorkflowGenerator, rng *rand.Rand, tasks, devices int) *Workflow
 
 var graphKinds = map[string]drawFunc{
-	"layered": staged((*sketch).layered), "fork-join": staged((*sketch).forkJoin),
-	"pipelines": staged((*sketch).pipelines), "map-reduce": staged((*sketch).mapReduce),
+	"layered": staged((*graphBuilder).layered), "fork-join": staged((*graphBuilder).forkJoin),
+	"pipelines": staged((*graphBuilder).pipelines), "map-reduce": staged((*graphBuilder).mapReduce),
 	"jobshop": drawJobShop, "flexible-jobshop": drawFlexibleShop,
 }
 
@@ -69,14 +69,15 @@ func (g *WorkflowGenerator) Validate() error {
 // Generate draws an instance. The generator must be valid.
 func (g *WorkflowGenerator) Generate(rng *rand.Rand) *Workflow {
 	draw := graphKinds[g.Graphs[rng.IntN(len(g.Graphs))]]
-	return draw(g, rng, between(rng, slices.Min(g.Tasks), slices.Max(g.Tasks)), between(rng, slices.Min(g.Devices), slices.Max(g.Devices)))
+	tasks := between(rng, slices.Min(g.Tasks), slices.Max(g.Tasks))
+	return draw(g, rng, tasks, between(rng, slices.Min(g.Devices), slices.Max(g.Devices)))
 }
 
 // between draws a whole number from low to high, both included.
 func between(rng *rand.Rand, low, high int) int { return low + rng.IntN(max(high-low, 0)+1) }
 
-// spanning draws a number whose logarithm is uniform. A low of zero counts as a millionth of high.
-func spanning(rng *rand.Rand, low, high float64) float64 {
+// logUniform draws a number whose logarithm is uniform. A low of zero counts as a millionth of high.
+func logUniform(rng *rand.Rand, low, high float64) float64 {
 	if low == 0 {
 		low = high / 1e6
 	}
@@ -86,8 +87,8 @@ func spanning(rng *rand.Rand, low, high float64) float64 {
 	return low * math.Pow(high/low, rng.Float64())
 }
 
-// scatter draws a log-normal factor. It is cut off at four deviations.
-func scatter(rng *rand.Rand, deviation float64) float64 {
+// logNormal draws a log-normal factor. It is cut off at four deviations.
+func logNormal(rng *rand.Rand, deviation float64) float64 {
 	return math.Exp(deviation * min(max(rng.NormFloat64(), -4), 4))
 }
 
@@ -100,14 +101,14 @@ func drawPlatform(rng *rand.Rand, count int) (devices []Device, kinds []int) {
 	premium, speed := 0.05+0.6*rng.Float64(), 1.0
 	for kind, n := range counts {
 		d := Device{
-			Speed: speed, Price: 0.05 * math.Pow(speed, 1+premium) * scatter(rng, 0.1),
-			Bandwidth: spanning(rng, 10, 150) * math.Sqrt(speed), Latency: spanning(rng, 0.002, 0.1),
+			Speed: speed, Price: 0.05 * math.Pow(speed, 1+premium) * logNormal(rng, 0.1),
+			Bandwidth: logUniform(rng, 10, 150) * math.Sqrt(speed), Latency: logUniform(rng, 0.002, 0.1),
 		}
 		for i := range n {
 			d.Name = "kind" + strconv.Itoa(kind) + "-" + strconv.Itoa(i)
 			devices, kinds = append(devices, d), append(kinds, kind)
 		}
-		speed *= spanning(rng, 1.3, 2.8)
+		speed *= logUniform(rng, 1.3, 2.8)
 	}
 	return devices, kinds
 }
@@ -119,7 +120,7 @@ func drawTable(rng *rand.Rand, w *Workflow, kinds []int) {
 	for _, task := range w.Tasks {
 		certain := rng.IntN(len(factors))
 		for kind := range factors {
-			if factors[kind] = scatter(rng, deviation); kind != certain && rng.Float64() < refusal {
+			if factors[kind] = logNormal(rng, deviation); kind != certain && rng.Float64() < refusal {
 				factors[kind] = 0
 			}
 		}

@@ -9,29 +9,29 @@ import (
 	"github.com/ppotrain/ppotrain/gen/internal/dag"
 )
 
-// sketch is a workflow being drawn, a stage at a time. The tasks of a stage run the same program, so they are more
+// graphBuilder is a workflow being drawn, a stage at a time. The tasks of a stage run the same program, so they are more
 // alike in work and output than those of different stages.
-type sketch struct {
-	rng     *rand.Rand
-	room    int // for more tasks
-	w       Workflow
-	outputs []float64 // of each task, in arbitrary units
+type graphBuilder struct {
+	rng       *rand.Rand
+	remaining int // tasks still to add
+	w         Workflow
+	outputs   []float64 // of each task, in arbitrary units
 	// The deviations of the logarithm of work, between stages and within one.
 	across, within float64
 }
 
 // staged completes a graph with a platform, and with data sizes that give a ratio of transfer to work.
-func staged(shape func(*sketch)) drawFunc {
+func staged(shape func(*graphBuilder)) drawFunc {
 	return func(g *WorkflowGenerator, rng *rand.Rand, tasks, devices int) *Workflow {
-		s := &sketch{rng: rng, room: tasks, across: 0.2 + 1.8*rng.Float64(), within: spanning(rng, 0.05, 1.5)}
-		for s.room > 0 {
+		s := &graphBuilder{rng: rng, remaining: tasks, across: 0.2 + 1.8*rng.Float64(), within: logUniform(rng, 0.05, 1.5)}
+		for s.remaining > 0 {
 			shape(s)
 		}
 		w := &s.w
 		var kinds []int
 		w.Devices, kinds = drawPlatform(rng, devices)
 
-		var work, output, pace, perByte float64
+		var work, output, secondsPerWork, secondsPerByte float64
 		for _, t := range w.Tasks {
 			work += t.Work / float64(tasks)
 		}
@@ -39,9 +39,9 @@ func staged(shape func(*sketch)) drawFunc {
 			output += d.Bytes / float64(len(w.Dependencies))
 		}
 		for _, d := range w.Devices {
-			pace, perByte = pace+1/d.Speed, perByte+1e-6/d.Bandwidth
+			secondsPerWork, secondsPerByte = secondsPerWork+1/d.Speed, secondsPerByte+1e-6/d.Bandwidth
 		}
-		unit := spanning(rng, slices.Min(g.Transfer), slices.Max(g.Transfer)) * work * pace / perByte / output
+		unit := logUniform(rng, slices.Min(g.Transfer), slices.Max(g.Transfer)) * work * secondsPerWork / secondsPerByte / output
 		for i := range w.Dependencies {
 			w.Dependencies[i].Bytes = min(math.Round(w.Dependencies[i].Bytes*unit), dag.MaxBytes)
 		}
@@ -53,21 +53,21 @@ func staged(shape func(*sketch)) drawFunc {
 }
 
 // stage adds up to count tasks, and returns them. parents names each one's parents, and may repeat them.
-func (s *sketch) stage(count int, parents func(i int) []int32) (tasks []int32) {
-	work, output := 20*scatter(s.rng, s.across), scatter(s.rng, 1.5)
+func (s *graphBuilder) stage(count int, parents func(i int) []int32) (tasks []int32) {
+	work, output := 20*logNormal(s.rng, s.across), logNormal(s.rng, 1.5)
 	within := s.within * 1.5 * s.rng.Float64()
 	if s.rng.IntN(20) == 0 && len(s.w.Tasks) > 0 {
 		work = 0 // as when a trace rounds runtimes down
 	}
-	for i := range min(count, s.room) {
+	for i := range min(count, s.remaining) {
 		task := int32(len(s.w.Tasks))
 		for _, parent := range slices.Compact(slices.Sorted(slices.Values(parents(i)))) {
 			s.w.Dependencies = append(s.w.Dependencies, Dependency{Parent: parent, Child: task, Bytes: s.outputs[parent]})
 		}
-		s.w.Tasks = append(s.w.Tasks, Task{ID: "t" + strconv.Itoa(int(task)), Work: work * scatter(s.rng, within)})
-		s.outputs, tasks = append(s.outputs, output*scatter(s.rng, within)), append(tasks, task)
+		s.w.Tasks = append(s.w.Tasks, Task{ID: "t" + strconv.Itoa(int(task)), Work: work * logNormal(s.rng, within)})
+		s.outputs, tasks = append(s.outputs, output*logNormal(s.rng, within)), append(tasks, task)
 	}
-	s.room -= len(tasks)
+	s.remaining -= len(tasks)
 	return tasks
 }
 
@@ -82,7 +82,7 @@ func shared(tasks []int32, count int) func(int) []int32 {
 }
 
 // some draws count of the tasks, with repeats.
-func (s *sketch) some(tasks []int32, count int) (drawn []int32) {
+func (s *graphBuilder) some(tasks []int32, count int) (drawn []int32) {
 	for i := 0; i < count && len(tasks) > 0; i++ {
 		drawn = append(drawn, tasks[s.rng.IntN(len(tasks))])
 	}
@@ -90,15 +90,15 @@ func (s *sketch) some(tasks []int32, count int) (drawn []int32) {
 }
 
 // width draws a number of tasks between low and high, most often a small one.
-func (s *sketch) width(low, high int) int {
-	return int(math.Round(spanning(s.rng, float64(max(low, 1)), float64(max(high, low, 1)))))
+func (s *graphBuilder) width(low, high int) int {
+	return int(math.Round(logUniform(s.rng, float64(max(low, 1)), float64(max(high, low, 1)))))
 }
 
 // layered draws layers of uneven width, with edges from the layer above and a few from further up.
-func (s *sketch) layered() {
-	typical, degree, skip := s.width(2, s.room/2), between(s.rng, 1, 4), 0.6*s.rng.Float64()
+func (s *graphBuilder) layered() {
+	typical, degree, skip := s.width(2, s.remaining/2), between(s.rng, 1, 4), 0.6*s.rng.Float64()
 	var above, earlier []int32
-	for s.room > 0 {
+	for s.remaining > 0 {
 		layer := s.stage(s.width(typical/3, typical*3/2), func(int) []int32 {
 			parents := s.some(above, between(s.rng, 1, degree))
 			if s.rng.Float64() < skip {
@@ -111,11 +111,11 @@ func (s *sketch) layered() {
 }
 
 // forkJoin draws one to three rounds of a task that forks into many, which the next one joins.
-func (s *sketch) forkJoin() {
+func (s *graphBuilder) forkJoin() {
 	join := s.stage(1, all(nil))
 	for rounds := between(s.rng, 1, 3); rounds > 0; rounds-- {
 		closing := between(s.rng, 1, 2)
-		join = s.stage(max(s.room/rounds-closing, 1), all(join))
+		join = s.stage(max(s.remaining/rounds-closing, 1), all(join))
 		for range closing {
 			join = s.stage(1, all(join))
 		}
@@ -123,15 +123,15 @@ func (s *sketch) forkJoin() {
 }
 
 // pipelines draws chains of the same stages side by side, often with a common source and a common end.
-func (s *sketch) pipelines() {
+func (s *graphBuilder) pipelines() {
 	source, closing := s.stage(s.rng.IntN(2), all(nil)), s.rng.IntN(4)
 	length := between(s.rng, 2, 7)
-	count := max((s.room-closing)/length, 1)
+	count := max((s.remaining-closing)/length, 1)
 	tips := s.stage(count, all(source))
 	for range length - 1 {
 		tips = s.stage(count, shared(tips, count))
 	}
-	for s.room > 0 {
+	for s.remaining > 0 {
 		tips = s.stage(1, all(tips))
 	}
 }
@@ -141,10 +141,10 @@ const maxShuffle = 12
 
 // mapReduce draws rounds of many tasks that feed fewer, by a shuffle or in groups. The next round may also read
 // what the last one mapped.
-func (s *sketch) mapReduce() {
+func (s *graphBuilder) mapReduce() {
 	var reducers, mapped []int32
 	for rounds := between(s.rng, 1, 3); rounds > 0; rounds-- {
-		tasks := max(s.room/rounds, 2)
+		tasks := max(s.remaining/rounds, 2)
 		count := s.width(1, tasks/2)
 		from, again := shared(reducers, tasks-count), shared(mapped, tasks-count)
 		if s.rng.IntN(2) == 0 {

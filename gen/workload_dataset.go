@@ -17,9 +17,9 @@ type Workload []Job
 
 // Job is a request to a GPU cluster.
 type Job struct {
-	Application string
+	Application string  // names the traces that give its speed
 	Submitted   float64 // seconds from the start
-	GPUs, Batch int
+	GPUs, Batch int     // as asked for; Batch is in samples a step, over all GPUs
 }
 
 // A workload dataset has a row of jobsKey for each job: its instance, its time, the index of its application, its
@@ -81,7 +81,8 @@ func WriteWorkloads(w io.Writer, count int, instance func(index int) (Workload, 
 			if !slices.Contains(names, j.Application) {
 				names = append(names, j.Application)
 			}
-			jobs = append(jobs, float64(i), j.Submitted, float64(slices.Index(names, j.Application)), float64(j.GPUs), float64(j.Batch))
+			application := slices.Index(names, j.Application)
+			jobs = append(jobs, float64(i), j.Submitted, float64(application), float64(j.GPUs), float64(j.Batch))
 		}
 	}
 	var letters []int32

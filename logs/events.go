@@ -35,7 +35,8 @@ func rewriteEvents(f Folder, h *History) (string, error) {
 	}
 	data := event(nil, at, 0, eventFileVersion, []byte("brain.Event:2"))
 	// TensorBoard takes a file's first start for the run's own, and only a later one for a restart.
-	data = event(data, at, 0, eventSessionLog, protowire.AppendVarint(protowire.AppendTag(nil, sessionStatus, protowire.VarintType), statusStart))
+	start := protowire.AppendVarint(protowire.AppendTag(nil, sessionStatus, protowire.VarintType), statusStart)
+	data = event(data, at, 0, eventSessionLog, start)
 	validations := h.Validations
 	validatedBy := func(update int) {
 		for ; len(validations) > 0 && validations[0].Update <= update; validations = validations[1:] {
@@ -70,7 +71,8 @@ func scalars(data []byte, at time.Time, group string, cells []cell) []byte {
 	for _, c := range cells {
 		if c.number != nil {
 			value := appendField(nil, valueTag, []byte(group+"/"+c.name))
-			value = protowire.AppendFixed32(protowire.AppendTag(value, valueSimple, protowire.Fixed32Type), math.Float32bits(float32(*c.number)))
+			bits := math.Float32bits(float32(*c.number))
+			value = protowire.AppendFixed32(protowire.AppendTag(value, valueSimple, protowire.Fixed32Type), bits)
 			summary = appendField(summary, summaryValue, value)
 		}
 	}
@@ -83,7 +85,8 @@ func appendField(message []byte, field protowire.Number, content []byte) []byte 
 
 // event appends one record: the length, the Event message, and a checksum after each.
 func event(data []byte, at time.Time, step int, field protowire.Number, content []byte) []byte {
-	message := protowire.AppendFixed64(protowire.AppendTag(nil, eventWallTime, protowire.Fixed64Type), math.Float64bits(float64(at.UnixMicro())/1e6))
+	wallTime := math.Float64bits(float64(at.UnixMicro()) / 1e6)
+	message := protowire.AppendFixed64(protowire.AppendTag(nil, eventWallTime, protowire.Fixed64Type), wallTime)
 	message = protowire.AppendVarint(protowire.AppendTag(message, eventStep, protowire.VarintType), uint64(step))
 	message = appendField(message, field, content)
 	for _, part := range [][]byte{binary.LittleEndian.AppendUint64(nil, uint64(len(message))), message} {

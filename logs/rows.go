@@ -4,20 +4,26 @@ import "github.com/ppotrain/ppotrain/envs"
 
 // Update is a row of w<code>.train.csv. Results are means over the update's sampled episodes.
 type Update struct {
-	Update                          int
-	Return, InitialReturn           float64
-	Initial, Final                  envs.Objectives
-	ValueLoss, PolicyLoss, Entropy  float64
-	ApproxKL, ClipFraction          float64
+	Update int // counted from 1
+	// Return is minus the objective of the episode's solution, and InitialReturn of the one that it began with.
+	Return, InitialReturn float64
+	// Initial and Final are the time and cost of those solutions.
+	Initial, Final envs.Objectives
+	// The terms of the loss.
+	ValueLoss, PolicyLoss, Entropy float64
+	// ApproxKL estimates how far the policy moved. ClipFraction is the share of choices whose ratio left the clip range.
+	ApproxKL, ClipFraction float64
+	// ExplainedVariance is 1 for a critic that predicts every return, and 0 for one that predicts only their mean.
 	ExplainedVariance, LearningRate float64
-	Steps                           int
-	Seconds, StepsPerSecond         float64
+	Steps                           int     // of all the episodes
+	Seconds, StepsPerSecond         float64 // by the clock
 }
 
 func (u *Update) cells() []cell {
 	return []cell{
 		whole("update", &u.Update), number("mean_return", &u.Return), number("value_loss", &u.ValueLoss),
-		number("initial_return", &u.InitialReturn), number("initial_time", &u.Initial.Time), number("initial_cost", &u.Initial.Cost),
+		number("initial_return", &u.InitialReturn),
+		number("initial_time", &u.Initial.Time), number("initial_cost", &u.Initial.Cost),
 		number("final_time", &u.Final.Time), number("final_cost", &u.Final.Cost),
 		number("policy_loss", &u.PolicyLoss), number("entropy", &u.Entropy), number("approx_kl", &u.ApproxKL),
 		number("clip_fraction", &u.ClipFraction), number("explained_variance", &u.ExplainedVariance),

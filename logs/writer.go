@@ -54,16 +54,18 @@ func OpenWriter(f Folder, code string, mark Mark, warn func(string)) (*Writer, e
 	}
 	var errs [2]error
 	h.Updates, errs[0] = rewind(h.Updates, func(u Update) bool { return u.Update >= mark.Trained }, mark.LastUpdate)
-	h.Validations, errs[1] = rewind(h.Validations, func(v Validation) bool { return v.Update >= mark.Validated }, mark.LastValidation)
+	lastOrLater := func(v Validation) bool { return v.Update >= mark.Validated }
+	h.Validations, errs[1] = rewind(h.Validations, lastOrLater, mark.LastValidation)
 	h.Placements = slices.DeleteFunc(h.Placements, func(p Placement) bool { return p.Update > mark.Placed })
 	if err := errors.Join(errs[:]...); err != nil {
 		return nil, err
 	}
-	train, validation, placements := f.weightLog(code, "train.csv"), f.weightLog(code, "validation.csv"), f.weightLog(code, "placements.csv")
+	log := func(kind string) string { return f.weightLog(code, kind) }
+	train, validation, placements := log("train.csv"), log("validation.csv"), log("placements.csv")
 	if len(h.Updates) < mark.Trained {
 		warn(fmt.Sprintf("%s: only %d of the %d saved updates have a row", train, len(h.Updates), mark.Trained))
 	}
-	for _, path := range []string{train, validation, placements, f.weightLog(code, "baselines.csv"), f.weightLog(code, "progress.json")} {
+	for _, path := range []string{train, validation, placements, log("baselines.csv"), log("progress.json")} {
 		atomicfile.RemoveLeftovers(path)
 	}
 	if err := writeRows(train, h.Updates); err != nil {
@@ -78,7 +80,8 @@ func OpenWriter(f Folder, code string, mark Mark, warn func(string)) (*Writer, e
 	}
 
 	w := &Writer{mark: mark}
-	for path, file := range map[string]**os.File{train: &w.train, validation: &w.validation, placements: &w.placements, events: &w.events} {
+	files := map[string]**os.File{train: &w.train, validation: &w.validation, placements: &w.placements, events: &w.events}
+	for path, file := range files {
 		if *file, err = os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0); err != nil {
 			return nil, errors.Join(err, w.Close())
 		}

@@ -106,7 +106,8 @@ func (r *daxReader) end() (err error) {
 	outer, task := &r.open[len(r.open)-1], len(r.Tasks)-1
 	switch {
 	case e.name == "profile" || e.name == "metadata":
-		if key := strings.ToLower(e.attribute("key")); outer.name == "job" && key == "runtime" || outer.name == "uses" && key == "size" {
+		key := strings.ToLower(e.attribute("key"))
+		if outer.name == "job" && key == "runtime" || outer.name == "uses" && key == "size" {
 			outer.quantity = cmp.Or(outer.quantity, string(bytes.TrimSpace(e.text)))
 		}
 	case e.name == "job" && e.quantity == "":

@@ -80,8 +80,9 @@ func fewerWriters(writers []fileWrite, edges []dag.Dependency) []fileWrite {
 		return writers
 	}
 	var kept []fileWrite
+	byTask := func(w fileWrite, task int32) int { return cmp.Compare(w.task, task) }
 	for _, edge := range edges {
-		if i, found := slices.BinarySearchFunc(writers, edge.Parent, func(w fileWrite, task int32) int { return cmp.Compare(w.task, task) }); found {
+		if i, found := slices.BinarySearchFunc(writers, edge.Parent, byTask); found {
 			kept = append(kept, writers[i])
 		}
 	}

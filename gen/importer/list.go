@@ -66,8 +66,8 @@ func (d *draft) addListedTask(record document.Record) (task listedTask, err erro
 	if err != nil {
 		return task, err
 	}
-	output, _, err := readQuantity(record, owner,
-		unitField{"output", sizeUnits}, unitField{"output_mb", sizeUnits.withBare(1e6)}, unitField{"output_bytes", sizeUnits.withBare(1)})
+	output, _, err := readQuantity(record, owner, unitField{"output", sizeUnits},
+		unitField{"output_mb", sizeUnits.withBare(1e6)}, unitField{"output_bytes", sizeUnits.withBare(1)})
 	if err != nil {
 		return task, err
 	}
@@ -78,7 +78,8 @@ func (d *draft) addListedTask(record document.Record) (task listedTask, err erro
 			"one time for all devices is work", durations.Line, owner)
 	}
 	task = listedTask{parents: record.Value("parents"), output: d.atLeastZero(output), hasWork: hasWork}
-	task.durations = slices.DeleteFunc(slices.Concat(durations.Fields, record.Prefixed), func(f document.Field) bool { return f.Value.Kind == document.Null })
+	isEmpty := func(f document.Field) bool { return f.Value.Kind == document.Null }
+	task.durations = slices.DeleteFunc(slices.Concat(durations.Fields, record.Prefixed), isEmpty)
 	if !hasWork && len(task.durations) == 0 {
 		return task, fmt.Errorf("line %d: %s has neither work nor durations", record.Line, owner)
 	}

@@ -64,11 +64,12 @@ func (d *draft) listedParents(node *document.Node) (parents []listedParent, err 
 	case document.Map:
 		items = []*document.Node{node}
 	}
+	isID := func(f document.Field) bool { return strings.EqualFold(f.Key, "id") }
 	for _, item := range items {
 		switch {
 		case item.Kind == document.List:
 			return nil, fmt.Errorf("line %d: parents must be a flat list", item.Line)
-		case item.Kind == document.Map && !d.has("id") && slices.ContainsFunc(item.Fields, func(f document.Field) bool { return strings.EqualFold(f.Key, "id") }):
+		case item.Kind == document.Map && !d.has("id") && slices.ContainsFunc(item.Fields, isID):
 			parent, err := parentRecord(item)
 			if err != nil {
 				return nil, err
@@ -106,7 +107,8 @@ func (d *draft) has(id string) bool {
 // splitParents splits text such as "a; b: 2 GB". An id may itself hold a separator, so a piece of text that is an
 // id is never split further.
 func (d *draft) splitParents(node *document.Node) []listedParent {
-	if !d.has(node.Text) && (node.Kind == document.Null || slices.Contains([]string{"-", "none", "[]"}, strings.ToLower(node.Text))) {
+	saysNone := slices.Contains([]string{"-", "none", "[]"}, strings.ToLower(node.Text))
+	if !d.has(node.Text) && (node.Kind == document.Null || saysNone) {
 		return nil
 	}
 	return d.splitAt(node.Text, node.Line, []string{";|\n", ",", " \t"})

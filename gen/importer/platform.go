@@ -91,7 +91,8 @@ func readDeviceKind(record document.Record) (kind dag.Device, count int, err err
 		}
 		return err
 	}
-	err = cmp.Or(read(&number, "count", noUnits), read(&kind.Speed, "speed", noUnits), read(&kind.Price, "price_per_hour", priceUnits),
+	err = cmp.Or(read(&number, "count", noUnits), read(&kind.Speed, "speed", noUnits),
+		read(&kind.Price, "price_per_hour", priceUnits),
 		read(&kind.Bandwidth, "bandwidth_mb_s", bandwidthUnits), read(&kind.Latency, "latency_s", timeUnits))
 	switch {
 	case err != nil:

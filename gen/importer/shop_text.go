@@ -53,9 +53,9 @@ func findShop(text []byte) *shopText {
 	return nil
 }
 
-// outweighs reports whether the text is a job shop, given why it is no task list. A title such as "Instance: mk01"
+// isShop reports whether the text is a job shop, given why it is no task list. A title such as "Instance: mk01"
 // begins like a task list, and a table's row such as "1,5" looks like a job shop's header.
-func (s *shopText) outweighs(notTaskList error) bool {
+func (s *shopText) isShop(notTaskList error) bool {
 	if errors.Is(notTaskList, document.ErrOtherFormat) || strings.Trim(s.separator, " ") == "" {
 		return true
 	}

@@ -27,7 +27,8 @@ var (
 		"h": 3600, "hour": 3600, "hours": 3600,
 	}}
 	sizeUnits = unitSystem{hint: "a number with B, kB, MB, GB, TB, KiB, MiB, GiB or TiB", factors: map[string]float64{
-		"b": 1, "bytes": 1, "kb": 1e3, "mb": 1e6, "gb": 1e9, "tb": 1e12, "kib": 1 << 10, "mib": 1 << 20, "gib": 1 << 30, "tib": 1 << 40,
+		"b": 1, "bytes": 1, "kb": 1e3, "mb": 1e6, "gb": 1e9, "tb": 1e12,
+		"kib": 1 << 10, "mib": 1 << 20, "gib": 1 << 30, "tib": 1 << 40,
 	}}
 	bandwidthUnits = unitSystem{bare: 1, hint: "MB a second, or a number with MB/s, GB/s, Mbit/s or Gbit/s", factors: map[string]float64{
 		"mb/s": 1, "gb/s": 1000, "mbit/s": 0.125, "gbit/s": 125,

@@ -42,7 +42,7 @@ func parseWorkflow(text []byte, path string, platform []dag.Device) (w *dag.Work
 		err = d.readWfFormat(text)
 	default:
 		// A task list's text can hold a line of two numbers, so a job shop is the last resort.
-		if err = d.readTaskList(text); err == nil || shop == nil || len(d.Tasks) > 0 || !shop.outweighs(err) {
+		if err = d.readTaskList(text); err == nil || shop == nil || len(d.Tasks) > 0 || !shop.isShop(err) {
 			break
 		}
 		if platform != nil {

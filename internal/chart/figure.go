@@ -102,9 +102,9 @@ func (s Style) paint(c *draw.Canvas, line, marks []vg.Point) {
 func (p *Panel) build() *plot.Plot {
 	out := plot.New()
 	out.Title.Text, out.X.Label.Text, out.Y.Label.Text = p.Title, p.X, p.Y
-	out.Title.TextStyle.Font, out.Title.Padding = Lettering(10).Font, 3
+	out.Title.TextStyle.Font, out.Title.Padding = TextStyle(10).Font, 3
 	for _, axis := range []*plot.Axis{&out.X, &out.Y} {
-		axis.Label.TextStyle.Font, axis.Tick.Label.Font = Lettering(9).Font, Lettering(8).Font
+		axis.Label.TextStyle.Font, axis.Tick.Label.Font = TextStyle(9).Font, TextStyle(8).Font
 		axis.Padding, axis.Tick.Length, axis.Label.Padding = 0, 3, 3
 	}
 	if p.Downward {
@@ -151,7 +151,7 @@ const (
 
 // legendPlaces flows the keys into lines, and returns each one's offset from the top left corner.
 func (f *Figure) legendPlaces(width vg.Length) (places []vg.Point) {
-	letters := Lettering(9)
+	letters := TextStyle(9)
 	at := vg.Point{X: letters.Width(f.LegendTitle) + margin}
 	for _, k := range f.legend {
 		room := swatch + letters.Width(k.label) + 14
@@ -192,7 +192,8 @@ func (f *Figure) render(format string) ([]byte, error) {
 	for i, p := range f.Panels {
 		grid[i/columns][i%columns] = p.build()
 	}
-	tiles := draw.Tiles{Rows: rows, Cols: columns, PadX: 2 * margin, PadY: margin, PadTop: margin, PadLeft: margin, PadRight: 2 * margin, PadBottom: legendHeight}
+	tiles := draw.Tiles{Rows: rows, Cols: columns, PadX: 2 * margin, PadY: margin,
+		PadTop: margin, PadLeft: margin, PadRight: 2 * margin, PadBottom: legendHeight}
 	areas := plot.Align(grid, tiles, page)
 	for i := range f.Panels {
 		grid[i/columns][i%columns].Draw(areas[i/columns][i%columns])
@@ -203,7 +204,7 @@ func (f *Figure) render(format string) ([]byte, error) {
 }
 
 func (f *Figure) drawLegend(page draw.Canvas, corner vg.Point, places []vg.Point) {
-	letters := Lettering(9)
+	letters := TextStyle(9)
 	letters.YAlign = draw.YCenter
 	page.FillText(letters, corner, f.LegendTitle)
 	for i, k := range f.legend {

@@ -31,7 +31,8 @@ type labeller struct{ *Panel }
 // obstacles returns a box around each mark, and small ones along each line.
 func (l labeller) obstacles(x, y func(float64) vg.Length) (boxes []vg.Rectangle) {
 	around := func(at vg.Point, radius vg.Length) {
-		boxes = append(boxes, vg.Rectangle{Min: at.Sub(vg.Point{X: radius, Y: radius}), Max: at.Add(vg.Point{X: radius, Y: radius})})
+		half := vg.Point{X: radius, Y: radius}
+		boxes = append(boxes, vg.Rectangle{Min: at.Sub(half), Max: at.Add(half)})
 	}
 	for _, s := range l.Series {
 		var previous vg.Point
@@ -48,8 +49,8 @@ func (l labeller) obstacles(x, y func(float64) vg.Length) (boxes []vg.Rectangle)
 }
 
 const (
-	together     = 7 // the distance, in points, within which labels merge
-	wordsPerLine = 5
+	mergeDistance = 7 // the distance, in points, within which labels merge
+	wordsPerLine  = 5
 )
 
 func (l labeller) Plot(c draw.Canvas, p *plot.Plot) {
@@ -60,7 +61,8 @@ func (l labeller) Plot(c draw.Canvas, p *plot.Plot) {
 	taken := l.obstacles(x, y)
 	for _, next := range l.labels {
 		at := vg.Point{X: x(next.at.X), Y: y(next.at.Y)}
-		group := slices.IndexFunc(anchors, func(a vg.Point) bool { return math.Hypot(float64(a.X-at.X), float64(a.Y-at.Y)) < together })
+		near := func(a vg.Point) bool { return math.Hypot(float64(a.X-at.X), float64(a.Y-at.Y)) < mergeDistance }
+		group := slices.IndexFunc(anchors, near)
 		if group < 0 {
 			group, anchors, groups, colors = len(anchors), append(anchors, at), append(groups, nil), append(colors, next.ink)
 		}
@@ -71,7 +73,7 @@ func (l labeller) Plot(c draw.Canvas, p *plot.Plot) {
 			groups[group] = append(groups[group], next.word)
 		}
 	}
-	letters := Lettering(8)
+	letters := TextStyle(8)
 	for i, words := range groups {
 		var lines []string
 		for line := range slices.Chunk(words, wordsPerLine) {
@@ -84,7 +86,7 @@ func (l labeller) Plot(c draw.Canvas, p *plot.Plot) {
 		c.FillText(letters, box.Min, label)
 		// A label that had to stand off gets a line to its point.
 		nearest := vg.Point{X: min(max(anchors[i].X, box.Min.X), box.Max.X), Y: min(max(anchors[i].Y, box.Min.Y), box.Max.Y)}
-		if away := nearest.Sub(anchors[i]); away.Dot(away) > together*together {
+		if away := nearest.Sub(anchors[i]); away.Dot(away) > mergeDistance*mergeDistance {
 			c.StrokeLines(draw.LineStyle{Color: colors[i], Width: 0.3}, []vg.Point{anchors[i], nearest})
 		}
 	}
@@ -94,9 +96,11 @@ func place(anchor, size vg.Point, inside vg.Rectangle, taken []vg.Rectangle) vg.
 	var first *vg.Rectangle
 	for _, gap := range []vg.Length{5, 11, 18, 30, 45, 65} {
 		right, left, above, level, below := gap, -gap-size.X, gap-2, -size.Y/2, -gap-size.Y
-		for _, offset := range []vg.Point{{X: right, Y: above}, {X: right, Y: level}, {X: left, Y: level}, {X: left, Y: below}, {X: left, Y: above}, {X: right, Y: below}, {X: -size.X / 2, Y: above}} {
+		for _, offset := range []vg.Point{{X: right, Y: above}, {X: right, Y: level}, {X: left, Y: level},
+			{X: left, Y: below}, {X: left, Y: above}, {X: right, Y: below}, {X: -size.X / 2, Y: above}} {
 			corner := anchor.Add(offset)
-			corner.X, corner.Y = max(min(corner.X, inside.Max.X-size.X), inside.Min.X+2), max(min(corner.Y, inside.Max.Y-size.Y), inside.Min.Y+2)
+			corner.X = max(min(corner.X, inside.Max.X-size.X), inside.Min.X+2)
+			corner.Y = max(min(corner.Y, inside.Max.Y-size.Y), inside.Min.Y+2)
 			box := vg.Rectangle{Min: corner, Max: corner.Add(size)}
 			if !slices.ContainsFunc(taken, func(r vg.Rectangle) bool {
 				return box.Min.X < r.Max.X && r.Min.X < box.Max.X && box.Min.Y < r.Max.Y && r.Min.Y < box.Max.Y

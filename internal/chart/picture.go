@@ -11,7 +11,8 @@ import (
 
 // PictureFormat returns png, svg or pdf, as a file's name says, or "".
 func PictureFormat(path string) string {
-	if format := strings.ToLower(strings.TrimPrefix(filepath.Ext(path), ".")); slices.Contains([]string{"png", "svg", "pdf"}, format) {
+	format := strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))
+	if slices.Contains([]string{"png", "svg", "pdf"}, format) {
 		return format
 	}
 	return ""

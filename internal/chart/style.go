@@ -78,15 +78,17 @@ func (starGlyph) DrawGlyph(c *draw.Canvas, s draw.GlyphStyle, at vg.Point) {
 	draw.CrossGlyph{}.DrawGlyph(c, s, at)
 }
 
-// Lettering is the style of all text, at a size in points.
-func Lettering(size vg.Length) text.Style {
-	return text.Style{Color: color.Black, Font: font.Font{Typeface: "Liberation", Variant: "Sans", Size: size}, Handler: plot.DefaultTextHandler}
+// TextStyle is the style of all text, at a size in points.
+func TextStyle(size vg.Length) text.Style {
+	sans := font.Font{Typeface: "Liberation", Variant: "Sans", Size: size}
+	return text.Style{Color: color.Black, Font: sans, Handler: plot.DefaultTextHandler}
 }
 
 // BaselineShapes are open or thin, so that a policy's point on top of a baseline's leaves both visible.
 var BaselineShapes = map[string]draw.GlyphDrawer{
-	"single": draw.SquareGlyph{}, "greedy": draw.TriangleGlyph{}, "nearest": draw.PlusGlyph{}, "cheapest": draw.CrossGlyph{},
-	"moheft": diamondGlyph{}, "heft": starGlyph{}, "tiresias": diamondGlyph{}, "optimus": starGlyph{}, "fifo": draw.SquareGlyph{},
+	"single": draw.SquareGlyph{}, "greedy": draw.TriangleGlyph{}, "nearest": draw.PlusGlyph{},
+	"cheapest": draw.CrossGlyph{}, "moheft": diamondGlyph{}, "heft": starGlyph{},
+	"tiresias": diamondGlyph{}, "optimus": starGlyph{}, "fifo": draw.SquareGlyph{},
 }
 
 // Shortened returns the printable end of a name.

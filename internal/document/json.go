@@ -85,7 +85,8 @@ func Decode[T any](s *Stream, into *T) error {
 	line := s.Line()
 	err := s.decoder.Decode(into)
 	if wrong := new(json.UnmarshalTypeError); errors.As(err, &wrong) {
-		want := map[reflect.Kind]string{reflect.String: "text", reflect.Slice: "a list", reflect.Struct: "an object"}[wrong.Type.Kind()]
+		names := map[reflect.Kind]string{reflect.String: "text", reflect.Slice: "a list", reflect.Struct: "an object"}
+		want := names[wrong.Type.Kind()]
 		if want == "" || wrong.Type == reflect.TypeFor[json.Number]() {
 			want = "a number"
 		}

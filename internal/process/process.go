@@ -53,7 +53,7 @@ func (c Invocation) Run(ctx context.Context) (Outcome, error) {
 
 	limited, cancel := context.WithTimeout(ctx, c.Limit)
 	defer cancel()
-	var stdout, stderr ends
+	var stdout, stderr headAndTail
 	cmd := Command(limited, program, c.Args...)
 	cmd.Dir = c.Dir
 	cmd.Env = append(cmd.Environ(), c.Env...)
@@ -79,13 +79,13 @@ func (c Invocation) Run(ctx context.Context) (Outcome, error) {
 	return outcome, nil
 }
 
-// ends keeps the beginning and the end of what is written to it.
-type ends struct {
+// headAndTail keeps the beginning and the end of what is written to it.
+type headAndTail struct {
 	head, tail []byte
 	dropped    int64
 }
 
-func (e *ends) Write(p []byte) (int, error) {
+func (e *headAndTail) Write(p []byte) (int, error) {
 	first := min(len(p), Kept-len(e.head))
 	e.head, e.tail = append(e.head, p[:first]...), append(e.tail, p[first:]...)
 	if len(e.tail) > 2*Kept {
@@ -94,13 +94,13 @@ func (e *ends) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func (e *ends) trim() {
+func (e *headAndTail) trim() {
 	extra := max(len(e.tail)-Kept, 0)
 	e.tail, e.dropped = append(e.tail[:0], e.tail[extra:]...), e.dropped+int64(extra)
 }
 
 // bytes leaves out the lines that the gap cuts, so that half a number is never taken for a whole one.
-func (e *ends) bytes() []byte {
+func (e *headAndTail) bytes() []byte {
 	if e.trim(); e.dropped == 0 {
 		return append(e.head, e.tail...)
 	}

@@ -9,7 +9,8 @@ import (
 	"time"
 )
 
-var shortUnits = strings.NewReplacer(" ", "", "\u00a0", "", "minutes", "m", "minute", "m", "min", "m", "hours", "h", "hour", "h", "seconds", "s", "second", "s", "sec", "s")
+var shortUnits = strings.NewReplacer(" ", "", "\u00a0", "", "minutes", "m", "minute", "m", "min", "m",
+	"hours", "h", "hour", "h", "seconds", "s", "second", "s", "sec", "s")
 
 // ParseSeconds reads a time that is not negative, in seconds or with units.
 func ParseSeconds(text string) (float64, error) {

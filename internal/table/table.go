@@ -1,6 +1,5 @@
-// Package table reads CSV files as people and spreadsheets save them: in UTF-8 or UTF-16, with or without a byte
-// order mark, with any line ending, with commas, semicolons, tabs or bars, and with titles, comments and blank
-// rows around a header whose columns come in any order and letter case.
+// Package table reads CSV as people and spreadsheets save it: with commas, semicolons, tabs or bars, and with titles,
+// comments and blank rows around a header whose columns come in any order and letter case. It also writes plain CSV.
 package table
 
 import (
@@ -40,7 +39,8 @@ func Find(text []byte, accept func(header []string) bool) *Table {
 				if (rest[0] == '#') != commented {
 					break
 				}
-				if header, _ := newReader(rest[:min(len(rest), maxHeaderBytes)], separator).Read(); rest[0] != '\n' && accept(header) {
+				header, _ := newReader(rest[:min(len(rest), maxHeaderBytes)], separator).Read()
+				if rest[0] != '\n' && accept(header) {
 					return &Table{header, line, separator, rest}
 				}
 			}
@@ -114,7 +114,7 @@ func (t *Table) Each(visit func(*Row) error) error {
 	}
 }
 
-// hashedValue matches cells that only look like comments: a number such as #1, and what spreadsheets write for an error.
+// hashedValue matches cells that only look like comments: a number such as #1, and a spreadsheet's error.
 var hashedValue = regexp.MustCompile(`^#(\d|\p{Lu}[\p{Lu}/\d_]*[!?]$|N/[AD]$|NV$|#+$)`)
 
 func blank(cells []string) bool {

@@ -60,25 +60,29 @@ func ofUpdates(values func(logs.Update) []float64) func(*logs.History) []sample 
 }
 
 func lossesFigure(runs []run) *figure {
-	f := &figure{name: "losses", title: "Losses", caption: "The clipped policy loss and the Huber value loss, as means over both actors."}
-	return f.byMetric(runs, []string{"policy loss", "value loss"}, ofUpdates(func(u logs.Update) []float64 { return []float64{u.PolicyLoss, u.ValueLoss} }))
+	f := &figure{name: "losses", title: "Losses",
+		caption: "The clipped policy loss and the Huber value loss, as means over both actors."}
+	return f.byMetric(runs, []string{"policy loss", "value loss"},
+		ofUpdates(func(u logs.Update) []float64 { return []float64{u.PolicyLoss, u.ValueLoss} }))
 }
 
 func diagnosticsFigure(runs []run) *figure {
-	f := &figure{name: "diagnostics", title: "Diagnostics", caption: "As a policy settles, its entropy levels off and its KL and clip fraction fall."}
-	return f.byMetric(runs, []string{"entropy", "approx KL", "clip fraction", "explained variance", "learning rate", "steps per second"},
-		ofUpdates(func(u logs.Update) []float64 {
-			return []float64{u.Entropy, u.ApproxKL, u.ClipFraction, u.ExplainedVariance, u.LearningRate, u.StepsPerSecond}
-		}))
+	f := &figure{name: "diagnostics", title: "Diagnostics",
+		caption: "As a policy settles, its entropy levels off and its KL and clip fraction fall."}
+	metrics := []string{"entropy", "approx KL", "clip fraction", "explained variance", "learning rate", "steps per second"}
+	return f.byMetric(runs, metrics, ofUpdates(func(u logs.Update) []float64 {
+		return []float64{u.Entropy, u.ApproxKL, u.ClipFraction, u.ExplainedVariance, u.LearningRate, u.StepsPerSecond}
+	}))
 }
 
 // weightColor runs from dark to light along the viridis scale, so the order also shows in greyscale.
 func weightColor(w envs.Weight) color.RGBA {
-	stops := [...]color.RGBA{chart.RGB(0x440154), chart.RGB(0x414487), chart.RGB(0x2a788e), chart.RGB(0x22a884), chart.RGB(0x7ad151), chart.RGB(0xd8e219)}
+	stops := [...]uint32{0x440154, 0x414487, 0x2a788e, 0x22a884, 0x7ad151, 0xd8e219}
 	at := w.Cost() * float64(len(stops)-1)
 	i := min(int(at), len(stops)-2)
 	mix := func(a, b uint8) uint8 { return uint8(float64(a) + (float64(b)-float64(a))*(at-float64(i))) }
-	return color.RGBA{R: mix(stops[i].R, stops[i+1].R), G: mix(stops[i].G, stops[i+1].G), B: mix(stops[i].B, stops[i+1].B), A: 0xff}
+	from, to := chart.RGB(stops[i]), chart.RGB(stops[i+1])
+	return color.RGBA{R: mix(from.R, to.R), G: mix(from.G, to.G), B: mix(from.B, to.B), A: 0xff}
 }
 
 // weightStyle dashes every other tenth, so that neighbours differ in more than colour.

@@ -19,8 +19,9 @@ import (
 func frontFigure(runs []run) *figure {
 	f := &figure{
 		name: "front", title: "Front", Figure: chart.Figure{Columns: 2, PanelSize: vg.Point{X: 270, Y: 250}},
-		caption: "Each weight's best checkpoint, labelled with its code, and the baselines, as means over the validation instances. " +
-			"Nearer the lower left is better. A hollow point is dominated by another weight of its run.",
+		caption: "Each weight's best checkpoint, labelled with its code, and the baselines, as means over " +
+			"the validation instances. Nearer the lower left is better. " +
+			"A hollow point is dominated by another weight of its run.",
 		data: [][]string{{"run", "method", "code", "time", "cost", "objective", "dominated"}},
 	}
 	near := &chart.Panel{Title: "the front", X: "mean time", Y: "mean cost"}
@@ -46,14 +47,14 @@ func anyBaseline(runs []run) bool {
 
 func (f *figure) addPolicy(near, whole *chart.Panel, r run, label string, index int) {
 	front := validate.NonDominated(r.Points())
-	var line, beaten plotter.XYs
+	var line, hollow plotter.XYs
 	for _, point := range front {
 		line = append(line, xy(point))
 	}
 	for _, best := range r.Front {
 		dominated := 0.0
 		if !slices.Contains(front, best.Objectives) {
-			dominated, beaten = 1, append(beaten, xy(best.Objectives))
+			dominated, hollow = 1, append(hollow, xy(best.Objectives))
 		}
 		f.record(r, []string{"ppo", best.Code}, best.Time, best.Cost, best.Objective, dominated)
 		near.Label(xy(best.Objectives), best.Code, chart.Categories[index])
@@ -62,7 +63,7 @@ func (f *figure) addPolicy(near, whole *chart.Panel, r run, label string, index 
 	s.Glyph.Radius = 2.6
 	for _, p := range []*chart.Panel{near, whole} {
 		f.Add(p, label, s, line)
-		f.Add(p, "dominated", chart.Marks(chart.Categories[index], draw.RingGlyph{}, 2.6), beaten)
+		f.Add(p, "dominated", chart.Marks(chart.Categories[index], draw.RingGlyph{}, 2.6), hollow)
 	}
 }
 

@@ -89,7 +89,8 @@ func (f *figure) graphs(runs []run, drawings [][]drawing, palette []string) *fig
 	for i, r := range runs {
 		for _, d := range drawings[i] {
 			title := fmt.Sprintf("weight %s, update %d", d.code, d.rows[0].Update)
-			p := &chart.Panel{Title: titled(title, r, runs), X: "depth", Y: "tasks at that depth", WholeX: true, WholeY: true, Downward: true}
+			p := &chart.Panel{Title: titled(title, r, runs), X: "depth", Y: "tasks at that depth",
+				WholeX: true, WholeY: true, Downward: true}
 			places, inJobs := byJob(d.rows, r.Graph)
 			if inJobs {
 				p.X, p.Y = "position in job", "job"
@@ -135,7 +136,8 @@ func (f *figure) addDrawing(p *chart.Panel, r run, d drawing, places map[int]plo
 	marks := make([]plotter.XYs, len(palette)+1)
 	for _, row := range d.rows {
 		at, a := places[row.Task], row.Attributes
-		f.record(r, []string{d.code}, float64(row.Update), float64(row.Task), at.Y, at.X, float64(row.Device), a.Speed, a.Cost, a.Latency)
+		f.record(r, []string{d.code}, float64(row.Update), float64(row.Task), at.Y, at.X,
+			float64(row.Device), a.Speed, a.Cost, a.Latency)
 		group := slices.Index(palette, deviceLabel(row))
 		if group < 0 {
 			group = len(palette)

@@ -23,7 +23,8 @@ func policyLabel(r run, runs []run) string {
 
 // byWeight fills a figure with a panel for each weight, to which add adds each run. Objectives at different
 // weights are not comparable, so each panel has its own scale.
-func (f *figure) byWeight(runs []run, y string, add func(p *chart.Panel, r run, h *logs.History, label string, s chart.Style)) *figure {
+func (f *figure) byWeight(runs []run, y string,
+	add func(p *chart.Panel, r run, h *logs.History, label string, s chart.Style)) *figure {
 	var weights []envs.Weight
 	for _, r := range runs {
 		for _, h := range r.Weights {
@@ -69,13 +70,14 @@ func returnFigure(runs []run) *figure {
 
 func validationFigure(runs []run) *figure {
 	f := &figure{
-		name: "validation", title: "Validation", data: [][]string{{"run", "code", "update", "time", "cost", "objective", "best"}},
+		name: "validation", title: "Validation",
+		data:    [][]string{{"run", "code", "update", "time", "cost", "objective", "best"}},
 		caption: "The greedy policy's mean objective on the validation instances; lower is better. Each panel has its own scale.",
 	}
 	f.byWeight(runs, "objective", func(p *chart.Panel, r run, h *logs.History, label string, s chart.Style) {
 		line := f.addValidations(p, r, h, label, s)
 		if score, logged := h.Baselines.Find(r.Yardstick()); logged && len(line) > 0 {
-			f.addYardstick(p, line, logs.Baseline{Method: r.Yardstick(), Score: score}, s, len(runs) == 1)
+			f.addBaselineLevel(p, line, logs.Baseline{Method: r.Yardstick(), Score: score}, s, len(runs) == 1)
 		}
 	})
 	f.Explain("best checkpoint", chart.Marks(chart.Grey, draw.RingGlyph{}, 4.5))
@@ -99,12 +101,12 @@ func (f *figure) addValidations(p *chart.Panel, r run, h *logs.History, label st
 	return line
 }
 
-// addYardstick draws a baseline over a curve, unless it is so far off that the curve would look flat.
+// addBaselineLevel draws a baseline over a curve, unless it is so far off that the curve would look flat.
 // A lone run's panel also gives its value.
-func (f *figure) addYardstick(p *chart.Panel, curve plotter.XYs, yardstick logs.Baseline, s chart.Style, lone bool) {
-	objective := yardstick.Objective
+func (f *figure) addBaselineLevel(p *chart.Panel, curve plotter.XYs, baseline logs.Baseline, s chart.Style, lone bool) {
+	objective := baseline.Objective
 	if lone {
-		p.Title += fmt.Sprintf(" (%s: %.5g)", yardstick.Method, objective)
+		p.Title += fmt.Sprintf(" (%s: %.5g)", baseline.Method, objective)
 		s = chart.Line(chart.Grey)
 	}
 	_, end, low, high := plotter.XYRange(curve)

@@ -23,12 +23,14 @@ func snapshots(h *logs.History) (all [][]logs.Placement) {
 func placementsFigure(runs []run) *figure {
 	f := &figure{name: "placements", title: "Placements during training",
 		caption: "The devices that the greedy policy gives the tasks of the first validation instance, after the logged updates."}
-	f.byMetric(runs, []string{"devices used", "mean speed", "mean cost", "mean latency"}, func(h *logs.History) (samples []sample) {
+	metrics := []string{"devices used", "mean speed", "mean cost", "mean latency"}
+	f.byMetric(runs, metrics, func(h *logs.History) (samples []sample) {
 		for _, rows := range snapshots(h) {
 			used, means, n := map[int]bool{}, make([]float64, 3), float64(len(rows))
 			for _, p := range rows {
 				used[p.Device] = true
-				means[0], means[1], means[2] = means[0]+p.Attributes.Speed/n, means[1]+p.Attributes.Cost/n, means[2]+p.Attributes.Latency/n
+				a := p.Attributes
+				means[0], means[1], means[2] = means[0]+a.Speed/n, means[1]+a.Cost/n, means[2]+a.Latency/n
 			}
 			samples = append(samples, sample{rows[0].Update, append([]float64{float64(len(used))}, means...)})
 		}

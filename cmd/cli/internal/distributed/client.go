@@ -85,7 +85,8 @@ func (s *session) start(ctx context.Context, p *plan, j job) error {
 // follow reports a workflow's progress until it ends, and then ends its term. An interrupt leaves it running.
 func (s *session) follow(ctx context.Context, term fence.Term) error {
 	watch := s.newWatch(term)
-	if queue, err := s.server.DescribeTaskQueue(ctx, s.queue(), enums.TASK_QUEUE_TYPE_ACTIVITY); err == nil && len(queue.GetPollers()) == 0 {
+	queue, err := s.server.DescribeTaskQueue(ctx, s.queue(), enums.TASK_QUEUE_TYPE_ACTIVITY)
+	if err == nil && len(queue.GetPollers()) == 0 {
 		s.Noted("waiting for a worker; start one with ppotrain worker")
 	}
 	ended := make(chan error, 1)
@@ -98,7 +99,8 @@ func (s *session) follow(ctx context.Context, term fence.Term) error {
 			pause = max(time.Second/2, 20*time.Since(start)) // so that a large grid does not keep the file system busy
 		case err := <-ended:
 			if watch.look(); ctx.Err() != nil {
-				s.Noted(fmt.Sprintf("the workers carry on; run the same command to attach again, or stop them with: temporal workflow cancel --workflow-id %s", workflowID(term)))
+				s.Noted("the workers carry on; run the same command to attach again, or stop them with: " +
+					"temporal workflow cancel --workflow-id " + workflowID(term))
 				return ctx.Err()
 			}
 			if err != nil && !errors.As(err, new(*temporal.WorkflowExecutionError)) {
@@ -113,9 +115,10 @@ func (s *session) follow(ctx context.Context, term fence.Term) error {
 func (s *session) wait(ctx context.Context, term fence.Term) error {
 	for {
 		err := s.server.GetWorkflow(ctx, workflowID(term), "").Get(ctx, nil)
-		passing := errors.As(err, new(*serviceerror.Unavailable)) || errors.As(err, new(*serviceerror.DeadlineExceeded)) ||
-			errors.As(err, new(*serviceerror.Canceled)) || errors.As(err, new(*serviceerror.ResourceExhausted)) || errors.Is(err, context.DeadlineExceeded)
-		if !passing || ctx.Err() != nil {
+		transient := errors.As(err, new(*serviceerror.Unavailable)) || errors.As(err, new(*serviceerror.Canceled)) ||
+			errors.As(err, new(*serviceerror.ResourceExhausted)) ||
+			errors.As(err, new(*serviceerror.DeadlineExceeded)) || errors.Is(err, context.DeadlineExceeded)
+		if !transient || ctx.Err() != nil {
 			return err
 		}
 		s.Noted(fmt.Sprintf("Temporal does not answer, and is asked again: %v", err))

@@ -34,9 +34,11 @@ type Connection struct{ Address, Namespace, Queue string }
 
 // Flags declares the connection's flags.
 func (c *Connection) Flags(flags *flag.FlagSet) {
-	flags.StringVar(&c.Address, "temporal", c.Address, "`HOST:PORT` of a Temporal server, or env for that of TEMPORAL_ADDRESS or Temporal's configuration file")
+	flags.StringVar(&c.Address, "temporal", c.Address,
+		"`HOST:PORT` of a Temporal server, or env for that of TEMPORAL_ADDRESS or Temporal's configuration file")
 	flags.StringVar(&c.Namespace, "namespace", c.Namespace, "Temporal's `NAMESPACE` (default: TEMPORAL_NAMESPACE, or default)")
-	flags.StringVar(&c.Queue, "task-queue", c.Queue, "`NAME` of the queue that the client and its workers share (default: "+defaultQueue+")")
+	flags.StringVar(&c.Queue, "task-queue", c.Queue,
+		"`NAME` of the queue that the client and its workers share (default: "+defaultQueue+")")
 }
 
 func (c Connection) queue() string { return cmp.Or(c.Queue, defaultQueue) }

@@ -153,10 +153,10 @@ func TestWorkflow(t *testing.T) {
 			t.Errorf("with a failure, %+v ran %v: %v", j, units, err)
 		}
 	}
-	if units, err := simulate(job{Count: batch + 2}, -1); len(units) != batch || !workflow.IsContinueAsNewError(err) {
+	if units, err := simulate(job{Count: unitsPerRun + 2}, -1); len(units) != unitsPerRun || !workflow.IsContinueAsNewError(err) {
 		t.Errorf("the first batch ran %d units: %v", len(units), err)
 	}
-	if units, err := simulate(job{From: batch, Count: batch + 2, After: map[int]int{batch: 0, batch + 1: batch}}, -1); err != nil || !slices.Equal(units, []int{batch, batch + 1}) {
+	if units, err := simulate(job{From: unitsPerRun, Count: unitsPerRun + 2, After: map[int]int{unitsPerRun: 0, unitsPerRun + 1: unitsPerRun}}, -1); err != nil || !slices.Equal(units, []int{unitsPerRun, unitsPerRun + 1}) {
 		t.Errorf("the second batch ran %v: %v", units, err)
 	}
 }

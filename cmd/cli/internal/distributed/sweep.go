@@ -26,7 +26,8 @@ type sweepPlan struct {
 }
 
 // Pareto is [sweep.Pareto], with each weight trained by a worker.
-func (c *Client) Pareto(ctx context.Context, settings *sweep.Settings, options sweep.Options, weights ...envs.Weight) (*logs.Run, error) {
+func (c *Client) Pareto(ctx context.Context, settings *sweep.Settings, options sweep.Options,
+	weights ...envs.Weight) (*logs.Run, error) {
 	p, err := newSweepPlan(settings, options)
 	if err != nil {
 		return nil, err
@@ -102,7 +103,8 @@ func newSweepPlan(settings *sweep.Settings, options sweep.Options) (*sweepPlan, 
 		}
 	}
 	return &sweepPlan{
-		Settings: logs.Settings{Env: settings.Env, Flags: flags}, Base: absolute(options.Base), Validation: absolute(options.Validation),
+		Settings: logs.Settings{Env: settings.Env, Flags: flags},
+		Base:     absolute(options.Base), Validation: absolute(options.Validation),
 		PlacementUpdates: options.PlacementUpdates, Threads: options.Threads,
 	}, nil
 }

@@ -19,7 +19,8 @@ import (
 
 // train does one step in a private copy of the run, with the very code of a local sweep, and publishes its saves.
 // So its locks, appends and repairs touch nothing that another attempt uses.
-func (p *sweepPlan) train(ctx context.Context, shared string, unit int, attempt *fence.Attempt, threads int, note func(string)) error {
+func (p *sweepPlan) train(ctx context.Context, shared string, unit int, attempt *fence.Attempt,
+	threads int, note func(string)) error {
 	step := p.Steps[unit]
 	settings, err := sweep.StoredSettings(p.Settings)
 	if err != nil {
@@ -42,7 +43,8 @@ func (p *sweepPlan) train(ctx context.Context, shared string, unit int, attempt 
 		}
 	}
 	_, err = sweep.Pareto(ctx, settings, sweep.Options{
-		Dir: m.own, Updates: step.Updates, Threads: cmp.Or(threads, p.Threads), Base: p.Base, Validation: p.Validation, PlacementUpdates: p.PlacementUpdates,
+		Dir: m.own, Updates: step.Updates, Threads: cmp.Or(threads, p.Threads),
+		Base: p.Base, Validation: p.Validation, PlacementUpdates: p.PlacementUpdates,
 		Hooks: sweep.Hooks{Saved: m.saved, Noted: note, Started: func(task sweep.Task) {
 			if task.Done > 0 {
 				note(fmt.Sprintf("continuing after update %d", task.Done))
@@ -55,7 +57,7 @@ func (p *sweepPlan) train(ctx context.Context, shared string, unit int, attempt 
 	if ctx.Err() != nil || errors.Is(err, ppo.ErrNonFinite) {
 		err = errors.Join(err, m.publish()) // the last save may have been passed over
 	}
-	return sharedPaths{err, m}
+	return sharedPathError{err, m}
 }
 
 // mirror keeps a weight's files in the shared folder up with an attempt's own.
@@ -96,11 +98,11 @@ func (m *mirror) publish() error {
 	return nil
 }
 
-// sharedPaths is an error that names the files which the user can find, not the attempt's copies.
-type sharedPaths struct {
+// sharedPathError is an error that names the files which the user can find, not the attempt's copies.
+type sharedPathError struct {
 	error
 	*mirror
 }
 
-func (e sharedPaths) Error() string { return strings.ReplaceAll(e.error.Error(), e.own, e.shared) }
-func (e sharedPaths) Unwrap() error { return e.error }
+func (e sharedPathError) Error() string { return strings.ReplaceAll(e.error.Error(), e.own, e.shared) }
+func (e sharedPathError) Unwrap() error { return e.error }

@@ -28,12 +28,13 @@ const (
 	failed   = "Failed"
 )
 
-// patience is the attempt from which an error, unlike a lost or stopped worker, ends the unit.
-const patience = 3
+// lastFailingAttempt is the attempt from which an error, unlike a lost or stopped worker, ends the unit.
+const lastFailingAttempt = 3
 
 // Worker takes units of work from a task queue.
 type Worker struct {
 	Connection
+	// AtOnce is how many units it works on at a time.
 	AtOnce int
 	// Threads, unless it is zero, overrides the client's for a weight.
 	Threads int
@@ -82,7 +83,7 @@ func (w *Worker) Run(ctx context.Context) error {
 // work is the activity.
 func (w *Worker) work(ctx context.Context, a assignment) error {
 	info := activity.GetInfo(ctx)
-	defer beat(ctx, info.HeartbeatTimeout/10)()
+	defer sendHeartbeats(ctx, info.HeartbeatTimeout/10)()
 	label := fmt.Sprint("unit ", a.Unit)
 	note := func(text string) {
 		w.Noted(fmt.Sprintf("%s: %s, attempt %d: %s", a.Term.Dir, label, info.Attempt, text))
@@ -102,11 +103,12 @@ func (w *Worker) work(ctx context.Context, a assignment) error {
 		return temporal.NewCanceledError()
 	}
 	host, _ := os.Hostname()
-	kind, final := failed, ctx.Err() == nil && (info.Attempt >= patience || errors.Is(err, ppo.ErrNonFinite))
+	kind, final := failed, ctx.Err() == nil && (info.Attempt >= lastFailingAttempt || errors.Is(err, ppo.ErrNonFinite))
 	if ctx.Err() == nil && fault.IsInput(err) {
 		kind, final = badInput, true
 	}
-	return temporal.NewApplicationErrorWithOptions(fmt.Sprintf("%s, on %s: %s", label, host, reason), kind, temporal.ApplicationErrorOptions{NonRetryable: final})
+	message := fmt.Sprintf("%s, on %s: %s", label, host, reason)
+	return temporal.NewApplicationErrorWithOptions(message, kind, temporal.ApplicationErrorOptions{NonRetryable: final})
 }
 
 func (w *Worker) attempt(ctx context.Context, p *plan, a assignment, number int, note func(string)) error {
@@ -143,8 +145,8 @@ func (w *Worker) planOf(a assignment) (*plan, error) {
 	return w.plan, nil
 }
 
-// beat sends heartbeats until it is stopped. It has a goroutine of its own, as one update or command may take hours.
-func beat(ctx context.Context, interval time.Duration) (stop func()) {
+// sendHeartbeats sends heartbeats until it is stopped. It has a goroutine of its own, as one update or command may take hours.
+func sendHeartbeats(ctx context.Context, interval time.Duration) (stop func()) {
 	done := make(chan struct{})
 	var beating sync.WaitGroup
 	beating.Go(func() {

@@ -18,8 +18,8 @@ const (
 )
 
 const (
-	// batch is how many units one run of the workflow takes, well within Temporal's limits on a history.
-	batch = 500
+	// unitsPerRun is how many units one run of the workflow takes, well within Temporal's limits on a history.
+	unitsPerRun = 500
 	// maxAttempts ends a unit that kills every worker that takes it.
 	maxAttempts = 100
 	// longestUnit is no real limit: heartbeats find a lost worker, and a grid has time limits of its own.
@@ -29,11 +29,11 @@ const (
 // job is a workflow's input. The units themselves are in the term's plan.
 type job struct {
 	Term  fence.Term `json:"term"`
-	From  int        `json:"from"`
-	Count int        `json:"count"`
+	From  int        `json:"from"`  // the first unit of this run of the workflow
+	Count int        `json:"count"` // of all units
 	// After maps a unit to an earlier one that must finish first.
 	After     map[int]int   `json:"after,omitempty"`
-	AtOnce    int           `json:"at_once"`
+	AtOnce    int           `json:"at_once"` // 0 sets no limit
 	Heartbeat time.Duration `json:"heartbeat"`
 }
 
@@ -47,13 +47,14 @@ type assignment struct {
 func runJob(ctx workflow.Context, j job) (failure error) {
 	options := workflow.ActivityOptions{
 		StartToCloseTimeout: longestUnit, HeartbeatTimeout: j.Heartbeat, WaitForCancellation: true,
-		RetryPolicy: &temporal.RetryPolicy{InitialInterval: time.Second, MaximumInterval: 30 * time.Second, MaximumAttempts: maxAttempts},
+		RetryPolicy: &temporal.RetryPolicy{InitialInterval: time.Second, MaximumInterval: 30 * time.Second,
+			MaximumAttempts: maxAttempts},
 	}
-	end, running := min(j.From+batch, j.Count), 0
+	end, running := min(j.From+unitsPerRun, j.Count), 0
 	started, finished := map[int]bool{}, map[int]bool{}
 	selector := workflow.NewSelector(ctx)
 	for {
-		for unit := j.From; unit < end && running < cmp.Or(j.AtOnce, batch) && failure == nil; unit++ {
+		for unit := j.From; unit < end && running < cmp.Or(j.AtOnce, unitsPerRun) && failure == nil; unit++ {
 			if first, waits := j.After[unit]; started[unit] || (waits && first >= j.From && !finished[first]) {
 				continue
 			}

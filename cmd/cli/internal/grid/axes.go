@@ -91,9 +91,13 @@ func (a Axis) counts() bool {
 	return !slices.ContainsFunc(a.Values, func(text string) bool { return numbers[text] < 1 })
 }
 
+func (a Axis) namesWorkers() bool {
+	return slices.Contains(workerNames, strings.ToLower(a.Name)) && a.counts()
+}
+
 // parseRoles finds the axis that counts workers, and the one to plot against.
 func (s *Spec) parseRoles(record document.Record) (err error) {
-	s.Workers = slices.IndexFunc(s.Axes, func(a Axis) bool { return slices.Contains(workerNames, strings.ToLower(a.Name)) && a.counts() })
+	s.Workers = slices.IndexFunc(s.Axes, Axis.namesWorkers)
 	if node := record.Value("workers"); node.Kind != document.Null {
 		if s.Workers, err = s.Axis(node.Text); err != nil {
 			return fmt.Errorf("line %d: workers: %w", node.Line, err)

@@ -21,7 +21,8 @@ type Cell struct {
 
 // Display returns a value fit for a terminal: in quotes if it would otherwise be unclear or span lines.
 func Display(value string) string {
-	if value == "" || value != strings.TrimSpace(value) || strings.ContainsFunc(value, func(r rune) bool { return !unicode.IsPrint(r) }) {
+	unprintable := func(r rune) bool { return !unicode.IsPrint(r) }
+	if value == "" || value != strings.TrimSpace(value) || strings.ContainsFunc(value, unprintable) {
 		return strconv.Quote(value)
 	}
 	return value

@@ -90,7 +90,8 @@ func (p *Plan) Record(unit int) (*Record, error) {
 // recipe fills a unit's placeholders, for a working folder.
 func (p *Plan) recipe(unit int, work string) Recipe {
 	values := p.Cells[p.Units[unit].Cell].placeholders()
-	values["repeat"], values["dir"], values["grid"], values["spec"] = strconv.Itoa(p.Units[unit].Repeat), work, p.Dir, p.SpecDir
+	values["repeat"] = strconv.Itoa(p.Units[unit].Repeat)
+	values["dir"], values["grid"], values["spec"] = work, p.Dir, p.SpecDir
 	return p.Recipe.filled(values)
 }
 
@@ -131,7 +132,7 @@ func (s *Spec) Hold(dir string, do func(*Plan, fence.Term) error) error {
 
 // Run does every unit in this process, several at a time. It calls tried, never twice at once, after each try.
 func (p *Plan) Run(ctx context.Context, term fence.Term, atOnce int, tried func(unit int, r *Record)) error {
-	var telling sync.Mutex
+	var reporting sync.Mutex
 	return parallel.Each(ctx, atOnce, len(p.Units), func(ctx context.Context, _, unit int) error {
 		attempt, err := term.Claim(unit, 1)
 		if err != nil {
@@ -139,8 +140,8 @@ func (p *Plan) Run(ctx context.Context, term fence.Term, atOnce int, tried func(
 		}
 		defer attempt.Close()
 		return p.Do(ctx, unit, attempt, func(r *Record) {
-			telling.Lock()
-			defer telling.Unlock()
+			reporting.Lock()
+			defer reporting.Unlock()
 			tried(unit, r)
 		})
 	})

@@ -137,7 +137,8 @@ func (t *trial) measure(r *Record, wall time.Duration) {
 
 // command takes ppotrain to be this very program, and a relative path to be from the grid file's folder.
 func (t *trial) command(step []string) process.Invocation {
-	c := process.Invocation{Dir: t.work, Limit: t.plan.Limit, Program: step[0], Args: step[1:], Env: t.recipe.Env, Stdout: t.log, Stderr: t.log}
+	c := process.Invocation{Dir: t.work, Limit: t.plan.Limit, Program: step[0], Args: step[1:], Env: t.recipe.Env}
+	c.Stdout, c.Stderr = t.log, t.log
 	switch {
 	case c.Program == "ppotrain":
 		c.Program = ""

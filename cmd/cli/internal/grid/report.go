@@ -84,7 +84,8 @@ func (r *Report) readRow(dir string, cell Cell) (Row, error) {
 		case record == nil:
 			row.Missing++
 		case record.Failure != "":
-			row.Failures = append(row.Failures, Failure{repeat, record.Failure, row.Folder + "/" + filepath.Base(record.dir) + "/" + logFile})
+			log := row.Folder + "/" + filepath.Base(record.dir) + "/" + logFile
+			row.Failures = append(row.Failures, Failure{repeat, record.Failure, log})
 		default:
 			done = append(done, record)
 		}
@@ -129,8 +130,9 @@ func (r *Report) lines(axis int) (lines [][]Row) {
 		lines[index[label]] = append(lines[index[label]], row)
 	}
 	numbers := r.Axes[axis].numbers()
+	number := func(row Row) float64 { return numbers[row.Cell.Values[axis]] }
 	for _, line := range lines {
-		slices.SortStableFunc(line, func(a, b Row) int { return cmp.Compare(numbers[a.Cell.Values[axis]], numbers[b.Cell.Values[axis]]) })
+		slices.SortStableFunc(line, func(a, b Row) int { return cmp.Compare(number(a), number(b)) })
 	}
 	return lines
 }
@@ -149,7 +151,8 @@ func (r *Report) addSpeedups(axis int) {
 				if m.Kind == kindRate {
 					speedup = *own.Mean / *base.Mean
 				}
-				own.Speedup, own.Efficiency = &speedup, new(speedup*workers[line[0].Cell.Values[axis]]/workers[row.Cell.Values[axis]])
+				own.Speedup = &speedup
+				own.Efficiency = new(speedup * workers[line[0].Cell.Values[axis]] / workers[row.Cell.Values[axis]])
 				row.Metrics[m.Name] = own
 			}
 		}

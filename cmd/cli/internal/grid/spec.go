@@ -44,9 +44,9 @@ type Spec struct {
 
 // Policy says how often and how long a cell runs. It is no part of a cell's key.
 type Policy struct {
-	Repeats int           `json:"repeats"`
-	Retries int           `json:"retries"`
-	Limit   time.Duration `json:"limit"` // for each step
+	Repeats int           `json:"repeats"` // successes wanted of each cell
+	Retries int           `json:"retries"` // further tries after a failure
+	Limit   time.Duration `json:"limit"`   // for each step
 }
 
 // Axis is a name and its values, as they were written.
@@ -120,12 +120,12 @@ func (s *Spec) Set(name, text string) (err error) {
 	return nil
 }
 
-var goodName = regexp.MustCompile(`^` + namePattern + `$`)
+var validName = regexp.MustCompile(`^` + namePattern + `$`)
 
 // checkName keeps names fit to be placeholders, column titles and parts of file names.
 func checkName(field document.Field, what string, taken []string) error {
 	switch {
-	case !goodName.MatchString(field.Key):
+	case !validName.MatchString(field.Key):
 		return fmt.Errorf("line %d: %.80q cannot name %s; use a letter and then up to 39 letters, digits, _ and -", field.Line, field.Key, what)
 	case slices.ContainsFunc(taken, func(name string) bool { return strings.EqualFold(name, field.Key) }):
 		return fmt.Errorf("line %d: the name %q is already in use; give %s another", field.Line, field.Key, what)
@@ -136,7 +136,8 @@ func checkName(field document.Field, what string, taken []string) error {
 // value returns a plain value exactly as it was written.
 func value(node *document.Node, key string) (string, error) {
 	switch {
-	case node.Kind == document.Map && len(node.Fields) == 1 && node.Fields[0].Value.Kind == document.Null && goodName.MatchString(node.Fields[0].Key):
+	case node.Kind == document.Map && len(node.Fields) == 1 && node.Fields[0].Value.Kind == document.Null &&
+		validName.MatchString(node.Fields[0].Key):
 		return "", fmt.Errorf(`line %d: YAML reads this value of %s as a map; put it in quotes, as in "{%s}"`, node.Line, key, node.Fields[0].Key)
 	case node.Kind == document.Map || node.Kind == document.List:
 		return "", fmt.Errorf(`line %d: %s takes plain values; quote any that holds {, [ or ": "`, node.Line, key)

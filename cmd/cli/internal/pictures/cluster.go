@@ -33,7 +33,8 @@ type Size struct {
 
 // Write draws the picture in the format that the path's extension names.
 func (p *Profile) Write(path string) error {
-	only := &chart.Panel{Title: chart.Shortened(p.Title, 60) + ", labelled with the number of GPUs", X: "completion time in hours", Y: "GPU-hours"}
+	title := chart.Shortened(p.Title, 60) + ", labelled with the number of GPUs"
+	only := &chart.Panel{Title: title, X: "completion time in hours", Y: "GPU-hours"}
 	f := &chart.Figure{Columns: 1, PanelSize: vg.Point{X: 440, Y: 300}, Panels: []*chart.Panel{only}}
 	var all, efficient plotter.XYs
 	for _, s := range p.Sizes {
@@ -74,7 +75,8 @@ func (a *Allocations) Write(path string) error {
 			used[h.Jobs[stint.Job].Application.Name] += float64(stint.GPUs) * (stint.End - stint.Start)
 		}
 	}
-	largest := slices.SortedFunc(maps.Keys(used), func(x, y string) int { return cmp.Or(cmp.Compare(used[y], used[x]), cmp.Compare(x, y)) })
+	byUse := func(x, y string) int { return cmp.Or(cmp.Compare(used[y], used[x]), cmp.Compare(x, y)) }
+	largest := slices.SortedFunc(maps.Keys(used), byUse)
 	jobs := &chart.Panel{Title: "jobs that are waiting or running", X: "hours", Y: "jobs", WholeY: true}
 	for i, h := range a.Histories {
 		f.Panels = append(f.Panels, a.stack(f, h, largest, end))
@@ -82,7 +84,8 @@ func (a *Allocations) Write(path string) error {
 		for j := range h.Jobs {
 			spread(counts, h.Jobs[j].Submitted, h.Jobs[j].Finished, 1, end)
 		}
-		look := chart.Style{Line: draw.LineStyle{Color: color.Black, Width: 0.8, Dashes: [...][]vg.Length{nil, {4, 2}, {1, 1.5}, {6, 2, 1, 2}}[i%4]}}
+		dashes := [...][]vg.Length{nil, {4, 2}, {1, 1.5}, {6, 2, 1, 2}}[i%4]
+		look := chart.Style{Line: draw.LineStyle{Color: color.Black, Width: 0.8, Dashes: dashes}}
 		f.Add(jobs, h.Scheduler, look, curve(counts, end))
 	}
 	f.Panels = append(f.Panels, jobs)

@@ -50,7 +50,8 @@ func (s *Schedules) fronts(f *chart.Figure) *chart.Panel {
 		for _, point := range m.Points {
 			points = append(points, xy(point))
 		}
-		look := chart.Marks(chart.Categories[1+i%(len(chart.Categories)-2)], cmp.Or[draw.GlyphDrawer](chart.BaselineShapes[m.Method], draw.PyramidGlyph{}), 3.5)
+		shape := cmp.Or[draw.GlyphDrawer](chart.BaselineShapes[m.Method], draw.PyramidGlyph{})
+		look := chart.Marks(chart.Categories[1+i%(len(chart.Categories)-2)], shape, 3.5)
 		if m.Method == "ppo" {
 			look = chart.Marks(chart.Categories[0], draw.CircleGlyph{}, 1.5)
 		}
@@ -92,7 +93,7 @@ func (g *gantt) Frame(p *plot.Plot) {
 func (g *gantt) Plot(c draw.Canvas, p *plot.Plot) {
 	const halfHeight, thinnest = 0.4, 0.2
 	x, y := p.Transforms(&c)
-	letters, groups := chart.Lettering(6), map[string]int{}
+	letters, groups := chart.TextStyle(6), map[string]int{}
 	letters.XAlign, letters.YAlign = draw.XCenter, draw.YCenter
 	for _, task := range g.Tasks {
 		// Tasks of a kind have a colour. Their ids differ only in a trailing number; in a job shop the rest is the job.
