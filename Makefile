@@ -50,7 +50,6 @@ bench: build
 	$(GO) test -run '^$$' -bench . ./internal/kernel
 	$(GO) test -run '^$$' -bench Update -benchtime 5s ./ppo
 	$(GO) test -run '^$$' -bench Threads -benchtime 30x ./ppo
-	$(GO) test -run '^$$' -bench AVX512 -benchtime 30x ./ppo
 	$(GO) test -run '^$$' -bench Growth -benchtime 30x ./ppo
 	GO='$(GO)' tools/bench.sh
 

@@ -8,8 +8,6 @@ import (
 	"testing"
 	"time"
 
-	"golang.org/x/sys/cpu"
-
 	"github.com/ppotrain/ppotrain/envs/placement"
 	"github.com/ppotrain/ppotrain/internal/kernel"
 	"github.com/ppotrain/ppotrain/internal/parallel"
@@ -112,30 +110,6 @@ func BenchmarkThreads(b *testing.B) {
 	}
 	b.ReportMetric(median(updates), "speed-up")
 	b.ReportMetric(median(kernels), "kernel-speed-up")
-}
-
-// BenchmarkAVX512 sets the time of an update with AVX2 against that of the same update with AVX-512, in turn.
-func BenchmarkAVX512(b *testing.B) {
-	if kernel.Path() != "avx512" {
-		b.Skip("this processor or build has no avx512 kernels")
-	}
-	defer func() { cpu.X86.HasAVX512F = true }()
-	for _, size := range [][2]int{{3, 9}, {20, 10}, {9, 999}} {
-		b.Run(fmt.Sprintf("%dx%d", size[0], size[1]), func(b *testing.B) {
-			narrow, wide := placementTrainer(b, size[0], size[1], 0), placementTrainer(b, size[0], size[1], 0)
-			seconds := func(t *Trainer) float64 {
-				cpu.X86.HasAVX512F = t == wide
-				start := time.Now()
-				train(b, t, 1)
-				return time.Since(start).Seconds()
-			}
-			var ratios []float64
-			for b.Loop() {
-				ratios = append(ratios, seconds(narrow)/seconds(wide))
-			}
-			b.ReportMetric(median(ratios), "speed-up")
-		})
-	}
 }
 
 // BenchmarkGrowth sets the time of a row at ten times the tasks, and at ten times the devices, against that at

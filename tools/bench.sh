@@ -31,6 +31,24 @@ measure() {
   fi
 }
 
+# avx512 JOBS DEVICES UPDATES prints the least CPU time of seven turns without AVX-512, and of seven with it.
+avx512() {
+  local TIMEFORMAT='%U %S' state
+  for _ in {1..7}; do
+    for state in off on; do
+      { time GODEBUG=cpu.avx512f=$state bin/ppotrain bench train --jobs "$1" --devices "$2" --updates "$3" --threads 1 \
+        >/dev/null; } 2>&1
+    done
+  done | awk -v size="$1 x $2" -v updates="$3" '
+    { ms = 1000 * ($1 + $2) / updates; if (NR <= 2 || ms < best[NR % 2]) best[NR % 2] = ms }
+    END { printf "%s: AVX2 %.1f ms, AVX-512 %.1f ms, ratio %.2f\n", size, best[1], best[0], best[1] / best[0] }'
+}
+
+if [[ $(bin/ppotrain --version) = *avx512* ]]; then
+  avx512 3 9 100
+  avx512 20 10 15
+  avx512 9 999 30
+fi
 if [ -n "$baseline" ]; then
   compare 3 9 30
   for _ in 1 2 3 4 5; do compare 20 10 10; done
