@@ -40,7 +40,7 @@ func (e *episode) Graph() envs.Graph {
 				v.edges = append(v.edges, envs.Edge{From: int32(e.bids[rank-1].node), To: int32(b.node)})
 			}
 			copy(v.nodes[b.node*nodeFeatures:], []float32{
-				feature.Lean(e.weight), magnitude(b.work), magnitude(1 / b.best), feature.Squash(b.best*b.work, 8),
+				feature.Weight(e.weight), magnitude(b.work), magnitude(1 / b.best), feature.Squash(b.best*b.work, 8),
 				feature.Squash(float64(rank), 3), feature.Squash(float64(len(e.bids)-1-rank), 3), feature.Squash(float64(len(e.bids)), e.gpus()/4),
 				feature.Squash(float64(b.Held), 8), feature.Squash(float64(b.wanted.gpus), 8), feature.Flag(b.Starts == 0),
 				feature.Squash(b.Wait, 30), feature.Squash(e.price, e.perWait/4),
@@ -78,7 +78,7 @@ func (e *episode) describeState() {
 	wanted, held := e.others(nil)
 	second := e.unit() / rewardSeconds
 	e.view.state = append(e.view.state[:0],
-		feature.Lean(e.weight), feature.Squash(float64(len(e.bids)), 8), feature.Squash(float64(len(e.undecided)), 4), float32(float64(e.left)/e.gpus()),
+		feature.Weight(e.weight), feature.Squash(float64(len(e.bids)), 8), feature.Squash(float64(len(e.undecided)), 4), float32(float64(e.left)/e.gpus()),
 		feature.Squash(float64(e.left-wanted), 8), feature.Squash(float64(e.left-held), 8),
 		feature.Squash(burden, 100*e.unit()), feature.Squash(lost, 2*second), feature.Squash(gained, 4*second),
 		feature.Squash(e.owed, 20*e.unit()), magnitude(1/e.bids[0].best), feature.Squash(e.price, e.perWait/4))
@@ -116,7 +116,7 @@ func (e *episode) Options(candidate int) envs.Options {
 			dearer = feature.Squash(o.cost(e.perWait, b.toll)-b.burden, b.burden/5)
 		}
 		v.options = append(v.options,
-			feature.Lean(e.weight), magnitude(b.work), feature.Squash(float64(len(e.undecided)-1), 2),
+			feature.Weight(e.weight), magnitude(b.work), feature.Squash(float64(len(e.undecided)-1), 2),
 			feature.Squash(regret, worth/50), feature.Squash(regret, worth/4), feature.Squash(regret, e.perWait), dearer,
 			feature.Squash(gpus, 8), feature.Contrast(gpus, float64(b.wanted.gpus)), feature.Contrast(gpus, float64(b.Held)),
 			float32(o.rate/best.rate), min(efficiency, 2), feature.Squash(o.lag, 0.05), waiting, feature.Squash(o.delay, 30),

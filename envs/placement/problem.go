@@ -92,7 +92,7 @@ func summarize(path string) ([]envs.Fact, error) {
 	devices.Text += " and the cloud"
 	return []envs.Fact{
 		dataset.Count("instances", "instances", len(all)), dataset.Count("jobs", "jobs", all[0].Jobs),
-		dataset.Count("tasks", "tasks", len(all[0].Work)), devices, edges.Fact("edges", "edges"), work.Fact("work", "work"),
-		speed.Fact("speed", "speed"), cost.Fact("cost", "cost"), latency.Fact("latency", "latency"),
+		dataset.Count("tasks", "tasks", len(all[0].Work)), devices, edges.Fact("edges"), work.Fact("work"),
+		speed.Fact("speed"), cost.Fact("cost"), latency.Fact("latency"),
 	}, nil
 }

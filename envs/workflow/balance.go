@@ -8,11 +8,11 @@ import (
 // balance spreads the tasks of a table over the devices in fractions, so that the loads come out about level. It
 // shows which devices are scarce.
 type balance struct {
-	tolls  []float64 // what a second on each device is worth; their mean is 1
-	shares []float32 // [tasks, devices]: the seconds of each task that each device can expect
-	homes  []int32   // the device that takes most of each task
-	loads  []float64 // the sums of the shares
-	forced []float64 // the seconds of the tasks that only that device can run
+	shadowPrices []float64 // what a second on each device is worth; their mean is 1
+	shares       []float32 // [tasks, devices]: the seconds of each task that each device can expect
+	preferred    []int32   // the device that takes most of each task
+	loads        []float64 // the sums of the shares
+	forced       []float64 // the seconds of the tasks that only that device can run
 }
 
 const balanceRounds = 12
@@ -20,19 +20,19 @@ const balanceRounds = 12
 func newBalance(in *Instance) *balance {
 	count := len(in.devices)
 	b := &balance{
-		tolls: slices.Repeat([]float64{1}, count), shares: make([]float32, len(in.durations)), homes: make([]int32, in.Tasks()),
-		loads: make([]float64, count), forced: make([]float64, count),
+		shadowPrices: slices.Repeat([]float64{1}, count), shares: make([]float32, len(in.durations)),
+		preferred: make([]int32, in.Tasks()), loads: make([]float64, count), forced: make([]float64, count),
 	}
 	for round := range balanceRounds {
 		if round > 0 {
-			b.raiseTolls()
+			b.updatePrices()
 		}
 		clear(b.loads)
 		for t := range int32(in.Tasks()) {
 			b.spread(in, t)
 		}
 	}
-	for t, home := range b.homes {
+	for t, home := range b.preferred {
 		if in.tasks[t].choices == 1 {
 			b.forced[home] += in.tasks[t].shortest
 		}
@@ -40,19 +40,19 @@ func newBalance(in *Instance) *balance {
 	return b
 }
 
-// spread divides a task in proportion to the inverse fourth power of its toll on each device.
+// spread divides a task in proportion to the inverse fourth power of its cost on each device, at the shadow prices.
 func (b *balance) spread(in *Instance, task int32) {
 	durations, shares := in.durationsOf(task), b.sharesOf(task)
 	floor := 1e-9*in.tasks[task].shortest + 1e-200
 	least, sum := math.Inf(1), 0.0
 	for d, seconds := range durations {
-		if toll := b.tolls[d] * (seconds + floor); toll < least {
-			least, b.homes[task] = toll, int32(d)
+		if cost := b.shadowPrices[d] * (seconds + floor); cost < least {
+			least, b.preferred[task] = cost, int32(d)
 		}
 	}
 	for d, seconds := range durations {
 		if !math.IsInf(seconds, 1) {
-			ratio := least / (b.tolls[d] * (seconds + floor))
+			ratio := least / (b.shadowPrices[d] * (seconds + floor))
 			shares[d] = float32(ratio * ratio * ratio * ratio)
 			sum += float64(shares[d])
 		}
@@ -65,17 +65,18 @@ func (b *balance) spread(in *Instance, task int32) {
 	}
 }
 
-func (b *balance) raiseTolls() {
+// updatePrices makes the lightly loaded devices cheaper, relative to the heaviest.
+func (b *balance) updatePrices() {
 	heaviest, mean := positive(slices.Max(b.loads)), 0.0
 	for d, load := range b.loads {
-		b.tolls[d] *= 1 + 0.35*(load/heaviest-1)
-		mean += b.tolls[d] / float64(len(b.loads))
+		b.shadowPrices[d] *= 1 + 0.35*(load/heaviest-1)
+		mean += b.shadowPrices[d] / float64(len(b.loads))
 	}
-	for d := range b.tolls {
-		b.tolls[d] /= mean
+	for d := range b.shadowPrices {
+		b.shadowPrices[d] /= mean
 	}
 }
 
 func (b *balance) sharesOf(task int32) []float32 {
-	return b.shares[int(task)*len(b.tolls):][:len(b.tolls)]
+	return b.shares[int(task)*len(b.shadowPrices):][:len(b.shadowPrices)]
 }

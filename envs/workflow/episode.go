@@ -7,7 +7,7 @@ import (
 	"github.com/ppotrain/ppotrain/envs"
 )
 
-// rewardScale is the reward for saving as much as the first outlook's whole objective.
+// rewardScale is the reward for saving as much as the first forecast's whole objective.
 const rewardScale = 10
 
 type episode struct {
@@ -15,18 +15,18 @@ type episode struct {
 	weight   envs.Weight
 	// What a second of makespan and a unit of cost add to the objective.
 	perTime, perCost float64
-	// pace is the seconds that a unit of work takes, and paceRate its price, on the best device for a lone chain.
-	pace, paceRate float64
-	tick           float64 // the seconds of a mean task at that pace
-	initial        float64 // the first outlook's objective; positive
+	// What a unit of work takes and costs on the reference device, which is the best one for a lone chain of tasks.
+	secondsPerWork, costPerWork float64
+	meanDuration                float64 // the seconds of a mean task on that device
+	initial                     float64 // the first forecast's objective; positive
 
 	table     *timetable
 	placed    int
 	remaining float64 // work
 	window    window
-	outlook   outlook
+	forecast  forecast
 	joins     []join // of each task
-	view      view
+	view
 }
 
 // join is what is known of a task's inputs from the parents that are placed.
@@ -49,41 +49,41 @@ func (in *Instance) Start(_ context.Context, weight envs.Weight) (envs.Episode, 
 	for _, index := range in.byRate {
 		d := &in.devices[index]
 		if value := (e.perTime + e.perCost*d.price) / d.speed; value < best {
-			best, e.pace, e.paceRate = value, 1/d.speed, d.price/d.speed
+			best, e.secondsPerWork, e.costPerWork = value, 1/d.speed, d.price/d.speed
 		}
 	}
-	e.tick = in.meanWork * e.pace
-	e.outlook.devices = make([]deviceOutlook, len(in.devices))
+	e.meanDuration = in.meanWork * e.secondsPerWork
+	e.forecast.devices = make([]deviceForecast, len(in.devices))
 	for d := range in.devices {
-		e.outlook.devices[d].hidden = in.devices[d].spare
-		if in.balance != nil {
-			e.outlook.devices[d].load, e.outlook.devices[d].forced = in.balance.loads[d], in.balance.forced[d]
+		device := &e.forecast.devices[d]
+		if device.hidden = in.devices[d].duplicate; in.balance != nil {
+			device.load, device.forced = in.balance.loads[d], in.balance.forced[d]
 		}
 	}
 	e.openWindow()
-	e.look()
-	e.initial = positive(e.outlook.objective)
+	e.updateForecast()
+	e.initial = positive(e.forecast.objective)
 	return e, nil
 }
 
 func (e *episode) Objectives() envs.Objectives { return e.table.totals }
 
 // Estimate implements [envs.Estimator].
-func (e *episode) Estimate(_, option int) float64 { return e.view.offers[option].regret }
+func (e *episode) Estimate(_, option int) float64 { return e.offers[option].regret }
 
 func (e *episode) Step(_ context.Context, candidate, option int) (envs.Outcome, error) {
-	in, p, device := e.instance, e.window.prospects[candidate], e.view.offers[option].device
+	in, p, device := e.instance, e.window.candidates[candidate], e.offers[option].device
 	slot := e.table.Place(p.index, device)
 	e.placed, e.remaining = e.placed+1, max(e.remaining-p.task.work, 0)
-	if twin := in.devices[device].twin; twin >= 0 {
-		e.outlook.devices[twin].hidden = false
+	if next := in.devices[device].nextIdentical; next >= 0 {
+		e.forecast.devices[next].hidden = false
 	}
 	if in.balance != nil {
 		for d, share := range in.balance.sharesOf(p.index) {
-			e.outlook.devices[d].load -= float64(share)
+			e.forecast.devices[d].load -= float64(share)
 		}
 		if p.task.choices == 1 {
-			e.outlook.devices[device].forced -= p.task.shortest
+			e.forecast.devices[device].forced -= p.task.shortest
 		}
 	}
 	for i, child := range in.children.of(p.index) {
@@ -96,7 +96,8 @@ func (e *episode) Step(_ context.Context, candidate, option int) (envs.Outcome, 
 	e.notePlaced(p.index)
 	e.slideWindow(candidate, device)
 
-	before := e.outlook.objective
-	e.look()
-	return envs.Outcome{Reward: rewardScale * (before - e.outlook.objective) / e.initial, Done: e.placed == in.Tasks()}, nil
+	before := e.forecast.objective
+	e.updateForecast()
+	reward := rewardScale * (before - e.forecast.objective) / e.initial
+	return envs.Outcome{Reward: reward, Done: e.placed == in.Tasks()}, nil
 }

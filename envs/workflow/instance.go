@@ -16,7 +16,7 @@ type Instance struct {
 	shop              bool
 	parents, children links
 	devices           []device
-	byRate            []int32   // the devices, from the cheapest for a unit of work to the dearest
+	byRate            []int32   // the devices, from the cheapest for a unit of work to the costliest
 	durations         []float64 // [tasks, devices]; infinite where forbidden
 	link              link      // the mean over pairs of devices
 
@@ -27,9 +27,8 @@ type Instance struct {
 type device struct {
 	speed, price, bandwidth, latency float64
 	shortest                         float64 // of the tasks' durations on it
-	// twin is the next device that nothing can tell from this one, or -1. A device with an earlier twin is spare.
-	twin  int32
-	spare bool
+	nextIdentical                    int32   // the next device that nothing can tell from this one, or -1
+	duplicate                        bool    // an earlier device is identical
 }
 
 // link gives the time of a transfer.
@@ -55,7 +54,8 @@ func newInstance(w *gen.Workflow, billing Billing) *Instance {
 	for i, d := range w.Devices {
 		in.byRate = append(in.byRate, int32(i))
 		in.devices = append(in.devices, device{
-			speed: d.Speed, price: d.Price / hour, bandwidth: d.Bandwidth * megabyte, latency: d.Latency, shortest: math.Inf(1), twin: -1,
+			speed: d.Speed, price: d.Price / hour, bandwidth: d.Bandwidth * megabyte, latency: d.Latency,
+			shortest: math.Inf(1), nextIdentical: -1,
 		})
 	}
 	slices.SortStableFunc(in.byRate, func(i, j int32) int {
@@ -68,13 +68,13 @@ func newInstance(w *gen.Workflow, billing Billing) *Instance {
 			in.durations, in.devices[d].shortest = append(in.durations, seconds), min(in.devices[d].shortest, seconds)
 		}
 	}
-	in.findTwins()
+	in.findIdentical()
 	in.averageLinks()
-	in.study()
+	in.analyze()
 	return in
 }
 
-func (in *Instance) findTwins() {
+func (in *Instance) findIdentical() {
 	alike := func(a, b int32) bool {
 		x, y := in.data.Devices[a], in.data.Devices[b]
 		x.Name = y.Name
@@ -86,8 +86,8 @@ func (in *Instance) findTwins() {
 	}
 	for a := range int32(len(in.devices)) {
 		for b := a + 1; int(b) < len(in.devices); b++ {
-			if !in.devices[b].spare && alike(a, b) {
-				in.devices[a].twin, in.devices[b].spare = b, true
+			if !in.devices[b].duplicate && alike(a, b) {
+				in.devices[a].nextIdentical, in.devices[b].duplicate = b, true
 				break
 			}
 		}

@@ -7,18 +7,24 @@ import (
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/internal/dataset"
+	"github.com/ppotrain/ppotrain/envs/internal/feature"
 	"github.com/ppotrain/ppotrain/gen"
 )
 
 // Name is the environment's name in the registry.
 const Name = "workflow"
 
-func init() { envs.Register(Name, func() envs.Settings { return DefaultSettings() }) }
+func init() {
+	about := envs.About{Features: feature.Names, Summarize: summarize}
+	envs.RegisterAbout(Name, func() envs.Settings { return DefaultSettings() }, about)
+}
 
 // Settings configure the problem.
 type Settings struct {
+	// Generator draws the workflows and platforms of training and validation.
 	Generator gen.WorkflowGenerator
-	Billing   Billing
+	// Billing applies to every instance, whether it is generated or read from a dataset.
+	Billing Billing
 }
 
 // DefaultSettings returns varied workflows on varied platforms, billed by the lease.
@@ -34,7 +40,8 @@ func (s *Settings) Flags(flags *flag.FlagSet) {
 // differ so much that episodes are judged against others on the same one.
 func (*Settings) Training() map[string]string {
 	return map[string]string{
-		"envs": "128", "group": "8", "gamma": "1", "lambda": "1", "normalize-advantages": "true", "value-coef": "0.03", "neighbour-pooling": "average",
+		"envs": "128", "group": "8", "gamma": "1", "lambda": "1", "normalize-advantages": "true",
+		"value-coef": "0.03", "neighbour-pooling": "average",
 	}
 }
 
@@ -57,9 +64,42 @@ func (p *problem) Generate(rng *rand.Rand) (envs.Instance, error) {
 }
 
 func (p *problem) ReadDataset(path string) ([]envs.Instance, error) {
-	return dataset.Read(path, gen.ReadWorkflows, func(w *gen.Workflow) (*Instance, error) { return newInstance(w, p.settings.Billing), nil })
+	build := func(w *gen.Workflow) (*Instance, error) { return newInstance(w, p.settings.Billing), nil }
+	return dataset.Read(path, gen.ReadWorkflows, build)
 }
 
 func (*problem) WriteDataset(w io.Writer, count int, instance func(int) (envs.Instance, error)) error {
 	return gen.WriteWorkflows(w, count, dataset.Entries(instance, func(in *Instance) *gen.Workflow { return in.data }))
+}
+
+func summarize(path string) ([]envs.Fact, error) {
+	all, err := gen.ReadWorkflows(path)
+	if err != nil {
+		return nil, err
+	}
+	var tables int
+	var tasks, edges, devices, work, bytes, speed, price dataset.Spread
+	for _, w := range all {
+		if w.Durations != nil {
+			tables++
+		}
+		tasks.Add(float64(len(w.Tasks)))
+		edges.Add(float64(len(w.Dependencies)))
+		devices.Add(float64(len(w.Devices)))
+		for _, t := range w.Tasks {
+			work.Add(t.Work)
+		}
+		for _, d := range w.Dependencies {
+			bytes.Add(d.Bytes)
+		}
+		for _, d := range w.Devices {
+			speed.Add(d.Speed)
+			price.Add(d.Price)
+		}
+	}
+	return []envs.Fact{
+		dataset.Count("instances", "instances", len(all)), dataset.Count("tables", "with a table", tables),
+		tasks.Fact("tasks"), edges.Fact("edges"), devices.Fact("devices"), work.Fact("work"), bytes.Fact("bytes"),
+		speed.Fact("speed"), price.Fact("price per hour"),
+	}, nil
 }

@@ -23,31 +23,31 @@ type task struct {
 	work          float64
 	head, tail    float64 // the work on the longest path before it and after it
 	depth         float64 // the tasks on the longest chain after it
-	rank          float64
-	position      int32 // in ranked
-	heir          int32 // the child of highest rank, or -1
-	choices       int   // the devices that can run it
-	shortest      float64
-	cheapest      float64
+	rank          float64 // upward, as in HEFT: the mean seconds from its start to the end of the graph
+	position      int32   // in ranked
+	criticalChild int32   // the child of highest rank, or -1
+	choices       int     // the devices that can run it
+	shortest      float64 // duration on any device
+	cheapest      float64 // cost on any device
 	input, output float64 // its largest transfers, in bytes
 	width         float64 // how many tasks would run beside it if every one started as late as it could
 }
 
-func (in *Instance) study() {
+func (in *Instance) analyze() {
 	in.tasks = make([]task, in.Tasks())
 	var cheapest envs.Objectives // of running each task in turn where it costs least
 	for i := range in.tasks {
-		cheapest = cheapest.Plus(in.studyTask(int32(i)))
+		cheapest = cheapest.Plus(in.analyzeTask(int32(i)))
 		in.totalWork += in.tasks[i].work
 	}
 	in.meanWork = positive(in.totalWork / float64(in.Tasks()))
 	in.ranked = in.parentsFirst()
-	in.studyPaths()
+	in.analyzePaths()
 	slices.SortStableFunc(in.ranked, func(a, b int32) int { return cmp.Compare(in.tasks[b].rank, in.tasks[a].rank) })
 	for position, t := range in.ranked {
 		in.tasks[t].position = int32(position)
 	}
-	in.studyWidths()
+	in.analyzeWidths()
 	if in.data.Durations != nil {
 		in.balance = newBalance(in)
 	}
@@ -80,18 +80,20 @@ func (in *Instance) meanRate() float64 {
 	return price / speed
 }
 
-// studyTask fills in what depends on the task alone, and returns its time and cost where it is cheapest.
-func (in *Instance) studyTask(index int32) envs.Objectives {
+// analyzeTask fills in what depends on the task alone, and returns its time and cost where it is cheapest.
+func (in *Instance) analyzeTask(index int32) envs.Objectives {
 	t := &in.tasks[index]
-	*t = task{work: math.Inf(1), shortest: math.Inf(1), heir: -1}
+	*t = task{work: math.Inf(1), shortest: math.Inf(1), criticalChild: -1}
 	cheapest := envs.Objectives{Time: math.Inf(1), Cost: math.Inf(1)}
 	for d, seconds := range in.durationsOf(index) {
 		if math.IsInf(seconds, 1) {
 			continue
 		}
 		t.choices++
-		t.work, t.shortest, t.rank = min(t.work, seconds*in.devices[d].speed), min(t.shortest, seconds), t.rank+seconds
-		if cost := seconds * in.devices[d].price; cost < cheapest.Cost || (cost == cheapest.Cost && seconds < cheapest.Time) {
+		t.work, t.shortest = min(t.work, seconds*in.devices[d].speed), min(t.shortest, seconds)
+		t.rank += seconds
+		cost := seconds * in.devices[d].price
+		if cost < cheapest.Cost || (cost == cheapest.Cost && seconds < cheapest.Time) {
 			cheapest = envs.Objectives{Time: seconds, Cost: cost}
 		}
 	}
@@ -99,14 +101,14 @@ func (in *Instance) studyTask(index int32) envs.Objectives {
 	return cheapest
 }
 
-// studyPaths needs ranked to be in a topological order, and each rank to be the task's mean duration.
-func (in *Instance) studyPaths() {
+// analyzePaths needs ranked to be in a topological order, and each rank to be the task's mean duration.
+func (in *Instance) analyzePaths() {
 	for _, index := range slices.Backward(in.ranked) {
 		t, after := &in.tasks[index], 0.0
 		for i, c := range in.children.of(index) {
 			child, bytes := &in.tasks[c], in.children.bytesOf(index)[i]
 			if path := in.link.time(bytes) + child.rank; path >= after {
-				after, t.heir = path, c
+				after, t.criticalChild = path, c
 			}
 			t.tail, t.depth = max(t.tail, child.work+child.tail), max(t.depth, child.depth+1)
 			t.output, child.input = max(t.output, bytes), max(child.input, bytes)
@@ -122,7 +124,7 @@ func (in *Instance) studyPaths() {
 	}
 }
 
-func (in *Instance) studyWidths() {
+func (in *Instance) analyzeWidths() {
 	starts, ends := make([]float64, len(in.tasks)), make([]float64, len(in.tasks))
 	for i, t := range in.tasks {
 		ends[i], starts[i] = t.tail, t.tail+t.work

@@ -9,15 +9,15 @@ import (
 
 // timetable holds the rules of the problem: when a task can start, and what that costs.
 type timetable struct {
-	instance *Instance
-	lanes    []lane    // of each device
-	device   []int32   // of each placed task
-	finish   []float64 // of each placed task
-	totals   envs.Objectives
+	instance  *Instance
+	calendars []calendar // of each device
+	device    []int32    // of each placed task
+	finish    []float64  // of each placed task
+	totals    envs.Objectives
 }
 
-// lane is one device's time.
-type lane struct {
+// calendar says when one device is busy.
+type calendar struct {
 	used        bool
 	first, last float64     // start and finish
 	gaps        []envs.Slot // the idle times before last that some task could fit in, in order
@@ -27,12 +27,15 @@ type lane struct {
 func (in *Instance) NewTimetable() envs.Timetable { return in.newTimetable() }
 
 func (in *Instance) newTimetable() *timetable {
-	return &timetable{instance: in, lanes: make([]lane, len(in.devices)), device: make([]int32, in.Tasks()), finish: make([]float64, in.Tasks())}
+	return &timetable{
+		instance: in, calendars: make([]calendar, len(in.devices)),
+		device: make([]int32, in.Tasks()), finish: make([]float64, in.Tasks()),
+	}
 }
 
 func (t *timetable) clear() {
-	for d := range t.lanes {
-		t.lanes[d] = lane{gaps: t.lanes[d].gaps[:0]}
+	for d := range t.calendars {
+		t.calendars[d] = calendar{gaps: t.calendars[d].gaps[:0]}
 	}
 	t.totals = envs.Objectives{}
 }
@@ -42,9 +45,9 @@ func (t *timetable) Clone(spare envs.Timetable) envs.Timetable {
 	if !ok {
 		clone = t.instance.newTimetable()
 	}
-	for d, l := range t.lanes {
-		l.gaps = append(clone.lanes[d].gaps[:0], l.gaps...)
-		clone.lanes[d] = l
+	for d, l := range t.calendars {
+		l.gaps = append(clone.calendars[d].gaps[:0], l.gaps...)
+		clone.calendars[d] = l
 	}
 	copy(clone.device, t.device)
 	copy(clone.finish, t.finish)
@@ -56,7 +59,7 @@ func (t *timetable) Objectives() envs.Objectives { return t.totals }
 
 func (t *timetable) Try(task, device int32) (envs.Slot, envs.Objectives) {
 	length := t.instance.Duration(task, device)
-	start := t.lanes[device].earliest(t.arrival(task, device), length)
+	start := t.calendars[device].earliest(t.arrival(task, device), length)
 	slot := envs.Slot{Start: start, Finish: start + length}
 	return slot, envs.Objectives{Time: max(t.totals.Time, slot.Finish), Cost: t.totals.Cost + t.charge(device, slot)}
 }
@@ -64,7 +67,7 @@ func (t *timetable) Try(task, device int32) (envs.Slot, envs.Objectives) {
 func (t *timetable) Place(task, device int32) (slot envs.Slot) {
 	slot, t.totals = t.Try(task, device)
 	t.device[task], t.finish[task] = device, slot.Finish
-	t.lanes[device].occupy(slot, t.instance.devices[device].shortest)
+	t.calendars[device].occupy(slot, t.instance.devices[device].shortest)
 	return slot
 }
 
@@ -86,7 +89,7 @@ func (t *timetable) arrival(task, device int32) (latest float64) {
 
 // charge returns what a slot would add to the cost.
 func (t *timetable) charge(device int32, slot envs.Slot) float64 {
-	l, paid := &t.lanes[device], slot.Finish-slot.Start
+	l, paid := &t.calendars[device], slot.Finish-slot.Start
 	if l.used && t.instance.billing == Lease {
 		switch {
 		case slot.Finish > l.last:
@@ -100,8 +103,8 @@ func (t *timetable) charge(device int32, slot envs.Slot) float64 {
 	return paid * t.instance.devices[device].price
 }
 
-// earliest returns the first time from ready on at which the lane is idle for long enough.
-func (l *lane) earliest(ready, length float64) float64 {
+// earliest returns the first time from ready on at which the device is idle for long enough.
+func (l *calendar) earliest(ready, length float64) float64 {
 	if n := len(l.gaps); n > 0 && ready+length <= l.gaps[n-1].Finish {
 		for _, gap := range l.gaps[l.reaching(ready+length):] {
 			if start := max(ready, gap.Start); start+length <= gap.Finish {
@@ -113,12 +116,12 @@ func (l *lane) earliest(ready, length float64) float64 {
 }
 
 // reaching returns the index of the first gap that lasts until a time.
-func (l *lane) reaching(time float64) int {
+func (l *calendar) reaching(time float64) int {
 	return sort.Search(len(l.gaps), func(i int) bool { return l.gaps[i].Finish >= time })
 }
 
 // occupy takes a slot that earliest found, and forgets what is left of its gap if the shortest task cannot fit.
-func (l *lane) occupy(slot envs.Slot, shortest float64) {
+func (l *calendar) occupy(slot envs.Slot, shortest float64) {
 	var room [2]envs.Slot
 	left := room[:0]
 	keep := func(start, finish float64) {

@@ -15,102 +15,108 @@ const (
 
 // view holds what the policy sees.
 type view struct {
-	nodes, candidates, options, state []float32
-	edges                             []envs.Edge
-	tasks, ids                        []int32
-	offers                            []*offer // behind the options last offered
+	feature.Tables
+	edges      []envs.Edge
+	tasks, ids []int32
+	offers     []*offer // behind the options last offered
 }
 
-// crumb is a mean task's part of the objective.
-func (e *episode) crumb() float64 { return e.initial / float64(e.instance.Tasks()) }
+// meanTaskCost is a mean task's part of the objective.
+func (e *episode) meanTaskCost() float64 { return e.initial / float64(e.instance.Tasks()) }
 
-// horizon is the time from the frontier to the expected end. It is positive.
-func (e *episode) horizon() float64 { return e.outlook.makespan - e.outlook.frontier + e.tick/8 }
+// horizon is the time from the earliest start of a candidate to the expected end. It is positive.
+func (e *episode) horizon() float64 {
+	return e.forecast.makespan - e.forecast.earliest + e.meanDuration/8
+}
 
 func (e *episode) Graph() envs.Graph {
-	if e.view.nodes == nil {
+	if e.NodeRows.Values == nil {
 		e.describeNodes()
 	}
-	return envs.Graph{Nodes: e.instance.Tasks(), Features: e.view.nodes, Edges: e.view.edges}
+	return envs.Graph{Nodes: e.instance.Tasks(), Features: e.NodeRows.Values, Edges: e.edges}
 }
 
 func (e *episode) describeNodes() {
-	in, v := e.instance, &e.view
-	v.nodes, v.edges = make([]float32, 0, in.Tasks()*nodeFeatures), make([]envs.Edge, len(in.data.Dependencies))
+	in, row := e.instance, &e.NodeRows
+	row.Values, e.edges = make([]float32, 0, in.Tasks()*nodeFeatures), make([]envs.Edge, len(in.data.Dependencies))
 	for i, d := range in.data.Dependencies {
-		v.edges[i] = envs.Edge{From: d.Parent, To: d.Child}
+		e.edges[i] = envs.Edge{From: d.Parent, To: d.Child}
 	}
-	critical, devices := positive(in.criticalWork), float64(len(in.devices))
-	for i := range in.tasks {
-		t, index := &in.tasks[i], int32(i)
-		scarcity := float32(0)
+	critical, devices, weight := positive(in.criticalWork), float64(len(in.devices)), feature.Weight(e.weight)
+	for i := range int32(in.Tasks()) {
+		t, scarcity := &in.tasks[i], float32(0)
 		if b := in.balance; b != nil {
-			scarcity = feature.Contrast(b.tolls[b.homes[i]], 1)
+			scarcity = feature.Contrast(b.shadowPrices[b.preferred[i]], 1)
 		}
-		v.nodes = append(v.nodes,
-			0, // set by notePlaced
-			feature.Lean(e.weight), feature.Contrast(t.work, in.meanWork), feature.Squash(t.work, critical/4),
-			float32(t.head/critical), float32(t.tail/critical), float32((t.head+t.work+t.tail)/critical),
-			feature.Squash(float64(len(in.parents.of(index))), 2), feature.Squash(float64(len(in.children.of(index))), 2),
-			feature.Squash(t.input*in.link.perByte, e.tick), feature.Squash(t.output*in.link.perByte, e.tick),
-			feature.Contrast(t.width, 3), feature.Contrast(t.width, devices), feature.Contrast(in.totalWork/critical, devices),
-			feature.Squash(float64(t.choices-1), 2), scarcity)
+		row.Add("is_placed", 0).Add("weight", weight) // notePlaced sets the first
+		row.Contrast("work_vs_mean", t.work, in.meanWork).Squash("work_vs_critical_path", t.work, critical/4)
+		row.Add("path_before", float32(t.head/critical)).Add("path_after", float32(t.tail/critical))
+		row.Add("path_through", float32((t.head+t.work+t.tail)/critical))
+		row.Count("parents", len(in.parents.of(i)), 2).Count("children", len(in.children.of(i)), 2)
+		row.Squash("input_transfer", t.input*in.link.perByte, e.meanDuration)
+		row.Squash("output_transfer", t.output*in.link.perByte, e.meanDuration)
+		row.Contrast("width", t.width, 3).Contrast("width_vs_devices", t.width, devices)
+		row.Contrast("parallelism_vs_devices", in.totalWork/critical, devices)
+		row.Count("other_devices", t.choices-1, 2).Add("device_scarcity", scarcity)
 	}
 }
 
-func (e *episode) notePlaced(task int32) {
-	e.Graph().Features[int(task)*nodeFeatures] = 1
-}
+func (e *episode) notePlaced(task int32) { e.Graph().Features[int(task)*nodeFeatures] = 1 }
 
 // describeState writes what the critics see.
 func (e *episode) describeState() {
-	in, o, horizon := e.instance, &e.outlook, e.horizon()
-	var used, loads, free, ends, starts, idle float64
-	for d, device := range o.devices {
-		used += float64(feature.Flag(e.table.lanes[d].used))
-		loads += float64(feature.Squash(o.makespan-device.free-device.load, horizon/4))
-		free += float64(feature.Squash(device.free-o.frontier, e.tick))
+	in, f, horizon, row := e.instance, &e.forecast, e.horizon(), e.StateRow.Reset()
+	var used, deviceSlack, free, pathSlack, queueing, idle float64
+	for d, device := range f.devices {
+		used += float64(feature.Flag(e.table.calendars[d].used))
+		deviceSlack += float64(feature.Squash(e.slack(int32(d)), horizon/4))
+		free += float64(feature.Squash(device.free-f.earliest, e.meanDuration))
 	}
-	for _, p := range e.window.prospects {
-		ends += float64(feature.Squash(o.makespan-p.end, horizon/4))
-		starts += float64(feature.Squash(p.start-p.arrival, e.tick))
-		idle += float64(feature.Squash(e.idle(p.best), e.tick))
+	for _, p := range e.window.candidates {
+		pathSlack += float64(feature.Squash(f.makespan-p.end, horizon/4))
+		queueing += float64(feature.Squash(p.start-p.arrival, e.meanDuration))
+		idle += float64(feature.Squash(e.idle(p.best), e.meanDuration))
 	}
-	devices, prospects := float64(len(o.devices)), float64(len(e.window.prospects))
-	e.view.state = append(e.view.state[:0],
-		feature.Lean(e.weight), float32(e.placed)/float32(in.Tasks()), feature.Portion(e.remaining, in.totalWork), feature.Squash(float64(in.Tasks()-e.placed), 20),
-		feature.Portion(horizon, o.makespan), feature.Squash(e.perTime*horizon, e.initial), feature.Squash(e.perTime*e.tick, e.initial/20),
-		feature.Squash(o.objective-e.initial, e.initial/4),
-		feature.Squash(o.makespan-o.path, horizon/8), feature.Squash(o.makespan-o.fluid, horizon/8), feature.Squash(o.makespan-o.crowded, horizon/8),
-		feature.Squash(o.makespan-e.table.totals.Time, horizon/4),
-		float32(used/devices), float32(loads/devices), float32(free/devices),
-		float32(ends/prospects), float32(starts/prospects), float32(idle/prospects),
-		feature.Squash(e.ready(), 4), feature.Contrast(e.ready(), devices))
+	devices, candidates := float64(len(f.devices)), float64(len(e.window.candidates))
+	row.Add("weight", feature.Weight(e.weight)).Add("tasks_placed", float32(e.placed)/float32(in.Tasks()))
+	row.Portion("work_left", e.remaining, in.totalWork).Count("tasks_left", in.Tasks()-e.placed, 20)
+	row.Portion("time_left", horizon, f.makespan).Squash("time_left_cost", e.perTime*horizon, e.initial)
+	row.Squash("mean_duration_cost", e.perTime*e.meanDuration, e.initial/20)
+	row.Squash("forecast_rise", f.objective-e.initial, e.initial/4)
+	row.Squash("path_slack", f.makespan-f.pathEnd, horizon/8).Squash("work_slack", f.makespan-f.workEnd, horizon/8)
+	row.Squash("load_slack", f.makespan-f.loadEnd, horizon/8)
+	row.Squash("makespan_to_come", f.makespan-e.table.totals.Time, horizon/4)
+	row.Add("devices_used", float32(used/devices)).Add("mean_device_slack", float32(deviceSlack/devices))
+	row.Add("mean_device_busy", float32(free/devices)).Add("mean_path_slack", float32(pathSlack/candidates))
+	row.Add("mean_queueing", float32(queueing/candidates)).Add("mean_idle", float32(idle/candidates))
+	row.Squash("ready_tasks", e.ready(), 4).Contrast("ready_vs_devices", e.ready(), devices)
 }
 
 // ready counts the tasks whose parents are placed.
-func (e *episode) ready() float64 { return float64(len(e.window.prospects) + len(e.window.backlog)) }
+func (e *episode) ready() float64 { return float64(len(e.window.candidates) + len(e.window.backlog)) }
 
-// idle returns the time that an offer leaves unused at the end of its lane, or zero if it fills a gap.
+// idle returns the time that an offer leaves unused after its device's last task, or zero if it fills a gap.
 func (e *episode) idle(o *offer) float64 {
-	l := &e.table.lanes[o.device]
-	if !l.used {
-		return o.Start - e.outlook.frontier
+	if c := &e.table.calendars[o.device]; c.used {
+		return max(o.Start-c.last, 0)
 	}
-	return max(o.Start-l.last, 0)
+	return o.Start - e.forecast.earliest
 }
 
-// waste returns what an offer adds to the objective for idle time. It is negative in a gap that is already paid for.
-func (e *episode) waste(o *offer) float64 {
+// idleCost returns what an offer adds to the objective for idle time. It is negative in a gap that is already paid for.
+func (e *episode) idleCost(o *offer) float64 {
 	return e.perCost * (o.charge - o.length*e.instance.devices[o.device].price)
 }
 
-func (e *episode) fillsGap(o *offer) float32 {
-	return feature.Flag(o.Start < e.table.lanes[o.device].last)
+func (e *episode) fillsGap(o *offer) bool { return o.Start < e.table.calendars[o.device].last }
+
+// overlaps reports whether two offers want the same device at the same time.
+func (o *offer) overlaps(other *offer) bool {
+	return o.device == other.device && o.Start < other.Finish && other.Start < o.Finish
 }
 
-// slack returns how long before the expected end a device of a table would be done.
+// slack returns how long before the expected end a device would be done with its load.
 func (e *episode) slack(device int32) float64 {
-	d := &e.outlook.devices[device]
-	return e.outlook.makespan - d.free - d.load
+	d := &e.forecast.devices[device]
+	return e.forecast.makespan - d.free - d.load
 }

@@ -7,100 +7,109 @@ import (
 	"github.com/ppotrain/ppotrain/envs/internal/feature"
 )
 
-// leaders holds the extremes over the candidates, which each one is compared with.
-type leaders struct {
-	start, finish, net     float64 // the least
+// extremes holds the best values among the candidates, which each one is compared with.
+type extremes struct {
+	start, finish, netCost float64 // the least
 	end, tail, depth, rank float64 // the most
 }
 
-// net is a candidate's least regret, without the worth of the work that it gets done.
-func (e *episode) net(p *prospect) float64 {
-	return e.perCost*p.best.charge + e.outlook.devices[p.best.device].rent*e.taken(p.best) - e.outlook.workValue*p.task.work
+// netCost is the charge and the opportunity cost of a candidate's best offer, less the value of the work done.
+func (e *episode) netCost(p *readyTask) float64 {
+	f, o := &e.forecast, p.best
+	return e.perCost*o.charge + f.devices[o.device].opportunityCost*e.taken(o) - f.workValue*p.task.work
 }
 
-func (e *episode) leaders() leaders {
-	l := leaders{start: math.Inf(1), finish: math.Inf(1), net: math.Inf(1)}
-	for _, p := range e.window.prospects {
-		l.start, l.finish, l.net = min(l.start, p.best.Start), min(l.finish, p.best.Finish), min(l.net, e.net(p))
-		l.end, l.tail = max(l.end, p.best.Finish+p.tail), max(l.tail, p.tail+p.task.work*e.pace)
-		l.depth, l.rank = max(l.depth, p.task.depth), max(l.rank, p.task.rank)
+func (e *episode) extremes() extremes {
+	x := extremes{start: math.Inf(1), finish: math.Inf(1), netCost: math.Inf(1)}
+	for _, p := range e.window.candidates {
+		x.start, x.finish = min(x.start, p.best.Start), min(x.finish, p.best.Finish)
+		x.end, x.tail = max(x.end, p.best.Finish+p.tail), max(x.tail, p.tail+p.task.work*e.secondsPerWork)
+		x.netCost, x.depth, x.rank = min(x.netCost, e.netCost(p)), max(x.depth, p.task.depth), max(x.rank, p.task.rank)
 	}
-	return l
+	return x
 }
 
+// Candidates describes each task by its best offer. A gap is its distance from the best of the candidates.
 func (e *episode) Candidates() envs.Candidates {
-	v, l, tick, horizon, crumb := &e.view, e.leaders(), e.tick, e.horizon(), e.crumb()
-	v.tasks, v.candidates = v.tasks[:0], v.candidates[:0]
-	lean, left := feature.Lean(e.weight), feature.Portion(e.remaining, e.instance.totalWork)
-	for _, p := range e.window.prospects {
+	row, best, duration, cost := e.CandidateRows.Reset(), e.extremes(), e.meanDuration, e.meanTaskCost()
+	weight, left, horizon := feature.Weight(e.weight), feature.Portion(e.remaining, e.instance.totalWork), e.horizon()
+	e.tasks = e.tasks[:0]
+	for _, p := range e.window.candidates {
 		o, t := p.best, p.task
 		end, second := o.Finish+p.tail, float32(1)
-		if !math.IsInf(p.runnerUp, 1) {
-			second = feature.Squash(p.runnerUp-o.regret, crumb)
+		if !math.IsInf(p.secondRegret, 1) {
+			second = feature.Squash(p.secondRegret-o.regret, cost)
 		}
-		v.tasks = append(v.tasks, p.index)
-		v.candidates = append(v.candidates,
-			lean, left,
-			feature.Squash(o.Start-l.start, tick/8), feature.Squash(o.Start-l.start, tick), feature.Squash(p.start-e.outlook.frontier, tick/2),
-			feature.Squash(o.Finish-l.finish, tick), feature.Squash(o.Start-l.finish, tick/2), feature.Squash(o.Start-p.arrival, tick),
-			feature.Squash(l.end-end, tick), feature.Squash(e.outlook.makespan-end, horizon/4),
-			feature.Squash(l.rank-t.rank, tick/4), feature.Portion(t.rank, l.rank), feature.Portion(p.tail, l.tail), feature.Portion(t.depth, l.depth),
-			feature.Contrast(o.length, tick), feature.Squash(o.length-t.shortest, tick/2),
-			feature.Squash(e.idle(o), tick/4), feature.Squash(e.waste(o), crumb/8), e.fillsGap(o), feature.Squash(e.net(p)-l.net, crumb), second)
-		v.candidates = e.describeRivals(v.candidates, p, l.end)
-		v.candidates = e.describeRoute(v.candidates, p, l.end)
+		e.tasks = append(e.tasks, p.index)
+		row.Add("weight", weight).Add("work_left", left)
+		row.Squash("start_gap_fine", o.Start-best.start, duration/8).Squash("start_gap", o.Start-best.start, duration)
+		row.Squash("earliest_start_gap", p.start-e.forecast.earliest, duration/2)
+		row.Squash("finish_gap", o.Finish-best.finish, duration)
+		row.Squash("start_after_first_finish", o.Start-best.finish, duration/2)
+		row.Squash("queueing", o.Start-p.arrival, duration)
+		row.Squash("path_end_gap", best.end-end, duration).Squash("path_slack", e.forecast.makespan-end, horizon/4)
+		row.Squash("rank_gap", best.rank-t.rank, duration/4).Portion("rank", t.rank, best.rank)
+		row.Portion("path_after", p.tail, best.tail).Portion("tasks_after", t.depth, best.depth)
+		row.Contrast("duration", o.length, duration).Squash("duration_excess", o.length-t.shortest, duration/2)
+		row.Squash("idle", e.idle(o), duration/4).Squash("idle_cost", e.idleCost(o), cost/8)
+		row.Flag("fills_gap", e.fillsGap(o)).Squash("net_cost_gap", e.netCost(p)-best.netCost, cost)
+		row.Add("second_device_regret", second)
+		e.describeRivals(row, p, best.end)
+		e.describeRoute(row, p, best.end)
 	}
 	e.describeState()
-	return envs.Candidates{Nodes: v.tasks, Features: v.candidates, State: v.state}
+	return envs.Candidates{Nodes: e.tasks, Features: row.Values, State: e.StateRow.Values}
 }
 
 // describeRivals compares a candidate with the others that want its device at the same time. latest is the end of
 // the longest path of any candidate.
-func (e *episode) describeRivals(row []float32, p *prospect, latest float64) []float32 {
-	own, device := p.best, &e.outlook.devices[p.best.device]
-	var count, tail, pushed float64 // pushed is the latest end of a rival that has to wait
-	shortest, deferred := math.Inf(1), math.Inf(1)
-	for i := 0; device.demand > 1 && i < len(e.window.prospects); i++ {
-		rival := e.window.prospects[i]
-		if o := rival.best; rival != p && o.device == own.device && o.Start < own.Finish && own.Start < o.Finish {
+func (e *episode) describeRivals(row *feature.Rows, p *readyTask, latest float64) {
+	own, device, duration := p.best, &e.forecast.devices[p.best.device], e.meanDuration
+	var count, tail, pushed float64                // pushed is the latest end of a rival that has to wait
+	shortest, deferred := math.Inf(1), math.Inf(1) // deferred is the candidate's earliest end if it waits instead
+	for i := 0; device.demand > 1 && i < len(e.window.candidates); i++ {
+		rival := e.window.candidates[i]
+		if o := rival.best; rival != p && o.overlaps(own) {
 			count++
 			tail, pushed = max(tail, rival.tail), max(pushed, own.Finish+o.length+rival.tail)
 			shortest, deferred = min(shortest, o.length), min(deferred, o.Finish+own.length+p.tail)
 		}
 	}
-	if count == 0 {
-		return append(row, 0, 0, 0, 0, 0)
+	if count == 0 { // every difference below is then zero
+		tail, pushed, shortest, deferred = p.tail, latest, own.length, latest
 	}
-	return append(row, feature.Squash(count, 1), feature.Squash(pushed-latest, e.tick), feature.Squash(deferred-pushed, e.tick),
-		feature.Squash(p.tail-tail, 2*e.tick), feature.Squash(own.length-shortest, e.tick))
+	row.Squash("rivals", count, 1).Squash("rival_lateness", pushed-latest, duration)
+	row.Squash("yielding_loss", deferred-pushed, duration).Squash("path_after_vs_rivals", p.tail-tail, 2*duration)
+	row.Squash("duration_vs_rivals", own.length-shortest, duration)
 }
 
-// describeRoute shows, where there is a table, how busy the devices are that a candidate and its heirs will need,
-// and whether another candidate's heir is about to need its own.
-func (e *episode) describeRoute(row []float32, p *prospect, latest float64) []float32 {
-	in, own, scale := e.instance, p.best, e.horizon()/4
-	var route [8]float32
-	if in.balance == nil {
-		return append(row, route[:]...)
-	}
-	route[0], route[1] = 1-feature.Squash(e.slack(own.device), scale), feature.Squash(e.outlook.devices[own.device].queue-own.length, e.tick)
-	if next := p.task.heir; next >= 0 {
-		home := in.balance.homes[next]
-		device := &e.outlook.devices[home]
-		route[2], route[3] = 1-feature.Squash(e.slack(home), scale), feature.Squash(device.free+device.queue-own.Finish, e.tick)
-		route[4] = feature.Contrast(in.Duration(next, home), e.tick)
-		if after := in.tasks[next].heir; after >= 0 {
-			route[5] = 1 - feature.Squash(e.slack(in.balance.homes[after]), scale)
+// describeRoute shows, where there is a table of durations, how busy the devices are that a candidate and its
+// critical descendants will need, and whether another candidate's critical child is about to need its own.
+func (e *episode) describeRoute(row *feature.Rows, p *readyTask, latest float64) {
+	var load, queue, childLoad, childWait, childDuration, grandchildLoad, blockedLateness, blockedWait float32
+	if in, b, own, duration := e.instance, e.instance.balance, p.best, e.meanDuration; b != nil {
+		loadOf := func(device int32) float32 { return 1 - feature.Squash(e.slack(device), e.horizon()/4) }
+		load, queue = loadOf(own.device), feature.Squash(e.forecast.devices[own.device].queue-own.length, duration)
+		if child := p.task.criticalChild; child >= 0 {
+			d := b.preferred[child]
+			childLoad, childDuration = loadOf(d), feature.Contrast(in.Duration(child, d), duration)
+			childWait = feature.Squash(e.forecast.devices[d].free+e.forecast.devices[d].queue-own.Finish, duration)
+			if grandchild := in.tasks[child].criticalChild; grandchild >= 0 {
+				grandchildLoad = loadOf(b.preferred[grandchild])
+			}
+		}
+		var pushed, blocked float64
+		for _, other := range e.window.candidates {
+			child := other.task.criticalChild
+			if child >= 0 && b.preferred[child] == own.device && other != p && other.best.Finish < own.Finish {
+				pushed, blocked = max(pushed, own.Finish+other.tail), max(blocked, own.Finish-other.best.Finish)
+			}
+		}
+		if blocked > 0 {
+			blockedLateness, blockedWait = 1+feature.Squash(pushed-latest, duration), feature.Squash(blocked, duration)
 		}
 	}
-	var pushed, blocked float64
-	for _, other := range e.window.prospects {
-		if next := other.task.heir; next >= 0 && in.balance.homes[next] == own.device && other != p && other.best.Finish < own.Finish {
-			pushed, blocked = max(pushed, own.Finish+other.tail), max(blocked, own.Finish-other.best.Finish)
-		}
-	}
-	if blocked > 0 {
-		route[6], route[7] = 1+feature.Squash(pushed-latest, e.tick), feature.Squash(blocked, e.tick)
-	}
-	return append(row, route[:]...)
+	row.Add("device_load", load).Add("device_queue", queue).Add("child_device_load", childLoad)
+	row.Add("child_wait", childWait).Add("child_duration", childDuration).Add("grandchild_device_load", grandchildLoad)
+	row.Add("blocked_child_lateness", blockedLateness).Add("blocked_child_wait", blockedWait)
 }

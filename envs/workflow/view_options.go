@@ -9,71 +9,80 @@ import (
 
 // Options offers every device that can run the task, but only one of the unused devices of a kind.
 func (e *episode) Options(candidate int) envs.Options {
-	v, p := &e.view, e.window.prospects[candidate]
-	v.ids, v.offers, v.options = v.ids[:0], v.offers[:0], v.options[:0]
+	row, p := e.OptionRows.Reset(), e.window.candidates[candidate]
+	weight, left := feature.Weight(e.weight), feature.Portion(e.remaining, e.instance.totalWork)
+	ready, slack := feature.Contrast(e.ready(), 4), feature.Squash(e.forecast.makespan-p.end, e.horizon()/4)
+	e.ids, e.offers = e.ids[:0], e.offers[:0]
 	for i := range p.offers {
-		if o := &p.offers[i]; !e.outlook.devices[o.device].hidden {
-			v.ids, v.offers = append(v.ids, o.device), append(v.offers, o)
-			v.options = e.describeOffer(v.options, p, o)
-			v.options = e.describeFamily(v.options, p, o)
-			v.options = e.describeLoad(v.options, p, o)
+		if o := &p.offers[i]; !e.forecast.devices[o.device].hidden {
+			e.ids, e.offers = append(e.ids, o.device), append(e.offers, o)
+			row.Add("weight", weight).Add("work_left", left).Add("ready_tasks", ready).Add("path_slack", slack)
+			e.describeOffer(row, p, o)
+			e.describeTransfers(row, p, o)
+			e.describeLoad(row, p, o)
 		}
 	}
-	return envs.Options{IDs: v.ids, Features: v.options}
+	return envs.Options{IDs: e.ids, Features: row.Values}
 }
 
-// describeOffer compares an offer with the candidate's others, and with the outlook.
-func (e *episode) describeOffer(row []float32, p *prospect, o *offer) []float32 {
-	t, spec, end := p.task, &e.instance.devices[o.device], e.outlook.makespan
-	tick, horizon, crumb := e.tick, e.horizon(), e.crumb()
+// describeOffer compares an offer with the forecast. A gap is its distance from the best of the candidate's offers.
+func (e *episode) describeOffer(row *feature.Rows, p *readyTask, o *offer) {
+	t, spec, end := p.task, &e.instance.devices[o.device], e.forecast.makespan
+	duration, horizon, cost := e.meanDuration, e.horizon(), e.meanTaskCost()
 	regret, alone := o.regret-p.best.regret, e.perTime*o.Finish+e.perCost*o.charge-p.alone
-	late, waste := o.Finish+p.tail-end, e.waste(o)
-	return append(row,
-		feature.Lean(e.weight), feature.Portion(e.remaining, e.instance.totalWork), feature.Contrast(e.ready(), 4), feature.Squash(end-p.end, horizon/4),
-		feature.Squash(regret, crumb/30), feature.Squash(regret, crumb/2), feature.Squash(regret, e.initial/10),
-		feature.Squash(alone, crumb/2), feature.Squash(alone, e.initial/10),
-		feature.Squash(o.Finish-p.finish, tick/4), feature.Squash(o.Finish-p.finish, horizon/4), feature.Squash(o.Start-p.start, tick),
-		feature.Squash(late, tick/2), feature.Squash(late, horizon/4), feature.Squash(o.Finish+t.tail/spec.speed-end, horizon/2),
-		feature.Squash(o.Finish-e.table.totals.Time, tick),
-		feature.Squash(e.idle(o), tick/2), feature.Squash(waste, crumb/100), feature.Squash(waste, crumb), e.fillsGap(o), feature.Flag(!e.table.lanes[o.device].used),
-		2*feature.Contrast(o.length*spec.price, t.cheapest), feature.Squash(e.perCost*(o.length*spec.price-t.cheapest), crumb/4),
-		feature.Contrast(o.length, t.shortest), feature.Contrast(spec.speed*e.pace, 1),
-		2*feature.Contrast(e.outlook.workValue*spec.speed, e.perCost*spec.price))
+	later, late, idleCost, price := o.Finish-p.finish, o.Finish+p.tail-end, e.idleCost(o), o.length*spec.price
+	row.Squash("regret_fine", regret, cost/30).Squash("regret", regret, cost/2)
+	row.Squash("regret_coarse", regret, e.initial/10)
+	row.Squash("myopic_regret", alone, cost/2).Squash("myopic_regret_coarse", alone, e.initial/10)
+	row.Squash("finish_gap", later, duration/4).Squash("finish_gap_coarse", later, horizon/4)
+	row.Squash("start_gap", o.Start-p.start, duration)
+	row.Squash("lateness", late, duration/2).Squash("lateness_coarse", late, horizon/4)
+	row.Squash("lateness_if_path_stays", o.Finish+t.tail/spec.speed-end, horizon/2)
+	row.Squash("makespan_rise", o.Finish-e.table.totals.Time, duration).Squash("idle", e.idle(o), duration/2)
+	row.Squash("idle_cost_fine", idleCost, cost/100).Squash("idle_cost", idleCost, cost)
+	row.Flag("fills_gap", e.fillsGap(o)).Flag("is_unused", !e.table.calendars[o.device].used)
+	row.Add("cost_vs_cheapest", 2*feature.Contrast(price, t.cheapest))
+	row.Squash("cost_gap", e.perCost*(price-t.cheapest), cost/4)
+	row.Contrast("duration_vs_shortest", o.length, t.shortest).Contrast("speed", spec.speed*e.secondsPerWork, 1)
+	row.Add("value_vs_price", 2*feature.Contrast(e.forecast.workValue*spec.speed, e.perCost*spec.price))
 }
 
-// describeFamily shows what an offer means for the transfers from the task's parents and to its heir.
-func (e *episode) describeFamily(row []float32, p *prospect, o *offer) []float32 {
-	spec := &e.instance.devices[o.device]
-	var output, together, lead float32
-	if heir := p.task.heir; heir >= 0 {
-		output = feature.Squash(spec.latency+p.task.output/spec.bandwidth, e.tick)
-		j := &e.joins[heir]
+// describeTransfers shows what an offer means for the transfers from the task's parents and to its critical child.
+func (e *episode) describeTransfers(row *feature.Rows, p *readyTask, o *offer) {
+	spec, duration := &e.instance.devices[o.device], e.meanDuration
+	var output, locality, lag float32
+	if child := p.task.criticalChild; child >= 0 {
+		output = feature.Squash(spec.latency+p.task.output/spec.bandwidth, duration)
+		j := &e.joins[child]
 		if j.bytes > 0 {
-			together = (2*feature.Flag(j.device == o.device) - 1) * feature.Squash(j.bytes*e.instance.link.perByte, e.tick/2)
+			sign := 2*feature.Flag(j.device == o.device) - 1
+			locality = sign * feature.Squash(j.bytes*e.instance.link.perByte, duration/2)
 		}
 		if j.latest > 0 {
-			lead = feature.Squash(o.Finish-j.latest, e.tick)
+			lag = feature.Squash(o.Finish-j.latest, duration)
 		}
 	}
-	return append(row, feature.Squash(o.arrival-p.arrival, e.tick/2), output, together, lead)
+	row.Squash("arrival_gap", o.arrival-p.arrival, duration/2).Add("output_transfer", output)
+	row.Add("child_input_locality", locality).Add("finish_after_other_parents", lag)
 }
 
 // describeLoad shows who else wants an offer's device.
-func (e *episode) describeLoad(row []float32, p *prospect, o *offer) []float32 {
-	device, b := &e.outlook.devices[o.device], e.instance.balance
-	var wanted, harm float64 // harm is the most that one other candidate would lose
-	for _, rival := range e.window.prospects {
-		if r := rival.best; rival != p && r.device == o.device && r.Start < o.Finish && o.Start < r.Finish {
-			wanted, harm = wanted+1, math.Max(harm, min(rival.runnerUp-r.regret, e.perTime*(o.Finish-r.Start)))
+func (e *episode) describeLoad(row *feature.Rows, p *readyTask, o *offer) {
+	var rivals, loss float64 // loss is the most that one other candidate would lose
+	for _, rival := range e.window.candidates {
+		if r := rival.best; rival != p && r.overlaps(o) {
+			rivals, loss = rivals+1, math.Max(loss, min(rival.secondRegret-r.regret, e.perTime*(o.Finish-r.Start)))
 		}
 	}
-	row = append(row, feature.Squash(wanted, 2), feature.Squash(harm, e.crumb()))
-	if b == nil {
-		return append(row, 0, 0, 0, 0)
+	var slackFine, slackCoarse, forced, shadowCost float32
+	if b := e.instance.balance; b != nil {
+		device, preferred, taken, scale := &e.forecast.devices[o.device], b.preferred[p.index], e.taken(o), e.horizon()/4
+		slack := e.slack(o.device) + float64(b.sharesOf(p.index)[o.device]) - taken
+		slackFine, slackCoarse = feature.Squash(slack, e.meanDuration), feature.Squash(slack, scale)
+		forced = 1 - feature.Squash(math.Max(e.forecast.makespan-device.free-device.forced-taken, 0), scale)
+		least := b.shadowPrices[preferred] * e.instance.Duration(p.index, preferred)
+		shadowCost = 2 * feature.Contrast(b.shadowPrices[o.device]*o.length, least)
 	}
-	home, taken := b.homes[p.index], e.taken(o)
-	slack := e.slack(o.device) + float64(b.sharesOf(p.index)[o.device]) - taken
-	return append(row, feature.Squash(slack, e.tick), feature.Squash(slack, e.horizon()/4),
-		1-feature.Squash(math.Max(e.outlook.makespan-device.free-device.forced-taken, 0), e.horizon()/4),
-		2*feature.Contrast(b.tolls[o.device]*o.length, b.tolls[home]*e.instance.Duration(p.index, home)))
+	row.Squash("rivals", rivals, 2).Squash("rival_loss", loss, e.meanTaskCost()).Add("device_slack", slackFine)
+	row.Add("device_slack_coarse", slackCoarse).Add("forced_load", forced).Add("shadow_cost", shadowCost)
 }

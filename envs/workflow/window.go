@@ -15,19 +15,19 @@ const (
 
 // window holds the ready tasks of highest rank, and where each would start on each device.
 type window struct {
-	prospects []*prospect // by falling rank
-	size      int
-	backlog   positions // the other ready tasks
-	waiting   []int32   // each task's parents that are not yet placed
-	spare     []*prospect
+	candidates []*readyTask // by falling rank
+	size       int
+	backlog    positions // the other ready tasks
+	waiting    []int32   // each task's parents that are not yet placed
+	spare      []*readyTask
 }
 
-// prospect is a candidate.
-type prospect struct {
+// readyTask is a candidate, with its offer on each device that can run it.
+type readyTask struct {
 	index  int32
 	task   *task
 	offers []offer
-	appraisal
+	evaluation
 }
 
 // offer is a device's earliest slot for a candidate.
@@ -36,7 +36,7 @@ type offer struct {
 	envs.Slot
 	arrival, length float64
 	charge          float64
-	regret          float64 // set by appraise
+	regret          float64 // set by setRegrets
 }
 
 func (e *episode) openWindow() {
@@ -56,12 +56,12 @@ func (e *episode) openWindow() {
 // slideWindow follows the placing of a candidate on a device.
 func (e *episode) slideWindow(candidate int, device int32) {
 	in, w := e.instance, &e.window
-	placed := w.prospects[candidate]
-	w.prospects, w.spare = slices.Delete(w.prospects, candidate, candidate+1), append(w.spare, placed)
-	for _, p := range w.prospects {
+	placed := w.candidates[candidate]
+	w.candidates, w.spare = slices.Delete(w.candidates, candidate, candidate+1), append(w.spare, placed)
+	for _, p := range w.candidates {
 		for i := range p.offers {
 			if o := &p.offers[i]; o.device == device {
-				e.renew(o)
+				e.updateOffer(o)
 				break
 			}
 		}
@@ -77,41 +77,43 @@ func (e *episode) slideWindow(candidate int, device int32) {
 func (e *episode) fillWindow() {
 	w := &e.window
 	for len(w.backlog) > 0 {
-		if last := len(w.prospects) - 1; last+1 == w.size {
-			lowest := w.prospects[last]
+		if last := len(w.candidates) - 1; last+1 == w.size {
+			lowest := w.candidates[last]
 			if lowest.task.position < w.backlog[0] {
 				return
 			}
 			w.backlog.push(lowest.task.position)
-			w.prospects, w.spare = w.prospects[:last], append(w.spare, lowest)
+			w.candidates, w.spare = w.candidates[:last], append(w.spare, lowest)
 		}
-		p := e.newProspect(e.instance.ranked[w.backlog.pop()])
-		at, _ := slices.BinarySearchFunc(w.prospects, p, func(a, b *prospect) int { return int(a.task.position - b.task.position) })
-		w.prospects = slices.Insert(w.prospects, at, p)
+		p := e.newReadyTask(e.instance.ranked[w.backlog.pop()])
+		at, _ := slices.BinarySearchFunc(w.candidates, p, byPosition)
+		w.candidates = slices.Insert(w.candidates, at, p)
 	}
 }
 
-func (e *episode) newProspect(index int32) (p *prospect) {
+func byPosition(a, b *readyTask) int { return int(a.task.position - b.task.position) }
+
+func (e *episode) newReadyTask(index int32) (p *readyTask) {
 	if w, last := &e.window, len(e.window.spare)-1; last >= 0 {
 		p, w.spare = w.spare[last], w.spare[:last]
 	} else {
-		p = new(prospect)
+		p = new(readyTask)
 	}
 	p.index, p.task, p.offers = index, &e.instance.tasks[index], p.offers[:0]
 	for d, length := range e.instance.durationsOf(index) {
 		if !math.IsInf(length, 1) {
 			o := offer{device: int32(d), length: length, arrival: e.table.arrival(index, int32(d))}
 			o.Start = o.arrival
-			e.renew(&o)
+			e.updateOffer(&o)
 			p.offers = append(p.offers, o)
 		}
 	}
 	return p
 }
 
-// renew searches from the offer's last start, since a lane only ever fills up.
-func (e *episode) renew(o *offer) {
-	o.Start = e.table.lanes[o.device].earliest(o.Start, o.length)
+// updateOffer searches from the offer's last start, since a device only ever fills up.
+func (e *episode) updateOffer(o *offer) {
+	o.Start = e.table.calendars[o.device].earliest(o.Start, o.length)
 	o.Finish = o.Start + o.length
 	o.charge = e.table.charge(o.device, o.Slot)
 }

@@ -13,7 +13,9 @@ type data interface {
 }
 
 // Read builds an instance from each entry of a file. The errors of read name the file themselves.
-func Read[D data, I envs.Instance](path string, read func(string) ([]D, error), build func(D) (I, error)) ([]envs.Instance, error) {
+func Read[D data, I envs.Instance](
+	path string, read func(string) ([]D, error), build func(D) (I, error),
+) ([]envs.Instance, error) {
 	all, err := read(path)
 	if err != nil {
 		return nil, err

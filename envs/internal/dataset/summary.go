@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/ppotrain/ppotrain/envs"
 )
@@ -29,8 +30,9 @@ func (s *Spread) Add(v float64) {
 	s.Min, s.Mean, s.Max = min(s.Min, v), s.Mean+(v-s.Mean)/s.count, max(s.Max, v)
 }
 
-// Fact states the spread.
-func (s *Spread) Fact(key, label string) envs.Fact {
+// Fact states the spread. Its key is the label in snake case.
+func (s *Spread) Fact(label string) envs.Fact {
 	value, _ := json.Marshal(s) // the values are finite
-	return envs.Fact{Label: label, Text: fmt.Sprintf("%.6g to %.6g, mean %.6g", s.Min, s.Max, s.Mean), Key: key, Value: value}
+	text := fmt.Sprintf("%.6g to %.6g, mean %.6g", s.Min, s.Max, s.Mean)
+	return envs.Fact{Label: label, Text: text, Key: strings.ReplaceAll(strings.ToLower(label), " ", "_"), Value: value}
 }

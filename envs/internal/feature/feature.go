@@ -34,5 +34,5 @@ func Flag(b bool) float32 {
 	return 0
 }
 
-// Lean is a weight from -1 to 1, stretched at the ends, where a small weight is all that breaks ties.
-func Lean(w envs.Weight) float32 { return float32(math.Sqrt(w.Time()) - math.Sqrt(w.Cost())) }
+// Weight is the weight of time from -1 to 1, stretched at the ends, where a small weight is all that breaks ties.
+func Weight(w envs.Weight) float32 { return float32(math.Sqrt(w.Time()) - math.Sqrt(w.Cost())) }

@@ -26,6 +26,22 @@ func (r *Rows) Add(name string, value float32) *Rows {
 // Squash appends [Squash] of a quantity.
 func (r *Rows) Squash(name string, v, half float64) *Rows { return r.Add(name, Squash(v, half)) }
 
+// Count appends [Squash] of a whole number.
+func (r *Rows) Count(name string, n int, half float64) *Rows {
+	return r.Add(name, Squash(float64(n), half))
+}
+
+// Contrast appends [Contrast] of two amounts.
+func (r *Rows) Contrast(name string, a, b float64) *Rows { return r.Add(name, Contrast(a, b)) }
+
+// Portion appends [Portion] of a whole.
+func (r *Rows) Portion(name string, part, whole float64) *Rows {
+	return r.Add(name, Portion(part, whole))
+}
+
+// Flag appends [Flag] of a condition.
+func (r *Rows) Flag(name string, b bool) *Rows { return r.Add(name, Flag(b)) }
+
 // From returns rows that overwrite these from an index of Values on.
 func (r *Rows) From(index int) *Rows { return &Rows{r.Values[:index], r.names} }
 
