@@ -1,10 +1,13 @@
 package cluster
 
 import (
+	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"slices"
+	"strconv"
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/cluster/sim"
@@ -35,7 +38,8 @@ func (p *Problem) storedInstance(jobs gen.Workload) (*Instance, error) {
 		if err != nil {
 			return nil, fmt.Errorf("job %d: %w", i, err)
 		}
-		workload[i] = named(sim.Request{Application: application, Submitted: j.Submitted, GPUs: j.GPUs, Batch: j.Batch}, i)
+		request := sim.Request{Application: application, Submitted: j.Submitted, GPUs: j.GPUs, Batch: j.Batch}
+		workload[i] = named(request, i)
 	}
 	return p.NewInstance(workload)
 }
@@ -54,8 +58,39 @@ func isArchive(path string) bool {
 func (*Problem) WriteDataset(w io.Writer, count int, instance func(int) (envs.Instance, error)) error {
 	return gen.WriteWorkloads(w, count, dataset.Entries(instance, func(in *Instance) (jobs gen.Workload) {
 		for _, r := range in.workload {
-			jobs = append(jobs, gen.Job{Application: r.Application.Name, Submitted: r.Submitted, GPUs: r.GPUs, Batch: r.Batch})
+			job := gen.Job{Application: r.Application.Name, Submitted: r.Submitted, GPUs: r.GPUs, Batch: r.Batch}
+			jobs = append(jobs, job)
 		}
 		return jobs
 	}))
+}
+
+func summarize(path string) ([]envs.Fact, error) {
+	all, err := gen.ReadWorkloads(path)
+	if err != nil {
+		return nil, err
+	}
+	var jobs, submitted, gpus dataset.Spread
+	counts := map[string]int{}
+	for _, workload := range all {
+		jobs.Add(float64(len(workload)))
+		for _, j := range workload {
+			submitted.Add(j.Submitted)
+			gpus.Add(float64(j.GPUs))
+			counts[j.Application]++
+		}
+	}
+	applications, err := json.Marshal(counts)
+	facts := []envs.Fact{
+		dataset.Count("instances", "instances", len(all)), jobs.Fact("jobs"), submitted.Fact("submitted"),
+		gpus.Fact("GPUs"), {Key: "applications", Value: applications},
+	}
+	for _, name := range slices.Sorted(maps.Keys(counts)) {
+		text := fmt.Sprint(counts[name], " job")
+		if counts[name] > 1 {
+			text += "s"
+		}
+		facts = append(facts, envs.Fact{Label: strconv.Quote(name), Text: text})
+	}
+	return facts, err
 }

@@ -18,9 +18,9 @@ const (
 	minInterval = 5 * sim.Round
 	// rewardSeconds is how long one job on four GPUs takes to cost a unit of reward.
 	rewardSeconds = 600
-	// repayment is the share of what arrivals have added to the outlook that each step is charged with. They are
-	// mostly chance, and would drown the rewards of the steps before them if they were charged at once.
-	repayment = 0.005
+	// amortization is the share of what arrivals have added to the forecast that each step is charged with. They
+	// are mostly chance, and would drown the rewards of the steps before them if they were charged at once.
+	amortization = 0.005
 )
 
 type episode struct {
@@ -30,13 +30,13 @@ type episode struct {
 	// What a job's second in the system and a GPU-second cost.
 	perWait, perGPU float64
 
-	market
-	undecided []*bid // by rising work
-	left      int    // GPUs that this round has not given out
+	pricing
+	undecided []*activeJob // by rising work
+	left      int          // GPUs that this round has not given out
 
-	prospect float64 // the cost so far and the outlook, as of the last reward
-	owed     float64
-	view     view
+	expectedCost float64 // the cost so far and the forecast, as of the last reward
+	deferredCost float64 // what arrivals have added to the forecast, and no reward has yet been charged with
+	view
 }
 
 // Start implements [envs.Instance].
@@ -49,7 +49,8 @@ func (in *Instance) Start(ctx context.Context, weight envs.Weight) (envs.Episode
 }
 
 func (in *Instance) start(ctx context.Context, weight envs.Weight) (e *episode, err error) {
-	e = &episode{instance: in, weight: weight, perWait: max(weight.Time(), leastWeight), perGPU: weight.Cost() * exchange}
+	e = &episode{instance: in, weight: weight}
+	e.perWait, e.perGPU = max(weight.Time(), leastWeight), weight.Cost()*gpuSecondWeight
 	if e.cluster, err = sim.New(in.config, in.workload); err != nil {
 		return nil, err
 	}
@@ -75,12 +76,12 @@ func (e *episode) spent() (waited, gpuSeconds float64) {
 func (e *episode) Choices() []int32 { return solutionOf(e.cluster.Result()).Choices }
 
 // Estimate implements [envs.Estimator].
-func (e *episode) Estimate(_, option int) float64 { return -e.view.offers[option].surplus }
+func (e *episode) Estimate(_, option int) float64 { return -e.offers[option].surplus }
 
 func (e *episode) Step(ctx context.Context, candidate, option int) (outcome envs.Outcome, err error) {
-	b := e.undecided[candidate]
-	b.taken = e.view.offers[option]
-	e.undecided, e.left = slices.Delete(e.undecided, candidate, candidate+1), e.left-b.taken.gpus
+	j := e.undecided[candidate]
+	j.taken = e.offers[option]
+	e.undecided, e.left = slices.Delete(e.undecided, candidate, candidate+1), e.left-j.taken.gpus
 	var gain float64
 	if len(e.undecided) == 0 || e.left == 0 {
 		if err = e.allocate(); err == nil {
@@ -88,38 +89,39 @@ func (e *episode) Step(ctx context.Context, candidate, option int) (outcome envs
 		}
 		outcome.Done, outcome.Reencode = e.cluster.Done(), true
 	}
-	paid := repayment * e.owed
+	paid := amortization * e.deferredCost
 	if outcome.Done {
-		paid = e.owed
+		paid = e.deferredCost
 	}
-	e.owed -= paid
+	e.deferredCost -= paid
 	outcome.Reward = (gain - paid) / e.unit()
 	return outcome, err
 }
 
+// unit is the cost that makes a reward of -1.
 func (e *episode) unit() float64 { return (e.perWait + 4*e.perGPU) * rewardSeconds }
 
 // allocate carries out the round's choices. The jobs that start are placed from the largest down.
 func (e *episode) allocate() error {
-	var starting []*bid
-	for _, b := range e.bids {
-		if b.taken != nil && b.taken.stays {
-			if err := e.cluster.Rebatch(b.Job, b.taken.batch); err != nil {
+	var starting []*activeJob
+	for _, j := range e.jobs {
+		if j.taken != nil && j.taken.stays {
+			if err := e.cluster.Rebatch(j.Job, j.taken.batch); err != nil {
 				return err
 			}
 			continue
 		}
-		if e.cluster.Pause(b.Job); b.taken != nil && b.taken.gpus > 0 {
-			starting = append(starting, b)
+		if e.cluster.Pause(j.Job); j.taken != nil && j.taken.gpus > 0 {
+			starting = append(starting, j)
 		}
 	}
-	slices.SortStableFunc(starting, func(a, b *bid) int { return b.taken.gpus - a.taken.gpus })
-	for _, b := range starting {
+	slices.SortStableFunc(starting, func(i, j *activeJob) int { return j.taken.gpus - i.taken.gpus })
+	for _, j := range starting {
 		// The idle GPUs may lie in a way that the traces do not cover. The job then gets the next offer down.
-		err := e.cluster.Start(b.Job, b.taken.gpus, b.taken.batch, sim.Tightest)
-		for i := len(b.offers) - 1; i >= 0 && errors.Is(err, traces.ErrUnmeasured); i-- {
-			if o := &b.offers[i]; o.gpus <= b.taken.gpus && o.gpus > 0 {
-				err = e.cluster.Start(b.Job, o.gpus, o.batch, sim.Tightest)
+		err := e.cluster.Start(j.Job, j.taken.gpus, j.taken.batch, sim.Tightest)
+		for i := len(j.offers) - 1; i >= 0 && errors.Is(err, traces.ErrUnmeasured); i-- {
+			if o := &j.offers[i]; o.gpus <= j.taken.gpus && o.gpus > 0 {
+				err = e.cluster.Start(j.Job, o.gpus, o.batch, sim.Tightest)
 			}
 		}
 		if err != nil {
@@ -129,11 +131,11 @@ func (e *episode) allocate() error {
 	return nil
 }
 
-// advance simulates until the policy is needed again, and returns by how much the prospect has improved, leaving out
+// advance simulates until the policy is needed again, and returns the fall in the expected cost, leaving out
 // what the new jobs add.
 func (e *episode) advance(ctx context.Context) (gain float64, err error) {
 	c, arrived := e.cluster, 0
-	for due := c.Now() + e.patience(); !c.Done(); {
+	for due := c.Now() + e.untilNextRound(); !c.Done(); {
 		var finished int
 		if arrived, finished, err = c.Advance(); err != nil || ctx.Err() != nil {
 			return 0, errors.Join(err, ctx.Err())
@@ -145,25 +147,26 @@ func (e *episode) advance(ctx context.Context) (gain float64, err error) {
 	e.openRound()
 	waited, used := e.spent()
 	old, alone := len(c.Active())-arrived, 0.0
-	for _, b := range e.bids {
-		if b.node >= old {
-			alone += b.least(e.perWait, e.perGPU).cost
+	for _, j := range e.jobs {
+		if j.node >= old {
+			alone += j.leastCost(e.perWait, e.perGPU)
 		}
 	}
 	spent := e.perWait*waited + e.perGPU*used
-	without, with := spent+e.outlook(old), spent+e.outlook(len(e.bids))
-	gain, e.prospect, e.owed = e.prospect-without, with, e.owed+with-without-alone
+	without, with := spent+e.forecast(old), spent+e.forecast(len(e.jobs))
+	gain, e.expectedCost = e.expectedCost-without, with
+	e.deferredCost = e.deferredCost + with - without - alone
 	e.setPrice()
 	return gain, nil
 }
 
-// patience returns the seconds until the policy is asked again, if no job comes or goes.
-func (e *episode) patience() float64 {
+// untilNextRound returns the seconds until the policy is asked again, if no job comes or goes.
+func (e *episode) untilNextRound() float64 {
 	wait, soonest := 0.0, 0.0
-	for _, b := range e.bids {
-		if b.Held > 0 {
-			if wait = max(wait, b.Wait); soonest == 0 || b.taken.seconds < soonest {
-				soonest = b.taken.seconds
+	for _, j := range e.jobs {
+		if j.Held > 0 {
+			if wait = max(wait, j.Wait); soonest == 0 || j.taken.seconds < soonest {
+				soonest = j.taken.seconds
 			}
 		}
 	}

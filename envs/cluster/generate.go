@@ -33,7 +33,7 @@ func (m *mix) add(r sim.Request, weight, work float64) {
 func (p *Problem) inventMix() {
 	config := p.settings.Cluster
 	for _, a := range p.set.Applications() {
-		menu := p.menus.of(a)
+		table := p.scalings.of(a)
 		var requests []sim.Request
 		for _, c := range a.Efficient(config.GPUsPerNode) {
 			if r := (sim.Request{Application: a, GPUs: c.GPUs, Batch: c.Batch}); config.Check(r) == nil {
@@ -41,10 +41,10 @@ func (p *Problem) inventMix() {
 			}
 		}
 		if len(requests) == 0 {
-			requests = []sim.Request{{Application: a, GPUs: 1, Batch: menu.sizes[0].whole[0].batch}}
+			requests = []sim.Request{{Application: a, GPUs: 1, Batch: table.sizes[0].whole[0].batch}}
 		}
 		for _, r := range requests {
-			p.mix.add(r, math.Pow(1+menu.work/3600, -0.75)/float64(len(requests)), menu.work)
+			p.mix.add(r, math.Pow(1+table.work/3600, -0.75)/float64(len(requests)), table.work)
 		}
 	}
 }

@@ -12,7 +12,7 @@ import (
 type Instance struct {
 	config   sim.Config
 	workload []sim.Request
-	menus    []*menu // of each job
+	scalings []*scaling // of each job
 	scale    envs.Objectives
 }
 
@@ -24,17 +24,17 @@ func (p *Problem) NewInstance(workload []sim.Request) (*Instance, error) {
 	in := &Instance{config: p.settings.Cluster, workload: workload}
 	work := 0.0
 	for _, r := range workload {
-		m := p.menus.of(r.Application)
-		in.menus, work = append(in.menus, m), work+m.work
+		m := p.scalings.of(r.Application)
+		in.scalings, work = append(in.scalings, m), work+m.work
 	}
 	work = max(work, 1)
-	in.scale = envs.Objectives{Time: exchange * work / float64(len(workload)), Cost: work / 3600}
+	in.scale = envs.Objectives{Time: gpuSecondWeight * work / float64(len(workload)), Cost: work / 3600}
 	return in, nil
 }
 
-// exchange is what a GPU-second counts against a second of one job's waiting, at equal weights. It is the same for
-// every workload, so that a weight tells the policy nothing about the jobs to come.
-const exchange = 0.25
+// gpuSecondWeight is what a GPU-second counts against a second of one job's waiting, at equal weights.
+// It is the same for every workload, so that a weight tells the policy nothing about the jobs to come.
+const gpuSecondWeight = 0.25
 
 // Scale implements [envs.Instance]. Cost counts in units of the least GPU-hours that the jobs need, and time in units
 // of a quarter of a job's mean need.
@@ -42,7 +42,8 @@ func (in *Instance) Scale() envs.Objectives { return in.scale }
 
 func solutionOf(result *sim.Result) envs.Solution {
 	summary := result.Summary()
-	solution := envs.Solution{Objectives: envs.Objectives{Time: summary.Mean, Cost: summary.GPUHours}, Choices: make([]int32, summary.Jobs)}
+	solution := envs.Solution{Objectives: envs.Objectives{Time: summary.Mean, Cost: summary.GPUHours}}
+	solution.Choices = make([]int32, summary.Jobs)
 	for _, stint := range result.Timeline {
 		solution.Choices[stint.Job] = max(solution.Choices[stint.Job], int32(stint.GPUs))
 	}

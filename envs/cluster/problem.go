@@ -10,19 +10,32 @@ import (
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/cluster/sim"
 	"github.com/ppotrain/ppotrain/envs/cluster/traces"
+	"github.com/ppotrain/ppotrain/envs/internal/feature"
 	"github.com/ppotrain/ppotrain/internal/setting"
 )
 
 // Name is the environment's name in the registry.
 const Name = "cluster"
 
-func init() { envs.Register(Name, func() envs.Settings { return DefaultSettings() }) }
+func init() {
+	about := envs.About{Features: feature.Names, Summarize: summarize, Note: noteSynthetic}
+	envs.RegisterAbout(Name, func() envs.Settings { return DefaultSettings() }, about)
+}
+
+// noteSynthetic makes sure that nobody takes figures from the synthetic traces for measurements.
+func noteSynthetic(settings envs.Settings) string {
+	if settings.(*Settings).Traces != "" {
+		return ""
+	}
+	return "using synthetic traces, which come from a formula; give --traces for measured ones"
+}
 
 // Settings configure the problem.
 type Settings struct {
 	// Traces and Applications are the arguments of [traces.Read]. With no Traces, the set is the synthetic one.
 	Traces, Applications string
-	Cluster              sim.Config
+	// Cluster is the same for every workload.
+	Cluster sim.Config
 	// Workloads names files, between commas, whose jobs are resampled. With none, jobs are made up from the traces.
 	Workloads string
 	// Jobs and Load are ranges, of one or two values. The load is the GPU time that arriving jobs need at least,
@@ -49,7 +62,8 @@ func (s *Settings) Flags(flags *flag.FlagSet) {
 // Training implements [envs.Tuned].
 func (*Settings) Training() map[string]string {
 	return map[string]string{
-		"envs": "32", "gamma": "1", "lambda": "0.9", "normalize-advantages": "true", "lr": "0.003", "gnn-layers": "1", "validation-count": "30",
+		"envs": "32", "gamma": "1", "lambda": "0.9", "normalize-advantages": "true",
+		"lr": "0.003", "gnn-layers": "1", "validation-count": "30",
 	}
 }
 
@@ -74,17 +88,18 @@ func (s *Settings) Problem() (envs.Problem, error) {
 type Problem struct {
 	settings Settings
 	set      *traces.Set
-	menus    menus
+	scalings scalings
 	mix      mix
 	files    map[string]envs.File
 }
 
 // NewProblem checks the settings and reads the files that they name.
 func NewProblem(s Settings) (p *Problem, err error) {
-	if err := errors.Join(s.Cluster.Validate(), setting.Range("jobs", s.Jobs, 1, sim.MaxJobs), setting.Range("load", s.Load, 0.001, 1000)); err != nil {
+	jobs, load := setting.Range("jobs", s.Jobs, 1, sim.MaxJobs), setting.Range("load", s.Load, 0.001, 1000)
+	if err := errors.Join(s.Cluster.Validate(), jobs, load); err != nil {
 		return nil, err
 	}
-	p = &Problem{settings: s, menus: menus{config: s.Cluster}, files: map[string]envs.File{}}
+	p = &Problem{settings: s, scalings: scalings{config: s.Cluster}, files: map[string]envs.File{}}
 	if p.set, err = s.ReadTraces(); err != nil {
 		return nil, err
 	}
@@ -105,7 +120,7 @@ func NewProblem(s Settings) (p *Problem, err error) {
 		}
 		for _, r := range workload {
 			fmt.Fprintln(hash, r.Application.Name, r.GPUs, r.Batch)
-			p.mix.add(r, 1, p.menus.of(r.Application).work)
+			p.mix.add(r, 1, p.scalings.of(r.Application).work)
 		}
 	}
 	p.files["workloads"] = envs.File{Digest: fmt.Sprintf("%x", hash.Sum(nil))}

@@ -62,8 +62,7 @@ func (e *episode) Graph() envs.Graph {
 }
 
 func (e *episode) describeNodes() {
-	in, row := e.instance, &e.NodeRows
-	row.Values = make([]float32, 0, in.Tasks()*nodeFeatures)
+	in, row := e.instance, e.NodeRows.Reset(e.instance.Tasks()*nodeFeatures)
 	meanWork := max(in.whole.work/in.whole.tasks, math.SmallestNonzeroFloat64)
 	for t, work := range in.data.Work {
 		before, after := float64(len(in.predecessors.Of(int32(t)))), float64(len(in.successors.Of(int32(t))))
@@ -116,14 +115,14 @@ func (e *episode) Candidates() envs.Candidates {
 	for _, own := range e.moveGain {
 		gain += own
 	}
-	e.StateRow.Reset().Add("tasks_left", 1-float32(e.placed)/float32(len(e.waiting)))
+	e.StateRow.Reset(stateFeatures).Add("tasks_left", 1-float32(e.placed)/float32(len(e.waiting)))
 	e.StateRow.Squash("mean_move_gain", gain/float64(len(e.moveGain)), e.unit)
 	return envs.Candidates{Nodes: e.next, Features: e.CandidateRows.Values, State: e.StateRow.Values}
 }
 
 // Options compares each host with the best for the rest of the task's job, and for the task alone.
 func (e *episode) Options(candidate int) envs.Options {
-	task, row := e.next[candidate], e.OptionRows.Reset()
+	task, row := e.next[candidate], e.OptionRows.Reset(len(e.open)*optionFeatures)
 	rest, own := e.priceRest(task), e.ownPrices
 	e.plan.priceTask(own, task)
 	bestRest, bestOwn := e.lowest(rest), e.lowest(own)

@@ -37,8 +37,8 @@ func (e *episode) Graph() envs.Graph {
 }
 
 func (e *episode) describeNodes() {
-	in, row := e.instance, &e.NodeRows
-	row.Values, e.edges = make([]float32, 0, in.Tasks()*nodeFeatures), make([]envs.Edge, len(in.data.Dependencies))
+	in, row := e.instance, e.NodeRows.Reset(e.instance.Tasks()*nodeFeatures)
+	e.edges = make([]envs.Edge, len(in.data.Dependencies))
 	for i, d := range in.data.Dependencies {
 		e.edges[i] = envs.Edge{From: d.Parent, To: d.Child}
 	}
@@ -65,7 +65,7 @@ func (e *episode) notePlaced(task int32) { e.Graph().Features[int(task)*nodeFeat
 
 // describeState writes what the critics see.
 func (e *episode) describeState() {
-	in, f, horizon, row := e.instance, &e.forecast, e.horizon(), e.StateRow.Reset()
+	in, f, horizon, row := e.instance, &e.forecast, e.horizon(), e.StateRow.Reset(stateFeatures)
 	var used, deviceSlack, free, pathSlack, queueing, idle float64
 	for d, device := range f.devices {
 		used += float64(feature.Flag(e.table.calendars[d].used))

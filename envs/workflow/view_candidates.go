@@ -31,7 +31,8 @@ func (e *episode) extremes() extremes {
 
 // Candidates describes each task by its best offer. A gap is its distance from the best of the candidates.
 func (e *episode) Candidates() envs.Candidates {
-	row, best, duration, cost := e.CandidateRows.Reset(), e.extremes(), e.meanDuration, e.meanTaskCost()
+	row := e.CandidateRows.Reset(len(e.window.candidates) * candidateFeatures)
+	best, duration, cost := e.extremes(), e.meanDuration, e.meanTaskCost()
 	weight, left, horizon := feature.Weight(e.weight), feature.Portion(e.remaining, e.instance.totalWork), e.horizon()
 	e.tasks = e.tasks[:0]
 	for _, p := range e.window.candidates {

@@ -9,7 +9,8 @@ import (
 
 // Options offers every device that can run the task, but only one of the unused devices of a kind.
 func (e *episode) Options(candidate int) envs.Options {
-	row, p := e.OptionRows.Reset(), e.window.candidates[candidate]
+	p := e.window.candidates[candidate]
+	row := e.OptionRows.Reset(len(p.offers) * optionFeatures)
 	weight, left := feature.Weight(e.weight), feature.Portion(e.remaining, e.instance.totalWork)
 	ready, slack := feature.Contrast(e.ready(), 4), feature.Squash(e.forecast.makespan-p.end, e.horizon()/4)
 	e.ids, e.offers = e.ids[:0], e.offers[:0]
@@ -76,7 +77,8 @@ func (e *episode) describeLoad(row *feature.Rows, p *readyTask, o *offer) {
 	}
 	var slackFine, slackCoarse, forced, shadowCost float32
 	if b := e.instance.balance; b != nil {
-		device, preferred, taken, scale := &e.forecast.devices[o.device], b.preferred[p.index], e.taken(o), e.horizon()/4
+		device, preferred := &e.forecast.devices[o.device], b.preferred[p.index]
+		taken, scale := e.taken(o), e.horizon()/4
 		slack := e.slack(o.device) + float64(b.sharesOf(p.index)[o.device]) - taken
 		slackFine, slackCoarse = feature.Squash(slack, e.meanDuration), feature.Squash(slack, scale)
 		forced = 1 - feature.Squash(math.Max(e.forecast.makespan-device.free-device.forced-taken, 0), scale)

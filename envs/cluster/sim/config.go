@@ -12,6 +12,7 @@ import (
 
 // Config describes the cluster.
 type Config struct {
+	// Nodes is the number of machines, which are all alike, and GPUsPerNode is from 1 to 9.
 	Nodes, GPUsPerNode int
 	// MeasuredDelays makes a job wait as long as its application's limits say, in place of [traces.UniformDelay].
 	MeasuredDelays bool

@@ -12,13 +12,15 @@ import (
 // Every row must add the same distinct names in the same order.
 type Rows struct {
 	Values []float32
-	names  *[]string // nil except under [Names]
+	names  []string // of the first values; empty except under [Names]
 }
 
-// Add appends a feature.
+// Add appends a feature, in the room that Reset made. It is inlined, and growing the slice here would slow every call.
 func (r *Rows) Add(name string, value float32) *Rows {
-	if r.Values = append(r.Values, value); r.names != nil {
-		*r.names = append(*r.names, name)
+	i := len(r.Values)
+	r.Values = r.Values[:i+1]
+	if r.Values[i] = value; i < len(r.names) {
+		r.names[i] = name
 	}
 	return r
 }
@@ -45,9 +47,9 @@ func (r *Rows) Flag(name string, b bool) *Rows { return r.Add(name, Flag(b)) }
 // From returns rows that overwrite these from an index of Values on.
 func (r *Rows) From(index int) *Rows { return &Rows{r.Values[:index], r.names} }
 
-// Reset drops the values and keeps their memory.
-func (r *Rows) Reset() *Rows {
-	r.Values = r.Values[:0]
+// Reset drops the values, and makes room for a number of them.
+func (r *Rows) Reset(room int) *Rows {
+	r.Values = slices.Grow(r.Values[:0], room)
 	return r
 }
 
@@ -68,15 +70,15 @@ func Names(problem envs.Problem) (n envs.FeatureNames, err error) {
 		return n, err
 	}
 	t := episode.(interface{ tables() *Tables }).tables()
-	t.NodeRows.names, t.CandidateRows.names = &n.Node, &n.Candidate
-	t.OptionRows.names, t.StateRow.names = &n.Option, &n.State
+	const room = 1024 // more than any row's width
+	for _, rows := range []*Rows{&t.NodeRows, &t.CandidateRows, &t.OptionRows, &t.StateRow} {
+		rows.names = make([]string, room)
+	}
 	episode.Graph()
 	episode.Candidates()
 	episode.Options(0)
-	for _, names := range []*[]string{&n.Node, &n.Candidate, &n.Option} {
-		if width := slices.Index((*names)[1:], (*names)[0]) + 1; width > 0 {
-			*names = (*names)[:width]
-		}
-	}
+	shape := problem.Shape()
+	n.Node, n.Candidate = t.NodeRows.names[:shape.Node], t.CandidateRows.names[:shape.Candidate]
+	n.Option, n.State = t.OptionRows.names[:shape.Option], t.StateRow.names[:shape.State]
 	return n, nil
 }

@@ -8,14 +8,14 @@ import (
 	"github.com/ppotrain/ppotrain/envs/cluster/traces"
 )
 
-// menus makes each application's menu once.
-type menus struct {
+// scalings makes each application's table once.
+type scalings struct {
 	config sim.Config
-	made   sync.Map // of *menu, by *traces.Application
+	made   sync.Map // of *scaling, by *traces.Application
 }
 
-// menu holds the sizes that a job can be given, with its remaining time on each at every epoch.
-type menu struct {
+// scaling holds the sizes that a job can be given, with its remaining time on each at every epoch.
+type scaling struct {
 	sizes []size  // by rising GPUs, from one; each is faster in some epoch than all before it
 	work  float64 // the least GPU-seconds of a whole job
 }
@@ -24,22 +24,22 @@ type menu struct {
 // fastest for the next few epochs.
 type size struct {
 	gpus        int
-	whole, soon []*course
+	whole, soon []*batchPlan
 }
 
-// course is a size at one batch.
-type course struct {
+// batchPlan is a size at one batch.
+type batchPlan struct {
 	batch int
 	pace  traces.Pace
 	rest  []float64 // the seconds from the beginning of each epoch to the end, and then zeros
 }
 
-func (m *menus) of(a *traces.Application) *menu {
+func (m *scalings) of(a *traces.Application) *scaling {
 	made, found := m.made.Load(a)
 	if !found {
-		made, _ = m.made.LoadOrStore(a, newMenu(a, m.config))
+		made, _ = m.made.LoadOrStore(a, newScaling(a, m.config))
 	}
-	return made.(*menu)
+	return made.(*scaling)
 }
 
 // nextCount goes 1 2 3 4 6 8 12 16 20 24 32 40 48 64 for nodes of four: whole nodes, in steps of at most a third.
@@ -51,8 +51,8 @@ func nextCount(gpus, perNode int) int {
 	return perNode * (nodes + max(1, 1<<(math.Ilogb(float64(nodes)/1.5))/2))
 }
 
-func newMenu(a *traces.Application, config sim.Config) *menu {
-	m, most := &menu{work: math.Inf(1)}, min(config.GPUs(), a.MaxGPUs)
+func newScaling(a *traces.Application, config sim.Config) *scaling {
+	m, most := &scaling{work: math.Inf(1)}, min(config.GPUs(), a.MaxGPUs)
 	fastest := make([]float64, a.Epochs) // the best rate so far
 	for gpus := 1; gpus <= most; gpus = max(min(nextCount(gpus, config.GPUsPerNode), most), gpus+1) {
 		s, faster := newSize(a, gpus, config.GPUsPerNode), false
@@ -70,22 +70,22 @@ func newMenu(a *traces.Application, config sim.Config) *menu {
 
 // newSize leaves whole and soon empty if no batch was measured on that many GPUs.
 func newSize(a *traces.Application, gpus, perNode int) size {
-	var courses []*course
+	var plans []*batchPlan
 	for _, batch := range a.Batches {
 		pace, err := a.Pace(traces.Packed(gpus, perNode), batch)
 		if err != nil || (!a.Inference && batch < gpus*a.MinLocalBatch) {
 			continue
 		}
-		c := &course{batch: batch, pace: pace, rest: make([]float64, a.Epochs+1)}
+		c := &batchPlan{batch: batch, pace: pace, rest: make([]float64, a.Epochs+1)}
 		for e := pace.Epochs() - 1; e >= 0; e-- {
 			c.rest[e] = c.rest[e+1] + (a.Progress(e+1)-a.Progress(e))/pace.Rate(e)
 		}
-		courses = append(courses, c)
+		plans = append(plans, c)
 	}
 	s := size{gpus: gpus}
-	for e := 0; e < a.Epochs && len(courses) > 0; e++ {
-		whole, soon := courses[0], courses[0]
-		for _, c := range courses {
+	for e := 0; e < a.Epochs && len(plans) > 0; e++ {
+		whole, soon := plans[0], plans[0]
+		for _, c := range plans {
 			if c.remaining(a, e, a.Progress(e)) < whole.remaining(a, e, a.Progress(e)) {
 				whole = c
 			}
@@ -99,12 +99,12 @@ func newSize(a *traces.Application, gpus, perNode int) size {
 }
 
 // remaining returns the seconds to the end, from some progress in an epoch. It is at least a second.
-func (c *course) remaining(a *traces.Application, epoch int, progress float64) float64 {
+func (c *batchPlan) remaining(a *traces.Application, epoch int, progress float64) float64 {
 	return max((a.Progress(epoch+1)-progress)/c.pace.Rate(epoch)+c.rest[epoch+1], 1)
 }
 
 // nearRate is the mean progress a second over the next twentieth of the epochs, since one epoch's is noisy.
-func (c *course) nearRate(a *traces.Application, epoch int) float64 {
+func (c *batchPlan) nearRate(a *traces.Application, epoch int) float64 {
 	end := min(epoch+1+a.Epochs/20, c.pace.Epochs())
 	if end <= epoch+1 || c.rest[epoch] <= c.rest[end] {
 		return c.pace.Rate(epoch)
