@@ -17,7 +17,7 @@ type About struct {
 	// Warnings lists likely mistakes in what a problem was read from. They are shown before training.
 	Warnings func(Problem) []string
 	// Export writes the configuration that a solution stands for into a folder, and describes it by the same labels
-	// each time. It is for a problem that is its own only [Instance]: training then ends by exporting and printing
+	// each time. It is for a problem that has only one [Instance]: training then ends by exporting and printing
 	// what each weight's best checkpoint chooses.
 	Export func(ctx context.Context, problem Problem, solution Solution, dir string) ([]Fact, error)
 }

@@ -68,7 +68,7 @@ func (o *simulateOptions) simulate(c *cli.Context) error {
 	if err != nil {
 		return fault.Input(err)
 	}
-	noteSynthetic(settings)
+	printNote(cluster.Name, settings)
 	report := simulateReport{Version: reportVersion, Workload: o.workload, Synthetic: settings.Traces == "", GPUs: settings.Cluster.GPUs()}
 	var workload []sim.Request
 	if o.workload == "" {

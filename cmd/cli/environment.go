@@ -21,7 +21,8 @@ var defaultEnv = placement.Name
 func declareEnvironments() []cli.Flag {
 	flags := []cli.Flag{&cli.StringFlag{
 		Name: "env", Value: defaultEnv, DefaultText: defaultEnv,
-		Usage: "`NAME` of the environment: " + strings.Join(envs.Names(), ", ") + "; each has training defaults of its own",
+		Usage: "`NAME` of the environment: " + strings.Join(envs.Names(), ", ") +
+			"; each has training defaults of its own",
 	}}
 	others := slices.DeleteFunc(envs.Names(), func(name string) bool { return name == defaultEnv })
 	for _, name := range slices.Concat([]string{defaultEnv}, others) {
@@ -47,6 +48,26 @@ func chosenSettings(c *cli.Context) (*sweep.Settings, error) {
 		return nil, err
 	}
 	return settings, checkOwnFlags(c, settings)
+}
+
+// chosenProblem applies the flags of the chosen environment, and checks them.
+func chosenProblem(c *cli.Context) (*sweep.Settings, envs.Problem, error) {
+	settings, err := chosenSettings(c)
+	if err == nil {
+		err = apply(c, settings.Problem)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	problem, err := settings.Check()
+	return settings, problem, err
+}
+
+// printNote passes on what an environment wants the reader of its results to know.
+func printNote(env string, settings envs.Settings) {
+	if note := envs.AboutOf(env).Note; note != nil && note(settings) != "" {
+		notef("%s", note(settings))
+	}
 }
 
 // checkOwnFlags refuses a flag of another environment.

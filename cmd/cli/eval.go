@@ -86,7 +86,7 @@ func (o *evalOptions) evaluate(c *cli.Context) error {
 		return err
 	}
 	warnOfName(o.out, "CSV")
-	noteSynthetic(subject.settings.Problem)
+	printNote(subject.settings.Env, subject.settings.Problem)
 	evaluation := validate.Evaluation{Instances: subject.instances, Weights: subject.weights, Seed: o.seed, Threads: o.threads}
 	var optima [][]validate.Optimum
 	if o.optimum != "" {

@@ -41,25 +41,22 @@ func genCommand() *cli.Command {
 }
 
 func (o *genOptions) generate(c *cli.Context) error {
-	settings, err := chosenSettings(c)
-	if err != nil {
-		return err
-	}
-	if err := apply(c, o, settings.Problem); err != nil {
+	if err := apply(c, o); err != nil {
 		return err
 	}
 	if o.out == "" {
 		return fault.Inputf("--out is required: name the npz file to write")
 	}
-	if err := errors.Join(setting.Within("count", o.count, 1, gen.MaxInstances), checkOutputs([]string{o.out}, c.String("config"))); err != nil {
+	countErr := setting.Within("count", o.count, 1, gen.MaxInstances)
+	if err := errors.Join(countErr, checkOutputs([]string{o.out}, c.String("config"))); err != nil {
 		return fault.Input(err)
 	}
 	warnOfName(o.out, "npz")
-	problem, err := settings.Check()
+	settings, problem, err := chosenProblem(c)
 	if err != nil {
 		return err
 	}
-	noteSynthetic(settings.Problem)
+	printNote(settings.Env, settings.Problem)
 	datasets, err := datasetsOf(problem, settings.Env)
 	if err != nil {
 		return err

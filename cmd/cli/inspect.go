@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"io"
 	"maps"
@@ -12,30 +13,37 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/ppotrain/ppotrain/envs/cluster"
-	"github.com/ppotrain/ppotrain/envs/workflow"
+	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/models"
 )
 
 func inspectCommand() *cli.Command {
-	return command(1, &cli.Command{
-		Name:        "inspect",
-		Usage:       "check and describe a checkpoint or a dataset",
-		ArgsUsage:   "FILE",
-		Description: "Example:\n  ppotrain inspect runs/default_20_10/models/w55.safetensors",
-		Flags:       []cli.Flag{jsonFlag()},
+	environments := declareEnvironments()
+	return command(anyNumber, &cli.Command{
+		Name:      "inspect",
+		Usage:     "check and describe a checkpoint or a dataset, or list an environment's features",
+		ArgsUsage: "FILE | --env NAME",
+		Description: "Example:\n  ppotrain inspect runs/default_20_10/models/w55.safetensors\n" +
+			"  ppotrain inspect --env workflow",
+		Flags: append(environments, jsonFlag()),
 		Action: func(c *cli.Context) error {
-			path := c.Args().First()
-			dataset, err := isDataset(path)
+			flagged := slices.ContainsFunc(environments, func(f cli.Flag) bool { return c.IsSet(f.Names()[0]) })
+			if flagged && c.NArg() == 0 {
+				return inspectFeatures(c)
+			}
+			if flagged || c.NArg() != 1 {
+				return fault.Inputf("usage: %s %s", c.Command.HelpName, c.Command.ArgsUsage)
+			}
+			dataset, err := isDataset(c.Args().First())
 			if err != nil {
 				return fault.Input(err)
 			}
 			if dataset {
-				return inspectDataset(path, c.Bool("json"))
+				return inspectDataset(c.Args().First(), c.Bool("json"))
 			}
-			return inspectCheckpoint(path, c.Bool("json"))
+			return inspectCheckpoint(c.Args().First(), c.Bool("json"))
 		},
 	})
 }
@@ -78,7 +86,9 @@ func inspectCheckpoint(path string, asJSON bool) error {
 	if err != nil {
 		return fault.Input(err)
 	}
-	f := checkpointFacts{reportVersion, "checkpoint", c.Env, c.Code, c.Update, len(c.Model.Params), hash, c.Parent, c.Settings}
+	f := checkpointFacts{
+		reportVersion, "checkpoint", c.Env, c.Code, c.Update, len(c.Model.Params), hash, c.Parent, c.Settings,
+	}
 	if asJSON {
 		return printJSON(f)
 	}
@@ -95,28 +105,63 @@ func inspectCheckpoint(path string, asJSON bool) error {
 	return printTable(os.Stdout, rows)
 }
 
-type spread struct {
-	Min   float64 `json:"min"`
-	Mean  float64 `json:"mean"`
-	Max   float64 `json:"max"`
-	count float64
-}
-
-func (s *spread) add(v float64) {
-	if s.count++; s.count == 1 {
-		s.Min, s.Max = v, v
-	}
-	s.Min, s.Mean, s.Max = min(s.Min, v), s.Mean+(v-s.Mean)/s.count, max(s.Max, v)
-}
-
-func (s *spread) String() string { return fmt.Sprintf("%.6g to %.6g, mean %.6g", s.Min, s.Max, s.Mean) }
-
 func inspectDataset(path string, asJSON bool) error {
-	switch env, _ := gen.DatasetEnv(path); env { // reading it below gives any error again
-	case workflow.Name:
-		return inspectWorkflows(path, asJSON)
-	case cluster.Name:
-		return inspectWorkloads(path, asJSON)
+	env, err := gen.DatasetEnv(path)
+	summarize := envs.AboutOf(env).Summarize
+	if err == nil && summarize == nil {
+		err = fmt.Errorf("%s is a dataset of the environment %s, which this program lacks", path, env)
 	}
-	return inspectPlacements(path, asJSON)
+	if err != nil {
+		return fault.Input(err)
+	}
+	facts, err := summarize(path)
+	if err != nil {
+		return fault.Input(err)
+	}
+	rows := [][]string{{"kind", env + " dataset"}}
+	// The JSON is built as text, since a map would sort its keys.
+	object := fmt.Appendf(nil, `{"format_version":%d,"kind":"%s dataset"`, reportVersion, env)
+	for _, f := range facts {
+		if f.Label != "" {
+			rows = append(rows, []string{f.Label, f.Text})
+		}
+		if f.Key != "" {
+			object = fmt.Appendf(object, ",%q:%s", f.Key, f.Value)
+		}
+	}
+	if asJSON {
+		return printJSON(json.RawMessage(append(object, '}')))
+	}
+	return printTable(os.Stdout, rows)
+}
+
+type featureReport struct {
+	Version  int               `json:"format_version"`
+	Env      string            `json:"env"`
+	Features envs.FeatureNames `json:"features"`
+}
+
+func inspectFeatures(c *cli.Context) error {
+	settings, problem, err := chosenProblem(c)
+	if err != nil {
+		return err
+	}
+	features := envs.AboutOf(settings.Env).Features
+	if features == nil {
+		return fault.Inputf("the environment %s does not name its features", settings.Env)
+	}
+	names, err := features(problem)
+	if err != nil {
+		return err
+	}
+	if c.Bool("json") {
+		return printJSON(featureReport{reportVersion, settings.Env, names})
+	}
+	rows, kinds := [][]string{{"row", "column", "feature"}}, []string{"node", "candidate", "option", "state"}
+	for i, row := range [][]string{names.Node, names.Candidate, names.Option, names.State} {
+		for column, name := range row {
+			rows = append(rows, []string{kinds[i], strconv.Itoa(column), name})
+		}
+	}
+	return printTable(os.Stdout, rows)
 }

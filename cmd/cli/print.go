@@ -29,7 +29,7 @@ const reportVersion = 1
 
 type jsonReport interface {
 	evalReport | benchReport | *rpcReport | []runStatus | profileReport | simulateReport | *grid.Report | tuneFront |
-		checkpointFacts | placementFacts | workflowFacts | workloadFacts
+		checkpointFacts | featureReport | json.RawMessage
 }
 
 func printJSON[T jsonReport](value T) error {

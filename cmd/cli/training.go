@@ -13,7 +13,6 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/ppotrain/ppotrain/envs"
-	"github.com/ppotrain/ppotrain/envs/simulator"
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/setting"
 	"github.com/ppotrain/ppotrain/logs"
@@ -52,7 +51,8 @@ func (t *training) Flags(flags *flag.FlagSet) {
 
 func declareTraining(own setting.Binder) []cli.Flag {
 	settings, _ := sweep.DefaultSettings(defaultEnv) // the name is registered
-	flags := slices.Concat(declare("", newTraining(), own), declareEnvironments(), declare(learningFlags, &settings.Network, &settings.PPO))
+	learning := declare(learningFlags, &settings.Network, &settings.PPO)
+	flags := slices.Concat(declare("", newTraining(), own), declareEnvironments(), learning)
 	return withNew(flags, declare("", settings))
 }
 
@@ -131,10 +131,10 @@ func (t *training) run(ctx context.Context, train trainFunc) error {
 }
 
 func (t *training) runOne(ctx context.Context, train trainFunc) error {
-	noteSynthetic(t.settings.Problem)
-	simulated, isSimulator := t.problem.(*simulator.Problem)
-	if isSimulator {
-		warnAll(simulated.Simulator.Warnings())
+	printNote(t.settings.Env, t.settings.Problem)
+	about := envs.AboutOf(t.settings.Env)
+	if about.Warnings != nil {
+		warnAll(about.Warnings(t.problem))
 	}
 	progress := newProgress(t.options.Dir)
 	t.options.Hooks = progress.hooks()
@@ -147,8 +147,8 @@ func (t *training) runOne(ctx context.Context, train trainFunc) error {
 		return err
 	}
 	warnAll(run.Warnings)
-	if isSimulator {
-		return printConfigurations(ctx, run, simulated)
+	if about.Export != nil {
+		return printConfigurations(ctx, run, t.settings.Env, t.problem)
 	}
 	return printFront(os.Stdout, run)
 }

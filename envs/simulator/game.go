@@ -21,14 +21,14 @@ type Game struct {
 	blocks  []int // where each knob's features begin in an option's row, and then where the earlier choices do
 }
 
-// maxMarks is how many values a knob can have with a feature for each. More share them with their neighbours.
-const maxMarks = 12
+// maxBins is how many values a knob can have with a feature for each. More share them with their neighbours.
+const maxBins = 12
 
 // NewGame returns the game of choosing a point in a space, which has at least one knob. Its scale is 1.
 func NewGame(space Space, judge Judge) *Game {
 	g := &Game{space: space, judge: judge, scale: envs.Objectives{Time: 1, Cost: 1}, blocks: []int{0}}
 	for i, k := range space {
-		g.ordered, g.blocks = append(g.ordered, k.Ordered()), append(g.blocks, g.blocks[i]+1+min(len(k.Values), maxMarks))
+		g.ordered, g.blocks = append(g.ordered, k.Ordered()), append(g.blocks, g.blocks[i]+1+min(len(k.Values), maxBins))
 	}
 	return g
 }
@@ -80,24 +80,24 @@ func (e *episode) Candidates() envs.Candidates {
 
 func (e *episode) Options(int) (o envs.Options) {
 	at, width := len(e.point), e.Shape().Option
-	knob, marks := e.space[at], e.blocks[at+1]-e.blocks[at]-1
+	knob, bins := e.space[at], e.blocks[at+1]-e.blocks[at]-1
 	o.Features = make([]float32, len(knob.Values)*width)
 	for value := range knob.Values {
 		o.IDs = append(o.IDs, int32(value))
 		row := o.Features[value*width:][:width]
 		own := row[e.blocks[at]:]
 		own[0] = feature.Flag(e.ordered[at]) * knob.position(value)
-		place := float64(value*(marks-1)) / float64(max(len(knob.Values)-1, 1))
-		for mark := range marks {
-			own[1+mark] = markStrength * float32(max(1-math.Abs(place-float64(mark)), 0))
+		place := float64(value*(bins-1)) / float64(max(len(knob.Values)-1, 1))
+		for bin := range bins {
+			own[1+bin] = binStrength * float32(max(1-math.Abs(place-float64(bin)), 0))
 		}
 		copy(row[e.blocks[len(e.space)]:], e.earlier)
 	}
 	return o
 }
 
-// markStrength keeps a value's own feature below its position, so that a trend is learnt before its exceptions.
-const markStrength = 0.5
+// binStrength keeps a value's own feature below its position, so that a trend is learnt before its exceptions.
+const binStrength = 0.5
 
 func (e *episode) Step(ctx context.Context, _, option int) (outcome envs.Outcome, err error) {
 	e.earlier[len(e.point)] = contextStrength * e.space[len(e.point)].position(option)

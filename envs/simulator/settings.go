@@ -15,14 +15,17 @@ import (
 // Name is the environment's name in the registry.
 const Name = "simulator"
 
-func init() { envs.Register(Name, func() envs.Settings { return new(Settings) }) }
+func init() { envs.RegisterAbout(Name, func() envs.Settings { return new(Settings) }, about) }
 
 // Settings name a spec, ASTRA-sim and its inputs, or both. What they give overrides what the spec says.
 type Settings struct {
+	// Spec is the path of the YAML file. ASTRA-sim needs none.
 	Spec string
+	// AstraSim is the program, and the others are its input files.
 	// Networks and Workloads may each name several files, between commas, for the search to choose from.
 	AstraSim, System, Networks, Workloads string
-	NetworkKnobs                          bool
+	// NetworkKnobs also searches multiples of ASTRA-sim's link bandwidths, so that cost varies.
+	NetworkKnobs bool
 	// Observe names outputs, between commas, whose ArchGym reward is to be raised in place of lowering time and cost.
 	Observe string
 	// TimeLimit is for one run, in seconds or with a unit.

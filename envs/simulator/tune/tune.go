@@ -1,8 +1,3 @@
-// Package tune searches a simulator's configurations under a budget of distinct runs.
-//
-// Every method looks for the front of time and cost: a run is the better, the fewer others dominate it. If the
-// simulator observes outputs for ArchGym's reward, a run is the better, the fewer have more of that. A search depends
-// on its seed and its batch alone, so one that was stopped goes the same way again, through the simulator's cache.
 package tune
 
 import (
@@ -37,8 +32,8 @@ type Config struct {
 	MaxSteps int
 	// Batch is how many configurations ppo and ga choose before they see any of the results.
 	Batch    int
-	Parallel int // runs at once; zero means all cores
-	Seed     uint64
+	Parallel int    // runs at once; zero means all cores
+	Seed     uint64 // of every random choice
 	// Ran, unless it is nil, is told of each trial, in order.
 	Ran func(Trial)
 }

@@ -1,0 +1,45 @@
+package simulator
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/ppotrain/ppotrain/envs"
+)
+
+var about = envs.About{
+	Features: func(p envs.Problem) (envs.FeatureNames, error) { return p.(*Problem).featureNames(), nil },
+	Warnings: func(p envs.Problem) []string { return p.(*Problem).Simulator.Warnings() },
+	Export:   export,
+}
+
+func (g *Game) featureNames() (n envs.FeatureNames) {
+	for i, k := range g.space {
+		n.Node, n.State = append(n.Node, "is_"+k.Name), append(n.State, "chosen_"+k.Name)
+		n.Option = append(n.Option, k.Name+"_position")
+		for bin := range g.blocks[i+1] - g.blocks[i] - 1 {
+			n.Option = append(n.Option, fmt.Sprint(k.Name, "_bin_", bin))
+		}
+	}
+	n.Candidate, n.Option = []string{"constant"}, slices.Concat(n.Option, n.State)
+	return n
+}
+
+// export writes no files for a configuration that fails, and gives its status in place of a time.
+func export(ctx context.Context, problem envs.Problem, solution envs.Solution, dir string) ([]envs.Fact, error) {
+	s := problem.(*Problem).Simulator
+	result, err := s.Run(ctx, solution.Choices)
+	if err != nil {
+		return nil, err
+	}
+	facts := []envs.Fact{{Label: "time", Text: string(result.Status)}, {Label: "cost", Text: "-"}}
+	if result.Status == OK {
+		facts[0].Text, facts[1].Text = fmt.Sprintf("%.12g", result.Time), fmt.Sprintf("%.12g", result.Cost)
+		_, err = s.Export(dir, solution.Choices)
+	}
+	for i, value := range s.space.Values(solution.Choices) {
+		facts = append(facts, envs.Fact{Label: s.space[i].Name, Text: value})
+	}
+	return facts, err
+}
