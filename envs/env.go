@@ -89,28 +89,3 @@ type Outcome struct {
 	// Reencode says that the graph has changed. It is required when nodes were added or renumbered.
 	Reencode bool
 }
-
-// Solution is the result of an episode.
-type Solution struct {
-	Objectives
-	// Choices holds, for each node, the ID of the option last taken for it, or -1.
-	Choices []int32
-	// Order holds the node of each step. It may be nil for an instance that is not [Schedulable].
-	Order []int32
-}
-
-// Choose records the option taken for a node.
-func (s *Solution) Choose(node, id int32) {
-	for len(s.Choices) <= int(node) {
-		s.Choices = append(s.Choices, -1)
-	}
-	s.Choices[node], s.Order = id, append(s.Order, node)
-}
-
-// Finish records the result of an episode that is done.
-func (s *Solution) Finish(episode Episode) {
-	if own, ok := episode.(Renumbering); ok {
-		s.Choices, s.Order = own.Choices(), nil
-	}
-	s.Objectives = episode.Objectives()
-}

@@ -1,13 +1,18 @@
 package envs_test
 
 import (
+	"bytes"
+	"encoding/json"
 	"fmt"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/ppotrain/ppotrain/validate"
 )
 
 // moduleFromDocs saves the files of docs/new-environment.md as a module that requires what this one does, so that
@@ -45,27 +50,36 @@ func moduleFromDocs(t *testing.T) string {
 
 func TestAnotherModuleAddsAnEnvironment(t *testing.T) {
 	dir := moduleFromDocs(t)
-	run := func(args ...string) string {
-		command := exec.CommandContext(t.Context(), "go", args...)
-		command.Dir, command.Env = dir, append(os.Environ(), "GOWORK=off")
-		output, err := command.CombinedOutput()
+	execute := func(program string, args ...string) string {
+		var notes strings.Builder
+		command := exec.CommandContext(t.Context(), program, args...)
+		command.Dir, command.Env, command.Stderr = dir, append(os.Environ(), "GOWORK=off"), &notes
+		output, err := command.Output()
 		if err != nil {
-			t.Fatalf("go %v: %v\n%s", args, err, output)
+			t.Fatalf("%s %v: %v\n%s%s", program, args, err, output, &notes)
 		}
 		return string(output)
 	}
+	run := func(args ...string) string { return execute("go", args...) }
 	if output := run("test", "-v"); !strings.Contains(output, "PASS: TestContract") {
 		t.Errorf("the contract was not checked:\n%s", output)
 	}
 
-	output := run("run", ".")
-	var time, cost [3]float64
-	if _, err := fmt.Sscanf(output, "weight 100: time %f, cost %f\nweight 55: time %f, cost %f\nweight 010: time %f, cost %f",
-		&time[0], &cost[0], &time[1], &cost[1], &time[2], &cost[2]); err != nil {
+	run("build", "-o", "machines.exe", ".")
+	machines := func(args ...string) string { return execute(filepath.Join(dir, "machines.exe"), args...) }
+	machines("pareto", "--weights", "100,55,010", "--dir", "runs/machines")
+	var report validate.Comparison
+	output := machines("eval", "--methods", "ppo,random", "--json")
+	if err := json.Unmarshal([]byte(output), &report); err != nil {
 		t.Fatalf("%v in:\n%s", err, output)
 	}
 	// At best, all the work W runs at the speed 7 in all, or on the first machine, which takes W and costs W.
-	if work := cost[2]; time[2] != work || time[0] > 1.3*work/7 {
+	ends := report.Methods[0].Weights
+	if fastest, cheapest := ends[0], ends[2]; math.Abs(cheapest.Time-cheapest.Cost) > 1e-9 || fastest.Time > 1.3*cheapest.Cost/7 {
 		t.Errorf("the ends of the front are far from the best:\n%s", output)
+	}
+	machines("plot")
+	if page, err := os.ReadFile(filepath.Join(dir, "runs", "machines", "report.html")); !bytes.Contains(page, []byte("machines")) {
+		t.Errorf("plot wrote no report on the run: %v", err)
 	}
 }

@@ -54,8 +54,8 @@ func Prepare(ctx context.Context, problem Problem, threads int) error {
 	return nil
 }
 
-// Ruled is implemented by an [Instance] that has schedulers of its own, which work outside its episodes. It enables
-// the baselines fifo, tiresias and optimus.
+// Ruled is implemented by an [Instance] that has schedulers of its own, which work outside its episodes. Each that its
+// [Description] lists is a baseline.
 type Ruled interface {
 	Follow(ctx context.Context, rule string) (solution Solution, known bool, err error)
 }

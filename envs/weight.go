@@ -87,3 +87,6 @@ func ParseCode(code string) (Weight, error) {
 	}
 	return 0, fmt.Errorf("%q is not a weight code: use 010 19 28 37 46 55 64 73 82 91 100, or t and a time weight, as in t0.25", code)
 }
+
+// Weights returns the eleven weights of a whole sweep, in the order of training.
+func Weights() []Weight { return []Weight{0.5, 0.6, 0.7, 0.8, 0.9, 1, 0.4, 0.3, 0.2, 0.1, 0} }

@@ -2,9 +2,7 @@ package logs
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,7 +10,6 @@ import (
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
-	"github.com/ppotrain/ppotrain/internal/fault"
 )
 
 // Folder is the path of a run's folder.
@@ -49,44 +46,6 @@ func (f Folder) weightLog(code, kind string) string { return f.log("w" + code + 
 
 // version is that of the whole folder: its layout and every file under logs.
 const version = 1
-
-// Settings are a run's training settings, by flag name. Only their paths ever change.
-type Settings struct {
-	Env   string            `json:"env"`
-	Flags map[string]string `json:"settings"`
-	// Paths say where the files were last, for the flags that are stored as a hash of their content.
-	Paths map[string]string `json:"paths,omitempty"`
-}
-
-type settingsFile struct {
-	Version int `json:"format_version"`
-	Settings
-}
-
-// WriteSettings makes the folder a run.
-func (f Folder) WriteSettings(s Settings) error {
-	return atomicfile.WriteJSON(f.log("settings.json"), settingsFile{version, s})
-}
-
-// ErrNoRun is wrapped by the error for a folder that holds no run.
-var ErrNoRun = errors.New("holds no run")
-
-// ReadSettings returns the settings of the run in the folder.
-func (f Folder) ReadSettings() (Settings, error) {
-	path := f.log("settings.json")
-	file, err := readJSON[settingsFile](path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return Settings{}, fmt.Errorf("%s %w: there is no %s", f, ErrNoRun, path)
-	case err != nil:
-		return Settings{}, err
-	case file.Version > version:
-		return Settings{}, fmt.Errorf("%s: %w", path, fault.TooNew(file.Version, version))
-	case file.Version < 1 || file.Env == "" || file.Flags == nil:
-		return Settings{}, fmt.Errorf("%s: expected the keys format_version, env and settings", path)
-	}
-	return file.Settings, nil
-}
 
 // Progress is how far a weight had come when it was last saved.
 type Progress struct {

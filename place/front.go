@@ -16,16 +16,8 @@ type Front []Schedule
 type Schedule struct {
 	envs.Objectives
 	// Method found it: "ppo" for the policy, or a baseline's name.
-	Method string       `json:"method"`
-	Tasks  []Assignment `json:"tasks"` // in the instance's order
-}
-
-// Assignment is one task's device and time, in seconds from the start.
-type Assignment struct {
-	ID     string  `json:"id"`
-	Device string  `json:"device"`
-	Start  float64 `json:"start"`
-	Finish float64 `json:"finish"`
+	Method string            `json:"method"`
+	Tasks  []envs.Assignment `json:"tasks"` // in the instance's order
 }
 
 // Within returns the schedules that meet a deadline and a budget, either of which may be infinite. So the first is

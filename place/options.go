@@ -2,15 +2,10 @@ package place
 
 import (
 	"errors"
-	"fmt"
-	"slices"
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/internal/parallel"
 	"github.com/ppotrain/ppotrain/internal/setting"
-	"github.com/ppotrain/ppotrain/logs"
-	"github.com/ppotrain/ppotrain/ppo/sweep"
-	"github.com/ppotrain/ppotrain/validate"
 	"github.com/ppotrain/ppotrain/validate/baseline"
 )
 
@@ -25,7 +20,7 @@ type Options struct {
 	Billing string
 	// Weight, unless it is nil, asks for the one schedule that is best at it, in place of a front.
 	Weight *envs.Weight
-	// Episodes and Samples count the policy's greedy and sampled episodes, as in [validate.Tracing].
+	// Episodes and Samples count the policy's greedy and sampled episodes, as in [search.Filling].
 	Episodes, Samples int
 	Seed              uint64
 	Threads           int // zero means all cores; the result does not depend on it
@@ -43,20 +38,10 @@ func DefaultOptions() Options {
 
 const policyMethod, everyMethod = "ppo", "all"
 
-// source is checked options, and the run that they name.
-type source struct {
-	Options
-	baselines []validate.Method
-	// The run's environment and its settings, if there is a run.
-	env     string
-	trained envs.Settings
-}
-
-func (o Options) source() (s *source, err error) {
+// validate names each option that is out of range by its flag. Methods are checked once the instance is known.
+func (o *Options) validate() error {
 	const most = 1_000_000
-	s = &source{Options: o}
-	s.baselines, err = o.Search.Methods()
-	errs := []error{err, parallel.Check(o.Threads)}
+	errs := []error{o.Search.Validate(), parallel.Check(o.Threads)}
 	if o.Weight != nil {
 		errs = append(errs, setting.Within("time-weight", o.Weight.Time(), 0, 1))
 	}
@@ -66,16 +51,5 @@ func (o Options) source() (s *source, err error) {
 	if o.Samples != Auto {
 		errs = append(errs, setting.Within("samples", o.Samples, 0, most))
 	}
-	if len(o.Methods) > 0 {
-		errs = append(errs, setting.Among("methods", o.Methods, slices.Concat([]string{policyMethod}, baseline.Names(), []string{everyMethod})))
-	}
-	if err := errors.Join(errs...); err != nil || o.Dir == "" {
-		return s, err
-	}
-	settings, err := sweep.ReadSettings(logs.Folder(o.Dir))
-	if err != nil {
-		return nil, fmt.Errorf("--dir: %w", err)
-	}
-	s.env, s.trained = settings.Env, settings.Problem
-	return s, nil
+	return errors.Join(errs...)
 }

@@ -11,9 +11,9 @@ import (
 	"testing"
 
 	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/envs/pareto"
 	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/place"
-	"github.com/ppotrain/ppotrain/validate"
 )
 
 func generate(seed uint64, graphs ...string) *gen.Workflow {
@@ -45,9 +45,9 @@ func TestTheBuiltInPoliciesBeatTheHeuristics(t *testing.T) {
 	var volume, makespan float64
 	for seed := range uint64(instances) {
 		r := solve(t, generate(seed), func(*place.Options) {})
-		rules := validate.NonDominated(slices.Concat(effort(r, "heft"), effort(r, "moheft")))
+		rules := pareto.NonDominated(slices.Concat(effort(r, "heft"), effort(r, "moheft")))
 		corner := envs.Objectives{Time: 1.1 * rules[len(rules)-1].Time, Cost: 1.1 * rules[0].Cost}
-		volume += validate.Hypervolume(effort(r, "ppo"), corner) / validate.Hypervolume(rules, corner) / instances
+		volume += pareto.Hypervolume(effort(r, "ppo"), corner) / pareto.Hypervolume(rules, corner) / instances
 
 		shop := generate(seed, []string{"jobshop", "flexible-jobshop"}[seed%2])
 		r = solve(t, shop, func(o *place.Options) { o.Samples = 0 })
@@ -62,7 +62,7 @@ func TestEachScheduleIsCreditedToAMethodThatFoundIt(t *testing.T) {
 	w := generate(1)
 	merged := solve(t, w, func(*place.Options) {})
 	for _, s := range merged.Front {
-		if !slices.Contains(effort(merged, s.Method), validate.Rounded(s.Objectives)) {
+		if !slices.Contains(effort(merged, s.Method), pareto.Rounded(s.Objectives)) {
 			t.Errorf("%s did not find %+v", s.Method, s.Objectives)
 		}
 	}

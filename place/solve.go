@@ -1,136 +1,131 @@
 package place
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/ppotrain/ppotrain/envs"
-	"github.com/ppotrain/ppotrain/envs/workflow"
+	"github.com/ppotrain/ppotrain/envs/pareto"
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/logs"
-	"github.com/ppotrain/ppotrain/models"
-	"github.com/ppotrain/ppotrain/ppo/sweep"
 	"github.com/ppotrain/ppotrain/validate"
-	"github.com/ppotrain/ppotrain/validate/baseline"
 )
 
-func (s *source) solve(ctx context.Context, sub subject) (*Result, error) {
-	if s.Dir != "" && s.env != sub.env {
-		return nil, fault.Inputf("--dir %s is a run of the environment %s, but this instance needs one of %s", s.Dir, s.env, sub.env)
-	}
-	names, lenient := s.Methods, len(s.Methods) == 0 || slices.Contains(s.Methods, everyMethod)
-	if len(names) == 0 {
-		names = slices.Concat(sub.rules, []string{policyMethod})
-	} else if lenient {
-		names = append(baseline.Names(), policyMethod)
-	}
-	// The policy goes last, so that it gets no credit for a schedule that a heuristic also finds.
-	methods := slices.DeleteFunc(slices.Clone(s.baselines), func(m validate.Method) bool { return !slices.Contains(names, m.Name) })
-	result := &Result{Devices: sub.devices}
-	if slices.Contains(names, policyMethod) {
-		policy, err := s.policy(&sub, result)
-		if err != nil {
-			return nil, fault.Input(err)
-		}
-		methods = append(methods, policy)
-	}
-
-	evaluation := validate.Evaluation{Instances: []envs.Instance{sub.instance}, Weights: sweep.Weights(), Seed: s.Seed, Threads: s.Threads}
-	if sub.shop {
-		evaluation.Weights = []envs.Weight{1}
-	} else if s.Weight != nil {
-		evaluation.Weights = []envs.Weight{*s.Weight}
-	}
-	var all []found
-	for _, method := range methods {
-		start := time.Now()
-		answers, err := evaluation.Evaluate(ctx, method)
-		if errors.Is(err, validate.ErrNotApplicable) {
-			if lenient {
-				continue
-			}
-			return nil, fault.Inputf("the method %s does not apply to this instance", method.Name)
-		}
-		if err != nil {
-			return nil, err
-		}
-		effort := Effort{Method: method.Name, Seconds: time.Since(start).Seconds()}
-		for _, solution := range answers[0].Solutions() {
-			all, effort.Points = append(all, found{solution, method.Name}), append(effort.Points, validate.Rounded(solution.Objectives))
-		}
-		effort.Points = validate.NonDominated(effort.Points)
-		result.Efforts = append(result.Efforts, effort)
-	}
-	if len(evaluation.Weights) == 1 {
-		best, scale := all[0], sub.instance.Scale()
-		for _, f := range all {
-			if evaluation.Weights[0].Prefers(f.Over(scale), best.Over(scale)) {
-				best = f
-			}
-		}
-		all = []found{best}
-	}
-	var err error
-	result.Front, err = sub.merge(all)
-	return result, err
+// solver is one instance, with checked options.
+type solver struct {
+	Options
+	envs.Description
+	instance envs.Instance
+	result   Result
 }
 
-// policy returns the method ppo, and notes its numbers of episodes.
-func (s *source) policy(sub *subject, result *Result) (validate.Method, error) {
-	policies, err := s.policies(sub)
+// solve builds the instance, from the settings of the run's environment or from nil, and finds its front.
+func (o Options) solve(ctx context.Context, build func(trained envs.Settings) (envs.Instance, error)) (*Result, error) {
+	s, err := o.newSolver(build)
 	if err != nil {
-		return validate.Method{}, err
+		return nil, fault.Input(err)
 	}
-	if sub.shop { // only time counts, so one weight will do
-		fastest := envs.AnyWeight
-		for weight := range policies {
-			fastest = max(fastest, weight)
-		}
-		policies = map[envs.Weight]*validate.Policy{1: policies[fastest]}
+	methods, err := s.methods()
+	if err != nil {
+		return nil, fault.Input(err)
 	}
-	if s.Weight != nil && !sub.shop {
-		policy := cmp.Or(policies[*s.Weight], policies[envs.AnyWeight])
-		if policy == nil {
-			return validate.Method{}, fmt.Errorf("%s has no checkpoint for the time weight %v, only for %v; train that weight, or use --conditioned",
-				s.Dir, *s.Weight, slices.Sorted(maps.Keys(policies)))
-		}
-		policies = map[envs.Weight]*validate.Policy{*s.Weight: policy}
+	all, err := s.run(ctx, methods)
+	if err == nil {
+		s.result.Front, err = s.merge(ctx, all)
 	}
-	tracing := validate.Tracing{Greedy: s.Episodes, Sampled: s.Samples, Threads: s.Threads}
-	for _, count := range []*int{&tracing.Greedy, &tracing.Sampled} {
-		if *count == Auto {
-			*count = sub.episodes()
-		}
-	}
-	result.Greedy, result.Sampled = max(tracing.Greedy, len(policies)), tracing.Sampled
-	if len(policies) == 1 && policies[envs.AnyWeight] == nil {
-		result.Greedy = 1
-	}
-	return tracing.Method(policies), nil
-}
-
-func (s *source) policies(sub *subject) (map[envs.Weight]*validate.Policy, error) {
-	if s.Dir != "" {
-		problem, err := s.trained.Problem()
-		if err != nil {
-			return nil, fmt.Errorf("--dir %s: %w", s.Dir, err)
-		}
-		return sweep.Policies(logs.Folder(s.Dir), s.env, problem.Shape())
-	}
-	if sub.env != workflow.Name {
-		return nil, fmt.Errorf("a %s instance needs --dir, the folder of a run of ppotrain pareto, or --methods %s", sub.env, strings.Join(sub.rules, ","))
-	}
-	checkpoint, err := models.Builtin(map[bool]string{true: "jobshop", false: "workflow"}[sub.shop])
 	if err != nil {
 		return nil, err
 	}
-	problem, _ := workflow.DefaultSettings().Problem() // the defaults are valid
-	policy, err := sweep.PolicyOf(checkpoint, workflow.Name, problem.Shape())
-	return map[envs.Weight]*validate.Policy{envs.AnyWeight: policy}, err
+	return &s.result, nil
+}
+
+func (o Options) newSolver(build func(envs.Settings) (envs.Instance, error)) (s *solver, err error) {
+	if err := o.validate(); err != nil {
+		return nil, err
+	}
+	var stored logs.Settings
+	var trained envs.Settings
+	if o.Dir != "" {
+		if stored, err = logs.Folder(o.Dir).ReadSettings(); err == nil {
+			trained, err = stored.Problem()
+		}
+		if err != nil {
+			return nil, fmt.Errorf("--dir: %w", err)
+		}
+	}
+	s = &solver{Options: o}
+	if s.instance, err = build(trained); err != nil {
+		return nil, err
+	}
+	s.Description = envs.Describe(s.instance)
+	switch s.result.Devices = s.Devices; {
+	case s.Timeline == nil:
+		return nil, errors.New("this environment does not describe its solutions")
+	case o.Dir != "" && stored.Env != s.Env:
+		return nil, fmt.Errorf("--dir %s is a run of the environment %s, but this instance needs one of %s", o.Dir, stored.Env, s.Env)
+	case s.TimeOnly:
+		s.Weight = new(envs.Weight(1))
+	}
+	return s, nil
+}
+
+// found is a solution and the method that found it.
+type found struct {
+	envs.Solution
+	method string
+}
+
+// run returns every method's solutions, or the one that is best at the weight.
+func (s *solver) run(ctx context.Context, methods []validate.Method) (all []found, _ error) {
+	evaluation := validate.Evaluation{Instances: []envs.Instance{s.instance}, Weights: envs.Weights(), Seed: s.Seed, Threads: s.Threads}
+	if s.Weight != nil {
+		evaluation.Weights = []envs.Weight{*s.Weight}
+	}
+	for _, method := range methods {
+		start := time.Now()
+		answers, err := evaluation.Evaluate(ctx, method)
+		switch inapplicable := errors.Is(err, validate.ErrNotApplicable); {
+		case inapplicable && s.lenient():
+			continue
+		case inapplicable:
+			return nil, fault.Inputf("the method %s does not apply to this instance", method.Name)
+		case err != nil:
+			return nil, err
+		}
+		solutions := answers[0].Solutions()
+		for _, solution := range solutions {
+			all = append(all, found{solution, method.Name})
+		}
+		s.result.Efforts = append(s.result.Efforts, Effort{method.Name, pareto.Points(solutions), time.Since(start).Seconds()})
+	}
+	if s.Weight == nil {
+		return all, nil
+	}
+	best, scale := all[0], s.instance.Scale()
+	for _, f := range all {
+		if s.Weight.Prefers(f.Over(scale), best.Over(scale)) {
+			best = f
+		}
+	}
+	return []found{best}, nil
+}
+
+// merge keeps the non-dominated solutions. Where several are equal, the first gets the credit.
+func (s *solver) merge(ctx context.Context, all []found) (front Front, _ error) {
+	points := make([]envs.Objectives, len(all))
+	for i, f := range all {
+		points[i] = pareto.Rounded(f.Objectives)
+	}
+	for _, point := range pareto.NonDominated(points) {
+		f := all[slices.Index(points, point)]
+		tasks, err := s.Timeline(ctx, f.Solution)
+		if err != nil {
+			return nil, fmt.Errorf("method %s: %w", f.method, err)
+		}
+		front = append(front, Schedule{Objectives: f.Objectives, Method: f.method, Tasks: tasks})
+	}
+	return front, nil
 }

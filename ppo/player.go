@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/gnn"
@@ -19,10 +18,7 @@ var ErrNonFinite = errors.New("not finite")
 
 func finite[T float32 | float64](v T) bool { return v*0 == 0 }
 
-// maxSteps ends an episode that would never end by itself.
-const maxSteps = 1 << 22
-
-// Player plays episodes with a model. It serves one goroutine.
+// Player is the [envs.Chooser] that asks a model. It serves one goroutine.
 type Player struct {
 	shape       envs.Shape
 	model       *models.Model
@@ -31,11 +27,13 @@ type Player struct {
 
 	// The episode in progress.
 	episode envs.Episode
+	initial envs.Objectives
 	weight  envs.Weight
-	opening envs.Solution // the steps that are yet to be repeated
 	rng     *rand.Rand
 	record  *trajectory // nil when only the result is wanted
 	nodes   int
+	offered envs.Candidates
+	taken   step
 
 	shortlist     shortlist
 	rows          [actors]gnn.Rows
@@ -49,50 +47,16 @@ func NewPlayer(model *models.Model, encodeEvery int) *Player {
 	return &Player{shape: model.Shape, model: model, scorer: model.NewScorer(), encodeEvery: encodeEvery, shortlist: shortlist{width: model.Shape.Candidate}}
 }
 
-// Play runs one episode. It samples the actions with rng, or takes the likeliest ones if rng is nil.
-func (p *Player) Play(ctx context.Context, instance envs.Instance, weight envs.Weight, rng *rand.Rand) (envs.Solution, error) {
-	return p.Continue(ctx, instance, envs.Solution{}, weight, rng)
+// Begin implements [envs.Chooser].
+func (p *Player) Begin(episode envs.Episode, game envs.Game) (encodeEvery int, _ error) {
+	if p.episode, p.weight, p.rng = episode, game.Weight, game.Rand; p.record != nil {
+		p.initial = episode.Objectives()
+	}
+	return p.encodeEvery, nil
 }
 
-// Continue is Play after repeating the steps of an opening, which is a solution whose order has been cut short. It
-// stops repeating at a choice that is not on offer.
-func (p *Player) Continue(ctx context.Context, instance envs.Instance, opening envs.Solution, weight envs.Weight, rng *rand.Rand) (envs.Solution, error) {
-	episode, err := instance.Start(ctx, weight)
-	if err != nil {
-		return envs.Solution{}, err
-	}
-	p.opening = opening
-	return p.play(ctx, episode, weight, rng, nil)
-}
-
-func (p *Player) play(ctx context.Context, episode envs.Episode, weight envs.Weight, rng *rand.Rand, record *trajectory) (solution envs.Solution, err error) {
-	p.episode, p.weight, p.rng, p.record = episode, weight, rng, record
-	outcome, age := envs.Outcome{Reencode: true}, 0
-	for count := 0; !outcome.Done; count++ {
-		if count == maxSteps {
-			return solution, fmt.Errorf("the episode passed the limit of %d steps", maxSteps)
-		}
-		if outcome.Reencode || age == p.encodeEvery {
-			age, err = 0, p.encode()
-		}
-		if err == nil {
-			outcome, err = p.step(ctx, &solution)
-		}
-		if err != nil {
-			return solution, fmt.Errorf("step %d: %w", count+1, err)
-		}
-		age++
-	}
-	p.judge()
-	solution.Finish(episode)
-	if !finite(solution.Time) || !finite(solution.Cost) {
-		return solution, fmt.Errorf("the environment's result %+v is %w", solution.Objectives, ErrNonFinite)
-	}
-	return solution, nil
-}
-
-func (p *Player) encode() error {
-	g := p.episode.Graph()
+// See implements [envs.Chooser]. It runs the encoder.
+func (p *Player) See(g envs.Graph) error {
 	if err := g.Check(p.shape); err != nil {
 		return err
 	}
@@ -107,63 +71,52 @@ func (p *Player) encode() error {
 	return nil
 }
 
-func (p *Player) step(ctx context.Context, solution *envs.Solution) (outcome envs.Outcome, err error) {
-	if err := ctx.Err(); err != nil {
-		return outcome, err
-	}
-	candidates := p.episode.Candidates()
+// Candidate implements [envs.Chooser].
+func (p *Player) Candidate(_ context.Context, candidates envs.Candidates) (int, error) {
 	if err := candidates.Check(p.shape, p.nodes); err != nil {
-		return outcome, err
+		return 0, err
 	}
-	if candidate, option, found := p.repeat(candidates, solution); found {
-		return p.episode.Step(ctx, candidate, option)
-	}
-	candidate := p.choose(p.scoreCandidates(candidates))
-	node := candidates.Nodes[candidate.action]
+	chosen := p.choose(p.scoreCandidates(candidates))
+	p.offered, p.taken = candidates, step{decisions: [actors]decision{candidateActor: chosen}, node: candidates.Nodes[chosen.action]}
+	return chosen.action, nil
+}
 
-	options := p.episode.Options(candidate.action)
+// Option implements [envs.Chooser].
+func (p *Player) Option(_ context.Context, _ int, options envs.Options) (int, error) {
 	if err := options.Check(p.shape); err != nil {
-		return outcome, err
+		return 0, err
 	}
-	option := p.choose(p.scoreOptions(node, options))
-	if !finite(candidate.logProb + option.logProb) {
-		return outcome, fmt.Errorf("the policy's scores are %w", ErrNonFinite)
+	taken := &p.taken
+	chosen := p.choose(p.scoreOptions(taken.node, options))
+	if !finite(taken.decisions[candidateActor].logProb + chosen.logProb) {
+		return 0, fmt.Errorf("the policy's scores are %w", ErrNonFinite)
 	}
-	solution.Choose(node, options.IDs[option.action])
-
-	t, taken := p.record, step{decisions: [actors]decision{candidate, option}, node: node}
-	if t != nil {
-		taken.row, taken.firstOption = p.shortlist.rows[node], len(t.options)/p.shape.Option
+	if t := p.record; t != nil {
+		taken.decisions[optionActor] = chosen
+		taken.row, taken.firstOption = p.shortlist.rows[taken.node], len(t.options)/p.shape.Option
 		taken.changes = span{len(t.changes), len(t.changes) + len(p.shortlist.changes)}
 		t.changes = append(t.changes, p.shortlist.changes...)
 		t.candidates.Append(p.shortlist.fresh, 0)
-		t.options, t.states = append(t.options, options.Features...), append(t.states, candidates.State...)
+		t.options, t.states = append(t.options, options.Features...), append(t.states, p.offered.State...)
 	}
-	outcome, err = p.episode.Step(ctx, candidate.action, option.action)
-	if t != nil {
-		taken.reward = float32(outcome.Reward)
-		t.steps = append(t.steps, taken)
-		t.encodings[len(t.encodings)-1].steps.end++
-	}
-	return outcome, err
+	return chosen.action, nil
 }
 
-// repeat finds the opening's next step among those on offer, and records it.
-func (p *Player) repeat(candidates envs.Candidates, solution *envs.Solution) (candidate, option int, found bool) {
-	order := p.opening.Order
-	if p.opening.Order = nil; len(order) == 0 {
-		return 0, 0, false
+// Observe implements [envs.Chooser].
+func (p *Player) Observe(outcome envs.Outcome) error {
+	if t := p.record; t != nil {
+		p.taken.reward = float32(outcome.Reward)
+		t.steps = append(t.steps, p.taken)
+		t.encodings[len(t.encodings)-1].steps.end++
 	}
-	if candidate = slices.Index(candidates.Nodes, order[0]); candidate < 0 {
-		return 0, 0, false
+	if !outcome.Done {
+		return nil
 	}
-	id := p.opening.Choices[order[0]]
-	if option = slices.Index(p.episode.Options(candidate).IDs, id); option < 0 {
-		return 0, 0, false
+	p.judge()
+	if result := p.episode.Objectives(); !finite(result.Time) || !finite(result.Cost) {
+		return fmt.Errorf("the environment's result %+v is %w", result, ErrNonFinite)
 	}
-	p.opening.Order = order[1:]
-	solution.Choose(order[0], id)
-	return candidate, option, true
+	return nil
 }
 
 func (p *Player) scoreCandidates(c envs.Candidates) []float32 {

@@ -99,17 +99,14 @@ func (t *Trainer) collect(ctx context.Context) error {
 		if err != nil {
 			return fmt.Errorf("generating the instance of environment %d: %w", env, err)
 		}
-		episode, err := s.instance.Start(ctx, s.weight)
-		if err != nil {
-			return fmt.Errorf("starting environment %d: %w", env, err)
-		}
-		initial := episode.Objectives()
-		t.episodes[env].reset()
-		solution, err := t.workers[worker].player.play(ctx, episode, s.weight, parallel.ActionStream.Rand(t.config.Seed, t.optimizer.Updates, env), &t.episodes[env])
+		player, actions := t.workers[worker].player, parallel.ActionStream.Rand(t.config.Seed, t.optimizer.Updates, env)
+		player.record = &t.episodes[env]
+		player.record.reset()
+		solution, err := envs.Play(ctx, player, envs.Game{Instance: s.instance, Weight: s.weight, Rand: actions})
 		if err != nil {
 			return fmt.Errorf("environment %d: %w", env, err)
 		}
-		t.results[env] = result{weight: s.weight, initial: initial, final: solution.Objectives, scale: s.instance.Scale()}
+		t.results[env] = result{weight: s.weight, initial: player.initial, final: solution.Objectives, scale: s.instance.Scale()}
 		return nil
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/envs/pareto"
 )
 
 // Entry is a method's answers: one set, or one for each of several trained runs.
@@ -74,11 +75,11 @@ func (e Evaluation) Compare(entries []Entry, optima [][]Optimum, reference *envs
 		if optima != nil {
 			for _, optimum := range optima[i] {
 				if optimum.Point != nil {
-					known[i] = append(known[i], Rounded(*optimum.Point))
+					known[i] = append(known[i], pareto.Rounded(*optimum.Point))
 				}
 			}
 		}
-		known[i] = NonDominated(known[i])
+		known[i] = pareto.NonDominated(known[i])
 		if reference != nil {
 			c.References = append(c.References, *reference)
 		} else {
@@ -93,12 +94,7 @@ func (e Evaluation) Compare(entries []Entry, optima [][]Optimum, reference *envs
 	return c
 }
 
-func (a Answer) front() (points []envs.Objectives) {
-	for _, s := range a.Solutions() {
-		points = append(points, Rounded(s.Objectives))
-	}
-	return NonDominated(points)
-}
+func (a Answer) front() []envs.Objectives { return pareto.Points(a.Solutions()) }
 
 // beyond returns a front's default reference point. An objective that is zero all along the front gets 1.
 func beyond(front []envs.Objectives) envs.Objectives {
@@ -121,10 +117,10 @@ func allOver(points []envs.Objectives, unit envs.Objectives) (scaled []envs.Obje
 func (e Evaluation) measure(entry Entry, known [][]envs.Objectives, references []envs.Objectives) Measures {
 	return Measures{
 		Method: entry.Method, Runs: len(entry.Runs),
-		Area: entry.estimate(func(i int, a Answer) float64 { return Hypervolume(a.front(), references[i]) }),
+		Area: entry.estimate(func(i int, a Answer) float64 { return pareto.Hypervolume(a.front(), references[i]) }),
 		Hypervolume: entry.estimate(func(i int, a Answer) float64 {
-			if best := Hypervolume(known[i], references[i]); best > 0 {
-				return Hypervolume(a.front(), references[i]) / best
+			if best := pareto.Hypervolume(known[i], references[i]); best > 0 {
+				return pareto.Hypervolume(a.front(), references[i]) / best
 			}
 			return 0
 		}),

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/envs/pareto"
 	"github.com/ppotrain/ppotrain/internal/parallel"
 )
 
@@ -77,7 +78,7 @@ func (e Evaluation) Evaluate(ctx context.Context, method Method) ([]Answer, erro
 			weight := e.Weights[call%calls]
 			found[call], err = method.Solve(ctx, e.Instances[i], weight, parallel.EvaluationStream.Rand(e.Seed, i, int(weight*1e9)))
 		}
-		found[call], seconds[call] = nonDominatedSolutions(found[call]), time.Since(start).Seconds()
+		found[call], seconds[call] = pareto.Solutions(found[call]), time.Since(start).Seconds()
 		if err == nil && len(found[call]) == 0 {
 			err = errors.New("it found no solution")
 		}
@@ -110,19 +111,8 @@ func (e Evaluation) answer(scale envs.Objectives, found [][]envs.Solution, secon
 		picked[best.Objectives] = true
 		a.Points = append(a.Points, Point{best, weight, best.Over(scale), seconds[call] * float64(len(found)) / float64(len(e.Weights))})
 	}
-	a.Others = slices.DeleteFunc(nonDominatedSolutions(slices.Concat(found...)), func(s envs.Solution) bool { return picked[s.Objectives] })
+	a.Others = slices.DeleteFunc(pareto.Solutions(slices.Concat(found...)), func(s envs.Solution) bool { return picked[s.Objectives] })
 	return a
-}
-
-func nonDominatedSolutions(solutions []envs.Solution) (front []envs.Solution) {
-	points := make([]envs.Objectives, len(solutions))
-	for i, s := range solutions {
-		points[i] = s.Objectives
-	}
-	for _, point := range NonDominated(points) {
-		front = append(front, solutions[slices.Index(points, point)])
-	}
-	return front
 }
 
 // Mean returns the mean result at the weight with the given index, as it is and in the instances' units.
@@ -131,4 +121,12 @@ func Mean(answers []Answer, weight int) (plain, scaled envs.Objectives) {
 		plain, scaled = plain.Plus(a.Points[weight].Objectives), scaled.Plus(a.Points[weight].Scaled)
 	}
 	return plain.Divided(float64(len(answers))), scaled.Divided(float64(len(answers)))
+}
+
+// Names returns the methods' names.
+func Names(methods []Method) (names []string) {
+	for _, m := range methods {
+		names = append(names, m.Name)
+	}
+	return names
 }

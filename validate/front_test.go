@@ -1,89 +1,14 @@
 package validate_test
 
 import (
-	"flag"
 	"fmt"
-	"os"
-	"slices"
 	"testing"
-
-	"pgregory.net/rapid"
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/validate"
 )
 
-func TestMain(m *testing.M) {
-	// A fixed seed, which -rapid.seed still overrides.
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	os.Exit(m.Run())
-}
-
 func point(time, cost float64) envs.Objectives { return envs.Objectives{Time: time, Cost: cost} }
-
-func ExampleHypervolume() {
-	points := []envs.Objectives{{Time: 1, Cost: 3}, {Time: 3, Cost: 3}, {Time: 2, Cost: 1}}
-	fmt.Println(validate.NonDominated(points), validate.Hypervolume(points, envs.Objectives{Time: 4, Cost: 4}))
-	// Output: [{1 3} {2 1}] 7
-}
-
-// A small grid makes ties and duplicates common.
-var (
-	gridPoint = rapid.Custom(func(t *rapid.T) envs.Objectives {
-		return point(float64(rapid.IntRange(0, 8).Draw(t, "time")), float64(rapid.IntRange(0, 8).Draw(t, "cost")))
-	})
-	gridPoints = rapid.SliceOfN(gridPoint, 0, 25)
-)
-
-func TestHypervolumeCountsTheDominatedCells(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		points, reference, cells := gridPoints.Draw(t, "points"), gridPoint.Draw(t, "reference"), 0.0
-		for time := 0.0; time < reference.Time; time++ {
-			for cost := 0.0; cost < reference.Cost; cost++ {
-				if slices.ContainsFunc(points, func(p envs.Objectives) bool { return p.Time <= time && p.Cost <= cost }) {
-					cells++
-				}
-			}
-		}
-		if got := validate.Hypervolume(points, reference); got != cells {
-			t.Fatalf("got %g, want %g", got, cells)
-		}
-	})
-}
-
-func TestSortFrontsPeelsLikeBruteForce(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		points := gridPoints.Draw(t, "points")
-		var left []int
-		for i := range points {
-			left = append(left, i)
-		}
-		for rank, layer := range validate.SortFronts(points) {
-			want := slices.DeleteFunc(slices.Clone(left), func(i int) bool {
-				return slices.ContainsFunc(left, func(j int) bool {
-					a, b := points[j], points[i]
-					return (a.Time < b.Time && a.Cost <= b.Cost) || (a.Time <= b.Time && a.Cost < b.Cost)
-				})
-			})
-			if !slices.Equal(slices.Sorted(slices.Values(layer)), want) {
-				t.Fatalf("layer %d is %v, want %v", rank, layer, want)
-			}
-			var front []envs.Objectives
-			for _, i := range layer {
-				front = append(front, points[i])
-			}
-			if got := validate.NonDominated(points); rank == 0 && !slices.Equal(got, slices.Compact(front)) {
-				t.Fatalf("NonDominated gave %v for the first layer %v", got, layer)
-			}
-			left = slices.DeleteFunc(left, func(i int) bool { return slices.Contains(want, i) })
-		}
-		if len(left) > 0 {
-			t.Fatalf("points %v are in no layer", left)
-		}
-	})
-}
 
 func TestIGDAndExpectedUtility(t *testing.T) {
 	// The targets are 0 and 5 away. The best of w and 1-w, summed over w = 0, 0.01, ..., 1, is 25.

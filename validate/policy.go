@@ -5,23 +5,22 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
-	"sync"
 
 	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/envs/pareto"
 	"github.com/ppotrain/ppotrain/models"
-	"github.com/ppotrain/ppotrain/ppo"
+	"github.com/ppotrain/ppotrain/search"
 )
 
 // Policy is a model and the way that it reads an episode.
 type Policy struct {
-	model       *models.Model
-	encodeEvery int
-	players     sync.Pool
+	model *models.Model
+	play  search.Player
 }
 
 // NewPolicy returns a policy that reads the model's parameters in place. encodeEvery is as in [ppo.Config].
 func NewPolicy(model *models.Model, encodeEvery int) *Policy {
-	return &Policy{model: model, encodeEvery: encodeEvery}
+	return &Policy{model: model, play: search.Network(model, encodeEvery)}
 }
 
 // Model returns the model that the policy reads.
@@ -32,22 +31,13 @@ func (p *Policy) Model() *models.Model { return p.model }
 func (p *Policy) Solve(ctx context.Context, instance envs.Instance, weight envs.Weight, samples int, rng *rand.Rand) (front []envs.Solution, err error) {
 	var sampler *rand.Rand // the first episode is greedy
 	for range 1 + samples {
-		solution, err := p.play(ctx, instance, envs.Solution{}, weight, sampler)
+		solution, err := p.play(ctx, envs.Game{Instance: instance, Weight: weight, Rand: sampler})
 		if err != nil {
 			return nil, err
 		}
-		front, sampler = nonDominatedSolutions(append(front, solution)), rng
+		front, sampler = pareto.Solutions(append(front, solution)), rng
 	}
 	return front, nil
-}
-
-func (p *Policy) play(ctx context.Context, instance envs.Instance, opening envs.Solution, weight envs.Weight, sampler *rand.Rand) (envs.Solution, error) {
-	player, found := p.players.Get().(*ppo.Player)
-	if !found {
-		player = ppo.NewPlayer(p.model, p.encodeEvery)
-	}
-	defer p.players.Put(player)
-	return player.Continue(ctx, instance, opening, weight, sampler)
 }
 
 // PPO returns the method that solves each weight with its own policy, or else with the one for [envs.AnyWeight].
@@ -58,5 +48,23 @@ func PPO(policies map[envs.Weight]*Policy, samples int) Method {
 			return nil, fmt.Errorf("there is no policy for weight %s", weight.Code())
 		}
 		return policy.Solve(ctx, instance, weight, samples, rng)
+	}}
+}
+
+// Players returns the policies as players.
+func Players(policies map[envs.Weight]*Policy) map[envs.Weight]search.Player {
+	players := map[envs.Weight]search.Player{}
+	for weight, policy := range policies {
+		if policy != nil {
+			players[weight] = policy.play
+		}
+	}
+	return players
+}
+
+// Filled returns the method that fills in a front with some players.
+func Filled(name string, filling search.Filling, players map[envs.Weight]search.Player) Method {
+	return Method{Name: name, Front: func(ctx context.Context, instance envs.Instance, rng *rand.Rand) ([]envs.Solution, error) {
+		return filling.Fill(ctx, instance, players, rng)
 	}}
 }

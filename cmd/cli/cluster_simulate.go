@@ -21,6 +21,7 @@ import (
 	"github.com/ppotrain/ppotrain/internal/setting"
 	"github.com/ppotrain/ppotrain/logs"
 	"github.com/ppotrain/ppotrain/ppo/sweep"
+	"github.com/ppotrain/ppotrain/validate"
 )
 
 type simulateOptions struct {
@@ -139,7 +140,7 @@ func (o *simulateOptions) check(c *cli.Context) error {
 }
 
 func (o *simulateOptions) play(c *cli.Context, problem *cluster.Problem, workload []sim.Request) (result *sim.Result, code string, err error) {
-	policies, err := sweep.Policies(logs.Folder(o.dir), cluster.Name, problem.Shape(), o.code...)
+	policies, err := validate.Policies(logs.Folder(o.dir), cluster.Name, problem.Shape(), o.code...)
 	if err != nil {
 		return nil, "", fault.Input(err)
 	}

@@ -10,13 +10,13 @@ import (
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/logs"
-	"github.com/ppotrain/ppotrain/ppo/sweep"
+	"github.com/ppotrain/ppotrain/validate"
 )
 
 // printConfigurations is the result of training where there is an [envs.About.Export]: what each weight's best
 // checkpoint chooses. It also writes those configurations into the run's folder.
 func printConfigurations(ctx context.Context, run *logs.Run, env string, problem envs.Problem) error {
-	policies, err := sweep.Policies(run.Folder, env, problem.Shape())
+	policies, err := validate.Policies(run.Folder, env, problem.Shape())
 	if err != nil {
 		return err
 	}

@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -19,13 +18,11 @@ import (
 	"github.com/ppotrain/ppotrain/validate/baseline"
 )
 
-const policyMethod, singleMethod, everyMethod = "ppo", "single", "all"
-
 type evalOptions struct {
 	data, optimum, out, checkpoint string
 	methods                        []string
 	weights                        weightList
-	samples, threads               int
+	episodes, samples, threads     int
 	seed                           uint64
 	reference                      []float64
 	search                         baseline.Config
@@ -33,9 +30,10 @@ type evalOptions struct {
 
 func (o *evalOptions) Flags(flags *flag.FlagSet) {
 	flags.StringVar(&o.data, "data", "", "npz `FILE` of instances, or a cluster's workload (default: the run's validation set)")
-	flags.Var(setting.Names(&o.methods), "methods", "`LIST` of "+strings.Join(methodNames(), ", ")+"; or all that apply")
+	flags.Var(setting.Names(&o.methods), "methods", methodsUsage())
 	flags.Var(&o.weights, "weights", "`CODES` to evaluate (default: those that have a checkpoint)")
 	flags.StringVar(&o.checkpoint, "checkpoint", "", "use this one checkpoint `FILE` at every weight, in place of a run")
+	flags.Var(setting.Value(&o.episodes), "episodes", "fill in the fronts of ppo and greedy with `N` greedy episodes; 0 is one for each weight")
 	flags.Var(setting.Value(&o.samples), "samples", "keep the best of the greedy episode and `N` sampled ones")
 	flags.StringVar(&o.optimum, "optimum", "", "CSV `FILE` with the columns instance, code and optimum; adds gaps")
 	flags.Var(setting.List(&o.reference), "reference", "one `TIME,COST` reference point for every hypervolume (default: one for each instance)")
@@ -44,8 +42,6 @@ func (o *evalOptions) Flags(flags *flag.FlagSet) {
 	threadsFlag(flags, &o.threads)
 	o.search.Flags(flags)
 }
-
-func methodNames() []string { return append([]string{policyMethod}, baseline.Names()...) }
 
 func evalCommand() *cli.Command {
 	options := &evalOptions{methods: []string{policyMethod}, seed: 1, search: baseline.DefaultConfig()}
@@ -74,11 +70,14 @@ func (o *evalOptions) evaluate(c *cli.Context) error {
 	if err := apply(c, o); err != nil {
 		return err
 	}
-	names, baselines, err := o.check()
+	if err := o.check(); err != nil {
+		return fault.Input(err)
+	}
+	subject, err := o.load(c, slices.Contains(o.methods, policyMethod) || slices.Contains(o.methods, everyMethod))
 	if err != nil {
 		return fault.Input(err)
 	}
-	subject, err := o.load(c, slices.Contains(names, policyMethod))
+	names, methods, err := o.choose(subject)
 	if err != nil {
 		return fault.Input(err)
 	}
@@ -95,14 +94,14 @@ func (o *evalOptions) evaluate(c *cli.Context) error {
 		}
 	}
 
-	entries, err := answerAll(c, evaluation, names, append(baselines, subject.policies...), slices.Contains(o.methods, everyMethod))
+	entries, err := answerAll(c, evaluation, names, methods, slices.Contains(o.methods, everyMethod))
 	if err != nil {
 		return err
 	}
 	// The best single device is always reported beside the policy, but --out holds only what was asked for.
 	reported := entries
 	if slices.Contains(names, policyMethod) && !slices.Contains(names, singleMethod) {
-		single, err := answerAll(c, evaluation, []string{singleMethod}, baselines, true)
+		single, err := answerAll(c, evaluation, []string{singleMethod}, methods, true)
 		if err != nil {
 			return err
 		}
@@ -131,44 +130,13 @@ func (o *evalOptions) evaluate(c *cli.Context) error {
 	return err
 }
 
-// check returns the names of the chosen methods, and all the baselines.
-func (o *evalOptions) check() (names []string, baselines []validate.Method, err error) {
-	baselines, err = o.search.Methods()
-	errs := []error{err, setting.Within("samples", o.samples, 0, 1_000_000), parallel.Check(o.threads)}
+func (o *evalOptions) check() error {
+	errs := []error{
+		o.search.Validate(), setting.Within("episodes", o.episodes, 0, 1_000_000), setting.Within("samples", o.samples, 0, 1_000_000),
+		parallel.Check(o.threads),
+	}
 	if o.reference != nil && (len(o.reference) != 2 || setting.EachWithin("reference", o.reference, 1e-100, 1e100) != nil) {
 		errs = append(errs, errors.New("--reference must be a positive TIME,COST, as in 2000,8000"))
 	}
-	errs = append(errs, setting.Among("methods", o.methods, append(methodNames(), everyMethod)))
-	names = slices.Clone(o.methods)
-	if i := slices.Index(names, everyMethod); i >= 0 {
-		names = append(names[:i], slices.DeleteFunc(methodNames(), func(name string) bool { return slices.Contains(o.methods[:i], name) })...)
-	}
-	return names, baselines, errors.Join(errs...)
-}
-
-// answerAll returns an entry for each name, with a run for each method of that name. If lenient, it leaves out the
-// methods that do not apply.
-func answerAll(c *cli.Context, evaluation validate.Evaluation, names []string, methods []validate.Method, lenient bool) (entries []validate.Entry, err error) {
-	for _, name := range names {
-		entry := validate.Entry{Method: name}
-		for _, method := range methods {
-			if method.Name != name {
-				continue
-			}
-			answers, err := evaluation.Evaluate(c.Context, method)
-			switch inapplicable := errors.Is(err, validate.ErrNotApplicable); {
-			case err == nil:
-				entry.Runs = append(entry.Runs, answers)
-			case !inapplicable:
-				return nil, err
-			case !lenient:
-				return nil, fault.Input(err)
-			}
-		}
-		if len(entry.Runs) > 0 {
-			notef("evaluated %s on %s", name, count(len(evaluation.Instances), "instance"))
-			entries = append(entries, entry)
-		}
-	}
-	return entries, nil
+	return errors.Join(errs...)
 }

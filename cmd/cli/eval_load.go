@@ -26,7 +26,7 @@ type subject struct {
 	problem   envs.Problem
 	instances []envs.Instance
 	weights   []envs.Weight
-	policies  []validate.Method // one for each source
+	policies  []map[envs.Weight]*validate.Policy // one for each source
 }
 
 func (o *evalOptions) load(c *cli.Context, withPolicies bool) (s *subject, err error) {
@@ -40,16 +40,19 @@ func (o *evalOptions) load(c *cli.Context, withPolicies bool) (s *subject, err e
 		// Baselines on a dataset need no run.
 		err = s.configure(c, logs.Settings{Env: cmp.Or(chosenEnv(c), defaultEnv)})
 	default:
-		err = s.fromRuns(c, o, withPolicies)
+		err = s.fromRuns(c, withPolicies)
 	}
 	if err != nil {
 		return nil, err
 	}
 	if len(s.weights) == 0 {
-		s.weights = sweep.Weights()
+		s.weights = envs.Weights()
 	}
 	s.weights = slices.Sorted(slices.Values(s.weights))
 	slices.Reverse(s.weights)
+	if s.instances != nil {
+		return s, nil
+	}
 	datasets, err := datasetsOf(s.problem, s.settings.Env)
 	if err != nil {
 		return nil, err
@@ -89,16 +92,15 @@ func (s *subject) fromCheckpoint(c *cli.Context, o *evalOptions) error {
 	if err := s.configure(c, logs.Settings{Env: checkpoint.Env, Flags: checkpoint.Settings}); err != nil {
 		return err
 	}
-	policy, err := sweep.PolicyOf(checkpoint, s.settings.Env, s.problem.Shape())
+	policy, err := validate.PolicyOf(checkpoint, s.settings.Env, s.problem.Shape())
 	if err != nil {
 		return fmt.Errorf("%s: %w", o.checkpoint, err)
 	}
-	policies := map[envs.Weight]*validate.Policy{envs.AnyWeight: policy}
-	s.sources, s.policies = []string{o.checkpoint}, []validate.Method{validate.PPO(policies, o.samples)}
+	s.sources, s.policies = []string{o.checkpoint}, []map[envs.Weight]*validate.Policy{{envs.AnyWeight: policy}}
 	return nil
 }
 
-func (s *subject) fromRuns(c *cli.Context, o *evalOptions, withPolicies bool) error {
+func (s *subject) fromRuns(c *cli.Context, withPolicies bool) error {
 	_, folders, err := chosenRuns(c)
 	if err != nil {
 		return err
@@ -108,15 +110,10 @@ func (s *subject) fromRuns(c *cli.Context, o *evalOptions, withPolicies bool) er
 			return err
 		}
 	}
-	if _, err := datasetsOf(s.problem, s.settings.Env); err != nil {
-		return err
-	}
 	if s.data == "" {
-		s.data = folders[0].Validation()
-		if err := folders[0].CheckValidation(); err != nil {
+		if err := s.useValidation(c, folders[0]); err != nil {
 			return err
 		}
-		notef("using %s; the checkpoints were picked on it, so give --data for a fair test", s.data)
 	}
 	if !withPolicies {
 		return nil
@@ -127,13 +124,27 @@ func (s *subject) fromRuns(c *cli.Context, o *evalOptions, withPolicies bool) er
 		}
 	}
 	for _, folder := range folders {
-		policies, err := sweep.Policies(folder, s.settings.Env, s.problem.Shape(), s.weights...)
+		policies, err := validate.Policies(folder, s.settings.Env, s.problem.Shape(), s.weights...)
 		if err != nil {
 			return err
 		}
-		s.policies = append(s.policies, validate.PPO(policies, o.samples))
+		s.policies = append(s.policies, policies)
 	}
 	return nil
+}
+
+// useValidation takes a run's validation instances. Those of an environment without datasets are drawn again.
+func (s *subject) useValidation(c *cli.Context, folder logs.Folder) (err error) {
+	if _, stored := s.problem.(envs.Datasets); stored {
+		s.data, err = folder.Validation(), folder.CheckValidation()
+	} else if err = envs.Prepare(c.Context, s.problem, 0); err == nil {
+		s.data = "the validation instances of " + string(folder)
+		s.instances, err = s.settings.ValidationInstances(s.problem)
+	}
+	if err == nil {
+		notef("using %s; the checkpoints were picked on it, so give --data for a fair test", s.data)
+	}
+	return err
 }
 
 // addRun refuses a run of another problem than the first's, since one mean over both would mean nothing.
@@ -167,7 +178,7 @@ func sharedWeights(folders []logs.Folder) ([]envs.Weight, error) {
 		if trained := folder.Trained(); !slices.Contains(trained, envs.AnyWeight) {
 			return trained
 		}
-		return sweep.Weights()
+		return envs.Weights()
 	}
 	shared := served(folders[0])
 	for _, folder := range folders {
@@ -179,7 +190,7 @@ func sharedWeights(folders []logs.Folder) ([]envs.Weight, error) {
 			return nil, fmt.Errorf("%s shares no weight with the runs before it; evaluate them one at a time", folder)
 		}
 	}
-	if len(shared) < len(sweep.Weights()) {
+	if len(shared) < len(envs.Weights()) {
 		notef("only these weights have a checkpoint: %s", (*weightList)(&shared))
 	}
 	return shared, nil

@@ -41,7 +41,7 @@ func (o *placeOptions) Flags(flags *flag.FlagSet) {
 	flags.Var(setting.Value(&o.rows), "rows", "print at most `N` schedules besides the chosen one; 0 is all")
 	flags.StringVar(&o.Dir, "dir", "", "run `FOLDER` whose policies to use (default: the built-in ones)")
 	flags.Var(setting.Value(&o.instance), "instance", "`INDEX` of the instance in an npz file")
-	flags.Var(setting.Names(&o.Methods), "methods", "`LIST` of "+strings.Join(methodNames(), ", ")+"; or all (default: ppo and the quick heuristics)")
+	flags.Var(setting.Names(&o.Methods), "methods", methodsUsage()+" (default: ppo and the quick heuristics)")
 	flags.Var(autoCount{&o.Episodes}, "episodes", "`N` greedy episodes of the policy, to fill in the front")
 	flags.Var(autoCount{&o.Samples}, "samples", "`N` more episodes with sampled choices; 0 is greedy")
 	flags.Var(setting.Value(&o.Seed), "seed", "`SEED` of the search")
@@ -122,7 +122,7 @@ func (o *placeOptions) parse(c *cli.Context) error {
 		return err
 	}
 	if c.IsSet("methods") && len(o.Methods) == 0 {
-		return setting.Among("methods", nil, append(methodNames(), everyMethod))
+		return errors.New("--methods needs at least one name, such as ppo")
 	}
 	if o.file = files[0]; c.IsSet("time-weight") {
 		if c.IsSet("deadline") || c.IsSet("budget") {

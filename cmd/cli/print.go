@@ -11,6 +11,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/ppotrain/ppotrain/cmd/cli/internal/grid"
+	"github.com/ppotrain/ppotrain/envs/pareto"
 	"github.com/ppotrain/ppotrain/logs"
 	"github.com/ppotrain/ppotrain/validate"
 )
@@ -65,6 +66,6 @@ func printFront(w io.Writer, run *logs.Run) error {
 	}
 	points := run.Points()
 	_, err := fmt.Fprintf(w, "%s, %d non-dominated; training took %s\n",
-		count(validate.Distinct(points), "distinct point"), len(validate.NonDominated(points)), duration(run.Seconds()))
+		count(validate.Distinct(points), "distinct point"), len(pareto.NonDominated(points)), duration(run.Seconds()))
 	return err
 }

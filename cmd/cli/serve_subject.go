@@ -15,6 +15,7 @@ import (
 	"github.com/ppotrain/ppotrain/logs"
 	"github.com/ppotrain/ppotrain/models"
 	"github.com/ppotrain/ppotrain/ppo/sweep"
+	"github.com/ppotrain/ppotrain/validate"
 )
 
 // subject returns what the agent serves: a run in training, random parameters, a trained run or the built-in policies.
@@ -102,7 +103,7 @@ func loadTrained(dir string, s *serve.Subject) (*sweep.Settings, error) {
 }
 
 func trainedModels(dir, env string, problem envs.Problem) (map[envs.Weight]*models.Model, error) {
-	policies, err := sweep.Policies(logs.Folder(dir), env, problem.Shape())
+	policies, err := validate.Policies(logs.Folder(dir), env, problem.Shape())
 	all := map[envs.Weight]*models.Model{}
 	for weight, policy := range policies {
 		all[weight] = policy.Model()

@@ -10,7 +10,6 @@ import (
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/logs"
-	"github.com/ppotrain/ppotrain/ppo/sweep"
 )
 
 func statusCommand() *cli.Command {
@@ -88,7 +87,7 @@ func statusOf(run *logs.Run) runStatus {
 		}
 		s.Weights = append(s.Weights, w)
 	}
-	planned := sweep.Weights()
+	planned := envs.Weights()
 	if run.Settings.Flags["conditioned"] == "true" {
 		planned = []envs.Weight{envs.AnyWeight}
 	}

@@ -13,6 +13,8 @@ import (
 	"github.com/ppotrain/ppotrain/envs/cluster/sim"
 	"github.com/ppotrain/ppotrain/envs/envtest"
 	"github.com/ppotrain/ppotrain/internal/setting"
+	"github.com/ppotrain/ppotrain/search"
+	"github.com/ppotrain/ppotrain/validate/baseline"
 )
 
 func must(t *testing.T, err error) {
@@ -108,5 +110,31 @@ func TestThePolicySeesNothingOfJobsToCome(t *testing.T) {
 	}
 	if short, long := shown(workload), shown(later); len(long) <= len(short) || !reflect.DeepEqual(long[:len(short)], short) {
 		t.Error("jobs that come months later change what the policy sees")
+	}
+}
+
+func TestAFilledFrontReplaysIntoTimelines(t *testing.T) {
+	problem, err := settingsOf(t, map[string]string{"jobs": "8", "nodes": "2"}).Problem()
+	must(t, err)
+	rng := rand.New(rand.NewPCG(1, 1))
+	instance, err := problem.Generate(rng)
+	must(t, err)
+	players := map[envs.Weight]search.Player{envs.AnyWeight: search.With(envs.Rule(baseline.Greedy).Chooser)}
+	front, err := search.Filling{Greedy: 60}.Fill(t.Context(), instance, players, rng)
+	must(t, err)
+	rule, _, err := instance.(envs.Ruled).Follow(t.Context(), "optimus")
+	if must(t, err); len(front) < 5 {
+		t.Errorf("60 episodes gave %d points", len(front))
+	}
+	for _, solution := range append(front, rule) {
+		stints, err := envs.Describe(instance).Timeline(t.Context(), solution)
+		must(t, err)
+		hours := 0.0
+		for _, s := range stints {
+			hours += (s.Finish - s.Start) * float64(s.GPUs) / 3600
+		}
+		if math.Abs(hours-solution.Cost) > 1e-6*hours {
+			t.Errorf("the timeline holds %v GPU-hours, and the solution costs %v", hours, solution.Cost)
+		}
 	}
 }

@@ -26,47 +26,39 @@ type transcript struct {
 	result   envs.Solution
 }
 
-// player makes random choices. A curious one also makes every call that the contract allows but does not require.
+// player is the chooser that makes random choices, and checks all that it is shown. A curious one also makes every
+// call that the contract allows but does not require.
 type player struct {
 	transcript
 	shape   envs.Shape
 	episode envs.Episode
 	rng     *rand.Rand
 	curious bool
+	asked   bool // the environment wants its graph to be seen
 	nodes   int
+	steps   int
 }
 
-func play(ctx context.Context, shape envs.Shape, instance envs.Instance, seed uint64, curious bool) (transcript, error) {
-	episode, err := instance.Start(ctx, weight)
-	if err != nil {
+func play(ctx context.Context, shape envs.Shape, instance envs.Instance, seed uint64, curious bool) (_ transcript, err error) {
+	p := &player{shape: shape, rng: rand.New(rand.NewPCG(2, seed)), curious: curious, asked: true}
+	if p.result, err = envs.Play(ctx, p, envs.Game{Instance: instance, Weight: weight}); err != nil {
 		return transcript{}, err
 	}
-	p := player{shape: shape, episode: episode, rng: rand.New(rand.NewPCG(2, seed)), curious: curious}
-	outcome := envs.Outcome{Reencode: true}
-	for step := 1; !outcome.Done; step++ {
-		if step > maxSteps {
-			return transcript{}, fmt.Errorf("the episode has not ended after %d steps", maxSteps)
-		}
-		if err = p.encode(outcome.Reencode); err == nil {
-			outcome, err = p.step(ctx)
-		}
-		if err != nil {
-			return transcript{}, fmt.Errorf("step %d: %w", step, err)
-		}
-	}
-	p.result.Finish(episode)
 	if sum := p.reward + p.result.Time + p.result.Cost; math.IsNaN(sum) || math.IsInf(sum, 0) {
 		return transcript{}, fmt.Errorf("the result %+v and the rewards' sum %g must be finite", p.result.Objectives, p.reward)
 	}
 	return p.transcript, nil
 }
 
-func (p *player) encode(asked bool) error {
-	if !asked && !p.curious {
-		return nil
+func (p *player) Begin(episode envs.Episode, _ envs.Game) (encodeEvery int, _ error) {
+	if p.episode = episode; p.curious {
+		encodeEvery = 1
 	}
-	g := p.episode.Graph()
-	if asked {
+	return encodeEvery, nil
+}
+
+func (p *player) See(g envs.Graph) error {
+	if p.asked {
 		p.nodes, p.features = g.Nodes, append(p.features, g.Features...)
 		for _, e := range g.Edges {
 			p.indices = append(p.indices, e.From, e.To)
@@ -77,38 +69,37 @@ func (p *player) encode(asked bool) error {
 	return errors.Join(g.Check(p.shape), checkFeatures("node", g.Features))
 }
 
-func (p *player) step(ctx context.Context) (envs.Outcome, error) {
-	c := p.episode.Candidates()
-	err := errors.Join(c.Check(p.shape, p.nodes), checkDistinct("candidate nodes", c.Nodes), checkFeatures("candidate", c.Features), checkFeatures("state", c.State))
+func (p *player) Candidate(_ context.Context, c envs.Candidates) (int, error) {
+	err := errors.Join(c.Check(p.shape, p.nodes), checkDistinct("candidate nodes", c.Nodes),
+		checkFeatures("candidate", c.Features), checkFeatures("state", c.State))
+	for candidate := 0; err == nil && p.curious && candidate < len(c.Nodes); candidate++ {
+		err = p.check(p.episode.Options(candidate))
+	}
 	if err != nil {
-		return envs.Outcome{}, err
+		return 0, err
 	}
-	if p.curious {
-		for candidate := range c.Nodes {
-			if _, err := p.options(candidate); err != nil {
-				return envs.Outcome{}, err
-			}
-		}
-	}
-	candidate := p.rng.IntN(len(c.Nodes))
-	o, err := p.options(candidate)
-	if err != nil {
-		return envs.Outcome{}, err
-	}
-	for _, features := range [][]float32{c.Features, c.State, o.Features} {
-		p.features = append(p.features, features...)
-	}
-	p.indices = append(append(p.indices, c.Nodes...), o.IDs...)
-	option := p.rng.IntN(len(o.IDs))
-	p.result.Choose(c.Nodes[candidate], o.IDs[option])
-	outcome, err := p.episode.Step(ctx, candidate, option)
-	p.reward, p.shaped = p.reward+outcome.Reward, p.shaped || (outcome.Reward != 0 && !outcome.Done)
-	return outcome, err
+	p.features, p.indices = append(append(p.features, c.Features...), c.State...), append(p.indices, c.Nodes...)
+	return p.rng.IntN(len(c.Nodes)), nil
 }
 
-func (p *player) options(candidate int) (envs.Options, error) {
-	o := p.episode.Options(candidate)
-	return o, errors.Join(o.Check(p.shape), checkDistinct("option IDs", o.IDs), checkFeatures("option", o.Features))
+func (p *player) Option(_ context.Context, _ int, o envs.Options) (int, error) {
+	if err := p.check(o); err != nil {
+		return 0, err
+	}
+	p.features, p.indices = append(p.features, o.Features...), append(p.indices, o.IDs...)
+	return p.rng.IntN(len(o.IDs)), nil
+}
+
+func (p *player) Observe(outcome envs.Outcome) error {
+	p.reward, p.shaped = p.reward+outcome.Reward, p.shaped || (outcome.Reward != 0 && !outcome.Done)
+	if p.asked, p.steps = outcome.Reencode, p.steps+1; p.steps == maxSteps && !outcome.Done {
+		return fmt.Errorf("the episode has not ended after %d steps", maxSteps)
+	}
+	return nil
+}
+
+func (p *player) check(o envs.Options) error {
+	return errors.Join(o.Check(p.shape), checkDistinct("option IDs", o.IDs), checkFeatures("option", o.Features))
 }
 
 func checkDistinct(what string, indices []int32) error {

@@ -8,10 +8,10 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/envs/pareto"
 	"github.com/ppotrain/ppotrain/internal/chart"
 	"github.com/ppotrain/ppotrain/internal/table"
 	"github.com/ppotrain/ppotrain/logs"
-	"github.com/ppotrain/ppotrain/validate"
 )
 
 // frontFigure has a panel with the policy and the baselines that follow a weight, and one with all the
@@ -46,7 +46,7 @@ func anyBaseline(runs []run) bool {
 }
 
 func (f *figure) addPolicy(near, whole *chart.Panel, r run, label string, index int) {
-	front := validate.NonDominated(r.Points())
+	front := pareto.NonDominated(r.Points())
 	var line, hollow plotter.XYs
 	for _, point := range front {
 		line = append(line, xy(point))
@@ -80,7 +80,7 @@ func (f *figure) addBaselines(near, whole *chart.Panel, r run, index, runs int) 
 	}
 	for _, h := range r.Front {
 		for _, b := range h.Baselines {
-			beats := func(p envs.Objectives) bool { return validate.Dominates(p, b.Objectives) }
+			beats := func(p envs.Objectives) bool { return pareto.Dominates(p, b.Objectives) }
 			dominated := oneIf(slices.ContainsFunc(points[b.Method], beats))
 			f.record(r, []string{table.AsText(b.Method), h.Code}, b.Time, b.Cost, b.Objective, dominated)
 		}

@@ -14,7 +14,11 @@ import (
 // logBaselines scores the quick rules, so that the logs alone can show them beside the policy.
 func (t *training) logBaselines(ctx context.Context) error {
 	rows := map[string][]logs.Baseline{t.code: nil} // by code
-	for _, method := range baseline.Quick() {
+	var instance envs.Instance                      // nil if the instances are another program's
+	if t.validation != nil {
+		instance = t.validation[0]
+	}
+	for _, method := range baseline.Rules(instance) {
 		score, err := t.scoreBaseline(ctx, method)
 		if errors.Is(err, validate.ErrNotApplicable) {
 			continue

@@ -13,7 +13,7 @@ import (
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
 	"github.com/ppotrain/ppotrain/internal/fault"
-	"github.com/ppotrain/ppotrain/internal/parallel"
+	"github.com/ppotrain/ppotrain/internal/setting"
 	"github.com/ppotrain/ppotrain/internal/tensorfile"
 	"github.com/ppotrain/ppotrain/logs"
 	"github.com/ppotrain/ppotrain/models"
@@ -38,6 +38,12 @@ type run struct {
 
 // newRun checks all the input, before anything is written.
 func newRun(ctx context.Context, settings *Settings, options Options) (*run, error) {
+	// A folder that cannot be read is reported when it is opened.
+	if stored, err := logs.Folder(options.Dir).ReadSettings(); err == nil && !options.Fresh {
+		if err := settings.adopt(stored); err != nil {
+			return nil, err
+		}
+	}
 	problem, err := settings.Check()
 	if err != nil {
 		return nil, err
@@ -63,20 +69,11 @@ func newRun(ctx context.Context, settings *Settings, options Options) (*run, err
 		}
 		return r, nil
 	}
-	for i := range settings.ValidationCount {
-		instance, err := problem.Generate(parallel.ValidationStream.Rand(settings.PPO.Seed, 0, i))
-		if errors.Is(err, envs.ErrNoInstances) {
-			if options.Remote == nil {
-				return nil, fault.Input(err)
-			}
-			break
-		}
-		if err != nil {
-			return nil, fmt.Errorf("generating validation instance %d: %w", i, err)
-		}
-		r.validation = append(r.validation, instance)
+	r.validation, err = settings.ValidationInstances(problem)
+	if errors.Is(err, envs.ErrNoInstances) && options.Remote != nil {
+		return r, nil
 	}
-	return r, nil
+	return r, err
 }
 
 func (r *run) readBase() (err error) {
@@ -90,7 +87,7 @@ func (r *run) readBase() (err error) {
 		return fmt.Errorf("%s: its network needs --hidden %d --gnn-layers %d --neighbour-pooling %s --graph-pooling %s --conditioned=%t",
 			r.options.Base, has.Hidden, has.Layers, has.Neighbours, has.Readout, has.Conditioned)
 	}
-	r.stored.Flags[baseSetting] = hashPrefix + r.baseHash
+	r.stored.Flags[baseSetting] = setting.HashPrefix + r.baseHash
 	return nil
 }
 
@@ -103,7 +100,7 @@ func (r *run) readValidation() (err error) {
 		return err
 	}
 	hash, err := atomicfile.Hash(r.options.Validation)
-	r.stored.Flags[validationSetting] = hashPrefix + hash
+	r.stored.Flags[validationSetting] = setting.HashPrefix + hash
 	return err
 }
 

@@ -60,10 +60,15 @@ func (s *Settings) Condition(options *Options) {
 // Stored returns some settings as a run records them, with the files of their problem as hashes.
 func Stored(env string, settings interface{ Flags(*flag.FlagSet) }, problem envs.Problem) logs.Settings {
 	stored := logs.Settings{Env: env, Flags: setting.Text(settings), Paths: map[string]string{}}
+	for name, original := range setting.Originals(settings) {
+		if stored.Flags[name] == original { // so that such a run's checkpoints keep their bytes
+			delete(stored.Flags, name)
+		}
+	}
 	if inputs, ok := problem.(envs.Inputs); ok {
 		for name, file := range inputs.Files() {
 			if stored.Flags[name] = ""; file.Digest != "" {
-				stored.Flags[name] = hashPrefix + file.Digest
+				stored.Flags[name] = setting.HashPrefix + file.Digest
 			}
 			if file.Path != "" {
 				stored.Paths[name] = file.Path
@@ -79,11 +84,7 @@ func StoredSettings(stored logs.Settings) (*Settings, error) {
 	if err != nil {
 		return nil, err
 	}
-	flags := map[string]string{}
-	maps.Copy(flags, stored.Flags)
-	maps.DeleteFunc(flags, func(_, value string) bool { return strings.HasPrefix(value, hashPrefix) })
-	maps.Copy(flags, stored.Paths)
-	return s, fault.Input(setting.Apply(flags, s))
+	return s, fault.Input(stored.Apply(s))
 }
 
 // ReadSettings returns the settings of the run in a folder.
@@ -126,24 +127,40 @@ const (
 	validationSetting = "validation"
 )
 
+// adopt gives each setting that is newer than a stored run its original value, unless it was moved from its default.
+// So the command that began the run also resumes it.
+func (s *Settings) adopt(stored logs.Settings) error {
+	defaults, err := DefaultSettings(s.Env)
+	if err != nil {
+		return err
+	}
+	originals, usual, now := setting.Originals(s), setting.Text(defaults), setting.Text(s)
+	maps.DeleteFunc(originals, func(name, _ string) bool {
+		_, known := stored.Flags[name]
+		return known || now[name] != usual[name]
+	})
+	return setting.Apply(originals, s)
+}
+
 // checkUnchanged names each setting that differs from what was stored at a place.
 func checkUnchanged(place string, stored, now logs.Settings) error {
 	var changes []string
 	if stored.Env != now.Env {
 		changes = append(changes, fmt.Sprintf("  --env was %s, now %s", stored.Env, now.Env))
 	} else {
-		// A setting that is newer than the run has its default there.
 		defaults, err := DefaultSettings(now.Env)
 		if err != nil {
 			return err
 		}
-		was := setting.Text(defaults)
+		was, is := setting.Text(defaults), setting.Originals(defaults)
+		maps.Copy(was, is)
 		maps.Copy(was, stored.Flags)
+		maps.Copy(is, now.Flags)
 		names := maps.Clone(was)
-		maps.Copy(names, now.Flags)
+		maps.Copy(names, is)
 		for _, name := range slices.Sorted(maps.Keys(names)) {
-			if was[name] != now.Flags[name] {
-				changes = append(changes, fmt.Sprintf("  --%s was %s, now %s", name, describe(was[name]), describe(now.Flags[name])))
+			if was[name] != is[name] {
+				changes = append(changes, fmt.Sprintf("  --%s was %s, now %s", name, describe(was[name]), describe(is[name])))
 			}
 		}
 	}
@@ -155,7 +172,7 @@ func checkUnchanged(place string, stored, now logs.Settings) error {
 }
 
 func describe(value string) string {
-	if hash, isFile := strings.CutPrefix(value, hashPrefix); isFile {
+	if hash, isFile := strings.CutPrefix(value, setting.HashPrefix); isFile {
 		return fmt.Sprintf("a file with SHA-256 %.12s", hash)
 	}
 	if value == "" {
@@ -163,5 +180,3 @@ func describe(value string) string {
 	}
 	return value
 }
-
-const hashPrefix = "sha256:"

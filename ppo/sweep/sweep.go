@@ -16,11 +16,6 @@ import (
 // BaseWeight is the weight that a sweep trains first.
 const BaseWeight envs.Weight = 0.5
 
-// Weights returns the eleven weights of a whole sweep, in the order of training.
-func Weights() []envs.Weight {
-	return []envs.Weight{0.5, 0.6, 0.7, 0.8, 0.9, 1, 0.4, 0.3, 0.2, 0.1, 0}
-}
-
 // Pareto trains the given weights, or all eleven if none is given, and any that they start from. It returns the
 // run's logs. If ctx is cancelled, it saves and returns an error that wraps the context's.
 //
@@ -41,7 +36,7 @@ func planPareto(settings *Settings, options Options, weights []envs.Weight) ([]*
 		return []*job{{weight: envs.AnyWeight, updates: options.Updates}}, options.validate(nil)
 	}
 	if len(weights) == 0 {
-		weights = Weights()
+		weights = envs.Weights()
 	}
 	if err := options.validate(weights); err != nil {
 		return nil, err
@@ -111,7 +106,7 @@ func trainingOrder(a, b envs.Weight) int {
 // parentOf returns the base or, in a chain, the next whole tenth towards it.
 func parentOf(w envs.Weight, chain bool) envs.Weight {
 	parent := BaseWeight
-	for _, tenth := range Weights() {
+	for _, tenth := range envs.Weights() {
 		between := min(w, BaseWeight) < tenth && tenth < max(w, BaseWeight)
 		if chain && between && math.Abs(float64(tenth-w)) < math.Abs(float64(parent-w)) {
 			parent = tenth

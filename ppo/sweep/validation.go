@@ -2,21 +2,39 @@ package sweep
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/parallel"
 	"github.com/ppotrain/ppotrain/logs"
 	"github.com/ppotrain/ppotrain/ppo"
 	"github.com/ppotrain/ppotrain/validate"
 )
 
+// ValidationInstances draws the instances that a run validates on when it is given no file. The problem must be prepared.
+func (s *Settings) ValidationInstances(problem envs.Problem) (instances []envs.Instance, _ error) {
+	for i := range s.ValidationCount {
+		instance, err := problem.Generate(parallel.ValidationStream.Rand(s.PPO.Seed, 0, i))
+		if errors.Is(err, envs.ErrNoInstances) {
+			return nil, fault.Input(err)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("generating validation instance %d: %w", i, err)
+		}
+		instances = append(instances, instance)
+	}
+	return instances, nil
+}
+
 // judged returns the weights that the policy is validated at.
 func (t *training) judged() []envs.Weight {
 	if t.weight != envs.AnyWeight {
 		return []envs.Weight{t.weight}
 	}
-	weights := slices.Sorted(slices.Values(Weights()))
+	weights := slices.Sorted(slices.Values(envs.Weights()))
 	slices.Reverse(weights)
 	return weights
 }

@@ -18,9 +18,10 @@ import (
 
 type frontFunc = func(context.Context, envs.Instance, *rand.Rand) ([]envs.Solution, error)
 
-// Quick returns the deterministic rules, which take about as long as a few episodes.
-func Quick() []validate.Method {
-	return []validate.Method{
+// Rules returns the deterministic methods, which take about as long as a few episodes: those of every environment,
+// and then the instance's own. The instance may be nil.
+func Rules(instance envs.Instance) []validate.Method {
+	rules := []validate.Method{
 		{Name: "cloud", Front: cloud},
 		{Name: "nearest", Front: nearest},
 		{Name: "cheapest", Front: cheapest},
@@ -31,8 +32,11 @@ func Quick() []validate.Method {
 		{Name: "spt", Front: spt},
 		{Name: "mwkr", Front: mwkr},
 		{Name: "mopnr", Front: mopnr},
-		own("fifo"), own("tiresias"), own("optimus"),
 	}
+	for _, name := range envs.Describe(instance).Rules {
+		rules = append(rules, own(name))
+	}
+	return rules
 }
 
 // Config sets the effort of the methods that search.
@@ -55,28 +59,19 @@ func (c *Config) Flags(flags *flag.FlagSet) {
 	flags.Var(setting.Value(&c.Draws), "draws", "`N` episodes of random, whose best are kept")
 }
 
-// Methods returns every baseline, or an error that names each field that is out of range by its flag.
-func (c *Config) Methods() ([]validate.Method, error) {
-	err := errors.Join(
+// Validate names each field that is out of range by its flag.
+func (c *Config) Validate() error {
+	return errors.Join(
 		setting.Within("population", c.Population, 2, 10_000),
 		setting.Within("generations", c.Generations, 0, 1_000_000),
 		setting.Within("search-seconds", c.Seconds, 0, 1e6),
 		setting.Within("draws", c.Draws, 1, 10_000))
-	if err != nil {
-		return nil, err
-	}
-	return append(Quick(),
-		validate.Method{Name: "random", Front: random(c.Draws)},
-		validate.Method{Name: "ga", Solve: c.ga},
-		validate.Method{Name: "nsga2", Front: c.nsga2}), nil
 }
 
-// Names lists every baseline.
-func Names() (names []string) {
-	config := DefaultConfig()
-	methods, _ := config.Methods() // the defaults are valid
-	for _, m := range methods {
-		names = append(names, m.Name)
-	}
-	return names
+// For returns the [Rules] for an instance, which may be nil, and then the methods that search.
+func (c *Config) For(instance envs.Instance) []validate.Method {
+	return append(Rules(instance),
+		validate.Method{Name: "random", Front: random(c.Draws)},
+		validate.Method{Name: "ga", Solve: c.ga},
+		validate.Method{Name: "nsga2", Front: c.nsga2})
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/envtest/toy"
+	"github.com/ppotrain/ppotrain/envs/pareto"
 	"github.com/ppotrain/ppotrain/envs/placement"
 	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/models"
@@ -21,11 +22,7 @@ var weights = []envs.Weight{1, 0.8, 0.5, 0}
 
 func methods(t *testing.T) []validate.Method {
 	t.Helper()
-	all, err := (&baseline.Config{Population: 60, Generations: 40, Draws: 5}).Methods()
-	if err != nil {
-		t.Fatal(err)
-	}
-	return all
+	return (&baseline.Config{Population: 60, Generations: 40, Draws: 5}).For(nil)
 }
 
 func solve(t *testing.T, method validate.Method, instance envs.Instance, threads int) (validate.Answer, error) {
@@ -53,7 +50,7 @@ func enumerate(instance *placement.Instance, capacity int) map[string]envs.Objec
 	var visit func(task int)
 	visit = func(task int) {
 		if task == len(choices) {
-			all[fmt.Sprint(choices)] = validate.Rounded(assignment.Objectives())
+			all[fmt.Sprint(choices)] = pareto.Rounded(assignment.Objectives())
 			return
 		}
 		for device := range held {
@@ -94,7 +91,7 @@ func TestNoMethodBeatsTheTrueFrontAndTheSearchesReachIt(t *testing.T) {
 		for _, p := range legal {
 			points = append(points, p)
 		}
-		front := validate.NonDominated(points)
+		front := pareto.NonDominated(points)
 		reference := front[0].Plus(front[len(front)-1])
 
 		for _, method := range append(methods(t), validate.PPO(policies, 3)) {
@@ -106,13 +103,13 @@ func TestNoMethodBeatsTheTrueFrontAndTheSearchesReachIt(t *testing.T) {
 			}
 			var found []envs.Objectives
 			for _, s := range answer.Solutions() {
-				p := validate.Rounded(s.Objectives)
-				if want, ok := legal[fmt.Sprint(s.Choices)]; !ok || p != want || slices.ContainsFunc(front, func(best envs.Objectives) bool { return validate.Dominates(p, best) }) {
+				p := pareto.Rounded(s.Objectives)
+				if want, ok := legal[fmt.Sprint(s.Choices)]; !ok || p != want || slices.ContainsFunc(front, func(best envs.Objectives) bool { return pareto.Dominates(p, best) }) {
 					t.Fatalf("capacity %d: %s claims %v for %v, which is illegal or gives %v", capacity, method.Name, p, s.Choices, want)
 				}
 				found = append(found, p)
 			}
-			if ratio := validate.Hypervolume(found, reference) / validate.Hypervolume(front, reference); ratio > 1 || (method.Name == "nsga2" && ratio < 0.995) {
+			if ratio := pareto.Hypervolume(found, reference) / pareto.Hypervolume(front, reference); ratio > 1 || (method.Name == "nsga2" && ratio < 0.995) {
 				t.Errorf("capacity %d: %s has %g of the true hypervolume", capacity, method.Name, ratio)
 			}
 			for _, p := range answer.Points {
@@ -134,7 +131,7 @@ func TestRulesPickTheirDevices(t *testing.T) {
 		"cloud[5 5] nearest[1 0] cheapest[3 2] single[5 5] greedy[4 5] ",
 	} {
 		got := ""
-		for _, method := range slices.DeleteFunc(baseline.Quick(), notForPlacement) {
+		for _, method := range slices.DeleteFunc(baseline.Rules(nil), notForPlacement) {
 			answer, err := solve(t, method, newInstance(t, data, capacity), 1)
 			if err != nil {
 				t.Fatal(err)

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/ppotrain/ppotrain/envs"
-	"github.com/ppotrain/ppotrain/validate"
+	"github.com/ppotrain/ppotrain/envs/pareto"
 )
 
 // selection orders solutions from the fittest down. It may drop some.
@@ -104,7 +104,7 @@ func byRankAndCrowding(all []envs.Solution) (ordered []envs.Solution) {
 // loneliest to the most crowded.
 func rankAndCrowding(points []envs.Objectives) (ordered []int) {
 	room := make([]float64, len(points))
-	for _, layer := range validate.SortFronts(points) {
+	for _, layer := range pareto.SortFronts(points) {
 		fastest, cheapest := layer[0], layer[len(layer)-1]
 		for i := 1; i+1 < len(layer); i++ {
 			before, after := points[layer[i-1]], points[layer[i+1]]

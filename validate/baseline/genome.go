@@ -33,12 +33,20 @@ const surveys = 4
 // newSpace explores an instance. The quick rules' solutions at the given weights become its seeds.
 func newSpace(ctx context.Context, instance envs.Instance, weights []envs.Weight, rng *rand.Rand) (*space, error) {
 	s := &space{rng: rng, began: time.Now()}
+	episode, err := instance.Start(ctx, anyWeight)
+	if err != nil {
+		return nil, err
+	}
+	if _, renumbers := episode.(envs.Renumbering); renumbers {
+		return nil, validate.ErrNotApplicable
+	}
+	s.link(episode.Graph())
 	for range surveys {
 		if err := s.survey(ctx, instance); err != nil {
 			return nil, err
 		}
 	}
-	for _, method := range Quick() {
+	for _, method := range Rules(instance) {
 		answers, err := validate.Evaluation{Instances: []envs.Instance{instance}, Weights: weights, Threads: 1}.Evaluate(ctx, method)
 		if errors.Is(err, validate.ErrNotApplicable) {
 			continue
@@ -66,24 +74,14 @@ func newSpace(ctx context.Context, instance envs.Instance, weights []envs.Weight
 }
 
 func (s *space) survey(ctx context.Context, instance envs.Instance) error {
-	episode, err := instance.Start(ctx, anyWeight)
-	if err != nil {
-		return err
-	}
-	if _, renumbers := episode.(envs.Renumbering); renumbers {
-		return validate.ErrNotApplicable
-	}
-	if s.chains == nil {
-		s.link(episode.Graph())
-	}
-	solution, err := rule{first, func(_ int, node int32, o envs.Options) int {
-		for _, id := range o.IDs {
-			if int(node) < len(s.alleles) && !slices.Contains(s.alleles[node], id) {
-				s.alleles[node] = append(s.alleles[node], id)
+	solution, err := follow(ctx, instance, func(t envs.Turn) (int, error) {
+		for _, id := range t.Options.IDs {
+			if int(t.Node) < len(s.alleles) && !slices.Contains(s.alleles[t.Node], id) {
+				s.alleles[t.Node] = append(s.alleles[t.Node], id)
 			}
 		}
-		return s.rng.IntN(len(o.IDs))
-	}}.play(ctx, episode)
+		return s.rng.IntN(len(t.Options.IDs)), nil
+	})
 	s.seeds = append(s.seeds, solution)
 	return err
 }
@@ -103,17 +101,17 @@ func (s *space) link(g envs.Graph) {
 
 // replay decodes a genome by playing it. A gene that is not on offer is replaced by one that is.
 func replay(ctx context.Context, instance envs.Instance, choices []int32) (envs.Objectives, error) {
-	solution, err := rule{first, func(_ int, node int32, o envs.Options) int {
-		if int(node) >= len(choices) {
-			return 0
+	solution, err := follow(ctx, instance, func(t envs.Turn) (int, error) {
+		if int(t.Node) >= len(choices) {
+			return 0, nil
 		}
-		option := slices.Index(o.IDs, choices[node])
+		option := slices.Index(t.Options.IDs, choices[t.Node])
 		if option < 0 {
-			option = int(max(choices[node], 0)) % len(o.IDs)
-			choices[node] = o.IDs[option]
+			option = int(max(choices[t.Node], 0)) % len(t.Options.IDs)
+			choices[t.Node] = t.Options.IDs[option]
 		}
-		return option
-	}}.solve(ctx, instance)
+		return option, nil
+	})
 	return solution.Objectives, err
 }
 

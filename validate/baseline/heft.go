@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/envs/pareto"
 	"github.com/ppotrain/ppotrain/validate"
 )
 
@@ -103,9 +104,9 @@ func moheft(ctx context.Context, s envs.Schedulable) (front []envs.Solution, err
 		clear(seen)
 		for from, p := range kept {
 			for _, device := range allowed[task] {
-				if _, totals := p.table.Try(task, device); !seen[validate.Rounded(totals)] {
-					seen[validate.Rounded(totals)] = true
-					growths, points = append(growths, growth{from, device}), append(points, validate.Rounded(totals))
+				if _, totals := p.table.Try(task, device); !seen[pareto.Rounded(totals)] {
+					seen[pareto.Rounded(totals)] = true
+					growths, points = append(growths, growth{from, device}), append(points, pareto.Rounded(totals))
 				}
 			}
 		}

@@ -3,51 +3,20 @@ package baseline
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math/rand/v2"
 	"slices"
 
 	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/envs/pareto"
 	"github.com/ppotrain/ppotrain/validate"
 )
-
-// rule makes an episode's choices without a network.
-type rule struct {
-	candidate func(envs.Candidates) int
-	option    func(candidate int, node int32, options envs.Options) int
-}
-
-func first(envs.Candidates) int { return 0 }
-
-func (r rule) play(ctx context.Context, episode envs.Episode) (solution envs.Solution, err error) {
-	for outcome := (envs.Outcome{Reencode: true}); !outcome.Done; {
-		if err := ctx.Err(); err != nil {
-			return solution, err
-		}
-		if outcome.Reencode {
-			episode.Graph()
-		}
-		candidates := episode.Candidates()
-		candidate := r.candidate(candidates)
-		node, options := candidates.Nodes[candidate], episode.Options(candidate)
-		option := r.option(candidate, node, options)
-		solution.Choose(node, options.IDs[option])
-		if outcome, err = episode.Step(ctx, candidate, option); err != nil {
-			return solution, err
-		}
-	}
-	solution.Finish(episode)
-	return solution, nil
-}
 
 // anyWeight starts the episodes of methods that look at no weight.
 const anyWeight envs.Weight = 0.5
 
-func (r rule) solve(ctx context.Context, instance envs.Instance) (envs.Solution, error) {
-	episode, err := instance.Start(ctx, anyWeight)
-	if err != nil {
-		return envs.Solution{}, err
-	}
-	return r.play(ctx, episode)
+func follow(ctx context.Context, instance envs.Instance, rule envs.Rule) (envs.Solution, error) {
+	return envs.Play(ctx, rule.Chooser(), envs.Game{Instance: instance, Weight: anyWeight})
 }
 
 // least returns the first of count indices that no other is less than.
@@ -62,12 +31,8 @@ func least(count int, compare func(i, j int) int) (best int) {
 
 func random(draws int) frontFunc {
 	return func(ctx context.Context, instance envs.Instance, rng *rand.Rand) (all []envs.Solution, err error) {
-		uniform := rule{
-			candidate: func(c envs.Candidates) int { return rng.IntN(len(c.Nodes)) },
-			option:    func(_ int, _ int32, o envs.Options) int { return rng.IntN(len(o.IDs)) },
-		}
 		for range draws {
-			solution, err := uniform.solve(ctx, instance)
+			solution, err := envs.Play(ctx, envs.Chance(), envs.Game{Instance: instance, Weight: anyWeight, Rand: rng})
 			if err != nil {
 				return nil, err
 			}
@@ -77,21 +42,22 @@ func random(draws int) frontFunc {
 	}
 }
 
-// greedy takes the candidates in order, and gives each the option that the environment estimates best.
-func greedy(ctx context.Context, instance envs.Instance, weight envs.Weight, _ *rand.Rand) ([]envs.Solution, error) {
-	episode, err := instance.Start(ctx, weight)
-	if err != nil {
-		return nil, err
-	}
-	estimator, ok := episode.(envs.Estimator)
+// Greedy is the rule that gives each candidate the option that the environment estimates best.
+func Greedy(t envs.Turn) (option int, err error) {
+	estimator, ok := t.Episode.(envs.Estimator)
 	if !ok {
-		return nil, validate.ErrNotApplicable
+		return 0, validate.ErrNotApplicable
 	}
-	solution, err := rule{first, func(candidate int, _ int32, o envs.Options) int {
-		return least(len(o.IDs), func(i, j int) int {
-			return cmp.Compare(estimator.Estimate(candidate, i), estimator.Estimate(candidate, j))
-		})
-	}}.play(ctx, episode)
+	return least(len(t.Options.IDs), func(i, j int) int {
+		return cmp.Compare(estimator.Estimate(t.Candidate, i), estimator.Estimate(t.Candidate, j))
+	}), nil
+}
+
+func greedy(ctx context.Context, instance envs.Instance, weight envs.Weight, _ *rand.Rand) ([]envs.Solution, error) {
+	solution, err := envs.Play(ctx, envs.Rule(Greedy).Chooser(), envs.Game{Instance: instance, Weight: weight})
+	if errors.Is(err, validate.ErrNotApplicable) {
+		err = validate.ErrNotApplicable // at no step in particular
+	}
 	return []envs.Solution{solution}, err
 }
 
@@ -113,11 +79,12 @@ func byDevice(compare func(a, b envs.Device) int) frontFunc {
 			return nil, validate.ErrNotApplicable
 		}
 		devices := platform.Devices()
-		solution, err := rule{first, func(_ int, _ int32, o envs.Options) int {
-			return least(len(o.IDs), func(i, j int) int {
-				return cmp.Or(compare(devices[o.IDs[i]], devices[o.IDs[j]]), int(o.IDs[i]-o.IDs[j]))
-			})
-		}}.solve(ctx, instance)
+		solution, err := follow(ctx, instance, func(t envs.Turn) (int, error) {
+			ids := t.Options.IDs
+			return least(len(ids), func(i, j int) int {
+				return cmp.Or(compare(devices[ids[i]], devices[ids[j]]), int(ids[i]-ids[j]))
+			}), nil
+		})
 		return []envs.Solution{solution}, err
 	}
 }
@@ -155,7 +122,7 @@ func single(_ context.Context, instance envs.Instance, _ *rand.Rand) (front []en
 	if len(results) == 0 {
 		return nil, validate.ErrNotApplicable
 	}
-	for _, result := range validate.NonDominated(results) {
+	for _, result := range pareto.NonDominated(results) {
 		front = append(front, allOn(platform, devices[slices.Index(results, result)], result))
 	}
 	return front, nil

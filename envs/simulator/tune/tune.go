@@ -11,10 +11,10 @@ import (
 	"sync"
 
 	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/envs/pareto"
 	"github.com/ppotrain/ppotrain/envs/simulator"
 	"github.com/ppotrain/ppotrain/internal/parallel"
 	"github.com/ppotrain/ppotrain/internal/setting"
-	"github.com/ppotrain/ppotrain/validate"
 )
 
 // Subject is what is searched. [*simulator.Simulator] is one.
@@ -170,7 +170,7 @@ func (s *search) better(a, b *Trial) bool {
 	case s.subject.Observes():
 		return a.ArchGym > b.ArchGym
 	}
-	return validate.Dominates(a.Objectives, b.Objectives)
+	return pareto.Dominates(a.Objectives, b.Objectives)
 }
 
 func (s *search) checkFirstRuns() error {
@@ -190,7 +190,7 @@ func Front(trials []Trial) (indices []int) {
 			points = append(points, t.Objectives)
 		}
 	}
-	for _, point := range validate.NonDominated(points) {
+	for _, point := range pareto.NonDominated(points) {
 		indices = append(indices, slices.IndexFunc(trials, func(t Trial) bool { return t.Status == simulator.OK && t.Objectives == point }))
 	}
 	return indices

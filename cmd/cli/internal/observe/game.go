@@ -1,7 +1,9 @@
 package observe
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -9,76 +11,90 @@ import (
 	"github.com/ppotrain/ppotrain/envs"
 )
 
-// game is an episode in progress.
+// game is the chooser that asks an agent, for one episode. A step takes two requests, so that only the chosen
+// candidate's options are worked out; a lone candidate's go with it.
 type game struct {
 	*Observer
-	Played
 	id          string
 	encodeEvery int
-	episode     envs.Episode
+	end         *wire.EndRequest
+	next        *wire.StepRequest
+	// The present step's time so far: here, and as the agent counts it.
+	latency time.Duration
+	seconds float64
 }
+
+// errGivenUp ends an episode at [Observer.MaxSteps].
+var errGivenUp = errors.New("the episode was given up")
 
 func sent(o envs.Objectives) *wire.Objectives { return &wire.Objectives{Time: o.Time, Cost: o.Cost} }
 
-// run encodes at the same steps as a local player does.
-func (g *game) run(ctx context.Context, instance envs.Instance) (err error) {
-	if g.episode, err = instance.Start(ctx, g.Played.Weight); err != nil {
-		return err
+func (g *game) run(ctx context.Context, instance envs.Instance, weight envs.Weight) (Played, error) {
+	solution, err := envs.Play(ctx, g, envs.Game{Instance: instance, Weight: weight})
+	if err == nil {
+		g.end.Reward, g.end.Result = g.next.GetReward(), sent(solution.Objectives)
 	}
-	end := &wire.EndRequest{Episode: g.id, Initial: sent(g.episode.Objectives()), Scale: sent(instance.Scale())}
-	outcome := envs.Outcome{Reencode: true}
-	for age := 0; !outcome.Done && (g.MaxSteps == 0 || g.Steps < g.MaxSteps); age, g.Steps = age+1, g.Steps+1 {
-		request := &wire.StepRequest{Episode: g.id, Step: int32(g.Steps), Reward: outcome.Reward}
-		if outcome.Reencode || age == g.encodeEvery {
-			graph := g.episode.Graph()
-			age, request.Graph = 0, &wire.Graph{Features: graph.Features, Edges: make([]int32, 0, 2*len(graph.Edges))}
-			for _, e := range graph.Edges {
-				request.Graph.Edges = append(request.Graph.Edges, e.From, e.To)
-			}
-		}
-		if outcome, err = g.step(ctx, request); err != nil {
-			return err
-		}
+	if err == nil || errors.Is(err, errGivenUp) {
+		_, err = call(ctx, g.Observer, g.agent.End, g.end)
 	}
-	if outcome.Done {
-		g.Finish(g.episode)
-		end.Reward, end.Result = outcome.Reward, sent(g.Objectives)
-	}
-	_, err = call(ctx, g.Observer, g.agent.End, end)
-	return err
+	return Played{Solution: solution, Weight: weight}, err
 }
 
-// step takes two requests, so that only the chosen candidate's options are worked out; a lone candidate's go with it.
-func (g *game) step(ctx context.Context, request *wire.StepRequest) (outcome envs.Outcome, err error) {
-	candidates := g.episode.Candidates()
-	request.Candidates, request.Features, request.State = candidates.Nodes, candidates.Features, candidates.State
-	var options envs.Options
-	if len(candidates.Nodes) == 1 {
-		options = g.episode.Options(0)
-		request.Options = []*wire.Options{{Features: options.Features}}
+func (g *game) Begin(episode envs.Episode, game envs.Game) (int, error) {
+	g.end = &wire.EndRequest{Episode: g.id, Initial: sent(episode.Objectives()), Scale: sent(game.Instance.Scale())}
+	g.next = &wire.StepRequest{Episode: g.id}
+	return g.encodeEvery, nil
+}
+
+func (g *game) See(graph envs.Graph) error {
+	g.next.Graph = &wire.Graph{Features: graph.Features, Edges: make([]int32, 0, 2*len(graph.Edges))}
+	for _, e := range graph.Edges {
+		g.next.Graph.Edges = append(g.next.Graph.Edges, e.From, e.To)
 	}
+	return nil
+}
+
+func (g *game) Candidate(ctx context.Context, c envs.Candidates) (int, error) {
+	if g.next.Candidates, g.next.Features, g.next.State = c.Nodes, c.Features, c.State; len(c.Nodes) == 1 {
+		return 0, nil
+	}
+	action, err := ask(ctx, g, g.agent.Step, g.next)
+	return int(action.GetCandidate()), cmp.Or(err, offered("candidate", action.GetCandidate(), len(c.Nodes)))
+}
+
+func (g *game) Option(ctx context.Context, _ int, o envs.Options) (_ int, err error) {
+	var action *wire.Action
+	if options := (&wire.Options{Features: o.Features}); len(g.next.GetCandidates()) == 1 {
+		g.next.Options = []*wire.Options{options}
+		action, err = ask(ctx, g, g.agent.Step, g.next)
+		err = cmp.Or(err, offered("candidate", action.GetCandidate(), 1))
+	} else {
+		action, err = ask(ctx, g, g.agent.Choose, &wire.ChooseRequest{Episode: g.id, Step: g.next.GetStep(), Options: options})
+	}
+	return int(action.GetOption()), cmp.Or(err, offered("option", action.GetOption(), len(o.IDs)))
+}
+
+func (g *game) Observe(outcome envs.Outcome) error {
+	if g.Stepped != nil {
+		g.Stepped(g.latency, g.seconds)
+	}
+	g.next, g.latency, g.seconds = &wire.StepRequest{Episode: g.id, Step: g.next.GetStep() + 1, Reward: outcome.Reward}, 0, 0
+	if !outcome.Done && int(g.next.GetStep()) == g.MaxSteps {
+		return errGivenUp
+	}
+	return nil
+}
+
+func ask[R wire.StepRequest | wire.ChooseRequest](ctx context.Context, g *game, method func(context.Context, *R) (*wire.Action, error), request *R) (*wire.Action, error) {
 	start := time.Now()
-	action, err := call(ctx, g.Observer, g.agent.Step, request)
-	latency, seconds, candidate := time.Since(start), action.GetSeconds(), int(action.GetCandidate())
-	if err != nil {
-		return outcome, err
+	action, err := call(ctx, g.Observer, method, request)
+	g.latency, g.seconds = g.latency+time.Since(start), g.seconds+action.GetSeconds()
+	return action, err
+}
+
+func offered(what string, index int32, count int) error {
+	if index < 0 || int(index) >= count {
+		return fmt.Errorf("the agent chose %s %d of %d", what, index, count)
 	}
-	if candidate < 0 || candidate >= len(candidates.Nodes) {
-		return outcome, fmt.Errorf("the agent chose candidate %d of %d", candidate, len(candidates.Nodes))
-	}
-	if request.Options == nil {
-		options, start = g.episode.Options(candidate), time.Now()
-		if action, err = call(ctx, g.Observer, g.agent.Choose, &wire.ChooseRequest{Episode: g.id, Step: request.GetStep(), Options: &wire.Options{Features: options.Features}}); err != nil {
-			return outcome, err
-		}
-		latency, seconds = latency+time.Since(start), seconds+action.GetSeconds()
-	}
-	option := int(action.GetOption())
-	if option < 0 || option >= len(options.IDs) {
-		return outcome, fmt.Errorf("the agent chose option %d of %d", option, len(options.IDs))
-	}
-	if g.Choose(candidates.Nodes[candidate], options.IDs[option]); g.Stepped != nil {
-		g.Stepped(latency, seconds)
-	}
-	return g.episode.Step(ctx, candidate, option)
+	return nil
 }

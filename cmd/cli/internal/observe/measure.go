@@ -77,7 +77,7 @@ func (m *Measurer) Measure(ctx context.Context, r *wire.MeasureRequest) (*wire.M
 		if err != nil {
 			return nil, connect.NewError(connect.CodeFailedPrecondition, err)
 		}
-		rates.add(float64(played.Steps) / max(time.Since(began).Seconds(), 1e-9))
+		rates.add(float64(len(played.Steps)) / max(time.Since(began).Seconds(), 1e-9))
 	}
 	response.ObserverSeconds, response.AgentSeconds, response.EpisodeRates = observed.values, answered.values, rates.values
 	return response, nil

@@ -102,7 +102,6 @@ type Source func(*rand.Rand) (envs.Instance, error)
 type Played struct {
 	envs.Solution
 	Weight envs.Weight
-	Steps  int
 }
 
 // Play plays one episode to its end. If the agent loses it, another begins.
@@ -132,7 +131,7 @@ func (o *Observer) play(ctx context.Context, agent *wire.DescribeResponse, sourc
 	defer stop()
 	go o.keepAlive(ctx, begun.GetEpisode(), time.Duration(agent.GetIdleSeconds()/3*float64(time.Second)))
 
-	g := &game{Observer: o, id: begun.GetEpisode(), encodeEvery: int(agent.GetEncodeEvery()), Played: Played{Weight: envs.Weight(begun.GetTimeWeight())}}
+	g := &game{Observer: o, id: begun.GetEpisode(), encodeEvery: int(agent.GetEncodeEvery())}
 	var rng *rand.Rand
 	if begun.GetInstanceSeed() != "" {
 		rng, err = parallel.ParseStream(begun.GetInstanceSeed())
@@ -141,13 +140,14 @@ func (o *Observer) play(ctx context.Context, agent *wire.DescribeResponse, sourc
 	if err == nil {
 		instance, err = source(rng)
 	}
+	var played Played
 	if err == nil {
-		err = g.run(ctx, instance)
+		played, err = g.run(ctx, instance, envs.Weight(begun.GetTimeWeight()))
 	}
 	if err != nil {
 		o.abandon(ctx, g.id)
 	}
-	return g.Played, err
+	return played, err
 }
 
 // abandon frees an episode sooner than the agent would by itself, so a failure does no harm.

@@ -9,8 +9,8 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/envs/pareto"
 	"github.com/ppotrain/ppotrain/internal/chart"
-	"github.com/ppotrain/ppotrain/validate"
 )
 
 // Searches is the picture of some searches of one simulator: the best result so far and, if cost varies, the fronts.
@@ -54,7 +54,7 @@ func (s *Searches) Write(path string) error {
 			points, costs = append(points, run.Objectives), append(costs, run.Cost)
 		}
 		var front plotter.XYs
-		for _, point := range validate.NonDominated(points) {
+		for _, point := range pareto.NonDominated(points) {
 			front = append(front, xy(point))
 		}
 		look.Glyph = draw.GlyphStyle{Color: look.Line.Color, Shape: draw.RingGlyph{}, Radius: vg.Length(2 + i)}

@@ -227,7 +227,7 @@ func TestBatchedObserversGetALocalPlayersChoices(t *testing.T) {
 			o.Weight = new(weight.Time())
 			agent, err := o.Describe(ctx)
 			got, playErr := o.Play(ctx, agent, func(*rand.Rand) (envs.Instance, error) { return instance, nil })
-			want, localErr := ppo.NewPlayer(cmp.Or(own[weight], own[envs.AnyWeight]), 7).Play(ctx, instance, weight, nil)
+			want, localErr := envs.Play(ctx, ppo.NewPlayer(cmp.Or(own[weight], own[envs.AnyWeight]), 7), envs.Game{Instance: instance, Weight: weight})
 			if !reflect.DeepEqual(got.Solution, want) {
 				t.Errorf("instance %d: served %v, and local %v", i, got.Choices, want.Choices)
 			}

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"maps"
-	"slices"
 
 	"connectrpc.com/connect"
 
@@ -16,12 +14,9 @@ import (
 	"github.com/ppotrain/ppotrain/envs/cluster/traces"
 	"github.com/ppotrain/ppotrain/envs/placement"
 	"github.com/ppotrain/ppotrain/envs/workflow"
-	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/logs"
 	"github.com/ppotrain/ppotrain/place"
-	"github.com/ppotrain/ppotrain/ppo/sweep"
-	"github.com/ppotrain/ppotrain/validate"
 )
 
 // Limits on a Solve.
@@ -43,11 +38,7 @@ func (a *Agent) Solve(ctx context.Context, r *wire.SolveRequest) (*wire.SolveRes
 	default:
 		return nil, busy("the agent is solving as many instances as it takes")
 	}
-	solve := a.place
-	if r.GetWorkload() != nil {
-		solve = a.simulate
-	}
-	front, err := solve(ctx, r)
+	front, err := a.solve(ctx, r)
 	if fault.IsInput(err) || errors.Is(err, traces.ErrUnmeasured) || errors.Is(err, sim.ErrTooLong) {
 		return nil, connect.NewError(connect.CodeInvalidArgument, err)
 	}
@@ -86,79 +77,55 @@ func kindOf(r *wire.SolveRequest) string {
 	return cluster.Name
 }
 
-func (a *Agent) place(ctx context.Context, r *wire.SolveRequest) (front []*wire.Schedule, err error) {
+func (a *Agent) solve(ctx context.Context, r *wire.SolveRequest) (front []*wire.Schedule, err error) {
 	o, tasks := place.DefaultOptions(), max(len(r.GetWorkflow().GetTasks()), len(r.GetPlacement().GetWork()), 1)
 	o.Dir, o.Methods, o.Billing, o.Threads = a.subject.Dir, []string{"ppo"}, r.GetWorkflow().GetBilling(), 1
-	o.Episodes, o.Samples = cmp.Or(int(r.GetEpisodes()), min(max(usualWork/tasks, fewestEpisodes), mostEpisodes)), int(r.GetSamples())
+	usual := min(max(usualWork/tasks, fewestEpisodes), mostEpisodes)
+	if jobs := r.GetWorkload().GetJobs(); r.GetWorkload() != nil {
+		tasks, usual = len(jobs), fewestEpisodes
+	}
+	o.Episodes, o.Samples = cmp.Or(int(r.GetEpisodes()), usual), int(r.GetSamples())
 	if r.TimeWeight != nil {
 		o.Weight, o.Episodes = new(envs.Weight(r.GetTimeWeight())), 1
 	}
-	if (o.Episodes+o.Samples)*max(tasks, 100) > maxWork {
-		return nil, failure(connect.CodeResourceExhausted, "%d episodes of %d tasks pass the limit of %d steps, at 100 or more an episode", o.Episodes+o.Samples, tasks, maxWork)
+	if episodes := o.Episodes + o.Samples; episodes*max(tasks, 100) > maxWork {
+		return nil, failure(connect.CodeResourceExhausted,
+			"%d episodes of %d tasks pass the limit of %d steps, at 100 or more an episode", episodes, tasks, maxWork)
 	}
-	var result *place.Result
-	if sent := r.GetPlacement(); sent != nil {
-		var data gen.Placement
-		if data, err = readPlacement(sent); err == nil {
-			result, err = place.Placement(ctx, data, o)
-		}
-	} else {
-		var w *gen.Workflow
-		if w, err = readWorkflow(r.GetWorkflow()); err == nil {
-			result, err = place.Workflow(ctx, w, o)
-		}
-	}
+	result, err := a.place(ctx, r, o)
 	if err != nil {
 		return nil, err
 	}
 	for _, s := range result.Front {
 		schedule := &wire.Schedule{Time: &s.Time, Cost: &s.Cost}
 		for _, t := range s.Tasks {
-			schedule.Tasks = append(schedule.Tasks, &wire.Assignment{Id: t.ID, Device: t.Device, Start: &t.Start, Finish: &t.Finish})
+			schedule.Tasks = append(schedule.Tasks,
+				&wire.Assignment{Id: t.ID, Device: t.Device, Start: &t.Start, Finish: &t.Finish, Gpus: int32(t.GPUs)})
 		}
 		front = append(front, schedule)
 	}
 	return front, nil
 }
 
-// simulate plays one greedy episode at each weight.
-func (a *Agent) simulate(ctx context.Context, r *wire.SolveRequest) (front []*wire.Schedule, err error) {
-	problem := a.subject.Problem.(*cluster.Problem)
-	instance, err := readWorkload(r.GetWorkload(), problem)
-	if err != nil {
-		return nil, err
-	}
-	var weights []envs.Weight
-	if r.TimeWeight != nil {
-		weights = append(weights, envs.Weight(r.GetTimeWeight()))
-	}
-	policies, err := sweep.Policies(logs.Folder(a.subject.Dir), cluster.Name, problem.Shape(), weights...)
-	if err != nil {
-		return nil, fault.Input(err)
-	}
-	if weights == nil {
-		if weights = slices.Sorted(maps.Keys(policies)); weights[0] == envs.AnyWeight {
-			weights = sweep.Weights()
-		}
-	}
-	schedules := map[envs.Objectives]*wire.Schedule{}
-	for _, weight := range weights {
-		result, err := instance.Record(func(recorded envs.Instance) error {
-			_, err := cmp.Or(policies[weight], policies[envs.AnyWeight]).Solve(ctx, recorded, weight, 0, nil)
-			return err
-		})
+// place reads the request's instance, of whichever kind, and solves it.
+func (a *Agent) place(ctx context.Context, r *wire.SolveRequest, o place.Options) (*place.Result, error) {
+	switch {
+	case r.GetPlacement() != nil:
+		data, err := readPlacement(r.GetPlacement())
 		if err != nil {
 			return nil, err
 		}
-		summary := result.Summary()
-		schedule := &wire.Schedule{Time: &summary.Mean, Cost: &summary.GPUHours}
-		for _, s := range result.Timeline {
-			schedule.Tasks = append(schedule.Tasks, &wire.Assignment{Id: result.Jobs[s.Job].Name, Start: &s.Start, Finish: &s.End, Gpus: int32(s.GPUs)})
+		return place.Placement(ctx, data, o)
+	case r.GetWorkflow() != nil:
+		w, err := readWorkflow(r.GetWorkflow())
+		if err != nil {
+			return nil, err
 		}
-		schedules[envs.Objectives{Time: summary.Mean, Cost: summary.GPUHours}] = schedule
+		return place.Workflow(ctx, w, o)
 	}
-	for _, point := range validate.NonDominated(slices.Collect(maps.Keys(schedules))) {
-		front = append(front, schedules[point])
+	instance, err := readWorkload(r.GetWorkload(), a.subject.Problem.(*cluster.Problem))
+	if err != nil {
+		return nil, err
 	}
-	return front, nil
+	return place.Instance(ctx, instance, o)
 }

@@ -1,4 +1,4 @@
-package sweep
+package validate
 
 import (
 	"errors"
@@ -9,31 +9,30 @@ import (
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/logs"
 	"github.com/ppotrain/ppotrain/models"
-	"github.com/ppotrain/ppotrain/validate"
 )
 
 // PolicyOf returns a checkpoint's policy, which reads episodes as it was trained to, if it fits an environment.
-func PolicyOf(checkpoint *models.Checkpoint, env string, shape envs.Shape) (*validate.Policy, error) {
+func PolicyOf(checkpoint *models.Checkpoint, env string, shape envs.Shape) (*Policy, error) {
 	if err := checkpoint.Fits(env, shape); err != nil {
 		return nil, err
 	}
-	trained, err := StoredSettings(logs.Settings{Env: env, Flags: checkpoint.Settings})
+	encodeEvery, err := checkpoint.EncodeEvery()
 	if err != nil {
 		return nil, err
 	}
-	return validate.NewPolicy(checkpoint.Model, trained.PPO.EncodeEvery), nil
+	return NewPolicy(checkpoint.Model, encodeEvery), nil
 }
 
 // Policies loads a run's best checkpoints for the given weights, or all that it has. A conditioned run gives its one
 // policy, for [envs.AnyWeight].
-func Policies(folder logs.Folder, env string, shape envs.Shape, weights ...envs.Weight) (map[envs.Weight]*validate.Policy, error) {
+func Policies(folder logs.Folder, env string, shape envs.Shape, weights ...envs.Weight) (map[envs.Weight]*Policy, error) {
 	if trained := folder.Trained(); len(weights) == 0 || slices.Contains(trained, envs.AnyWeight) {
 		weights = trained
 	}
 	if len(weights) == 0 {
 		return nil, fmt.Errorf("%s has no checkpoint; train it first", folder)
 	}
-	policies := map[envs.Weight]*validate.Policy{}
+	policies := map[envs.Weight]*Policy{}
 	for _, weight := range weights {
 		path := folder.Model(weight.Code())
 		checkpoint, _, err := models.Load(path)

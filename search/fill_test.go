@@ -1,4 +1,4 @@
-package validate_test
+package search_test
 
 import (
 	"math/rand/v2"
@@ -8,13 +8,14 @@ import (
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/envtest/toy"
+	"github.com/ppotrain/ppotrain/envs/pareto"
 	"github.com/ppotrain/ppotrain/models"
 	"github.com/ppotrain/ppotrain/ppo"
-	"github.com/ppotrain/ppotrain/validate"
+	"github.com/ppotrain/ppotrain/search"
 )
 
 // No feature of the toy depends on the weight, so only the conditioning can tell the policy which pace to take.
-func TestAConditionedPolicyFollowsTheWeightAndTracingFillsItsGaps(t *testing.T) {
+func TestAConditionedPolicyFollowsTheWeightAndFillingClosesItsGaps(t *testing.T) {
 	problem, network, config := &toy.Settings{Items: 12, Paces: 2}, models.DefaultConfig(), ppo.DefaultConfig()
 	network.Hidden, network.Layers, network.Conditioned, config.DecayEvery = 16, 2, true, 0
 	model, err := models.New(network, problem.Shape(), rand.New(rand.NewPCG(1, 1)))
@@ -33,9 +34,9 @@ func TestAConditionedPolicyFollowsTheWeightAndTracingFillsItsGaps(t *testing.T) 
 	for rng := rand.New(rand.NewPCG(2, 2)); instance == nil || len(instance.(*toy.Instance).Colours) < 12; {
 		instance, _ = problem.Generate(rng)
 	}
-	trace := func(tracing validate.Tracing) (points []envs.Objectives) {
-		method := tracing.Method(map[envs.Weight]*validate.Policy{envs.AnyWeight: validate.NewPolicy(model, 0)})
-		front, err := method.Front(t.Context(), instance, rand.New(rand.NewPCG(3, 3)))
+	fill := func(filling search.Filling) (points []envs.Objectives) {
+		players := map[envs.Weight]search.Player{envs.AnyWeight: search.Network(model, 0)}
+		front, err := filling.Fill(t.Context(), instance, players, rand.New(rand.NewPCG(3, 3)))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -44,14 +45,14 @@ func TestAConditionedPolicyFollowsTheWeightAndTracingFillsItsGaps(t *testing.T) 
 		}
 		return points
 	}
-	ends, filled := trace(validate.Tracing{Greedy: 2}), trace(validate.Tracing{Greedy: 300, Threads: 3})
+	ends, filled := fill(search.Filling{Greedy: 2}), fill(search.Filling{Greedy: 300, Threads: 3})
 	if len(ends) != 2 || len(filled) != 7 || filled[0] != ends[0] || filled[6] != ends[1] {
 		t.Errorf("the weights 1 and 0 give %v, and filling in gives %v; want two ends, and every mix of the six items that have a choice", ends, filled)
 	}
-	if !slices.Equal(validate.NonDominated(filled), filled) {
+	if !slices.Equal(pareto.NonDominated(filled), filled) {
 		t.Errorf("%v is no front", filled)
 	}
-	if a, b := trace(validate.Tracing{Greedy: 4, Sampled: 9, Threads: 1}), trace(validate.Tracing{Greedy: 4, Sampled: 9, Threads: 4}); !reflect.DeepEqual(a, b) {
+	if a, b := fill(search.Filling{Greedy: 4, Sampled: 9, Threads: 1}), fill(search.Filling{Greedy: 4, Sampled: 9, Threads: 4}); !reflect.DeepEqual(a, b) {
 		t.Errorf("one thread gives %v, and four give %v", a, b)
 	}
 }

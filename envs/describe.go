@@ -1,0 +1,52 @@
+package envs
+
+import (
+	"context"
+)
+
+// Described is implemented by an [Instance] that says how it is best solved, and what its solutions mean.
+type Described interface {
+	Describe() Description
+}
+
+// Description holds an environment's special cases, so that no other package has to. Any field may be left out.
+type Description struct {
+	// Env and Shape say which checkpoints fit the instance, and Builtin names one that is part of the program.
+	Env     string
+	Shape   Shape
+	Builtin string
+	// Rules names the schedulers that [Ruled.Follow] knows. Each becomes a baseline.
+	Rules []string
+	// Heuristics names the baselines that are quick and good enough to be run beside the policy by default.
+	Heuristics []string
+	// TimeOnly says that nothing costs anything, so that a front is one solution.
+	TimeOnly bool
+	// Size is how much work an episode is, in steps on a dozen devices.
+	Size float64
+	// Devices names every device.
+	Devices []string
+	// Timeline says where and when a solution runs each task.
+	Timeline func(ctx context.Context, solution Solution) ([]Assignment, error)
+}
+
+// Assignment is one task's device and time, in seconds from the start.
+type Assignment struct {
+	ID     string  `json:"id"`
+	Device string  `json:"device"`
+	Start  float64 `json:"start"`
+	Finish float64 `json:"finish"`
+	// GPUs is what a cluster's job holds in that time. Such a job has an assignment for each stint.
+	GPUs int `json:"gpus,omitempty"`
+}
+
+// Describe returns an instance's description. One that is [Ruled] and names no rules is asked for fifo, tiresias and
+// optimus.
+func Describe(instance Instance) (d Description) {
+	if described, ok := instance.(Described); ok {
+		d = described.Describe()
+	}
+	if _, ruled := instance.(Ruled); ruled && d.Rules == nil {
+		d.Rules = []string{"fifo", "tiresias", "optimus"}
+	}
+	return d
+}

@@ -1,0 +1,162 @@
+package envs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+)
+
+// Game is what an episode is played from.
+type Game struct {
+	Instance Instance
+	Weight   Weight
+	// Rand is the chooser's source of chance. If it is nil, a network takes its likeliest choices.
+	Rand *rand.Rand
+	// Opening holds steps to repeat before the chooser is asked. Repeating stops at one that is not on offer.
+	Opening []Step
+}
+
+// Chooser makes the choices of one episode at a time. It may be a network, a rule, chance or a remote agent.
+type Chooser interface {
+	// Begin is called first. It returns after how many steps the chooser wants to see the graph again, or 0 for only
+	// when the environment asks.
+	Begin(episode Episode, game Game) (encodeEvery int, err error)
+	// See shows the graph.
+	See(graph Graph) error
+	// Candidate returns an index into the candidates, and Option one into that candidate's options.
+	Candidate(ctx context.Context, candidates Candidates) (int, error)
+	Option(ctx context.Context, candidate int, options Options) (int, error)
+	// Observe tells what a step led to.
+	Observe(outcome Outcome) error
+}
+
+// maxSteps ends an episode that would never end by itself.
+const maxSteps = 1 << 22
+
+// Play plays one episode to its end.
+func Play(ctx context.Context, chooser Chooser, game Game) (solution Solution, err error) {
+	episode, err := game.Instance.Start(ctx, game.Weight)
+	if err != nil {
+		return solution, err
+	}
+	encodeEvery, err := chooser.Begin(episode, game)
+	if err != nil {
+		return solution, err
+	}
+	p := playing{episode: episode, chooser: chooser, opening: game.Opening, solution: Solution{PlayedAt: game.Weight}}
+	outcome := Outcome{Reencode: true}
+	for count, age := 1, 0; !outcome.Done; count, age = count+1, age+1 {
+		if count > maxSteps {
+			return p.solution, fmt.Errorf("the episode passed the limit of %d steps", maxSteps)
+		}
+		if err = ctx.Err(); err == nil && (outcome.Reencode || age == encodeEvery) {
+			age, err = 0, chooser.See(episode.Graph())
+		}
+		if err == nil {
+			outcome, err = p.step(ctx)
+		}
+		if err != nil {
+			return p.solution, fmt.Errorf("step %d: %w", count, err)
+		}
+	}
+	p.solution.Finish(episode)
+	return p.solution, nil
+}
+
+type playing struct {
+	episode  Episode
+	chooser  Chooser
+	opening  []Step // what is left of it
+	solution Solution
+}
+
+func (p *playing) step(ctx context.Context) (outcome Outcome, err error) {
+	candidates := p.episode.Candidates()
+	candidate, option, step := p.repeat(candidates)
+	if option < 0 {
+		if candidate, err = p.chooser.Candidate(ctx, candidates); err != nil {
+			return outcome, err
+		}
+		options := p.episode.Options(candidate)
+		if option, err = p.chooser.Option(ctx, candidate, options); err != nil {
+			return outcome, err
+		}
+		step = Step{Node: candidates.Nodes[candidate], Option: options.IDs[option]}
+	}
+	p.solution.Choose(step.Node, step.Option)
+	p.solution.Steps = append(p.solution.Steps, step)
+	if outcome, err = p.episode.Step(ctx, candidate, option); err != nil {
+		return outcome, err
+	}
+	return outcome, p.chooser.Observe(outcome)
+}
+
+// repeat finds the opening's next step among those on offer. The option is -1 once the opening is over.
+func (p *playing) repeat(candidates Candidates) (candidate, option int, step Step) {
+	opening := p.opening
+	if p.opening, option = nil, -1; len(opening) == 0 {
+		return candidate, option, step
+	}
+	if candidate = slices.Index(candidates.Nodes, opening[0].Node); candidate >= 0 {
+		if option = slices.Index(p.episode.Options(candidate).IDs, opening[0].Option); option >= 0 {
+			p.opening = opening[1:]
+		}
+	}
+	return candidate, option, opening[0]
+}
+
+// Turn is the choice of an option, as a [Rule] sees it.
+type Turn struct {
+	Episode   Episode
+	Candidate int
+	Node      int32
+	Options   Options
+}
+
+// Rule chooses without a network. It takes the candidates in order, and returns an index into each one's options.
+type Rule func(Turn) (option int, err error)
+
+// Chooser returns a chooser that follows the rule.
+func (r Rule) Chooser() Chooser { return &ruling{rule: r} }
+
+// Chance returns a chooser that draws candidates and options evenly, with the game's Rand.
+func Chance() Chooser { return new(ruling) }
+
+type ruling struct {
+	rule Rule // nil for chance
+	rng  *rand.Rand
+	turn Turn
+}
+
+func (r *ruling) Begin(episode Episode, game Game) (int, error) {
+	if r.turn.Episode, r.rng = episode, game.Rand; r.rule == nil && r.rng == nil {
+		return 0, errors.New("random choices need a game with a Rand")
+	}
+	return 0, nil
+}
+
+func (*ruling) See(Graph) error       { return nil }
+func (*ruling) Observe(Outcome) error { return nil }
+
+func (r *ruling) Candidate(_ context.Context, candidates Candidates) (candidate int, _ error) {
+	if r.rule == nil {
+		candidate = r.rng.IntN(len(candidates.Nodes))
+	}
+	r.turn.Candidate, r.turn.Node = candidate, candidates.Nodes[candidate]
+	return candidate, nil
+}
+
+func (r *ruling) Option(_ context.Context, _ int, options Options) (int, error) {
+	if r.turn.Options = options; r.rule == nil {
+		return r.rng.IntN(len(options.IDs)), nil
+	}
+	return r.rule(r.turn)
+}
+
+// Replay plays a solution's steps again, and fails if they do not make a whole episode.
+func Replay(ctx context.Context, instance Instance, solution Solution) (Solution, error) {
+	none := Rule(func(Turn) (int, error) { return 0, errors.New("the solution has no such step") })
+	return Play(ctx, none.Chooser(), Game{Instance: instance, Weight: solution.PlayedAt, Opening: solution.Path()})
+}

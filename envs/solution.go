@@ -1,0 +1,48 @@
+package envs
+
+// Solution is the result of an episode.
+type Solution struct {
+	Objectives
+	// Choices holds, for each node, the ID of the option last taken for it, or -1.
+	Choices []int32
+	// Order holds the node of each step. It may be nil for an instance that is not [Schedulable].
+	Order []int32
+	// Steps and PlayedAt are the episode behind it, if [Play] made it.
+	Steps    []Step
+	PlayedAt Weight
+}
+
+// Step is one decision: a node, and the ID of the option that was taken for it.
+type Step struct{ Node, Option int32 }
+
+// Path returns the steps that lead to the solution. For one that was not played, it takes the nodes in Order, or else
+// by their indices.
+func (s *Solution) Path() []Step {
+	if s.Steps != nil {
+		return s.Steps
+	}
+	steps := make([]Step, len(s.Choices))
+	for i := range steps {
+		if steps[i].Node = int32(i); len(s.Order) == len(steps) {
+			steps[i].Node = s.Order[i]
+		}
+		steps[i].Option = s.Choices[steps[i].Node]
+	}
+	return steps
+}
+
+// Choose records the option taken for a node.
+func (s *Solution) Choose(node, id int32) {
+	for len(s.Choices) <= int(node) {
+		s.Choices = append(s.Choices, -1)
+	}
+	s.Choices[node], s.Order = id, append(s.Order, node)
+}
+
+// Finish records the result of an episode that is done.
+func (s *Solution) Finish(episode Episode) {
+	if own, ok := episode.(Renumbering); ok {
+		s.Choices, s.Order = own.Choices(), nil
+	}
+	s.Objectives = episode.Objectives()
+}

@@ -1,0 +1,40 @@
+package workflow
+
+import (
+	"context"
+
+	"github.com/ppotrain/ppotrain/envs"
+)
+
+// maxMOHEFT bounds the tasks for which MOHEFT is a default, since its time grows with their square.
+const maxMOHEFT = 20_000
+
+// Describe implements [envs.Described].
+func (in *Instance) Describe() envs.Description {
+	const usualDevices = 12
+	d := envs.Description{
+		Env: Name, Shape: new(problem).Shape(), Builtin: "workflow", Heuristics: []string{"heft", "single"},
+		Size: float64(in.Tasks()) * max(float64(len(in.devices))/usualDevices, 1), Timeline: in.timeline,
+	}
+	if in.shop {
+		d.Builtin, d.Heuristics, d.TimeOnly = "jobshop", []string{"heft", "spt", "mwkr", "mopnr"}, true
+	} else if in.Tasks() <= maxMOHEFT {
+		d.Heuristics = append(d.Heuristics, "moheft")
+	}
+	for _, device := range in.data.Devices {
+		d.Devices = append(d.Devices, device.Name)
+	}
+	return d
+}
+
+func (in *Instance) timeline(_ context.Context, solution envs.Solution) ([]envs.Assignment, error) {
+	table, tasks := in.newTimetable(), make([]envs.Assignment, in.Tasks())
+	for _, task := range solution.Order {
+		device := solution.Choices[task]
+		slot := table.Place(task, device)
+		tasks[task] = envs.Assignment{
+			ID: in.data.Tasks[task].ID, Device: in.data.Devices[device].Name, Start: slot.Start, Finish: slot.Finish,
+		}
+	}
+	return tasks, nil
+}

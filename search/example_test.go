@@ -1,0 +1,37 @@
+package search_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"math/rand/v2"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/envs/placement"
+	"github.com/ppotrain/ppotrain/gen"
+	"github.com/ppotrain/ppotrain/search"
+	"github.com/ppotrain/ppotrain/validate/baseline"
+)
+
+// The greedy rule fills in the front of a small placement problem.
+func ExampleFilling() {
+	generator, rng := gen.DefaultPlacementGenerator(), rand.New(rand.NewPCG(1, 2))
+	generator.Jobs, generator.Devices = 3, 4
+	instance, err := placement.NewInstance(generator.Generate(rng), 0)
+	if err != nil {
+		log.Fatal(err)
+	}
+	players := map[envs.Weight]search.Player{envs.AnyWeight: search.With(envs.Rule(baseline.Greedy).Chooser)}
+	front, err := search.Filling{Greedy: 100}.Fill(context.Background(), instance, players, rng)
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, solution := range front {
+		fmt.Println(solution.Objectives, solution.Choices)
+	}
+	// Output:
+	// {21 180} [0 0 0 0 0 0 0 0 0]
+	// {40 123} [2 2 2 0 0 0 0 0 0]
+	// {59 66} [2 2 2 2 2 2 0 0 0]
+	// {78 9} [2 2 2 2 2 2 2 2 2]
+}
