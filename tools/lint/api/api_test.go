@@ -35,7 +35,7 @@ func TestOnlyIncompatibleChangesAreReported(t *testing.T) {
 		generic = "type List[T any] struct{ Items []T }; func (List[T]) First() (t T) { return }; "
 		rest    = users + chooser + generic
 	)
-	edit := func(text, from, to string) string { return strings.ReplaceAll(text, from, to) }
+	edit := strings.ReplaceAll
 	released := module(t, task+rest, "", "func Hidden() {}")
 	for _, c := range []struct{ name, a, b, c, want string }{
 		{name: "additions", a: edit(task, "Work int", "Work, Cores int") + rest + "func New() {}"},

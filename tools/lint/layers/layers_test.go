@@ -99,8 +99,11 @@ func TestImportsPointDown(t *testing.T) {
 func TestNothingUsesADeprecatedName(t *testing.T) {
 	const mode = packages.NeedName | packages.NeedSyntax | packages.NeedTypes | packages.NeedTypesInfo
 	loaded, err := packages.Load(&packages.Config{Mode: mode, Dir: root, Tests: true}, module+"...")
-	if err != nil || packages.PrintErrors(loaded) > 0 || len(loaded) == 0 {
-		t.Fatalf("the project does not load: %v", err)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if packages.PrintErrors(loaded) > 0 || len(loaded) == 0 {
+		t.Fatal("the project and its tests must compile")
 	}
 	var uses []string
 	for _, p := range loaded {
