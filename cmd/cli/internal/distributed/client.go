@@ -12,7 +12,6 @@ import (
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/temporal"
 
-	"github.com/ppotrain/ppotrain/internal/atomicfile"
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/fence"
 )
@@ -67,8 +66,7 @@ func (s *session) attach(ctx context.Context) error {
 }
 
 func (s *session) start(ctx context.Context, p *plan, j job) error {
-	p.Version = planVersion
-	if err := atomicfile.WriteJSON(j.Term.Path(planFile), p); err != nil {
+	if err := p.write(j.Term); err != nil {
 		return err
 	}
 	j.Count, j.Heartbeat = p.count(), s.Heartbeat

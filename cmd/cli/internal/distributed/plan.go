@@ -8,6 +8,7 @@ import (
 	"os"
 
 	"github.com/ppotrain/ppotrain/cmd/cli/internal/grid"
+	"github.com/ppotrain/ppotrain/internal/atomicfile"
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/fence"
 )
@@ -39,6 +40,11 @@ func (p *plan) label(unit int) string {
 		return p.Grid.Label(unit)
 	}
 	return "weight " + p.Sweep.Steps[unit].Code
+}
+
+func (p *plan) write(term fence.Term) error {
+	p.Version = planVersion
+	return atomicfile.WriteJSON(term.Path(planFile), p)
 }
 
 func readPlan(term fence.Term) (*plan, error) {
