@@ -27,6 +27,8 @@ type Description struct {
 	Devices []string
 	// Timeline says where and when a solution runs each task.
 	Timeline func(ctx context.Context, solution Solution) ([]Assignment, error)
+	// Walker returns a new walker, whose moves make search quick.
+	Walker func() Walker
 }
 
 // Assignment is one task's device and time, in seconds from the start.
