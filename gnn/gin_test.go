@@ -19,7 +19,8 @@ func TestNeighboursAndGraphsArePooledEachInTheirOwnWay(t *testing.T) {
 		joined, graph := make([]float32, 3*directions), make([]float32, 1)
 		batch.messages.apply(joined, x, 1)
 		(&Pool{Batch: batch, Width: 1}).Forward(graph, x)
-		if !slices.Equal(joined, []float32{0, 9, 0, 9, c.predecessors, 0}) || math.Abs(float64(graph[0]-c.graph)) > 1e-5 {
+		if !slices.Equal(joined, []float32{0, 9, 0, 9, c.predecessors, 0}) ||
+			math.Abs(float64(graph[0]-c.graph)) > 1e-5 {
 			t.Errorf("%+v: the neighbours give %v, and the graph %v", c, joined, graph)
 		}
 	}

@@ -6,7 +6,10 @@ import (
 )
 
 func TestAdamMatchesAWorkedExample(t *testing.T) {
-	config := Config{LearningRate: 0.1, DecayFactor: 0.5, DecayEvery: 2, MaxGradNorm: 1, Beta1: 0.5, Beta2: 0.5, Epsilon: 1e-12}
+	config := Config{
+		LearningRate: 0.1, DecayFactor: 0.5, DecayEvery: 2,
+		MaxGradNorm: 1, Beta1: 0.5, Beta2: 0.5, Epsilon: 1e-12,
+	}
 	o, params := Optimizer{Mean: make([]float32, 2), Variance: make([]float32, 2)}, []float32{1, 1}
 	// The first step is the rate against the sign, with the gradient clipped to (0.6, -0.8). In the second the
 	// rate has halved, and the unbiased moments are (0.2, -0.8/3) and (0.12, 0.64/3): a step of 0.05/√3.

@@ -84,3 +84,28 @@ func TestSortFrontsPeelsLikeBruteForce(t *testing.T) {
 		}
 	})
 }
+
+func TestRoundingHidesOnlyTheOrderOfASum(t *testing.T) {
+	a, b, c := 0.1, 0.2, 0.3
+	one, other := point(a+b+c, 1), point(c+b+a, 1)
+	if one == other || pareto.Rounded(one) != pareto.Rounded(other) {
+		t.Errorf("%v and %v should differ until they are rounded", one, other)
+	}
+	if pareto.Rounded(point(1, 1)) == pareto.Rounded(point(1, 1+1e-9)) {
+		t.Error("a difference in the tenth digit was lost")
+	}
+}
+
+func TestSolutionsKeepsTheFirstOfEqualOnes(t *testing.T) {
+	var all []envs.Solution
+	for i, p := range []envs.Objectives{point(2, 1), point(1, 5), point(2, 1), point(3, 1), point(1, 5)} {
+		all = append(all, envs.Solution{Objectives: p, Choices: []int32{int32(i)}})
+	}
+	var kept []int32
+	for _, s := range pareto.Solutions(all) {
+		kept = append(kept, s.Choices...)
+	}
+	if !slices.Equal(kept, []int32{1, 0}) {
+		t.Errorf("kept the solutions %v", kept)
+	}
+}
