@@ -14,8 +14,8 @@ import (
 // change puts a row of the candidate actor at a position in the list of candidates.
 type change struct{ position, row int32 }
 
-// shortlist scores a player's candidates. A node's score holds until its features or the encoding change.
-type shortlist struct {
+// scoreCache scores a player's candidates. A node's score holds until its features or the encoding change.
+type scoreCache struct {
 	width int
 	// By node:
 	rows     []int32 // -1 if it has no score
@@ -32,7 +32,7 @@ type shortlist struct {
 }
 
 // reset forgets every score, for a new encoding.
-func (s *shortlist) reset(nodes int) {
+func (s *scoreCache) reset(nodes int) {
 	s.rows, s.scores = kernel.Resize(s.rows, nodes), kernel.Resize(s.scores, nodes)
 	s.features = kernel.Resize(s.features, nodes*s.width)
 	for node := range s.rows {
@@ -42,7 +42,7 @@ func (s *shortlist) reset(nodes int) {
 }
 
 // score returns the candidates' logits. New rows are numbered from firstRow.
-func (s *shortlist) score(scorer *models.Scorer, c envs.Candidates, firstRow int) []float32 {
+func (s *scoreCache) score(scorer *models.Scorer, c envs.Candidates, firstRow int) []float32 {
 	s.fresh.Reset()
 	s.findChanges(c)
 	for i, changed := range s.changes {
@@ -69,7 +69,7 @@ func (s *shortlist) score(scorer *models.Scorer, c envs.Candidates, firstRow int
 }
 
 // findChanges lists the positions that are not as they were at the latest step, and brings those up to date.
-func (s *shortlist) findChanges(c envs.Candidates) {
+func (s *scoreCache) findChanges(c envs.Candidates) {
 	count, width, last := len(c.Nodes), s.width, &s.last
 	shared := min(count, len(last.Nodes))
 	s.changes, last.Nodes, last.Features = s.changes[:0], extend(last.Nodes, count), extend(last.Features, count*width)

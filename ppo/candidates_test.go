@@ -19,7 +19,7 @@ func TestFollowingChangesEqualsTakingEveryCandidate(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	graph, scorer, list := envs.Graph{Nodes: nodes}, model.NewScorer(), shortlist{width: width}
+	graph, scorer, list := envs.Graph{Nodes: nodes}, model.NewScorer(), scoreCache{width: width}
 	var order []int32
 	for node := range int32(nodes) {
 		order, graph.Features = append(order, node), append(graph.Features, rng.Float32())

@@ -35,7 +35,7 @@ type Player struct {
 	offered envs.Candidates
 	taken   step
 
-	shortlist     shortlist
+	scoreCache    scoreCache
 	rows          [actors]gnn.Rows
 	logits, probs []float32
 	widened       []float32
@@ -44,7 +44,7 @@ type Player struct {
 // NewPlayer returns a player that reads the model's parameters in place. encodeEvery is as in [Config], and
 // should be what the model was trained with.
 func NewPlayer(model *models.Model, encodeEvery int) *Player {
-	return &Player{shape: model.Shape, model: model, scorer: model.NewScorer(), encodeEvery: encodeEvery, shortlist: shortlist{width: model.Shape.Candidate}}
+	return &Player{shape: model.Shape, model: model, scorer: model.NewScorer(), encodeEvery: encodeEvery, scoreCache: scoreCache{width: model.Shape.Candidate}}
 }
 
 // Begin implements [envs.Chooser].
@@ -64,7 +64,7 @@ func (p *Player) See(g envs.Graph) error {
 	p.judge()
 	p.scorer.Encode(g)
 	p.nodes = g.Nodes
-	p.shortlist.reset(g.Nodes)
+	p.scoreCache.reset(g.Nodes)
 	if t := p.record; t != nil {
 		t.encodings = append(t.encodings, encoding{graph: t.graphs.add(g), steps: span{len(t.steps), len(t.steps)}})
 	}
@@ -93,10 +93,10 @@ func (p *Player) Option(_ context.Context, _ int, options envs.Options) (int, er
 	}
 	if t := p.record; t != nil {
 		taken.decisions[optionActor] = chosen
-		taken.row, taken.firstOption = p.shortlist.rows[taken.node], len(t.options)/p.shape.Option
-		taken.changes = span{len(t.changes), len(t.changes) + len(p.shortlist.changes)}
-		t.changes = append(t.changes, p.shortlist.changes...)
-		t.candidates.Append(p.shortlist.fresh, 0)
+		taken.row, taken.firstOption = p.scoreCache.rows[taken.node], len(t.options)/p.shape.Option
+		taken.changes = span{len(t.changes), len(t.changes) + len(p.scoreCache.changes)}
+		t.changes = append(t.changes, p.scoreCache.changes...)
+		t.candidates.Append(p.scoreCache.fresh, 0)
 		t.options, t.states = append(t.options, options.Features...), append(t.states, p.offered.State...)
 	}
 	return chosen.action, nil
@@ -124,7 +124,7 @@ func (p *Player) scoreCandidates(c envs.Candidates) []float32 {
 	if p.record != nil {
 		firstRow = p.record.candidates.Len()
 	}
-	return p.shortlist.score(p.scorer, c, firstRow)
+	return p.scoreCache.score(p.scorer, c, firstRow)
 }
 
 func (p *Player) scoreOptions(node int32, o envs.Options) []float32 {
