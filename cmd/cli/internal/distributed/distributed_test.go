@@ -50,7 +50,7 @@ func handOver(t *testing.T, settings *sweep.Settings, options sweep.Options, wei
 	must(t, sweep.Delegate(t.Context(), settings, options, weights, func(steps []sweep.Step) (err error) {
 		planned.Steps = steps
 		term, err = fence.Begin(options.Dir)
-		return errors.Join(err, atomicfile.WriteJSON(term.Path(planFile), plan{Version: planVersion, Sweep: planned}))
+		return errors.Join(err, (&plan{Sweep: planned}).write(term))
 	}))
 	p, err = readPlan(term)
 	must(t, err)
