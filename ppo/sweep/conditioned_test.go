@@ -26,7 +26,7 @@ func TestAConditionedRunResumesAndLogsItsBestCheckpointAtEveryWeight(t *testing.
 
 	r, err := newRun(t.Context(), s, o)
 	must(t, err)
-	policies, err := Policies(run.Folder, s.Env, r.problem.Shape())
+	policies, err := validate.Policies(run.Folder, s.Env, r.problem.Shape())
 	must(t, err)
 	for _, point := range run.Front {
 		weight, _ := envs.ParseCode(point.Code)
