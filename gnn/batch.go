@@ -101,8 +101,7 @@ func (b *Batch) Add(nodes int, edges []envs.Edge) {
 		b.messages.add(directions*(first+e.From)+successors, first+e.To, 1)
 	}
 	if b.Neighbours == Average {
-		b.degree = kernel.Resize(b.degree, directions*nodes)
-		clear(b.degree)
+		b.degree = append(b.degree[:0], make([]float32, directions*nodes)...)
 		for _, row := range b.messages.to[start:] {
 			b.degree[row-directions*first]++
 		}

@@ -96,7 +96,6 @@ func (p *Pool) Forward(out []float32, in ...[]float32) {
 
 // Backward implements [Block].
 func (p *Pool) Backward(dIn [][]float32, dOut, _ []float32, _ ...[]float32) {
-	dNodes := dIn[0][:p.Batch.Nodes()*p.Width]
-	clear(dNodes)
-	p.Batch.members.addTransposed(dNodes, dOut, p.Width)
+	clear(dIn[0][:p.Batch.Nodes()*p.Width])
+	p.Batch.members.addTransposed(dIn[0], dOut, p.Width)
 }

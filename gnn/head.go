@@ -170,11 +170,9 @@ func (h *Head) activate(a activations, owners []int32, features []float32) {
 func (h *Head) Backward(dIn [][]float32, dOut, _ []float32, in ...[]float32) {
 	clear(dIn[0])
 	d, graphs, nodes := h.split(cursor{flat: dIn[0]}), h.Batch.Graphs(), h.Batch.Nodes()
-	h.dGraphContext = kernel.Resize(h.dGraphContext, graphs*h.Width)
-	clear(h.dGraphContext)
+	h.dGraphContext = append(h.dGraphContext[:0], make([]float32, graphs*h.Width)...)
 	if h.PerNode {
-		h.dNodeContext = kernel.Resize(h.dNodeContext, nodes*h.Width)
-		clear(h.dNodeContext)
+		h.dNodeContext = append(h.dNodeContext[:0], make([]float32, nodes*h.Width)...)
 		h.backwardRows(&d, h.dNodeContext, dOut)
 		d.node.accumulate(in[2], h.dNodeContext, nodes)
 		h.params.node.transposed(&h.scratch).forward(dIn[2], h.dNodeContext, nodes, false)

@@ -90,8 +90,7 @@ func (t *Trainer) gradient(ctx context.Context, minibatch []segment) ([]float32,
 	shares := divide(microbatches(minibatch), maxPartialSums)
 	err := parallel.Each(ctx, len(t.workers), len(shares), func(ctx context.Context, worker, share int) error {
 		w, sum := t.workers[worker], &t.sums[share]
-		sum.grad, sum.terms = kernel.Resize(sum.grad, len(t.model.Params)), terms{}
-		clear(sum.grad)
+		*sum = partialSum{grad: append(sum.grad[:0], make([]float32, len(t.model.Params))...)}
 		w.loss.scale = 1 / float32(steps)
 		for _, microbatch := range shares[share] {
 			if err := ctx.Err(); err != nil {

@@ -36,13 +36,12 @@ func (l *lossBlock) Forward(out []float32, in ...[]float32) {
 	for i, s := range l.steps {
 		candidate, option := &s.decisions[candidateActor], &s.decisions[optionActor]
 		cache.advance(changes[:s.changed], candidate.choices)
-		l.dLogits, l.probs = kernel.Resize(l.dLogits, candidate.choices), kernel.Resize(l.probs, candidate.choices)
-		l.terms.add(actorLoss(l.dLogits, l.probs, cache.logits, candidate, l.config, l.scale))
+		m, n := candidate.choices, option.choices
+		l.dLogits, l.probs = kernel.Resize(l.dLogits, m), kernel.Resize(l.probs, max(m, n))
+		l.terms.add(actorLoss(l.dLogits, l.probs[:m], cache.logits, candidate, l.config, l.scale))
 		kernel.Add(cache.dLogits, l.dLogits)
 
-		n := option.choices
-		l.probs = kernel.Resize(l.probs, n)
-		l.terms.add(actorLoss(dOptions[:n], l.probs, options[:n], option, l.config, l.scale))
+		l.terms.add(actorLoss(dOptions[:n], l.probs[:n], options[:n], option, l.config, l.scale))
 		changes, options, dOptions = changes[s.changed:], options[n:], dOptions[n:]
 
 		for _, critic := range [...]models.Head{models.CandidateCritic, models.OptionCritic} {
