@@ -30,11 +30,6 @@ type FeatureNames struct {
 	State     []string `json:"state"`
 }
 
-// Shape counts the names.
-func (n FeatureNames) Shape() Shape {
-	return Shape{Node: len(n.Node), Candidate: len(n.Candidate), Option: len(n.Option), State: len(n.State)}
-}
-
 // Fact is one item of a description. People see Label and Text, and scripts get Key and Value in a JSON object.
 // An empty Label or Key leaves the fact out of that form.
 type Fact struct {

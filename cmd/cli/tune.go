@@ -37,7 +37,8 @@ func (o *tuneOptions) Flags(flags *flag.FlagSet) {
 }
 
 func tuneCommand() *cli.Command {
-	options := &tuneOptions{config: tune.DefaultConfig(), methods: []string{"ppo"}, out: filepath.Join(runsFolder, "tune.csv"), plot: plotFlag{wanted: true}}
+	options := &tuneOptions{config: tune.DefaultConfig(), methods: []string{"ppo"}, plot: plotFlag{wanted: true}}
+	options.out = filepath.Join(runsFolder, "tune.csv")
 	return command(anyNumber, &cli.Command{
 		Name:  "tune",
 		Usage: "search a command-line simulator's configurations for the front of time and cost",
@@ -53,19 +54,19 @@ func (o *tuneOptions) tune(c *cli.Context) error {
 	if err != nil {
 		return fault.Input(err)
 	}
-	report := &tuneReport{subject: subject}
+	report, budget := &tuneReport{subject: subject}, min(float64(o.config.Budget), subject.Space().Size())
 	for _, method := range o.methods {
 		done := 0
 		o.config.Ran = func(t tune.Trial) {
 			done++
-			notef("%s: run %d/%.0f: %s", method, done, min(float64(o.config.Budget), subject.Space().Size()), describeTrial(t))
+			notef("%s: run %d/%.0f: %s", method, done, budget, describeTrial(t))
 		}
 		var trials []tune.Trial
 		trials, err = tune.Search(c.Context, subject, method, o.config)
 		if report.add(method, trials); err != nil {
 			break
 		}
-		if float64(len(trials)) < min(float64(o.config.Budget), subject.Space().Size()) {
+		if float64(len(trials)) < budget {
 			notef("%s: stopped at the cap on steps; raise --max-steps to use the whole budget", method)
 		}
 	}

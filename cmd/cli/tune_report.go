@@ -82,7 +82,8 @@ func (r *tuneReport) print(w io.Writer, best []int) error {
 	rows := [][]string{slices.Concat([]string{"folder", "time", "cost"}, knobNames(space), []string{"method"})}
 	for n, i := range best {
 		t := r.trials[i]
-		rows = append(rows, slices.Concat([]string{strconv.Itoa(n + 1), exact(t.Time), exact(t.Cost)}, space.Values(t.Point), []string{r.methods[i]}))
+		cells := []string{strconv.Itoa(n + 1), exact(t.Time), exact(t.Cost)}
+		rows = append(rows, slices.Concat(cells, space.Values(t.Point), []string{r.methods[i]}))
 	}
 	if err := printTable(w, rows); err != nil {
 		return err
@@ -105,7 +106,8 @@ func (r *tuneReport) print(w io.Writer, best []int) error {
 			fastest := slices.MinFunc(s.Successes, func(a, b pictures.Success) int { return cmp.Compare(a.Time, b.Time) })
 			least, at = exact(fastest.Time), strconv.Itoa(fastest.Run)
 		}
-		rows = append(rows, []string{s.Method, strconv.Itoa(s.Runs), strconv.Itoa(cached), strconv.Itoa(s.Runs - len(s.Successes)), least, at})
+		failed := strconv.Itoa(s.Runs - len(s.Successes))
+		rows = append(rows, []string{s.Method, strconv.Itoa(s.Runs), strconv.Itoa(cached), failed, least, at})
 	}
 	return printTable(w, rows)
 }

@@ -33,7 +33,8 @@ func (s *spec) applyAstra() error {
 	if s.file(systemFile) != nil || s.file(networkFile) != nil || s.file(workloadFile) != nil {
 		return errors.New("with ASTRA-sim, name its inputs under system, network and workload, and not under files")
 	}
-	s.files = append(s.files, fileSpec{systemFile, []string{a.system}}, fileSpec{networkFile, a.networks}, fileSpec{workloadFile, a.workloads})
+	s.files = append(s.files, fileSpec{systemFile, []string{a.system}},
+		fileSpec{networkFile, a.networks}, fileSpec{workloadFile, a.workloads})
 	s.time, s.cost = cmp.Or(s.time, "CommsTime"), cmp.Or(s.cost, "Cost")
 
 	// The spec's command holds further arguments, which replace those of the same name.
@@ -42,14 +43,17 @@ func (s *spec) applyAstra() error {
 		return slices.ContainsFunc(s.command, func(given string) bool { return strings.HasPrefix(given+"=", name+"=") })
 	})
 	s.command = slices.Concat([]string{
-		a.binary, "--network-configuration=" + networkFile, "--system-configuration=" + systemFile, "--workload-configuration=" + workloadFile,
+		a.binary, "--network-configuration=" + networkFile, "--system-configuration=" + systemFile,
+		"--workload-configuration=" + workloadFile,
 		"--path=./", "--run-name=" + astra.RunName,
 	}, arguments, s.command)
 
 	if len(s.knobs) == 0 {
 		for _, k := range [][2]string{
-			{"preferred-dataset-splits", "2 4 8 16 32"}, {"active-chunks-per-dimension", "1 2 4 8 16 32"}, {"scheduling-policy", "FIFO LIFO"},
-			{"collective-optimization", "baseline localBWAware"}, {"intra-dimension-scheduling", "FIFO SCF"}, {"inter-dimension-scheduling", "baseline themis"},
+			{"preferred-dataset-splits", "2 4 8 16 32"}, {"active-chunks-per-dimension", "1 2 4 8 16 32"},
+			{"scheduling-policy", "FIFO LIFO"},
+			{"collective-optimization", "baseline localBWAware"}, {"intra-dimension-scheduling", "FIFO SCF"},
+			{"inter-dimension-scheduling", "baseline themis"},
 		} {
 			s.knobs = append(s.knobs, knobSpec{Knob: Knob{k[0], strings.Fields(k[1])}, keys: []string{k[0]}})
 		}

@@ -100,13 +100,15 @@ func (s *Simulator) execute(ctx context.Context, dir string, point Point, files 
 		return nil, err
 	}
 	start := time.Now()
-	outcome, err := process.Invocation{Dir: dir, Limit: s.spec.limit, Program: s.program, Args: s.arguments(point, s.spec.dir, dir)}.Run(ctx)
+	args := s.arguments(point, s.spec.dir, dir)
+	outcome, err := process.Invocation{Dir: dir, Limit: s.spec.limit, Program: s.program, Args: args}.Run(ctx)
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("running %s: %w", s.program, err), os.RemoveAll(dir))
 	}
 	end := &ending{cacheVersion, outcome.Ending, outcome.TimedOut, s.spec.limit.Seconds(), time.Since(start).Seconds()}
 	text, err := json.Marshal(end)
-	err = errors.Join(err, atomicfile.WriteBytes(filepath.Join(dir, stdoutFile), outcome.Stdout), atomicfile.WriteBytes(filepath.Join(dir, stderrFile), outcome.Stderr))
+	err = errors.Join(err, atomicfile.WriteBytes(filepath.Join(dir, stdoutFile), outcome.Stdout),
+		atomicfile.WriteBytes(filepath.Join(dir, stderrFile), outcome.Stderr))
 	if err != nil {
 		return nil, err
 	}

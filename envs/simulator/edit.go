@@ -13,7 +13,8 @@ import (
 )
 
 func isJSON(name string, text []byte) bool {
-	return strings.EqualFold(filepath.Ext(name), ".json") || (bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) && json.Valid(text))
+	return strings.EqualFold(filepath.Ext(name), ".json") ||
+		(bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) && json.Valid(text))
 }
 
 // setKey gives a key a value in a JSON file or a file of "key: value" lines. With add, the key need not be there yet.

@@ -92,7 +92,8 @@ func (s *Simulator) assignFiles() error {
 // readSources cleans the text of those that are edited or checked, and takes the others byte for byte.
 func (s *Simulator) readSources() (err error) {
 	for _, f := range s.spec.files {
-		edited := s.spec.astra.wanted() || slices.ContainsFunc(s.spec.knobs, func(k knobSpec) bool { return k.file == f.name && k.keys != nil })
+		edited := s.spec.astra.wanted() ||
+			slices.ContainsFunc(s.spec.knobs, func(k knobSpec) bool { return k.file == f.name && k.keys != nil })
 		for _, path := range f.sources {
 			if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > maxSourceBytes) {
 				return fmt.Errorf("%s is not a file of at most %d MiB; name it under inputs, and pass it as {spec}/%s", path, maxSourceBytes>>20, info.Name())
@@ -159,7 +160,7 @@ func (s *Simulator) checkOutputs() error {
 	return nil
 }
 
-// checkConfigurations writes the files for each knob's values in turn. If ASTRA-sim can take none, that is an error too.
+// checkConfigurations writes the files for each knob's values in turn. It fails if ASTRA-sim can take none.
 func (s *Simulator) checkConfigurations() error {
 	const tried = 16 // values of each knob, from its first and from its last
 	var refusal error

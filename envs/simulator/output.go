@@ -74,7 +74,8 @@ func parseOutput(field document.Field) (o output, err error) {
 		return o, err
 	}
 	text := func(name string) string { return record.Value(name).Text }
-	o = output{name: field.Key, file: cmp.Or(text("file"), stdoutFile), column: text("column"), key: text("key"), take: strings.ToLower(text("take"))}
+	o = output{name: field.Key, file: cmp.Or(text("file"), stdoutFile), take: strings.ToLower(text("take"))}
+	o.column, o.key = text("column"), text("key")
 	if text("pattern") != "" {
 		o.pattern, err = table.NumberPattern(text("pattern"))
 	}

@@ -32,7 +32,8 @@ func CheckFirstRuns(results []Result) error {
 	if r.Cached {
 		advice = "it ran earlier; if the cause lay outside the spec and its inputs, give tune --retry-failures, or choose another --cache"
 	}
-	return fmt.Errorf("the first %d runs all failed, so the search stops\none of them: %s: %s\nits files are in %s\n%s", len(results), r.Status, r.Reason, r.Dir, advice)
+	return fmt.Errorf("the first %d runs all failed, so the search stops\none of them: %s: %s\nits files are in %s\n%s",
+		len(results), r.Status, r.Reason, r.Dir, advice)
 }
 
 // penalty is the time and the cost of a failure, in the game's units.
@@ -51,10 +52,13 @@ func (s *Settings) Problem() (envs.Problem, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Problem{Simulator: simulator, files: map[string]envs.File{"cache": {Path: simulator.cache}, "time-limit": {Path: s.TimeLimit}}}
+	p := &Problem{Simulator: simulator}
+	p.files = map[string]envs.File{"cache": {Path: simulator.cache}, "time-limit": {Path: s.TimeLimit}}
 	p.Game = NewGame(simulator.space, p.judge)
 	digest := simulator.digest()
-	for name, text := range map[string]string{"spec": s.Spec, "astra-sim": s.AstraSim, "system": s.System, "network": s.Networks, "workload": s.Workloads} {
+	for name, text := range map[string]string{
+		"spec": s.Spec, "astra-sim": s.AstraSim, "system": s.System, "network": s.Networks, "workload": s.Workloads,
+	} {
 		paths := []string{text}
 		if name == "network" || name == "workload" {
 			paths = setting.Paths(text)
@@ -104,17 +108,23 @@ func (p *Problem) Prepare(ctx context.Context, threads int) error {
 	if err != nil {
 		return err
 	}
-	typical := func(of func(Result) float64) float64 {
-		var sum, count float64
-		for _, r := range results {
-			if of(r) > 1/maxOutput {
-				sum, count = sum+math.Log(of(r)), count+1
-			}
-		}
-		return math.Exp(sum / max(count, 1))
+	var times, costs []float64
+	for _, r := range results {
+		times, costs = append(times, p.objectives(r).Time), append(costs, p.objectives(r).Cost)
 	}
-	p.scale = envs.Objectives{Time: typical(func(r Result) float64 { return p.objectives(r).Time }), Cost: typical(func(r Result) float64 { return p.objectives(r).Cost })}
+	p.scale = envs.Objectives{Time: geometricMean(times), Cost: geometricMean(costs)}
 	return CheckFirstRuns(results)
+}
+
+// geometricMean leaves out the zeros of failed runs, and is 1 if nothing remains.
+func geometricMean(values []float64) float64 {
+	var sum, count float64
+	for _, v := range values {
+		if v > 1/maxOutput {
+			sum, count = sum+math.Log(v), count+1
+		}
+	}
+	return math.Exp(sum / max(count, 1))
 }
 
 // objectives puts the inverse of ArchGym's reward, where that counts, in place of both time and cost.

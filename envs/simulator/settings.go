@@ -50,8 +50,9 @@ func (s *Settings) Flags(flags *flag.FlagSet) {
 // Training implements [envs.Tuned]. Runs are dear, so batches are small and each is used hard.
 func (*Settings) Training() map[string]string {
 	return map[string]string{
-		"envs": "8", "epochs": "4", "minibatches": "1", "gamma": "1", "lambda": "1", "group": "8", "normalize-advantages": "true",
-		"lr": "0.01", "entropy-coef": "0.1", "hidden": "16", "gnn-layers": "1", "validation-count": "1", "validate-every": "2",
+		"envs": "8", "epochs": "4", "minibatches": "1", "gamma": "1", "lambda": "1", "group": "8",
+		"normalize-advantages": "true", "lr": "0.01", "entropy-coef": "0.1", "hidden": "16", "gnn-layers": "1",
+		"validation-count": "1", "validate-every": "2",
 	}
 }
 

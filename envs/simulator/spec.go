@@ -48,8 +48,8 @@ type knobSpec struct {
 }
 
 var specSchema = document.Schema{Keys: [][]string{
-	{"command"}, {"knobs"}, {"files"}, {"inputs"}, {"time_limit", "timeout"}, {"time"}, {"cost"}, {"outputs"}, {"observe", "archgym"},
-	{"astra_sim"}, {"system"}, {"network"}, {"workload"}, {"network_knobs"}, {"name"},
+	{"command"}, {"knobs"}, {"files"}, {"inputs"}, {"time_limit", "timeout"}, {"time"}, {"cost"}, {"outputs"},
+	{"observe", "archgym"}, {"astra_sim"}, {"system"}, {"network"}, {"workload"}, {"network_knobs"}, {"name"},
 }}
 
 func readSpec(path string) (*spec, error) {
@@ -134,7 +134,7 @@ func (s *spec) parseFiles(node *document.Node) error {
 			return err
 		}
 		for _, path := range paths {
-			fields = append(fields, document.Field{Key: filepath.Base(path), Line: node.Line, Value: &document.Node{Kind: document.Scalar, Text: path}})
+			fields = append(fields, textField(filepath.Base(path), path, node.Line))
 		}
 	}
 	for _, field := range fields {
@@ -153,6 +153,10 @@ func (s *spec) parseFiles(node *document.Node) error {
 	return nil
 }
 
+func textField(key, text string, line int) document.Field {
+	return document.Field{Key: key, Line: line, Value: &document.Node{Kind: document.Scalar, Text: text}}
+}
+
 func checkLocal(name string, line int) error {
 	if !filepath.IsLocal(name) || filepath.Clean(name) == "." {
 		return fmt.Errorf("line %d: %s must name a file inside the run's own folder", line, strconv.Quote(name))
@@ -161,8 +165,10 @@ func checkLocal(name string, line int) error {
 }
 
 func (s *spec) file(name string) *fileSpec {
-	if i := slices.IndexFunc(s.files, func(f fileSpec) bool { return strings.EqualFold(f.name, filepath.Clean(name)) }); i >= 0 {
-		return &s.files[i]
+	for i, f := range s.files {
+		if strings.EqualFold(f.name, filepath.Clean(name)) {
+			return &s.files[i]
+		}
 	}
 	return nil
 }

@@ -12,7 +12,9 @@ import (
 	"github.com/ppotrain/ppotrain/internal/document"
 )
 
-var knobSchema = document.Schema{Keys: [][]string{{"name"}, {"choices", "values"}, {"range"}, {"step"}, {"factor"}, {"file"}, {"key", "keys"}}}
+var knobSchema = document.Schema{Keys: [][]string{
+	{"name"}, {"choices", "values"}, {"range"}, {"step"}, {"factor"}, {"file"}, {"key", "keys"},
+}}
 
 // parseKnobs takes a list of knobs, or a map from each name to its fields or to its choices alone.
 func (s *spec) parseKnobs(node *document.Node) error {
@@ -21,11 +23,12 @@ func (s *spec) parseKnobs(node *document.Node) error {
 	}
 	items := slices.Clone(node.Items)
 	for _, field := range node.Fields {
-		fields := []document.Field{{Key: "name", Line: field.Line, Value: &document.Node{Kind: document.Scalar, Text: field.Key}}}
+		fields := []document.Field{textField("name", field.Key, field.Line)}
 		if field.Value.Kind != document.Map {
 			fields = append(fields, document.Field{Key: "choices", Line: field.Line, Value: field.Value})
 		}
-		items = append(items, &document.Node{Kind: document.Map, Line: field.Line, Fields: append(fields, field.Value.Fields...)})
+		fields = append(fields, field.Value.Fields...)
+		items = append(items, &document.Node{Kind: document.Map, Line: field.Line, Fields: fields})
 	}
 	for _, item := range items {
 		record, err := knobSchema.Record(item)
@@ -103,7 +106,8 @@ func rangeValues(record document.Record) (values []string, err error) {
 		return nil, errors.New("a range is its lowest and its highest whole number, as in [1, 16]")
 	}
 	var numbers [4]int64
-	for i, text := range []string{ends[0].Text, ends[1].Text, cmp.Or(record.Value("step").Text, "0"), cmp.Or(record.Value("factor").Text, "1")} {
+	stepText, factorText := cmp.Or(record.Value("step").Text, "0"), cmp.Or(record.Value("factor").Text, "1")
+	for i, text := range []string{ends[0].Text, ends[1].Text, stepText, factorText} {
 		if numbers[i], err = strconv.ParseInt(text, 10, 64); err != nil || numbers[i] < -largest || numbers[i] > largest {
 			return nil, fmt.Errorf("%.40q is not a whole number; list other numbers as choices", text)
 		}
@@ -112,7 +116,8 @@ func rangeValues(record document.Record) (values []string, err error) {
 	if record.Value("step").Kind == document.Null && record.Value("factor").Kind == document.Null {
 		step = 1
 	}
-	if adds, multiplies := step > 0 && factor == 1, step == 0 && factor > 1 && factor <= 1000 && low > 0; low > high || adds == multiplies {
+	adds, multiplies := step > 0 && factor == 1, step == 0 && factor > 1 && factor <= 1000 && low > 0
+	if low > high || adds == multiplies {
 		return nil, errors.New("a range must rise, by a positive step or, from 1 up, by a factor of 2 to 1000")
 	}
 	for v := low; v <= high; v = v*factor + step {

@@ -81,10 +81,10 @@ func (t *Tiresias) Schedule(s *Simulation) error {
 // Optimus (Peng et al., 2018) keeps each job's batch and gives it one GPU. Each further GPU goes to the job whose
 // remaining time it cuts most. It knows that time from the traces.
 type Optimus struct {
-	seconds map[course]float64 // of a step
+	seconds map[allocation]float64 // of a step
 }
 
-type course struct {
+type allocation struct {
 	application *traces.Application
 	batch, gpus int
 }
@@ -144,19 +144,20 @@ func stepsLeft(j *Job) float64 {
 func (o *Optimus) raise(c *claim, perNode int) {
 	a := c.Application
 	if c.gpus, c.gain = c.gpus+1, 0; c.gpus < min(a.MaxGPUs, c.Batch/a.MinLocalBatch) {
-		if saved := o.stepSeconds(course{a, c.Batch, c.gpus}, perNode) - o.stepSeconds(course{a, c.Batch, c.gpus + 1}, perNode); saved > 0 {
+		now, next := allocation{a, c.Batch, c.gpus}, allocation{a, c.Batch, c.gpus + 1}
+		if saved := o.stepSeconds(now, perNode) - o.stepSeconds(next, perNode); saved > 0 {
 			c.gain = saved * c.steps
 		}
 	}
 }
 
 // stepSeconds is infinite outside the measured range. On one GPU it expects at least two passes, at any batch.
-func (o *Optimus) stepSeconds(c course, perNode int) float64 {
+func (o *Optimus) stepSeconds(c allocation, perNode int) float64 {
 	if seconds, found := o.seconds[c]; found {
 		return seconds
 	}
 	if o.seconds == nil {
-		o.seconds = map[course]float64{}
+		o.seconds = map[allocation]float64{}
 	}
 	pace, err := c.application.Pace(traces.Packed(c.gpus, perNode), c.batch)
 	if c.gpus == 1 && c.batch == c.application.Batches[0] && c.batch <= c.application.MaxLocalBatch {

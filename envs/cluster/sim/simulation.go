@@ -51,7 +51,8 @@ func New(config Config, workload []Request) (*Simulation, error) {
 	if len(workload) == 0 || len(workload) > MaxJobs {
 		return nil, fmt.Errorf("the workload has %d jobs; it must have from 1 to %d", len(workload), MaxJobs)
 	}
-	s := &Simulation{config: config, jobs: make([]Job, len(workload)), free: slices.Repeat([]int{config.GPUsPerNode}, config.Nodes), idle: config.GPUs()}
+	s := &Simulation{config: config, jobs: make([]Job, len(workload)), idle: config.GPUs()}
+	s.free = slices.Repeat([]int{config.GPUsPerNode}, config.Nodes)
 	for i, r := range workload {
 		if err := config.Check(r); err != nil {
 			return nil, err
@@ -131,7 +132,7 @@ type Packing int
 
 // The packings.
 const (
-	// Emptiest takes all that the job still needs, or all there are, from the node with the most free GPUs, and repeats.
+	// Emptiest takes all the job still needs, or all there are, from the node with the most free GPUs, and repeats.
 	Emptiest Packing = iota
 	// Tightest does the same until one node can hold the rest, and then takes the fullest such node.
 	Tightest

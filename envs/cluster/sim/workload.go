@@ -19,7 +19,8 @@ func ReadWorkload(path string, set *traces.Set, config Config) (workload []Reque
 		return nil, err
 	}
 	lines := map[string]int{}
-	err = table.Each(path, text, []string{"name", "time", "application", "num_replicas", "batch_size"}, func(row *table.Row) (err error) {
+	columns := []string{"name", "time", "application", "num_replicas", "batch_size"}
+	err = table.Each(path, text, columns, func(row *table.Row) (err error) {
 		r := Request{Name: row.Text("name"), Submitted: row.Float("time"), GPUs: 1, Batch: 1}
 		switch line, twice := lines[r.Name]; {
 		case len(workload) == MaxJobs:

@@ -49,7 +49,8 @@ func newApplication(name string, limits Limits, batches []int, validations [][]E
 	for i, rows := range validations {
 		rows = slices.Clone(rows[:a.Epochs])
 		for e := range rows {
-			if a.progress[e+1] = min(a.progress[e+1], rows[e].Progress); e > 0 && a.reaches(rows[e-1].BestMetric, rows[e].BestMetric) {
+			a.progress[e+1] = min(a.progress[e+1], rows[e].Progress)
+			if e > 0 && a.reaches(rows[e-1].BestMetric, rows[e].BestMetric) {
 				rows[e].BestMetric = rows[e-1].BestMetric
 			}
 		}
@@ -94,7 +95,8 @@ func (a *Application) epoch(batch, epoch int) Epoch {
 	low, high := a.validations[upper-1][epoch], a.validations[upper][epoch]
 	part := float64(batch-a.Batches[upper-1]) / float64(a.Batches[upper]-a.Batches[upper-1])
 	return Epoch{
-		mix(low.Progress, high.Progress, part), mix(low.Iteration, high.Iteration, part), mix(low.BestMetric, high.BestMetric, part),
+		mix(low.Progress, high.Progress, part), mix(low.Iteration, high.Iteration, part),
+		mix(low.BestMetric, high.BestMetric, part),
 		mix(low.GradSqr, high.GradSqr, part), mix(low.GradVar, high.GradVar, part),
 	}
 }

@@ -35,8 +35,8 @@ const maxDelay = 86_400
 var publishedLimits []byte
 
 var limitsSchema = document.Schema{List: "applications", Keys: [][]string{
-	{"name", "application"}, {"epochs"}, {"min_local_batch"}, {"max_local_batch"}, {"max_gpus"}, {"target_metric", "target"},
-	{"first_delay"}, {"restart_delay"}, {"inference_delay"},
+	{"name", "application"}, {"epochs"}, {"min_local_batch"}, {"max_local_batch"}, {"max_gpus"},
+	{"target_metric", "target"}, {"first_delay"}, {"restart_delay"}, {"inference_delay"},
 }}
 
 // limitTable holds limits by lower-case name. A count of zero is left to the traces.

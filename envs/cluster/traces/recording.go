@@ -22,6 +22,10 @@ type recording struct {
 // Times and progress stay within these, so that no rate or total can overflow.
 const minSeconds, maxQuantity = 1e-9, 1e12
 
+var placementColumns = []string{"placement", "local_bsz", "step_time", "sync_time"}
+var scalabilityColumns = []string{"num_nodes", "num_replicas", "local_bsz", "step_time", "sync_time"}
+var validationColumns = []string{"progress", "iteration", "metric", "grad_sqr", "grad_var"}
+
 var validationName = regexp.MustCompile(`(?i)^validation[-_ ]?(.*)\.csv$`)
 
 func (r *reader) read(rec *recording, dir string) error {
@@ -29,13 +33,13 @@ func (r *reader) read(rec *recording, dir string) error {
 	if err != nil {
 		return err
 	}
-	placements, err := readRows(r, rec, folder.path("placements.csv"), []string{"placement", "local_bsz", "step_time", "sync_time"}, readPlacement)
+	placements, err := readRows(r, rec, folder.path("placements.csv"), placementColumns, readPlacement)
 	if err != nil {
 		return err
 	}
 	var scalability []measurement
 	if folder.has("scalability.csv") || !strings.EqualFold(rec.name, inferenceFolder) {
-		scalability, err = readRows(r, rec, folder.path("scalability.csv"), []string{"num_nodes", "num_replicas", "local_bsz", "step_time", "sync_time"}, readScalability)
+		scalability, err = readRows(r, rec, folder.path("scalability.csv"), scalabilityColumns, readScalability)
 		if err != nil && !errors.Is(err, errNoRows) {
 			return err
 		}
@@ -67,10 +71,12 @@ func (r *reader) readValidation(rec *recording, path, size string) error {
 		return fmt.Errorf("%s: an application may have at most %d validation files", path, maxBatches)
 	}
 	var before Epoch
-	rows, err := readRows(r, rec, path, []string{"progress", "iteration", "metric", "grad_sqr", "grad_var"}, func(row *table.Row) (Epoch, error) {
-		e := Epoch{row.Float("progress"), row.Float("iteration"), row.Float("metric"), row.Float("grad_sqr"), row.Float("grad_var")}
+	rows, err := readRows(r, rec, path, validationColumns, func(row *table.Row) (Epoch, error) {
+		e := Epoch{row.Float("progress"), row.Float("iteration"), row.Float("metric"),
+			row.Float("grad_sqr"), row.Float("grad_var")}
 		switch {
-		case e.Progress <= before.Progress || e.Iteration <= 0 || e.Iteration < before.Iteration || max(e.Progress, e.Iteration) > maxQuantity:
+		case e.Progress <= before.Progress || e.Iteration <= 0 || e.Iteration < before.Iteration ||
+			max(e.Progress, e.Iteration) > maxQuantity:
 			return e, fmt.Errorf("progress %v and iteration %v must each rise from one epoch to the next, from 0 to at most %g", e.Progress, e.Iteration, maxQuantity)
 		case min(e.GradSqr, e.GradVar) < 0 || e.GradSqr+e.GradVar < 1e-100 || e.GradSqr+e.GradVar > 1e100:
 			return e, fmt.Errorf("grad_sqr %v and grad_var %v must not be negative, and their sum must be from 1e-100 to 1e100", e.GradSqr, e.GradVar)
@@ -84,7 +90,8 @@ func (r *reader) readValidation(rec *recording, path, size string) error {
 
 var errNoRows = errors.New("there is no row under the header")
 
-func readRows[T measurement | Epoch](r *reader, rec *recording, path string, columns []string, parse func(*table.Row) (T, error)) (rows []T, err error) {
+func readRows[T measurement | Epoch](r *reader, rec *recording, path string, columns []string,
+	parse func(*table.Row) (T, error)) (rows []T, err error) {
 	text, err := r.text(path, rec.name+"/"+strings.ToLower(path[strings.LastIndexAny(path, `/\`)+1:]))
 	if err != nil {
 		return nil, err
@@ -122,7 +129,8 @@ func readScalability(row *table.Row) (measurement, error) {
 }
 
 func readMeasurement(row *table.Row, placement string, nodes, gpus int) (measurement, error) {
-	m := measurement{placement, shape{min(nodes, maxNodes), gpus, row.Int("local_bsz")}, Step{row.Float("step_time"), row.Float("sync_time")}}
+	size := shape{min(nodes, maxNodes), gpus, row.Int("local_bsz")}
+	m := measurement{placement, size, Step{row.Float("step_time"), row.Float("sync_time")}}
 	switch {
 	case nodes < 1 || gpus < nodes || gpus > maxCount:
 		return m, fmt.Errorf("%d GPUs on %d nodes: each node needs a GPU, and there may be at most %d", gpus, nodes, maxCount)

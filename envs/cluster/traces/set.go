@@ -164,7 +164,7 @@ func (s *Set) Applications() []*Application { return s.training }
 // Digest returns a SHA-256 of all that the set was read from.
 func (s *Set) Digest() string { return s.digest }
 
-// Application finds an application in any letter case. infer-<name> is an inference job, if the set has the folder infer.
+// Application finds an application in any letter case. infer-<name> is an inference job, which needs the folder infer.
 func (s *Set) Application(name string) (*Application, error) {
 	var names []string
 	for _, a := range s.training {

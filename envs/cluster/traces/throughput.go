@@ -87,7 +87,8 @@ func newThroughput(placements, scalability []measurement) *throughput {
 		all[i].placement = ""
 	}
 	for _, m := range means(all) {
-		t.points, t.steps = append(t.points, delaunay.Point{float64(m.nodes), float64(m.gpus), float64(m.local)}), append(t.steps, m.Step)
+		t.points = append(t.points, delaunay.Point{float64(m.nodes), float64(m.gpus), float64(m.local)})
+		t.steps = append(t.steps, m.Step)
 	}
 	return t
 }

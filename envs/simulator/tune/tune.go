@@ -52,7 +52,8 @@ func (c *Config) Flags(flags *flag.FlagSet) {
 
 // Validate names each field that is out of range by its flag.
 func (c *Config) Validate() error {
-	return errors.Join(setting.Within("budget", c.Budget, 1, 20_000), setting.Within("max-steps", c.MaxSteps, 0, 1_000_000_000),
+	return errors.Join(setting.Within("budget", c.Budget, 1, 20_000),
+		setting.Within("max-steps", c.MaxSteps, 0, 1_000_000_000),
 		setting.Within("batch", c.Batch, 2, 1000), setting.Within("parallel", c.Parallel, 0, 1000))
 }
 
@@ -77,7 +78,8 @@ func Search(ctx context.Context, subject Subject, method string, config Config) 
 	if err := config.Validate(); err != nil {
 		return nil, err
 	}
-	s := &search{Config: config, subject: subject, space: subject.Space(), rng: parallel.EvaluationStream.Rand(config.Seed, 0, 0), index: map[string]int{}}
+	s := &search{Config: config, subject: subject, space: subject.Space(), index: map[string]int{}}
+	s.rng = parallel.EvaluationStream.Rand(config.Seed, 0, 0)
 	if s.Budget = int(min(float64(s.Budget), s.space.Size())); s.MaxSteps == 0 {
 		s.MaxSteps = 1000 * s.Budget
 	}
@@ -191,7 +193,8 @@ func Front(trials []Trial) (indices []int) {
 		}
 	}
 	for _, point := range pareto.NonDominated(points) {
-		indices = append(indices, slices.IndexFunc(trials, func(t Trial) bool { return t.Status == simulator.OK && t.Objectives == point }))
+		reaches := func(t Trial) bool { return t.Status == simulator.OK && t.Objectives == point }
+		indices = append(indices, slices.IndexFunc(trials, reaches))
 	}
 	return indices
 }

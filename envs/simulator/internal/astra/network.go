@@ -28,11 +28,13 @@ func ParseNetwork(text []byte) (*Network, error) {
 	}
 	var name string
 	var count int
-	if err := cmp.Or(field(file, "topology-name", &name, "text"), field(file, "dimensions-count", &count, "a whole number")); err != nil {
+	if err := cmp.Or(field(file, "topology-name", &name, "text"),
+		field(file, "dimensions-count", &count, "a whole number")); err != nil {
 		return nil, err
 	}
 	if name == "Hierarchical" {
-		err = cmp.Or(file.words("topologies-per-dim", count, "Ring", "FullyConnected", "Switch"), file.words("dimension-type", count, "T", "N", "P", "PP"))
+		err = cmp.Or(file.words("topologies-per-dim", count, "Ring", "FullyConnected", "Switch"),
+			file.words("dimension-type", count, "T", "N", "P", "PP"))
 	}
 	n, positive := new(Network), math.SmallestNonzeroFloat64
 	for _, list := range []struct {
@@ -40,8 +42,9 @@ func ParseNetwork(text []byte) (*Network, error) {
 		least float64 // 1 also asks for whole numbers
 		into  *[]float64
 	}{
-		{"units-count", 1, &n.Units}, {"links-count", 1, nil}, {"link-bandwidth", positive, &n.Bandwidths}, {"link-latency", 0, nil},
-		{"nic-latency", 0, nil}, {"router-latency", 0, nil}, {"hbm-latency", 0, nil}, {"hbm-bandwidth", 0, nil}, {"hbm-scale", 0, nil},
+		{"units-count", 1, &n.Units}, {"links-count", 1, nil}, {"link-bandwidth", positive, &n.Bandwidths},
+		{"link-latency", 0, nil}, {"nic-latency", 0, nil}, {"router-latency", 0, nil},
+		{"hbm-latency", 0, nil}, {"hbm-bandwidth", 0, nil}, {"hbm-scale", 0, nil},
 	} {
 		if list.key != "links-count" || name == "Hierarchical" {
 			err = cmp.Or(err, file.numbers(list.key, count, list.least, cmp.Or(list.into, new([]float64))))

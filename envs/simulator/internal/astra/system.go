@@ -31,14 +31,16 @@ var systemNumbers = map[string]float64{
 }
 
 var (
-	collectives = []string{"all-reduce-implementation", "all-gather-implementation", "reduce-scatter-implementation", "all-to-all-implementation"}
+	collectives = []string{"all-reduce-implementation", "all-gather-implementation",
+		"reduce-scatter-implementation", "all-to-all-implementation"}
 	algorithm   = regexp.MustCompile(`^(ring|oneRing|doubleBinaryTree|(direct|oneDirect)\d{0,5}|halvingDoubling|oneHalvingDoubling)$`)
 	plainNumber = regexp.MustCompile(`^\d+(\.\d*)?$`)
 )
 
 // SystemKeys lists the keys that a system file may have.
 func SystemKeys() []string {
-	return slices.Sorted(slices.Values(slices.Concat(slices.Collect(maps.Keys(systemWords)), slices.Collect(maps.Keys(systemNumbers)), collectives)))
+	return slices.Sorted(slices.Values(slices.Concat(slices.Collect(maps.Keys(systemWords)),
+		slices.Collect(maps.Keys(systemNumbers)), collectives)))
 }
 
 // ParseSystem checks a system file on its own.
