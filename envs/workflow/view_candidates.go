@@ -89,7 +89,8 @@ func (e *episode) describeRivals(row *feature.Rows, p *readyTask, latest float64
 func (e *episode) describeRoute(row *feature.Rows, p *readyTask, latest float64) {
 	var load, queue, childLoad, childWait, childDuration, grandchildLoad, blockedLateness, blockedWait float32
 	if in, b, own, duration := e.instance, e.instance.balance, p.best, e.meanDuration; b != nil {
-		loadOf := func(device int32) float32 { return 1 - feature.Squash(e.slack(device), e.horizon()/4) }
+		scale := e.horizon() / 4
+		loadOf := func(device int32) float32 { return 1 - feature.Squash(e.slack(device), scale) }
 		load, queue = loadOf(own.device), feature.Squash(e.forecast.devices[own.device].queue-own.length, duration)
 		if child := p.task.criticalChild; child >= 0 {
 			d := b.preferred[child]
@@ -102,7 +103,7 @@ func (e *episode) describeRoute(row *feature.Rows, p *readyTask, latest float64)
 		var pushed, blocked float64
 		for _, other := range e.window.candidates {
 			child := other.task.criticalChild
-			if child >= 0 && b.preferred[child] == own.device && other != p && other.best.Finish < own.Finish {
+			if child >= 0 && b.preferred[child] == own.device && other.best.Finish < own.Finish {
 				pushed, blocked = max(pushed, own.Finish+other.tail), max(blocked, own.Finish-other.best.Finish)
 			}
 		}

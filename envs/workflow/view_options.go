@@ -1,8 +1,6 @@
 package workflow
 
 import (
-	"math"
-
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/internal/feature"
 )
@@ -72,7 +70,7 @@ func (e *episode) describeLoad(row *feature.Rows, p *readyTask, o *offer) {
 	var rivals, loss float64 // loss is the most that one other candidate would lose
 	for _, rival := range e.window.candidates {
 		if r := rival.best; rival != p && r.overlaps(o) {
-			rivals, loss = rivals+1, math.Max(loss, min(rival.secondRegret-r.regret, e.perTime*(o.Finish-r.Start)))
+			rivals, loss = rivals+1, max(loss, min(rival.secondRegret-r.regret, e.perTime*(o.Finish-r.Start)))
 		}
 	}
 	var slackFine, slackCoarse, forced, shadowCost float32
@@ -81,7 +79,7 @@ func (e *episode) describeLoad(row *feature.Rows, p *readyTask, o *offer) {
 		taken, scale := e.taken(o), e.horizon()/4
 		slack := e.slack(o.device) + float64(b.sharesOf(p.index)[o.device]) - taken
 		slackFine, slackCoarse = feature.Squash(slack, e.meanDuration), feature.Squash(slack, scale)
-		forced = 1 - feature.Squash(math.Max(e.forecast.makespan-device.free-device.forced-taken, 0), scale)
+		forced = 1 - feature.Squash(max(e.forecast.makespan-device.free-device.forced-taken, 0), scale)
 		least := b.shadowPrices[preferred] * e.instance.Duration(p.index, preferred)
 		shadowCost = 2 * feature.Contrast(b.shadowPrices[o.device]*o.length, least)
 	}
