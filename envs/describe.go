@@ -29,6 +29,16 @@ type Description struct {
 	Timeline func(ctx context.Context, solution Solution) ([]Assignment, error)
 	// Walker returns a new walker, whose moves make search quick.
 	Walker func() Walker
+	// Effort is the work that goes into a front by default.
+	Effort Effort
+}
+
+// Effort is a short search, of about a second. Package search replaces a zero by a number that suits the size.
+type Effort struct {
+	// Episodes is how many greedy episodes a policy plays before the search, and how many sampled ones.
+	Episodes int
+	// Moves counts the moves of the [Walker].
+	Moves int
 }
 
 // Assignment is one task's device and time, in seconds from the start.

@@ -28,10 +28,14 @@ type Goal struct {
 	Budget float64
 }
 
+// Prices returns what the score gains from a unit of time, of cost, and of cost beyond the budget.
+func (g Goal) Prices() (time, cost, excess float64) {
+	const tieBreak, overBudget = 1e-4, 4
+	return (g.Weight.Time() + tieBreak) / g.Scale.Time, (g.Weight.Cost() + tieBreak) / g.Scale.Cost, overBudget / g.Scale.Cost
+}
+
 // Score is lower for totals that suit the goal better. It is in units of the scale.
 func (g Goal) Score(o Objectives) float64 {
-	const tieBreak, overBudget = 1e-4, 4
-	scaled := o.Over(g.Scale)
-	excess := math.Max(o.Cost-g.Budget, 0) / g.Scale.Cost
-	return g.Weight.Objective(scaled) + tieBreak*(scaled.Time+scaled.Cost) + overBudget*excess
+	time, cost, excess := g.Prices()
+	return time*o.Time + cost*o.Cost + excess*math.Max(o.Cost-g.Budget, 0)
 }

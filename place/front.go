@@ -15,7 +15,7 @@ type Front []Schedule
 // Schedule says where and when every task runs.
 type Schedule struct {
 	envs.Objectives
-	// Method found it: "ppo" for the policy, or a baseline's name.
+	// Method found it: "ppo" for the policy, or a baseline's name. It ends in "+search" if search touched it.
 	Method string            `json:"method"`
 	Tasks  []envs.Assignment `json:"tasks"` // in the instance's order
 }

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/ppotrain/ppotrain/envs"
-	"github.com/ppotrain/ppotrain/internal/setting"
 	"github.com/ppotrain/ppotrain/logs"
 	"github.com/ppotrain/ppotrain/models"
 	"github.com/ppotrain/ppotrain/search"
@@ -21,30 +20,63 @@ func (s *solver) lenient() bool {
 	return len(s.Methods) == 0 || slices.Contains(s.Methods, everyMethod)
 }
 
-// methods returns those that the options name. The policy goes last, so that it gets no credit for a schedule that a
-// heuristic also finds.
-func (s *solver) methods() ([]validate.Method, error) {
-	methods, names := s.Search.For(s.instance), s.Methods
+// searchesLast reports whether the methods are the default ones, and one search follows them all.
+func (s *solver) searchesLast() bool {
+	return len(s.Methods) == 0 && (s.Moves != 0 || s.Search.Seconds > 0)
+}
+
+// methods returns those that the options name. The policy follows the baselines, so that it gets no credit for a
+// schedule that a heuristic also finds, and for the same reason those that search go last.
+func (s *solver) methods() (methods []validate.Method, err error) {
+	names, known := s.Methods, append([]string{policyMethod}, validate.Names(s.Search.For(s.instance))...)
 	if len(names) == 0 {
 		names = slices.Concat(s.Heuristics, []string{policyMethod})
 	}
-	known := slices.Concat([]string{policyMethod}, validate.Names(methods), []string{everyMethod})
-	if err := setting.Among("methods", names, known); err != nil {
+	if err := validate.CheckNames(names, known); err != nil {
 		return nil, err
 	}
 	if slices.Contains(names, everyMethod) {
-		names = known
+		names = slices.Concat(known, names)
 	}
-	methods = slices.DeleteFunc(methods, func(m validate.Method) bool { return !slices.Contains(names, m.Name) })
-	if !slices.Contains(names, policyMethod) {
+	if methods, err = s.named(names, "", s.searchesLast()); err != nil {
+		return nil, err
+	}
+	searched, err := s.named(names, validate.SearchSuffix, true)
+	for _, method := range searched {
+		searching := validate.Searching{Improving: s.improving(method.Name + validate.SearchSuffix), Seconds: s.Search.Seconds}
+		if method.Name != policyMethod {
+			searching.Players = nil
+		}
+		methods = append(methods, validate.Searched(method, searching))
+	}
+	return methods, err
+}
+
+// named returns the methods whose names, with a suffix, are among some. They are brief if a search follows.
+func (s *solver) named(names []string, suffix string, brief bool) ([]validate.Method, error) {
+	config := &s.Search
+	if brief {
+		config = config.BeforeSearch()
+	}
+	methods := slices.DeleteFunc(config.For(s.instance), func(m validate.Method) bool { return !slices.Contains(names, m.Name+suffix) })
+	if !slices.Contains(names, policyMethod+suffix) {
 		return methods, nil
 	}
-	policy, err := s.policy()
+	policy, err := s.policy(brief)
 	return append(methods, policy), err
 }
 
-// policy returns the method ppo, and notes its numbers of episodes.
-func (s *solver) policy() (validate.Method, error) {
+// improving returns the search that reports its progress under a name.
+func (s *solver) improving(name string) search.Improving {
+	improving := search.Improving{Moves: s.Moves, Weight: s.Weight, Players: s.players, Threads: s.Threads}
+	if s.Progress != nil {
+		improving.Progress = func(done float64, front []envs.Objectives) { s.Progress(Progress{name, done, front}) }
+	}
+	return improving
+}
+
+// policy returns the method ppo, and notes its players and its numbers of episodes.
+func (s *solver) policy(brief bool) (validate.Method, error) {
 	policies, err := s.policies()
 	if err != nil {
 		return validate.Method{}, err
@@ -60,20 +92,29 @@ func (s *solver) policy() (validate.Method, error) {
 		}
 		policies = map[envs.Weight]*validate.Policy{*s.Weight: policy}
 	}
-	filling := search.Filling{Greedy: s.count(s.Episodes), Sampled: s.count(s.Samples), Threads: s.Threads}
-	s.result.Greedy, s.result.Sampled = max(filling.Greedy, len(policies)), filling.Sampled
+	filling := search.Filling{Greedy: s.count(s.Episodes, brief), Sampled: s.count(s.Samples, brief), Threads: s.Threads}
+	if brief {
+		filling.Seconds = s.Search.BeforeSearch().Seconds
+	}
+	if s.players == nil { // ppo's own counts are the ones to report, if ppo+search runs too
+		s.result.Greedy, s.result.Sampled = max(filling.Greedy, len(policies)), filling.Sampled
+	}
 	if len(policies) == 1 && policies[envs.AnyWeight] == nil {
 		s.result.Greedy = 1
 	}
-	return validate.Filled(policyMethod, filling, validate.Players(policies)), nil
+	s.players = validate.Players(policies)
+	return validate.Filled(policyMethod, filling, s.players), nil
 }
 
 // count resolves [Auto] to a number of episodes that falls as the instance grows, so that the time grows only with
-// the square root of its size.
-func (s *solver) count(episodes int) int {
+// the square root of its size. Far fewer come before a search.
+func (s *solver) count(episodes int, brief bool) int {
 	const forOne, fewest, most = 9000, 11, 2000
 	if episodes != Auto {
 		return episodes
+	}
+	if brief {
+		return search.DefaultEffort(s.Description).Episodes
 	}
 	return min(max(int(forOne/math.Sqrt(max(s.Size, 1))), fewest), most)
 }

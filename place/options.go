@@ -2,10 +2,12 @@ package place
 
 import (
 	"errors"
+	"math"
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/internal/parallel"
 	"github.com/ppotrain/ppotrain/internal/setting"
+	"github.com/ppotrain/ppotrain/search"
 	"github.com/ppotrain/ppotrain/validate/baseline"
 )
 
@@ -13,8 +15,8 @@ import (
 type Options struct {
 	// Dir is a run whose checkpoints take the place of the built-in ones.
 	Dir string
-	// Methods holds "ppo" for the policy, the names of baselines, or "all" for all that apply. If it is empty, the
-	// policy's schedules are merged with those of the quick heuristics.
+	// Methods holds "ppo" for the policy, the names of baselines, any of those followed by "+search", or "all" for all
+	// that apply without search. If it is empty, one search starts from the policy's and the quick heuristics' schedules.
 	Methods []string
 	// Billing is "lease" or "busy". If it is empty, it is the run's, or lease.
 	Billing string
@@ -24,19 +26,35 @@ type Options struct {
 	Episodes, Samples int
 	Seed              uint64
 	Threads           int // zero means all cores; the result does not depend on it
-	// Search sets the effort of the methods random, ga and nsga2.
+	// Moves is the length of a search, as in [search.Improving].
+	Moves int
+	// Search sets the effort of the methods random, ga and nsga2. Its Seconds also take the place of Moves, and then
+	// cover both a search and the methods that it starts from.
 	Search baseline.Config
+	// Progress, unless it is nil, is told when a method begins, and now and then during a search. Its calls do not overlap.
+	Progress func(Progress)
 }
 
-// Auto stands for a number of episodes that suits the instance's size.
-const Auto = -1
+// Progress is how far a method has come.
+type Progress struct {
+	Method string
+	// Done is the share of its search that is over, and Front is the best so far. Both are zero before a search.
+	Done  float64
+	Front []envs.Objectives
+}
 
-// DefaultOptions returns the built-in policies, merged with the quick heuristics.
+// Auto stands for a number of episodes or moves that suits the instance's size.
+const Auto = search.Auto
+
+// DefaultOptions returns the built-in policies and the quick heuristics, followed by a short search.
 func DefaultOptions() Options {
-	return Options{Episodes: Auto, Samples: Auto, Seed: 1, Search: baseline.DefaultConfig()}
+	return Options{Episodes: Auto, Samples: Auto, Moves: Auto, Seed: 1, Search: baseline.DefaultConfig()}
 }
 
 const policyMethod, everyMethod = "ppo", "all"
+
+// SharedSearch names the effort of the default search, which starts from several methods' schedules.
+const SharedSearch = "search"
 
 // validate names each option that is out of range by its flag. Methods are checked once the instance is known.
 func (o *Options) validate() error {
@@ -50,6 +68,9 @@ func (o *Options) validate() error {
 	}
 	if o.Samples != Auto {
 		errs = append(errs, setting.Within("samples", o.Samples, 0, most))
+	}
+	if o.Moves != Auto {
+		errs = append(errs, setting.Within("moves", o.Moves, 0, math.MaxInt))
 	}
 	return errors.Join(errs...)
 }

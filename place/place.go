@@ -12,7 +12,8 @@ import (
 	"github.com/ppotrain/ppotrain/internal/fault"
 )
 
-// Result is a front, and how it was found.
+// Result is a front, and how it was found. If the context ends once there is a schedule, each function of this package
+// returns the best so far beside the context's error.
 type Result struct {
 	Front Front
 	// Devices names every device, used or not.

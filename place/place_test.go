@@ -27,7 +27,7 @@ func generate(seed uint64, graphs ...string) *gen.Workflow {
 func solve(t *testing.T, w *gen.Workflow, change func(*place.Options)) *place.Result {
 	t.Helper()
 	options := place.DefaultOptions()
-	options.Episodes, options.Samples = 40, 20
+	options.Episodes, options.Samples, options.Moves = 40, 20, 0
 	change(&options)
 	result, err := place.Workflow(t.Context(), w, options)
 	if err != nil {

@@ -4,13 +4,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/pareto"
 	"github.com/ppotrain/ppotrain/internal/fault"
+	"github.com/ppotrain/ppotrain/internal/parallel"
 	"github.com/ppotrain/ppotrain/logs"
+	"github.com/ppotrain/ppotrain/search"
 	"github.com/ppotrain/ppotrain/validate"
 )
 
@@ -19,6 +23,8 @@ type solver struct {
 	Options
 	envs.Description
 	instance envs.Instance
+	players  map[envs.Weight]search.Player // the policy's, if it runs
+	found    []found
 	result   Result
 }
 
@@ -32,12 +38,18 @@ func (o Options) solve(ctx context.Context, build func(trained envs.Settings) (e
 	if err != nil {
 		return nil, fault.Input(err)
 	}
-	all, err := s.run(ctx, methods)
-	if err == nil {
-		s.result.Front, err = s.merge(ctx, all)
+	began := time.Now()
+	if err = s.run(ctx, methods); err == nil && s.searchesLast() {
+		err = s.searchLast(ctx, began)
+	}
+	if err != nil && (ctx.Err() == nil || len(s.found) == 0) {
+		return nil, err
+	}
+	if err := s.merge(context.WithoutCancel(ctx)); err != nil {
+		return nil, err
 	}
 	if err != nil {
-		return nil, err
+		return &s.result, ctx.Err()
 	}
 	return &s.result, nil
 }
@@ -78,43 +90,103 @@ type found struct {
 	method string
 }
 
-// run returns every method's solutions, or the one that is best at the weight.
-func (s *solver) run(ctx context.Context, methods []validate.Method) (all []found, _ error) {
-	evaluation := validate.Evaluation{Instances: []envs.Instance{s.instance}, Weights: envs.Weights(), Seed: s.Seed, Threads: s.Threads}
-	if s.Weight != nil {
-		evaluation.Weights = []envs.Weight{*s.Weight}
-	}
+// run runs each method in turn.
+func (s *solver) run(ctx context.Context, methods []validate.Method) error {
 	for _, method := range methods {
-		start := time.Now()
-		answers, err := evaluation.Evaluate(ctx, method)
+		start := s.begin(method.Name)
+		solutions, err := s.evaluate(ctx, method)
 		switch inapplicable := errors.Is(err, validate.ErrNotApplicable); {
 		case inapplicable && s.lenient():
 			continue
 		case inapplicable:
-			return nil, fault.Inputf("the method %s does not apply to this instance", method.Name)
-		case err != nil:
-			return nil, err
+			return fault.Inputf("the method %s does not apply to this instance", method.Name)
 		}
-		solutions := answers[0].Solutions()
 		for _, solution := range solutions {
-			all = append(all, found{solution, method.Name})
+			s.found = append(s.found, found{solution, method.Name})
 		}
-		s.result.Efforts = append(s.result.Efforts, Effort{method.Name, pareto.Points(solutions), time.Since(start).Seconds()})
-	}
-	if s.Weight == nil {
-		return all, nil
-	}
-	best, scale := all[0], s.instance.Scale()
-	for _, f := range all {
-		if s.Weight.Prefers(f.Over(scale), best.Over(scale)) {
-			best = f
+		if s.end(method.Name, start, solutions); err != nil {
+			return err
 		}
 	}
-	return []found{best}, nil
+	return nil
 }
 
-// merge keeps the non-dominated solutions. Where several are equal, the first gets the credit.
-func (s *solver) merge(ctx context.Context, all []found) (front Front, _ error) {
+func (s *solver) begin(method string) time.Time {
+	if s.Progress != nil {
+		s.Progress(Progress{Method: method})
+	}
+	return time.Now()
+}
+
+func (s *solver) end(method string, start time.Time, solutions []envs.Solution) {
+	if len(solutions) > 0 {
+		s.result.Efforts = append(s.result.Efforts, Effort{method, pareto.Points(solutions), time.Since(start).Seconds()})
+	}
+}
+
+// evaluate returns a method's solutions. Beside an error it returns those that the method had by then.
+func (s *solver) evaluate(ctx context.Context, method validate.Method) (sofar []envs.Solution, _ error) {
+	var mu sync.Mutex
+	keep := func(solutions []envs.Solution, err error) ([]envs.Solution, error) {
+		mu.Lock()
+		defer mu.Unlock()
+		sofar = append(sofar, solutions...)
+		return solutions, err
+	}
+	kept := validate.Method{Name: method.Name}
+	if method.Front != nil {
+		kept.Front = func(ctx context.Context, instance envs.Instance, rng *rand.Rand) ([]envs.Solution, error) {
+			return keep(method.Front(ctx, instance, rng))
+		}
+	} else {
+		kept.Solve = func(ctx context.Context, instance envs.Instance, w envs.Weight, rng *rand.Rand) ([]envs.Solution, error) {
+			return keep(method.Solve(ctx, instance, w, rng))
+		}
+	}
+	evaluation := validate.Evaluation{Instances: []envs.Instance{s.instance}, Weights: envs.Weights(), Seed: s.Seed, Threads: s.Threads}
+	if s.Weight != nil {
+		evaluation.Weights = []envs.Weight{*s.Weight}
+	}
+	answers, err := evaluation.Evaluate(ctx, kept)
+	if err != nil {
+		return sofar, err
+	}
+	return answers[0].Solutions(), nil
+}
+
+// searchLast searches from all that the methods found since they began, and credits each new solution to the method
+// that it descends from.
+func (s *solver) searchLast(ctx context.Context, began time.Time) error {
+	improving, start := s.improving(SharedSearch), s.begin(SharedSearch)
+	if s.Search.Seconds > 0 {
+		improving.Deadline = began.Add(time.Duration(s.Search.Seconds * float64(time.Second)))
+	}
+	var starts, solutions []envs.Solution
+	for _, f := range s.found {
+		starts = append(starts, f.Solution)
+	}
+	front, err := improving.Improve(ctx, s.instance, starts, parallel.EvaluationStream.Rand(s.Seed, 0, -2))
+	for _, f := range front {
+		if solutions = append(solutions, f.Solution); f.Moved {
+			s.found = append(s.found, found{f.Solution, s.found[f.From].method + validate.SearchSuffix})
+		}
+	}
+	s.end(SharedSearch, start, solutions)
+	return err
+}
+
+// merge keeps the non-dominated solutions, or the best at the weight. Where several are equal, the first gets the credit.
+func (s *solver) merge(ctx context.Context) error {
+	all := s.found
+	if s.Weight != nil {
+		best, scale := all[0], s.instance.Scale()
+		for _, f := range all {
+			if s.Weight.Prefers(f.Over(scale), best.Over(scale)) {
+				best = f
+			}
+		}
+		all = []found{best}
+	}
 	points := make([]envs.Objectives, len(all))
 	for i, f := range all {
 		points[i] = pareto.Rounded(f.Objectives)
@@ -123,9 +195,9 @@ func (s *solver) merge(ctx context.Context, all []found) (front Front, _ error) 
 		f := all[slices.Index(points, point)]
 		tasks, err := s.Timeline(ctx, f.Solution)
 		if err != nil {
-			return nil, fmt.Errorf("method %s: %w", f.method, err)
+			return fmt.Errorf("method %s: %w", f.method, err)
 		}
-		front = append(front, Schedule{Objectives: f.Objectives, Method: f.method, Tasks: tasks})
+		s.result.Front = append(s.result.Front, Schedule{Objectives: f.Objectives, Method: f.method, Tasks: tasks})
 	}
-	return front, nil
+	return nil
 }

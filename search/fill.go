@@ -8,6 +8,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"time"
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/pareto"
@@ -23,6 +24,8 @@ type Filling struct {
 	Greedy  int // at least one for each trained weight is played
 	Sampled int
 	Threads int // zero means all cores; the front does not depend on it
+	// Seconds, if it is positive, is the time after which no episode begins, apart from the first.
+	Seconds float64
 }
 
 const (
@@ -51,6 +54,7 @@ type trial struct {
 	weight  envs.Weight
 	opening []envs.Step
 	sampler *rand.Rand // nil for a greedy one
+	played  bool
 	result  envs.Solution
 	point   envs.Objectives // the result's, rounded
 	tries   float64         // how many later ones went into the gap after this one
@@ -61,26 +65,32 @@ type filler struct {
 	trained []envs.Weight // nil for a conditioned policy
 	rng     *rand.Rand
 	front   []*trial // from the fastest to the cheapest
+	late    func() bool
 }
 
 // Fill finds a front with one player for [envs.AnyWeight], or with one for each of some weights. With a single
-// weight, it plays once greedily, and each sampled episode starts afresh.
+// weight, it plays once greedily, and each sampled episode starts afresh. If ctx ends first, it returns the front so
+// far, and the context's error.
 func (f Filling) Fill(ctx context.Context, instance envs.Instance, players map[envs.Weight]Player, rng *rand.Rand) (front []envs.Solution, err error) {
 	if len(players) == 0 {
 		return nil, errors.New("there is no policy")
 	}
-	r := &filler{players: players, rng: rng}
+	began := time.Now()
+	r := &filler{players: players, rng: rng, late: func() bool { return f.Seconds > 0 && time.Since(began).Seconds() > f.Seconds }}
 	if players[envs.AnyWeight] == nil {
 		r.trained = slices.Sorted(maps.Keys(players))
 	}
 	round := r.spread(f.Greedy)
+	if last := len(round) - 1; f.Seconds > 0 && last > 0 {
+		round[1], round[last] = round[last], round[1] // both ends come first, in case the time runs out
+	}
 	greedy, sampled := max(f.Greedy-len(round), 0), f.Sampled
 	if len(r.trained) == 1 {
 		greedy = 0
 	}
 	for len(round) > 0 {
-		if err := r.play(ctx, instance, round, f.Threads); err != nil {
-			return nil, err
+		if err = r.play(ctx, instance, round, f.Threads); err != nil || r.late() {
+			break
 		}
 		for round = nil; len(round) < roundSize && greedy+sampled > 0; {
 			next := r.plan()
@@ -94,7 +104,7 @@ func (f Filling) Fill(ctx context.Context, instance envs.Instance, players map[e
 	for _, kept := range r.front {
 		front = append(front, kept.result)
 	}
-	return front, nil
+	return front, err
 }
 
 // spread returns the first round.
@@ -112,24 +122,24 @@ func (r *filler) spread(greedy int) (round []*trial) {
 func (r *filler) play(ctx context.Context, instance envs.Instance, round []*trial, threads int) error {
 	err := parallel.Each(ctx, parallel.Workers(threads), len(round), func(ctx context.Context, _, i int) (err error) {
 		t := round[i]
+		if r.late() && i+len(r.front) > 0 {
+			return nil
+		}
 		player := r.players[t.weight]
 		if player == nil {
 			player = r.players[envs.AnyWeight]
 		}
 		t.result, err = player(ctx, envs.Game{Instance: instance, Weight: t.weight, Rand: t.sampler, Opening: t.opening})
-		t.point, t.opening = pareto.Rounded(t.result.Objectives), nil
+		t.point, t.opening, t.played = pareto.Rounded(t.result.Objectives), nil, err == nil
 		return err
 	})
-	if err != nil {
-		return err
-	}
 	for _, t := range round {
-		if !slices.ContainsFunc(r.front, func(kept *trial) bool { return kept.point == t.point || pareto.Dominates(kept.point, t.point) }) {
+		if t.played && !slices.ContainsFunc(r.front, func(kept *trial) bool { return kept.point == t.point || pareto.Dominates(kept.point, t.point) }) {
 			r.front = append(slices.DeleteFunc(r.front, func(kept *trial) bool { return pareto.Dominates(t.point, kept.point) }), t)
 		}
 	}
 	slices.SortFunc(r.front, func(a, b *trial) int { return cmp.Compare(a.point.Time, b.point.Time) })
-	return nil
+	return err
 }
 
 // plan returns a greedy episode for the place that needs one most.
@@ -143,10 +153,10 @@ func (r *filler) plan() *trial {
 	}
 	from, to := angleOf(near.weight), angleOf(far.weight)
 	if r.rng.Float64() >= spliceShare {
-		return &trial{weight: r.nearest(weightAt(from + (to-from)*r.rng.Float64() + wander/10*r.rng.NormFloat64()))}
+		return &trial{weight: nearest(r.trained, weightAt(from+(to-from)*r.rng.Float64()+wander/10*r.rng.NormFloat64()))}
 	}
 	opening := near.result.Steps[:r.rng.IntN(len(near.result.Steps))]
-	return &trial{weight: r.nearest(weightAt(to + wander*r.rng.NormFloat64())), opening: opening}
+	return &trial{weight: nearest(r.trained, weightAt(to+wander*r.rng.NormFloat64())), opening: opening}
 }
 
 // gap returns the neighbours with the most room between them for the tries that it has had, or an end twice.
@@ -169,12 +179,12 @@ func (r *filler) gap() (faster, cheaper *trial) {
 	return faster, cheaper
 }
 
-// nearest returns the weight itself, or the nearest that has a policy.
-func (r *filler) nearest(w envs.Weight) envs.Weight {
-	if r.trained == nil {
+// nearest returns the trained weight that is nearest to w, or w itself if there are none.
+func nearest(trained []envs.Weight, w envs.Weight) envs.Weight {
+	if trained == nil {
 		return w
 	}
-	return slices.MinFunc(r.trained, func(a, b envs.Weight) int {
+	return slices.MinFunc(trained, func(a, b envs.Weight) int {
 		return cmp.Compare(math.Abs(a.Time()-w.Time()), math.Abs(b.Time()-w.Time()))
 	})
 }

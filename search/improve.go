@@ -1,120 +1,147 @@
 package search
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"math"
 	"math/rand/v2"
+	"slices"
+	"sync"
 	"time"
 
 	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/envs/pareto"
 	"github.com/ppotrain/ppotrain/internal/parallel"
 )
 
-// Improving says how long a search goes on.
+// Improving says what a search aims at, and how long it goes on.
 type Improving struct {
-	// Moves is how many moves are weighed. The result then does not depend on the threads or the machine's speed.
+	// Moves is how many moves are weighed, or [Auto]. The result then depends on neither the threads nor the machine.
 	Moves int
 	// Deadline, unless it is zero, ends the search in place of Moves.
 	Deadline time.Time
-	Threads  int // zero means all cores
+	// Weight, unless it is nil, aims at the best solution at that weight, and not at a whole front.
+	Weight *envs.Weight
+	// Players, as in [Filling.Fill], help to finish the episodes of an instance that has no walker. It may be nil.
+	Players map[envs.Weight]Player
+	Threads int // zero means all cores
+	// Progress, unless it is nil, is told now and then what share of the search is done, and the front so far. Its
+	// calls do not overlap.
+	Progress func(done float64, front []envs.Objectives)
 }
 
 // walksInARound is how many walks are planned at once, and so how many threads can help a search that counts moves.
 const walksInARound = 8
 
-// walk is one walker's way from a solution towards a goal.
-type walk struct {
-	start envs.Solution
-	goal  envs.Goal
-	rng   *rand.Rand
-	found archive
-	moves int
+// improver is one search.
+type improver struct {
+	Improving
+	instance  envs.Instance
+	newWalker func() envs.Walker // nil if the instance has none
+	walkers   []envs.Walker      // by worker
+	began     time.Time
+
+	mu       sync.Mutex // guards the rest
+	rng      *rand.Rand
+	front    archive
+	moves    int
+	shown    []envs.Objectives
+	reported time.Time
 }
 
-// Improve searches from at least one solution, and returns the non-dominated ones among those and all that it passed.
-// If ctx ends first, it returns the best so far, and the context's error.
-func (im Improving) Improve(ctx context.Context, instance envs.Instance, starts []envs.Solution, rng *rand.Rand) ([]envs.Solution, error) {
-	newWalker := envs.Describe(instance).Walker
-	if len(starts) == 0 || newWalker == nil {
-		return nil, errors.New("there is nothing to search from")
+// Improve searches from at least one solution, and returns the non-dominated ones among those and all that it passed,
+// from the fastest to the cheapest. If ctx ends first, it returns the best so far, and the context's error.
+func (im Improving) Improve(ctx context.Context, instance envs.Instance, starts []envs.Solution, rng *rand.Rand) ([]Found, error) {
+	if len(starts) == 0 {
+		return nil, errors.New("there is no solution to search from")
 	}
-	var front archive
-	for _, s := range starts {
-		front.add(s)
+	d := envs.Describe(instance)
+	if im.Moves == Auto {
+		im.Moves = DefaultEffort(d).Moves
 	}
-	walkers, round := make([]envs.Walker, parallel.Workers(im.Threads)), make([]walk, walksInARound)
-	for left := im.Moves; !im.over(left); {
+	r := &improver{
+		Improving: im, instance: instance, newWalker: d.Walker, walkers: make([]envs.Walker, parallel.Workers(im.Threads)),
+		began: time.Now(), rng: rng,
+	}
+	var given archive
+	for i, s := range starts {
+		given.add(&Found{Solution: s, From: i})
+	}
+	if r.front = given.clone(); im.Weight == nil {
+		r.front.limit = frontLimit(d)
+	}
+	run := r.inRounds
+	if r.timed() {
+		run = r.untilDeadline
+	}
+	err := run(ctx)
+	// A start that was thinned out comes back, so that a search never loses what it was given.
+	for _, s := range r.front.solutions {
+		given.add(s)
+	}
+	front := make([]Found, len(given.solutions))
+	for i, s := range given.solutions {
+		front[i] = *s
+	}
+	return front, err
+}
+
+func (r *improver) timed() bool { return !r.Deadline.IsZero() }
+
+// inRounds plans each round of walks from what the rounds before it found, whichever threads take them.
+func (r *improver) inRounds(ctx context.Context) (err error) {
+	for err == nil && r.moves < r.Moves {
+		left := r.Moves - r.moves
+		round := make([]*walk, min(walksInARound, left))
 		for i := range round {
-			round[i] = planWalk(&front, instance.Scale(), rng)
+			round[i] = r.plan()
+			round[i].most = left / len(round)
 		}
-		err := parallel.Each(ctx, len(walkers), len(round), func(ctx context.Context, worker, i int) error {
-			if walkers[worker] == nil {
-				walkers[worker] = newWalker()
-			}
-			return im.take(ctx, walkers[worker], &round[i], left/len(round)+1)
+		err = parallel.Each(ctx, len(r.walkers), len(round), func(ctx context.Context, worker, i int) error {
+			return r.take(ctx, worker, round[i])
 		})
 		for _, w := range round {
-			for _, s := range w.found.solutions {
-				front.add(s)
-			}
-			left -= max(w.moves, 1)
-		}
-		if err != nil {
-			return front.solutions, err
+			r.merge(w)
 		}
 	}
-	return front.solutions, nil
+	return err
 }
 
-func (im Improving) over(movesLeft int) bool {
-	if im.Deadline.IsZero() {
-		return movesLeft <= 0
-	}
-	return time.Now().After(im.Deadline)
+// untilDeadline lets no thread wait for another, since the result cannot be repeated anyway.
+func (r *improver) untilDeadline(ctx context.Context) error {
+	return parallel.Each(ctx, len(r.walkers), len(r.walkers), func(ctx context.Context, worker, _ int) (err error) {
+		for err == nil && time.Now().Before(r.Deadline) {
+			w := r.plan()
+			err = r.take(ctx, worker, w)
+			r.merge(w)
+		}
+		return err
+	})
 }
 
-// planWalk aims at an end of the front, or at a budget in one of its gaps.
-func planWalk(front *archive, scale envs.Objectives, rng *rand.Rand) walk {
-	last := len(front.points) - 1
-	fastest, cheapest := front.points[0], front.points[last]
-	w := walk{rng: rand.New(rand.NewPCG(rng.Uint64(), rng.Uint64())), found: front.clone()}
-	w.goal = envs.Goal{Weight: 1, Budget: math.Inf(1), Scale: envs.Objectives{
-		Time: cmp.Or(cheapest.Time-fastest.Time, fastest.Time, scale.Time),
-		Cost: cmp.Or(fastest.Cost-cheapest.Cost, fastest.Cost, scale.Cost),
-	}}
-	switch draw := rng.Float64(); {
-	case draw < 0.1 || fastest.Cost == 0:
-		w.start = front.solutions[0]
-	case draw < 0.15 || last == 0:
-		w.start, w.goal.Weight = front.solutions[last], 0
-	default:
-		i := rng.IntN(last)
-		w.start = front.solutions[i+rng.IntN(2)]
-		w.goal.Budget = front.points[i+1].Cost + rng.Float64()*(front.points[i].Cost-front.points[i+1].Cost)
+func (r *improver) merge(w *walk) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, s := range w.found.solutions {
+		r.front.add(s)
 	}
-	return w
+	r.moves += max(w.moves, 1)
 }
 
-// take walks for as long as the walk is worth, or for at most a number of moves if there is no deadline.
-func (im Improving) take(ctx context.Context, walker envs.Walker, w *walk, most int) error {
-	const stepsBetweenChecks = 64
-	length := walker.Begin(w.start, w.goal, w.rng)
-	if im.Deadline.IsZero() {
-		length = min(length, most)
+// report tells of the progress if that is due. It takes a walk's points, since one walk may last the whole search.
+func (r *improver) report(now time.Time, w *walk) {
+	const period = 250 * time.Millisecond
+	if r.Progress == nil {
+		return
 	}
-	for step := 0; w.moves < length; step++ {
-		if step%stepsBetweenChecks == 0 && (ctx.Err() != nil || im.over(1)) {
-			return ctx.Err()
-		}
-		at, moves := walker.Step(float64(w.moves) / float64(length))
-		if w.moves += moves; w.found.wants(at) {
-			w.found.add(walker.Solution())
-		}
-		if moves == 0 {
-			break
-		}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if now.Sub(r.reported) < period {
+		return
 	}
-	return nil
+	done := float64(r.moves+w.moves) / float64(r.Moves)
+	if r.timed() {
+		done = now.Sub(r.began).Seconds() / r.Deadline.Sub(r.began).Seconds()
+	}
+	r.reported, r.shown = now, pareto.NonDominated(slices.Concat(r.shown, r.front.points, w.found.points))
+	r.Progress(min(done, 1), r.shown)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/ppotrain/ppotrain/envs"
@@ -17,7 +18,7 @@ import (
 var ErrNotApplicable = errors.New("does not apply to this environment")
 
 // Method solves instances. It has exactly one of the two functions, which is safe for concurrent use and takes
-// all its randomness from rng.
+// all its randomness from rng. Beside an error it may return the whole solutions that it had found by then.
 type Method struct {
 	Name string
 	// Solve finds at least one solution for one weight.
@@ -60,6 +61,8 @@ type Evaluation struct {
 	Weights   []envs.Weight
 	Seed      uint64
 	Threads   int // zero means all cores
+	// Progress, unless it is nil, is told the share of the work that is done. Its calls may overlap.
+	Progress func(done float64)
 }
 
 // Evaluate returns a method's answer for each instance. They do not depend on the number of threads.
@@ -69,6 +72,7 @@ func (e Evaluation) Evaluate(ctx context.Context, method Method) ([]Answer, erro
 		calls = 1
 	}
 	found, seconds := make([][]envs.Solution, len(e.Instances)*calls), make([]float64, len(e.Instances)*calls)
+	var done atomic.Int64
 	err := parallel.Each(ctx, parallel.Workers(e.Threads), len(found), func(ctx context.Context, _, call int) (err error) {
 		i, start := call/calls, time.Now()
 		if method.Front != nil {
@@ -84,6 +88,9 @@ func (e Evaluation) Evaluate(ctx context.Context, method Method) ([]Answer, erro
 		}
 		if err != nil {
 			return fmt.Errorf("method %s: instance %d: %w", method.Name, i, err)
+		}
+		if e.Progress != nil {
+			e.Progress(float64(done.Add(1)) / float64(len(found)))
 		}
 		return nil
 	})

@@ -14,6 +14,7 @@ import (
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/parallel"
 	"github.com/ppotrain/ppotrain/internal/setting"
+	"github.com/ppotrain/ppotrain/search"
 	"github.com/ppotrain/ppotrain/validate"
 	"github.com/ppotrain/ppotrain/validate/baseline"
 )
@@ -23,6 +24,7 @@ type evalOptions struct {
 	methods                        []string
 	weights                        weightList
 	episodes, samples, threads     int
+	moves                          int
 	seed                           uint64
 	reference                      []float64
 	search                         baseline.Config
@@ -35,6 +37,7 @@ func (o *evalOptions) Flags(flags *flag.FlagSet) {
 	flags.StringVar(&o.checkpoint, "checkpoint", "", "use this one checkpoint `FILE` at every weight, in place of a run")
 	flags.Var(setting.Value(&o.episodes), "episodes", "fill in the fronts of ppo and greedy with `N` greedy episodes; 0 is one for each weight")
 	flags.Var(setting.Value(&o.samples), "samples", "keep the best of the greedy episode and `N` sampled ones")
+	flags.Var(autoCount{&o.moves}, "moves", movesUsage)
 	flags.StringVar(&o.optimum, "optimum", "", "CSV `FILE` with the columns instance, code and optimum; adds gaps")
 	flags.Var(setting.List(&o.reference), "reference", "one `TIME,COST` reference point for every hypervolume (default: one for each instance)")
 	flags.StringVar(&o.out, "out", "", "CSV `FILE` to write every solution to")
@@ -44,7 +47,7 @@ func (o *evalOptions) Flags(flags *flag.FlagSet) {
 }
 
 func evalCommand() *cli.Command {
-	options := &evalOptions{methods: []string{policyMethod}, seed: 1, search: baseline.DefaultConfig()}
+	options := &evalOptions{methods: []string{policyMethod}, moves: search.Auto, seed: 1, search: baseline.DefaultConfig()}
 	return command(anyNumber, &cli.Command{
 		Name:  "eval",
 		Usage: "measure a run's policies and the baselines on a dataset",
@@ -73,7 +76,7 @@ func (o *evalOptions) evaluate(c *cli.Context) error {
 	if err := o.check(); err != nil {
 		return fault.Input(err)
 	}
-	subject, err := o.load(c, slices.Contains(o.methods, policyMethod) || slices.Contains(o.methods, everyMethod))
+	subject, err := o.load(c, slices.ContainsFunc(o.methods, needsPolicy))
 	if err != nil {
 		return fault.Input(err)
 	}

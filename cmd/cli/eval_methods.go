@@ -9,7 +9,6 @@ import (
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/internal/fault"
-	"github.com/ppotrain/ppotrain/internal/setting"
 	"github.com/ppotrain/ppotrain/search"
 	"github.com/ppotrain/ppotrain/validate"
 	"github.com/ppotrain/ppotrain/validate/baseline"
@@ -19,44 +18,75 @@ const policyMethod, greedyMethod, singleMethod, everyMethod = "ppo", "greedy", "
 
 func methodsUsage() string {
 	baselines := validate.Names(new(baseline.Config).For(nil))
-	return "`LIST` of ppo, " + strings.Join(baselines, ", ") + " and the environment's own, such as fifo; or all that apply"
+	return "`LIST` of ppo, " + strings.Join(baselines, ", ") + " and the environment's own, such as fifo; or all that apply" +
+		"; X+search is the method X and then search"
+}
+
+const movesUsage = "`N` moves of each search; the result is then repeatable"
+
+func needsPolicy(name string) bool {
+	return strings.TrimSuffix(name, validate.SearchSuffix) == policyMethod || name == everyMethod
 }
 
 // choose returns the names of the chosen methods, and every method. A policy's name has a method for each run.
 func (o *evalOptions) choose(s *subject) (names []string, methods []validate.Method, err error) {
-	methods = o.search.For(s.instances[0])
-	known := append([]string{policyMethod}, validate.Names(methods)...)
-	if err := setting.Among("methods", o.methods, append(known, everyMethod)); err != nil {
+	known := append([]string{policyMethod}, validate.Names(o.search.For(s.instances[0]))...)
+	if err := validate.CheckNames(o.methods, known); err != nil {
 		return nil, nil, err
 	}
-	names = slices.Clone(o.methods)
-	if i := slices.Index(names, everyMethod); i >= 0 {
-		names = append(names[:i], slices.DeleteFunc(known, func(name string) bool { return slices.Contains(o.methods[:i], name) })...)
+	for _, name := range o.methods {
+		meant := []string{name}
+		if name == everyMethod {
+			meant = known
+		}
+		names = append(names, slices.DeleteFunc(slices.Clone(meant), func(name string) bool { return slices.Contains(names, name) })...)
+	}
+	methods = o.baselines(s, &o.search, 0)
+	before := o.search.BeforeSearch()
+	searching := validate.Searching{Improving: search.Improving{Moves: o.moves, Threads: 1}, Seconds: o.search.Seconds, Weights: s.weights}
+	for _, method := range o.baselines(s, before, before.Seconds) {
+		methods = append(methods, validate.Searched(method, searching))
 	}
 	for _, policies := range s.policies {
-		method := validate.PPO(policies, o.samples)
-		if o.episodes > 0 {
-			method = validate.Filled(policyMethod, search.Filling{Greedy: o.episodes, Sampled: o.samples, Threads: 1}, validate.Players(policies))
-		}
-		methods = append(methods, method)
-	}
-	if o.episodes > 0 {
-		rule := map[envs.Weight]search.Player{envs.AnyWeight: search.With(envs.Rule(baseline.Greedy).Chooser)}
-		at := slices.Index(validate.Names(methods), greedyMethod)
-		methods[at] = validate.Filled(greedyMethod, search.Filling{Greedy: o.episodes + o.samples, Threads: 1}, rule)
+		searching.Players = validate.Players(policies)
+		methods = append(methods, o.policy(policies, 0), validate.Searched(o.policy(policies, before.Seconds), searching))
 	}
 	return names, methods, nil
+}
+
+// baselines returns every method but the policy. seconds is as in [search.Filling].
+func (o *evalOptions) baselines(s *subject, config *baseline.Config, seconds float64) []validate.Method {
+	methods := config.For(s.instances[0])
+	if o.episodes > 0 {
+		rule := map[envs.Weight]search.Player{envs.AnyWeight: search.With(envs.Rule(baseline.Greedy).Chooser)}
+		filling := search.Filling{Greedy: o.episodes + o.samples, Threads: 1, Seconds: seconds}
+		methods[slices.Index(validate.Names(methods), greedyMethod)] = validate.Filled(greedyMethod, filling, rule)
+	}
+	return methods
+}
+
+// policy returns the method ppo of one run. seconds is as in [search.Filling].
+func (o *evalOptions) policy(policies map[envs.Weight]*validate.Policy, seconds float64) validate.Method {
+	if o.episodes == 0 {
+		return validate.PPO(policies, o.samples)
+	}
+	filling := search.Filling{Greedy: o.episodes, Sampled: o.samples, Threads: 1, Seconds: seconds}
+	return validate.Filled(policyMethod, filling, validate.Players(policies))
 }
 
 // answerAll returns an entry for each name, with a run for each method of that name. If lenient, it leaves out the
 // methods that do not apply.
 func answerAll(c *cli.Context, evaluation validate.Evaluation, names []string, methods []validate.Method, lenient bool) (entries []validate.Entry, err error) {
+	beat := startHeartbeat()
+	defer beat.stop()
 	for _, name := range names {
+		evaluation.Progress = func(done float64) { beat.tellf("%s is %.0f%% done", name, 100*done) }
 		entry := validate.Entry{Method: name}
 		for _, method := range methods {
 			if method.Name != name {
 				continue
 			}
+			evaluation.Progress(0)
 			answers, err := evaluation.Evaluate(c.Context, method)
 			switch inapplicable := errors.Is(err, validate.ErrNotApplicable); {
 			case err == nil:

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -27,6 +28,7 @@ type placeOptions struct {
 	instance, rows      int
 	plot                plotFlag
 	weight              float64
+	interrupted         bool
 	limits
 }
 
@@ -41,15 +43,16 @@ func (o *placeOptions) Flags(flags *flag.FlagSet) {
 	flags.Var(setting.Value(&o.rows), "rows", "print at most `N` schedules besides the chosen one; 0 is all")
 	flags.StringVar(&o.Dir, "dir", "", "run `FOLDER` whose policies to use (default: the built-in ones)")
 	flags.Var(setting.Value(&o.instance), "instance", "`INDEX` of the instance in an npz file")
-	flags.Var(setting.Names(&o.Methods), "methods", methodsUsage()+" (default: ppo and the quick heuristics)")
+	flags.Var(setting.Names(&o.Methods), "methods", methodsUsage()+" (default: ppo and the quick heuristics, then search)")
 	flags.Var(autoCount{&o.Episodes}, "episodes", "`N` greedy episodes of the policy, to fill in the front")
 	flags.Var(autoCount{&o.Samples}, "samples", "`N` more episodes with sampled choices; 0 is greedy")
+	flags.Var(autoCount{&o.Moves}, "moves", movesUsage)
 	flags.Var(setting.Value(&o.Seed), "seed", "`SEED` of the search")
 	threadsFlag(flags, &o.Threads)
 	o.Search.Flags(flags)
 }
 
-// autoCount is a flag for a number of episodes.
+// autoCount is a flag for a number of episodes or moves.
 type autoCount struct{ count *int }
 
 func (a autoCount) String() string {
@@ -77,7 +80,8 @@ func placeCommand() *cli.Command {
 		Usage:     "schedule a workflow or a job shop, from the fastest way to the cheapest",
 		ArgsUsage: "FILE",
 		Description: "FILE is a task list (YAML, JSON or CSV), WfFormat, Pegasus DAX, a job shop or an npz dataset.\n" +
-			"If no schedule meets --deadline or --budget, it says how near the best one comes, and the exit status is 1.\n\n" +
+			"If no schedule meets --deadline or --budget, it says how near the best one comes, and the exit status is 1.\n" +
+			"Ctrl-C ends the search, and keeps the best schedules so far.\n\n" +
 			"Example:\n  ppotrain place examples/video.yaml --platform examples/platform.csv --deadline 20m --plot",
 		Flags:  flags,
 		Action: options.place,
@@ -88,10 +92,18 @@ func (o *placeOptions) place(c *cli.Context) error {
 	if err := o.parse(c); err != nil {
 		return fault.Input(err)
 	}
-	result, err := o.solve(c)
-	if err != nil {
-		return err
+	result, interrupted := o.solve(c)
+	if result == nil {
+		return interrupted
 	}
+	if o.interrupted = interrupted != nil; o.interrupted {
+		notef("stopped early; these are the best schedules so far")
+	}
+	return cmp.Or(o.deliver(c, result), interrupted)
+}
+
+// deliver prints, writes and draws a result.
+func (o *placeOptions) deliver(c *cli.Context, result *place.Result) (err error) {
 	chosen, missed := o.choose(result.Front)
 	written, shown := result.Front, knee(result.Front)
 	if chosen >= 0 {
@@ -110,6 +122,10 @@ func (o *placeOptions) place(c *cli.Context) error {
 	}
 	notef("wrote %s to %s", count(len(written), "schedule"), o.out)
 	picture := pictures.Schedules{Title: filepath.Base(o.file), Result: result, Shown: result.Front[shown]}
+	if missed != nil && o.interrupted { // the exit status is the interrupt's
+		notef("%v", missed)
+		missed = nil
+	}
 	return errors.Join(o.plot.draw(picture.Write), missed)
 }
 
@@ -139,6 +155,9 @@ func (o *placeOptions) parse(c *cli.Context) error {
 }
 
 func (o *placeOptions) solve(c *cli.Context) (*place.Result, error) {
+	beat := startHeartbeat()
+	defer beat.stop()
+	o.Progress = func(p place.Progress) { beat.tellf("%s", progressLine(p)) }
 	if info, err := os.Stat(o.file); err == nil && info.Mode().IsRegular() {
 		if dataset, _ := isDataset(o.file); dataset {
 			if o.platform != "" {

@@ -6,8 +6,10 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/ppotrain/ppotrain/place"
+	"github.com/ppotrain/ppotrain/validate"
 )
 
 // print shows the front, and what each method added to it. chosen is an index in the front, or -1.
@@ -37,15 +39,26 @@ func (o *placeOptions) print(w io.Writer, r *place.Result, chosen int, met bool)
 		return err
 	}
 	fmt.Fprintln(w)
-	return printTable(w, effortRows(r))
+	return printTable(w, effortRows(r, !o.interrupted && (len(o.Methods) > 0 || o.Search.Seconds == 0)))
 }
 
-func effortRows(r *place.Result) [][]string {
+func progressLine(p place.Progress) string {
+	if len(p.Front) == 0 {
+		return "running " + p.Method
+	}
+	return fmt.Sprintf("%s is %.0f%% done: %s, least time %s, least cost %s",
+		p.Method, 100*p.Done, count(len(p.Front), "schedule"), roundedUp(p.Front[0].Time), roundedUp(p.Front[len(p.Front)-1].Cost))
+}
+
+// effortRows counts the policy's episodes if they were played in whole, and not cut short by the clock or an interrupt.
+func effortRows(r *place.Result, whole bool) [][]string {
 	rows := [][]string{{"method", "on the front", "least time", "least cost", "search"}}
 	for _, e := range r.Efforts {
-		kept := len(slices.DeleteFunc(slices.Clone(r.Front), func(s place.Schedule) bool { return s.Method != e.Method }))
+		kept := len(slices.DeleteFunc(slices.Clone(r.Front), func(s place.Schedule) bool {
+			return s.Method != e.Method && (e.Method != place.SharedSearch || !strings.HasSuffix(s.Method, validate.SearchSuffix))
+		}))
 		search := fmt.Sprintf("%.3f s", e.Seconds)
-		if e.Method == policyMethod {
+		if e.Method == policyMethod && whole {
 			search += fmt.Sprintf(", %d greedy and %d sampled episodes", r.Greedy, r.Sampled)
 		}
 		rows = append(rows, []string{

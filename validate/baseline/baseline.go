@@ -13,6 +13,7 @@ import (
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/internal/setting"
+	"github.com/ppotrain/ppotrain/search"
 	"github.com/ppotrain/ppotrain/validate"
 )
 
@@ -55,7 +56,7 @@ func DefaultConfig() Config { return Config{Population: 200, Generations: 100, D
 func (c *Config) Flags(flags *flag.FlagSet) {
 	flags.Var(setting.Value(&c.Population), "population", "`N` solutions in a generation of ga and nsga2")
 	flags.Var(setting.Value(&c.Generations), "generations", "`N` generations of ga and nsga2")
-	flags.Var((*setting.Seconds)(&c.Seconds), "search-seconds", "run each search of ga and nsga2 for this `TIME`, in place of --generations")
+	flags.Var((*setting.Seconds)(&c.Seconds), "search-seconds", "run each of ga, nsga2 and X+search for this `TIME`, in place of --generations or --moves")
 	flags.Var(setting.Value(&c.Draws), "draws", "`N` episodes of random, whose best are kept")
 }
 
@@ -66,6 +67,13 @@ func (c *Config) Validate() error {
 		setting.Within("generations", c.Generations, 0, 1_000_000),
 		setting.Within("search-seconds", c.Seconds, 0, 1e6),
 		setting.Within("draws", c.Draws, 1, 10_000))
+}
+
+// BeforeSearch returns the effort of methods that are followed by search, and must leave it most of the time.
+func (c *Config) BeforeSearch() *Config {
+	before := *c
+	before.Seconds *= search.MethodShare
+	return &before
 }
 
 // For returns the [Rules] for an instance, which may be nil, and then the methods that search.

@@ -28,11 +28,11 @@ func (c Config) evolve(ctx context.Context, s *space, order selection) ([]envs.S
 		pick := func() envs.Solution { return parents[min(s.rng.IntN(len(parents)), s.rng.IntN(len(parents)))] }
 		for range c.Population {
 			if err := ctx.Err(); err != nil {
-				return nil, err
+				return population, err
 			}
 			child, err := s.child(pick(), pick())
 			if err != nil {
-				return nil, err
+				return population, err
 			}
 			population = append(population, child)
 		}

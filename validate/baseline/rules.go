@@ -34,7 +34,7 @@ func random(draws int) frontFunc {
 		for range draws {
 			solution, err := envs.Play(ctx, envs.Chance(), envs.Game{Instance: instance, Weight: anyWeight, Rand: rng})
 			if err != nil {
-				return nil, err
+				return all, err
 			}
 			all = append(all, solution)
 		}
@@ -58,7 +58,15 @@ func greedy(ctx context.Context, instance envs.Instance, weight envs.Weight, _ *
 	if errors.Is(err, validate.ErrNotApplicable) {
 		err = validate.ErrNotApplicable // at no step in particular
 	}
-	return []envs.Solution{solution}, err
+	return only(solution, err)
+}
+
+// only returns one solution, unless an error left it unfinished.
+func only(solution envs.Solution, err error) ([]envs.Solution, error) {
+	if err != nil {
+		return nil, err
+	}
+	return []envs.Solution{solution}, nil
 }
 
 // Remaining ties go to the faster device.
@@ -85,7 +93,7 @@ func byDevice(compare func(a, b envs.Device) int) frontFunc {
 				return cmp.Or(compare(devices[ids[i]], devices[ids[j]]), int(ids[i]-ids[j]))
 			}), nil
 		})
-		return []envs.Solution{solution}, err
+		return only(solution, err)
 	}
 }
 
@@ -133,7 +141,7 @@ func own(name string) validate.Method {
 	return validate.Method{Name: name, Front: func(ctx context.Context, instance envs.Instance, _ *rand.Rand) ([]envs.Solution, error) {
 		if ruled, ok := instance.(envs.Ruled); ok {
 			if solution, known, err := ruled.Follow(ctx, name); known {
-				return []envs.Solution{solution}, err
+				return only(solution, err)
 			}
 		}
 		return nil, validate.ErrNotApplicable

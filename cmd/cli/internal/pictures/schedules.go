@@ -55,6 +55,9 @@ func (s *Schedules) fronts(f *chart.Figure) *chart.Panel {
 		if m.Method == "ppo" {
 			look = chart.Marks(chart.Categories[0], draw.CircleGlyph{}, 1.5)
 		}
+		if strings.HasSuffix(m.Method, place.SharedSearch) { // its points are many
+			look = chart.Marks(chart.Categories[1+i%(len(chart.Categories)-2)], draw.CircleGlyph{}, 1)
+		}
 		f.Add(p, m.Method, look, points)
 	}
 	f.Add(p, "", chart.Marks(color.Black, draw.RingGlyph{}, 6), plotter.XYs{xy(s.Shown.Objectives)})

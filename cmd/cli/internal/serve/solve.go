@@ -17,12 +17,15 @@ import (
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/logs"
 	"github.com/ppotrain/ppotrain/place"
+	"github.com/ppotrain/ppotrain/validate"
 )
 
 // Limits on a Solve.
 const (
 	maxWork     = 1_000_000 // tasks times episodes
 	maxWorkload = 10_000    // jobs
+	maxMoves    = 100_000_000
+	maxSeconds  = 20 // of a search; it leaves time to answer within the default timeout
 	// The default number of episodes is usualWork over the tasks, within these.
 	usualWork, fewestEpisodes, mostEpisodes = 30_000, 11, 300
 )
@@ -55,6 +58,12 @@ func (a *Agent) checkSolve(r *wire.SolveRequest) error {
 		return invalid("time_weight is %v; it must be from 0 to 1", r.GetTimeWeight())
 	case r.GetEpisodes() < 0 || r.GetSamples() < 0:
 		return invalid("episodes and samples must not be negative")
+	case r.GetSearchMoves() < 0 || r.GetSearchMoves() > maxMoves:
+		return invalid("search_moves is %d; it must be from 0 to %d", r.GetSearchMoves(), maxMoves)
+	case !(r.GetSearchSeconds() >= 0 && r.GetSearchSeconds() <= maxSeconds):
+		return invalid("search_seconds is %v; it must be from 0 to %d", r.GetSearchSeconds(), maxSeconds)
+	case r.GetSearchMoves() > 0 && r.GetSearchSeconds() > 0:
+		return invalid("give search_moves or search_seconds, not both")
 	case r.GetWorkflow().GetBilling() != "" && new(workflow.Billing).Set(r.GetWorkflow().GetBilling()) != nil:
 		return invalid("billing is %.40q; it must be lease or busy", r.GetWorkflow().GetBilling())
 	case kindOf(r) != s.Settings.Env:
@@ -88,7 +97,14 @@ func (a *Agent) solve(ctx context.Context, r *wire.SolveRequest) (front []*wire.
 	if r.TimeWeight != nil {
 		o.Weight, o.Episodes = new(envs.Weight(r.GetTimeWeight())), 1
 	}
-	if episodes := o.Episodes + o.Samples; episodes*max(tasks, 100) > maxWork {
+	episodes := o.Episodes + o.Samples
+	if o.Moves, o.Search.Seconds = int(r.GetSearchMoves()), r.GetSearchSeconds(); o.Moves > 0 || o.Search.Seconds > 0 {
+		o.Methods[0] += validate.SearchSuffix
+	}
+	if r.GetWorkload() != nil {
+		episodes += o.Moves // a cluster's move is an episode
+	}
+	if episodes*max(tasks, 100) > maxWork {
 		return nil, failure(connect.CodeResourceExhausted,
 			"%d episodes of %d tasks pass the limit of %d steps, at 100 or more an episode", episodes, tasks, maxWork)
 	}
@@ -97,7 +113,7 @@ func (a *Agent) solve(ctx context.Context, r *wire.SolveRequest) (front []*wire.
 		return nil, err
 	}
 	for _, s := range result.Front {
-		schedule := &wire.Schedule{Time: &s.Time, Cost: &s.Cost}
+		schedule := &wire.Schedule{Time: &s.Time, Cost: &s.Cost, Method: s.Method}
 		for _, t := range s.Tasks {
 			schedule.Tasks = append(schedule.Tasks,
 				&wire.Assignment{Id: t.ID, Device: t.Device, Start: &t.Start, Finish: &t.Finish, Gpus: int32(t.GPUs)})

@@ -298,7 +298,11 @@ type SolveRequest struct {
 	// The greedy episodes that fill in a front; 0 is a number that suits the instance.
 	Episodes int32 `protobuf:"varint,5,opt,name=episodes,proto3" json:"episodes,omitempty"`
 	// Further episodes, with sampled choices.
-	Samples       int32 `protobuf:"varint,6,opt,name=samples,proto3" json:"samples,omitempty"`
+	Samples int32 `protobuf:"varint,6,opt,name=samples,proto3" json:"samples,omitempty"`
+	// If either is positive, search improves the policy's schedules: for a number of moves, which gives the same answer
+	// each time, or for the seconds that the episodes and the search may take together. Give at most one of them.
+	SearchMoves   int32   `protobuf:"varint,7,opt,name=search_moves,json=searchMoves,proto3" json:"search_moves,omitempty"`
+	SearchSeconds float64 `protobuf:"fixed64,8,opt,name=search_seconds,json=searchSeconds,proto3" json:"search_seconds,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -384,6 +388,20 @@ func (x *SolveRequest) GetEpisodes() int32 {
 func (x *SolveRequest) GetSamples() int32 {
 	if x != nil {
 		return x.Samples
+	}
+	return 0
+}
+
+func (x *SolveRequest) GetSearchMoves() int32 {
+	if x != nil {
+		return x.SearchMoves
+	}
+	return 0
+}
+
+func (x *SolveRequest) GetSearchSeconds() float64 {
+	if x != nil {
+		return x.SearchSeconds
 	}
 	return 0
 }
@@ -890,7 +908,7 @@ func (x *Job) GetBatchSize() int32 {
 
 type SolveResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// From the fastest to the cheapest. Every schedule is the policy's.
+	// From the fastest to the cheapest.
 	Front         []*Schedule `protobuf:"bytes,1,rep,name=front,proto3" json:"front,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -935,10 +953,12 @@ func (x *SolveResponse) GetFront() []*Schedule {
 
 // Its fields are optional only so that JSON shows a zero.
 type Schedule struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Time          *float64               `protobuf:"fixed64,1,opt,name=time,proto3,oneof" json:"time,omitempty"`
-	Cost          *float64               `protobuf:"fixed64,2,opt,name=cost,proto3,oneof" json:"cost,omitempty"`
-	Tasks         []*Assignment          `protobuf:"bytes,3,rep,name=tasks,proto3" json:"tasks,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Time  *float64               `protobuf:"fixed64,1,opt,name=time,proto3,oneof" json:"time,omitempty"`
+	Cost  *float64               `protobuf:"fixed64,2,opt,name=cost,proto3,oneof" json:"cost,omitempty"`
+	Tasks []*Assignment          `protobuf:"bytes,3,rep,name=tasks,proto3" json:"tasks,omitempty"`
+	// "ppo" if the network made every choice, and "ppo+search" in the answer to a request for search.
+	Method        string `protobuf:"bytes,4,opt,name=method,proto3" json:"method,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -992,6 +1012,13 @@ func (x *Schedule) GetTasks() []*Assignment {
 		return x.Tasks
 	}
 	return nil
+}
+
+func (x *Schedule) GetMethod() string {
+	if x != nil {
+		return x.Method
+	}
+	return ""
 }
 
 // Assignment is a task on a device or, in a cluster, a time during which a job held some GPUs.
@@ -1911,7 +1938,7 @@ const file_ppotrain_v1_ppotrain_proto_rawDesc = "" +
 	"\n" +
 	"Objectives\x12\x12\n" +
 	"\x04time\x18\x01 \x01(\x01R\x04time\x12\x12\n" +
-	"\x04cost\x18\x02 \x01(\x01R\x04cost\"\xa8\x02\n" +
+	"\x04cost\x18\x02 \x01(\x01R\x04cost\"\xf2\x02\n" +
 	"\fSolveRequest\x123\n" +
 	"\bworkflow\x18\x01 \x01(\v2\x15.ppotrain.v1.WorkflowH\x00R\bworkflow\x126\n" +
 	"\tplacement\x18\x02 \x01(\v2\x16.ppotrain.v1.PlacementH\x00R\tplacement\x123\n" +
@@ -1919,7 +1946,9 @@ const file_ppotrain_v1_ppotrain_proto_rawDesc = "" +
 	"\vtime_weight\x18\x04 \x01(\x01H\x01R\n" +
 	"timeWeight\x88\x01\x01\x12\x1a\n" +
 	"\bepisodes\x18\x05 \x01(\x05R\bepisodes\x12\x18\n" +
-	"\asamples\x18\x06 \x01(\x05R\asamplesB\n" +
+	"\asamples\x18\x06 \x01(\x05R\asamples\x12!\n" +
+	"\fsearch_moves\x18\a \x01(\x05R\vsearchMoves\x12%\n" +
+	"\x0esearch_seconds\x18\b \x01(\x01R\rsearchSecondsB\n" +
 	"\n" +
 	"\binstanceB\x0e\n" +
 	"\f_time_weight\"|\n" +
@@ -1966,11 +1995,12 @@ const file_ppotrain_v1_ppotrain_proto_rawDesc = "" +
 	"\n" +
 	"batch_size\x18\x05 \x01(\x05R\tbatchSize\"<\n" +
 	"\rSolveResponse\x12+\n" +
-	"\x05front\x18\x01 \x03(\v2\x15.ppotrain.v1.ScheduleR\x05front\"}\n" +
+	"\x05front\x18\x01 \x03(\v2\x15.ppotrain.v1.ScheduleR\x05front\"\x95\x01\n" +
 	"\bSchedule\x12\x17\n" +
 	"\x04time\x18\x01 \x01(\x01H\x00R\x04time\x88\x01\x01\x12\x17\n" +
 	"\x04cost\x18\x02 \x01(\x01H\x01R\x04cost\x88\x01\x01\x12-\n" +
-	"\x05tasks\x18\x03 \x03(\v2\x17.ppotrain.v1.AssignmentR\x05tasksB\a\n" +
+	"\x05tasks\x18\x03 \x03(\v2\x17.ppotrain.v1.AssignmentR\x05tasks\x12\x16\n" +
+	"\x06method\x18\x04 \x01(\tR\x06methodB\a\n" +
 	"\x05_timeB\a\n" +
 	"\x05_cost\"\x95\x01\n" +
 	"\n" +

@@ -1,0 +1,94 @@
+package validate
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/internal/setting"
+	"github.com/ppotrain/ppotrain/search"
+)
+
+// SearchSuffix ends the name of a method that is followed by search, and the label of whatever search touched.
+const SearchSuffix = "+search"
+
+// CheckNames returns an error that names the flag --methods, unless each name is "all", one of the known ones, or one
+// of those with the [SearchSuffix].
+func CheckNames(names, known []string) error {
+	known = append(slices.Clone(known), "all")
+	var plain []string
+	for _, name := range names {
+		if base := strings.TrimSuffix(name, SearchSuffix); base != "all" && slices.Contains(known, base) {
+			name = base
+		}
+		plain = append(plain, name)
+	}
+	if err := setting.Among("methods", plain, known); err != nil {
+		return fmt.Errorf("%w; a method may be followed by %s", err, SearchSuffix)
+	}
+	return nil
+}
+
+// Searching says how a method's solutions are improved.
+type Searching struct {
+	search.Improving
+	// Seconds, if it is positive, sets the deadline for each instance. It covers the method and the search. A method
+	// that finds a whole front must itself keep to [search.MethodShare] of it.
+	Seconds float64
+	// Weights are those that a method which needs a weight is run at. It is the search's own weight or else
+	// [envs.Weights], if it is empty.
+	Weights []envs.Weight
+}
+
+// Searched returns the method that runs another, and then searches from its solutions. If the context ends first, its
+// Front returns the best so far beside the error.
+func Searched(method Method, s Searching) Method {
+	front := func(ctx context.Context, instance envs.Instance, rng *rand.Rand) (all []envs.Solution, err error) {
+		improving := s.Improving
+		if s.Seconds > 0 {
+			improving.Deadline = time.Now().Add(time.Duration(s.Seconds * float64(time.Second)))
+		}
+		starts, err := s.starts(ctx, method, instance, rng)
+		if err != nil {
+			return starts, err
+		}
+		found, err := improving.Improve(ctx, instance, starts, rng)
+		for _, f := range found {
+			all = append(all, f.Solution)
+		}
+		return all, err
+	}
+	return Method{Name: method.Name + SearchSuffix, Front: front}
+}
+
+// starts runs the method: once, or at each weight from the ends inwards until its share of the time is spent.
+func (s Searching) starts(ctx context.Context, method Method, instance envs.Instance, rng *rand.Rand) (all []envs.Solution, _ error) {
+	if method.Front != nil {
+		return method.Front(ctx, instance, rng)
+	}
+	weights, began := slices.Clone(s.Weights), time.Now()
+	switch {
+	case len(weights) > 0:
+	case s.Weight != nil:
+		weights = []envs.Weight{*s.Weight}
+	default:
+		weights = envs.Weights()
+	}
+	slices.SortStableFunc(weights, func(a, b envs.Weight) int { return cmp.Compare(math.Abs(b.Time()-0.5), math.Abs(a.Time()-0.5)) })
+	for _, weight := range weights {
+		found, err := method.Solve(ctx, instance, weight, rng)
+		if err != nil {
+			return all, err
+		}
+		if all = append(all, found...); s.Seconds > 0 && time.Since(began).Seconds() > search.MethodShare*s.Seconds {
+			break
+		}
+	}
+	return all, nil
+}
