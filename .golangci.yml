@@ -6,6 +6,7 @@ linters:
   enable:
     - copyloopvar
     - errorlint
+    - forbidigo
     - gocritic
     - gocyclo
     - misspell
@@ -16,6 +17,12 @@ linters:
     - usetesting
     - wastedassign
   settings:
+    forbidigo:
+      forbid:
+        - pattern: ^os\.Rename$
+          msg: use robustio.Rename, which on Windows waits for a reader to close the file
+        - pattern: ^flock\.New(Flock)?$
+          msg: use atomicfile.NewLock, which works on NFS
     gocyclo:
       min-complexity: 20
     errcheck:
@@ -25,6 +32,8 @@ linters:
         - fmt.Fprintln
   exclusions:
     rules:
+      - linters: [forbidigo]
+        path: _test\.go$|^internal/atomicfile/lock\.go$
       # A file that was only read has nothing to lose.
       - linters: [errcheck]
         source: defer (file|r)\.Close\(\)

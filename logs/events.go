@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rogpeppe/go-internal/robustio"
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
@@ -54,7 +55,7 @@ func rewriteEvents(f Folder, h *History) (string, error) {
 	old, _ := os.ReadDir(dir)
 	for _, entry := range old {
 		if strings.Contains(entry.Name(), eventsPrefix) {
-			if err := os.Remove(filepath.Join(dir, entry.Name())); err != nil {
+			if err := robustio.RemoveAll(filepath.Join(dir, entry.Name())); err != nil {
 				return "", err
 			}
 		}

@@ -15,8 +15,6 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/gofrs/flock"
-
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/process"
@@ -46,8 +44,9 @@ func (s *Simulator) key(point Point, files map[string][]byte) string {
 // cached holds the run's lock, so that neither another goroutine nor another process pays for it too.
 func (s *Simulator) cached(ctx context.Context, point Point, files map[string][]byte) (r Result, err error) {
 	r.Dir = filepath.Join(s.cache, s.key(point, files))
-	lock := flock.New(r.Dir+".lock", flock.SetPermissions(0o666))
-	if err = atomicfile.MakeDir(s.cache); err == nil {
+	err = atomicfile.MakeDir(s.cache)
+	lock := atomicfile.NewLock(r.Dir + ".lock")
+	if err == nil {
 		_, err = lock.TryLockContext(ctx, 10*time.Millisecond)
 	}
 	if err != nil {

@@ -14,6 +14,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+
+	"github.com/rogpeppe/go-internal/robustio"
 )
 
 // Write replaces the file at path with what write produces, creating its folder if need be. Both the file and
@@ -79,7 +81,7 @@ func replace(path string, write func(io.Writer) error) error {
 		err = closed
 	}
 	if err == nil {
-		err = os.Rename(temporary, path)
+		err = robustio.Rename(temporary, path) // on Windows it fails while a reader has the old file open
 	}
 	if err != nil {
 		_ = os.Remove(temporary) // the first error is the one to report

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"strconv"
 
+	"github.com/rogpeppe/go-internal/robustio"
+
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
 )
 
@@ -58,12 +60,12 @@ func (t Term) Claim(unit, number int) (*Attempt, error) {
 // Publish moves a file or a folder, which must be closed and synced, from under Work to its shared place.
 func (a *Attempt) Publish(from, to string) error {
 	passing := filepath.Join(a.gate, rand.Text())
-	err := os.Rename(from, passing)
+	err := robustio.Rename(from, passing)
 	if err == nil {
 		err = atomicfile.MakeDir(filepath.Dir(to))
 	}
 	if err == nil {
-		err = os.Rename(passing, to)
+		err = robustio.Rename(passing, to)
 	}
 	if err == nil {
 		err = atomicfile.SyncDir(filepath.Dir(to))
@@ -74,7 +76,7 @@ func (a *Attempt) Publish(from, to string) error {
 // Remove deletes a shared file.
 func (a *Attempt) Remove(path string) error {
 	passing := filepath.Join(a.gate, rand.Text())
-	err := os.Rename(path, passing)
+	err := robustio.Rename(path, passing)
 	if err == nil {
 		err = os.Remove(passing)
 	}

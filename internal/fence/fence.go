@@ -17,6 +17,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/rogpeppe/go-internal/robustio"
+
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
 )
 
@@ -87,10 +89,10 @@ func (t Term) End() error {
 // since a client of a network file system can still reach a renamed folder by its handle.
 func revoke(path string) error {
 	moved := filepath.Join(filepath.Dir(path), revokedPrefix+rand.Text())
-	err := os.Rename(path, moved)
+	err := robustio.Rename(path, moved)
 	if err == nil {
 		if err = os.RemoveAll(moved); err != nil { // a rename that was under way may have landed in it
-			err = os.RemoveAll(moved)
+			err = robustio.RemoveAll(moved)
 		}
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rogpeppe/go-internal/robustio"
+
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
 )
 
@@ -58,8 +60,8 @@ func (r *run) setAside() error {
 		var err error
 		if atomicfile.Same(from, r.options.Validation) {
 			err = atomicfile.CopyFile(from, to)
-		} else {
-			err = os.Rename(from, to)
+		} else if _, err = os.Lstat(from); err == nil { // on some systems, Rename waits for a missing file
+			err = robustio.Rename(from, to)
 		}
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return fmt.Errorf("cannot set the run aside: %w", err)
@@ -70,7 +72,8 @@ func (r *run) setAside() error {
 		if _, err := os.Lstat(target); err == nil {
 			continue
 		}
-		if err := errors.Join(atomicfile.SyncDir(moving), atomicfile.SyncDir(r.options.Dir), os.Rename(moving, target)); err != nil {
+		err := errors.Join(atomicfile.SyncDir(moving), atomicfile.SyncDir(r.options.Dir), robustio.Rename(moving, target))
+		if err != nil {
 			return fmt.Errorf("cannot set the run aside: %w", err)
 		}
 		r.options.Hooks.note("the earlier run is now in " + target)

@@ -28,7 +28,7 @@ const (
 
 func (l *locks) file(name string) *flock.Flock {
 	if l.held[name] == nil {
-		l.held[name] = flock.New(filepath.Join(l.dir, ".locks", name), flock.SetPermissions(0o666))
+		l.held[name] = atomicfile.NewLock(filepath.Join(l.dir, ".locks", name))
 	}
 	return l.held[name]
 }

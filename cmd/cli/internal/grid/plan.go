@@ -8,8 +8,6 @@ import (
 	"strconv"
 	"sync"
 
-	"github.com/gofrs/flock"
-
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/fence"
@@ -112,7 +110,7 @@ func (s *Spec) Hold(dir string, do func(*Plan, fence.Term) error) error {
 	if err := atomicfile.MakeDir(filepath.Join(dir, ".locks")); err != nil {
 		return fmt.Errorf("cannot write the grid's folder %s: %w", dir, err)
 	}
-	lock := flock.New(filepath.Join(dir, ".locks", "grid"), flock.SetPermissions(0o666))
+	lock := atomicfile.NewLock(filepath.Join(dir, ".locks", "grid"))
 	if locked, err := lock.TryLock(); err != nil {
 		return fmt.Errorf("cannot lock %s: %w", dir, err)
 	} else if !locked {
