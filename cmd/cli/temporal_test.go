@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -183,6 +184,51 @@ func TestTemporal(t *testing.T) {
 		g.check(t, "2-1")
 	})
 	t.Run("a worker runs only ppotrain", func(t *testing.T) { testConfinement(t, s) })
+	t.Run("the advice stops a workflow", func(t *testing.T) { testAdvice(t, s) })
+}
+
+// testAdvice runs the commands that the client prints, first with no worker and then with one.
+func testAdvice(t *testing.T, s *devServer) {
+	dir := t.TempDir()
+	flags := s.flags(t, "--namespace", "other", "--heartbeat", "4s", "--updates", "1000000", "--dir", dir)
+	const endless = "pareto --jobs 3 --envs 2 --hidden 8 --validate-every 1000000 --validation-count 1 --weights 55"
+	stop := func(client *background) {
+		must(t, client.Process.Signal(os.Interrupt))
+		client.exits(t, exitInterrupted)
+		command := advised(t, client, "temporal workflow")
+		if _, stderr := expect(t, exitBadInput, ppotrain(t, endless+" --fresh", flags...)); !strings.Contains(stderr, command) {
+			t.Errorf("--fresh should advise %q too: %s", command, stderr)
+		}
+		words := strings.Fields(command)[1:]
+		expect(t, 0, exec.CommandContext(t.Context(), s.program, words...))
+		describe := append([]string{"workflow", "describe", "--output", "json"}, words[2:]...)
+		stdout, _ := expect(t, 0, exec.CommandContext(t.Context(), s.program, describe...))
+		if !strings.Contains(stdout, "TERMINATED") {
+			t.Errorf("the workflow goes on:\n%s", stdout)
+		}
+	}
+	client := launch(t, ppotrain(t, endless, flags...))
+	until(t, "the client waits", client.said("waiting for a worker"))
+	stop(client)
+
+	worker := launch(t, ppotrain(t, strings.TrimPrefix(advised(t, client, "ppotrain worker"), "ppotrain ")+" --threads 1"))
+	client = launch(t, ppotrain(t, endless, flags...))
+	until(t, "the client sees the work begin", client.said("weight 55: update"))
+	stop(client)
+	until(t, "the worker stops", worker.said("weight 55, attempt 1: stopped"))
+	if p, err := logs.Folder(dir).ReadProgress("55"); err != nil || p.Update == 0 {
+		t.Errorf("the worker saved %+v: %v", p, err)
+	}
+}
+
+// advised returns the command with some first words that a process has printed.
+func advised(t *testing.T, b *background, words string) string {
+	t.Helper()
+	command := regexp.MustCompile(words + " .*").FindString(b.output())
+	if command == "" {
+		t.Fatalf("there is no advice to run %s", words)
+	}
+	return command
 }
 
 // testConfinement also names the server and the namespace in Temporal's own variables.

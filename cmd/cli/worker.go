@@ -25,7 +25,7 @@ func workerCommand() *cli.Command {
 		Name:  "worker",
 		Usage: "train the weights and run the repeats that pareto and grid hand to Temporal",
 		Description: "It must see the run's folder, and every input, at the same paths as the client. It works until it is stopped.\n\n" +
-			"Example:\n  ppotrain worker --temporal localhost:7233",
+			"Example:\n  ppotrain worker --temporal head:7233",
 		Flags: append(declare("", own), declare(temporalFlags, &worker.Connection)...),
 		Action: func(c *cli.Context) error {
 			if err := apply(c, own, &worker.Connection); err != nil {

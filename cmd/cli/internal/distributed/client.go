@@ -30,11 +30,27 @@ type session struct {
 	*Client
 	server client.Client
 	dir    string
+	// address and namespace are the server's, whether they came from a flag or from Temporal's own settings.
+	address, namespace string
 }
 
 func (c *Client) open(ctx context.Context, dir string) (*session, error) {
-	server, err := c.dial(ctx, slog.DiscardHandler)
-	return &session{c, server, dir}, err
+	options, err := c.options()
+	if err != nil {
+		return nil, err
+	}
+	server, err := dial(ctx, options, slog.DiscardHandler)
+	return &session{c, server, dir, options.HostPort, options.Namespace}, err
+}
+
+// stopCommand terminates a workflow, since to cancel one takes a worker, and there may be none.
+func (s *session) stopCommand(term fence.Term) string {
+	return fmt.Sprintf("temporal workflow terminate --address %s --namespace %s --workflow-id %s",
+		s.address, s.namespace, workflowID(term))
+}
+
+func (s *session) workerCommand() string {
+	return fmt.Sprintf("ppotrain worker --temporal %s --namespace %s --task-queue %s", s.address, s.namespace, s.queue())
 }
 
 // A workflow is named after its term, so the folder alone says which one is its own.
@@ -85,7 +101,7 @@ func (s *session) follow(ctx context.Context, term fence.Term) error {
 	watch := s.newWatch(term)
 	queue, err := s.server.DescribeTaskQueue(ctx, s.queue(), enums.TASK_QUEUE_TYPE_ACTIVITY)
 	if err == nil && len(queue.GetPollers()) == 0 {
-		s.Noted("waiting for a worker; start one with ppotrain worker")
+		s.Noted("waiting for a worker; start one with: " + s.workerCommand())
 	}
 	ended := make(chan error, 1)
 	go func() { ended <- s.wait(ctx, term) }()
@@ -97,8 +113,7 @@ func (s *session) follow(ctx context.Context, term fence.Term) error {
 			pause = max(time.Second/2, 20*time.Since(start)) // so that a large grid does not keep the file system busy
 		case err := <-ended:
 			if watch.look(); ctx.Err() != nil {
-				s.Noted("the workers carry on; run the same command to attach again, or stop them with: " +
-					"temporal workflow cancel --workflow-id " + workflowID(term))
+				s.Noted("the workers carry on; run the same command to attach again, or stop them with: " + s.stopCommand(term))
 				return ctx.Err()
 			}
 			if err != nil && !errors.As(err, new(*temporal.WorkflowExecutionError)) {

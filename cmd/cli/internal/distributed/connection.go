@@ -58,11 +58,7 @@ func (c Connection) options() (client.Options, error) {
 	return options, nil
 }
 
-func (c Connection) dial(ctx context.Context, handler slog.Handler) (client.Client, error) {
-	options, err := c.options()
-	if err != nil {
-		return nil, err
-	}
+func dial(ctx context.Context, options client.Options, handler slog.Handler) (client.Client, error) {
 	options.Logger = log.NewStructuredLogger(slog.New(handler))
 	limited, cancel := context.WithTimeout(ctx, dialLimit)
 	defer cancel()

@@ -1,8 +1,10 @@
 package distributed
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"io"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -117,6 +119,36 @@ func TestLocalCommandShutsWorkersOut(t *testing.T) {
 		if err := p.Sweep.train(t.Context(), term.Dir, 0, stalled, 1, func(string) {}); !errors.Is(err, fence.ErrSuperseded) {
 			t.Errorf("the worker ended with %v", err)
 		}
+	}
+}
+
+// TensorBoard opens an events file once, and reads on from where it stopped.
+func TestAnOpenEventsFileGetsEverySave(t *testing.T) {
+	settings, options := smallSweep(t, "chain")
+	_, term := handOver(t, settings, options, sweep.BaseWeight)
+	attempt, err := term.Claim(0, 1)
+	must(t, err)
+	m := &mirror{attempt: attempt, shared: term.Dir, own: filepath.Join(attempt.Work, "run"), code: "55"}
+	events := func(dir string) string {
+		paths, _ := filepath.Glob(filepath.Join(dir, "tensorboard", "w55", "*"))
+		if len(paths) != 1 {
+			t.Fatalf("the events files are %v", paths)
+		}
+		return paths[0]
+	}
+	var reader *os.File
+	options.Dir, options.Hooks.Saved = m.own, func(string) (err error) {
+		if err = m.publish(); err == nil && reader == nil {
+			reader, err = os.Open(events(m.shared))
+		}
+		return err
+	}
+	_, err = sweep.Pareto(t.Context(), settings, options, sweep.BaseWeight)
+	must(t, err)
+	got, readErr := io.ReadAll(reader)
+	want, err := os.ReadFile(events(m.own))
+	if must(t, readErr, err, reader.Close()); !bytes.Equal(got, want) {
+		t.Errorf("the reader got %d bytes of %d", len(got), len(want))
 	}
 }
 

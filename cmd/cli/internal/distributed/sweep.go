@@ -38,8 +38,8 @@ func (c *Client) Pareto(ctx context.Context, settings *sweep.Settings, options s
 	}
 	defer s.server.Close()
 	if term, running, _ := s.running(ctx); running && options.Fresh {
-		return nil, fault.Inputf("the workflow %s is training in %s; leave out --fresh to attach to it, or first run: temporal workflow cancel --workflow-id %[1]s",
-			workflowID(term), options.Dir)
+		return nil, fault.Inputf("the workflow %s is training in %s; leave out --fresh to attach to it, or first run: %s",
+			workflowID(term), options.Dir, s.stopCommand(term))
 	}
 	if err := s.attach(ctx); err != nil {
 		return nil, err

@@ -5,6 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"io/fs"
+	"math"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -79,12 +83,9 @@ func (m *mirror) saved(string) error {
 }
 
 func (m *mirror) publish() error {
-	names, outgoing := sweep.Files(m.own, m.code), filepath.Join(m.attempt.Work, "outgoing")
+	names := sweep.Files(m.own, m.code)
 	for _, name := range names {
-		if err := atomicfile.CopyFile(filepath.Join(m.own, name), outgoing); err != nil {
-			return err
-		}
-		if err := m.attempt.Publish(outgoing, filepath.Join(m.shared, name)); err != nil {
+		if err := m.publishFile(name); err != nil {
 			return err
 		}
 	}
@@ -96,6 +97,41 @@ func (m *mirror) publish() error {
 		}
 	}
 	return nil
+}
+
+// publishFile replaces a file through the gate, except that it appends to a TensorBoard file that is already there:
+// a running TensorBoard keeps reading the file that it opened. That needs no gate, since each attempt writes its
+// events under a new name, and deletes the others'.
+func (m *mirror) publishFile(name string) error {
+	own, shared := filepath.Join(m.own, name), filepath.Join(m.shared, name)
+	if strings.HasPrefix(name, "tensorboard") {
+		if err := extend(shared, own); !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	outgoing := filepath.Join(m.attempt.Work, "outgoing")
+	if err := atomicfile.CopyFile(own, outgoing); err != nil {
+		return err
+	}
+	return m.attempt.Publish(outgoing, shared)
+}
+
+// extend appends the rest of a file to a copy of its beginning.
+func extend(beginning, whole string) error {
+	file, err := os.Open(whole)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	copied, err := os.OpenFile(beginning, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	size, err := copied.Seek(0, io.SeekEnd)
+	if err == nil {
+		_, err = io.Copy(copied, io.NewSectionReader(file, size, math.MaxInt64-size))
+	}
+	return errors.Join(err, copied.Close())
 }
 
 // sharedPathError is an error that names the files which the user can find, not the attempt's copies.

@@ -55,7 +55,11 @@ func (w *Worker) Run(ctx context.Context) error {
 			return err
 		}
 	}
-	server, err := w.dial(ctx, slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
+	options, err := w.options()
+	if err != nil {
+		return err
+	}
+	server, err := dial(ctx, options, slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
 	if err != nil {
 		return err
 	}
