@@ -25,9 +25,12 @@ func (c Candidates) Check(shape Shape, nodes int) error {
 			return fmt.Errorf("candidate node %d is outside the encoded graph of %d nodes", node, nodes)
 		}
 	}
-	return errors.Join(
-		checkRows("candidates", len(c.Nodes), len(c.Features), shape.Candidate),
-		checkRows("state", 1, len(c.State), shape.State))
+	return errors.Join(checkRows("candidates", len(c.Nodes), len(c.Features), shape.Candidate), c.CheckState(shape))
+}
+
+// CheckState checks the state alone, which is all that is read after a truncated episode's last step.
+func (c Candidates) CheckState(shape Shape) error {
+	return checkRows("state", 1, len(c.State), shape.State)
 }
 
 // Check reports whether the options are well formed for a shape.

@@ -88,4 +88,8 @@ type Outcome struct {
 	Done   bool
 	// Reencode says that the graph has changed. It is required when nodes were added or renumbered.
 	Reencode bool
+	// Truncated, which needs Done, says that the episode was cut short, as by a cap on its steps. The critic then
+	// estimates what the rest would have earned, so Graph and the State of Candidates must describe the state that
+	// was reached. No candidate need be on offer.
+	Truncated bool
 }

@@ -90,6 +90,9 @@ func (p *playing) step(ctx context.Context) (outcome Outcome, err error) {
 	if outcome, err = p.episode.Step(ctx, candidate, option); err != nil {
 		return outcome, err
 	}
+	if outcome.Truncated && !outcome.Done {
+		return outcome, errors.New("an outcome that is Truncated must also be Done")
+	}
 	return outcome, p.chooser.Observe(outcome)
 }
 

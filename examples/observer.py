@@ -5,6 +5,7 @@
     python3 examples/observer.py http://127.0.0.1:7171
 
 Eight jobs go to three machines, of which the faster are dearer. Time is when the last machine is done.
+A second argument below 8 cuts each episode short after that many steps.
 """
 import json
 import os
@@ -49,7 +50,7 @@ def call(agent: str, method: str, request: dict[str, JSON]) -> dict[str, JSON]:
         delay = min(2 * delay, 2)
 
 
-def play(agent: str, learning: bool) -> float | None:
+def play(agent: str, learning: bool, most_steps: int) -> float | None:
     """Plays one episode and returns its objective, or None once the agent has finished learning."""
     begun = call(agent, "Begin", {})
     if begun.get("finished"):
@@ -68,7 +69,7 @@ def play(agent: str, learning: bool) -> float | None:
         later, dearer = max(busy[machine] + seconds - max(busy), 0), seconds * MACHINES[machine][1]
         return [weight * later + (1 - weight) * dearer, later, dearer]
 
-    for step in range(JOBS):
+    for step in range(min(JOBS, most_steps)):
         request: dict[str, JSON] = {
             "episode": episode, "step": step, "reward": reward, "state": [len(waiting) / JOBS],
             "candidates": waiting, "features": [work[job] for job in waiting],
@@ -81,16 +82,19 @@ def play(agent: str, learning: bool) -> float | None:
         loss, _, dearer = effect(job, machine)
         busy[machine] += work[job] / MACHINES[machine][0]
         cost, reward = cost + dearer, -loss
-    call(agent, "End", {"episode": episode, "reward": reward, "result": {"time": max(busy), "cost": cost}})
+    end: dict[str, JSON] = {"episode": episode, "reward": reward, "result": {"time": max(busy), "cost": cost}}
+    if waiting:  # the critic estimates the rest from the state, and from the graph, which has not changed
+        end.update(truncated=True, state=[len(waiting) / JOBS])
+    call(agent, "End", end)
     return weight * max(busy) + (1 - weight) * cost
 
 
-def main(agent: str = "http://127.0.0.1:7171") -> None:
+def main(agent: str = "http://127.0.0.1:7171", most_steps: str = str(JOBS)) -> None:
     """Plays until the agent has finished learning or, if it is not learning, 20 episodes."""
     learning, objectives = bool(call(agent, "Describe", {}).get("learning")), []
     while learning or len(objectives) < 20:
         try:
-            objective = play(agent, learning)
+            objective = play(agent, learning, int(most_steps))
         except EpisodeLost:
             continue
         if objective is None:

@@ -1,21 +1,14 @@
 package ppo
 
-import (
-	"math"
-	"slices"
-)
+import "math"
 
 // advantages sets each step's target and both of its advantages, and centres the latter: over the batch, or over
 // each group of episodes that share an instance.
 func advantages(episodes []trajectory, c *Config) {
-	size := c.Group
-	if c.Group == 1 {
-		size = len(episodes)
-	}
-	for group := range slices.Chunk(episodes, size) {
+	for _, group := range peers(episodes, c) {
 		var steps []*step
 		for _, episode := range group {
-			gae(episode.steps, float32(c.Gamma), float32(c.Lambda))
+			gae(episode.steps, episode.finalValue, float32(c.Gamma), float32(c.Lambda))
 			for i := range episode.steps {
 				steps = append(steps, &episode.steps[i])
 			}
@@ -27,16 +20,28 @@ func advantages(episodes []trajectory, c *Config) {
 	}
 }
 
-// gae is generalised advantage estimation over one whole episode, on the candidate critic's values V, which are zero
-// after the last step:
+// peers divides the episodes into those that are judged against one another.
+func peers(episodes []trajectory, c *Config) [][]trajectory {
+	if c.Group == 1 {
+		return [][]trajectory{episodes}
+	}
+	groups := make([][]trajectory, c.groups())
+	for env, episode := range episodes {
+		groups[c.groupOf(env)] = append(groups[c.groupOf(env)], episode)
+	}
+	return groups
+}
+
+// gae is generalised advantage estimation over one episode, on the candidate critic's values V. After the last step V
+// is finalValue, which is zero unless the episode was cut short:
 //
 //	A[i]      = reward[i] + γ·V[i+1] − V[i] + γ·λ·A[i+1]
 //	target[i] = A[i] + V[i]
 //
 // A is the candidate actor's advantage. The option actor's is the same target less the option critic's value, which
 // also knows the chosen candidate.
-func gae(steps []step, gamma, lambda float32) {
-	var nextValue, advantage float32
+func gae(steps []step, finalValue, gamma, lambda float32) {
+	nextValue, advantage := finalValue, float32(0)
 	for i := len(steps) - 1; i >= 0; i-- {
 		s := &steps[i]
 		candidate, option := &s.decisions[candidateActor], &s.decisions[optionActor]

@@ -23,10 +23,14 @@ func TestAdvantagesMatchAWorkedExample(t *testing.T) {
 			t.Errorf("targets and advantages are %s, want %s", got, want)
 		}
 	}
-	gae(steps, 0.9, 0.5)
+	gae(steps, 0, 0.9, 0.5)
 	check("[2.4625 1.9625 0.4625][2.2500 1.2500 0.2500][3.0000 1.0000 -1.0000]")
 	advantages([]trajectory{{steps: steps}}, &Config{Group: 1, Gamma: 0.9, Lambda: 0.5})
 	check("[2.4625 0.5583 0.5583][2.2500 -0.1542 0.3458][3.0000 -0.4042 -0.9042]")
+
+	// Cut short in a state that is worth 10, the last error gains 0.9·10, the one before 0.45 of that, and so on.
+	gae(steps, 10, 0.9, 0.5)
+	check("[4.2850 3.7850 2.2850][6.3000 5.3000 4.3000][12.0000 10.0000 8.0000]")
 }
 
 func TestAGroupIsJudgedAgainstItselfAtEachStep(t *testing.T) {
@@ -34,7 +38,7 @@ func TestAGroupIsJudgedAgainstItselfAtEachStep(t *testing.T) {
 	for _, rewards := range [][]float32{{1, 2}, {1, 4}, {100, 0}, {104, 0}} {
 		episodes = append(episodes, trajectory{steps: []step{{reward: rewards[0]}, {reward: rewards[1]}}})
 	}
-	advantages(episodes, &Config{Group: 2, Gamma: 1, Lambda: 1})
+	advantages(episodes, &Config{Envs: 4, Group: 2, Gamma: 1, Lambda: 1})
 	var got []float32
 	for _, e := range episodes {
 		got = append(got, e.steps[0].decisions[optionActor].advantage, e.steps[1].decisions[optionActor].advantage)
@@ -44,10 +48,18 @@ func TestAGroupIsJudgedAgainstItselfAtEachStep(t *testing.T) {
 	}
 }
 
+func TestAnEpisodeThatIsLeftOverIsJudgedWithTheGroupBefore(t *testing.T) {
+	steps := []step{{reward: 1}, {reward: 2}, {reward: 6}}
+	advantages([]trajectory{{steps: steps[:1]}, {steps: steps[1:2]}, {steps: steps[2:]}}, &Config{Envs: 3, Group: 2})
+	if got := candidateAdvantages(steps...); !near(got, -2, -1, 3) {
+		t.Errorf("the advantages are %v", got)
+	}
+}
+
 func TestTheLongestEpisodeOfAGroupKeepsItsLastAdvantage(t *testing.T) {
 	// The first step's mean leaves (−1, 1). The 6 has none to be compared with, and the mean of all three is 2.
 	short, long := []step{{reward: 1}}, []step{{reward: 3}, {reward: 6}}
-	advantages([]trajectory{{steps: short}, {steps: long}}, &Config{Group: 2})
+	advantages([]trajectory{{steps: short}, {steps: long}}, &Config{Envs: 2, Group: 2})
 	if got := candidateAdvantages(short[0], long[0], long[1]); !near(got, -3, -1, 4) {
 		t.Errorf("the advantages are %v", got)
 	}

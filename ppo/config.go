@@ -16,7 +16,8 @@ type Config struct {
 	// Envs is the episodes of an update. More give a steadier gradient, for time and memory in proportion.
 	Envs int
 	// Group is the episodes that share an instance. Above 1 they are judged against one another, which helps where
-	// the critics cannot foresee how hard an instance is.
+	// the critics cannot foresee how hard an instance is. The last group takes what is left of Envs, except that a
+	// single episode, which would have none to be judged against, joins the group before.
 	Group int
 	// Epochs is the passes over an update's episodes. More learn more from each, but stray further from the policy
 	// that played them.
@@ -122,6 +123,17 @@ func (c *Config) Validate() error {
 		setting.Within("adam-beta2", c.Beta2, 0, belowOne),
 		setting.Within("adam-epsilon", c.Epsilon, 1e-30, 1))
 }
+
+// groups returns the number of an update's instances.
+func (c *Config) groups() int {
+	count := c.Envs / c.Group
+	if c.Envs%c.Group > 1 {
+		count++
+	}
+	return max(count, 1)
+}
+
+func (c *Config) groupOf(env int) int { return min(env/c.Group, c.groups()-1) }
 
 // rate returns the learning rate of the update that follows done updates.
 func (c *Config) rate(done int) float64 {

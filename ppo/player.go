@@ -116,6 +116,9 @@ func (p *Player) Observe(outcome envs.Outcome) error {
 	if result := p.episode.Objectives(); !finite(result.Time) || !finite(result.Cost) {
 		return fmt.Errorf("the environment's result %+v is %w", result, ErrNonFinite)
 	}
+	if outcome.Truncated && p.record != nil {
+		return p.judgeFinalState(outcome.Reencode)
+	}
 	return nil
 }
 
@@ -188,4 +191,25 @@ func (p *Player) judge() {
 			t.steps[steps.start+i].decisions[actor].value = value
 		}
 	}
+}
+
+// judgeFinalState has the candidate critic value the state in which an episode was cut short, on the encoding that a
+// next step would have had.
+func (p *Player) judgeFinalState(reencode bool) error {
+	t := p.record
+	if reencode || t.encodings[len(t.encodings)-1].steps.len() == p.encodeEvery {
+		g := p.episode.Graph()
+		if err := g.Check(p.shape); err != nil {
+			return err
+		}
+		p.scorer.Encode(p.model.AtWeight(g, p.weight, &p.widened))
+	}
+	reached := p.episode.Candidates()
+	if err := reached.CheckState(p.shape); err != nil {
+		return err
+	}
+	var value [1]float32
+	p.scorer.Score(models.CandidateCritic, value[:], gnn.Rows{Owners: []int32{0}, Features: reached.State})
+	t.finalValue = value[0]
+	return nil
 }

@@ -31,10 +31,11 @@ func (t *Trainer) remoteSource(ctx context.Context) (func(env int) (setup, error
 	update := t.optimizer.Updates
 	tickets := make([]Ticket, t.config.Envs)
 	for env := range tickets {
-		group := env / t.config.Group
+		group := t.config.groupOf(env)
 		tickets[env] = Ticket{
-			InstanceSeed: parallel.TrainingStream.Text(t.config.Seed, update, group), Weight: t.weightOf(group, parallel.WeightStream.Rand(t.config.Seed, update, group)),
-			NewSampler: func() *rand.Rand { return parallel.ActionStream.Rand(t.config.Seed, update, env) },
+			InstanceSeed: parallel.TrainingStream.Text(t.config.Seed, update, group),
+			Weight:       t.weightOf(group, parallel.WeightStream.Rand(t.config.Seed, update, group)),
+			NewSampler:   func() *rand.Rand { return parallel.ActionStream.Rand(t.config.Seed, update, env) },
 		}
 	}
 	instances, err := t.remote(ctx, t.model, tickets)

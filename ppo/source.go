@@ -21,7 +21,7 @@ func (t *Trainer) source(ctx context.Context) (func(env int) (setup, error), err
 	if t.remote != nil {
 		return t.remoteSource(ctx)
 	}
-	groups := make([]func() (setup, error), t.groups())
+	groups := make([]func() (setup, error), t.config.groups())
 	for group := range groups {
 		groups[group] = sync.OnceValues(func() (setup, error) {
 			rng := parallel.TrainingStream.Rand(t.config.Seed, t.optimizer.Updates, group)
@@ -29,10 +29,8 @@ func (t *Trainer) source(ctx context.Context) (func(env int) (setup, error), err
 			return setup{instance, t.weightOf(group, rng)}, err
 		})
 	}
-	return func(env int) (setup, error) { return groups[env/t.config.Group]() }, nil
+	return func(env int) (setup, error) { return groups[t.config.groupOf(env)]() }, nil
 }
-
-func (t *Trainer) groups() int { return (t.config.Envs + t.config.Group - 1) / t.config.Group }
 
 // weightOf returns the weight of a group. For [envs.AnyWeight] the groups divide a quarter circle between them,
 // which draws more weights near the ends, where fronts bend most.
@@ -40,6 +38,6 @@ func (t *Trainer) weightOf(group int, rng *rand.Rand) envs.Weight {
 	if t.weight != envs.AnyWeight {
 		return t.weight
 	}
-	sine := math.Sin(math.Pi / 2 * (float64(group) + rng.Float64()) / float64(t.groups()))
+	sine := math.Sin(math.Pi / 2 * (float64(group) + rng.Float64()) / float64(t.config.groups()))
 	return envs.Weight(sine * sine)
 }

@@ -30,7 +30,7 @@ func setups(t *testing.T, episodes, group, update int) []setup {
 }
 
 func TestOnlyTheEpisodesOfOneGroupShareAnInstance(t *testing.T) {
-	all, groups := append(setups(t, 5, 2, 0), setups(t, 5, 2, 1)...), []int{0, 0, 1, 1, 2, 3, 3, 4, 4, 5}
+	all, groups := append(setups(t, 5, 3, 0), setups(t, 5, 2, 1)...), []int{0, 0, 0, 1, 1, 2, 2, 3, 3, 3}
 	for i := range all {
 		for j := range i {
 			if same := reflect.DeepEqual(all[i].instance, all[j].instance); same != (groups[i] == groups[j]) {

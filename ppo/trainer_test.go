@@ -87,6 +87,39 @@ func TestThreadsAndResumingDoNotChangeTheParameters(t *testing.T) {
 	}
 }
 
+func TestATruncatedEpisodeIsValuedAsItsNextStepWouldHaveBeen(t *testing.T) {
+	// The toy's graph grows after every third step, so these are cut with a new graph, a graph that is due, and neither.
+	for _, c := range []struct{ limit, encodeEvery int }{{3, 0}, {2, 2}, {4, 0}} {
+		collect := func(limit int) []trajectory {
+			config := DefaultConfig()
+			config.EncodeEvery = c.encodeEvery
+			trainer := newTrainer(t, &toy.Settings{Items: 8, Paces: 2, Cap: limit}, models.DefaultConfig(), config, 1)
+			if err := trainer.collect(t.Context()); err != nil {
+				t.Fatal(err)
+			}
+			advantages(trainer.episodes, &config)
+			return trainer.episodes
+		}
+		whole, truncated := collect(0), 0
+		for i, episode := range collect(c.limit) {
+			last := episode.steps[len(episode.steps)-1]
+			want := float64(last.reward)
+			if len(whole[i].steps) > c.limit {
+				want += DefaultConfig().Gamma * float64(whole[i].steps[c.limit].decisions[candidateActor].value)
+			}
+			if !near([]float32{last.reward}, want) {
+				truncated++
+			}
+			if !near([]float32{last.target}, want) {
+				t.Errorf("%+v, episode %d: the last target is %v, want %v", c, i, last.target, want)
+			}
+		}
+		if truncated == 0 {
+			t.Errorf("%+v: no episode has a final value", c)
+		}
+	}
+}
+
 func TestDegenerateBatchesStayFinite(t *testing.T) {
 	// Of 2,000 devices that are all alike, one is offered.
 	alike := placement.DefaultSettings()

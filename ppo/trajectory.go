@@ -49,13 +49,15 @@ type trajectory struct {
 	changes    []change  // to the list of candidates, which each encoding begins anew
 	options    []float32 // [options, Shape.Option]
 	states     []float32 // [steps, Shape.State]
+	// finalValue is the candidate critic's value of the state in which the episode was cut short, or 0 if it ended.
+	finalValue float32
 }
 
 func (t *trajectory) reset() {
 	t.graphs.reset()
 	t.candidates.Reset()
 	t.encodings, t.steps, t.changes = t.encodings[:0], t.steps[:0], t.changes[:0]
-	t.options, t.states = t.options[:0], t.states[:0]
+	t.options, t.states, t.finalValue = t.options[:0], t.states[:0], 0
 }
 
 // addCriticRows appends the critics' rows for some steps, on a graph that has the given position in a batch.

@@ -165,8 +165,9 @@ func TestThePythonObserverTeachesTheAgentItsEnvironment(t *testing.T) {
 	program, dir := reference.Program(t, "PPOTRAIN_PYTHON", "a Python"), t.TempDir()
 	t.Setenv(rpc.TokenVariable, "sesame")
 	_, url := listening(t, "serve --learn --stay --env external --features 1,1,3,1 --envs 12 --updates 8 --validation-count 8 --dir", dir)
-	observe := func() (stdout string) {
-		stdout, _ = expect(t, 0, exec.CommandContext(t.Context(), program, filepath.Join("..", "..", "examples", "observer.py"), url))
+	observe := func(args ...string) (stdout string) {
+		args = append([]string{filepath.Join("..", "..", "examples", "observer.py"), url}, args...)
+		stdout, _ = expect(t, 0, exec.CommandContext(t.Context(), program, args...))
 		return stdout
 	}
 	observe()
@@ -177,6 +178,10 @@ func TestThePythonObserverTeachesTheAgentItsEnvironment(t *testing.T) {
 	}
 	if stdout := observe(); !strings.HasPrefix(stdout, "20 episodes") {
 		t.Errorf("once it had learnt, the agent gave %s", stdout)
+	}
+	observe("3")
+	if got, err := coordinate.Metric(t.Context(), dial(t, url), `ppotrain_episodes_total{outcome="truncated"}`); got != 20 {
+		t.Errorf("with a cap on the steps, %v episodes were cut short: %v", got, err)
 	}
 }
 

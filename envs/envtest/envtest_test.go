@@ -14,6 +14,8 @@ import (
 
 func TestToyConforms(t *testing.T) { Run(t, toy.Default()) }
 
+func TestATruncatedToyConforms(t *testing.T) { Run(t, &toy.Settings{Items: 8, Paces: 2, Cap: 3}) }
+
 // broken is the toy environment with one fault.
 type broken struct {
 	*toy.Settings
@@ -70,6 +72,7 @@ func TestFaultsAreCaught(t *testing.T) {
 		"must earn less reward":     {outcome: func(o *envs.Outcome) { o.Reward = -o.Reward }},
 		"the other episodes imply":  {outcome: func(o *envs.Outcome) { o.Reward = -o.Reward * o.Reward }},
 		"outside the encoded graph": {outcome: func(o *envs.Outcome) { o.Reencode = false }},
+		"must also be Done":         {outcome: func(o *envs.Outcome) { o.Truncated = true }},
 		"there are no candidates":   {outcome: func(o *envs.Outcome) { o.Done = false }},
 	} {
 		fault.Settings = toy.Default()

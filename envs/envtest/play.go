@@ -95,6 +95,15 @@ func (p *player) Observe(outcome envs.Outcome) error {
 	if p.asked, p.steps = outcome.Reencode, p.steps+1; p.steps == maxSteps && !outcome.Done {
 		return fmt.Errorf("the episode has not ended after %d steps", maxSteps)
 	}
+	if !outcome.Truncated {
+		return nil
+	}
+	err := p.See(p.episode.Graph())
+	reached := p.episode.Candidates()
+	p.features = append(p.features, reached.State...)
+	if err = errors.Join(err, reached.CheckState(p.shape), checkFeatures("state", reached.State)); err != nil {
+		return fmt.Errorf("where the episode was truncated: %w", err)
+	}
 	return nil
 }
 

@@ -26,6 +26,8 @@ type Settings struct {
 	Items   int  // the most items in an instance
 	Paces   int  // the most paces on offer, each in both colours
 	NoEdges bool // hide the edges, and with them the colours
+	// Cap, unless it is 0, is the step after which an unfinished episode is truncated.
+	Cap int
 	// BeforeStep, if set, can delay or fail a step.
 	BeforeStep func(context.Context) error
 }
@@ -77,6 +79,7 @@ type episode struct {
 	graph   envs.Graph
 	waiting []int32
 	totals  envs.Objectives
+	steps   int
 }
 
 func sign(colour int32) float32 { return float32(2*colour - 1) }
@@ -136,6 +139,9 @@ func (e *episode) Step(ctx context.Context, candidate, option int) (outcome envs
 	if e.waiting = slices.Delete(e.waiting, candidate, candidate+1); len(e.waiting) == 0 {
 		e.arrive()
 		outcome.Reencode, outcome.Done = true, len(e.waiting) == 0
+	}
+	if e.steps++; e.steps == e.settings.Cap && !outcome.Done {
+		outcome.Done, outcome.Truncated = true, true
 	}
 	return outcome, nil
 }

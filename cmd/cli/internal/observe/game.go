@@ -17,6 +17,8 @@ type game struct {
 	*Observer
 	id          string
 	encodeEvery int
+	episode     envs.Episode
+	age         int // steps since the graph was last sent
 	end         *wire.EndRequest
 	next        *wire.StepRequest
 	// The present step's time so far: here, and as the agent counts it.
@@ -28,6 +30,14 @@ type game struct {
 var errGivenUp = errors.New("the episode was given up")
 
 func sent(o envs.Objectives) *wire.Objectives { return &wire.Objectives{Time: o.Time, Cost: o.Cost} }
+
+func sentGraph(graph envs.Graph) *wire.Graph {
+	edges := make([]int32, 0, 2*len(graph.Edges))
+	for _, e := range graph.Edges {
+		edges = append(edges, e.From, e.To)
+	}
+	return &wire.Graph{Features: graph.Features, Edges: edges}
+}
 
 func (g *game) run(ctx context.Context, instance envs.Instance, weight envs.Weight) (Played, error) {
 	solution, err := envs.Play(ctx, g, envs.Game{Instance: instance, Weight: weight})
@@ -42,15 +52,12 @@ func (g *game) run(ctx context.Context, instance envs.Instance, weight envs.Weig
 
 func (g *game) Begin(episode envs.Episode, game envs.Game) (int, error) {
 	g.end = &wire.EndRequest{Episode: g.id, Initial: sent(episode.Objectives()), Scale: sent(game.Instance.Scale())}
-	g.next = &wire.StepRequest{Episode: g.id}
+	g.episode, g.next = episode, &wire.StepRequest{Episode: g.id}
 	return g.encodeEvery, nil
 }
 
 func (g *game) See(graph envs.Graph) error {
-	g.next.Graph = &wire.Graph{Features: graph.Features, Edges: make([]int32, 0, 2*len(graph.Edges))}
-	for _, e := range graph.Edges {
-		g.next.Graph.Edges = append(g.next.Graph.Edges, e.From, e.To)
-	}
+	g.next.Graph, g.age = sentGraph(graph), 0
 	return nil
 }
 
@@ -79,6 +86,12 @@ func (g *game) Observe(outcome envs.Outcome) error {
 		g.Stepped(g.latency, g.seconds)
 	}
 	g.next, g.latency, g.seconds = &wire.StepRequest{Episode: g.id, Step: g.next.GetStep() + 1, Reward: outcome.Reward}, 0, 0
+	if g.age++; outcome.Truncated {
+		if outcome.Reencode || g.age == g.encodeEvery {
+			g.end.Graph = sentGraph(g.episode.Graph())
+		}
+		g.end.Truncated, g.end.State = true, g.episode.Candidates().State
+	}
 	if !outcome.Done && int(g.next.GetStep()) == g.MaxSteps {
 		return errGivenUp
 	}

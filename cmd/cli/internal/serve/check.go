@@ -78,6 +78,21 @@ func scaleOf(r *wire.EndRequest) envs.Objectives {
 	return envs.Objectives{Time: cmp.Or(r.GetScale().GetTime(), 1), Cost: cmp.Or(r.GetScale().GetCost(), 1)}
 }
 
+// readFinalState returns the state in which an episode was cut short, as a step that was not taken, or nil if it ended.
+func readFinalState(r *wire.EndRequest, model *models.Model) (reached *recordedStep, err error) {
+	if !r.GetTruncated() {
+		if len(r.GetState()) > 0 || r.GetGraph() != nil {
+			return nil, invalid("state and graph are for an episode that was cut short; set truncated, or leave them out")
+		}
+		return nil, nil
+	}
+	reached = &recordedStep{candidates: envs.Candidates{State: r.GetState()}}
+	if r.GetGraph() != nil {
+		reached.graph, err = readGraph(r.GetGraph(), model)
+	}
+	return reached, cmp.Or(err, checkRows("state", r.GetState(), 1, model.Shape.State))
+}
+
 func checkEnd(r *wire.EndRequest) error {
 	result, initial, scale := objectives(r.GetResult()), objectives(r.GetInitial()), scaleOf(r)
 	if min(scale.Time, scale.Cost) < leastScale {

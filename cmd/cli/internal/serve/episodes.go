@@ -1,6 +1,7 @@
 package serve
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"maps"
@@ -160,19 +161,25 @@ func (a *Agent) KeepAlive(_ context.Context, r *wire.KeepAliveRequest) (*wire.Ke
 func (a *Agent) End(_ context.Context, r *wire.EndRequest) (*wire.EndResponse, error) {
 	response := new(wire.EndResponse)
 	return response, a.with(r.GetEpisode(), func(e *episode) error {
-		if r.GetResult() == nil {
+		if r.GetResult() == nil && r.GetTruncated() {
+			return invalid("a truncated episode needs a result, which is its totals so far")
+		} else if r.GetResult() == nil {
 			a.close(e, "abandoned")
 			return nil
 		}
 		if e.steps == 0 || e.chosen >= 0 {
 			return failure(connect.CodeFailedPrecondition, "an episode with a result needs at least one step, and the last must be finished")
 		}
-		if err := checkEnd(r); err != nil {
+		reached, err := readFinalState(r, e.policy.Model)
+		if err = cmp.Or(checkEnd(r), err); err != nil {
 			return err
 		}
 		outcome := "finished"
+		if reached != nil {
+			outcome = "truncated"
+		}
 		if e.ticket != nil {
-			if response.Used = a.desk.hand(e.ticket, e.played.finish(r)); !response.Used {
+			if response.Used = a.desk.hand(e.ticket, e.played.finish(r, reached)); !response.Used {
 				outcome = "outdated"
 			}
 		}

@@ -3,6 +3,7 @@ package serve_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -15,8 +16,17 @@ import (
 )
 
 func TestLearningThroughObserversGivesTheLocalParameters(t *testing.T) {
-	problem, config := toy.Default(), ppo.DefaultConfig()
-	config.Envs, config.Group, config.EncodeEvery = 8, 2, 2
+	// Episodes end, or are cut short with a graph that is due, with a new one, or with neither.
+	for _, limit := range []int{0, 2, 3, 4} {
+		problem := toy.Default()
+		problem.Cap = limit
+		t.Run(fmt.Sprint("cap ", limit), func(t *testing.T) { testLearning(t, problem) })
+	}
+}
+
+func testLearning(t *testing.T, problem *toy.Settings) {
+	config := ppo.DefaultConfig()
+	config.Envs, config.Group, config.EncodeEvery = 9, 2, 2
 	r := start(t, serve.Subject{Problem: problem, EncodeEvery: config.EncodeEvery}, func(*serve.Config) {})
 	train := func(remote ppo.Remote) []float32 {
 		model := untrained(t, problem, false)
@@ -58,5 +68,24 @@ func TestLearningThroughObserversGivesTheLocalParameters(t *testing.T) {
 	}
 	if a := r.post(t, "End", `{"episode": "`+ending+`", "result": {}}`); a.Code != "" || a.Used {
 		t.Errorf("the end of an outdated episode got %+v", a)
+	}
+}
+
+func TestATruncatedEpisodeNeedsTheStateThatItReached(t *testing.T) {
+	r := start(t, toySubject(t), func(*serve.Config) {})
+	id := r.post(t, "Begin", "{}").Episode
+	r.post(t, "Step", strings.Replace(goodStep, "ID", id, 1))
+	for _, c := range []struct{ fields, want string }{
+		{`"truncated": true, "state": [1]`, "needs a result"},
+		{`"result": {}, "truncated": true`, "state has 0 numbers"},
+		{`"result": {}, "truncated": true, "state": ["NaN"]`, "state has NaN"},
+		{`"result": {}, "truncated": true, "state": [1], "graph": {"features": [1]}`, "graph.features"},
+		{`"result": {}, "state": [1]`, "set truncated"},
+		{`"result": {}, "truncated": true, "state": [1], "graph": {"features": [1, 2]}`, ""},
+	} {
+		a := r.post(t, "End", `{"episode": "`+id+`", `+c.fields+"}")
+		if (a.Code == "") != (c.want == "") || !strings.Contains(a.Message, c.want) {
+			t.Errorf("%s: got %+v, want %q", c.fields, a, c.want)
+		}
 	}
 }

@@ -10,7 +10,8 @@ import (
 
 // recording is what an observer offered and earned, as an [envs.Instance] whose episode repeats it.
 type recording struct {
-	steps                  []recordedStep
+	steps                  []recordedStep // and after them, if the episode was cut short, the state that it reached
+	taken                  int            // how many of those are steps
 	initial, result, scale envs.Objectives
 }
 
@@ -38,8 +39,11 @@ func (r *recording) note(j *job) {
 	}
 }
 
-func (r recording) finish(end *wire.EndRequest) *recording {
-	r.steps[len(r.steps)-1].reward = end.GetReward()
+func (r recording) finish(end *wire.EndRequest, reached *recordedStep) *recording {
+	r.taken, r.steps[len(r.steps)-1].reward = len(r.steps), end.GetReward()
+	if reached != nil {
+		r.steps = append(r.steps, *reached)
+	}
 	r.initial, r.result, r.scale = objectives(end.GetInitial()), objectives(end.GetResult()), scaleOf(end)
 	return &r
 }
@@ -61,7 +65,7 @@ func (r *replay) Candidates() envs.Candidates { return r.steps[r.at].candidates 
 func (r *replay) Options(int) envs.Options    { return r.steps[r.at].options }
 
 func (r *replay) Objectives() envs.Objectives {
-	if r.at < len(r.steps) {
+	if r.at < r.taken {
 		return r.initial
 	}
 	return r.result
@@ -74,8 +78,11 @@ func (r *replay) Step(_ context.Context, candidate, option int) (envs.Outcome, e
 		return envs.Outcome{}, fmt.Errorf("the observer was told %d and %d, but the policy now chooses %d and %d", step.candidate, step.option, candidate, option)
 	}
 	r.at++
-	outcome := envs.Outcome{Reward: step.reward, Done: r.at == len(r.steps)}
-	if !outcome.Done && r.steps[r.at].graph != nil {
+	outcome := envs.Outcome{Reward: step.reward, Done: r.at == r.taken}
+	if r.at == len(r.steps) {
+		return outcome, nil
+	}
+	if outcome.Truncated = outcome.Done; r.steps[r.at].graph != nil {
 		r.graph, outcome.Reencode = r.steps[r.at].graph, true
 	}
 	return outcome, nil

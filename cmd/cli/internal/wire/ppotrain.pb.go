@@ -1638,7 +1638,13 @@ type EndRequest struct {
 	// For the logs: the totals before the first step.
 	Initial *Objectives `protobuf:"bytes,4,opt,name=initial,proto3" json:"initial,omitempty"`
 	// The amounts that count as one unit when weighted; 1 where they are 0.
-	Scale         *Objectives `protobuf:"bytes,5,opt,name=scale,proto3" json:"scale,omitempty"`
+	Scale *Objectives `protobuf:"bytes,5,opt,name=scale,proto3" json:"scale,omitempty"`
+	// The episode was cut short, as by a cap on its steps, and the result is its totals so far. The critic then estimates
+	// what the rest would have earned, from the state and the graph as the next Step would have had them: the state
+	// always, and the graph if it is to be encoded again.
+	Truncated     bool      `protobuf:"varint,6,opt,name=truncated,proto3" json:"truncated,omitempty"`
+	State         []float32 `protobuf:"fixed32,7,rep,packed,name=state,proto3" json:"state,omitempty"`
+	Graph         *Graph    `protobuf:"bytes,8,opt,name=graph,proto3" json:"graph,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1704,6 +1710,27 @@ func (x *EndRequest) GetInitial() *Objectives {
 func (x *EndRequest) GetScale() *Objectives {
 	if x != nil {
 		return x.Scale
+	}
+	return nil
+}
+
+func (x *EndRequest) GetTruncated() bool {
+	if x != nil {
+		return x.Truncated
+	}
+	return false
+}
+
+func (x *EndRequest) GetState() []float32 {
+	if x != nil {
+		return x.State
+	}
+	return nil
+}
+
+func (x *EndRequest) GetGraph() *Graph {
+	if x != nil {
+		return x.Graph
 	}
 	return nil
 }
@@ -2053,14 +2080,17 @@ const file_ppotrain_v1_ppotrain_proto_rawDesc = "" +
 	"\a_option\",\n" +
 	"\x10KeepAliveRequest\x12\x18\n" +
 	"\aepisode\x18\x01 \x01(\tR\aepisode\"\x13\n" +
-	"\x11KeepAliveResponse\"\xd1\x01\n" +
+	"\x11KeepAliveResponse\"\xaf\x02\n" +
 	"\n" +
 	"EndRequest\x12\x18\n" +
 	"\aepisode\x18\x01 \x01(\tR\aepisode\x12\x16\n" +
 	"\x06reward\x18\x02 \x01(\x01R\x06reward\x12/\n" +
 	"\x06result\x18\x03 \x01(\v2\x17.ppotrain.v1.ObjectivesR\x06result\x121\n" +
 	"\ainitial\x18\x04 \x01(\v2\x17.ppotrain.v1.ObjectivesR\ainitial\x12-\n" +
-	"\x05scale\x18\x05 \x01(\v2\x17.ppotrain.v1.ObjectivesR\x05scale\"!\n" +
+	"\x05scale\x18\x05 \x01(\v2\x17.ppotrain.v1.ObjectivesR\x05scale\x12\x1c\n" +
+	"\ttruncated\x18\x06 \x01(\bR\ttruncated\x12\x14\n" +
+	"\x05state\x18\a \x03(\x02R\x05state\x12(\n" +
+	"\x05graph\x18\b \x01(\v2\x12.ppotrain.v1.GraphR\x05graph\"!\n" +
 	"\vEndResponse\x12\x12\n" +
 	"\x04used\x18\x01 \x01(\bR\x04used\"{\n" +
 	"\x0eMeasureRequest\x12\x1a\n" +
@@ -2153,27 +2183,28 @@ var file_ppotrain_v1_ppotrain_proto_depIdxs = []int32{
 	3,  // 16: ppotrain.v1.EndRequest.result:type_name -> ppotrain.v1.Objectives
 	3,  // 17: ppotrain.v1.EndRequest.initial:type_name -> ppotrain.v1.Objectives
 	3,  // 18: ppotrain.v1.EndRequest.scale:type_name -> ppotrain.v1.Objectives
-	0,  // 19: ppotrain.v1.Agent.Describe:input_type -> ppotrain.v1.DescribeRequest
-	4,  // 20: ppotrain.v1.Agent.Solve:input_type -> ppotrain.v1.SolveRequest
-	15, // 21: ppotrain.v1.Agent.Begin:input_type -> ppotrain.v1.BeginRequest
-	19, // 22: ppotrain.v1.Agent.Step:input_type -> ppotrain.v1.StepRequest
-	20, // 23: ppotrain.v1.Agent.Choose:input_type -> ppotrain.v1.ChooseRequest
-	22, // 24: ppotrain.v1.Agent.KeepAlive:input_type -> ppotrain.v1.KeepAliveRequest
-	24, // 25: ppotrain.v1.Agent.End:input_type -> ppotrain.v1.EndRequest
-	26, // 26: ppotrain.v1.Observer.Measure:input_type -> ppotrain.v1.MeasureRequest
-	1,  // 27: ppotrain.v1.Agent.Describe:output_type -> ppotrain.v1.DescribeResponse
-	12, // 28: ppotrain.v1.Agent.Solve:output_type -> ppotrain.v1.SolveResponse
-	16, // 29: ppotrain.v1.Agent.Begin:output_type -> ppotrain.v1.BeginResponse
-	21, // 30: ppotrain.v1.Agent.Step:output_type -> ppotrain.v1.Action
-	21, // 31: ppotrain.v1.Agent.Choose:output_type -> ppotrain.v1.Action
-	23, // 32: ppotrain.v1.Agent.KeepAlive:output_type -> ppotrain.v1.KeepAliveResponse
-	25, // 33: ppotrain.v1.Agent.End:output_type -> ppotrain.v1.EndResponse
-	27, // 34: ppotrain.v1.Observer.Measure:output_type -> ppotrain.v1.MeasureResponse
-	27, // [27:35] is the sub-list for method output_type
-	19, // [19:27] is the sub-list for method input_type
-	19, // [19:19] is the sub-list for extension type_name
-	19, // [19:19] is the sub-list for extension extendee
-	0,  // [0:19] is the sub-list for field type_name
+	17, // 19: ppotrain.v1.EndRequest.graph:type_name -> ppotrain.v1.Graph
+	0,  // 20: ppotrain.v1.Agent.Describe:input_type -> ppotrain.v1.DescribeRequest
+	4,  // 21: ppotrain.v1.Agent.Solve:input_type -> ppotrain.v1.SolveRequest
+	15, // 22: ppotrain.v1.Agent.Begin:input_type -> ppotrain.v1.BeginRequest
+	19, // 23: ppotrain.v1.Agent.Step:input_type -> ppotrain.v1.StepRequest
+	20, // 24: ppotrain.v1.Agent.Choose:input_type -> ppotrain.v1.ChooseRequest
+	22, // 25: ppotrain.v1.Agent.KeepAlive:input_type -> ppotrain.v1.KeepAliveRequest
+	24, // 26: ppotrain.v1.Agent.End:input_type -> ppotrain.v1.EndRequest
+	26, // 27: ppotrain.v1.Observer.Measure:input_type -> ppotrain.v1.MeasureRequest
+	1,  // 28: ppotrain.v1.Agent.Describe:output_type -> ppotrain.v1.DescribeResponse
+	12, // 29: ppotrain.v1.Agent.Solve:output_type -> ppotrain.v1.SolveResponse
+	16, // 30: ppotrain.v1.Agent.Begin:output_type -> ppotrain.v1.BeginResponse
+	21, // 31: ppotrain.v1.Agent.Step:output_type -> ppotrain.v1.Action
+	21, // 32: ppotrain.v1.Agent.Choose:output_type -> ppotrain.v1.Action
+	23, // 33: ppotrain.v1.Agent.KeepAlive:output_type -> ppotrain.v1.KeepAliveResponse
+	25, // 34: ppotrain.v1.Agent.End:output_type -> ppotrain.v1.EndResponse
+	27, // 35: ppotrain.v1.Observer.Measure:output_type -> ppotrain.v1.MeasureResponse
+	28, // [28:36] is the sub-list for method output_type
+	20, // [20:28] is the sub-list for method input_type
+	20, // [20:20] is the sub-list for extension type_name
+	20, // [20:20] is the sub-list for extension extendee
+	0,  // [0:20] is the sub-list for field type_name
 }
 
 func init() { file_ppotrain_v1_ppotrain_proto_init() }
