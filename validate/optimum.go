@@ -5,11 +5,18 @@ import (
 	"strconv"
 
 	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/internal/quantity"
 	"github.com/ppotrain/ppotrain/internal/table"
 	"github.com/ppotrain/ppotrain/internal/textfile"
+	"github.com/ppotrain/ppotrain/internal/warning"
 )
 
 const maxOptimumBytes = 256 << 20
+
+var optimumColumns = table.Input{
+	Required: []string{"instance", "code", "optimum"},
+	Optional: []string{"optimum_time", "optimum_cost", "best_single_device"},
+}
 
 // Optimum is the least objective of an instance at a weight.
 type Optimum struct {
@@ -30,13 +37,15 @@ func (e Evaluation) ReadOptima(path string) ([][]Optimum, error) {
 		weight   envs.Weight
 	}
 	found := map[key]Optimum{}
-	err = table.Each(path, text, []string{"instance", "code", "optimum"}, func(row *table.Row) error {
+	err = optimumColumns.Each(path, text, func(row *table.Row) error {
 		weight, err := spreadsheetCode(row.Text("code"))
 		if err != nil {
 			return err
 		}
 		k, optimum := key{row.Int("instance"), weight}, Optimum{Objective: row.Float("optimum")}
-		if row.Text("optimum_time") != "" && row.Text("optimum_cost") != "" {
+		if row.Has("optimum_time") != row.Has("optimum_cost") {
+			warning.Printf("%s: optimum_time and optimum_cost count only together, and some rows have one alone", path)
+		} else if row.Has("optimum_time") {
 			optimum.Point = &envs.Objectives{Time: row.Float("optimum_time"), Cost: row.Float("optimum_cost")}
 		}
 		switch earlier, twice := found[k]; {
@@ -84,7 +93,7 @@ func CheckOptima(entries []Entry, optima [][]Optimum) error {
 
 // spreadsheetCode also takes a code that has been through a numeric column, where 010 becomes 10 or 10.0.
 func spreadsheetCode(text string) (envs.Weight, error) {
-	if number, err := strconv.ParseFloat(text, 64); err == nil {
+	if number, err := quantity.Float(text); err == nil {
 		if text = strconv.FormatFloat(number, 'f', -1, 64); number == 10 {
 			text = "010"
 		}

@@ -10,6 +10,7 @@ import (
 )
 
 // flagsFirst moves a command's file arguments behind its flags, since parsing stops at the first of them.
+// It warns of a flag that is given twice.
 func flagsFirst(app *cli.App, args []string) []string {
 	commands, start := app.Commands, 1
 	var flags []cli.Flag
@@ -24,8 +25,18 @@ func flagsFirst(app *cli.App, args []string) []string {
 		return args
 	}
 	ordered, files := slices.Clone(args[:start]), []string{"--"}
+	given := map[cli.Flag]bool{}
 	for i := start; i < len(args); i++ {
+		name, _, _ := strings.Cut(strings.TrimLeft(args[i], "-"), "=")
+		if f := findFlag(flags, name); f != nil && strings.HasPrefix(args[i], "-") {
+			if _, repeats := f.(*cli.StringSliceFlag); given[f] && !repeats {
+				notef("warning: --%s is given twice, and only the last counts", name)
+			}
+			given[f] = true
+		}
 		switch arg := args[i]; {
+		case arg == "--help" || arg == "-help" || arg == "-h":
+			return append(args[:start:start], arg) // a file would be taken for a topic
 		case arg == "--":
 			files, i = append(files, args[i+1:]...), len(args)
 		case strings.HasPrefix(arg, "--plot=") && chart.PictureFormat(arg) != "":

@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -21,6 +20,7 @@ import (
 	"github.com/ppotrain/ppotrain/cmd/cli/internal/serve"
 	"github.com/ppotrain/ppotrain/cmd/cli/internal/wire"
 	"github.com/ppotrain/ppotrain/internal/fault"
+	"github.com/ppotrain/ppotrain/internal/quantity"
 	"github.com/ppotrain/ppotrain/internal/setting"
 	"github.com/ppotrain/ppotrain/models"
 )
@@ -124,7 +124,7 @@ func (o *rpcOptions) plan(c *cli.Context) (r *rpcReport, err error) {
 			}
 			maps.DeleteFunc(changes, func(name, _ string) bool { return setting.Bind(flagsFunc(o.agentFlags)).Lookup(name) == nil })
 			maps.Copy(p.given, changes)
-			p.Value, _ = strconv.Atoi(value) // it has been read as a whole number
+			p.Value, _ = quantity.Whole[int](value) // it has been read as a whole number
 			r.Points = append(r.Points, p)
 		}
 	}

@@ -65,6 +65,8 @@ func (o *simulateOptions) simulate(c *cli.Context) error {
 	if err != nil {
 		return fault.Input(err)
 	}
+	keepsRequests := func(name string) bool { return sim.KeepsRequests(sim.Baseline(name)) }
+	settings.Cluster.Elastic = o.workload != "" && !slices.ContainsFunc(o.policies, keepsRequests)
 	problem, err := cluster.NewProblem(*settings)
 	if err != nil {
 		return fault.Input(err)

@@ -3,14 +3,16 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/ppotrain/ppotrain/internal/document"
+	"github.com/ppotrain/ppotrain/internal/foreign"
+	"github.com/ppotrain/ppotrain/internal/quantity"
 	"github.com/ppotrain/ppotrain/internal/setting"
-	"github.com/ppotrain/ppotrain/internal/textfile"
 )
 
 const maxConfigBytes = 1 << 20
@@ -43,16 +45,12 @@ func applyConfig(c *cli.Context, path string) (places map[string]string, err err
 }
 
 func readConfig(path string) ([]document.Field, error) {
-	text, err := textfile.Read(path, maxConfigBytes)
-	if err != nil {
-		return nil, fmt.Errorf("--config: %w", err)
-	}
-	root, err := document.Parse(text)
+	root, err := document.Read(path, maxConfigBytes)
 	switch {
 	case err != nil:
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, fmt.Errorf("--config: %w", err)
 	case root.Kind != document.Map && root.Kind != document.Null:
-		return nil, fmt.Errorf("%s: line %d: expected lines such as \"jobs: 20\"", path, root.Line)
+		return nil, foreign.Explain(path, fmt.Errorf("%s: line %d: expected lines such as \"jobs: 20\"", path, root.Line))
 	}
 	return root.Fields, nil
 }
@@ -81,7 +79,7 @@ func setFromConfig(c *cli.Context, name string, value *document.Node) error {
 		}
 		values = []string{strconv.FormatBool(truth)}
 	default:
-		values = []string{strings.Join(values, ",")}
+		values = []string{joinItems(values)}
 	}
 	for _, v := range values {
 		if err := c.Set(name, v); err != nil {
@@ -89,6 +87,19 @@ func setFromConfig(c *cli.Context, name string, value *document.Node) error {
 		}
 	}
 	return nil
+}
+
+// joinItems makes a flag's text of a list. Numbers get semicolons between them, so that the item 1,5 stays one
+// number, and the items 1 and 5 do not become one.
+func joinItems(items []string) string {
+	isText := func(item string) bool {
+		_, err := quantity.Float(item)
+		return err != nil && !quantity.IsAmbiguous(err)
+	}
+	if slices.ContainsFunc(items, isText) {
+		return strings.Join(items, ",")
+	}
+	return strings.Join(items, "; ")
 }
 
 // locate adds to an error the place in the --config file of each flag that it names.

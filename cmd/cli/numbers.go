@@ -21,10 +21,17 @@ func decimals(v float64, places int) string {
 	return strconv.FormatFloat(v, 'f', places, 64)
 }
 
-// significant formats a number with five significant digits, or all those before the point, and no exponent.
+// tiny is the size below which zeros would fill the line.
+const tiny = 1e-15
+
+// significant formats a number with five significant digits, or all those before the point, and no exponent
+// unless it is tiny.
 func significant(v float64) string {
 	if v == 0 {
 		return "0"
+	}
+	if math.Abs(v) < tiny {
+		return strconv.FormatFloat(v, 'g', 5, 64)
 	}
 	text := strconv.FormatFloat(v, 'f', significantPlaces(v), 64)
 	if strings.Contains(text, ".") {
@@ -33,13 +40,16 @@ func significant(v float64) string {
 	return text
 }
 
-func significantPlaces(v float64) int { return max(4-int(math.Floor(math.Log10(v))), 0) }
+func significantPlaces(v float64) int { return max(4-int(math.Floor(math.Log10(math.Abs(v)))), 0) }
 
 // roundedUp is significant for a figure that may be copied as a limit, which it must then meet.
 func roundedUp(v float64) string {
 	const noise = 1e-10
 	if v <= 0 {
 		return significant(v)
+	}
+	if v < tiny { // its scale could overflow
+		return strconv.FormatFloat(v, 'g', -1, 64)
 	}
 	scale := math.Pow10(significantPlaces(v))
 	return significant(math.Ceil(v*scale-min(noise*v*scale, 0.5)) / scale)

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"math"
 	"strconv"
-	"strings"
 
+	"github.com/ppotrain/ppotrain/internal/quantity"
 	"github.com/ppotrain/ppotrain/internal/setting"
 	"github.com/ppotrain/ppotrain/place"
 )
@@ -28,8 +28,10 @@ func (a *amount) String() string {
 }
 
 func (a *amount) Set(text string) error {
-	v, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
-	if err != nil || !(v >= 0 && v <= math.MaxFloat64) {
+	v, err := quantity.Float(text)
+	if quantity.IsAmbiguous(err) {
+		return fmt.Errorf("it %w", err)
+	} else if err != nil || v < 0 {
 		return errors.New("expected a number that is not negative, such as 0.25")
 	}
 	*a = amount(v)

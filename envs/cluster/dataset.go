@@ -20,15 +20,22 @@ func (p *Problem) ReadDataset(path string) ([]envs.Instance, error) {
 	if isArchive(path) {
 		return dataset.Read(path, gen.ReadWorkloads, p.storedInstance)
 	}
-	workload, err := sim.ReadWorkload(path, p.set, p.settings.Cluster)
+	workload, err := sim.ReadWorkload(path, p.set, p.elastic())
 	if err != nil {
 		return nil, err
 	}
-	instance, err := p.NewInstance(workload)
+	instance, err := p.newInstance(p.elastic(), workload)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return []envs.Instance{instance}, nil
+}
+
+// elastic lets in a job that is wider than the cluster. Only the rules that keep to its request then refuse it.
+func (p *Problem) elastic() sim.Config {
+	config := p.settings.Cluster
+	config.Elastic = true
+	return config
 }
 
 func (p *Problem) storedInstance(jobs gen.Workload) (*Instance, error) {
@@ -41,7 +48,7 @@ func (p *Problem) storedInstance(jobs gen.Workload) (*Instance, error) {
 		request := sim.Request{Application: application, Submitted: j.Submitted, GPUs: j.GPUs, Batch: j.Batch}
 		workload[i] = named(request, i)
 	}
-	return p.NewInstance(workload)
+	return p.newInstance(p.elastic(), workload)
 }
 
 func isArchive(path string) bool {

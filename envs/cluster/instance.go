@@ -18,10 +18,14 @@ type Instance struct {
 
 // NewInstance checks a workload, whose applications must be those of [Problem.Traces].
 func (p *Problem) NewInstance(workload []sim.Request) (*Instance, error) {
-	if _, err := sim.New(p.settings.Cluster, workload); err != nil {
+	return p.newInstance(p.settings.Cluster, workload)
+}
+
+func (p *Problem) newInstance(config sim.Config, workload []sim.Request) (*Instance, error) {
+	if _, err := sim.New(config, workload); err != nil {
 		return nil, err
 	}
-	in := &Instance{config: p.settings.Cluster, workload: workload}
+	in := &Instance{config: config, workload: workload}
 	work := 0.0
 	for _, r := range workload {
 		m := p.scalings.of(r.Application)

@@ -27,6 +27,9 @@ const systemFile, networkFile, workloadFile = "system.txt", "network.json", "wor
 // applyAstra fills in whatever the spec leaves open.
 func (s *spec) applyAstra() error {
 	a := &s.astra
+	if err := astra.CheckVersion(a.binary, a.system, a.networks, a.workloads); err != nil {
+		return err
+	}
 	if a.binary == "" || a.system == "" || len(a.networks) == 0 || len(a.workloads) == 0 {
 		return errors.New("ASTRA-sim needs all of --astra-sim, --system, --network and --workload, as flags or as keys of the spec")
 	}

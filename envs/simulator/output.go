@@ -14,6 +14,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/ppotrain/ppotrain/internal/document"
+	"github.com/ppotrain/ppotrain/internal/quantity"
 	"github.com/ppotrain/ppotrain/internal/table"
 	"github.com/ppotrain/ppotrain/internal/textfile"
 )
@@ -101,7 +102,10 @@ func (o *output) read(dir string) (float64, error) {
 	cells, err := o.find(text)
 	var values []float64
 	for _, cell := range cells {
-		v, parseErr := table.ParseFloat(strings.TrimSpace(cell))
+		v, parseErr := quantity.Float(cell)
+		if strings.Contains(strings.TrimSpace(cell), " ") { // from a program, 12 345 is two numbers
+			parseErr = errors.New("is not a plain number such as 1234.5")
+		}
 		if values = append(values, v); parseErr != nil {
 			if o.key != "" && len(strings.Fields(cell)) > 1 { // a unit that changes from run to run must not go unseen
 				return 0, fmt.Errorf(`%s: %s %.40q is more than a number; name its unit in a pattern, as in '%.40s: (\S+) ms'`, o.file, o.name, cell, o.key)

@@ -22,8 +22,9 @@ type Simulator struct {
 	identity []byte // a hash of the program and its inputs
 	cache    string
 	warnings []string
-	hashed   []string // the files that make up identity
-	results  sync.Map // of Result, by point
+	hashed   []string  // the files that make up identity
+	results  sync.Map  // of Result, by point
+	zeroTime sync.Once // warns of the first run that took no time
 }
 
 // Status is how a run ended.

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/ppotrain/ppotrain/internal/document"
+	"github.com/ppotrain/ppotrain/internal/quantity"
 )
 
 var knobSchema = document.Schema{Keys: [][]string{
@@ -108,7 +109,7 @@ func rangeValues(record document.Record) (values []string, err error) {
 	var numbers [4]int64
 	stepText, factorText := cmp.Or(record.Value("step").Text, "0"), cmp.Or(record.Value("factor").Text, "1")
 	for i, text := range []string{ends[0].Text, ends[1].Text, stepText, factorText} {
-		if numbers[i], err = strconv.ParseInt(text, 10, 64); err != nil || numbers[i] < -largest || numbers[i] > largest {
+		if numbers[i], err = quantity.Whole[int64](text); err != nil || numbers[i] < -largest || numbers[i] > largest {
 			return nil, fmt.Errorf("%.40q is not a whole number; list other numbers as choices", text)
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"math"
 	"strings"
 
-	"github.com/ppotrain/ppotrain/internal/table"
+	"github.com/ppotrain/ppotrain/internal/quantity"
 )
 
 const maxDAXDepth = 32
@@ -146,7 +146,7 @@ func (r *daxReader) use(task int32, e *daxElement) (err error) {
 }
 
 func (r *daxReader) number(name, text string) (float64, error) {
-	value, err := table.ParseFloat(text)
+	value, err := quantity.Float(text)
 	if err != nil {
 		return 0, fmt.Errorf("%s %.40q %w", name, text, err)
 	}

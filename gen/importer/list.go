@@ -36,7 +36,7 @@ type listedTask struct {
 
 func (d *draft) readTaskList(text []byte) error {
 	var tasks []listedTask
-	err := taskListSchema.Each(text, func(record document.Record) error {
+	warnings, err := taskListSchema.Each(text, func(record document.Record) error {
 		task, err := d.addListedTask(record)
 		tasks = append(tasks, task)
 		return err
@@ -44,6 +44,7 @@ func (d *draft) readTaskList(text []byte) error {
 	if err != nil {
 		return err
 	}
+	d.warnings = append(d.warnings, warnings...)
 	if err := d.connectListed(tasks); err != nil {
 		return err
 	}

@@ -8,6 +8,8 @@ import (
 
 	"github.com/ppotrain/ppotrain/gen/internal/dag"
 	"github.com/ppotrain/ppotrain/internal/document"
+	"github.com/ppotrain/ppotrain/internal/foreign"
+	"github.com/ppotrain/ppotrain/internal/warning"
 )
 
 const (
@@ -29,23 +31,24 @@ var platformSchema = document.Schema{
 }
 
 // ReadPlatform reads kinds of device from CSV, YAML or JSON, which it tells apart by content. A kind's devices are
-// named <name>-0, <name>-1 and so on.
+// named <name>-0, <name>-1 and so on. Warnings go to the standard logger's output.
 func ReadPlatform(path string) ([]dag.Device, error) {
 	text, err := readInputText(path, maxPlatformFileBytes)
 	if err != nil {
 		return nil, err
 	}
-	devices, err := parsePlatform(text)
+	devices, warnings, err := parsePlatform(text)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, foreign.Explain(path, fmt.Errorf("%s: %w", path, err))
 	}
+	warning.About(path, warnings)
 	return devices, nil
 }
 
-func parsePlatform(text []byte) (devices []dag.Device, err error) {
+func parsePlatform(text []byte) (devices []dag.Device, warnings []string, err error) {
 	var first document.Record
 	lineOf := map[string]int{}
-	err = platformSchema.Each(text, func(record document.Record) error {
+	warnings, err = platformSchema.Each(text, func(record document.Record) error {
 		kind, count, err := readDeviceKind(record)
 		if err != nil {
 			return err
@@ -73,9 +76,9 @@ func parsePlatform(text []byte) (devices []dag.Device, err error) {
 		err = errors.New("expected CSV with the header name,count,speed,price_per_hour,bandwidth_mb_s,latency_s, or a YAML or JSON list of those fields")
 	}
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return devices, dag.CheckPlatform(devices)
+	return devices, warnings, dag.CheckPlatform(devices)
 }
 
 func readDeviceKind(record document.Record) (kind dag.Device, count int, err error) {

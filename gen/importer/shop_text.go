@@ -12,7 +12,7 @@ import (
 
 	"github.com/ppotrain/ppotrain/gen/internal/dag"
 	"github.com/ppotrain/ppotrain/internal/document"
-	"github.com/ppotrain/ppotrain/internal/table"
+	"github.com/ppotrain/ppotrain/internal/quantity"
 )
 
 const (
@@ -79,7 +79,7 @@ func (s *shopText) rows() (rows []shopRow, err error) {
 		line++
 		row := shopRow{line: line}
 		for word := range strings.FieldsFuncSeq(string(withoutComment(content)), isSeparator) {
-			number, err := table.ParseFloat(word)
+			number, err := quantity.Float(word)
 			if err != nil && len(rows) == s.jobs {
 				row.numbers = nil
 				break

@@ -6,8 +6,7 @@ import (
 	"strings"
 
 	"github.com/ppotrain/ppotrain/internal/document"
-	"github.com/ppotrain/ppotrain/internal/setting"
-	"github.com/ppotrain/ppotrain/internal/table"
+	"github.com/ppotrain/ppotrain/internal/quantity"
 )
 
 // unitSystem reads typed quantities, such as "1.5 GB" or "4 min".
@@ -16,7 +15,7 @@ type unitSystem struct {
 	bare    float64            // the factor of a number with no unit, or 0 if it needs one
 	hint    string
 	signs   string // that may stand before or after the number, and change nothing
-	isTime  bool   // several units may follow one another, as in 1h30m
+	isTime  bool   // all that [quantity.Seconds] reads is allowed too
 }
 
 var (
@@ -55,10 +54,13 @@ func (u unitSystem) read(node *document.Node, what string) (float64, error) {
 	if unit != "" {
 		factor = u.factors[strings.ToLower(unit)]
 	}
-	value, err := table.ParseFloat(text[:end])
-	if u.isTime && err != nil && unit != "" {
-		if seconds, err := setting.ParseSeconds(text); err == nil {
+	value, err := quantity.Float(text[:end])
+	if u.isTime && (err != nil || factor == 0) {
+		seconds, notTime := quantity.Seconds(text)
+		if notTime == nil {
 			return seconds, nil
+		} else if err != nil {
+			err = notTime
 		}
 	}
 	switch {

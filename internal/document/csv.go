@@ -1,13 +1,12 @@
 package document
 
 import (
-	"cmp"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/ppotrain/ppotrain/internal/quantity"
 	"github.com/ppotrain/ppotrain/internal/table"
 )
 
@@ -40,40 +39,7 @@ func fromTable(t *table.Table, size int) (*Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	return list, cmp.Or(checkThousands(list.Items, t.Separator), checkTotal(list.Items))
-}
-
-var (
-	thousandsPoint = regexp.MustCompile(`^-?[1-9]\d{0,2}\.\d{3}(\s*[A-Za-z/]+)?$`)
-	decimalPoint   = regexp.MustCompile(`^-?\d*\.\d+(\s*[A-Za-z/]+)?$`)
-	decimalComma   = regexp.MustCompile(`^-?\d+,\d+(\s*[A-Za-z/]+)?$`)
-)
-
-// checkThousands refuses 1.200 where it may well mean 1200: in a column with decimal commas, or in a table with
-// semicolons and no sure decimal point.
-func checkThousands(rows []*Node, separator rune) error {
-	var doubtful []Field
-	hasComma, hasPoint := map[string]bool{}, false
-	for _, row := range rows {
-		for _, field := range row.Fields {
-			switch text := field.Value.Text; {
-			case !strings.ContainsAny(text, ".,"):
-			case thousandsPoint.MatchString(text):
-				doubtful = append(doubtful, field)
-			case decimalPoint.MatchString(text):
-				hasPoint = true
-			case decimalComma.MatchString(text):
-				hasComma[field.Key] = true
-			}
-		}
-	}
-	for _, field := range doubtful {
-		if hasComma[field.Key] || separator == ';' && !hasPoint {
-			return fmt.Errorf("line %d: column %.40q: %.40q is ambiguous: drop the point if it separates thousands, or else add a fourth decimal",
-				field.Value.Line, field.Key, field.Value.Text)
-		}
-	}
-	return nil
+	return list, checkTotal(list.Items)
 }
 
 // checkTotal refuses a spreadsheet's last row of sums, which would pass for a record.
@@ -83,14 +49,14 @@ func checkTotal(rows []*Node) error {
 	}
 	last, label, addsUp := rows[len(rows)-1], "", false
 	for i, field := range last.Fields {
-		value, err := table.ParseFloat(field.Value.Text)
+		value, err := quantity.Float(field.Value.Text)
 		if err != nil {
 			label += table.Key(field.Value.Text)
 			continue
 		}
 		sum := 0.0
 		for _, row := range rows[:len(rows)-1] {
-			part, _ := table.ParseFloat(row.Fields[i].Value.Text) // a sum skips what is not a number
+			part, _ := quantity.Float(row.Fields[i].Value.Text) // a sum skips what is not a number
 			sum += part
 		}
 		addsUp = addsUp || sum > 0 && math.Abs(sum-value) <= 1e-3*sum

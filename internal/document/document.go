@@ -10,6 +10,10 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"github.com/ppotrain/ppotrain/internal/foreign"
+	"github.com/ppotrain/ppotrain/internal/textfile"
+	"github.com/ppotrain/ppotrain/internal/warning"
 )
 
 const (
@@ -95,6 +99,20 @@ func Parse(text []byte) (*Node, error) {
 		return nil, notJSON
 	}
 	return root, err
+}
+
+// Read parses a file of settings, and warns of doubtful lists. Its errors name the file.
+func Read(path string, limit int64) (*Node, error) {
+	text, err := textfile.Read(path, limit)
+	if err != nil {
+		return nil, err
+	}
+	root, err := Parse(text)
+	if err != nil {
+		return nil, foreign.Explain(path, fmt.Errorf("%s: %w", path, err))
+	}
+	warning.About(path, checkLists(text))
+	return root, nil
 }
 
 // tree reads the next value whole.

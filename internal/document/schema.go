@@ -9,20 +9,19 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ppotrain/ppotrain/internal/foreign"
 	"github.com/ppotrain/ppotrain/internal/table"
-	"github.com/ppotrain/ppotrain/internal/textfile"
 )
 
 // ErrOtherFormat means that a text is neither YAML, JSON nor a table with a known column.
 var ErrOtherFormat = errors.New("the file is not YAML, JSON or CSV with a header")
 
-// remarks are the keys that may hold anything, and are not read.
-var remarks = []string{"note", "notes", "comment", "comments", "remark", "remarks", "description", "title"}
-
 // Schema describes a list of records that people type. Keys match without letter case, spaces and punctuation.
 type Schema struct {
 	// List is the top-level key of the records, unless the list itself is at the top.
 	List string
+	// Beside are the other top-level keys, which are not read.
+	Beside []string
 	// Keys gives each field's spellings. The first is the field's name, and the first field names the record.
 	Keys [][]string
 	// Prefix, if it is set, begins keys whose rest the user chooses, as "on" does in "on gpu" and "on_gpu".
@@ -46,34 +45,38 @@ func (r Record) Value(name string) *Node {
 	return &Node{Line: r.Line}
 }
 
-// Each recognises YAML, JSON or CSV, and calls visit for each record. An unknown or repeated key is an error.
-func (s Schema) Each(text []byte, visit func(Record) error) error {
-	list, err := s.find(text)
+// Each recognises YAML, JSON or CSV, also as pandas writes them, and calls visit for each record. An unknown or
+// repeated key is an error.
+func (s Schema) Each(text []byte, visit func(Record) error) (warnings []string, err error) {
+	list, separator, err := s.find(text)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	items := list.Items
 	for _, field := range list.Fields { // a map from each record's name to its other fields
 		name := Field{s.Keys[0][0], field.Line, scalar(field.Key, field.Line)}
 		if field.Value.Kind != Map && field.Value.Kind != Null {
-			return fmt.Errorf("line %d: expected the fields of %.80q, such as %s", field.Line, field.Key, s.Keys[1][0])
+			return nil, fmt.Errorf("line %d: expected the fields of %.80q, such as %s", field.Line, field.Key, s.Keys[1][0])
 		}
 		items = append(items, &Node{Kind: Map, Line: field.Line, Fields: append([]Field{name}, field.Value.Fields...)})
+	}
+	if warnings, err = checkThousands(text, items, separator); err != nil {
+		return nil, err
 	}
 	names := s.names()
 	for _, item := range items {
 		if item.Kind == Null {
 			continue
 		}
-		record, err := s.record(item, names)
+		record, err := s.record(withGaps(item), names)
 		if err == nil {
 			err = visit(record)
 		}
 		if err != nil {
-			return err
+			return nil, err
 		}
 	}
-	return nil
+	return warnings, nil
 }
 
 // names maps each spelling's key to its field.
@@ -87,14 +90,15 @@ func (s Schema) names() map[string]string {
 	return names
 }
 
-func (s Schema) find(text []byte) (list *Node, err error) {
+// find returns the records, and their separator if they are a table.
+func (s Schema) find(text []byte) (list *Node, separator rune, err error) {
 	err = ErrOtherFormat
 	resembles := Resembles(text)
 	if resembles {
 		var root *Node
-		if root, err = Parse(text); err == nil {
+		if root, err = Parse(joinLines(text)); err == nil {
 			if list, err = s.under(root); err == nil {
-				return list, nil
+				return list, 0, nil
 			}
 		}
 	}
@@ -102,22 +106,24 @@ func (s Schema) find(text []byte) (list *Node, err error) {
 	names := s.names()
 	for _, needed := range []int{2, 1} {
 		t := table.Find(text, func(header []string) bool {
+			header = slices.DeleteFunc(slices.Clone(header), table.IsIndex)
 			if len(header) < 2 || resembles && (needed == 1 || strings.ContainsAny(strings.Join(header, ""), "#:{")) {
 				return false
 			}
-			return len(slices.DeleteFunc(slices.Clone(header), func(cell string) bool {
+			return len(slices.DeleteFunc(header, func(cell string) bool {
 				_, prefixed := s.cutPrefix(cell)
 				return names[table.Key(cell)] == "" && (!prefixed || needed == 1)
 			})) >= needed
 		})
 		if t != nil {
-			return fromTable(t, len(text))
+			list, err = fromTable(t, len(text))
+			return list, t.Separator, err
 		}
 	}
 	if !resembles && bytes.Contains(text, []byte("\n"+s.List+":")) {
-		return nil, fmt.Errorf("line 1: the text above %q is not YAML; begin a comment with #", s.List+":")
+		return nil, 0, fmt.Errorf("line 1: the text above %q is not YAML; begin a comment with #", s.List+":")
 	}
-	return nil, err
+	return nil, 0, err
 }
 
 // under returns the list or map of records in a document.
@@ -125,9 +131,15 @@ func (s Schema) under(root *Node) (list *Node, err error) {
 	if root.Kind == List {
 		return root, nil
 	}
+	names := s.names()
+	if root.Get(s.List) == nil || root.Get("columns") != nil || root.Get("schema") != nil {
+		if list := fromFrame(root, func(key string) bool { return names[table.Key(key)] != "" }); list != nil {
+			return list, nil
+		}
+	}
 	for _, field := range root.Fields {
 		switch key := table.Key(field.Key); {
-		case key == "name" || slices.Contains(remarks, key):
+		case key == "name" || table.IsRemark(key) || slices.Contains(s.Beside, key):
 		case key != s.List:
 			return nil, fmt.Errorf("line %d: unknown key %.40q; expected a list under %q", field.Line, field.Key, s.List)
 		case list != nil:
@@ -147,20 +159,17 @@ func (s Schema) under(root *Node) (list *Node, err error) {
 // ReadFile calls use for a file that is one map, whose main keys an error names as expected. It passes the file's
 // folder as an absolute path, and puts the file's name before any error.
 func (s Schema) ReadFile(path string, limit int64, expected string, use func(r Record, dir string) error) error {
-	text, err := textfile.Read(path, limit)
+	root, err := Read(path, limit)
 	if err != nil {
 		return err
 	}
-	root, err := Parse(text)
-	if err == nil && root.Kind != Map {
-		err = errors.New("expected YAML with the keys " + expected)
+	if root.Kind != Map {
+		return foreign.Explain(path, fmt.Errorf("%s: expected YAML with the keys %s", path, expected))
 	}
-	if err == nil {
-		record, recordErr := s.Record(root)
-		dir, dirErr := filepath.Abs(filepath.Dir(path))
-		if err = cmp.Or(recordErr, dirErr); err == nil {
-			err = use(record, dir)
-		}
+	record, recordErr := s.Record(root)
+	dir, dirErr := filepath.Abs(filepath.Dir(path))
+	if err = cmp.Or(recordErr, dirErr); err == nil {
+		err = use(record, dir)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
@@ -186,7 +195,10 @@ func (s Schema) record(item *Node, names map[string]string) (Record, error) {
 			record.Fields[name] = field
 		} else if rest, prefixed := s.cutPrefix(field.Key); prefixed {
 			record.Prefixed = append(record.Prefixed, Field{rest, field.Line, field.Value})
-		} else if !slices.Contains(remarks, key) {
+		} else if field.Value.Kind == Null && digitsOnly.MatchString(field.Key) {
+			return record, fmt.Errorf("line %d: in braces a comma ends a value, which leaves %.40q alone; "+
+				"write a decimal point, and no thousands separator", field.Line, field.Key)
+		} else if !table.IsRemark(key) {
 			return record, fmt.Errorf("line %d: unknown field %.40q; the fields are %s", field.Line, field.Key, s.fieldList())
 		}
 	}

@@ -3,12 +3,17 @@
 package setting
 
 import (
+	"cmp"
+	"errors"
 	"flag"
 	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/ppotrain/ppotrain/internal/quantity"
+	"github.com/ppotrain/ppotrain/internal/warning"
 )
 
 // Binder is a group of settings that can declare a flag for each of its fields, with the field's present value
@@ -31,13 +36,17 @@ func Text(groups ...Binder) map[string]string {
 	return text
 }
 
-// Apply sets those of the groups' settings that text names, and ignores other names.
+// Apply sets those of the groups' settings that text names, and ignores other names. It warns of a number that
+// could be meant otherwise.
 func Apply(text map[string]string, groups ...Binder) error {
 	flags := Bind(groups...)
 	for _, name := range slices.Sorted(maps.Keys(text)) {
 		if f := flags.Lookup(name); f != nil {
 			if err := f.Value.Set(text[name]); err != nil {
 				return fmt.Errorf("--%s %q: %w", name, text[name], err)
+			}
+			if doubt := quantity.Doubt(text[name]); doubt != "" && f.Value.String() != text[name] {
+				warning.Printf("--%s %q %s; it was read as %s", name, text[name], doubt, f.Value)
 			}
 		}
 	}
@@ -49,24 +58,32 @@ type Number interface {
 	int | uint64 | float32 | float64
 }
 
-// parse reads decimal text only: the flag package would take 010 as eight.
+// parse reads one number. The flag package would take 010 as eight.
 func parse[T Number](text string) (T, error) {
-	text = strings.TrimSpace(text)
+	if strings.Count(text, ",") > 1 { // more often a list than 1,000,000
+		return 0, errors.New("expected one number, with no thousands separator")
+	}
 	switch zero := T(0); any(zero).(type) {
 	case int:
-		v, err := strconv.Atoi(text)
+		v, err := quantity.Whole[int](text)
 		return T(v), expected(err, "a whole number")
 	case uint64:
-		v, err := strconv.ParseUint(text, 10, 64)
+		v, err := quantity.Whole[uint64](text)
 		return T(v), expected(err, "a whole number, not negative")
-	default:
-		v, err := strconv.ParseFloat(text, 64)
-		return T(v), expected(err, "a number such as 0.5")
 	}
+	// Infinity may be a limit, and a setting's own check names its range.
+	v, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+	if err != nil {
+		v, err = quantity.Float(text)
+	}
+	return T(v), expected(err, "a number such as 0.5")
 }
 
 func expected(err error, what string) error {
-	if err != nil {
+	switch {
+	case quantity.IsAmbiguous(err):
+		return fmt.Errorf("it %w", err)
+	case err != nil:
 		return fmt.Errorf("expected %s", what)
 	}
 	return nil
@@ -106,17 +123,27 @@ func (l list[T]) String() string {
 	return strings.ReplaceAll(strings.Trim(fmt.Sprint(*l.values), "[]"), " ", ",")
 }
 
+// Set takes the commas of "1,5; 2,5" for decimal ones, if the list may hold such numbers.
 func (l list[T]) Set(text string) error {
-	var values []T
-	for _, field := range Fields(text) {
+	values, err := parseEach[T](strings.Split(text, ";"))
+	if len(values) < 2 {
+		values, err = parseEach[T](Fields(text))
+	}
+	if err == nil {
+		*l.values = values
+	}
+	return err
+}
+
+func parseEach[T Number](fields []string) (values []T, err error) {
+	for _, field := range fields {
 		v, err := parse[T](field)
-		if err != nil {
-			return fmt.Errorf("at %q: %w", field, err)
+		if err != nil || len(Fields(field)) > 1+strings.Count(field, ",") { // in a list, "1 200" is two numbers
+			return nil, fmt.Errorf("at %q: %w", field, cmp.Or(err, errors.New("expected one number")))
 		}
 		values = append(values, v)
 	}
-	*l.values = values
-	return nil
+	return values, nil
 }
 
 type words struct{ values *[]string }

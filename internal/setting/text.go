@@ -4,23 +4,19 @@ import (
 	"errors"
 	"math"
 	"os"
-	"strconv"
 	"strings"
 	"time"
+
+	"github.com/ppotrain/ppotrain/internal/quantity"
 )
 
-var shortUnits = strings.NewReplacer(" ", "", "\u00a0", "", "minutes", "m", "minute", "m", "min", "m",
-	"hours", "h", "hour", "h", "seconds", "s", "second", "s", "sec", "s")
-
-// ParseSeconds reads a time that is not negative, in seconds or with units.
+// ParseSeconds reads a time that is not negative, as [quantity.Seconds] does.
 func ParseSeconds(text string) (float64, error) {
-	if d, err := time.ParseDuration(shortUnits.Replace(strings.ToLower(text))); err == nil && d >= 0 {
-		return d.Seconds(), nil
+	v, err := quantity.Seconds(text)
+	if v < 0 {
+		v, err = 0, errors.New("is negative")
 	}
-	if v, err := strconv.ParseFloat(strings.TrimSpace(text), 64); err == nil && v >= 0 && v <= math.MaxFloat64 {
-		return v, nil
-	}
-	return 0, errors.New("expected seconds, or a time such as 90s, 20m or 1h30m")
+	return v, expected(err, "seconds, or a time such as 90s, 20m, 1h30m or 01:30:00")
 }
 
 // ParseLimit reads the time after which an outside program is stopped.

@@ -2,8 +2,9 @@ package table
 
 import (
 	"fmt"
-	"math"
 	"strings"
+
+	"github.com/ppotrain/ppotrain/internal/quantity"
 )
 
 // Row is one line of data. Its getters remember the first cell that they could not read, for Each to report.
@@ -13,6 +14,7 @@ type Row struct {
 
 	columns map[string]int
 	cells   []string
+	marks   *quantity.Marks // nil for a file that a program wrote
 	err     error
 }
 
@@ -31,27 +33,39 @@ func (r *Row) Text(column string) string {
 	return strings.TrimSpace(r.cells[i])
 }
 
-// Float returns a cell's number, as [ParseFloat] reads it.
-func (r *Row) Float(column string) float64 {
-	v, err := ParseFloat(r.Text(column))
-	if err != nil {
-		r.fail(column, err.Error())
-	}
-	return v
-}
+// Has reports whether a cell holds a value.
+func (r *Row) Has(column string) bool { return r.Text(column) != "" && !IsGap(r.Text(column)) }
+
+// Float returns a cell's number, as [quantity.Float] reads it.
+func (r *Row) Float(column string) float64 { return Cell(r, column, quantity.Float) }
+
+// Seconds returns a cell's length of time, as [quantity.Seconds] reads it.
+func (r *Row) Seconds(column string) float64 { return Cell(r, column, quantity.Seconds) }
 
 // Int returns a cell's whole number.
 func (r *Row) Int(column string) int {
 	v := r.Float(column)
-	if v != math.Trunc(v) || math.Abs(v) > 1<<53 {
-		r.fail(column, "is not a whole number")
+	if !quantity.IsWhole(v) {
+		_, err := quantity.Whole[int](r.Text(column))
+		r.fail(column, err)
 		return 0
 	}
 	return int(v)
 }
 
-func (r *Row) fail(column, why string) {
-	if r.err == nil {
-		r.err = fmt.Errorf("column %s: %.40q %s", column, r.Text(column), why)
+// Cell returns a cell as one of package quantity's functions reads it.
+func Cell[T float64 | quantity.Moment](r *Row, column string, read func(string) (T, error)) T {
+	text := r.Text(column)
+	if r.marks != nil {
+		r.marks.Note(r.Line, column, text)
+	}
+	v, err := read(text)
+	r.fail(column, err)
+	return v
+}
+
+func (r *Row) fail(column string, why error) {
+	if r.err == nil && why != nil {
+		r.err = fmt.Errorf("column %s: %.40q %w", column, r.Text(column), why)
 	}
 }

@@ -58,6 +58,17 @@ func newReader(text []byte, separator rune) *csv.Reader {
 
 // Each calls visit for each row under the header that has the required columns. Errors name the file and line.
 func Each(name string, text []byte, required []string, visit func(*Row) error) error {
+	t, err := findColumns(text, required)
+	if err == nil {
+		err = t.Each(visit)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	return nil
+}
+
+func findColumns(text []byte, required []string) (*Table, error) {
 	fewest := required
 	t := Find(text, func(header []string) bool {
 		missing := slices.DeleteFunc(slices.Clone(required), func(name string) bool {
@@ -69,12 +80,10 @@ func Each(name string, text []byte, required []string, visit func(*Row) error) e
 		return len(missing) == 0
 	})
 	if t == nil {
-		return fmt.Errorf("%s: found no header with the columns %s; it lacks %s", name, strings.Join(required, ", "), strings.Join(fewest, ", "))
+		return nil, fmt.Errorf("found no header with the columns %s; it lacks %s",
+			strings.Join(required, ", "), strings.Join(fewest, ", "))
 	}
-	if err := t.Each(visit); err != nil {
-		return fmt.Errorf("%s: %w", name, err)
-	}
-	return nil
+	return t, nil
 }
 
 // Each calls visit for each row of data. Errors name the line.

@@ -16,6 +16,9 @@ type Config struct {
 	Nodes, GPUsPerNode int
 	// MeasuredDelays makes a job wait as long as its application's limits say, in place of [traces.UniformDelay].
 	MeasuredDelays bool
+	// Elastic says that the scheduler chooses each job's GPUs, so the number that a job asks for need not fit.
+	// [Run] ignores it for a scheduler that [KeepsRequests].
+	Elastic bool
 }
 
 // DefaultConfig returns 16 nodes of 4 GPUs, with uniform delays.
@@ -43,8 +46,10 @@ func (c *Config) Check(r Request) (err error) {
 		err = errors.New("it has no application")
 	case !(r.Submitted >= 0 && r.Submitted <= maxSeconds):
 		err = fmt.Errorf("its time is %v; it must be from 0 to %d seconds after the start", r.Submitted, maxSeconds)
+	case c.Elastic && r.GPUs >= 1 && runsOnOneGPU(r):
 	case r.GPUs > c.GPUs():
-		err = fmt.Errorf("it asks for %d GPUs, but the cluster has %d; raise --nodes", r.GPUs, c.GPUs())
+		err = fmt.Errorf("it asks for %d GPUs, but the cluster has %d; raise --nodes, or use only schedulers that "+
+			"choose the number, such as optimus", r.GPUs, c.GPUs())
 	case r.GPUs < 1:
 		err = fmt.Errorf("it asks for %d GPUs; it needs at least 1", r.GPUs)
 	default:
@@ -54,6 +59,20 @@ func (c *Config) Check(r Request) (err error) {
 		return fmt.Errorf("job %.80q: %w", r.Name, err)
 	}
 	return nil
+}
+
+func runsOnOneGPU(r Request) bool {
+	_, err := r.Application.Pace(traces.Placement{1}, r.Batch)
+	return err == nil
+}
+
+// KeepsRequests reports whether a scheduler is one of those that give each job the GPUs that it asked for.
+func KeepsRequests(scheduler Scheduler) bool {
+	switch scheduler.(type) {
+	case FIFO, *FIFO, *Tiresias:
+		return true
+	}
+	return false
 }
 
 type delays bool

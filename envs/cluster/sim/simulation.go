@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/ppotrain/ppotrain/envs/cluster/traces"
+	"github.com/ppotrain/ppotrain/internal/fault"
 )
 
 // Round is the seconds between two turns of the scheduler.
@@ -193,7 +194,9 @@ type Scheduler interface {
 
 // Run simulates a workload to its end.
 func Run(ctx context.Context, config Config, workload []Request, scheduler Scheduler) (*Result, error) {
+	config.Elastic = config.Elastic && !KeepsRequests(scheduler)
 	s, err := New(config, workload)
+	err = fault.Input(err)
 	for err == nil && !s.Done() {
 		if _, _, err = s.Advance(); err == nil {
 			err = cmp.Or(ctx.Err(), scheduler.Schedule(s))

@@ -3,25 +3,35 @@ package sim
 import (
 	"cmp"
 	"fmt"
+	"slices"
+	"time"
 
 	"github.com/ppotrain/ppotrain/envs/cluster/traces"
+	"github.com/ppotrain/ppotrain/internal/quantity"
 	"github.com/ppotrain/ppotrain/internal/table"
 	"github.com/ppotrain/ppotrain/internal/textfile"
 )
 
 const maxWorkloadBytes = 64 << 20
 
+var workloadColumns = table.Input{Required: []string{"name", "time", "application", "num_replicas", "batch_size"}}
+
 // ReadWorkload reads a CSV file with the columns name, time, application, num_replicas and batch_size, and checks
-// that the cluster can run each job. The last two columns are not read for an inference job.
+// that the cluster can run each job. The last two columns are not read for an inference job. Dates and Unix times
+// count from the earliest. Warnings go to the standard logger's output.
 func ReadWorkload(path string, set *traces.Set, config Config) (workload []Request, err error) {
 	text, err := textfile.Read(path, maxWorkloadBytes)
 	if err = cmp.Or(err, config.Validate()); err != nil {
 		return nil, err
 	}
 	lines := map[string]int{}
-	columns := []string{"name", "time", "application", "num_replicas", "batch_size"}
-	err = table.Each(path, text, columns, func(row *table.Row) (err error) {
-		r := Request{Name: row.Text("name"), Submitted: row.Float("time"), GPUs: 1, Batch: 1}
+	var dates []time.Time // of all the jobs, or of none
+	err = workloadColumns.Each(path, text, func(row *table.Row) (err error) {
+		submitted := table.Cell(row, "time", quantity.ParseMoment)
+		if !submitted.Date.IsZero() {
+			dates = append(dates, submitted.Date)
+		}
+		r := Request{Name: row.Text("name"), Submitted: submitted.Seconds, GPUs: 1, Batch: 1}
 		switch line, twice := lines[r.Name]; {
 		case len(workload) == MaxJobs:
 			return fmt.Errorf("the workload passes the limit of %d jobs", MaxJobs)
@@ -29,6 +39,8 @@ func ReadWorkload(path string, set *traces.Set, config Config) (workload []Reque
 			return fmt.Errorf("the job of the application %.80q has no name", row.Text("application"))
 		case twice:
 			return fmt.Errorf("duplicate name %.80q, which line %d also has", r.Name, line)
+		case len(dates) > 0 && len(dates) != len(workload)+1:
+			return fmt.Errorf("job %.80q: the column time mixes dates or Unix times with seconds from the start", r.Name)
 		}
 		if r.Application, err = set.Application(row.Text("application")); err != nil {
 			return fmt.Errorf("job %.80q: %w", r.Name, err)
@@ -42,5 +54,15 @@ func ReadWorkload(path string, set *traces.Set, config Config) (workload []Reque
 	if err == nil && len(workload) == 0 {
 		err = fmt.Errorf("%s: there is no job under the header", path)
 	}
-	return workload, err
+	if err != nil || dates == nil {
+		return workload, err
+	}
+	start := slices.MinFunc(dates, time.Time.Compare)
+	for i := range workload {
+		workload[i].Submitted = dates[i].Sub(start).Seconds()
+		if err := config.Check(workload[i]); err != nil {
+			return nil, fmt.Errorf("%s: line %d: %w", path, lines[workload[i].Name], err)
+		}
+	}
+	return workload, nil
 }

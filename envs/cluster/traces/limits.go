@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/ppotrain/ppotrain/internal/document"
-	"github.com/ppotrain/ppotrain/internal/table"
+	"github.com/ppotrain/ppotrain/internal/quantity"
 )
 
 // Limits are what the traces do not say about an application.
@@ -50,9 +50,9 @@ func (t limitTable) of(name string) Limits {
 }
 
 // override sets the limits that a file gives, and keeps the others. known says which names may be there.
-func (t limitTable) override(text []byte, known func(name string) error) error {
+func (t limitTable) override(text []byte, known func(name string) error) (warnings []string, err error) {
 	lines := map[string]int{}
-	err := limitsSchema.Each(text, func(record document.Record) error {
+	warnings, err = limitsSchema.Each(text, func(record document.Record) error {
 		name := strings.ToLower(record.Value("name").Text)
 		if line, twice := lines[name]; twice {
 			return fmt.Errorf("line %d: %.80q is already on line %d", record.Line, name, line)
@@ -65,9 +65,9 @@ func (t limitTable) override(text []byte, known func(name string) error) error {
 		return err
 	})
 	if errors.Is(err, document.ErrOtherFormat) {
-		return errors.New("expected CSV with a header such as name,epochs,first_delay, or a YAML list of those fields")
+		return nil, errors.New("expected CSV with a header such as name,epochs,first_delay, or a YAML list of those fields")
 	}
-	return err
+	return warnings, err
 }
 
 func readLimits(record document.Record, l Limits) (Limits, error) {
@@ -77,7 +77,11 @@ func readLimits(record document.Record, l Limits) (Limits, error) {
 		if node.Kind == document.Null {
 			return 0, false
 		}
-		v, err := table.ParseFloat(node.Text)
+		read := quantity.Float
+		if strings.HasSuffix(field, "_delay") {
+			read = quantity.Seconds
+		}
+		v, err := read(node.Text)
 		if err == nil && (v < low || v > high || (whole && v != math.Trunc(v))) {
 			err = fmt.Errorf("must be %s from %g to %g", map[bool]string{true: "a whole number", false: "a number"}[whole], low, high)
 		}

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/ppotrain/ppotrain/internal/quantity"
 	"github.com/ppotrain/ppotrain/internal/table"
 )
 
@@ -60,7 +60,7 @@ func (r *reader) read(rec *recording, dir string) error {
 }
 
 func (r *reader) readValidation(rec *recording, path, size string) error {
-	batch, err := strconv.Atoi(size)
+	batch, err := quantity.Whole[int](size)
 	at, twice := slices.BinarySearch(rec.batches, batch)
 	switch {
 	case err != nil || batch < 1 || batch > maxCount:
@@ -96,7 +96,7 @@ func readRows[T measurement | Epoch](r *reader, rec *recording, path string, col
 	if err != nil {
 		return nil, err
 	}
-	err = table.Each(path, text, columns, func(row *table.Row) error {
+	err = table.Input{Required: columns}.Each(path, text, func(row *table.Row) error {
 		if len(rows) == maxRows {
 			return fmt.Errorf("the file passes the limit of %d rows", maxRows)
 		}
@@ -113,7 +113,7 @@ func readRows[T measurement | Epoch](r *reader, rec *recording, path string, col
 var placementDigits = regexp.MustCompile(`^0*[1-9]\d{0,63}(\.0*)?$`)
 
 func readPlacement(row *table.Row) (measurement, error) {
-	text := strings.ReplaceAll(row.Text("placement"), " ", "")
+	text := quantity.Label(strings.ReplaceAll(row.Text("placement"), " ", ""))
 	if !placementDigits.MatchString(text) {
 		return measurement{}, fmt.Errorf("column placement: %.40q is not one digit for each node, as in 44 for two nodes of four GPUs", text)
 	}
@@ -130,7 +130,7 @@ func readScalability(row *table.Row) (measurement, error) {
 
 func readMeasurement(row *table.Row, placement string, nodes, gpus int) (measurement, error) {
 	size := shape{min(nodes, maxNodes), gpus, row.Int("local_bsz")}
-	m := measurement{placement, size, Step{row.Float("step_time"), row.Float("sync_time")}}
+	m := measurement{placement, size, Step{row.Seconds("step_time"), row.Seconds("sync_time")}}
 	switch {
 	case nodes < 1 || gpus < nodes || gpus > maxCount:
 		return m, fmt.Errorf("%d GPUs on %d nodes: each node needs a GPU, and there may be at most %d", gpus, nodes, maxCount)

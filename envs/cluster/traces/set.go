@@ -10,7 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ppotrain/ppotrain/internal/foreign"
 	"github.com/ppotrain/ppotrain/internal/textfile"
+	"github.com/ppotrain/ppotrain/internal/warning"
 )
 
 // Limits on traces.
@@ -81,7 +83,7 @@ func (r *reader) text(path, role string) ([]byte, error) {
 
 func (r *reader) assemble(source string, all []*recording, overrides []string) (*Set, error) {
 	s, limits := &Set{source: source, inference: map[string]*Application{}}, limitTable{}
-	if err := limits.override(publishedLimits, func(string) error { return nil }); err != nil {
+	if _, err := limits.override(publishedLimits, func(string) error { return nil }); err != nil {
 		return nil, err
 	}
 	var names []string
@@ -96,15 +98,16 @@ func (r *reader) assemble(source string, all []*recording, overrides []string) (
 		if err != nil {
 			return nil, err
 		}
-		err = limits.override(text, func(name string) error {
+		warnings, err := limits.override(text, func(name string) error {
 			if _, published := limits[name]; published || slices.Contains(names, name) {
 				return nil
 			}
 			return fmt.Errorf("unknown application %.80q; %s has %s", name, source, strings.Join(names, ", "))
 		})
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
+			return nil, foreign.Explain(path, fmt.Errorf("%s: %w", path, err))
 		}
+		warning.About(path, warnings)
 	}
 	for i, rec := range all {
 		var err error

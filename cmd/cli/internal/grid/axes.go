@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/ppotrain/ppotrain/internal/document"
+	"github.com/ppotrain/ppotrain/internal/quantity"
 )
 
 // An axis cannot share its name with a built-in placeholder, or with one of the report's own columns.
@@ -77,7 +77,7 @@ func (s *Spec) Axis(name string) (int, error) {
 func (a Axis) numbers() map[string]float64 {
 	numbers, seen := map[string]float64{}, map[float64]bool{}
 	for _, text := range a.Values {
-		v, err := strconv.ParseFloat(text, 64)
+		v, err := quantity.Float(text)
 		if err != nil || !(math.Abs(v) <= maxMagnitude) || seen[v] {
 			return nil
 		}

@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/ppotrain/ppotrain/internal/document"
+	"github.com/ppotrain/ppotrain/internal/quantity"
 	"github.com/ppotrain/ppotrain/internal/table"
 	"github.com/ppotrain/ppotrain/internal/textfile"
 )
@@ -123,7 +124,7 @@ func (m Metric) measure(dir string) (float64, error) {
 	if err != nil {
 		return 0, fmt.Errorf("the metric %s: %w", m.Name, err)
 	}
-	v, err := table.ParseFloat(strings.TrimSpace(text))
+	v, err := quantity.Float(text)
 	if err != nil || math.Abs(v) > maxMagnitude {
 		return 0, fmt.Errorf("the metric %s is %.40q, and not a finite number such as 1.5 or 2e-3", m.Name, text)
 	}

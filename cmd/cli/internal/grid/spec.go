@@ -12,6 +12,7 @@ import (
 
 	"github.com/ppotrain/ppotrain/internal/document"
 	"github.com/ppotrain/ppotrain/internal/fault"
+	"github.com/ppotrain/ppotrain/internal/quantity"
 	"github.com/ppotrain/ppotrain/internal/setting"
 )
 
@@ -77,7 +78,7 @@ func (s *Spec) parse(record document.Record, dir string) error {
 			return fmt.Errorf("line %d: %s takes one value", node.Line, name)
 		}
 	}
-	if version := record.Value("format_version"); version.Kind != document.Null && version.Text != strconv.Itoa(formatVersion) {
+	if version := record.Value("format_version"); version.Kind != document.Null && quantity.Label(version.Text) != strconv.Itoa(formatVersion) {
 		return fmt.Errorf("line %d: format_version is %.20q, and this program reads %d; upgrade ppotrain", version.Line, version.Text, formatVersion)
 	}
 	if err := s.parseAxes(record.Value("axes")); err != nil {
@@ -112,7 +113,7 @@ func (s *Spec) Set(name, text string) (err error) {
 	if name == "repeats" {
 		into, low, high = &s.Repeats, 1, maxRuns/max(len(s.Cells), 1)
 	}
-	n, err := strconv.Atoi(strings.TrimSpace(text))
+	n, err := quantity.Whole[int](text)
 	if err != nil || n < low || n > high {
 		return fmt.Errorf("expected a whole number from %d to %d", low, high)
 	}
