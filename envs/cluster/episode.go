@@ -30,9 +30,14 @@ type episode struct {
 	// What a job's second in the system and a GPU-second cost.
 	perWait, perGPU float64
 
+	shown   []*sim.Job // the active jobs outside the backlog, in order of submission
+	backlog backlog
+
 	pricing
 	undecided []*activeJob // by rising work
+	ranked    []*activeJob // the memory of undecided
 	left      int          // GPUs that this round has not given out
+	totals    totals
 
 	expectedCost float64 // the cost so far and the forecast, as of the last reward
 	deferredCost float64 // what arrivals have added to the forecast, and no reward has yet been charged with
@@ -66,10 +71,11 @@ func (e *episode) Objectives() envs.Objectives {
 
 func (e *episode) spent() (waited, gpuSeconds float64) {
 	waited, gpuSeconds = e.cluster.Settled()
-	for _, j := range e.cluster.Active() {
+	for _, j := range e.shown {
 		waited, gpuSeconds = waited+e.cluster.Now()-j.Submitted, gpuSeconds+j.GPUSeconds
 	}
-	return waited, gpuSeconds
+	b := &e.backlog
+	return waited + (float64(b.count)*e.cluster.Now() - b.submitted), gpuSeconds + b.gpuSeconds
 }
 
 // Choices implements [envs.Renumbering]. It gives the most GPUs that each job held.
@@ -81,7 +87,9 @@ func (e *episode) Estimate(_, option int) float64 { return -e.offers[option].sur
 func (e *episode) Step(ctx context.Context, candidate, option int) (outcome envs.Outcome, err error) {
 	j := e.undecided[candidate]
 	j.taken = e.offers[option]
-	e.undecided, e.left = slices.Delete(e.undecided, candidate, candidate+1), e.left-j.taken.gpus
+	copy(e.undecided[1:], e.undecided[:candidate]) // the candidates are the first few
+	e.undecided, e.left = e.undecided[1:], e.left-j.taken.gpus
+	e.totals.decide(j)
 	var gain float64
 	if len(e.undecided) == 0 || e.left == 0 {
 		if err = e.allocate(); err == nil {
@@ -140,13 +148,16 @@ func (e *episode) advance(ctx context.Context) (gain float64, err error) {
 		if arrived, finished, err = c.Advance(); err != nil || ctx.Err() != nil {
 			return 0, errors.Join(err, ctx.Err())
 		}
-		if len(c.Active()) > 0 && (arrived+finished > 0 || c.Now() >= due) {
+		if active, _ := c.Count(); active > 0 && (arrived+finished > 0 || c.Now() >= due) {
 			break
 		}
 	}
+	if watch := e.instance.watch; watch != nil {
+		watch(c)
+	}
 	e.openRound()
 	waited, used := e.spent()
-	old, alone := len(c.Active())-arrived, 0.0
+	old, alone := len(e.jobs)-arrived, 0.0
 	for _, j := range e.jobs {
 		if j.node >= old {
 			alone += j.leastCost(e.perWait, e.perGPU)
@@ -157,6 +168,7 @@ func (e *episode) advance(ctx context.Context) (gain float64, err error) {
 	gain, e.expectedCost = e.expectedCost-without, with
 	e.deferredCost = e.deferredCost + with - without - alone
 	e.setPrice()
+	e.sumUp()
 	return gain, nil
 }
 

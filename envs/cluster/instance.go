@@ -14,6 +14,7 @@ type Instance struct {
 	workload []sim.Request
 	scalings []*scaling // of each job
 	scale    envs.Objectives
+	watch    func(*sim.Simulation) // or nil
 }
 
 // NewInstance checks a workload, whose applications must be those of [Problem.Traces].
@@ -65,6 +66,14 @@ func (in *Instance) Follow(ctx context.Context, rule string) (solution envs.Solu
 		return solution, true, err
 	}
 	return solutionOf(result), true, nil
+}
+
+// Watched returns the same instance, whose episodes show their cluster to watch before each round of choices. It
+// must change nothing.
+func (in *Instance) Watched(watch func(*sim.Simulation)) *Instance {
+	watched := *in
+	watched.watch = watch
+	return &watched
 }
 
 // Record returns the simulation behind an episode. play must play one, to its end, on the instance that it is given.

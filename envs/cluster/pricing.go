@@ -26,14 +26,14 @@ type pricing struct {
 // activeJob is a submitted and unfinished job, as of one round.
 type activeJob struct {
 	*sim.Job
-	node      int // its place among the active jobs
-	offers    []offer
-	work      float64 // the least GPU-seconds that it still needs
-	best      float64 // the highest rate of any offer
-	gpuCharge float64 // what a GPU-second costs, with the waiting that it causes
-	costToGo  float64
-	wanted    *offer // the offer of highest surplus at the round's price
-	taken     *offer
+	node, rank int // its places among the jobs shown, by submission and by work
+	offers     []offer
+	work       float64 // the least GPU-seconds that it still needs
+	best       float64 // the highest rate of any offer
+	gpuCharge  float64 // what a GPU-second costs, with the waiting that it causes
+	costToGo   float64
+	wanted     *offer // the offer of highest surplus at the round's price
+	taken      *offer
 }
 
 // offer is a number of GPUs and a batch. One of no GPUs is a pause.
@@ -49,7 +49,8 @@ type offer struct {
 }
 
 func (e *episode) openRound() {
-	active := e.cluster.Active()
+	e.chooseShown()
+	active := e.shown
 	e.jobs = e.jobs[:min(len(active), cap(e.jobs))]
 	e.jobs = append(e.jobs, make([]*activeJob, len(active)-len(e.jobs))...)
 	for node, job := range active {
@@ -61,7 +62,11 @@ func (e *episode) openRound() {
 		e.collectOffers(j)
 	}
 	slices.SortFunc(e.jobs, func(i, j *activeJob) int { return cmp.Or(cmp.Compare(i.work, j.work), i.node-j.node) })
-	e.undecided, e.left = append(e.undecided[:0], e.jobs...), e.instance.config.GPUs()
+	for rank, j := range e.jobs {
+		j.rank = rank
+	}
+	e.ranked = append(e.ranked[:0], e.jobs...)
+	e.undecided, e.left = e.ranked, e.instance.config.GPUs()
 	e.described = false
 }
 
@@ -118,10 +123,10 @@ func (j *activeJob) leastCost(perWait, perGPU float64) float64 {
 	return least
 }
 
-// forecast sets the cost to go of the first count of the active jobs, as if there were no others.
-// It returns their sum.
+// forecast sets the cost to go of the first count of the jobs shown, as if there were no others but the backlog.
+// It returns their sum and the backlog's.
 func (e *episode) forecast(count int) (sum float64) {
-	larger := float64(count)
+	larger, sum := float64(count+e.backlog.count), e.backlog.costToGo
 	for _, j := range e.jobs {
 		if j.node < count {
 			larger--

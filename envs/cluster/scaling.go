@@ -72,8 +72,11 @@ func newScaling(a *traces.Application, config sim.Config) *scaling {
 func newSize(a *traces.Application, gpus, perNode int) size {
 	var plans []*batchPlan
 	for _, batch := range a.Batches {
+		if !a.Inference && batch < gpus*a.MinLocalBatch {
+			continue
+		}
 		pace, err := a.Pace(traces.Packed(gpus, perNode), batch)
-		if err != nil || (!a.Inference && batch < gpus*a.MinLocalBatch) {
+		if err != nil {
 			continue
 		}
 		c := &batchPlan{batch: batch, pace: pace, rest: make([]float64, a.Epochs+1)}

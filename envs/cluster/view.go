@@ -15,7 +15,7 @@ const (
 	stateFeatures     = 12
 )
 
-// view holds what the policy sees. The nodes are the active jobs in order of submission, and an edge runs from each
+// view holds what the policy sees. The nodes are the jobs shown, in order of submission, and an edge runs from each
 // to the one with the next more work.
 type view struct {
 	feature.Tables
@@ -35,6 +35,7 @@ func (e *episode) Graph() envs.Graph {
 	if !e.described {
 		e.described, e.edges = true, e.edges[:0]
 		rows, weight := e.NodeRows.Reset(size), feature.Weight(e.weight)
+		active, _ := e.cluster.Count()
 		for rank, j := range e.jobs {
 			if rank > 0 {
 				e.edges = append(e.edges, envs.Edge{From: int32(e.jobs[rank-1].node), To: int32(j.node)})
@@ -42,7 +43,7 @@ func (e *episode) Graph() envs.Graph {
 			row := rows.From(j.node * nodeFeatures)
 			row.Add("weight", weight).Add("work_left", logTime(j.work)).Add("least_time_left", logTime(1/j.best))
 			row.Squash("best_speedup", j.best*j.work, 8).Count("smaller_jobs", rank, 3)
-			row.Count("larger_jobs", len(e.jobs)-1-rank, 3).Count("jobs_vs_gpus", len(e.jobs), e.gpus()/4)
+			row.Count("larger_jobs", active-1-rank, 3).Count("jobs_vs_gpus", active, e.gpus()/4)
 			row.Count("gpus_held", j.Held, 8).Count("gpus_wanted", j.wanted.gpus, 8).Flag("is_new", j.Starts == 0)
 			row.Squash("start_delay_left", j.Wait, 30).Squash("gpu_price", e.price, e.perWait/4)
 		}
@@ -67,33 +68,45 @@ func (e *episode) Candidates() envs.Candidates {
 	return envs.Candidates{Nodes: e.indices, Features: row.Values, State: e.StateRow.Values}
 }
 
-func (e *episode) describeState() {
-	var costToGo, regret, gain float64
-	for _, j := range e.jobs {
-		costToGo += j.costToGo
-		if j.taken != nil {
-			regret += j.wanted.surplus - j.taken.surplus
-		}
-		gain += j.wanted.surplus + e.price*float64(j.wanted.gpus) - e.perWait
-	}
-	wanted, held := e.others(nil)
-	row, second := e.StateRow.Reset(stateFeatures), e.unit()/rewardSeconds
-	row.Add("weight", feature.Weight(e.weight)).Count("jobs", len(e.jobs), 8).Count("undecided", len(e.undecided), 4)
-	row.Add("gpus_left", float32(float64(e.left)/e.gpus()))
-	row.Count("left_after_wanted", e.left-wanted, 8).Count("left_after_held", e.left-held, 8)
-	row.Squash("cost_to_go", costToGo, 100*e.unit()).Squash("round_regret", regret, 2*second)
-	row.Squash("gain_rate", gain, 4*second).Squash("deferred_cost", e.deferredCost, 20*e.unit())
-	row.Add("smallest_job_time_left", logTime(1/e.jobs[0].best)).Squash("gpu_price", e.price, e.perWait/4)
+// totals are sums over a round's jobs, kept so that a step need not go through them all.
+type totals struct {
+	costToGo, gain float64
+	wanted, held   int       // the GPUs of the undecided jobs
+	regrets        []float64 // by rank, as far as the last decided job; the order of the additions fixes a run's bytes
 }
 
-// others returns the GPUs that the undecided jobs but one want, and those that they hold.
-func (e *episode) others(but *activeJob) (wanted, held int) {
-	for _, j := range e.undecided {
-		if j != but {
-			wanted, held = wanted+j.wanted.gpus, held+j.Held
-		}
+func (e *episode) sumUp() {
+	t := totals{costToGo: e.backlog.costToGo, regrets: e.totals.regrets[:0]}
+	for _, j := range e.jobs {
+		t.costToGo += j.costToGo
+		t.gain += j.wanted.surplus + e.price*float64(j.wanted.gpus) - e.perWait
+		t.wanted, t.held = t.wanted+j.wanted.gpus, t.held+j.Held
 	}
-	return wanted, held
+	e.totals = t
+}
+
+func (t *totals) decide(j *activeJob) {
+	t.wanted, t.held = t.wanted-j.wanted.gpus, t.held-j.Held
+	for len(t.regrets) <= j.rank {
+		t.regrets = append(t.regrets, 0)
+	}
+	t.regrets[j.rank] = j.wanted.surplus - j.taken.surplus
+}
+
+func (e *episode) describeState() {
+	t, regret := &e.totals, 0.0
+	for _, own := range t.regrets {
+		regret += own
+	}
+	active, _ := e.cluster.Count()
+	row, second := e.StateRow.Reset(stateFeatures), e.unit()/rewardSeconds
+	row.Add("weight", feature.Weight(e.weight)).Count("jobs", active, 8)
+	row.Count("undecided", len(e.undecided)+e.backlog.count, 4)
+	row.Add("gpus_left", float32(float64(e.left)/e.gpus()))
+	row.Count("left_after_wanted", e.left-t.wanted, 8).Count("left_after_held", e.left-t.held, 8)
+	row.Squash("cost_to_go", t.costToGo, 100*e.unit()).Squash("round_regret", regret, 2*second)
+	row.Squash("gain_rate", t.gain, 4*second).Squash("deferred_cost", e.deferredCost, 20*e.unit())
+	row.Add("smallest_job_time_left", logTime(1/e.jobs[0].best)).Squash("gpu_price", e.price, e.perWait/4)
 }
 
 // Options offers what fits in the GPUs that are left. The last job of a round may pause only if another runs.
@@ -107,7 +120,8 @@ func (e *episode) Options(candidate int) envs.Options {
 			best.surplus, best.rate = max(best.surplus, o.surplus), max(best.rate, o.rate)
 		}
 	}
-	wanted, held := e.others(j)
+	wanted, held := e.totals.wanted-j.wanted.gpus, e.totals.held-j.Held
+	others := len(e.undecided) - 1 + e.backlog.count
 	row, weight, work := e.OptionRows.Reset(len(e.offers)*optionFeatures), feature.Weight(e.weight), logTime(j.work)
 	worth, perNode := j.costToGo*j.best, e.instance.config.GPUsPerNode
 	for _, o := range e.offers {
@@ -117,7 +131,7 @@ func (e *episode) Options(candidate int) envs.Options {
 			efficiency, delay = float32(o.rate*j.work/gpus), feature.Squash(o.delay, o.seconds/10)
 			costGap = feature.Squash(o.cost(e.perWait, j.gpuCharge)-j.costToGo, j.costToGo/5)
 		}
-		row.Add("weight", weight).Add("work_left", work).Count("other_undecided", len(e.undecided)-1, 2)
+		row.Add("weight", weight).Add("work_left", work).Count("other_undecided", others, 2)
 		row.Squash("regret_fine", regret, worth/50).Squash("regret", regret, worth/4)
 		row.Squash("regret_vs_waiting", regret, e.perWait).Add("cost_to_go_gap", costGap).Squash("gpus", gpus, 8)
 		row.Contrast("gpus_vs_wanted", gpus, float64(j.wanted.gpus)).Contrast("gpus_vs_held", gpus, float64(j.Held))

@@ -33,6 +33,7 @@ type Job struct {
 	// Wait is the seconds for which it will still make no progress.
 	Wait float64
 
+	turn      int // its place in the order of submission
 	nodes     []int
 	placement traces.Placement // its GPUs on each of nodes
 	stint     int              // its latest entry in the timeline

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"container/heap"
 	"math"
 	"slices"
 
@@ -34,50 +35,6 @@ func (FIFO) Schedule(s *Simulation) error {
 	return nil
 }
 
-// Tiresias (Gu et al., 2019) runs the jobs as they asked, from two first-come queues. A job drops to the second when
-// it has had 16 GPU-hours. Whatever fits runs, and the others are paused.
-type Tiresias struct {
-	demoted []*Job
-	dropped map[*Job]bool
-	running []*Job
-}
-
-// Schedule implements [Scheduler].
-func (t *Tiresias) Schedule(s *Simulation) error {
-	const threshold = 16 * 3600
-	if t.dropped == nil {
-		t.dropped = map[*Job]bool{}
-	}
-	room := s.config.GPUs()
-	t.running = t.running[:0]
-	admit := func(j *Job) {
-		if j.GPUs <= room {
-			t.running, room = append(t.running, j), room-j.GPUs
-		} else {
-			s.Pause(j)
-		}
-	}
-	for _, j := range s.Active() {
-		if j.GPUSeconds < threshold {
-			admit(j)
-		} else if !t.dropped[j] {
-			t.dropped[j], t.demoted = true, append(t.demoted, j)
-		}
-	}
-	t.demoted = slices.DeleteFunc(t.demoted, func(j *Job) bool { return j.Finished > 0 })
-	for _, j := range t.demoted {
-		admit(j)
-	}
-	for _, j := range t.running {
-		if j.Held == 0 {
-			if err := s.Start(j, j.GPUs, j.Batch, Emptiest); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
 // Optimus (Peng et al., 2018) keeps each job's batch and gives it one GPU. Each further GPU goes to the job whose
 // remaining time it cuts most. It knows that time from the traces.
 type Optimus struct {
@@ -104,17 +61,8 @@ func (o *Optimus) Schedule(s *Simulation) error {
 		claims[i] = claim{Job: s.Active()[i], steps: stepsLeft(s.Active()[i])}
 		o.raise(&claims[i], s.config.GPUsPerNode)
 	}
-	for room -= len(claims); room > 0 && len(claims) > 0; room-- {
-		best := &claims[0]
-		for i := range claims {
-			if claims[i].gain > best.gain {
-				best = &claims[i]
-			}
-		}
-		if best.gain <= 0 {
-			break
-		}
-		o.raise(best, s.config.GPUsPerNode)
+	if room -= len(claims); room > 0 {
+		o.share(claims, room, s.config.GPUsPerNode)
 	}
 	claims = slices.DeleteFunc(claims, func(c claim) bool { return c.Held == c.gpus })
 	slices.SortStableFunc(claims, func(a, b claim) int { return a.gpus - b.gpus })
@@ -127,6 +75,40 @@ func (o *Optimus) Schedule(s *Simulation) error {
 		}
 	}
 	return nil
+}
+
+// share gives out the GPUs that are left once every claim has one.
+func (o *Optimus) share(claims []claim, room, perNode int) {
+	var open byGain
+	for i := range claims {
+		if claims[i].gain > 0 {
+			heap.Push(&open, &claims[i])
+		}
+	}
+	for ; room > 0 && len(open) > 0; room-- {
+		if o.raise(open[0], perNode); open[0].gain > 0 {
+			heap.Fix(&open, 0)
+		} else {
+			heap.Pop(&open)
+		}
+	}
+}
+
+// byGain is a heap with the highest gain first, and of those the earliest job.
+type byGain []*claim
+
+func (h *byGain) Len() int       { return len(*h) }
+func (h *byGain) Swap(i, j int)  { (*h)[i], (*h)[j] = (*h)[j], (*h)[i] }
+func (h *byGain) Push(added any) { *h = append(*h, added.(*claim)) }
+
+func (h *byGain) Pop() (last any) {
+	*h, last = (*h)[:len(*h)-1], (*h)[len(*h)-1]
+	return last
+}
+
+func (h *byGain) Less(i, j int) bool {
+	a, b := (*h)[i], (*h)[j]
+	return a.gain > b.gain || (a.gain == b.gain && a.turn < b.turn)
 }
 
 // stepsLeft counts the iterations from the end of the current epoch to that of the last, and at least one.

@@ -25,13 +25,22 @@ const (
 
 // Simulation is a cluster at the end of a round. It serves one goroutine.
 type Simulation struct {
-	config   Config
-	now      float64
-	jobs     []Job
-	coming   []*Job // by submission
-	active   []*Job
-	free     []int // GPUs on each node
-	idle     int   // their sum
+	config Config
+	now    float64
+	jobs   []Job
+	queue  []*Job // by submission
+	// Of the queue, the first submitted have arrived, and the last fresh of those did so in the latest round.
+	submitted, fresh int
+
+	// Most jobs may be waiting, so a round goes only through those that run, and leaves these lists to be tidied when
+	// they are read.
+	active   []*Job // by submission
+	stale    int    // the finished jobs that active still holds
+	started  []*Job // has every job that holds GPUs
+	unsorted bool   // started is out of order, or has repeats
+
+	free     nodes
+	idle     int // GPUs on all nodes
 	timeline []Stint
 	// Of the finished jobs:
 	waited, used float64
@@ -53,15 +62,18 @@ func New(config Config, workload []Request) (*Simulation, error) {
 		return nil, fmt.Errorf("the workload has %d jobs; it must have from 1 to %d", len(workload), MaxJobs)
 	}
 	s := &Simulation{config: config, jobs: make([]Job, len(workload)), idle: config.GPUs()}
-	s.free = slices.Repeat([]int{config.GPUsPerNode}, config.Nodes)
+	s.free = newNodes(config.Nodes, config.GPUsPerNode)
 	for i, r := range workload {
 		if err := config.Check(r); err != nil {
 			return nil, err
 		}
 		s.jobs[i] = Job{Request: r, Index: i}
-		s.coming = append(s.coming, &s.jobs[i])
+		s.queue = append(s.queue, &s.jobs[i])
 	}
-	slices.SortStableFunc(s.coming, func(a, b *Job) int { return cmp.Compare(a.Submitted, b.Submitted) })
+	slices.SortStableFunc(s.queue, func(a, b *Job) int { return cmp.Compare(a.Submitted, b.Submitted) })
+	for turn, j := range s.queue {
+		j.turn = turn
+	}
 	return s, nil
 }
 
@@ -70,7 +82,38 @@ func (s *Simulation) Now() float64 { return s.now }
 
 // Active returns the jobs that are submitted and not finished, in order of submission. The slice holds until the
 // next round, and the caller must not change it.
-func (s *Simulation) Active() []*Job { return s.active }
+func (s *Simulation) Active() []*Job {
+	// Closing the gaps from the front leaves the jobs behind the last finished one where they are.
+	end := 0
+	for found := 0; found < s.stale; end++ {
+		if s.active[end].Finished > 0 {
+			found++
+		}
+	}
+	kept := slices.DeleteFunc(s.active[:end], func(j *Job) bool { return j.Finished > 0 })
+	copy(s.active[s.stale:], kept)
+	s.active, s.stale = s.active[s.stale:], 0
+	return s.active
+}
+
+// Arrivals returns the jobs that were submitted in the latest round, in order. The caller must not change the slice.
+func (s *Simulation) Arrivals() []*Job { return s.queue[s.submitted-s.fresh : s.submitted] }
+
+// Count returns how many jobs are active, and how many have finished.
+func (s *Simulation) Count() (active, finished int) {
+	active = len(s.active) - s.stale
+	return active, s.submitted - active
+}
+
+// running returns the jobs that hold GPUs, in order of submission.
+func (s *Simulation) running() []*Job {
+	s.started = slices.DeleteFunc(s.started, func(j *Job) bool { return j.Held == 0 })
+	if s.unsorted {
+		slices.SortFunc(s.started, func(a, b *Job) int { return a.turn - b.turn })
+		s.started, s.unsorted = slices.Compact(s.started), false
+	}
+	return s.started
+}
 
 // Idle returns the number of GPUs that no job holds.
 func (s *Simulation) Idle() int { return s.idle }
@@ -79,34 +122,31 @@ func (s *Simulation) Idle() int { return s.idle }
 func (s *Simulation) Settled() (seconds, gpuSeconds float64) { return s.waited, s.used }
 
 // Done reports whether every job has finished.
-func (s *Simulation) Done() bool { return len(s.active)+len(s.coming) == 0 }
+func (s *Simulation) Done() bool { return len(s.active) == s.stale && s.submitted == len(s.queue) }
 
 // Advance runs a round, or skips to the end of the one in which the next job comes. It returns how many jobs arrived
 // and finished; those that arrived are the last of Active.
 func (s *Simulation) Advance() (arrived, finished int, err error) {
-	if len(s.active) == 0 && len(s.coming) > 0 {
-		s.now = max(s.now, Round*math.Ceil(s.coming[0].Submitted/Round)-Round)
-	} else if len(s.active) > 0 && s.idle == s.config.GPUs() && len(s.coming) == 0 {
+	coming := s.queue[s.submitted:]
+	if active, _ := s.Count(); active == 0 && len(coming) > 0 {
+		s.now = max(s.now, Round*math.Ceil(coming[0].Submitted/Round)-Round)
+	} else if active > 0 && s.idle == s.config.GPUs() && len(coming) == 0 {
 		return 0, 0, errors.New("the scheduler runs no job and no other will come, so the simulation would never end")
 	}
-	for _, j := range s.active {
-		if j.Held == 0 {
-			continue
-		}
+	for _, j := range s.running() {
 		if j.run(s.now); j.Finished > 0 {
 			s.release(j, j.Finished)
 			s.waited, s.used, finished = s.waited+j.Finished-j.Submitted, s.used+j.GPUSeconds, finished+1
 		}
 	}
-	if finished > 0 {
-		s.active = slices.DeleteFunc(s.active, func(j *Job) bool { return j.Finished > 0 })
-	}
 	s.now += Round
-	for ; len(s.coming) > 0 && s.coming[0].Submitted <= s.now; arrived++ {
-		s.active, s.coming = append(s.active, s.coming[0]), s.coming[1:]
+	for arrived < len(coming) && coming[arrived].Submitted <= s.now {
+		arrived++
 	}
-	if s.now > maxSeconds && len(s.active) > 0 {
-		return 0, 0, fmt.Errorf("job %.80q is %w of %d simulated years", s.active[0].Name, ErrTooLong, maxYears)
+	s.active, s.stale = append(s.active, coming[:arrived]...), s.stale+finished
+	s.submitted, s.fresh = s.submitted+arrived, arrived
+	if s.now > maxSeconds && len(s.Active()) > 0 {
+		return 0, 0, fmt.Errorf("job %.80q is %w of %d simulated years", s.Active()[0].Name, ErrTooLong, maxYears)
 	}
 	return arrived, finished, nil
 }
@@ -122,7 +162,7 @@ func (s *Simulation) release(j *Job, end float64) {
 		s.timeline[j.stint].End = end
 	}
 	for i, node := range j.nodes {
-		s.free[node] += j.placement[i]
+		s.free.add(node, j.placement[i])
 	}
 	s.idle += j.Held
 	j.Held, j.Wait, j.Pace, j.nodes, j.placement = 0, 0, traces.Pace{}, j.nodes[:0], j.placement[:0]
@@ -145,15 +185,11 @@ func (s *Simulation) Start(j *Job, gpus, batch int, packing Packing) error {
 		return fmt.Errorf("job %.80q cannot start on %d GPUs: it holds %d, and %d are idle", j.Name, gpus, j.Held, s.idle)
 	}
 	for needed := gpus; needed > 0; {
-		node := slices.Index(s.free, slices.Max(s.free))
-		for fit := needed; packing == Tightest && fit < s.free[node]; fit++ {
-			if tighter := slices.Index(s.free, fit); tighter >= 0 {
-				node = tighter
-			}
-		}
-		taken := min(needed, s.free[node])
+		node, free := s.free.choose(needed, packing)
+		taken := min(needed, free)
 		j.nodes, j.placement = append(j.nodes, node), append(j.placement, taken)
-		s.free[node], needed = s.free[node]-taken, needed-taken
+		s.free.add(node, -taken)
+		needed -= taken
 	}
 	j.Held, j.Wait, j.stint, s.idle = gpus, s.Delay(j), len(s.timeline), s.idle-gpus
 	s.timeline = append(s.timeline, Stint{Job: j.Index, Start: s.now, GPUs: gpus})
@@ -163,6 +199,10 @@ func (s *Simulation) Start(j *Job, gpus, batch int, packing Packing) error {
 		return err
 	}
 	j.Starts++
+	if last := len(s.started) - 1; last >= 0 && s.started[last].turn >= j.turn {
+		s.unsorted = true
+	}
+	s.started = append(s.started, j)
 	return nil
 }
 

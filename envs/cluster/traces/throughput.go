@@ -30,6 +30,16 @@ func (p Placement) GPUs() (total int) {
 	return total
 }
 
+// nodes counts those in use.
+func (p Placement) nodes() (used int) {
+	for _, count := range p {
+		if count > 0 {
+			used++
+		}
+	}
+	return used
+}
+
 // rotation returns the smallest rotation of the nodes in use, as digits.
 func (p Placement) rotation() string {
 	digits := make([]byte, 0, 32)
@@ -67,6 +77,7 @@ type measurement struct {
 
 type throughput struct {
 	measured           map[string][]measurement // by rising local batch
+	longest            int                      // the most nodes of a measured placement
 	minLocal, maxLocal int
 	points             []delaunay.Point
 	steps              []Step
@@ -80,6 +91,7 @@ func newThroughput(placements, scalability []measurement) *throughput {
 	t := &throughput{measured: map[string][]measurement{}, interpolated: map[shape]Step{}, minLocal: placements[0].local}
 	for _, m := range means(placements) {
 		t.measured[m.placement] = append(t.measured[m.placement], m)
+		t.longest = max(t.longest, len(m.placement))
 		t.minLocal, t.maxLocal = min(t.minLocal, m.local), max(t.maxLocal, m.local)
 	}
 	all := slices.Concat(placements, scalability)
@@ -113,12 +125,16 @@ func means(all []measurement) (joined []measurement) {
 
 // Throughput returns the time of a pass in which each GPU takes a local batch.
 func (a *Application) Throughput(p Placement, local int) (Step, error) {
-	rotation := p.rotation()
+	nodes, rotation := p.nodes(), ""
+	if nodes <= a.throughput.longest { // finding the rotation takes time in the square of the nodes
+		rotation = p.rotation()
+	}
 	rows, measured := a.throughput.measured[rotation]
 	if !measured {
-		step := a.throughput.interpolate(shape{min(len(rotation), maxNodes), p.GPUs(), local})
+		step := a.throughput.interpolate(shape{min(nodes, maxNodes), p.GPUs(), local})
 		if step.Time == 0 {
-			return step, fmt.Errorf("%s: a local batch of %d on %d GPUs in %d nodes is %w", a.Name, local, p.GPUs(), len(rotation), ErrUnmeasured)
+			return step, fmt.Errorf("%s: a local batch of %d on %d GPUs in %d nodes is %w",
+				a.Name, local, p.GPUs(), nodes, ErrUnmeasured)
 		}
 		return step, nil
 	}
