@@ -26,8 +26,11 @@ import (
 // DefaultAddress is where an agent listens unless it is told otherwise.
 const DefaultAddress = "127.0.0.1:7171"
 
-// HealthPath is the one path that needs no token.
-const HealthPath = "/healthz"
+// The health checks need no token, since a probe cannot always send one.
+const (
+	HealthPath     = "/healthz"
+	GRPCHealthPath = "/grpc.health.v1.Health/Check"
+)
 
 // TokenVariable is the environment variable that holds the token, unless a flag gives it.
 const TokenVariable = "PPOTRAIN_TOKEN"
@@ -130,7 +133,7 @@ func guard(next http.Handler, token string) http.Handler {
 		got := sha256.Sum256([]byte(strings.TrimSpace(secret)))
 		var refusal error
 		switch {
-		case r.URL.Path == HealthPath:
+		case r.URL.Path == HealthPath, r.URL.Path == GRPCHealthPath:
 		case token != "" && (!strings.EqualFold(scheme, "Bearer") || subtle.ConstantTimeCompare(got[:], want[:]) != 1):
 			refusal = connect.NewError(connect.CodeUnauthenticated, errors.New(`the token is missing or wrong; send the header "Authorization: Bearer TOKEN"`))
 		case token == "" && !isLoopback((&url.URL{Host: r.Host}).Hostname()):

@@ -49,7 +49,8 @@ func (c *Config) Flags(flags *flag.FlagSet) {
 	flags.Var(&c.BatchWait, "batch-wait", "`TIME` that a batch may wait for other active observers")
 	flags.Var(setting.Value(&c.MaxEpisodes), "max-episodes", "at most `N` open episodes")
 	flags.Var(setting.Value(&c.MaxRequests), "max-requests", "at most `N` requests at once")
-	flags.Var(setting.Value(&c.MaxRequestMiB), "max-request-size", "a request has at most this many `MIB`")
+	flags.Var(setting.Value(&c.MaxRequestMiB), "max-request-size",
+		"a request has at most this many `MIB`; all together may take 32 times that in memory, and at least 256")
 	flags.Var(setting.Value(&c.MaxMemoryMiB), "max-memory", "episodes hold at most this many `MIB` in all")
 	flags.Var(&c.Idle, "idle", "drop an episode that is silent for this `TIME`")
 	flags.Var(&c.Timeout, "timeout", "`TIME` within which a request must arrive, and be answered")
@@ -92,6 +93,7 @@ type Agent struct {
 	subject  Subject
 	policies atomic.Pointer[map[envs.Weight]*policy]
 	batcher  *batcher
+	budget   *budget
 	episodes episodes
 	desk     desk
 	solving  chan struct{} // a place for each Solve that is running
@@ -107,7 +109,7 @@ func NewAgent(ctx context.Context, config Config, subject Subject) (*Agent, erro
 	}
 	a := &Agent{config: config, subject: subject, solving: make(chan struct{}, 2*parallel.Workers(config.Threads))}
 	a.episodes.open, a.desk.changed = map[string]*episode{}, make(chan struct{})
-	a.metrics = newMetrics(a)
+	a.budget, a.metrics = newBudget(a.config.MaxRequestMiB), newMetrics(a)
 	a.batcher = startBatcher(ctx, a)
 	a.Serve(subject.Models)
 	go a.expire(ctx)

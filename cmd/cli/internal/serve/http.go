@@ -2,13 +2,14 @@ package serve
 
 import (
 	"context"
-	"fmt"
 	"net/http"
 	"time"
 
 	"connectrpc.com/connect"
 	"connectrpc.com/grpcreflect"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
+	health "google.golang.org/grpc/health/grpc_health_v1"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/ppotrain/ppotrain/cmd/cli/internal/rpc"
 	"github.com/ppotrain/ppotrain/cmd/cli/internal/wire"
@@ -16,21 +17,46 @@ import (
 
 // Listen serves the agent until the server is closed.
 func (a *Agent) Listen(access rpc.Access) (*rpc.Server, error) {
-	options := rpc.HandlerOptions(a.config.MaxRequestMiB << 20)
-	mux, reflector := http.NewServeMux(), grpcreflect.NewStaticReflector(wire.AgentName)
-	path, handler := wire.NewAgentHandler(a, options, connect.WithInterceptors(connect.UnaryInterceptorFunc(a.intercept)))
-	mux.Handle(path, limited(handler, a.config.MaxRequests))
-	mux.Handle(grpcreflect.NewHandlerV1(reflector, options))
-	mux.Handle(grpcreflect.NewHandlerV1Alpha(reflector, options))
+	options, calls := rpc.HandlerOptions(a.config.MaxRequestMiB<<20), http.NewServeMux()
+	methods := connect.WithHandlerOptions(options, connect.WithInterceptors(connect.UnaryInterceptorFunc(a.intercept)))
+	handle(calls, wire.AgentDescribeProcedure, a.Describe, methods)
+	handle(calls, wire.AgentSolveProcedure, a.Solve, methods)
+	handle(calls, wire.AgentBeginProcedure, a.Begin, methods)
+	handle(calls, wire.AgentStepProcedure, a.Step, methods)
+	handle(calls, wire.AgentChooseProcedure, a.Choose, methods)
+	handle(calls, wire.AgentKeepAliveProcedure, a.KeepAlive, methods)
+	handle(calls, wire.AgentEndProcedure, a.End, methods)
+	reflector := grpcreflect.NewStaticReflector(wire.AgentName, health.Health_ServiceDesc.ServiceName)
+	calls.Handle(grpcreflect.NewHandlerV1(reflector, options))
+	calls.Handle(grpcreflect.NewHandlerV1Alpha(reflector, options))
+
+	mux := http.NewServeMux()
+	mux.Handle("/", limited(a.budget.meter(calls), a.config.MaxRequests))
 	mux.Handle("GET /metrics", promhttp.HandlerFor(a.metrics.registry, promhttp.HandlerOpts{}))
-	mux.HandleFunc("GET "+rpc.HealthPath, func(w http.ResponseWriter, _ *http.Request) {
-		if a.draining.Load() {
-			http.Error(w, "draining", http.StatusServiceUnavailable)
-			return
-		}
-		fmt.Fprintln(w, "ok")
-	})
+	a.handleHealth(mux)
 	return access.Serve(mux, a.config.Timeout.Duration())
+}
+
+// request is a pointer to a generated message.
+type request[Message any] interface {
+	*Message
+	proto.Message
+}
+
+// handle serves a method as the generated handler would, but decodes a request only once it has the memory.
+func handle[Message, Response any, Request request[Message]](mux *http.ServeMux, procedure string,
+	method func(context.Context, Request) (*Response, error), options connect.HandlerOption) {
+	call := func(ctx context.Context, encoded *rpc.Encoded) (*Response, error) {
+		r := Request(new(Message))
+		if err := shareOf(ctx).take(encoded.DecodedBytes(r.ProtoReflect().Descriptor()), "decoding the request"); err != nil {
+			return nil, err
+		}
+		if err := encoded.Decode(r); err != nil {
+			return nil, invalid("unmarshal message: %.1000s", err) // it may quote any amount of the request
+		}
+		return method(ctx, r)
+	}
+	mux.Handle(procedure, connect.NewUnaryHandlerSimple(procedure, call, options))
 }
 
 // limited refuses a request before it is read, when too many are in progress.

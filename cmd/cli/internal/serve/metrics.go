@@ -35,6 +35,8 @@ func newMetrics(a *Agent) *metrics {
 	m.batches = add.NewHistogram(prometheus.HistogramOpts{Name: "batch_size", Help: "Requests in a batch.", Buckets: prometheus.ExponentialBuckets(1, 2, 8)})
 	add.NewGaugeFunc(prometheus.GaugeOpts{Name: "open_episodes", Help: "Episodes that are open."}, func() float64 { return float64(a.episodes.count(math.MaxInt64)) })
 	add.NewGaugeFunc(prometheus.GaugeOpts{Name: "episode_bytes", Help: "Memory that open episodes hold."}, func() float64 { return float64(a.episodes.bytes.Load()) })
+	add.NewGaugeFunc(prometheus.GaugeOpts{Name: "request_bytes", Help: "Memory that is set aside for requests in progress."},
+		func() float64 { return float64(a.budget.taken.Load()) })
 	return m
 }
 

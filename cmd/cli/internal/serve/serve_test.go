@@ -3,7 +3,6 @@ package serve_test
 import (
 	"bytes"
 	"cmp"
-	"compress/gzip"
 	"context"
 	"encoding/json"
 	"errors"
@@ -15,6 +14,11 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials/insecure"
+	health "google.golang.org/grpc/health/grpc_health_v1"
+	grpcstatus "google.golang.org/grpc/status"
 
 	"github.com/ppotrain/ppotrain/cmd/cli/internal/coordinate"
 	"github.com/ppotrain/ppotrain/cmd/cli/internal/observe"
@@ -137,13 +141,10 @@ func TestBadRequestsGetTheirCodeAndChangeNothing(t *testing.T) {
 			t.Errorf("%.50s: got %+v, want %s", c.to, a, c.want)
 		}
 	}
-	var bomb bytes.Buffer
-	packer := gzip.NewWriter(&bomb)
-	_, err := packer.Write(bytes.Repeat([]byte(" "), 8<<20))
-	must(t, err, packer.Close())
+	bomb := bytes.NewReader(packed(t, bytes.Repeat([]byte(" "), 8<<20)))
 	step, episode := strings.Replace(goodStep, "ID", id, 1), `{"episode": "`+id+`"`
 	got := fmt.Sprint([]string{
-		r.send(t, "Step", &bomb, "Content-Encoding", "gzip").Code,
+		r.send(t, "Step", bomb, "Content-Encoding", "gzip").Code,
 		r.post(t, "Step", step, "Authorization", "").Code, r.post(t, "Step", step, "Authorization", "Bearer sesam").Code,
 		r.post(t, "Begin", `{"time_weight": 0.7}`).Code, r.post(t, "Begin", `{"time_weight": "NaN"}`).Code,
 		r.post(t, "Choose", episode+`, "options": {"features": [1, 2, 3]}}`).Code, r.post(t, "End", episode+`, "result": {}}`).Code,
@@ -200,6 +201,16 @@ func TestRequestsBeyondTheLimitAreRefusedAtOnce(t *testing.T) {
 func TestADrainLetsOpenEpisodesFinish(t *testing.T) {
 	r := start(t, toySubject(t), func(*serve.Config) {})
 	id, drained := r.post(t, "Begin", "{}").Episode, make(chan error)
+	connection, err := grpc.NewClient(strings.TrimPrefix(r.server.URL, "http://"),
+		grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithNoProxy())
+	must(t, err)
+	probe := func(service string) string { // as Kubernetes does, with no token
+		answer, err := health.NewHealthClient(connection).Check(t.Context(), &health.HealthCheckRequest{Service: service})
+		return fmt.Sprint(answer.GetStatus(), "/", grpcstatus.Code(err))
+	}
+	if got := fmt.Sprintln(probe(""), probe("ppotrain.v1.Agent"), probe("other")); got != "SERVING/OK SERVING/OK UNKNOWN/NotFound\n" {
+		t.Errorf("the probes got %s", got)
+	}
 	go func() { drained <- r.Drain(r.server) }()
 	for status := 0; status != http.StatusServiceUnavailable; r.post(t, "KeepAlive", `{"episode": "`+id+`"}`) {
 		response, err := http.Get(r.server.URL + "/healthz") // with no token
@@ -210,8 +221,11 @@ func TestADrainLetsOpenEpisodesFinish(t *testing.T) {
 	if begun, stepped := r.post(t, "Begin", "{}"), r.post(t, "Step", strings.Replace(goodStep, "ID", id, 1)); begun.Code != "unavailable" || stepped.Option == nil {
 		t.Errorf("Begin got %+v, and Step %+v", begun, stepped)
 	}
+	if got := probe(""); got != "NOT_SERVING/OK" {
+		t.Errorf("during the drain, the probe got %s", got)
+	}
 	r.post(t, "End", `{"episode": "`+id+`", "result": {}}`)
-	must(t, <-drained)
+	must(t, connection.Close(), <-drained)
 }
 
 func TestBatchedObserversGetALocalPlayersChoices(t *testing.T) {
@@ -241,9 +255,7 @@ func TestBatchedObserversGetALocalPlayersChoices(t *testing.T) {
 }
 
 func TestSolve(t *testing.T) {
-	problem, _ := workflow.DefaultSettings().Problem()
-	subject := serve.Subject{Settings: logs.Settings{Env: workflow.Name}, Problem: problem, BuiltIn: true, Models: toySubject(t).Models}
-	r := start(t, subject, func(*serve.Config) {})
+	r := startSolver(t)
 	const good = `{"workflow": {"tasks": [{"id": "a", "durations": {"slow": 5}, "output_bytes": 9e9}, {"id": "b", "work": 800, "input_bytes": {"a": 1e6}}],
 		"devices": [{"name": "slow", "speed": 1, "price_per_hour": 1, "bandwidth_mb_s": 1}, {"name": "fast", "speed": 8, "pricePerHour": 20}]}}`
 	if got := fmt.Sprint(r.post(t, "Solve", good).Front); got != "[{106 [{slow} {fast}]} {805 [{slow} {slow}]}]" {

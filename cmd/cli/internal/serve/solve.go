@@ -25,14 +25,17 @@ const (
 	maxWork     = 1_000_000 // tasks times episodes
 	maxWorkload = 10_000    // jobs
 	maxMoves    = 100_000_000
-	maxSeconds  = 20 // of a search; it leaves time to answer within the default timeout
+	maxSeconds  = 20   // of a search; it leaves time to answer within the default timeout
+	maxName     = 4096 // bytes
+	// solvingBytes is about what solving takes for a task. The dependencies take about as much again as in the request.
+	solvingBytes = 1300
 	// The default number of episodes is usualWork over the tasks, within these.
 	usualWork, fewestEpisodes, mostEpisodes = 30_000, 11, 300
 )
 
 // Solve implements [wire.AgentHandler].
 func (a *Agent) Solve(ctx context.Context, r *wire.SolveRequest) (*wire.SolveResponse, error) {
-	if err := a.checkSolve(r); err != nil {
+	if err := cmp.Or(a.checkSolve(r), checkNames(r)); err != nil {
 		return nil, err
 	}
 	select {
@@ -76,6 +79,25 @@ func (a *Agent) checkSolve(r *wire.SolveRequest) error {
 	return nil
 }
 
+// checkNames bounds what replies and errors repeat.
+func checkNames(r *wire.SolveRequest) error {
+	tasks, devices, jobs := r.GetWorkflow().GetTasks(), r.GetWorkflow().GetDevices(), r.GetWorkload().GetJobs()
+	return cmp.Or(
+		checkName("tasks[%d].id", tasks, (*wire.Task).GetId),
+		checkName("devices[%d].name", devices, (*wire.Device).GetName),
+		checkName("jobs[%d].name", jobs, (*wire.Job).GetName),
+		checkName("jobs[%d].application", jobs, (*wire.Job).GetApplication))
+}
+
+func checkName[T wire.Task | wire.Device | wire.Job](field string, all []*T, name func(*T) string) error {
+	for i, one := range all {
+		if length := len(name(one)); length > maxName {
+			return failure(connect.CodeResourceExhausted, field+" has %d bytes; the limit is %d", i, length, maxName)
+		}
+	}
+	return nil
+}
+
 func kindOf(r *wire.SolveRequest) string {
 	switch {
 	case r.GetWorkflow() != nil:
@@ -108,19 +130,17 @@ func (a *Agent) solve(ctx context.Context, r *wire.SolveRequest) (front []*wire.
 		return nil, failure(connect.CodeResourceExhausted,
 			"%d episodes of %d tasks pass the limit of %d steps, at 100 or more an episode", episodes, tasks, maxWork)
 	}
-	result, err := a.place(ctx, r, o)
-	if err != nil {
+	// The environments have their own limits on an instance, so a large one is not refused, but has the budget to itself.
+	memory := shareOf(ctx)
+	working := min(int64(tasks)*solvingBytes+memory.bytes, memory.limit-memory.bytes)
+	if err := memory.take(working, "solving"); err != nil {
 		return nil, err
 	}
-	for _, s := range result.Front {
-		schedule := &wire.Schedule{Time: &s.Time, Cost: &s.Cost, Method: s.Method}
-		for _, t := range s.Tasks {
-			schedule.Tasks = append(schedule.Tasks,
-				&wire.Assignment{Id: t.ID, Device: t.Device, Start: &t.Start, Finish: &t.Finish, Gpus: int32(t.GPUs)})
-		}
-		front = append(front, schedule)
+	result, err := a.place(ctx, r, o)
+	if memory.give(working); err != nil {
+		return nil, err
 	}
-	return front, nil
+	return reply(result.Front, r.GetTotalsOnly(), memory)
 }
 
 // place reads the request's instance, of whichever kind, and solves it.

@@ -303,6 +303,8 @@ type SolveRequest struct {
 	// each time, or for the seconds that the episodes and the search may take together. Give at most one of them.
 	SearchMoves   int32   `protobuf:"varint,7,opt,name=search_moves,json=searchMoves,proto3" json:"search_moves,omitempty"`
 	SearchSeconds float64 `protobuf:"fixed64,8,opt,name=search_seconds,json=searchSeconds,proto3" json:"search_seconds,omitempty"`
+	// Leaves out each schedule's tasks. With them, a reply can pass the 4 MiB that gRPC clients take by default.
+	TotalsOnly    bool `protobuf:"varint,9,opt,name=totals_only,json=totalsOnly,proto3" json:"totals_only,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -404,6 +406,13 @@ func (x *SolveRequest) GetSearchSeconds() float64 {
 		return x.SearchSeconds
 	}
 	return 0
+}
+
+func (x *SolveRequest) GetTotalsOnly() bool {
+	if x != nil {
+		return x.TotalsOnly
+	}
+	return false
 }
 
 type isSolveRequest_Instance interface {
@@ -1965,7 +1974,7 @@ const file_ppotrain_v1_ppotrain_proto_rawDesc = "" +
 	"\n" +
 	"Objectives\x12\x12\n" +
 	"\x04time\x18\x01 \x01(\x01R\x04time\x12\x12\n" +
-	"\x04cost\x18\x02 \x01(\x01R\x04cost\"\xf2\x02\n" +
+	"\x04cost\x18\x02 \x01(\x01R\x04cost\"\x93\x03\n" +
 	"\fSolveRequest\x123\n" +
 	"\bworkflow\x18\x01 \x01(\v2\x15.ppotrain.v1.WorkflowH\x00R\bworkflow\x126\n" +
 	"\tplacement\x18\x02 \x01(\v2\x16.ppotrain.v1.PlacementH\x00R\tplacement\x123\n" +
@@ -1975,7 +1984,9 @@ const file_ppotrain_v1_ppotrain_proto_rawDesc = "" +
 	"\bepisodes\x18\x05 \x01(\x05R\bepisodes\x12\x18\n" +
 	"\asamples\x18\x06 \x01(\x05R\asamples\x12!\n" +
 	"\fsearch_moves\x18\a \x01(\x05R\vsearchMoves\x12%\n" +
-	"\x0esearch_seconds\x18\b \x01(\x01R\rsearchSecondsB\n" +
+	"\x0esearch_seconds\x18\b \x01(\x01R\rsearchSeconds\x12\x1f\n" +
+	"\vtotals_only\x18\t \x01(\bR\n" +
+	"totalsOnlyB\n" +
 	"\n" +
 	"\binstanceB\x0e\n" +
 	"\f_time_weight\"|\n" +
