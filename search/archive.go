@@ -2,6 +2,7 @@ package search
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 	"sort"
 
@@ -61,4 +62,17 @@ func (a *archive) thin() {
 		}
 	}
 	a.solutions, a.points = slices.Delete(a.solutions, at, at+1), slices.Delete(a.points, at, at+1)
+}
+
+// gap draws the index of a point that has a cheaper neighbour, by the room between the two in units of a scale.
+func (a *archive) gap(scale envs.Objectives, rng *rand.Rand) (index int) {
+	sum := 0.0
+	for i, cheaper := range a.points[1:] {
+		faster := a.points[i]
+		room := math.Sqrt((cheaper.Time - faster.Time) / scale.Time * (faster.Cost - cheaper.Cost) / scale.Cost)
+		if sum += room; rng.Float64()*sum < room {
+			index = i
+		}
+	}
+	return index
 }

@@ -21,7 +21,10 @@ type walk struct {
 	moves int
 }
 
-// plan aims a walk at the search's weight, at an end of the front, or at a budget in one of its gaps.
+// The shares of the walks that aim at the fastest end of a front, and at the cheapest.
+const fastestWalks, cheapestWalks = 0.08, 0.03
+
+// plan aims a walk at the search's weight, at an end of the front, or into one of its gaps.
 func (r *improver) plan() *walk {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -39,16 +42,31 @@ func (r *improver) plan() *walk {
 		w.start = slices.MinFunc(front.solutions, func(a, b *Found) int {
 			return cmp.Compare(r.Weight.Objective(a.Over(scale)), r.Weight.Objective(b.Over(scale)))
 		})
-	case draw < 0.1 || fastest.Cost == 0 || (last == 0 && draw < 0.5):
+	case draw < fastestWalks || fastest.Cost == 0 || (last == 0 && draw < 0.5):
 		w.start = front.solutions[0]
-	case draw < 0.15 || last == 0:
+	case draw < fastestWalks+cheapestWalks || last == 0:
 		w.start, w.goal.Weight = front.solutions[last], 0
 	default:
-		i := rng.IntN(last)
-		w.start = front.solutions[i+rng.IntN(2)]
-		w.goal.Budget = front.points[i+1].Cost + rng.Float64()*(front.points[i].Cost-front.points[i+1].Cost)
+		w.aimAtGap(front, rng)
 	}
 	return w
+}
+
+// aimAtGap starts a walk beside a gap. Most walks push a stretch of the front outwards, at the weight at which its two
+// ends tie. The others have a budget inside the gap, since no weight leads to a point that is off the convex hull.
+func (w *walk) aimAtGap(front *archive, rng *rand.Rand) {
+	const budgetedShare, budgetedWeight, longestReach = 0.2, 0.7, 0.3
+	i, last := front.gap(w.goal.Scale, rng), len(front.points)-1
+	w.start = front.solutions[i+rng.IntN(2)]
+	if rng.Float64() < budgetedShare {
+		most, least := front.points[i].Cost, front.points[i+1].Cost
+		w.goal.Weight, w.goal.Budget = budgetedWeight, least+rng.Float64()*(most-least)
+		return
+	}
+	reach := 1 + rng.IntN(1+int(float64(last)*longestReach))
+	faster, cheaper := front.points[max(i+1-reach, 0)], front.points[min(i+reach, last)]
+	saved, lost := (faster.Cost-cheaper.Cost)/w.goal.Scale.Cost, (cheaper.Time-faster.Time)/w.goal.Scale.Time
+	w.goal.Weight = envs.Weight(saved / (saved + lost))
 }
 
 // take walks with the worker's own walker or, if the instance has none, by playing episodes.

@@ -120,7 +120,7 @@ func checkInstance(ctx context.Context, shape envs.Shape, instance envs.Instance
 			return fmt.Errorf("the same choices, with more calls of Graph and Options, gave another episode on %s", name)
 		}
 	}
-	return errors.Join(checkRewards(transcripts, scale), checkDecoder(instance, transcripts))
+	return errors.Join(checkRewards(transcripts, scale), checkDecoder(instance, transcripts), checkWalker(ctx, instance, transcripts))
 }
 
 // checkRewards requires the sums of the rewards to lie on a falling line in the objective, or on any falling curve if

@@ -7,21 +7,25 @@ import "github.com/ppotrain/ppotrain/envs"
 func (in *Instance) Decoder() func(*envs.Solution) {
 	held := make([]int, len(in.data.Devices))
 	return func(s *envs.Solution) {
-		choices, totals := s.Choices, envs.Objectives{}
 		if in.capacity < in.Tasks() {
-			in.repair(choices, held)
+			in.repair(s.Choices, held)
 		}
-		devices := in.data.Devices
-		for t, device := range choices {
-			totals = totals.Plus(in.own(int32(t)).on(devices[device]))
-		}
-		for _, e := range in.data.Edges {
-			if choices[e.From] != choices[e.To] {
-				totals.Time += devices[choices[e.To]].Latency
-			}
-		}
-		s.Objectives = totals
+		s.Objectives = in.totals(s.Choices)
 	}
+}
+
+// totals returns the time and cost, given a device for every task.
+func (in *Instance) totals(choices []int32) (totals envs.Objectives) {
+	devices := in.data.Devices
+	for t, device := range choices {
+		totals = totals.Plus(in.own(int32(t)).on(devices[device]))
+	}
+	for _, e := range in.data.Edges {
+		if choices[e.From] != choices[e.To] {
+			totals.Time += devices[choices[e.To]].Latency
+		}
+	}
+	return totals
 }
 
 // TaskTime returns one task's part of the time, given a device for every task.

@@ -3,6 +3,7 @@ package placement
 import (
 	"context"
 	"strconv"
+	"sync"
 
 	"github.com/ppotrain/ppotrain/envs"
 )
@@ -11,8 +12,10 @@ import (
 func (in *Instance) Describe() envs.Description {
 	d := envs.Description{
 		Env: Name, Shape: new(problem).Shape(), Heuristics: []string{"single", "greedy"}, Size: float64(in.Tasks()),
-		Timeline: in.timeline,
+		Timeline: in.timeline, Effort: envs.Effort{Moves: 10_000_000},
 	}
+	shared := sync.OnceValue(func() *terrain { return newTerrain(in) })
+	d.Walker = func() envs.Walker { return shared().newWalker() }
 	for device := range in.data.Devices {
 		d.Devices = append(d.Devices, strconv.Itoa(device))
 	}

@@ -1,0 +1,83 @@
+package envtest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+
+	"github.com/ppotrain/ppotrain/envs"
+)
+
+// walkSteps bounds a checked walk, since each of its steps is replayed.
+const walkSteps = 60
+
+// checkWalker walks from each episode's solution, with a new walker and with one that has walked before.
+func checkWalker(ctx context.Context, instance envs.Instance, transcripts []transcript) error {
+	newWalker := envs.Describe(instance).Walker
+	if newWalker == nil {
+		return nil
+	}
+	used := newWalker()
+	for i, t := range transcripts {
+		goal := envs.Goal{Weight: []envs.Weight{1, weight, 0}[i%3], Scale: instance.Scale(), Budget: math.Inf(1)}
+		if i%2 == 1 {
+			goal.Budget = 0.8 * t.result.Cost
+		}
+		start := t.result
+		start.Choices, start.Order = slices.Clone(start.Choices), slices.Clone(start.Order)
+		passed := walk(used, start, goal)
+		if !reflect.DeepEqual(start, t.result) {
+			return errors.New("the walker changed the solution that it began from")
+		}
+		if !reflect.DeepEqual(passed, walk(newWalker(), start, goal)) {
+			return errors.New("a walk must depend on nothing but the arguments of its Begin, but a new walker went another way")
+		}
+		for step, at := range passed {
+			if err := at.check(ctx, instance); err != nil {
+				return fmt.Errorf("step %d of a walk: %w", step+1, err)
+			}
+		}
+	}
+	return nil
+}
+
+// waypoint is what a walker said after a step.
+type waypoint struct {
+	quick    envs.Objectives
+	solution envs.Solution
+}
+
+func walk(walker envs.Walker, start envs.Solution, goal envs.Goal) (passed []waypoint) {
+	walker.Begin(start, goal, rand.New(rand.NewPCG(3, 0)))
+	for moves := 1; moves > 0 && len(passed) < walkSteps; {
+		var quick envs.Objectives
+		quick, moves = walker.Step(float64(len(passed)) / walkSteps)
+		passed = append(passed, waypoint{quick, walker.Solution()})
+	}
+	return passed
+}
+
+func (w waypoint) check(ctx context.Context, instance envs.Instance) error {
+	replayed, err := envs.Replay(ctx, instance, w.solution)
+	if searchable, ok := instance.(envs.Searchable); ok && err != nil {
+		// An episode may offer only one of some interchangeable options. The decoder takes any, but repairs a fault.
+		replayed = envs.Solution{Choices: slices.Clone(w.solution.Choices), Order: w.solution.Order}
+		if searchable.Decoder()(&replayed); slices.Equal(replayed.Choices, w.solution.Choices) {
+			err = nil
+		}
+	}
+	exact := w.solution.Objectives
+	switch {
+	case err != nil:
+		return fmt.Errorf("the walker's solution cannot be played: %w", err)
+	case !near(exact.Time, replayed.Time) || !near(exact.Cost, replayed.Cost):
+		return fmt.Errorf("the walker's solution claims %+v, but playing it gives %+v", exact, replayed.Objectives)
+	case !near(min(w.quick.Time, exact.Time), exact.Time) || !near(min(w.quick.Cost, exact.Cost), exact.Cost):
+		return fmt.Errorf("the walker's step promised %+v, but its solution has %+v", w.quick, exact)
+	}
+	return nil
+}
