@@ -10,10 +10,14 @@ import (
 	"math"
 	"strings"
 
+	"github.com/ppotrain/ppotrain/gen/internal/dag"
 	"github.com/ppotrain/ppotrain/internal/quantity"
 )
 
-const maxDAXDepth = 32
+const (
+	maxDAXDepth    = 32
+	maxDAXVersions = 1000 // of one executable
+)
 
 // daxReader reads a Pegasus DAX file a token at a time.
 type daxReader struct {
@@ -21,6 +25,10 @@ type daxReader struct {
 	flow  fileFlow
 	open  []daxElement // from the root down
 	edges []daxEdge    // resolved at the end, since a job may follow its mention
+	// entrySizes are those of the file entries, which outrank what a reader of the file says.
+	entrySizes  map[string]float64
+	executables map[daxProgram][]daxRuntime
+	jobs        []daxJob
 }
 
 type daxElement struct {
@@ -28,7 +36,21 @@ type daxElement struct {
 	attributes []xml.Attr
 	line       int
 	text       []byte
-	quantity   string // a job's runtime or a file's size, which a nested element may give
+	quantity   string // a job's or an executable's runtime, or a file's size, which a nested element may give
+}
+
+// daxProgram ties a job to its executable, as does a version if both give one.
+type daxProgram struct{ namespace, name string }
+
+type daxRuntime struct {
+	version string
+	seconds float64
+}
+
+type daxJob struct {
+	daxProgram
+	version string
+	timed   bool // it has a runtime of its own
 }
 
 type daxEdge struct {
@@ -46,7 +68,7 @@ func (e *daxElement) attribute(name string) string {
 }
 
 func (d *draft) readDAX(text []byte) error {
-	r := daxReader{draft: d}
+	r := daxReader{draft: d, entrySizes: map[string]float64{}, executables: map[daxProgram][]daxRuntime{}}
 	decoder := xml.NewDecoder(bytes.NewReader(text))
 	// The text is UTF-8 by now, whatever its declaration says.
 	decoder.CharsetReader = func(_ string, input io.Reader) (io.Reader, error) { return input, nil }
@@ -65,7 +87,7 @@ func (d *draft) readDAX(text []byte) error {
 			err = r.end()
 		}
 		if errors.Is(err, io.EOF) {
-			return r.connectJobs()
+			return cmp.Or(r.timeJobs(), r.connectJobs())
 		} else if err != nil {
 			return err
 		}
@@ -87,7 +109,9 @@ func (r *daxReader) start(e daxElement) error {
 		if err := r.addTask(e.attribute("id"), 0, e.line); err != nil {
 			return err
 		}
-	case e.name == "uses":
+	case e.name == "executable":
+		e.quantity = e.attribute("runtime")
+	case e.name == "uses" || e.name == "file":
 		e.quantity = e.attribute("size")
 	case depth == 2 && e.name == "parent" && r.open[1].name == "child":
 		r.edges = append(r.edges, daxEdge{e.attribute("ref"), r.open[1].attribute("ref"), e.line})
@@ -106,16 +130,21 @@ func (r *daxReader) end() (err error) {
 	outer, task := &r.open[len(r.open)-1], len(r.Tasks)-1
 	switch {
 	case e.name == "profile" || e.name == "metadata":
-		key := strings.ToLower(e.attribute("key"))
-		if outer.name == "job" && key == "runtime" || outer.name == "uses" && key == "size" {
+		if outer.name == "pfn" && len(r.open) > 1 { // one copy of a file or an executable stands for all
+			outer = &r.open[len(r.open)-2]
+		}
+		if key := daxQuantities[outer.name]; key != "" && strings.EqualFold(e.attribute("key"), key) {
 			outer.quantity = cmp.Or(outer.quantity, string(bytes.TrimSpace(e.text)))
 		}
-	case e.name == "job" && e.quantity == "":
-		err = errors.New("it has no runtime, as an attribute or a profile")
 	case e.name == "job":
-		r.Tasks[task].Work, err = r.number("runtime", e.quantity)
-	case e.name == "uses" && outer.name == "job":
+		r.jobs = append(r.jobs, daxJob{e.program(), e.attribute("version"), e.quantity != ""})
+		if e.quantity != "" {
+			r.Tasks[task].Work, err = r.number("runtime", e.quantity)
+		}
+	case outer.name == "job":
 		err = r.use(int32(task), &e)
+	case len(r.open) == 1 && e.quantity != "":
+		return r.addEntry(&e)
 	}
 	if err != nil {
 		return fmt.Errorf("line %d: job %.80q: %w", e.line, r.Tasks[task].ID, err)
@@ -123,8 +152,69 @@ func (r *daxReader) end() (err error) {
 	return nil
 }
 
+// daxQuantities gives the key under which a profile or metadata holds an element's quantity.
+var daxQuantities = map[string]string{"job": "runtime", "executable": "runtime", "uses": "size", "file": "size"}
+
+func (e *daxElement) program() daxProgram {
+	return daxProgram{e.attribute("namespace"), e.attribute("name")}
+}
+
+// addEntry keeps the size of a file, or the runtime of an executable, from the catalogues at the top of the DAX.
+func (r *daxReader) addEntry(e *daxElement) error {
+	value, err := r.number(daxQuantities[e.name], e.quantity)
+	switch {
+	case err != nil:
+		r.warnf("line %d: %s %.80q: %v, so it is not read", e.line, e.name, e.attribute("name"), err)
+	case e.name == "file":
+		r.entrySizes[e.attribute("name")] = value
+	case e.name == "executable" && len(r.executables[e.program()]) == maxDAXVersions:
+		return fmt.Errorf("line %d: executable %.80q passes the limit of %d entries", e.line, e.attribute("name"), maxDAXVersions)
+	case e.name == "executable":
+		r.executables[e.program()] = append(r.executables[e.program()], daxRuntime{e.attribute("version"), value})
+	}
+	return nil
+}
+
+// timeJobs gives a job with no runtime that of its executable.
+func (r *daxReader) timeJobs() error {
+	var differing []string
+	for t, job := range r.jobs {
+		task, differs := &r.Tasks[t], false
+		for _, entry := range r.executables[job.daxProgram] {
+			if entry.version != job.version && entry.version != "" && job.version != "" {
+				continue
+			}
+			if !job.timed {
+				task.Work, job.timed = entry.seconds, true
+			}
+			differs = differs || entry.seconds != task.Work
+		}
+		if !job.timed {
+			return fmt.Errorf("line %d: job %.80q: it has no runtime, as an attribute or a profile of its own or of "+
+				"its executable", r.lines[t], task.ID)
+		}
+		if differs {
+			differing = append(differing, task.ID)
+		}
+	}
+	if differing != nil {
+		r.warnf("jobs have several runtimes, of which their own counts, or else their first executable's: %s",
+			dag.QuotedNames(differing, ", "))
+	}
+	return nil
+}
+
+// daxStreams gives the link of the elements that tie a job's standard streams to files.
+var daxStreams = map[string]string{"stdin": "input", "stdout": "output", "stderr": "output"}
+
+// use reads an element of a job, if it is about a file.
 func (r *daxReader) use(task int32, e *daxElement) (err error) {
 	file, link, size := cmp.Or(e.attribute("file"), e.attribute("name")), strings.ToLower(e.attribute("link")), math.NaN()
+	if e.name != "uses" {
+		if link = daxStreams[e.name]; link == "" || file == "" {
+			return nil
+		}
+	}
 	if file == "" {
 		return errors.New("a uses element names no file")
 	}
@@ -138,6 +228,7 @@ func (r *daxReader) use(task int32, e *daxElement) (err error) {
 	}
 	if link == "input" || link == "inout" {
 		r.flow.reads[task] = append(r.flow.reads[task], file)
+		r.flow.noteSize(file, size)
 	}
 	if link == "output" || link == "inout" {
 		r.flow.write(task, file, size)
@@ -146,7 +237,11 @@ func (r *daxReader) use(task int32, e *daxElement) (err error) {
 }
 
 func (r *daxReader) number(name, text string) (float64, error) {
-	value, err := quantity.Float(text)
+	read := quantity.Float
+	if name == "runtime" {
+		read = quantity.Seconds
+	}
+	value, err := read(text)
 	if err != nil {
 		return 0, fmt.Errorf("%s %.40q %w", name, text, err)
 	}
@@ -165,6 +260,10 @@ func (r *daxReader) connectJobs() error {
 			return err
 		}
 		r.flow.parents[child] = append(r.flow.parents[child], parent)
+	}
+	for file, bytes := range r.entrySizes {
+		delete(r.flow.sizes, file)
+		r.flow.noteSize(file, bytes)
 	}
 	return r.connect(&r.flow)
 }

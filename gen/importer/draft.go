@@ -3,11 +3,13 @@ package importer
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/ppotrain/ppotrain/gen/internal/dag"
+	"github.com/ppotrain/ppotrain/internal/quantity"
 )
 
 // draft is a workflow while it is being read. Its errors name the line, but not the file.
@@ -16,8 +18,11 @@ type draft struct {
 	index     map[string]int32 // by id in NFC, since editors differ in how they store an accent
 	lines     []int            // where each task is defined
 	negatives int
+	instant   []string // the tasks that take no time on one device, but some on another
 	warnings  []string
 }
+
+func newDraft() *draft { return &draft{index: map[string]int32{}} }
 
 func (d *draft) addTask(id string, work float64, line int) error {
 	if strings.TrimSpace(id) == "" {
@@ -39,9 +44,19 @@ func (d *draft) find(id string) (task int32, found bool) {
 	return task, found
 }
 
+// mentioned is find for a reference to a task. A column of numbers with gaps has 1.0 where another has 1.
+func (d *draft) mentioned(id string) (task int32, found bool) {
+	for _, spelling := range [...]string{id, quantity.Label(id), id + ".0"} {
+		if task, found = d.find(spelling); found {
+			break
+		}
+	}
+	return task, found
+}
+
 // relative returns the task that another names as its parent or child.
 func (d *draft) relative(of int32, role, id string, line int) (int32, error) {
-	task, found := d.find(id)
+	task, found := d.mentioned(id)
 	if found {
 		return task, nil
 	}
@@ -67,6 +82,13 @@ func (d *draft) atLeastZero(value float64) float64 {
 	return max(value, 0)
 }
 
+// noteInstant looks at a task's durations for a 0 that may stand for "cannot run here", as it does in many tables.
+func (d *draft) noteInstant(id string, durations []float64) {
+	if slices.Contains(durations, 0) && slices.Max(durations) > 0 {
+		d.instant = append(d.instant, id)
+	}
+}
+
 func (d *draft) warnf(format string, args ...any) {
 	d.warnings = append(d.warnings, fmt.Sprintf(format, args...))
 }
@@ -82,6 +104,10 @@ func (d *draft) finish() (*dag.Workflow, []string, error) {
 			err = fmt.Errorf("%w (%s)", err, strings.Join(d.warnings, "; "))
 		}
 		return nil, nil, err
+	}
+	if d.instant != nil {
+		d.warnf("a duration of 0 takes no time, so %s will prefer that device; write -1 where a task cannot run",
+			dag.QuotedNames(d.instant, ", "))
 	}
 	if d.negatives == 1 {
 		d.warnf("1 negative runtime or size counts as 0")

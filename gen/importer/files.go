@@ -19,6 +19,7 @@ type fileFlow struct {
 	parents [][]int32              // by task, with repeats
 	reads   [][]string             // by task, with repeats
 	writers map[string][]fileWrite // by file, in order of task
+	sizes   map[string]float64     // by file, for a writer that gives none
 }
 
 type fileWrite struct {
@@ -33,15 +34,33 @@ func (f *fileFlow) write(task int32, file string, bytes float64) {
 	}
 	writers := f.writers[file]
 	if n := len(writers); n > 0 && writers[n-1].task == task {
+		if math.IsNaN(bytes) {
+			return
+		}
 		writers = writers[:n-1]
 	}
 	f.writers[file] = append(writers, fileWrite{task, bytes})
 }
 
-// connect adds one dependency for each distinct parent of each task.
+// noteSize keeps the first size that is given for a file by other than its writer.
+func (f *fileFlow) noteSize(file string, bytes float64) {
+	if f.sizes == nil {
+		f.sizes = map[string]float64{}
+	}
+	if _, known := f.sizes[file]; !known && !math.IsNaN(bytes) {
+		f.sizes[file] = bytes
+	}
+}
+
+// connect adds one dependency for each distinct parent of each task, be it named or implied by a file.
 func (d *draft) connect(f *fileFlow) error {
+	for task, reads := range f.reads {
+		slices.Sort(reads)
+		f.reads[task] = slices.Compact(reads)
+	}
+	d.addImpliedParents(f)
 	edgeOf := slices.Repeat([]int{-1}, len(d.Tasks)) // each parent's latest dependency
-	unsized, matches := map[string]bool{}, 0
+	unsized, unordered, matches, passed := map[string]bool{}, map[string]bool{}, 0, false
 	for child, parents := range f.parents {
 		first := len(d.Dependencies)
 		for _, parent := range parents {
@@ -52,26 +71,62 @@ func (d *draft) connect(f *fileFlow) error {
 				}
 			}
 		}
-		slices.Sort(f.reads[child])
-		for _, file := range slices.Compact(f.reads[child]) {
+		for _, file := range f.reads[child] {
 			writers := f.writers[file]
 			if matches += min(len(writers), len(d.Dependencies)-first); matches > maxFileMatches {
 				return fmt.Errorf("line %d: the tasks pass the limit of %d matches between files and parents", d.lines[child], maxFileMatches)
 			}
+			_, writesToo := slices.BinarySearchFunc(writers, int32(child), compareWriter)
+			received := false
 			for _, write := range fewerWriters(writers, d.Dependencies[first:]) {
-				if edge := edgeOf[write.task]; edge >= first && math.IsNaN(write.bytes) {
-					unsized[file] = true
-				} else if edge >= first {
-					d.Dependencies[edge].Bytes += write.bytes
+				if edge := edgeOf[write.task]; edge >= first {
+					bytes, sized := f.size(file, write)
+					if d.Dependencies[edge].Bytes += bytes; !sized {
+						unsized[file] = true
+					}
+					received, passed = true, true
 				}
+			}
+			if !received && len(writers) > 1 && !writesToo {
+				unordered[file] = true
 			}
 		}
 	}
-	if len(unsized) > 0 {
-		d.warnf("files that pass between tasks have no size, and count as 0 bytes: %s", dag.QuotedNames(slices.Sorted(maps.Keys(unsized)), ", "))
+	d.warnOfFiles("files that pass between tasks have no size, and count as 0 bytes", unsized)
+	d.warnOfFiles("several tasks write these files, and none is a parent of a task that reads one, so it gets no data", unordered)
+	if !passed && len(d.Dependencies) > 0 {
+		d.warnOfNoData(f)
 	}
 	return nil
 }
+
+func (f *fileFlow) size(file string, write fileWrite) (bytes float64, given bool) {
+	if math.IsNaN(write.bytes) {
+		bytes, given = f.sizes[file]
+		return bytes, given
+	}
+	return write.bytes, true
+}
+
+func (d *draft) warnOfFiles(what string, files map[string]bool) {
+	if len(files) > 0 {
+		d.warnf("%s: %s", what, dag.QuotedNames(slices.Sorted(maps.Keys(files)), ", "))
+	}
+}
+
+// warnOfNoData says nothing of a workflow that mentions no files.
+func (d *draft) warnOfNoData(f *fileFlow) {
+	switch read := slices.ContainsFunc(f.reads, func(files []string) bool { return len(files) > 0 }); {
+	case read && len(f.writers) == 0:
+		d.warnf("files are read but none is written, so no dependency carries data")
+	case read:
+		d.warnf("no task reads a file that its parent writes, so no dependency carries data")
+	case len(f.writers) > 0:
+		d.warnf("files are written but none is read, so no dependency carries data")
+	}
+}
+
+func compareWriter(w fileWrite, task int32) int { return cmp.Compare(w.task, task) }
 
 // fewerWriters drops the writers that are not parents, if there are fewer parents than writers to walk through.
 // Thousands of tasks may write a file of the same name.
@@ -80,9 +135,8 @@ func fewerWriters(writers []fileWrite, edges []dag.Dependency) []fileWrite {
 		return writers
 	}
 	var kept []fileWrite
-	byTask := func(w fileWrite, task int32) int { return cmp.Compare(w.task, task) }
 	for _, edge := range edges {
-		if i, found := slices.BinarySearchFunc(writers, edge.Parent, byTask); found {
+		if i, found := slices.BinarySearchFunc(writers, edge.Parent, compareWriter); found {
 			kept = append(kept, writers[i])
 		}
 	}

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -9,13 +10,16 @@ import (
 
 	"github.com/ppotrain/ppotrain/gen/internal/dag"
 	"github.com/ppotrain/ppotrain/internal/document"
+	"github.com/ppotrain/ppotrain/internal/quantity"
+	"github.com/ppotrain/ppotrain/internal/table"
 )
 
 var taskListSchema = document.Schema{
 	List: "tasks",
 	Keys: [][]string{
 		{"id", "task", "task_id"},
-		{"work", "runtime", "seconds", "work_s", "runtime_s", "work_seconds", "runtime_seconds", "runtimeInSeconds"},
+		{"work", "runtime", "seconds", "work_s", "runtime_s", "work_seconds", "runtime_seconds", "runtimeInSeconds",
+			"duration", "duration_s", "duration_seconds", "elapsed"},
 		{"parents", "parent", "after", "needs", "depends_on", "dependencies"},
 		{"output", "output_size"},
 		{"output_mb"},
@@ -73,13 +77,13 @@ func (d *draft) addListedTask(record document.Record) (task listedTask, err erro
 		return task, err
 	}
 	d.Tasks[len(d.Tasks)-1].Work = d.atLeastZero(work)
-	durations := record.Value("durations")
+	durations := cmp.Or(document.Literal(record.Value("durations")), record.Value("durations"))
 	if durations.Kind != document.Map && durations.Kind != document.Null {
 		return task, fmt.Errorf("line %d: %s: durations must be by device, as in {gpu: 20}, or in CSV columns such as on_gpu; "+
 			"one time for all devices is work", durations.Line, owner)
 	}
 	task = listedTask{parents: record.Value("parents"), output: d.atLeastZero(output), hasWork: hasWork}
-	isEmpty := func(f document.Field) bool { return f.Value.Kind == document.Null }
+	isEmpty := func(f document.Field) bool { return f.Value.Kind == document.Null || table.IsGap(f.Value.Text) }
 	task.durations = slices.DeleteFunc(slices.Concat(durations.Fields, record.Prefixed), isEmpty)
 	if !hasWork && len(task.durations) == 0 {
 		return task, fmt.Errorf("line %d: %s has neither work nor durations", record.Line, owner)
@@ -114,7 +118,7 @@ func (d *draft) fillDurations(tasks []listedTask) error {
 				}
 			}
 		}
-		if !task.hasWork {
+		if d.noteInstant(d.Tasks[t].ID, row); !task.hasWork {
 			d.Tasks[t].Work = shortestDuration(row)
 		}
 	}
@@ -134,7 +138,7 @@ func (d *draft) listedDurations(task int, fields []document.Field) (map[string]f
 		if _, twice := listed[name]; twice {
 			return nil, fmt.Errorf("line %d: %s has two durations", field.Value.Line, what)
 		}
-		if slices.Contains([]string{"never", "forbidden", "no", "false"}, strings.ToLower(field.Value.Text)) {
+		if saysNever(field.Value.Text) {
 			listed[name] = dag.Forbidden
 			continue
 		}
@@ -145,6 +149,13 @@ func (d *draft) listedDurations(task int, fields []document.Field) (map[string]f
 		listed[name] = d.atLeastZero(seconds)
 	}
 	return listed, nil
+}
+
+// saysNever reports whether a duration stands for a device that cannot run the task. Datasets write -1.
+func saysNever(text string) bool {
+	number, _ := quantity.Float(text)
+	words := []string{"never", "forbidden", "no", "false", "inf", ".inf", "infinity", "∞"}
+	return number == dag.Forbidden || slices.Contains(words, strings.ToLower(text))
 }
 
 // deviceKind returns "gpu" for "gpu-0". A name with no such number is its own kind.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/ppotrain/ppotrain/internal/document"
+	"github.com/ppotrain/ppotrain/internal/table"
 )
 
 // listedParent is a mention of a parent in a task list.
@@ -57,6 +58,9 @@ func (d *draft) connectListed(tasks []listedTask) error {
 
 // listedParents takes a list, a map from parent to size, or one line of text such as a CSV cell.
 func (d *draft) listedParents(node *document.Node) (parents []listedParent, err error) {
+	if literal := document.Literal(node); literal != nil && !d.namesTasks(node) {
+		node = literal
+	}
 	items := node.Items
 	switch node.Kind {
 	case document.Null, document.Scalar:
@@ -79,7 +83,7 @@ func (d *draft) listedParents(node *document.Node) (parents []listedParent, err 
 			for _, field := range item.Fields {
 				parents = append(parents, listedParent{field.Key, field.Line, field.Value, sizeUnits})
 			}
-		case item.Text != "":
+		case item.Text != "" && (!table.IsGap(item.Text) || d.has(item.Text)):
 			parents = append(parents, d.sizedParent(item.Text, item.Line))
 		}
 	}
@@ -100,14 +104,19 @@ func parentRecord(item *document.Node) (listedParent, error) {
 }
 
 func (d *draft) has(id string) bool {
-	_, found := d.find(id)
+	_, found := d.mentioned(id)
 	return found
+}
+
+// namesTasks reports whether a line of text is a list of tasks as it stands.
+func (d *draft) namesTasks(node *document.Node) bool {
+	return !slices.ContainsFunc(d.splitParents(node), func(p listedParent) bool { return !d.has(p.id) })
 }
 
 // splitParents splits text such as "a; b: 2 GB". An id may itself hold a separator, so a piece of text that is an
 // id is never split further.
 func (d *draft) splitParents(node *document.Node) []listedParent {
-	saysNone := slices.Contains([]string{"-", "none", "[]"}, strings.ToLower(node.Text))
+	saysNone := slices.Contains([]string{"-", "none", "[]", "set()"}, strings.ToLower(node.Text))
 	if !d.has(node.Text) && (node.Kind == document.Null || saysNone) {
 		return nil
 	}
@@ -116,7 +125,10 @@ func (d *draft) splitParents(node *document.Node) []listedParent {
 
 func (d *draft) splitAt(text string, line int, separators []string) (parents []listedParent) {
 	whole := d.sizedParent(text, line)
-	if len(separators) == 0 || d.has(text) || d.has(whole.id) && isOneSize(whole.size) {
+	_, exact := d.find(text)
+	// With a task 0, the text 1,0 is two parents and not 1 with a decimal comma.
+	isOne := exact || d.has(text) && (!strings.Contains(text, ",") || !d.has("0"))
+	if len(separators) == 0 || isOne || whole.size != nil && d.has(whole.id) && isOneSize(whole.size) {
 		return []listedParent{whole}
 	}
 	for piece := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(separators[0], r) }) {

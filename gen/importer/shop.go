@@ -17,6 +17,30 @@ type shopJob struct {
 	operations []shopOperation
 }
 
+// readAnyShop returns nil if the text is no job shop, given why it is no task list.
+func readAnyShop(text []byte, path string, notTaskList error) (d *draft, err error) {
+	var readers []func(*draft) error
+	if isShopTable(text) { // its header could also be a title above a job shop's numbers
+		readers = append(readers, func(d *draft) error { return d.readShopTable(text) })
+	}
+	for _, s := range findShops(text) {
+		if s.isShop(notTaskList) {
+			readers = append(readers, func(d *draft) error { return d.readShop(s, path) })
+		}
+	}
+	for _, read := range readers {
+		d = newDraft()
+		failure := read(d)
+		if failure == nil {
+			return d, nil
+		}
+		if err = cmp.Or(err, failure); len(d.Tasks) > 0 {
+			break
+		}
+	}
+	return d, err
+}
+
 func (d *draft) readShop(s *shopText, path string) error {
 	if s.jobs == 0 || s.machines == 0 {
 		return fmt.Errorf("line %d: a job shop needs at least one job and one machine", s.line)
@@ -24,13 +48,12 @@ func (d *draft) readShop(s *shopText, path string) error {
 	if err := dag.CheckLimits(s.jobs, 0, s.machines); err != nil {
 		return fmt.Errorf("line %d: %w", s.line, err)
 	}
-	rows, err := s.rows()
+	jobs, err := d.jobsInAnyLayout(s)
 	if err != nil {
 		return err
 	}
-	jobs, err := d.shopJobs(s, rows)
-	if err != nil {
-		return err
+	if mark, found := s.marks.Doubtful(0); found {
+		d.warnf("%s", mark)
 	}
 	first, err := d.firstMachine(jobs, s.machines, path)
 	if err != nil {
@@ -53,6 +76,24 @@ func (d *draft) readShop(s *shopText, path string) error {
 	return nil
 }
 
+func (d *draft) jobsInAnyLayout(s *shopText) ([]shopJob, error) {
+	rows, err := s.rows()
+	if err != nil {
+		t, unreadable := s.taillard()
+		if t == nil {
+			return nil, cmp.Or(unreadable, err)
+		}
+		return d.taillardJobs(s, t)
+	}
+	jobs, err := d.shopJobs(s, rows)
+	isOther := func(row shopRow) bool { return len(row.numbers) != s.machines }
+	if err != nil && len(rows) > 1 && !slices.ContainsFunc(rows, isOther) {
+		err = fmt.Errorf("%w; if the rows hold durations alone, as an open shop's or a flow shop's do, "+
+			"put its machine before each", err)
+	}
+	return jobs, err
+}
+
 // shopJobs chooses between the plain and the flexible reading, since no mark in the file tells them apart.
 func (d *draft) shopJobs(s *shopText, rows []shopRow) ([]shopJob, error) {
 	plain, notPlain := readShopRows(rows, s.machines, shopRow.plain)
@@ -63,20 +104,25 @@ func (d *draft) shopJobs(s *shopText, rows []shopRow) ([]shopJob, error) {
 			full++
 		}
 	}
+	isPartial := func(job shopJob) bool { return !job.visitsEachOnce(s.machines) }
+	classic := notPlain == nil && !slices.ContainsFunc(plain, isPartial)
 	switch {
 	case notPlain == nil && notFlexible == nil:
 		jobs, chosen := flexible, "flexible"
-		if !s.hasMean && !slices.ContainsFunc(plain, func(job shopJob) bool { return !job.visitsEachOnce(s.machines) }) {
+		if !s.hasMean() && classic {
 			jobs, chosen = plain, "plain"
 		}
-		if !s.hasMean {
+		if !s.hasMean() {
 			d.warnf("the lines fit both a plain and a flexible job shop, and were read as %s; a third number in the header marks a flexible one", chosen)
 		}
 		return jobs, nil
 	case notFlexible == nil:
 		return flexible, nil
-	case s.hasMean:
+	case s.hasMean() && !classic:
 		return nil, notFlexible
+	case s.hasMean():
+		d.warnf("line %d: the third number suggests a flexible job shop, but the lines fit only a plain one", s.line)
+		return plain, nil
 	case notPlain == nil || 2*full >= len(rows):
 		return plain, notPlain
 	}
@@ -135,12 +181,16 @@ func (d *draft) firstMachine(jobs []shopJob, machines int, path string) (int, er
 func (d *draft) addOperation(id string, pairs shopOperation, first, line int) error {
 	row := slices.Repeat([]float64{dag.Forbidden}, len(d.Devices))
 	for i := 0; i < len(pairs); i += 2 {
+		if pairs[i+1] == dag.Forbidden && len(pairs) > 2 {
+			continue
+		}
 		m, seconds := int(pairs[i])-first, d.atLeastZero(pairs[i+1])
 		if row[m] != dag.Forbidden && row[m] != seconds {
-			return fmt.Errorf("line %d: operation %q has two durations on machine %v", line, id, pairs[i])
+			return fmt.Errorf("line %d: operation %.80q has two durations on machine %s", line, id, d.Devices[m].Name)
 		}
 		row[m] = seconds
 	}
+	d.noteInstant(id, row)
 	d.Durations = append(d.Durations, row...)
 	return d.addTask(id, shortestDuration(row), line)
 }

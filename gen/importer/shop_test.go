@@ -47,7 +47,7 @@ func TestFaultsInJobShops(t *testing.T) {
 		{"1 2\n0 5 1 4x\n", `error: line 2: "4x" is not a plain number...`},
 		{"1 2 1\n2 1 0 5 1 1\n", "error: line 2: job 0: the line ends before the last of its 2 operations does"},
 		{"1 2 1\n1 1 0 5 1\n", "error: line 2: job 0: the line goes on after its 1 operations"},
-		{"1 2 1\n1 9 0 5\n", "error: line 2: job 0: operation 0 claims 9 machines, of 2"},
+		{"1 2 1\n1 9 1 5\n", "error: line 2: job 0: operation 0 claims 9 machines, of 2"},
 		{"1 2 1\n1 2 0 5 0 6\n", `error: line 2: operation "0.0" has two durations on machine 0`},
 		{"1 2 1\n2 1 0 5 0\n", `error: line 2: no device can run "0.1"`},
 		{"0 2\n", "error: line 1: a job shop needs at least one job and one machine"},

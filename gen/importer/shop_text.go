@@ -20,13 +20,17 @@ const (
 	maxShopNumbers    = 10_000_000
 )
 
-// shopHeader matches the numbers of jobs and machines, and the mean number of machines that an operation has.
-var shopHeader = regexp.MustCompile(`^[\s\x{a0}]*(\d+)([\s\x{a0},;]+)(\d+)([\s\x{a0},;]+\d+(?:[.,]\d*)?)?[\s\x{a0},;]*$`)
+// shopHeader matches the numbers of jobs and machines, and up to four more: the mean number of machines that an
+// operation has, or seeds and bounds.
+var shopHeader = regexp.MustCompile(
+	`^[\s\x{a0}]*(\d+)(?:\.0)?([\s\x{a0},;]+)(\d+)(?:\.0)?(?:[\s\x{a0},;]+(\d+(?:[.,]\d*)?))?((?:[\s\x{a0},;]+\d+){0,3})[\s\x{a0},;]*$`)
 
 // shopText is a job shop file whose header has been read.
 type shopText struct {
 	jobs, machines int
-	hasMean        bool   // only flexible files give it
+	third          string // of the header's numbers
+	long           bool   // more numbers follow the third
+	marks          quantity.Marks
 	separator      string // between the header's first two numbers
 	line           int    // of the header
 	body           []byte
@@ -38,19 +42,34 @@ type shopRow struct {
 	numbers []float64
 }
 
-// findShop returns nil if the text has no job shop header.
-func findShop(text []byte) *shopText {
+// findShops returns the first line that may be a job shop's header. A long one could also be a title, so the first
+// short one then follows it.
+func findShops(text []byte) (found []*shopText) {
 	for line, rest := 1, text; line <= maxShopTitleLines && len(rest) > 0; line++ {
 		content, body, _ := bytes.Cut(rest, []byte("\n"))
-		if parts := shopHeader.FindSubmatch(withoutComment(content)); parts != nil {
-			// A number out of range becomes the largest, which the limits then refuse.
-			jobs, _ := strconv.Atoi(string(parts[1]))
-			machines, _ := strconv.Atoi(string(parts[3]))
-			return &shopText{jobs, machines, parts[4] != nil, string(parts[2]), line, body}
-		}
 		rest = body
+		parts := shopHeader.FindStringSubmatch(string(withoutComment(content)))
+		if parts == nil {
+			continue
+		}
+		s := &shopText{separator: parts[2], third: parts[4], long: parts[5] != "", line: line, body: body}
+		// A number out of range becomes the largest, which the limits then refuse.
+		s.jobs, _ = strconv.Atoi(parts[1])
+		s.machines, _ = strconv.Atoi(parts[3])
+		if !s.long {
+			return append(found, s)
+		} else if found == nil {
+			found = append(found, s)
+		}
 	}
-	return nil
+	return found
+}
+
+// hasMean reports whether the header's third number can be the mean number of machines that an operation has, which
+// only flexible files give. Others put a bound or a seed there.
+func (s *shopText) hasMean() bool {
+	mean, _ := quantity.Float(s.third)
+	return s.third != "" && !s.long && mean <= float64(s.machines)
 }
 
 // isShop reports whether the text is a job shop, given why it is no task list. A title such as "Instance: mk01"
@@ -70,38 +89,66 @@ func withoutComment(line []byte) []byte {
 	return line
 }
 
-// rows returns a row for each job. Words after the last job are a footer.
-func (s *shopText) rows() (rows []shopRow, err error) {
+// numbers reads a line of the body.
+func (s *shopText) numbers(line int, content []byte) (row shopRow, err error) {
 	commas := strings.Contains(s.separator, ",") // or else a comma is a decimal one
 	isSeparator := func(r rune) bool { return unicode.IsSpace(r) || r == ';' || r == ',' && commas }
+	row.line = line
+	for word := range strings.FieldsFuncSeq(string(withoutComment(content)), isSeparator) {
+		number, err := quantity.Float(word)
+		if err != nil {
+			return shopRow{}, fmt.Errorf("line %d: %.40q %w", line, word, err)
+		}
+		if row.numbers = append(row.numbers, number); len(row.numbers) > maxShopNumbers {
+			return shopRow{}, tooManyNumbers(line)
+		}
+		if !quantity.IsWhole(number) || strings.Contains(word, ".") {
+			s.marks.Note(line, "duration", word)
+		}
+	}
+	return row, nil
+}
+
+func tooManyNumbers(line int) error {
+	return fmt.Errorf("line %d: the file passes the limit of %d numbers", line, maxShopNumbers)
+}
+
+// rows returns a row for each job. Words after the last job are a footer.
+func (s *shopText) rows() (rows []shopRow, err error) {
 	line, count := s.line, 0
 	for content := range bytes.Lines(s.body) {
 		line++
-		row := shopRow{line: line}
-		for word := range strings.FieldsFuncSeq(string(withoutComment(content)), isSeparator) {
-			number, err := quantity.Float(word)
-			if err != nil && len(rows) == s.jobs {
-				row.numbers = nil
-				break
-			} else if err != nil {
-				return nil, fmt.Errorf("line %d: %.40q %w", line, word, err)
-			}
-			if count++; count > maxShopNumbers {
-				return nil, fmt.Errorf("line %d: the file passes the limit of %d numbers", line, maxShopNumbers)
-			}
-			row.numbers = append(row.numbers, number)
+		row, err := s.numbers(line, content)
+		if err != nil && len(rows) < s.jobs {
+			return nil, err
+		}
+		if count += len(row.numbers); count > maxShopNumbers {
+			return nil, tooManyNumbers(line)
 		}
 		if row.numbers == nil {
 			continue
 		}
+		for n := len(row.numbers); n > 2 && row.numbers[n-2] == -1 && row.numbers[n-1] == -1; n -= 2 {
+			row.numbers = row.numbers[:n-2] // Da Col and Teppan end a job so
+		}
 		if rows = append(rows, row); len(rows) > s.jobs {
-			return nil, fmt.Errorf("line %d: line %d promises %d jobs, but more follow; a file holds one instance, and a line one whole job", line, s.line, s.jobs)
+			return nil, s.tooManyRows(line)
 		}
 	}
 	if len(rows) < s.jobs {
 		return nil, fmt.Errorf("line %d: it promises %d jobs, but %d follow", s.line, s.jobs, len(rows))
 	}
 	return rows, nil
+}
+
+func (s *shopText) tooManyRows(line int) error {
+	// That format's header counts operations, precedences and machines, and each of the first two has a line.
+	if s.third != "" && bytes.Count(bytes.TrimSpace(s.body), []byte("\n"))+1 == s.jobs+s.machines {
+		return fmt.Errorf("line %d: this looks like a flexible shop with a list of precedences (fajsp), which is not "+
+			"read as text; use ScheduleOpt's JSON for the instance", s.line)
+	}
+	return fmt.Errorf("line %d: line %d promises %d jobs, but more follow; a file holds one instance, and a line one "+
+		"whole job", line, s.line, s.jobs)
 }
 
 // shopOperation is an operation's pairs of machine, numbered as in the file, and duration.

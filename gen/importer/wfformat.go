@@ -13,7 +13,7 @@ import (
 	"github.com/ppotrain/ppotrain/internal/document"
 )
 
-// wfInstance is what matters of a WfFormat file. Version 1.5 keeps the graph and the files under
+// wfInstance is what matters of a WfFormat file. Versions 1.5 and 1.6 keep the graph and the files under
 // workflow.specification and the runtimes under workflow.execution; 1.4 keeps everything in workflow.tasks.
 type wfInstance struct {
 	tasks           []wfTask
@@ -69,7 +69,7 @@ func (d *draft) readWfFormat(text []byte) error {
 	if len(in.tasks) == 0 {
 		return errors.New("found no tasks under workflow.specification.tasks (WfFormat 1.5) or workflow.tasks (1.4)")
 	}
-	flow := fileFlow{parents: make([][]int32, len(in.tasks))}
+	flow := fileFlow{parents: make([][]int32, len(in.tasks)), sizes: in.sizes}
 	byName := in.inline && in.refersByName()
 	for _, task := range in.tasks {
 		if task.ID = cmp.Or(task.ID, task.Name); byName {
@@ -191,6 +191,7 @@ func (d *draft) addWfTask(task wfTask, in *wfInstance, flow *fileFlow) error {
 		switch strings.ToLower(file.Link) {
 		case "input":
 			task.Inputs = append(task.Inputs, name)
+			flow.noteSize(name, size)
 		case "output":
 			flow.write(t, name, size)
 		default:

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ppotrain/ppotrain/gen/internal/dag"
 	"github.com/ppotrain/ppotrain/internal/document"
+	"github.com/ppotrain/ppotrain/internal/foreign"
 	"github.com/ppotrain/ppotrain/internal/textfile"
 )
 
@@ -22,7 +23,7 @@ func ReadWorkflow(path string, platform []dag.Device) (w *dag.Workflow, warnings
 		return nil, nil, err
 	}
 	if w, warnings, err = parseWorkflow(text, path, platform); err != nil {
-		return nil, nil, fmt.Errorf("%s: %w", path, err)
+		return nil, nil, foreign.Explain(path, fmt.Errorf("%s: %w", path, err))
 	}
 	for i, warning := range warnings {
 		warnings[i] = path + ": " + warning
@@ -31,24 +32,25 @@ func ReadWorkflow(path string, platform []dag.Device) (w *dag.Workflow, warnings
 }
 
 func parseWorkflow(text []byte, path string, platform []dag.Device) (w *dag.Workflow, warnings []string, err error) {
-	d := &draft{index: map[string]int32{}}
+	d := newDraft()
 	if d.Devices = slices.Clone(platform); platform == nil {
 		d.Devices = dag.DefaultPlatform()
 	}
-	switch shop := findShop(text); {
+	switch {
 	case bytes.HasPrefix(bytes.TrimSpace(text), []byte("<")):
 		err = d.readDAX(text)
 	case isWfFormat(text):
 		err = d.readWfFormat(text)
 	default:
 		// A task list's text can hold a line of two numbers, so a job shop is the last resort.
-		if err = d.readTaskList(text); err == nil || shop == nil || len(d.Tasks) > 0 || !shop.isShop(err) {
+		if err = d.readTaskList(text); err == nil || len(d.Tasks) > 0 {
 			break
 		}
-		if platform != nil {
-			return nil, nil, errors.New("a job shop brings its own machines, so it takes no platform")
+		if shop, shopErr := readAnyShop(text, path, err); shop != nil && platform != nil {
+			err = errors.New("a job shop brings its own machines, so it takes no platform")
+		} else if shop != nil {
+			d, err = shop, shopErr
 		}
-		err = d.readShop(shop, path)
 	}
 	if errors.Is(err, document.ErrOtherFormat) {
 		err = errors.New("the format is unknown; expected WfFormat JSON, Pegasus DAX, a task list (YAML, JSON, or CSV with " +
@@ -70,10 +72,9 @@ func readInputText(path string, limit int64) ([]byte, error) {
 	switch {
 	case len(bytes.TrimSpace(text)) == 0:
 		return nil, fmt.Errorf("%s: the file is empty", path)
-	case bytes.HasPrefix(text, []byte("PK\x03\x04")), bytes.HasPrefix(text, []byte("PK\x05\x06")):
-		return nil, fmt.Errorf("%s: this is a zip archive, such as an npz dataset or a spreadsheet; expected a text file (save a spreadsheet as CSV)", path)
 	case bytes.ContainsFunc(text[:min(len(text), 8<<10)], isControl):
-		return nil, fmt.Errorf("%s: this is a binary file; expected a text file (unpack a compressed one first)", path)
+		err = fmt.Errorf("%s: this is a binary file; expected a text file (unpack a compressed one first)", path)
+		return nil, foreign.Explain(path, err)
 	}
 	return text, nil
 }

@@ -21,8 +21,11 @@ func (n *Node) Get(key string) *Node {
 }
 
 // fromFrame returns the records of a pandas DataFrame that was saved as JSON, or nil if the document is no such
-// thing. isField tells a column's name.
-func fromFrame(root *Node, isField func(string) bool) *Node {
+// thing.
+func (s Schema) fromFrame(root *Node) *Node {
+	names := s.names()
+	isField := func(key string) bool { return names[table.Key(key)] != "" }
+	isName := func(key string) bool { return names[table.Key(key)] == s.Keys[0][0] }
 	columns, data := root.Get("columns"), root.Get("data")
 	switch {
 	case len(root.Fields) == 0:
@@ -36,10 +39,13 @@ func fromFrame(root *Node, isField func(string) bool) *Node {
 	}
 	list := &Node{Kind: List, Line: root.Line}
 	for _, row := range root.Fields { // orient="index"
-		if row.Value.Kind != Map || !digitsOnly.MatchString(row.Key) {
+		if !slices.ContainsFunc(row.Value.Fields, func(f Field) bool { return isField(f.Key) }) {
 			return nil
 		}
 		list.Items = append(list.Items, row.Value)
+	}
+	if !slices.ContainsFunc(list.Items[0].Fields, func(f Field) bool { return isName(f.Key) }) {
+		return root // the index names the records
 	}
 	return list
 }

@@ -131,15 +131,14 @@ func (s Schema) under(root *Node) (list *Node, err error) {
 	if root.Kind == List {
 		return root, nil
 	}
-	names := s.names()
 	if root.Get(s.List) == nil || root.Get("columns") != nil || root.Get("schema") != nil {
-		if list := fromFrame(root, func(key string) bool { return names[table.Key(key)] != "" }); list != nil {
+		if list := s.fromFrame(root); list != nil {
 			return list, nil
 		}
 	}
 	for _, field := range root.Fields {
 		switch key := table.Key(field.Key); {
-		case key == "name" || table.IsRemark(key) || slices.Contains(s.Beside, key):
+		case key == "name" || table.IsRemark(key) || key != s.List && slices.Contains(s.Beside, key):
 		case key != s.List:
 			return nil, fmt.Errorf("line %d: unknown key %.40q; expected a list under %q", field.Line, field.Key, s.List)
 		case list != nil:

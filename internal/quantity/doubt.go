@@ -34,14 +34,19 @@ type column struct {
 type Mark struct {
 	Line         int
 	Column, Text string
+	last         string // the column's last such number
 	// Likely says that the file's habits are those of a country where it does.
 	Likely bool
 }
 
 // String returns a warning for a reader that took the point for a decimal one.
 func (m Mark) String() string {
-	return fmt.Sprintf("line %d: %.40s: %.40q may hold a thousands point, but was read as a decimal; "+
-		"drop the point if it separates thousands, or else add a fourth decimal", m.Line, m.Column, m.Text)
+	others := ""
+	if m.last != m.Text {
+		others = fmt.Sprintf(", as was %.40q", m.last)
+	}
+	return fmt.Sprintf("line %d: %.40s: %.40q may hold a thousands point, but was read as a decimal%s; "+
+		"drop the point if it separates thousands, or else add a fourth decimal", m.Line, m.Column, m.Text, others)
 }
 
 // Note looks at one value, which need not be a number.
@@ -63,6 +68,7 @@ func (m *Marks) Note(line int, name, text string) {
 		if c.padded = c.padded || paddedPoint.MatchString(text); c.Text == "" {
 			c.Mark, m.doubtful = Mark{Line: line, Column: name, Text: text}, append(m.doubtful, c)
 		}
+		c.last = text
 	case anyPoint.MatchString(text):
 		m.point = true
 	case anyComma.MatchString(text):

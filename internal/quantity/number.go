@@ -54,10 +54,10 @@ func ungrouped(text string) string {
 	if len(fraction) == 4 && strings.HasPrefix(fraction, mark) { // the last group of 1,234,567
 		whole, fraction = whole+fraction, ""
 	}
-	if strings.HasPrefix(fraction, mark) {
+	if whole = strings.ReplaceAll(whole, mark, ""); strings.HasPrefix(fraction, mark) || strings.Contains(whole, ".") {
 		return text
 	}
-	return strings.ReplaceAll(whole, mark, "") + strings.Replace(fraction, ",", ".", 1)
+	return whole + strings.Replace(fraction, ",", ".", 1)
 }
 
 // Whole returns a count, which may be written as 2.0 or 1e3. It is always decimal, so 010 is ten.
