@@ -59,7 +59,10 @@ func (o *benchOptions) train(c *cli.Context) error {
 	}
 	var times []float64
 	total, steps := 0.0, 0
-	for range o.updates {
+	beat := startHeartbeat()
+	defer beat.stop()
+	for update := range o.updates {
+		beat.tellf("update %d/%d", update+1, o.updates)
 		start := time.Now()
 		stats, err := trainer.Update(c.Context)
 		if err != nil {
@@ -94,6 +97,9 @@ func (o *benchOptions) newTrainer(c *cli.Context) (*ppo.Trainer, error) {
 		return nil, fault.Input(err)
 	}
 	if err := envs.Prepare(c.Context, problem, o.threads); err != nil {
+		return nil, err
+	}
+	if err := s.CheckMemory(c.Context, problem, o.threads); err != nil {
 		return nil, err
 	}
 	model, err := models.New(s.Network, problem.Shape(), parallel.ParameterStream.Rand(s.PPO.Seed, 0, 0))

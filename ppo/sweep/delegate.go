@@ -29,6 +29,7 @@ func Delegate(ctx context.Context, settings *Settings, options Options, weights 
 	if err != nil {
 		return err
 	}
+	options.delegated = true
 	r, err := newRun(ctx, settings, options)
 	if err != nil {
 		return err

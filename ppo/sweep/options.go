@@ -32,6 +32,8 @@ type Options struct {
 	// Remote, unless it is nil, plays the training episodes, and the validation episodes too of a problem that has
 	// no instances here.
 	Remote ppo.Remote
+
+	delegated bool // other processes train
 }
 
 // DefaultOptions returns the defaults for a folder.

@@ -63,6 +63,9 @@ func newRun(ctx context.Context, settings *Settings, options Options) (*run, err
 	if err := envs.Prepare(ctx, problem, options.Threads); err != nil {
 		return nil, err
 	}
+	if err := checkMemory(ctx, settings, options, problem, memoryLimit()); err != nil {
+		return nil, err
+	}
 	if options.Validation != "" {
 		if err := r.readValidation(); err != nil {
 			return nil, fault.Inputf("--validation: %w", err)
