@@ -70,6 +70,8 @@ func replace(path string, write func(io.Writer) error) error {
 		return err
 	}
 	temporary := filepath.Join(dir, temporaryPrefix(path)+rand.Text())
+	removeAbandoned(dir)
+	defer claim(temporary)()
 	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return err
@@ -98,7 +100,7 @@ func buffered(file io.Writer, write func(io.Writer) error) error {
 	return w.Flush()
 }
 
-func temporaryPrefix(path string) string { return "." + filepath.Base(path) + ".tmp-" }
+func temporaryPrefix(path string) string { return "." + filepath.Base(path) + temporaryMark }
 
 // RemoveLeftovers deletes the temporary files that a killed writer of path left behind, as far as it can. The
 // caller must be the only writer of path.
