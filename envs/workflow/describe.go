@@ -6,8 +6,9 @@ import (
 	"github.com/ppotrain/ppotrain/envs"
 )
 
-// maxMOHEFT bounds the tasks for which MOHEFT is a default, since its time grows with their square.
-const maxMOHEFT = 20_000
+// MOHEFT is a default up to these sizes, at either of which it takes some seconds. Its time grows with the square of the
+// tasks, and with the tasks times the devices.
+const maxMOHEFTTasks, maxMOHEFTPairs = 20_000, 1_000_000
 
 // Describe implements [envs.Described].
 func (in *Instance) Describe() envs.Description {
@@ -18,7 +19,7 @@ func (in *Instance) Describe() envs.Description {
 	}
 	if in.shop {
 		d.Builtin, d.Heuristics, d.TimeOnly = "jobshop", []string{"heft", "spt", "mwkr", "mopnr"}, true
-	} else if in.Tasks() <= maxMOHEFT {
+	} else if in.Tasks() <= maxMOHEFTTasks && in.Tasks()*len(in.devices) <= maxMOHEFTPairs {
 		d.Heuristics = append(d.Heuristics, "moheft")
 	}
 	for _, device := range in.data.Devices {
