@@ -50,7 +50,8 @@ func serveCommand() *cli.Command {
 	return command(0, &cli.Command{
 		Name:  "serve",
 		Usage: "answer other programs with a policy over gRPC and JSON, or learn from their episodes",
-		Description: "SIGTERM or Ctrl-C lets open episodes finish. GET /healthz and /metrics are for monitoring.\n\n" +
+		Description: "SIGTERM or Ctrl-C lets open episodes finish. " +
+			"GET /healthz, grpc.health.v1 and GET /metrics are for monitoring.\n\n" +
 			"Example:\n  ppotrain serve --dir runs/default_20_10\n  ppotrain serve --learn --jobs 6 --devices 10",
 		Flags:  flags,
 		Action: options.serve,
@@ -58,6 +59,9 @@ func serveCommand() *cli.Command {
 }
 
 func (o *serveOptions) serve(c *cli.Context) error {
+	// A SIGTERM that follows another signal, as from a supervisor, does not cut the drain short.
+	repeated := make(chan os.Signal, 1)
+	signal.Notify(repeated, syscall.SIGTERM)
 	if err := apply(c, o); err != nil {
 		return err
 	}
@@ -70,9 +74,6 @@ func (o *serveOptions) serve(c *cli.Context) error {
 	if err != nil {
 		return fault.Input(err)
 	}
-	terminated := make(chan os.Signal, 1)
-	signal.Notify(terminated, syscall.SIGTERM)
-	defer signal.Stop(terminated)
 
 	// The agent outlasts the signal, to drain.
 	working, stop := context.WithCancel(context.WithoutCancel(c.Context))
@@ -96,7 +97,7 @@ func (o *serveOptions) serve(c *cli.Context) error {
 		return err
 	case <-c.Done():
 	}
-	if err := agent.Drain(server); err != nil || len(terminated) > 0 {
+	if err := agent.Drain(server); err != nil || errors.Is(context.Cause(c.Context), errTerminated) || len(repeated) > 0 {
 		return err
 	}
 	return c.Err()

@@ -148,3 +148,17 @@ func TestReadOnlyFolder(t *testing.T) {
 		t.Error("the run changed")
 	}
 }
+
+// The release's status raced with the signal, and was certainly wrong for one that came early.
+func TestAnAgentThatIsStillStartingExitsWithItsSignalsStatus(t *testing.T) {
+	for signal, want := range map[syscall.Signal]int{syscall.SIGTERM: 0, syscall.SIGINT: exitInterrupted} {
+		config := filepath.Join(t.TempDir(), "config.yaml")
+		must(t, syscall.Mkfifo(config, 0o600))
+		agent := launch(t, ppotrain(t, "serve --listen 127.0.0.1:0 --config", config))
+		pipe, err := os.OpenFile(config, os.O_WRONLY, 0) // waits until the agent reads it
+		must(t, err, agent.Process.Signal(signal))
+		_, err = pipe.WriteString("threads: 1\n")
+		must(t, err, pipe.Close())
+		agent.exits(t, want)
+	}
+}
