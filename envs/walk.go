@@ -14,6 +14,7 @@ type Walker interface {
 	Begin(start Solution, goal Goal, rng *rand.Rand) (moves int)
 	// Step weighs some moves, and makes one or none. progress runs from 0 to 1 over the walk. It returns the totals of
 	// the solution that it is now at, which breaks no constraint, and how many moves it weighed: 0 ends the walk.
+	// If only time counts, 0 on a walk's first step says that no solution is faster, and ends the search.
 	Step(progress float64) (at Objectives, moves int)
 	// Solution returns a copy of the present solution. Its totals are exact, and no worse than Step's but for rounding.
 	Solution() Solution

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/ppotrain/ppotrain/envs"
@@ -38,6 +39,7 @@ type improver struct {
 	instance  envs.Instance
 	newWalker func() envs.Walker // nil if the instance has none
 	walkers   []envs.Walker      // by worker
+	timeOnly  bool
 	began     time.Time
 
 	mu       sync.Mutex // guards the rest
@@ -46,6 +48,7 @@ type improver struct {
 	moves    int
 	shown    []envs.Objectives
 	reported time.Time
+	solved   atomic.Bool // a walker has found the least time, and nothing else counts
 }
 
 // Improve searches from at least one solution, and returns the non-dominated ones among those and all that it passed,
@@ -60,7 +63,7 @@ func (im Improving) Improve(ctx context.Context, instance envs.Instance, starts 
 	}
 	r := &improver{
 		Improving: im, instance: instance, newWalker: d.Walker, walkers: make([]envs.Walker, parallel.Workers(im.Threads)),
-		began: time.Now(), rng: rng,
+		timeOnly: d.TimeOnly, began: time.Now(), rng: rng,
 	}
 	var given archive
 	for i, s := range starts {
@@ -89,7 +92,7 @@ func (r *improver) timed() bool { return !r.Deadline.IsZero() }
 
 // inRounds plans each round of walks from what the rounds before it found, whichever threads take them.
 func (r *improver) inRounds(ctx context.Context) (err error) {
-	for err == nil && r.moves < r.Moves {
+	for err == nil && r.moves < r.Moves && !r.solved.Load() {
 		left := r.Moves - r.moves
 		round := make([]*walk, min(walksInARound, left))
 		for i := range round {
@@ -109,7 +112,7 @@ func (r *improver) inRounds(ctx context.Context) (err error) {
 // untilDeadline lets no thread wait for another, since the result cannot be repeated anyway.
 func (r *improver) untilDeadline(ctx context.Context) error {
 	return parallel.Each(ctx, len(r.walkers), len(r.walkers), func(ctx context.Context, worker, _ int) (err error) {
-		for err == nil && time.Now().Before(r.Deadline) {
+		for err == nil && time.Now().Before(r.Deadline) && !r.solved.Load() {
 			w := r.plan()
 			err = r.take(ctx, worker, w)
 			r.merge(w)
@@ -125,6 +128,9 @@ func (r *improver) merge(w *walk) {
 		r.front.add(s)
 	}
 	r.moves += max(w.moves, 1)
+	if w.moves == 0 && r.timeOnly && r.newWalker != nil {
+		r.solved.Store(true)
+	}
 }
 
 // report tells of the progress if that is due. It takes a walk's points, since one walk may last the whole search.
