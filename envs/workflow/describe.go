@@ -16,6 +16,7 @@ func (in *Instance) Describe() envs.Description {
 	d := envs.Description{
 		Env: Name, Shape: new(problem).Shape(), Builtin: "workflow", Heuristics: []string{"heft", "single"},
 		Size: float64(in.Tasks()) * max(float64(len(in.devices))/usualDevices, 1), Timeline: in.timeline,
+		Walker: in.newWalker, Effort: in.effort(),
 	}
 	if in.shop {
 		d.Builtin, d.Heuristics, d.TimeOnly = "jobshop", []string{"heft", "spt", "mwkr", "mopnr"}, true

@@ -19,4 +19,9 @@
 // the devices. A step's reward is the fall in that forecast. An offer's regret adds up its charge, the opportunity
 // cost of the device's time, and the delay of the expected end. With a table of durations, a fractional load
 // balance also gives each device a shadow price. "ppotrain inspect --env workflow" lists the features.
+//
+// # Search
+//
+// [Instance.Describe] supplies an [envs.Walker]: tabu search on the critical path for a job shop, and otherwise
+// simulated annealing, whose trials are placed by the same timetable as an episode's steps.
 package workflow

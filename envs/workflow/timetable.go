@@ -74,17 +74,23 @@ func (t *timetable) Place(task, device int32) (slot envs.Slot) {
 // arrival returns when the last of a task's inputs can reach a device.
 func (t *timetable) arrival(task, device int32) (latest float64) {
 	in := t.instance
-	to, bytes := &in.devices[device], in.parents.bytesOf(task)
+	bytes := in.parents.bytesOf(task)
 	for i, parent := range in.parents.of(task) {
 		at := t.finish[parent]
 		if from := t.device[parent]; from != device {
-			at += to.latency + bytes[i]/min(in.devices[from].bandwidth, to.bandwidth)
+			at += in.transfer(from, device, bytes[i])
 		}
 		if at > latest {
 			latest = at
 		}
 	}
 	return latest
+}
+
+// transfer returns the seconds that some bytes take from one device to another.
+func (in *Instance) transfer(from, to int32, bytes float64) float64 {
+	receiver := &in.devices[to]
+	return receiver.latency + bytes/min(in.devices[from].bandwidth, receiver.bandwidth)
 }
 
 // charge returns what a slot would add to the cost.

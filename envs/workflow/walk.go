@@ -1,0 +1,49 @@
+package workflow
+
+import (
+	"slices"
+
+	"github.com/ppotrain/ppotrain/envs"
+)
+
+func (in *Instance) newWalker() envs.Walker {
+	if in.hasJobs() {
+		return in.newShopWalker()
+	}
+	return in.newAnnealer()
+}
+
+// effort is about a second of two cores for a hundred tasks, and less for a few. An annealer's move takes time in
+// proportion to the graph's size, so a large one gets fewer.
+func (in *Instance) effort() envs.Effort {
+	const shopMovesForAPair, mostShopMoves, movesForAPair, work = 500, 30e6, 400, 130e6
+	tasks := float64(in.Tasks())
+	if in.hasJobs() {
+		return envs.Effort{Moves: int(min(shopMovesForAPair*tasks*tasks, mostShopMoves))}
+	}
+	size := tasks + float64(len(in.data.Dependencies))/3 + 2*float64(len(in.devices))
+	return envs.Effort{Moves: int(min(movesForAPair*tasks*tasks, work/size))}
+}
+
+// byStart returns a solution's tasks in the order in which they run. Parents still come first.
+func (in *Instance) byStart(s envs.Solution) []int32 {
+	table, slots := in.newTimetable(), make([]envs.Slot, in.Tasks())
+	for _, task := range s.Order {
+		slots[task] = table.Place(task, s.Choices[task])
+	}
+	order := slices.Clone(s.Order)
+	sortByStart(order, slots)
+	return order
+}
+
+func sortByStart(order []int32, slots []envs.Slot) {
+	slices.SortStableFunc(order, func(a, b int32) int {
+		switch x, y := slots[a], slots[b]; {
+		case x == y:
+			return 0
+		case x.Start < y.Start || x.Start == y.Start && x.Finish < y.Finish:
+			return -1
+		}
+		return 1
+	})
+}
