@@ -74,20 +74,27 @@ func rpcCommand() *cli.Command {
 }
 
 func (o *rpcOptions) bench(c *cli.Context) error {
+	filesWritten := outliveClosedPipes()
+	defer filesWritten()
 	report, err := o.plan(c)
 	if err != nil {
 		return fault.Input(err)
 	}
 	runtime.LockOSThread() // the children end with this thread
 	defer runtime.UnlockOSThread()
+	beat := startHeartbeat()
+	defer beat.stop()
 	for i := range report.Points {
+		beat.tellf("measurement %d/%d", i+1, len(report.Points))
 		p := &report.Points[i]
 		if p.Report, err = p.options.measure(c, p.given); err != nil {
 			return err
 		}
 	}
 	report.Report = report.Points[0].Report
-	if err := report.write(o, c.Bool("json")); err != nil {
+	err = report.write(o)
+	filesWritten()
+	if err := errors.Join(err, report.print(c.Bool("json"))); err != nil {
 		return err
 	}
 	if slices.ContainsFunc(report.Points, func(p rpcPoint) bool { return p.Errors > 0 }) {

@@ -34,17 +34,21 @@ func (p *rpcPoint) mode() string {
 	return "unbatched"
 }
 
-func (r *rpcReport) write(o *rpcOptions, asJSON bool) (err error) {
-	if asJSON {
-		err = printJSON(r)
-	}
-	for i := 0; i < len(r.Points) && !asJSON && err == nil; i++ {
-		err = r.Points[i].print(r.Varied, i > 0)
-	}
+func (r *rpcReport) write(o *rpcOptions) (err error) {
 	if o.out != "" {
-		err = errors.Join(err, atomicfile.WriteJSON(o.out, r))
+		err = atomicfile.WriteJSON(o.out, r)
 	}
 	return errors.Join(err, o.plot.draw(r.picture().Write))
+}
+
+func (r *rpcReport) print(asJSON bool) (err error) {
+	if asJSON {
+		return printJSON(r)
+	}
+	for i := 0; i < len(r.Points) && err == nil; i++ {
+		err = r.Points[i].print(r.Varied, i > 0)
+	}
+	return err
 }
 
 func (p *rpcPoint) print(varied string, apart bool) error {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -60,6 +61,8 @@ type profileRow struct {
 }
 
 func (o *profileOptions) profile(c *cli.Context) error {
+	filesWritten := outliveClosedPipes()
+	defer filesWritten()
 	if err := apply(c, o); err != nil {
 		return err
 	}
@@ -82,15 +85,11 @@ func (o *profileOptions) profile(c *cli.Context) error {
 		report.Rows = append(report.Rows, row)
 		picture.Sizes = append(picture.Sizes, pictures.Size{GPUs: row.GPUs, Efficient: row.Efficient, Objectives: envs.Objectives{Time: row.Seconds, Cost: row.GPUHours}})
 	}
-	if c.Bool("json") {
-		err = printJSON(report)
-	} else {
-		err = report.print()
+	err = o.plot.draw(picture.Write)
+	if filesWritten(); c.Bool("json") {
+		return errors.Join(err, printJSON(report))
 	}
-	if err != nil {
-		return err
-	}
-	return o.plot.draw(picture.Write)
+	return errors.Join(err, report.print())
 }
 
 func (o *profileOptions) application() (*traces.Application, error) {

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"strconv"
@@ -27,25 +26,32 @@ type simulated struct {
 	result *sim.Result
 }
 
-func (o *simulateOptions) write(r simulateReport, asJSON bool) (err error) {
-	rows := [][]string{{"policy", "mean completion s", "99th percentile s", "makespan s", "GPU-hours", "restarts"}}
+func (s *simulated) name() string { return strings.TrimSpace(s.Policy + " " + s.Code) }
+
+func (o *simulateOptions) write(r simulateReport) error {
+	if o.out != "" {
+		if err := atomicfile.Write(o.out, r.Results[0].result.WriteCSV); err != nil {
+			return err
+		}
+	}
 	picture := pictures.Allocations{GPUs: r.GPUs}
 	for _, run := range r.Results {
-		name := strings.TrimSpace(run.Policy + " " + run.Code)
-		rows = append(rows, []string{name, decimals(run.Mean, 1), decimals(run.P99, 1), decimals(run.Makespan, 0), figure(run.GPUHours), strconv.Itoa(run.Restarts)})
-		picture.Histories = append(picture.Histories, pictures.History{Scheduler: name, Result: run.result})
-	}
-	if asJSON {
-		err = printJSON(r)
-	} else {
-		fmt.Printf("%s: %s on %s\n\n", r.Workload, count(r.Results[0].Jobs, "job"), count(r.GPUs, "GPU"))
-		err = printTable(os.Stdout, rows)
-	}
-	if o.out != "" {
-		err = errors.Join(err, atomicfile.Write(o.out, r.Results[0].result.WriteCSV))
-	}
-	if err != nil {
-		return err
+		picture.Histories = append(picture.Histories, pictures.History{Scheduler: run.name(), Result: run.result})
 	}
 	return o.plot.draw(picture.Write)
+}
+
+func (r simulateReport) print(asJSON bool) error {
+	if asJSON {
+		return printJSON(r)
+	}
+	rows := [][]string{{"policy", "mean completion s", "99th percentile s", "makespan s", "GPU-hours", "restarts"}}
+	for _, run := range r.Results {
+		rows = append(rows, []string{
+			run.name(), decimals(run.Mean, 1), decimals(run.P99, 1), decimals(run.Makespan, 0), figure(run.GPUHours),
+			strconv.Itoa(run.Restarts),
+		})
+	}
+	fmt.Printf("%s: %s on %s\n\n", r.Workload, count(r.Results[0].Jobs, "job"), count(r.GPUs, "GPU"))
+	return printTable(os.Stdout, rows)
 }

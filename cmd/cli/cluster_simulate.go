@@ -61,6 +61,8 @@ func simulateCommand() *cli.Command {
 }
 
 func (o *simulateOptions) simulate(c *cli.Context) error {
+	filesWritten := outliveClosedPipes()
+	defer filesWritten()
 	settings, err := o.parse(c)
 	if err != nil {
 		return fault.Input(err)
@@ -79,12 +81,14 @@ func (o *simulateOptions) simulate(c *cli.Context) error {
 	} else if workload, err = sim.ReadWorkload(o.workload, problem.Traces(), settings.Cluster); err != nil {
 		return fault.Input(err)
 	}
+	beat := startHeartbeat()
+	defer beat.stop()
 	for _, name := range o.policies {
-		run := simulated{Policy: name}
+		run, watch := simulated{Policy: name}, watchJobs(beat, name, len(workload))
 		if name == policyMethod {
-			run.result, run.Code, err = o.play(c, problem, workload)
+			run.result, run.Code, err = o.play(c, problem, workload, watch)
 		} else {
-			run.result, err = sim.Run(c.Context, settings.Cluster, workload, sim.Baseline(name))
+			run.result, err = sim.Run(c.Context, settings.Cluster, workload, watched{sim.Baseline(name), watch})
 		}
 		if errors.Is(err, traces.ErrUnmeasured) || errors.Is(err, sim.ErrTooLong) {
 			return fault.Inputf("%s under %s: %w", report.Workload, name, err)
@@ -94,7 +98,32 @@ func (o *simulateOptions) simulate(c *cli.Context) error {
 		run.Summary = run.result.Summary()
 		report.Results = append(report.Results, run)
 	}
-	return o.write(report, c.Bool("json"))
+	beat.tellf("writing the results")
+	err = o.write(report)
+	filesWritten()
+	return errors.Join(err, report.print(c.Bool("json")))
+}
+
+// watchJobs returns a function that tells how far a simulation has come.
+func watchJobs(beat *heartbeat, policy string, jobs int) func(*sim.Simulation) {
+	told := -1
+	return func(s *sim.Simulation) {
+		if _, finished := s.Count(); finished != told {
+			told = finished
+			beat.tellf("%s: %d/%d jobs finished", policy, finished, jobs)
+		}
+	}
+}
+
+// watched is a scheduler whose simulation is shown to watch in every round.
+type watched struct {
+	sim.Scheduler
+	watch func(*sim.Simulation)
+}
+
+func (w watched) Schedule(s *sim.Simulation) error {
+	w.watch(s)
+	return w.Scheduler.Schedule(s)
 }
 
 // parse returns the cluster's settings: the run's, if there is one, overridden by the flags.
@@ -141,7 +170,8 @@ func (o *simulateOptions) check(c *cli.Context) error {
 	return checkOutputs([]string{o.out, o.plot.path}, o.workload, c.String("applications"), c.String("config"))
 }
 
-func (o *simulateOptions) play(c *cli.Context, problem *cluster.Problem, workload []sim.Request) (result *sim.Result, code string, err error) {
+func (o *simulateOptions) play(c *cli.Context, problem *cluster.Problem, workload []sim.Request,
+	watch func(*sim.Simulation)) (result *sim.Result, code string, err error) {
 	policies, err := validate.Policies(logs.Folder(o.dir), cluster.Name, problem.Shape(), o.code...)
 	if err != nil {
 		return nil, "", fault.Input(err)
@@ -155,7 +185,7 @@ func (o *simulateOptions) play(c *cli.Context, problem *cluster.Problem, workloa
 	if err != nil {
 		return nil, "", fault.Input(err)
 	}
-	result, err = instance.Record(func(recorded envs.Instance) error {
+	result, err = instance.Watched(watch).Record(func(recorded envs.Instance) error {
 		_, err := policies[trained].Solve(c.Context, recorded, weight, 0, nil)
 		return err
 	})

@@ -41,6 +41,8 @@ func genCommand() *cli.Command {
 }
 
 func (o *genOptions) generate(c *cli.Context) error {
+	filesWritten := outliveClosedPipes()
+	defer filesWritten()
 	if err := apply(c, o); err != nil {
 		return err
 	}
@@ -61,17 +63,26 @@ func (o *genOptions) generate(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	beat := startHeartbeat()
+	defer beat.stop()
+	pass, latest := 1, 0 // each array of the file may take a pass over the instances
 	err = atomicfile.Write(o.out, func(w io.Writer) error {
 		return datasets.WriteDataset(w, o.count, func(i int) (envs.Instance, error) {
 			if err := c.Err(); err != nil {
 				return nil, err
 			}
+			if i < latest {
+				pass++
+			}
+			latest = i
+			beat.tellf("%s: pass %d, instance %d/%d", o.out, pass, i+1, o.count)
 			return problem.Generate(parallel.DatasetStream.Rand(o.seed, 0, i))
 		})
 	})
 	if err != nil {
 		return err
 	}
+	filesWritten()
 	_, err = fmt.Printf("wrote %s to %s\n", count(o.count, "instance"), o.out)
 	return err
 }

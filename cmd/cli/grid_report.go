@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -14,19 +15,13 @@ const maxListed = 10
 
 // report writes and prints the results, and fails if any repeat has.
 func (o *gridOptions) report(spec *grid.Spec, asJSON bool) error {
+	filesWritten := outliveClosedPipes()
+	defer filesWritten()
 	report, err := spec.Report(o.dir)
 	if err != nil {
 		return err
 	}
 	if err := report.Write(o.dir); err != nil {
-		return err
-	}
-	if asJSON {
-		err = printJSON(report)
-	} else {
-		err = printTable(os.Stdout, gridRows(report))
-	}
-	if err != nil {
 		return err
 	}
 	warnAll(report.Warnings[:min(len(report.Warnings), maxListed)])
@@ -35,6 +30,11 @@ func (o *gridOptions) report(spec *grid.Spec, asJSON bool) error {
 		err = o.plot.draw(picture.Write)
 	} else if o.plot.wanted {
 		notef("warning: nothing is drawn: %v; choose another axis with --against", tooBusy)
+	}
+	if filesWritten(); asJSON {
+		err = errors.Join(err, printJSON(report))
+	} else {
+		err = errors.Join(err, printTable(os.Stdout, gridRows(report)))
 	}
 	failed := 0
 	for _, row := range report.Rows {

@@ -97,6 +97,8 @@ func (o *observeOptions) observe(c *cli.Context) error {
 }
 
 func (o *observeOptions) play(c *cli.Context, observer *observe.Observer) error {
+	filesWritten := outliveClosedPipes()
+	defer filesWritten()
 	agent, err := observer.Describe(c.Context)
 	if err != nil {
 		return err
@@ -108,7 +110,12 @@ func (o *observeOptions) play(c *cli.Context, observer *observe.Observer) error 
 	var answers []validate.Answer
 	var sum envs.Objectives
 	played := 0
+	beat := startHeartbeat()
+	defer beat.stop()
 	for ; played < source.count || source.count == 0; played++ {
+		if source.count > 0 {
+			beat.tellf("episode %d/%d", played+1, source.count)
+		}
 		start := time.Now()
 		episode, err := observer.Play(c.Context, agent, source.at(played))
 		if errors.Is(err, observe.ErrFinished) {
@@ -123,13 +130,16 @@ func (o *observeOptions) play(c *cli.Context, observer *observe.Observer) error 
 			}}})
 		}
 	}
-	mean := sum.Divided(float64(max(played, 1)))
-	if _, err := fmt.Printf("%s of %s: mean time %s, cost %s\n", count(played, "episode"), agent.GetEnv(), figure(mean.Time), figure(mean.Cost)); err != nil || o.out == "" {
-		return err
+	if o.out != "" {
+		err = atomicfile.Write(o.out, func(w io.Writer) error {
+			return validate.WriteCSV(w, []validate.Entry{{Method: policyMethod, Runs: [][]validate.Answer{answers}}})
+		})
 	}
-	return atomicfile.Write(o.out, func(w io.Writer) error {
-		return validate.WriteCSV(w, []validate.Entry{{Method: policyMethod, Runs: [][]validate.Answer{answers}}})
-	})
+	filesWritten()
+	mean := sum.Divided(float64(max(played, 1)))
+	_, printed := fmt.Printf("%s of %s: mean time %s, cost %s\n",
+		count(played, "episode"), agent.GetEnv(), figure(mean.Time), figure(mean.Cost))
+	return errors.Join(err, printed)
 }
 
 // await serves the coordinator until a signal.

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/urfave/cli/v2"
 
@@ -146,9 +147,14 @@ func (t *training) runOne(ctx context.Context, train trainFunc) error {
 	if err != nil {
 		return err
 	}
-	warnAll(run.Warnings)
-	if about.Export != nil {
-		return printConfigurations(ctx, run, t.settings.Env, t.problem)
+	defer outliveClosedPipes()()
+	if warnAll(run.Warnings); about.Export != nil {
+		err = printConfigurations(ctx, run, t.settings.Env, t.problem)
+	} else {
+		err = printFront(os.Stdout, run)
 	}
-	return printFront(os.Stdout, run)
+	if errors.Is(err, syscall.EPIPE) {
+		return nil // the next seed is trained even if nobody reads this one's table
+	}
+	return err
 }

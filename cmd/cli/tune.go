@@ -50,6 +50,8 @@ func tuneCommand() *cli.Command {
 }
 
 func (o *tuneOptions) tune(c *cli.Context) error {
+	filesWritten := outliveClosedPipes()
+	defer filesWritten()
 	subject, err := o.open(c)
 	if err != nil {
 		return fault.Input(err)
@@ -73,7 +75,15 @@ func (o *tuneOptions) tune(c *cli.Context) error {
 	if errors.Is(err, context.Canceled) {
 		notef("the finished runs are in the cache; run the same command again to continue")
 	}
-	return errors.Join(err, o.write(report, c.Bool("json")))
+	best := report.best()
+	err = errors.Join(err, o.write(report, best))
+	switch filesWritten(); {
+	case len(best) == 0:
+		return err
+	case c.Bool("json"):
+		return errors.Join(err, printJSON(report.front(best)))
+	}
+	return errors.Join(err, report.print(os.Stdout, best))
 }
 
 func (o *tuneOptions) open(c *cli.Context) (*simulator.Simulator, error) {
@@ -99,8 +109,8 @@ func (o *tuneOptions) open(c *cli.Context) (*simulator.Simulator, error) {
 	return subject, checkOutputs([]string{o.out, o.plot.path}, append(subject.Inputs(), c.String("config"))...)
 }
 
-// write reports what there is, after a stop too.
-func (o *tuneOptions) write(r *tuneReport, asJSON bool) error {
+// write stores what there is, after a stop too.
+func (o *tuneOptions) write(r *tuneReport, best []int) error {
 	if len(r.trials) == 0 {
 		return nil
 	}
@@ -108,18 +118,11 @@ func (o *tuneOptions) write(r *tuneReport, asJSON bool) error {
 		return err
 	}
 	notef("wrote %s to %s", count(len(r.trials), "run"), o.out)
-	best := r.best()
 	if len(best) == 0 {
 		return nil
 	}
 	dir := besidePath(o.out, ".best")
-	var err error
-	if asJSON {
-		err = printJSON(r.front(best))
-	} else {
-		err = r.print(os.Stdout, best)
-	}
-	if err := errors.Join(err, r.export(dir, best)); err != nil {
+	if err := r.export(dir, best); err != nil {
 		return err
 	}
 	notef("wrote %s to %s", count(len(best), "configuration"), dir)
