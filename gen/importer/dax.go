@@ -29,6 +29,7 @@ type daxReader struct {
 	entrySizes  map[string]float64
 	executables map[daxProgram][]daxRuntime
 	jobs        []daxJob
+	marks       quantity.Marks
 }
 
 type daxElement struct {
@@ -87,6 +88,7 @@ func (d *draft) readDAX(text []byte) error {
 			err = r.end()
 		}
 		if errors.Is(err, io.EOF) {
+			d.warnOfMarks(&r.marks)
 			return cmp.Or(r.timeJobs(), r.connectJobs())
 		} else if err != nil {
 			return err
@@ -139,7 +141,7 @@ func (r *daxReader) end() (err error) {
 	case e.name == "job":
 		r.jobs = append(r.jobs, daxJob{e.program(), e.attribute("version"), e.quantity != ""})
 		if e.quantity != "" {
-			r.Tasks[task].Work, err = r.number("runtime", e.quantity)
+			r.Tasks[task].Work, err = r.number("runtime", &e)
 		}
 	case outer.name == "job":
 		err = r.use(int32(task), &e)
@@ -161,14 +163,15 @@ func (e *daxElement) program() daxProgram {
 
 // addEntry keeps the size of a file, or the runtime of an executable, from the catalogues at the top of the DAX.
 func (r *daxReader) addEntry(e *daxElement) error {
-	value, err := r.number(daxQuantities[e.name], e.quantity)
+	value, err := r.number(daxQuantities[e.name], e)
 	switch {
 	case err != nil:
 		r.warnf("line %d: %s %.80q: %v, so it is not read", e.line, e.name, e.attribute("name"), err)
 	case e.name == "file":
 		r.entrySizes[e.attribute("name")] = value
 	case e.name == "executable" && len(r.executables[e.program()]) == maxDAXVersions:
-		return fmt.Errorf("line %d: executable %.80q passes the limit of %d entries", e.line, e.attribute("name"), maxDAXVersions)
+		return fmt.Errorf("line %d: executable %.80q passes the limit of %d entries",
+			e.line, e.attribute("name"), maxDAXVersions)
 	case e.name == "executable":
 		r.executables[e.program()] = append(r.executables[e.program()], daxRuntime{e.attribute("version"), value})
 	}
@@ -219,7 +222,7 @@ func (r *daxReader) use(task int32, e *daxElement) (err error) {
 		return errors.New("a uses element names no file")
 	}
 	if e.quantity != "" {
-		size, err = r.number("size", e.quantity)
+		size, err = r.number("size", e)
 	}
 	switch link {
 	case "input", "output", "inout", "checkpoint", "none", "":
@@ -236,8 +239,9 @@ func (r *daxReader) use(task int32, e *daxElement) (err error) {
 	return err
 }
 
-func (r *daxReader) number(name, text string) (float64, error) {
-	read := quantity.Float
+func (r *daxReader) number(name string, e *daxElement) (float64, error) {
+	read, text := quantity.Float, e.quantity
+	r.marks.Note(e.line, name, text)
 	if name == "runtime" {
 		read = quantity.Seconds
 	}

@@ -89,6 +89,12 @@ func (d *draft) noteInstant(id string, durations []float64) {
 	}
 }
 
+func (d *draft) warnOfMarks(marks *quantity.Marks) {
+	if mark, found := marks.Doubtful(0); found {
+		d.warnf("%s", mark)
+	}
+}
+
 func (d *draft) warnf(format string, args ...any) {
 	d.warnings = append(d.warnings, fmt.Sprintf(format, args...))
 }

@@ -20,12 +20,12 @@ type shopJob struct {
 // readAnyShop returns nil if the text is no job shop, given why it is no task list.
 func readAnyShop(text []byte, path string, notTaskList error) (d *draft, err error) {
 	var readers []func(*draft) error
-	if isShopTable(text) { // its header could also be a title above a job shop's numbers
-		readers = append(readers, func(d *draft) error { return d.readShopTable(text) })
+	if cells := withTabs(text); isShopTable(cells) { // its header could also be a title above a job shop's numbers
+		readers = append(readers, func(d *draft) error { return d.readShopTable(cells) })
 	}
 	for _, s := range findShops(text) {
 		if s.isShop(notTaskList) {
-			readers = append(readers, func(d *draft) error { return d.readShop(s, path) })
+			readers = append(readers, func(d *draft) error { return s.explain(d.readShop(s, path)) })
 		}
 	}
 	for _, read := range readers {
@@ -52,9 +52,7 @@ func (d *draft) readShop(s *shopText, path string) error {
 	if err != nil {
 		return err
 	}
-	if mark, found := s.marks.Doubtful(0); found {
-		d.warnf("%s", mark)
-	}
+	d.warnOfMarks(&s.marks)
 	first, err := d.firstMachine(jobs, s.machines, path)
 	if err != nil {
 		return err

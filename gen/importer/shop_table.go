@@ -37,6 +37,19 @@ var (
 	precedenceList = regexp.MustCompile(`(?m)("precedences"|^precedences)\s*:`)
 )
 
+var (
+	spacedHeader = regexp.MustCompile(`(?im)^ *job(_?id)?( +\w+)* +machine(_?id)?( +\w+)* *$`)
+	spacedGap    = regexp.MustCompile(`(\S) +`)
+)
+
+// withTabs puts tabs between the cells of a table that has spaces there, and returns other text as it is.
+func withTabs(text []byte) []byte {
+	if !spacedHeader.Match(text[:min(len(text), 8<<10)]) || isShopTable(text) {
+		return text
+	}
+	return spacedGap.ReplaceAll(text, []byte("$1\t"))
+}
+
 // isShopTable reports whether the text lists operations, each with its machine, as CSV, YAML or JSON.
 func isShopTable(text []byte) bool {
 	has := func(header, spellings []string) bool {
@@ -122,6 +135,9 @@ func (d *draft) addShopEntries(entries []shopEntry, linked bool) error {
 			id := options[0].operation
 			if !linked {
 				id = options[0].job + "." + id
+			}
+			if len(options) == 1 && options[0].seconds == dag.Forbidden {
+				return fmt.Errorf("line %d: no device can run %.80q", options[0].line, id)
 			}
 			if err := d.addOperation(id, pairs, 0, options[len(options)-1].line); err != nil {
 				return err

@@ -23,6 +23,24 @@ type taillardText struct {
 	next            int  // the line at which more numbers follow, or 0
 }
 
+// unsizedTaillard takes the size from the rows below the title of the times, for a file with no header. It returns
+// nil unless as many rows follow the title of the machines.
+func unsizedTaillard(body []byte, line int) *shopText {
+	s := &shopText{line: line, body: body}
+	routes, rows := 0, &s.jobs
+	for content := range bytes.Lines(body) {
+		if row, _ := s.numbers(line, content); machinesTitle.Match(content) {
+			rows = &routes
+		} else if row.numbers != nil {
+			*rows, s.machines = *rows+1, len(row.numbers)
+		}
+	}
+	if routes == 0 || routes != s.jobs {
+		return nil
+	}
+	return &shopText{jobs: s.jobs, machines: s.machines, line: line, body: body}
+}
+
 // taillard returns nil if the text is in another layout.
 func (s *shopText) taillard() (t *taillardText, err error) {
 	if dag.CheckLimits(s.jobs*s.machines, 0, s.machines) != nil {

@@ -23,13 +23,17 @@ const (
 // shopHeader matches the numbers of jobs and machines, and up to four more: the mean number of machines that an
 // operation has, or seeds and bounds.
 var shopHeader = regexp.MustCompile(
-	`^[\s\x{a0}]*(\d+)(?:\.0)?([\s\x{a0},;]+)(\d+)(?:\.0)?(?:[\s\x{a0},;]+(\d+(?:[.,]\d*)?))?((?:[\s\x{a0},;]+\d+){0,3})[\s\x{a0},;]*$`)
+	`^[\s\x{a0}]*(\d+)(?:\.0)?([\s\x{a0},;]+)(\d+)(?:\.0)?` +
+		`(?:[\s\x{a0},;]+(\d+(?:[.,]\d*)?))?((?:[\s\x{a0},;]+\d+){0,3})[\s\x{a0},;]*$`)
+
+var fourNumbers = regexp.MustCompile(`^\s*\d+([\s,;]+\d+){3}\s*$`)
 
 // shopText is a job shop file whose header has been read.
 type shopText struct {
 	jobs, machines int
 	third          string // of the header's numbers
 	long           bool   // more numbers follow the third
+	four           bool   // the header has four whole numbers
 	marks          quantity.Marks
 	separator      string // between the header's first two numbers
 	line           int    // of the header
@@ -45,14 +49,22 @@ type shopRow struct {
 // findShops returns the first line that may be a job shop's header. A long one could also be a title, so the first
 // short one then follows it.
 func findShops(text []byte) (found []*shopText) {
+	titled := false
 	for line, rest := 1, text; line <= maxShopTitleLines && len(rest) > 0; line++ {
 		content, body, _ := bytes.Cut(rest, []byte("\n"))
 		rest = body
+		if found == nil && !titled && timesTitle.Match(content) {
+			titled = true
+			if s := unsizedTaillard(body, line); s != nil {
+				return []*shopText{s}
+			}
+		}
 		parts := shopHeader.FindStringSubmatch(string(withoutComment(content)))
 		if parts == nil {
 			continue
 		}
 		s := &shopText{separator: parts[2], third: parts[4], long: parts[5] != "", line: line, body: body}
+		s.four = fourNumbers.Match(content)
 		// A number out of range becomes the largest, which the limits then refuse.
 		s.jobs, _ = strconv.Atoi(parts[1])
 		s.machines, _ = strconv.Atoi(parts[3])
@@ -63,6 +75,15 @@ func findShops(text []byte) (found []*shopText) {
 		}
 	}
 	return found
+}
+
+// explain adds to an error another cause: four numbers may be no header, but the first row of a table.
+func (s *shopText) explain(err error) error {
+	if err == nil || !s.four {
+		return err
+	}
+	return fmt.Errorf("%w; line %d was taken for the numbers of jobs and machines, and a table of operations needs "+
+		"the header job,operation,machine,duration", err, s.line)
 }
 
 // hasMean reports whether the header's third number can be the mean number of machines that an operation has, which

@@ -57,6 +57,7 @@ var textFormats = []format{
 	{`^PRECEDENCE RELATIONS:`, "a PSPLIB project", "its shared resources have no place in a workflow; without them, " + asTaskList},
 	{`(?i)number of machines, initial seed`, "a Taillard flow shop, with a row for each machine",
 		"to schedule it as a job shop, write a row for each job, with pairs of machine and duration"},
+	{`"(duration|machines)_matrix"\s*:`, "a JobShopLib instance", "write it as CSV, with job, operation, machine and duration"},
 	{`<platform\s+version=`, "a SimGrid platform", "list its hosts as CSV, with name, count and speed"},
 	{`^InstanceType,.*\bPrice\b`, "a SkyPilot price list", "list the types to rent as CSV, with name, count, speed and price_per_hour"},
 	{`^;\s*(MaxJobs|MaxProcs|Computer):`, "a log in the Standard Workload Format", "it names no applications; " + asWorkload},
