@@ -10,6 +10,7 @@ import (
 	"github.com/ppotrain/ppotrain/internal/quantity"
 	"github.com/ppotrain/ppotrain/internal/table"
 	"github.com/ppotrain/ppotrain/internal/textfile"
+	"github.com/ppotrain/ppotrain/internal/warning"
 )
 
 const maxWorkloadBytes = 64 << 20
@@ -54,6 +55,10 @@ func ReadWorkload(path string, set *traces.Set, config Config) (workload []Reque
 	if err == nil && len(workload) == 0 {
 		err = fmt.Errorf("%s: there is no job under the header", path)
 	}
+	if err == nil && !slices.ContainsFunc(workload, isNoSerialDate) {
+		warning.Printf("%s: the column time may hold a spreadsheet's dates, which count days, but was read as seconds; "+
+			"write dates as 2024-01-31 09:30:00", path)
+	}
 	if err != nil || dates == nil {
 		return workload, err
 	}
@@ -66,3 +71,6 @@ func ReadWorkload(path string, set *traces.Set, config Config) (workload []Reque
 	}
 	return workload, nil
 }
+
+// isNoSerialDate reports whether a submission, taken for a spreadsheet's count of days, is outside 2000 to 2049.
+func isNoSerialDate(r Request) bool { return r.Submitted < 36_526 || r.Submitted >= 54_789 }
