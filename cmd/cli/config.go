@@ -50,7 +50,8 @@ func readConfig(path string) ([]document.Field, error) {
 	case err != nil:
 		return nil, fmt.Errorf("--config: %w", err)
 	case root.Kind != document.Map && root.Kind != document.Null:
-		return nil, foreign.Explain(path, fmt.Errorf("%s: line %d: expected lines such as \"jobs: 20\"", path, root.Line))
+		return nil, foreign.Explain(path,
+			fmt.Errorf("%s: line %d: expected lines such as \"jobs: 20\"", path, root.Line))
 	}
 	return root.Fields, nil
 }

@@ -111,14 +111,12 @@ func (r *daxReader) start(e daxElement) error {
 		if err := r.addTask(e.attribute("id"), 0, e.line); err != nil {
 			return err
 		}
-	case e.name == "executable":
-		e.quantity = e.attribute("runtime")
-	case e.name == "uses" || e.name == "file":
-		e.quantity = e.attribute("size")
 	case depth == 2 && e.name == "parent" && r.open[1].name == "child":
 		r.edges = append(r.edges, daxEdge{e.attribute("ref"), r.open[1].attribute("ref"), e.line})
 	case e.name == "job" || e.name == "parent" || e.name == "child" && depth != 1:
 		return fmt.Errorf("line %d: a %s element does not belong inside %.40q", e.line, e.name, r.open[depth-1].name)
+	case daxQuantities[e.name] != "":
+		e.quantity = e.attribute(daxQuantities[e.name])
 	}
 	r.open = append(r.open, e)
 	return nil

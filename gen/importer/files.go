@@ -93,7 +93,8 @@ func (d *draft) connect(f *fileFlow) error {
 		}
 	}
 	d.warnOfFiles("files that pass between tasks have no size, and count as 0 bytes", unsized)
-	d.warnOfFiles("several tasks write these files, and none is a parent of a task that reads one, so it gets no data", unordered)
+	d.warnOfFiles("several tasks write these files, and none is a parent of a task that reads one, "+
+		"so it gets no data", unordered)
 	if !passed && len(d.Dependencies) > 0 {
 		d.warnOfNoData(f)
 	}

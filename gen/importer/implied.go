@@ -30,7 +30,8 @@ func (d *draft) addImpliedParents(f *fileFlow) {
 		}
 	}
 	d.warnOfFiles("tasks wait for the one task that writes their input, though they do not name it as a parent", added)
-	d.warnOfFiles("tasks do not wait for the one task that writes their input, since that would form a cycle", overwritten)
+	d.warnOfFiles("tasks do not wait for the one task that writes their input, since that would form a cycle",
+		overwritten)
 }
 
 func (f *fileFlow) impliedParents() (implied []impliedParent) {

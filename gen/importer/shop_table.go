@@ -60,7 +60,8 @@ func isShopTable(text []byte) bool {
 	if document.Resembles(text) && machineField.Match(text) && durationField.Match(text) {
 		return true
 	}
-	return table.Find(text, func(header []string) bool { return has(header, jobKeys) && has(header, machineKeys) }) != nil
+	isHeader := func(header []string) bool { return has(header, jobKeys) && has(header, machineKeys) }
+	return table.Find(text, isHeader) != nil
 }
 
 // shopEntry is a row of the table: one machine that can run an operation.
@@ -190,7 +191,8 @@ func (d *draft) readPrecedences(text []byte) error {
 		for i, name := range []string{"before", "after"} {
 			var found bool
 			if ends[i], found = d.mentioned(record.Value(name).Text); !found {
-				return fmt.Errorf("line %d: %s names the unknown operation %.80q", record.Line, name, record.Value(name).Text)
+				return fmt.Errorf("line %d: %s names the unknown operation %.80q",
+					record.Line, name, record.Value(name).Text)
 			}
 		}
 		if seen[ends] {

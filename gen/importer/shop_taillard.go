@@ -96,7 +96,8 @@ func (d *draft) taillardJobs(s *shopText, t *taillardText) ([]shopJob, error) {
 	for j := range rows {
 		for _, row := range []shopRow{t.times[j], t.machines[j]} {
 			if len(row.numbers) != s.machines {
-				return nil, fmt.Errorf("line %d: job %d has %d numbers, for %d machines", row.line, j, len(row.numbers), s.machines)
+				return nil, fmt.Errorf("line %d: job %d has %d numbers, for %d machines",
+					row.line, j, len(row.numbers), s.machines)
 			}
 		}
 		rows[j].line = t.machines[j].line
@@ -105,7 +106,8 @@ func (d *draft) taillardJobs(s *shopText, t *taillardText) ([]shopJob, error) {
 		}
 	}
 	if t.next > 0 {
-		d.warnf("line %d: another instance begins here, and only the first is read; give each a file of its own", t.next)
+		d.warnf("line %d: another instance begins here, and only the first is read; give each a file of its own",
+			t.next)
 	}
 	if t.openShop {
 		d.warnf(`"processing times" is also the title in an open shop, but each job's operations were read as ordered`)

@@ -42,8 +42,8 @@ func checkLists(text []byte) (warnings []string) {
 	for content := range bytes.Lines(text) {
 		line++
 		if match := listOfNumbers.FindSubmatch(content); match != nil && quantity.SplitsNumbers(string(match[1])) {
-			warnings = append(warnings, fmt.Sprintf("line %d: [%.80s] is ambiguous, and every comma was taken to begin "+
-				"the next value; write decimals with a point, and no thousands separator", line, match[1]))
+			warnings = append(warnings, fmt.Sprintf("line %d: [%.80s] is ambiguous, and every comma was taken to "+
+				"begin the next value; write decimals with a point, and no thousands separator", line, match[1]))
 		}
 	}
 	return warnings

@@ -56,7 +56,8 @@ func (s Schema) Each(text []byte, visit func(Record) error) (warnings []string, 
 	for _, field := range list.Fields { // a map from each record's name to its other fields
 		name := Field{s.Keys[0][0], field.Line, scalar(field.Key, field.Line)}
 		if field.Value.Kind != Map && field.Value.Kind != Null {
-			return nil, fmt.Errorf("line %d: expected the fields of %.80q, such as %s", field.Line, field.Key, s.Keys[1][0])
+			return nil, fmt.Errorf("line %d: expected the fields of %.80q, such as %s",
+				field.Line, field.Key, s.Keys[1][0])
 		}
 		items = append(items, &Node{Kind: Map, Line: field.Line, Fields: append([]Field{name}, field.Value.Fields...)})
 	}

@@ -20,7 +20,8 @@ const (
 type format struct{ sign, name, advice string }
 
 var binaryFormats = []format{
-	{"PK\x03\x04", "a zip archive, such as an npz dataset or a spreadsheet", "expected a text file (save a spreadsheet as CSV)"},
+	{"PK\x03\x04", "a zip archive, such as an npz dataset or a spreadsheet",
+		"expected a text file (save a spreadsheet as CSV)"},
 	{"\xd0\xcf\x11\xe0", "an Excel 97 workbook", asCSV},
 	{"PAR1", "a Parquet file", asCSV},
 	{"ARROW1", "an Arrow or Feather file", asCSV},
@@ -54,14 +55,19 @@ var textFormats = []format{
 	{`"task_graph"\s*:`, "a SAGA task graph", asTaskList},
 	{`<graphml\b`, "a GraphML graph", asTaskList},
 	{`"directed"\s*:\s*true,\s*"multigraph"`, "a NetworkX graph", asTaskList},
-	{`^PRECEDENCE RELATIONS:`, "a PSPLIB project", "its shared resources have no place in a workflow; without them, " + asTaskList},
+	{`^PRECEDENCE RELATIONS:`, "a PSPLIB project",
+		"its shared resources have no place in a workflow; without them, " + asTaskList},
 	{`(?i)number of machines, initial seed`, "a Taillard flow shop, with a row for each machine",
 		"to schedule it as a job shop, write a row for each job, with pairs of machine and duration"},
-	{`"(duration|machines)_matrix"\s*:`, "a JobShopLib instance", "write it as CSV, with job, operation, machine and duration"},
+	{`"(duration|machines)_matrix"\s*:`, "a JobShopLib instance",
+		"write it as CSV, with job, operation, machine and duration"},
 	{`<platform\s+version=`, "a SimGrid platform", "list its hosts as CSV, with name, count and speed"},
-	{`^InstanceType,.*\bPrice\b`, "a SkyPilot price list", "list the types to rent as CSV, with name, count, speed and price_per_hour"},
-	{`^;\s*(MaxJobs|MaxProcs|Computer):`, "a log in the Standard Workload Format", "it names no applications; " + asWorkload},
-	{`\A\s*JobID(Raw)?[ |].*\b(JobName|Elapsed|State)\b`, "the output of Slurm's sacct", asTaskList + ", or " + asWorkload},
+	{`^InstanceType,.*\bPrice\b`, "a SkyPilot price list",
+		"list the types to rent as CSV, with name, count, speed and price_per_hour"},
+	{`^;\s*(MaxJobs|MaxProcs|Computer):`, "a log in the Standard Workload Format",
+		"it names no applications; " + asWorkload},
+	{`\A\s*JobID(Raw)?[ |].*\b(JobName|Elapsed|State)\b`, "the output of Slurm's sacct",
+		asTaskList + ", or " + asWorkload},
 	{`\A(\s*(#.*|\[[\w.-]+\])\n)*\s*[\w-]+ ?= ?\S`, "TOML or INI", `write it as YAML, with lines such as "key: value"`},
 }
 

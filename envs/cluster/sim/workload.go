@@ -56,8 +56,8 @@ func ReadWorkload(path string, set *traces.Set, config Config) (workload []Reque
 		err = fmt.Errorf("%s: there is no job under the header", path)
 	}
 	if err == nil && !slices.ContainsFunc(workload, isNoSerialDate) {
-		warning.Printf("%s: the column time may hold a spreadsheet's dates, which count days, but was read as seconds; "+
-			"write dates as 2024-01-31 09:30:00", path)
+		warning.Printf("%s: the column time may hold a spreadsheet's dates, which count days, but was read as "+
+			"seconds; write dates as 2024-01-31 09:30:00", path)
 	}
 	if err != nil || dates == nil {
 		return workload, err

@@ -78,7 +78,8 @@ func (s *Spec) parse(record document.Record, dir string) error {
 			return fmt.Errorf("line %d: %s takes one value", node.Line, name)
 		}
 	}
-	if version := record.Value("format_version"); version.Kind != document.Null && quantity.Label(version.Text) != strconv.Itoa(formatVersion) {
+	version := record.Value("format_version")
+	if version.Kind != document.Null && quantity.Label(version.Text) != strconv.Itoa(formatVersion) {
 		return fmt.Errorf("line %d: format_version is %.20q, and this program reads %d; upgrade ppotrain", version.Line, version.Text, formatVersion)
 	}
 	if err := s.parseAxes(record.Value("axes")); err != nil {
