@@ -121,19 +121,31 @@ func Find(path string) []Folder {
 }
 
 // Latest returns the folder under root that holds the most recently active run, or group of runs.
-func Latest(root string) (string, error) {
+func Latest(root string) (string, error) { return LatestOf(root, "") }
+
+// LatestOf is [Latest] among the runs of one environment, or of any if env is empty.
+func LatestOf(root, env string) (string, error) {
 	latest, when := "", int64(0)
 	entries, _ := os.ReadDir(root)
 	for _, entry := range entries {
 		path := filepath.Join(root, entry.Name())
 		for _, f := range Find(path) {
-			if modified := f.modified(); modified > when {
+			if modified := f.modified(); modified > when && (env == "" || f.env() == env) {
 				latest, when = path, modified
 			}
 		}
 	}
-	if latest == "" {
-		return "", fmt.Errorf("%s %w", root, ErrNoRun)
+	switch {
+	case latest != "":
+		return latest, nil
+	case env != "":
+		return "", fmt.Errorf("%s %w of the environment %s", root, ErrNoRun, env)
 	}
-	return latest, nil
+	return "", fmt.Errorf("%s %w", root, ErrNoRun)
+}
+
+// env returns the run's environment, or nothing if its settings cannot be read.
+func (f Folder) env() string {
+	settings, _ := f.ReadSettings()
+	return settings.Env
 }

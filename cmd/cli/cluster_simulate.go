@@ -133,7 +133,7 @@ func (o *simulateOptions) parse(c *cli.Context) (settings *cluster.Settings, err
 	}
 	settings = cluster.DefaultSettings()
 	if o.dir == "" && slices.Contains(o.policies, policyMethod) {
-		if o.dir, err = latestRun("pareto --env cluster"); err != nil {
+		if o.dir, err = latestRun(cluster.Name); err != nil {
 			return nil, err
 		}
 	}

@@ -5,12 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/envs/placement"
+	"github.com/ppotrain/ppotrain/envs/workflow"
+	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/internal/setting"
 	"github.com/ppotrain/ppotrain/logs"
 	"github.com/ppotrain/ppotrain/models"
@@ -31,16 +35,20 @@ type subject struct {
 
 func (o *evalOptions) load(c *cli.Context, withPolicies bool) (s *subject, err error) {
 	s = &subject{data: o.data, weights: o.weights}
-	switch hasDir := c.IsSet("dir") || c.Args().Present(); {
+	hasDir, env := c.IsSet("dir") || c.Args().Present(), o.env(c)
+	runless := !hasDir && o.data != "" && noRuns(env)
+	switch {
 	case o.checkpoint != "" && hasDir:
 		err = errors.New("--checkpoint takes the place of --dir; give one of them")
 	case o.checkpoint != "":
 		err = s.fromCheckpoint(c, o)
-	case !withPolicies && !hasDir && o.data != "" && (c.IsSet("env") || noRuns()):
+	case !withPolicies && (runless || (!hasDir && o.data != "" && c.IsSet("env"))):
 		// Baselines on a dataset need no run.
-		err = s.configure(c, logs.Settings{Env: cmp.Or(chosenEnv(c), defaultEnv)})
+		err = s.configure(c, logs.Settings{Env: cmp.Or(env, defaultEnv)})
+	case runless && env == workflow.Name:
+		err = s.fromBuiltin(c, env)
 	default:
-		err = s.fromRuns(c, withPolicies)
+		err = s.fromRuns(c, env, withPolicies)
 	}
 	if err != nil {
 		return nil, err
@@ -53,17 +61,53 @@ func (o *evalOptions) load(c *cli.Context, withPolicies bool) (s *subject, err e
 	if s.instances != nil {
 		return s, nil
 	}
-	datasets, err := datasetsOf(s.problem, s.settings.Env)
-	if err != nil {
-		return nil, err
-	}
-	s.instances, err = datasets.ReadDataset(s.data)
-	return s, err
+	return s, s.readData()
 }
 
-func noRuns() bool {
-	_, err := logs.Latest(runsFolder)
+func (s *subject) readData() error {
+	datasets, err := datasetsOf(s.problem, s.settings.Env)
+	if err == nil {
+		s.instances, err = datasets.ReadDataset(s.data)
+	}
+	return err
+}
+
+// env returns the environment that --env names, or else the one that --data is for, or nothing. The datasets of another
+// module's environment may look like those of a built-in one.
+func (o *evalOptions) env(c *cli.Context) string {
+	if c.IsSet("env") || defaultEnv != placement.Name {
+		return chosenEnv(c)
+	}
+	if info, err := os.Stat(o.data); err != nil || !info.Mode().IsRegular() { // a pipe can be read only once
+		return ""
+	}
+	env, _ := gen.DatasetEnv(o.data) // reading the instances reports any fault
+	return env
+}
+
+func noRuns(env string) bool {
+	_, err := logs.LatestOf(runsFolder, env)
 	return err != nil
+}
+
+// fromBuiltin takes the policy that place would use for the instances.
+func (s *subject) fromBuiltin(c *cli.Context, env string) error {
+	if err := s.configure(c, logs.Settings{Env: env}); err != nil {
+		return err
+	}
+	if err := s.readData(); err != nil {
+		return err
+	}
+	name := envs.Describe(s.instances[0]).Builtin
+	if slices.ContainsFunc(s.instances, func(in envs.Instance) bool { return envs.Describe(in).Builtin != name }) {
+		return fmt.Errorf("no one built-in policy suits all the instances of %s; name a run with --dir", s.data)
+	}
+	checkpoint, err := models.Builtin(name)
+	if err != nil {
+		return err
+	}
+	notef("%s holds no run of the environment %s; using the built-in %s policy", runsFolder, env, name)
+	return s.useCheckpoint("builtin:"+name, checkpoint)
 }
 
 // configure takes the environment from stored settings, and from any of its flags that are given.
@@ -92,16 +136,20 @@ func (s *subject) fromCheckpoint(c *cli.Context, o *evalOptions) error {
 	if err := s.configure(c, logs.Settings{Env: checkpoint.Env, Flags: checkpoint.Settings}); err != nil {
 		return err
 	}
+	return s.useCheckpoint(o.checkpoint, checkpoint)
+}
+
+func (s *subject) useCheckpoint(source string, checkpoint *models.Checkpoint) error {
 	policy, err := validate.PolicyOf(checkpoint, s.settings.Env, s.problem.Shape())
 	if err != nil {
-		return fmt.Errorf("%s: %w", o.checkpoint, err)
+		return fmt.Errorf("%s: %w", source, err)
 	}
-	s.sources, s.policies = []string{o.checkpoint}, []map[envs.Weight]*validate.Policy{{envs.AnyWeight: policy}}
+	s.sources, s.policies = []string{source}, []map[envs.Weight]*validate.Policy{{envs.AnyWeight: policy}}
 	return nil
 }
 
-func (s *subject) fromRuns(c *cli.Context, withPolicies bool) error {
-	_, folders, err := chosenRuns(c)
+func (s *subject) fromRuns(c *cli.Context, env string, withPolicies bool) error {
+	_, folders, err := chosenRuns(c, env)
 	if err != nil {
 		return err
 	}

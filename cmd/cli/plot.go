@@ -22,7 +22,7 @@ func plotCommand() *cli.Command {
 			&cli.StringFlag{Name: "out", Usage: "`FOLDER` for plots/ and report.html (default: the first --dir)"},
 		},
 		Action: func(c *cli.Context) error {
-			dirs, folders, err := chosenRuns(c)
+			dirs, folders, err := chosenRuns(c, "")
 			if err != nil {
 				return err
 			}

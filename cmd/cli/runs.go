@@ -14,10 +14,14 @@ func dirsFlag() cli.Flag {
 	return &cli.StringSliceFlag{Name: "dir", Usage: "run `FOLDER`, or a folder of runs; repeat it for several (default: the latest run)"}
 }
 
-// latestRun says which run it has found, or else how a command would make one.
-func latestRun(training string) (string, error) {
-	latest, err := logs.Latest(runsFolder)
+// latestRun says which run it has found, or else how a command would make one. An empty env stands for any.
+func latestRun(env string) (string, error) {
+	latest, err := logs.LatestOf(runsFolder, env)
 	if err != nil {
+		training := "pareto"
+		if env != "" {
+			training += " --env " + env
+		}
 		return "", fault.Inputf("%w; name one with --dir, or train one with ppotrain %s", err, training)
 	}
 	notef("using the latest run, %s", latest)
@@ -25,9 +29,10 @@ func latestRun(training string) (string, error) {
 }
 
 // chosenRuns returns the folders that --dir and the arguments name, or else the latest, and the runs in them.
-func chosenRuns(c *cli.Context) (dirs []string, folders []logs.Folder, err error) {
+// env is as in [latestRun].
+func chosenRuns(c *cli.Context, env string) (dirs []string, folders []logs.Folder, err error) {
 	if dirs = slices.Concat(c.StringSlice("dir"), c.Args().Slice()); len(dirs) == 0 {
-		latest, err := latestRun("pareto")
+		latest, err := latestRun(env)
 		if err != nil {
 			return nil, nil, err
 		}

@@ -39,7 +39,7 @@ type weightStatus struct {
 }
 
 func status(c *cli.Context) error {
-	_, folders, err := chosenRuns(c)
+	_, folders, err := chosenRuns(c, "")
 	if err != nil {
 		return err
 	}
