@@ -24,7 +24,7 @@ func Example() {
 		log.Fatal(err)
 	}
 	onTime := result.Front.Within(30*60, math.Inf(1))
-	for _, task := range onTime[len(onTime)-1].Tasks { // the cheapest of them
+	for _, task := range onTime.Cheapest().Tasks {
 		fmt.Println(task.ID, task.Device, task.Start, task.Finish)
 	}
 	// Output:

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"io"
 	"slices"
+	"sort"
 
 	"github.com/ppotrain/ppotrain/envs"
 )
@@ -20,11 +21,26 @@ type Schedule struct {
 	Tasks  []envs.Assignment `json:"tasks"` // in the instance's order
 }
 
-// Within returns the schedules that meet a deadline and a budget, either of which may be infinite. So the first is
-// the fastest within the budget, and the last is the cheapest that is on time.
+// Within returns the schedules that meet a deadline and a budget, either of which may be infinite. Choose among them
+// with [Front.Fastest] or [Front.Cheapest].
 func (f Front) Within(deadline, budget float64) Front {
 	const rounding = 1 + 1e-9
 	return slices.DeleteFunc(slices.Clone(f), func(s Schedule) bool { return !(s.Time <= deadline*rounding && s.Cost <= budget*rounding) })
+}
+
+// tie is the ratio up to which two times, or two costs, count as equal in a choice. No runtime is known that well.
+const tie = 1 + 1e-5
+
+// Fastest returns the cheapest of the schedules that are within a hundred-thousandth of the least time. The front must
+// not be empty.
+func (f Front) Fastest() Schedule {
+	return f[sort.Search(len(f), func(i int) bool { return f[i].Time > f[0].Time*tie })-1]
+}
+
+// Cheapest returns the fastest of the schedules that are within a hundred-thousandth of the least cost. The front must
+// not be empty.
+func (f Front) Cheapest() Schedule {
+	return f[sort.Search(len(f), func(i int) bool { return f[i].Cost <= f[len(f)-1].Cost*tie })]
 }
 
 // WriteJSON writes the front with every schedule, one on each line.

@@ -1,6 +1,7 @@
 package place
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -177,22 +178,16 @@ func (s *solver) searchLast(ctx context.Context, began time.Time) error {
 
 // merge keeps the non-dominated solutions, or the best at the weight. Where several are equal, the first gets the credit.
 func (s *solver) merge(ctx context.Context) error {
-	all := s.found
-	if s.Weight != nil {
-		best, scale := all[0], s.instance.Scale()
-		for _, f := range all {
-			if s.Weight.Prefers(f.Over(scale), best.Over(scale)) {
-				best = f
-			}
-		}
-		all = []found{best}
-	}
-	points := make([]envs.Objectives, len(all))
-	for i, f := range all {
+	points := make([]envs.Objectives, len(s.found))
+	for i, f := range s.found {
 		points[i] = pareto.Rounded(f.Objectives)
 	}
-	for _, point := range pareto.NonDominated(points) {
-		f := all[slices.Index(points, point)]
+	kept := pareto.NonDominated(points)
+	if s.Weight != nil {
+		kept = []envs.Objectives{s.best(kept)}
+	}
+	for _, point := range kept {
+		f := s.found[slices.Index(points, point)]
 		tasks, err := s.Timeline(ctx, f.Solution)
 		if err != nil {
 			return fmt.Errorf("method %s: %w", f.method, err)
@@ -200,4 +195,21 @@ func (s *solver) merge(ctx context.Context) error {
 		s.result.Front = append(s.result.Front, Schedule{Objectives: f.Objectives, Method: f.method, Tasks: tasks})
 	}
 	return nil
+}
+
+// best returns the point of a front that the weight chooses.
+func (s *solver) best(points []envs.Objectives) envs.Objectives {
+	front, scale := make(Front, len(points)), s.instance.Scale()
+	for i, point := range points {
+		front[i].Objectives = point
+	}
+	switch *s.Weight {
+	case 1:
+		return front.Fastest().Objectives
+	case 0:
+		return front.Cheapest().Objectives
+	}
+	return slices.MinFunc(points, func(a, b envs.Objectives) int {
+		return cmp.Compare(s.Weight.Objective(a.Over(scale)), s.Weight.Objective(b.Over(scale)))
+	})
 }

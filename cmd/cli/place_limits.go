@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/ppotrain/ppotrain/internal/quantity"
@@ -43,7 +44,10 @@ func (a *amount) Set(text string) error {
 func (l limits) choose(front place.Front) (index int, missed error) {
 	deadline, budget, none := float64(l.deadline), float64(l.budget), math.Inf(1)
 	onTime, affordable := front.Within(deadline, none), front.Within(none, budget)
-	last := len(front) - 1
+	at := func(s place.Schedule) int {
+		return slices.IndexFunc(front, func(other place.Schedule) bool { return other.Objectives == s.Objectives })
+	}
+	last, both := len(front)-1, front.Within(deadline, budget)
 	switch {
 	case deadline == none && budget == none:
 		return -1, nil
@@ -54,14 +58,15 @@ func (l limits) choose(front place.Front) (index int, missed error) {
 		return last, fmt.Errorf("no schedule found meets the budget of %s: the cheapest costs %s, %s",
 			significant(budget), significant(front[last].Cost), excess(front[last].Cost, budget))
 	case deadline == none:
-		return len(front) - len(affordable), nil
+		return at(affordable.Fastest()), nil
+	case len(both) > 0:
+		return at(both.Cheapest()), nil
 	}
 	index = len(onTime) - 1
-	if len(onTime)+len(affordable) > len(front) {
-		return index, nil
-	}
-	return index, fmt.Errorf("no schedule found meets both limits: the cheapest that is on time costs %s, %s; the fastest within the budget takes %s, %s",
-		significant(front[index].Cost), excess(front[index].Cost, budget), significant(affordable[0].Time), excess(affordable[0].Time, deadline))
+	cost, time := front[index].Cost, affordable[0].Time
+	return index, fmt.Errorf("no schedule found meets both limits: the cheapest that is on time costs %s, %s; "+
+		"the fastest within the budget takes %s, %s",
+		significant(cost), excess(cost, budget), significant(time), excess(time, deadline))
 }
 
 func excess(value, limit float64) string {

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ppotrain/ppotrain/envs/pareto"
 	"github.com/ppotrain/ppotrain/place"
 	"github.com/ppotrain/ppotrain/validate"
 )
@@ -54,18 +55,27 @@ func progressLine(p place.Progress) string {
 func effortRows(r *place.Result, whole bool) [][]string {
 	rows := [][]string{{"method", "on the front", "least time", "least cost", "search"}}
 	for _, e := range r.Efforts {
-		kept := len(slices.DeleteFunc(slices.Clone(r.Front), func(s place.Schedule) bool {
-			return s.Method != e.Method && (e.Method != place.SharedSearch || !strings.HasSuffix(s.Method, validate.SearchSuffix))
-		}))
 		search := fmt.Sprintf("%.3f s", e.Seconds)
 		if e.Method == policyMethod && whole {
 			search += fmt.Sprintf(", %d greedy and %d sampled episodes", r.Greedy, r.Sampled)
 		}
 		rows = append(rows, []string{
-			e.Method, fmt.Sprintf("%d of %d", kept, len(e.Points)), roundedUp(e.Points[0].Time), roundedUp(e.Points[len(e.Points)-1].Cost), search,
+			e.Method, fmt.Sprintf("%d of %d", onFront(r.Front, e), len(e.Points)), roundedUp(e.Points[0].Time), roundedUp(e.Points[len(e.Points)-1].Cost), search,
 		})
 	}
 	return rows
+}
+
+// onFront counts a method's points that are on the front, whichever method has the credit for them. For the search that
+// follows all the methods, it counts those that the search added.
+func onFront(front place.Front, e place.Effort) (count int) {
+	for _, s := range front {
+		added := e.Method != place.SharedSearch || strings.HasSuffix(s.Method, validate.SearchSuffix)
+		if added && slices.Contains(e.Points, pareto.Rounded(s.Objectives)) {
+			count++
+		}
+	}
+	return count
 }
 
 // along returns how far a schedule is from the fastest in time and from the cheapest in cost, each from 0 to 1.
