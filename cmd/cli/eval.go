@@ -101,12 +101,17 @@ func (o *evalOptions) evaluate(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	// The file comes before the tables, since a reader that closes its pipe ends the program.
+	var unwritten error
+	if o.out != "" {
+		unwritten = atomicfile.Write(o.out, func(w io.Writer) error { return validate.WriteCSV(w, entries) })
+	}
 	// The best single device is always reported beside the policy, but --out holds only what was asked for.
 	reported := entries
 	if slices.Contains(names, policyMethod) && !slices.Contains(names, singleMethod) {
 		single, err := answerAll(c, evaluation, []string{singleMethod}, methods, true)
 		if err != nil {
-			return err
+			return errors.Join(err, unwritten)
 		}
 		reported = slices.Concat(entries, single)
 	}
@@ -120,17 +125,13 @@ func (o *evalOptions) evaluate(c *cli.Context) error {
 	var reference *envs.Objectives
 	if o.reference != nil {
 		reference = &envs.Objectives{Time: o.reference[0], Cost: o.reference[1]}
+		warnOfReference(*reference, reported)
 	}
 	report := newEvalReport(subject, o.samples, reference, evaluation.Compare(reported, optima, reference))
 	if c.Bool("json") {
-		err = printJSON(report)
-	} else {
-		err = report.print(os.Stdout)
+		return errors.Join(printJSON(report), unwritten)
 	}
-	if o.out != "" {
-		err = errors.Join(err, atomicfile.Write(o.out, func(w io.Writer) error { return validate.WriteCSV(w, entries) }))
-	}
-	return err
+	return errors.Join(report.print(os.Stdout), unwritten)
 }
 
 func (o *evalOptions) check() error {

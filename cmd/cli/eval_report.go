@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/validate"
@@ -32,6 +33,27 @@ func newEvalReport(s *subject, samples int, reference *envs.Objectives, comparis
 	r.Reference = fmt.Sprintf("for each instance, %g times the worst time and cost on its best known front (mean: time %s, cost %s)",
 		validate.ReferenceMargin, figure(mean.Time), figure(mean.Cost))
 	return r
+}
+
+// warnOfReference warns of the instances on which no method has any hypervolume.
+func warnOfReference(reference envs.Objectives, entries []validate.Entry) {
+	covered, worst := make([]bool, len(entries[0].Runs[0])), envs.Objectives{}
+	for _, entry := range entries {
+		for _, run := range entry.Runs {
+			for i, answer := range run {
+				for _, s := range answer.Solutions() {
+					covered[i] = covered[i] || (s.Time < reference.Time && s.Cost < reference.Cost)
+					worst = envs.Objectives{Time: max(worst.Time, s.Time), Cost: max(worst.Cost, s.Cost)}
+				}
+			}
+		}
+	}
+	instances := count(len(covered), "instance")
+	if empty := len(slices.DeleteFunc(covered, func(c bool) bool { return c })); empty > 0 {
+		notef("warning: on %d of %s the hypervolume is 0, since no solution is both faster and cheaper than --reference "+
+			"%g,%g; the solutions reach a time of %s and a cost of %s",
+			empty, instances, reference.Time, reference.Cost, roundedUp(worst.Time), roundedUp(worst.Cost))
+	}
 }
 
 func (r evalReport) print(w io.Writer) error {

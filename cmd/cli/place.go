@@ -96,13 +96,11 @@ func (o *placeOptions) place(c *cli.Context) error {
 	if result == nil {
 		return interrupted
 	}
-	if o.interrupted = interrupted != nil; o.interrupted {
-		notef("stopped early; these are the best schedules so far")
-	}
+	o.interrupted = interrupted != nil
 	return cmp.Or(o.deliver(c, result), interrupted)
 }
 
-// deliver prints, writes and draws a result.
+// deliver writes, draws and prints a result. Printing is last, since a reader that closes its pipe ends the program.
 func (o *placeOptions) deliver(c *cli.Context, result *place.Result) (err error) {
 	chosen, missed := o.choose(result.Front)
 	written, shown := result.Front, knee(result.Front)
@@ -112,21 +110,25 @@ func (o *placeOptions) deliver(c *cli.Context, result *place.Result) (err error)
 	if chosen >= 0 && missed == nil {
 		written = result.Front[chosen : chosen+1]
 	}
+	picture := pictures.Schedules{Title: filepath.Base(o.file), Result: result, Shown: result.Front[shown]}
+	unwritten := atomicfile.Write(o.out, written.WriteJSON)
+	undrawn := o.plot.draw(picture.Write)
+	if o.interrupted { // Ctrl-C also ends the reader of a pipe
+		notef("stopped early; these are the best schedules so far")
+	}
 	if c.Bool("json") {
 		err = written.WriteJSON(os.Stdout)
 	} else {
 		err = o.print(os.Stdout, result, chosen, missed == nil)
 	}
-	if err := errors.Join(err, atomicfile.Write(o.out, written.WriteJSON)); err != nil {
-		return err
+	if unwritten == nil {
+		notef("wrote %s to %s", count(len(written), "schedule"), o.out)
 	}
-	notef("wrote %s to %s", count(len(written), "schedule"), o.out)
-	picture := pictures.Schedules{Title: filepath.Base(o.file), Result: result, Shown: result.Front[shown]}
 	if missed != nil && o.interrupted { // the exit status is the interrupt's
 		notef("%v", missed)
 		missed = nil
 	}
-	return errors.Join(o.plot.draw(picture.Write), missed)
+	return errors.Join(err, unwritten, undrawn, missed)
 }
 
 func (o *placeOptions) parse(c *cli.Context) error {
