@@ -80,6 +80,29 @@ func TestEachScheduleIsCreditedToAMethodThatFoundIt(t *testing.T) {
 	}
 }
 
+func TestOnlyWhatSearchTouchedSaysSo(t *testing.T) {
+	w := generate(1)
+	plain, searched := solve(t, w, func(*place.Options) {}), solve(t, w, func(o *place.Options) { o.Moves = 300 })
+	touched := 0
+	for _, s := range searched.Front {
+		method, moved := strings.CutSuffix(s.Method, "+search")
+		if own := slices.Contains(effort(searched, method), pareto.Rounded(s.Objectives)); own == moved {
+			t.Errorf("%+v is labelled %s", s.Objectives, s.Method)
+		}
+		if moved {
+			touched++
+		}
+	}
+	for _, s := range plain.Front {
+		if len(searched.Front.Within(s.Time, s.Cost)) == 0 {
+			t.Errorf("the search lost %+v", s.Objectives)
+		}
+	}
+	if touched == 0 {
+		t.Error("the search added nothing")
+	}
+}
+
 func TestAFrontSurvivesJSON(t *testing.T) {
 	w := generate(2)
 	w.Tasks[0].ID = "\"</script>\n漢"

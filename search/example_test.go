@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/placement"
@@ -34,4 +35,28 @@ func ExampleFilling() {
 	// {40 123} [2 2 2 0 0 0 0 0 0]
 	// {59 66} [2 2 2 2 2 2 0 0 0]
 	// {78 9} [2 2 2 2 2 2 2 2 2]
+}
+
+// Search finds the front of the same problem from one solution, which has every task on the cloud.
+func ExampleImproving() {
+	generator, rng := gen.DefaultPlacementGenerator(), rand.New(rand.NewPCG(1, 2))
+	generator.Jobs, generator.Devices = 3, 4
+	instance, err := placement.NewInstance(generator.Generate(rng), 0)
+	if err != nil {
+		log.Fatal(err)
+	}
+	start := envs.Solution{Choices: slices.Repeat([]int32{int32(instance.Cloud())}, instance.Tasks())}
+	instance.Decoder()(&start)
+	front, err := search.Improving{Moves: 10_000}.Improve(context.Background(), instance, []envs.Solution{start}, rng)
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, solution := range front {
+		fmt.Println(solution.Objectives)
+	}
+	// Output:
+	// {21 180}
+	// {40 123}
+	// {59 66}
+	// {78 9}
 }
