@@ -10,8 +10,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/ppotrain/ppotrain/envs"
-	_ "github.com/ppotrain/ppotrain/envs/placement"
-	_ "github.com/ppotrain/ppotrain/envs/workflow"
+	_ "github.com/ppotrain/ppotrain/envs/placement" // registers the environment
+	_ "github.com/ppotrain/ppotrain/envs/workflow"  // registers the environment
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/kernel"
 )

@@ -111,6 +111,7 @@ func TestFaultsInRecordedWorkflows(t *testing.T) {
 		{edit(dax, `"30"`, `"NaN"`), `error: line 14: job "010": runtime "NaN" is not a time...`},
 		{edit(dax, `"output"`, `"out"`), `error: line 5: job "load": file "left" has the link "out"...`},
 		{edit(dax, "</adag>", ""), "error: XML syntax error on line 27: unexpected EOF"},
+		{`<adag><job id="a"><job id="b"/></job></adag>`, `error: line 1: a job element does not belong inside "job"`},
 		{"<html></html>", `error: line 1: the XML's root is "html"...`},
 		{"<adag>" + strings.Repeat("<a>", 1000), "error: line 1: the nesting passes the limit of 32 levels"},
 		{edit(wf15, `["café"]`, `["Café"]`), `error: line 10: task "join up" has the unknown parent "Café"; did you mean "café"?`},

@@ -51,6 +51,9 @@ var textFormats = []format{
 	{`^apiVersion: argoproj`, "an Argo workflow", noRuntimes},
 	{`^(from|import) airflow\b`, "an Airflow DAG", noRuntimes},
 	{`^JOB\s+\S+\s+\S+\.(sub|submit|condor)\b`, "an HTCondor DAGMan file", noRuntimes},
+	{`"a_galaxy_workflow"\s*:|^class: GalaxyWorkflow`, "a Galaxy workflow", noRuntimes},
+	{`^@TASK_GRAPH \d+ \{`, "a TGFF task graph", asTaskList},
+	{`\A\s*\d+ *\n\s*0\s+0\s+0 *\n\s*1\s`, "a task graph in the Standard Task Graph format", asTaskList},
 	{`^pegasus: ['"]?5`, "a Pegasus 5 workflow in YAML", "record a run as WfFormat with WfCommons, or " + asTaskList},
 	{`"task_graph"\s*:`, "a SAGA task graph", asTaskList},
 	{`<graphml\b`, "a GraphML graph", asTaskList},
@@ -68,6 +71,8 @@ var textFormats = []format{
 		"it names no applications; " + asWorkload},
 	{`\A\s*JobID(Raw)?[ |].*\b(JobName|Elapsed|State)\b`, "the output of Slurm's sacct",
 		asTaskList + ", or " + asWorkload},
+	{`\A(\s*%.*\n)*\s*\w+ ?= ?\d+ ?;`, "MiniZinc data",
+		"write a job shop as CSV, with job, operation, machine and duration"},
 	{`\A(\s*(#.*|\[[\w.-]+\])\n)*\s*[\w-]+ ?= ?\S`, "TOML or INI", `write it as YAML, with lines such as "key: value"`},
 }
 
