@@ -171,18 +171,19 @@ func (o *placeOptions) solve(c *cli.Context) (*place.Result, error) {
 	if c.IsSet("instance") {
 		return nil, fault.Inputf("--instance applies only to an npz dataset")
 	}
-	var platform []gen.Device
+	var platform *gen.Platform
 	var err error
 	if c.IsSet("platform") {
-		if platform, err = importer.ReadPlatform(o.platform); err != nil {
+		if platform, err = importer.LoadPlatform(o.platform); err != nil {
 			return nil, fault.Inputf("--platform: %w", err)
 		}
 	}
-	w, warnings, err := importer.ReadWorkflow(o.file, platform)
+	input, err := importer.Load(o.file, importer.Options{Platform: platform})
 	if err != nil {
 		return nil, fault.Input(err)
 	}
-	warnAll(warnings)
+	w := input.Workflow
+	warnAll(input.Warnings)
 	if platform == nil && !w.IsShop() {
 		notef("using the built-in platform; describe your own with --platform")
 	}

@@ -16,7 +16,7 @@ import (
 
 var taskListSchema = document.Schema{
 	List: "tasks",
-	Keys: [][]string{
+	Keys: append([][]string{
 		{"id", "task", "task_id"},
 		{"work", "runtime", "seconds", "work_s", "runtime_s", "work_seconds", "runtime_seconds", "runtimeInSeconds",
 			"duration", "duration_s", "duration_seconds", "elapsed"},
@@ -26,7 +26,8 @@ var taskListSchema = document.Schema{
 		{"output_bytes"},
 		{"durations"},
 		{"name"},
-	},
+		{"group", "process", "rule"},
+	}, sizeKeys...),
 	Prefix: "on",
 }
 
@@ -76,7 +77,15 @@ func (d *draft) addListedTask(record document.Record) (task listedTask, err erro
 	if err != nil {
 		return task, err
 	}
-	d.Tasks[len(d.Tasks)-1].Work = d.atLeastZero(work)
+	added := &d.Tasks[len(d.Tasks)-1]
+	if added.Cores, added.Memory, err = readSize(record, owner); err != nil {
+		return task, err
+	}
+	if added.Work = d.atLeastZero(work); record.Value("group").Kind != document.Null {
+		if added.Group = record.Value("group").Text; added.Group == "" {
+			return task, fmt.Errorf("line %d: %s: the group must be one name", record.Line, owner)
+		}
+	}
 	durations := cmp.Or(document.Literal(record.Value("durations")), record.Value("durations"))
 	if durations.Kind != document.Map && durations.Kind != document.Null {
 		return task, fmt.Errorf("line %d: %s: durations must be by device, as in {gpu: 20}, or in CSV columns such as on_gpu; "+
@@ -95,8 +104,8 @@ func (d *draft) addListedTask(record document.Record) (task listedTask, err erro
 func (d *draft) fillDurations(tasks []listedTask) error {
 	byKind, byName, absent := map[string][]int{}, map[string][]int{}, map[string]bool{}
 	for i, device := range d.Devices {
-		name := strings.ToLower(device.Name)
-		byName[name], byKind[deviceKind(name)] = append(byName[name], i), append(byKind[deviceKind(name)], i)
+		name, kind := strings.ToLower(device.Name), strings.ToLower(device.Kind())
+		byName[name], byKind[kind] = append(byName[name], i), append(byKind[kind], i)
 	}
 	d.Durations = slices.Repeat([]float64{dag.Forbidden}, len(tasks)*len(d.Devices))
 	for t, task := range tasks {
@@ -156,14 +165,6 @@ func saysNever(text string) bool {
 	number, _ := quantity.Float(text)
 	words := []string{"never", "forbidden", "no", "false", "inf", ".inf", "infinity", "∞"}
 	return number == dag.Forbidden || slices.Contains(words, strings.ToLower(text))
-}
-
-// deviceKind returns "gpu" for "gpu-0". A name with no such number is its own kind.
-func deviceKind(name string) string {
-	if stem := strings.TrimRight(name, "0123456789"); stem != name && strings.HasSuffix(stem, "-") {
-		return stem[:len(stem)-1]
-	}
-	return name
 }
 
 // shortestDuration returns the least of a task's durations, or 0 if it fits no device.

@@ -19,33 +19,60 @@ const (
 )
 
 var platformSchema = document.Schema{
-	List: "devices",
-	Keys: [][]string{
+	List:   "devices",
+	Beside: []string{"links"},
+	Keys: append([][]string{
 		{"name", "kind", "device"},
 		{"speed"},
 		{"count"},
 		{"price_per_hour", "price"},
 		{"bandwidth_mb_s", "bandwidth"},
 		{"latency_s", "latency"},
-	},
+		{"boot_s", "boot"},
+		{"minimum_s", "minimum"},
+		{"increment_s", "increment"},
+		{"power_w", "power"},
+		{"idle_w", "idle"},
+	}, sizeKeys...),
 }
 
-// ReadPlatform reads kinds of device from CSV, YAML or JSON, which it tells apart by content. A kind's devices are
-// named <name>-0, <name>-1 and so on. Warnings go to the standard logger's output.
-func ReadPlatform(path string) ([]dag.Device, error) {
+// LoadPlatform reads kinds of device, and any links between them, from CSV, YAML or JSON, which it tells apart by
+// content. A kind's devices are named <name>-0, <name>-1 and so on. Warnings go to the standard logger's output.
+func LoadPlatform(path string) (*dag.Platform, error) {
 	text, err := readInputText(path, maxPlatformFileBytes)
 	if err != nil {
 		return nil, err
 	}
-	devices, warnings, err := parsePlatform(text)
+	platform, warnings, err := parsePlatform(text)
 	if err != nil {
 		return nil, foreign.Explain(path, fmt.Errorf("%s: %w", path, err))
 	}
 	warning.About(path, warnings)
-	return devices, nil
+	return platform, nil
 }
 
-func parsePlatform(text []byte) (devices []dag.Device, warnings []string, err error) {
+// ReadPlatform returns the devices that [LoadPlatform] reads, and warns if that leaves out any links.
+func ReadPlatform(path string) ([]dag.Device, error) {
+	platform, err := LoadPlatform(path)
+	if err != nil {
+		return nil, err
+	}
+	if len(platform.Links) > 0 {
+		warning.Printf("%s: the links are not read; LoadPlatform reads them", path)
+	}
+	return platform.Devices, nil
+}
+
+func parsePlatform(text []byte) (*dag.Platform, []string, error) {
+	devices, warnings, err := parseDevices(text)
+	if err != nil {
+		return nil, nil, err
+	}
+	links, doubts, err := parseLinks(text, devices)
+	return &dag.Platform{Devices: devices, Links: links}, append(warnings, doubts...), err
+}
+
+func parseDevices(text []byte) (devices []dag.Device, warnings []string, err error) {
 	var first document.Record
 	lineOf := map[string]int{}
 	warnings, err = platformSchema.Each(text, func(record document.Record) error {
@@ -57,7 +84,7 @@ func parsePlatform(text []byte) (devices []dag.Device, warnings []string, err er
 			first = record
 		}
 		// A forgotten price would make a device free, and every cheap schedule would use it.
-		for _, field := range []string{"price_per_hour", "bandwidth_mb_s"} {
+		for _, field := range []string{"price_per_hour", "bandwidth_mb_s", "power_w"} {
 			if (record.Value(field).Kind == document.Null) != (first.Value(field).Kind == document.Null) {
 				return fmt.Errorf("line %d: only one of %.80q and %.80q has %s; give it for every device or for none",
 					record.Line, first.Value("name").Text, kind.Name, field)
@@ -82,7 +109,7 @@ func parsePlatform(text []byte) (devices []dag.Device, warnings []string, err er
 }
 
 func readDeviceKind(record document.Record) (kind dag.Device, count int, err error) {
-	kind = dag.Device{Name: record.Value("name").Text, Bandwidth: defaultBandwidth}
+	kind = dag.Device{Name: record.Value("name").Text, Speed: 1, Bandwidth: defaultBandwidth}
 	owner, number := fmt.Sprintf("device %.80q", kind.Name), 1.0
 	if kind.Name == "" {
 		return kind, 0, fmt.Errorf("line %d: the device has no name", record.Line)
@@ -94,13 +121,17 @@ func readDeviceKind(record document.Record) (kind dag.Device, count int, err err
 		}
 		return err
 	}
-	err = cmp.Or(read(&number, "count", noUnits), read(&kind.Speed, "speed", noUnits),
+	kind.Cores, kind.Memory, err = readSize(record, owner)
+	err = cmp.Or(err, read(&number, "count", noUnits), read(&kind.Speed, "speed", noUnits),
 		read(&kind.Price, "price_per_hour", priceUnits),
-		read(&kind.Bandwidth, "bandwidth_mb_s", bandwidthUnits), read(&kind.Latency, "latency_s", timeUnits))
+		read(&kind.Bandwidth, "bandwidth_mb_s", bandwidthUnits), read(&kind.Latency, "latency_s", timeUnits),
+		read(&kind.Boot, "boot_s", timeUnits), read(&kind.Minimum, "minimum_s", timeUnits),
+		read(&kind.Increment, "increment_s", timeUnits),
+		read(&kind.Power, "power_w", powerUnits), read(&kind.Idle, "idle_w", powerUnits))
 	switch {
 	case err != nil:
 		return kind, 0, err
-	case record.Value("speed").Kind == document.Null:
+	case record.Value("speed").Kind == document.Null && kind.Cores == 0:
 		err = fmt.Errorf("%s has no speed", owner)
 	case !wholeUpTo(number, dag.MaxDevices):
 		err = fmt.Errorf("%s: count is %v; it must be a whole number from 0 to %d", owner, number, dag.MaxDevices)

@@ -29,6 +29,14 @@ var (
 		"b": 1, "bytes": 1, "kb": 1e3, "mb": 1e6, "gb": 1e9, "tb": 1e12,
 		"kib": 1 << 10, "mib": 1 << 20, "gib": 1 << 30, "tib": 1 << 40,
 	}}
+	coreUnits = unitSystem{bare: 1, hint: "a number of cores, or thousandths as in 500m", factors: map[string]float64{"m": 1e-3}}
+	// memoryUnits are in GB, and include Kubernetes' own.
+	memoryUnits = unitSystem{hint: "a number with MB, GB, TB, MiB, GiB or TiB", factors: map[string]float64{
+		"b": 1e-9, "kb": 1e-6, "mb": 1e-3, "gb": 1, "tb": 1e3, "k": 1e-6, "m": 1e-3, "g": 1, "t": 1e3,
+		"kib": 1 << 10 / 1e9, "mib": 1 << 20 / 1e9, "gib": 1 << 30 / 1e9, "tib": 1 << 40 / 1e9,
+		"ki": 1 << 10 / 1e9, "mi": 1 << 20 / 1e9, "gi": 1 << 30 / 1e9, "ti": 1 << 40 / 1e9,
+	}}
+	powerUnits     = unitSystem{bare: 1, hint: "watts, or a number with W or kW", factors: map[string]float64{"w": 1, "kw": 1e3}}
 	bandwidthUnits = unitSystem{bare: 1, hint: "MB a second, or a number with MB/s, GB/s, Mbit/s or Gbit/s", factors: map[string]float64{
 		"mb/s": 1, "gb/s": 1000, "mbit/s": 0.125, "gbit/s": 125,
 	}}
@@ -97,4 +105,27 @@ func readQuantity(record document.Record, owner string, fields ...unitField) (va
 		first = field.name
 	}
 	return value, first != "", nil
+}
+
+// The fields that give the size of a task's request, and of a device.
+var (
+	sizeKeys = [][]string{
+		{"cores", "cpus", "vcpus", "threads"}, {"memory_gb", "mem_gb", "ram_gb"}, {"memory", "mem", "ram"}, {"memory_mb", "mem_mb"},
+	}
+	memoryFields = []unitField{
+		{"memory_gb", memoryUnits.withBare(1)}, {"memory", memoryUnits}, {"memory_mb", memoryUnits.withBare(1e-3)},
+	}
+)
+
+// readSize reads cores, and memory in GB. Each is 0 if it is left out.
+func readSize(record document.Record, owner string) (cores, memory float64, err error) {
+	cores, given, err := readQuantity(record, owner, unitField{"cores", coreUnits})
+	if err != nil {
+		return 0, 0, err
+	}
+	if given && cores <= 0 {
+		return 0, 0, fmt.Errorf("line %d: %s: cores is %v; give more than 0, or leave it out", record.Line, owner, cores)
+	}
+	memory, _, err = readQuantity(record, owner, memoryFields...)
+	return cores, memory, err
 }

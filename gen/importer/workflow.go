@@ -14,27 +14,55 @@ import (
 
 const maxWorkflowFileBytes = 512 << 20
 
-// ReadWorkflow reads a WfFormat instance, a Pegasus DAX file, a task list in YAML, JSON or CSV, or a job shop.
-// The format is recognised from the content. A nil platform means gen.DefaultPlatform; a job shop brings its own
-// machines, and takes no platform. The result has passed its Check method. Warnings and errors name the file.
-func ReadWorkflow(path string, platform []dag.Device) (w *dag.Workflow, warnings []string, err error) {
+// Options say what a workflow's file may leave out.
+type Options struct {
+	// Platform is where the workflow is to run. If it is nil, that is gen.DefaultPlatform. A job shop brings its own
+	// machines, and takes none.
+	Platform *dag.Platform
+}
+
+// Input is what a file held.
+type Input struct {
+	// Workflow has passed its Check method.
+	Workflow *dag.Workflow
+	// Warnings name the file.
+	Warnings []string
+}
+
+// Load reads a WfFormat instance, a Pegasus DAX file, a task list in YAML, JSON or CSV, or a job shop. The format is
+// recognised from the content. Errors name the file.
+func Load(path string, options Options) (*Input, error) {
 	text, err := readInputText(path, maxWorkflowFileBytes)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	if w, warnings, err = parseWorkflow(text, path, platform); err != nil {
-		return nil, nil, foreign.Explain(path, fmt.Errorf("%s: %w", path, err))
+	w, warnings, err := parseWorkflow(text, path, options.Platform)
+	if err != nil {
+		return nil, foreign.Explain(path, fmt.Errorf("%s: %w", path, err))
 	}
 	for i, warning := range warnings {
 		warnings[i] = path + ": " + warning
 	}
-	return w, warnings, nil
+	return &Input{Workflow: w, Warnings: warnings}, nil
 }
 
-func parseWorkflow(text []byte, path string, platform []dag.Device) (w *dag.Workflow, warnings []string, err error) {
+// ReadWorkflow is [Load] for a platform that is only devices, or nil.
+func ReadWorkflow(path string, platform []dag.Device) (w *dag.Workflow, warnings []string, err error) {
+	var options Options
+	if platform != nil {
+		options.Platform = &dag.Platform{Devices: platform}
+	}
+	input, err := Load(path, options)
+	if err != nil {
+		return nil, nil, err
+	}
+	return input.Workflow, input.Warnings, nil
+}
+
+func parseWorkflow(text []byte, path string, platform *dag.Platform) (w *dag.Workflow, warnings []string, err error) {
 	d := newDraft()
-	if d.Devices = slices.Clone(platform); platform == nil {
-		d.Devices = dag.DefaultPlatform()
+	if d.Devices = dag.DefaultPlatform(); platform != nil {
+		d.Devices, d.Links = slices.Clone(platform.Devices), slices.Clone(platform.Links)
 	}
 	switch {
 	case bytes.HasPrefix(bytes.TrimSpace(text), []byte("<")):

@@ -1,6 +1,7 @@
 package dag
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -29,7 +30,9 @@ func (w *Workflow) Check() error {
 	if err := CheckPlatform(w.Devices); err != nil {
 		return err
 	}
-	for _, check := range []func() error{w.checkTasks, w.checkDurations, w.checkDependencies, w.checkGraph} {
+	for _, check := range []func() error{
+		w.checkLinks, w.checkTasks, w.checkDurations, w.checkRequests, w.checkDependencies, w.checkGraph,
+	} {
 		if err := check(); err != nil {
 			return err
 		}
@@ -64,7 +67,9 @@ func (w *Workflow) checkTasks() error {
 			return taskErrorf(t, "the tasks at indices %d and %d have the same id, %.80q", first, t, task.ID)
 		}
 		seen[task.ID] = t
-		if err := CheckQuantity("work", task.Work, 0); err != nil {
+		err := cmp.Or(CheckQuantity("work", task.Work, 0),
+			CheckQuantity("cores", task.Cores, 0), CheckQuantity("memory", task.Memory, 0))
+		if err != nil {
 			return taskErrorf(t, "task %.80q: %w", task.ID, err)
 		}
 	}

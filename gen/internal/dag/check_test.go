@@ -10,7 +10,7 @@ import (
 
 func checkedDiamond() *Workflow {
 	return &Workflow{
-		Tasks:        []Task{{"d", 1}, {"b", 2}, {"c", 0}, {"a", 4}},
+		Tasks:        []Task{{ID: "d", Work: 1}, {ID: "b", Work: 2}, {ID: "c"}, {ID: "a", Work: 4}},
 		Dependencies: []Dependency{{1, 0, 5}, {2, 0, 0}, {3, 1, 1}, {3, 2, 1}},
 		Devices:      []Device{Machine("x"), Machine("y")},
 		Durations:    []float64{1, Forbidden, 2, 2, Forbidden, 0, 4, 4},
@@ -45,11 +45,19 @@ func TestCheckNamesEachFault(t *testing.T) {
 		`"b" on device "y": the duration is -`: func(w *Workflow) { w.Durations[3] = -2 },
 		`no device can run "d", "c"`:           func(w *Workflow) { w.Durations[0], w.Durations[5] = Forbidden, Forbidden },
 		`task "b" to task "d" is NaN bytes`:    func(w *Workflow) { w.Dependencies[0].Bytes = math.NaN() },
-		"joins tasks 4 and 0":                  depend(4, 0),
-		"joins tasks 0 and -1":                 depend(0, -1),
-		`"c" depends on itself`:                depend(2, 2),
-		`"d" depends on task "b" twice`:        depend(1, 0),
-		`cycle: "d" -> "a" -> "b" -> "d"`:      depend(0, 3),
+		`task "b": cores is -1`:                func(w *Workflow) { w.Tasks[1].Cores = -1 },
+		`"y": it draws 5 W when idle`:          func(w *Workflow) { w.Devices[1].Idle = 5 },
+		"joins devices 1 and 1":                func(w *Workflow) { w.Links = []Link{{1, 1, 1, 0}} },
+		`"x" to "y": bandwidth is 0`:           func(w *Workflow) { w.Links = []Link{{0, 1, 0, 0}} },
+		`"x" to "y": it is listed twice`:       func(w *Workflow) { w.Links = []Link{{0, 1, 1, 0}, {0, 1, 2, 0}} },
+		`"d" asks for 8 cores and 2 GB, and fits no machine; the largest that may run it, "x", has 4 cores`: func(w *Workflow) {
+			w.Tasks[0].Cores, w.Tasks[0].Memory, w.Devices[0].Cores = 8, 2, 4
+		},
+		"joins tasks 4 and 0":             depend(4, 0),
+		"joins tasks 0 and -1":            depend(0, -1),
+		`"c" depends on itself`:           depend(2, 2),
+		`"d" depends on task "b" twice`:   depend(1, 0),
+		`cycle: "d" -> "a" -> "b" -> "d"`: depend(0, 3),
 	} {
 		w := checkedDiamond()
 		spoil(w)
@@ -80,6 +88,14 @@ func TestDefaultPlatformChargesForSpeed(t *testing.T) {
 	for i, slow := range kinds[:len(kinds)-1] {
 		if fast := kinds[i+1]; fast.Speed <= slow.Speed || fast.Price/fast.Speed <= slow.Price/slow.Speed {
 			t.Errorf("%s is not both faster and dearer than %s", fast.Name, slow.Name)
+		}
+	}
+}
+
+func TestGroupNames(t *testing.T) {
+	for id, want := range map[string]string{"align-12": "align", "bwa2_7": "bwa2", "merge": "merge", "12": "12", "a_": "a_"} {
+		if got := (Task{ID: id}).GroupName(); got != want {
+			t.Errorf("%q is in the group %q, want %q", id, got, want)
 		}
 	}
 }

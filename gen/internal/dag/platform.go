@@ -56,9 +56,76 @@ func CheckPlatform(devices []Device) error {
 // CheckDevice reports the first of a device's figures that is out of range.
 func CheckDevice(d Device) error {
 	err := cmp.Or(CheckQuantity("speed", d.Speed, MinSpeed), CheckQuantity("price", d.Price, 0),
-		CheckQuantity("bandwidth", d.Bandwidth, minBandwidth), CheckQuantity("latency", d.Latency, 0))
+		CheckQuantity("bandwidth", d.Bandwidth, minBandwidth), CheckQuantity("latency", d.Latency, 0),
+		CheckQuantity("cores", d.Cores, 0), CheckQuantity("memory", d.Memory, 0), CheckQuantity("boot", d.Boot, 0),
+		CheckQuantity("minimum", d.Minimum, 0), CheckQuantity("increment", d.Increment, 0),
+		CheckQuantity("power", d.Power, 0), CheckQuantity("idle power", d.Idle, 0))
+	if err == nil && d.Idle > d.Power {
+		err = fmt.Errorf("it draws %v W when idle, which is more than its power of %v W", d.Idle, d.Power)
+	}
 	if err != nil {
 		return fmt.Errorf("device %.80q: %w", d.Name, err)
 	}
 	return nil
+}
+
+// CheckLink reports the first of a link's figures that is out of range.
+func CheckLink(l Link) error {
+	return cmp.Or(CheckQuantity("bandwidth", l.Bandwidth, minBandwidth), CheckQuantity("latency", l.Latency, 0))
+}
+
+func (w *Workflow) checkLinks() error {
+	if len(w.Links) == 0 {
+		return nil
+	}
+	devices := len(w.Devices)
+	seen := make([]bool, devices*devices)
+	for i, l := range w.Links {
+		if min(l.From, l.To) < 0 || int(max(l.From, l.To)) >= devices || l.From == l.To {
+			return fmt.Errorf("link %d joins devices %d and %d; it must join two of 0 to %d", i, l.From, l.To, devices-1)
+		}
+		pair, err := int(l.From)*devices+int(l.To), CheckLink(l)
+		if seen[pair] {
+			err = errors.New("it is listed twice")
+		}
+		if seen[pair] = true; err != nil {
+			return fmt.Errorf("the link from %.80q to %.80q: %w", w.Devices[l.From].Name, w.Devices[l.To].Name, err)
+		}
+	}
+	return nil
+}
+
+// checkRequests looks for a task that asks for more than any device has that may run it.
+func (w *Workflow) checkRequests() error {
+	for t, task := range w.Tasks {
+		largest, fits := Device{}, false
+		for d := 0; d < len(w.Devices) && !fits; d++ {
+			if w.Durations != nil && w.Durations[t*len(w.Devices)+d] == Forbidden {
+				continue
+			}
+			device := w.Devices[d]
+			fits = device.Fits(task)
+			if cmp.Or(cmp.Compare(device.Cores, largest.Cores), cmp.Compare(device.Memory, largest.Memory)) > 0 {
+				largest = device
+			}
+		}
+		if !fits {
+			return taskErrorf(t, "task %.80q asks for %s, and fits no machine; the largest that may run it, %.80q, has %s",
+				task.ID, describeSize(task.CoresHeld(), task.Memory), largest.Kind(), describeSize(largest.Cores, largest.Memory))
+		}
+	}
+	return nil
+}
+
+func describeSize(cores, memory float64) string {
+	var parts []string
+	if cores == 1 {
+		parts = append(parts, "1 core")
+	} else if cores > 0 {
+		parts = append(parts, fmt.Sprintf("%g cores", cores))
+	}
+	if memory > 0 {
+		parts = append(parts, fmt.Sprintf("%.6g GB", memory))
+	}
+	return strings.Join(parts, " and ")
 }
