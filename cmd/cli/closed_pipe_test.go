@@ -7,15 +7,22 @@ import (
 	"testing"
 )
 
+var fixtureRun = filepath.Join("testdata", "v1")
+
 func TestCommandsKeepTheirFilesBehindAClosedPipe(t *testing.T) {
 	spec, err := filepath.Abs(filepath.Join("..", "..", "examples", "simulator", "spec.yaml"))
 	must(t, err)
+	run, err := filepath.Abs(fixtureRun)
+	must(t, err)
+	video := filepath.Join(filepath.Dir(spec), "..", "video.yaml")
 	_, agent := listening(t, "serve")
 	grid := newTalliedGrid(t)
 	expect(t, 0, grid.command(t))
 	for cmd, files := range map[*exec.Cmd][]string{
 		ppotrain(t, "cluster simulate --jobs 5 --out a.csv --plot a.png"):                         {"a.csv", "a.png"},
 		ppotrain(t, "cluster profile --app synthetic-small --plot a.png"):                         {"a.png"},
+		ppotrain(t, "place --moves 9 --out a.csv --plot a.png", video):                            {"a.csv", "a.png"},
+		ppotrain(t, "eval --out a.csv --dir", run):                                                {"a.csv"},
 		ppotrain(t, "gen --env cluster --count 1 --out a.npz"):                                    {"a.npz"},
 		ppotrain(t, "tune --method random --budget 2 --out a.csv --spec", spec):                   {"a.csv", "a.best", "a.png"},
 		ppotrain(t, "observe --episodes 1 --out a.csv --agent", agent):                            {"a.csv"},

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"io"
@@ -70,6 +71,8 @@ func declareRules() []cli.Flag {
 }
 
 func (o *evalOptions) evaluate(c *cli.Context) error {
+	filesWritten := outliveClosedPipes()
+	defer filesWritten()
 	if err := apply(c, o); err != nil {
 		return err
 	}
@@ -97,18 +100,21 @@ func (o *evalOptions) evaluate(c *cli.Context) error {
 		}
 	}
 
-	entries, err := answerAll(c, evaluation, names, methods, slices.Contains(o.methods, everyMethod))
-	if err != nil {
-		return err
+	entries, interrupted := answerAll(c, evaluation, names, methods, slices.Contains(o.methods, everyMethod))
+	if interrupted != nil && (c.Context.Err() == nil || len(entries) == 0) {
+		return interrupted
 	}
 	// The file comes before the tables, since a reader that closes its pipe ends the program.
 	var unwritten error
 	if o.out != "" {
 		unwritten = atomicfile.Write(o.out, func(w io.Writer) error { return validate.WriteCSV(w, entries) })
 	}
+	filesWritten()
 	// The best single device is always reported beside the policy, but --out holds only what was asked for.
 	reported := entries
-	if slices.Contains(names, policyMethod) && !slices.Contains(names, singleMethod) {
+	if interrupted != nil {
+		notef("stopped early; these are the methods that had finished")
+	} else if slices.Contains(names, policyMethod) && !slices.Contains(names, singleMethod) {
 		single, err := answerAll(c, evaluation, []string{singleMethod}, methods, true)
 		if err != nil {
 			return errors.Join(err, unwritten)
@@ -129,9 +135,11 @@ func (o *evalOptions) evaluate(c *cli.Context) error {
 	}
 	report := newEvalReport(subject, o.samples, reference, evaluation.Compare(reported, optima, reference))
 	if c.Bool("json") {
-		return errors.Join(printJSON(report), unwritten)
+		err = printJSON(report)
+	} else {
+		err = report.print(os.Stdout)
 	}
-	return errors.Join(report.print(os.Stdout), unwritten)
+	return cmp.Or(errors.Join(err, unwritten), interrupted)
 }
 
 func (o *evalOptions) check() error {

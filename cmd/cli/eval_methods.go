@@ -75,7 +75,7 @@ func (o *evalOptions) policy(policies map[envs.Weight]*validate.Policy, seconds 
 }
 
 // answerAll returns an entry for each name, with a run for each method of that name. If lenient, it leaves out the
-// methods that do not apply.
+// methods that do not apply. Beside an error, it may return the entries that were complete.
 func answerAll(c *cli.Context, evaluation validate.Evaluation, names []string, methods []validate.Method, lenient bool) (entries []validate.Entry, err error) {
 	beat := startHeartbeat()
 	defer beat.stop()
@@ -92,7 +92,7 @@ func answerAll(c *cli.Context, evaluation validate.Evaluation, names []string, m
 			case err == nil:
 				entry.Runs = append(entry.Runs, answers)
 			case !inapplicable:
-				return nil, err
+				return entries, err
 			case !lenient:
 				return nil, fault.Input(err)
 			}

@@ -89,6 +89,8 @@ func placeCommand() *cli.Command {
 }
 
 func (o *placeOptions) place(c *cli.Context) error {
+	filesWritten := outliveClosedPipes()
+	defer filesWritten()
 	if err := o.parse(c); err != nil {
 		return fault.Input(err)
 	}
@@ -97,11 +99,11 @@ func (o *placeOptions) place(c *cli.Context) error {
 		return interrupted
 	}
 	o.interrupted = interrupted != nil
-	return cmp.Or(o.deliver(c, result), interrupted)
+	return cmp.Or(o.deliver(c, result, filesWritten), interrupted)
 }
 
 // deliver writes, draws and prints a result. Printing is last, since a reader that closes its pipe ends the program.
-func (o *placeOptions) deliver(c *cli.Context, result *place.Result) (err error) {
+func (o *placeOptions) deliver(c *cli.Context, result *place.Result, filesWritten func()) (err error) {
 	chosen, missed := o.choose(result.Front)
 	written, shown := result.Front, knee(result.Front)
 	if chosen >= 0 {
@@ -113,7 +115,7 @@ func (o *placeOptions) deliver(c *cli.Context, result *place.Result) (err error)
 	picture := pictures.Schedules{Title: filepath.Base(o.file), Result: result, Shown: result.Front[shown]}
 	unwritten := atomicfile.Write(o.out, written.WriteJSON)
 	undrawn := o.plot.draw(picture.Write)
-	if o.interrupted { // Ctrl-C also ends the reader of a pipe
+	if filesWritten(); o.interrupted {
 		notef("stopped early; these are the best schedules so far")
 	}
 	if c.Bool("json") {
