@@ -52,6 +52,8 @@ func readConfig(path string) ([]document.Field, error) {
 	case root.Kind != document.Map && root.Kind != document.Null:
 		return nil, foreign.Explain(path,
 			fmt.Errorf("%s: line %d: expected lines such as \"jobs: 20\"", path, root.Line))
+	case len(root.Fields) == 0:
+		notef("warning: %s is empty, and sets no flag", path)
 	}
 	return root.Fields, nil
 }
