@@ -27,13 +27,7 @@ func flagsFirst(app *cli.App, args []string) []string {
 	ordered, files := slices.Clone(args[:start]), []string{"--"}
 	given := map[cli.Flag]bool{}
 	for i := start; i < len(args); i++ {
-		name, _, _ := strings.Cut(strings.TrimLeft(args[i], "-"), "=")
-		if f := findFlag(flags, name); f != nil && strings.HasPrefix(args[i], "-") {
-			if _, repeats := f.(*cli.StringSliceFlag); given[f] && !repeats {
-				notef("warning: --%s is given twice, and only the last counts", name)
-			}
-			given[f] = true
-		}
+		warnIfRepeated(args[i], flags, given)
 		switch arg := args[i]; {
 		case arg == "--help" || arg == "-help" || arg == "-h":
 			return append(args[:start:start], arg) // a file would be taken for a topic
@@ -54,4 +48,17 @@ func flagsFirst(app *cli.App, args []string) []string {
 		}
 	}
 	return append(ordered, files...)
+}
+
+// warnIfRepeated adds the flag that an argument names, if any, to those that were given.
+func warnIfRepeated(arg string, flags []cli.Flag, given map[cli.Flag]bool) {
+	name, _, _ := strings.Cut(strings.TrimLeft(arg, "-"), "=")
+	f := findFlag(flags, name)
+	if f == nil || !strings.HasPrefix(arg, "-") {
+		return
+	}
+	if _, repeats := f.(*cli.StringSliceFlag); given[f] && !repeats {
+		notef("warning: --%s is given twice, and only the last counts", name)
+	}
+	given[f] = true
 }
