@@ -158,7 +158,8 @@ func TestWalksAimAtTheWeightOrElseAllAlongTheFront(t *testing.T) {
 		s := walked(t)
 		w := &watched{Instance: s.Instance, Walker: envs.Describe(s.Instance).Walker()}
 		s.Instance = w
-		if _, err := s.improve(t.Context(), search.Improving{Moves: 2 * s.moves, Weight: weight, Threads: 1}); err != nil {
+		improving := search.Improving{Moves: 2 * s.moves, Weight: weight, Threads: 1}
+		if _, err := s.improve(t.Context(), improving); err != nil {
 			t.Fatal(err)
 		}
 		seen := map[string]bool{}
@@ -191,7 +192,8 @@ func TestADeadlineEndsTheSearchAndProgressLeadsUpToIt(t *testing.T) {
 		if late := time.Since(improving.Deadline); err != nil || late < 0 || late > 2*time.Millisecond {
 			t.Fatalf("the search ended %v after its deadline: %v", late, err)
 		}
-		if len(shares) < 10 || len(shares) > 13 || !slices.IsSorted(shares) || shares[len(shares)-1] < 0.9 || len(shown) < 5 {
+		if len(shares) < 10 || len(shares) > 13 || !slices.IsSorted(shares) ||
+			shares[len(shares)-1] < 0.9 || len(shown) < 5 {
 			t.Errorf("the progress was %v, and its last front %v", shares, shown)
 		}
 		s.checkImproved(t, front)

@@ -101,7 +101,7 @@ func (o *evalOptions) evaluate(c *cli.Context) error {
 	}
 
 	entries, interrupted := answerAll(c, evaluation, names, methods, slices.Contains(o.methods, everyMethod))
-	if interrupted != nil && (c.Context.Err() == nil || len(entries) == 0) {
+	if interrupted != nil && (c.Err() == nil || len(entries) == 0) {
 		return interrupted
 	}
 	// The file comes before the tables, since a reader that closes its pipe ends the program.
@@ -121,6 +121,12 @@ func (o *evalOptions) evaluate(c *cli.Context) error {
 		}
 		reported = slices.Concat(entries, single)
 	}
+	return cmp.Or(errors.Join(o.report(c, subject, evaluation, reported, optima), unwritten), interrupted)
+}
+
+// report compares the methods and prints the result, after any doubts about it.
+func (o *evalOptions) report(c *cli.Context, subject *subject, evaluation validate.Evaluation,
+	reported []validate.Entry, optima [][]validate.Optimum) error {
 	if err := validate.CheckOptima(reported, optima); err != nil {
 		notef("warning: %v; is %s for another dataset?", err, o.optimum)
 	}
@@ -135,11 +141,9 @@ func (o *evalOptions) evaluate(c *cli.Context) error {
 	}
 	report := newEvalReport(subject, o.samples, reference, evaluation.Compare(reported, optima, reference))
 	if c.Bool("json") {
-		err = printJSON(report)
-	} else {
-		err = report.print(os.Stdout)
+		return printJSON(report)
 	}
-	return cmp.Or(errors.Join(err, unwritten), interrupted)
+	return report.print(os.Stdout)
 }
 
 func (o *evalOptions) check() error {

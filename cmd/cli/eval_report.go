@@ -50,8 +50,8 @@ func warnOfReference(reference envs.Objectives, entries []validate.Entry) {
 	}
 	instances := count(len(covered), "instance")
 	if empty := len(slices.DeleteFunc(covered, func(c bool) bool { return c })); empty > 0 {
-		notef("warning: on %d of %s the hypervolume is 0, since no solution is both faster and cheaper than --reference "+
-			"%g,%g; the solutions reach a time of %s and a cost of %s",
+		notef("warning: on %d of %s the hypervolume is 0, since no solution is both faster and cheaper than "+
+			"--reference %g,%g; the solutions reach a time of %s and a cost of %s",
 			empty, instances, reference.Time, reference.Cost, roundedUp(worst.Time), roundedUp(worst.Cost))
 	}
 }

@@ -60,7 +60,8 @@ func effortRows(r *place.Result, whole bool) [][]string {
 			search += fmt.Sprintf(", %d greedy and %d sampled episodes", r.Greedy, r.Sampled)
 		}
 		rows = append(rows, []string{
-			e.Method, fmt.Sprintf("%d of %d", onFront(r.Front, e), len(e.Points)), roundedUp(e.Points[0].Time), roundedUp(e.Points[len(e.Points)-1].Cost), search,
+			e.Method, fmt.Sprintf("%d of %d", onFront(r.Front, e), len(e.Points)),
+			roundedUp(e.Points[0].Time), roundedUp(e.Points[len(e.Points)-1].Cost), search,
 		})
 	}
 	return rows

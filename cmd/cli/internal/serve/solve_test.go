@@ -24,7 +24,8 @@ func TestSolveSearchesOnlyIfAskedAndSaysSo(t *testing.T) {
 		request := &wire.SolveRequest{Instance: &wire.SolveRequest_Workflow{Workflow: w}, Episodes: 2}
 		request.SearchMoves, request.SearchSeconds = c.moves, c.seconds
 		reply, err := wire.NewAgentClient(r.client, r.client.URL).Solve(t.Context(), request)
-		if err != nil && !strings.Contains(err.Error(), c.want) || err == nil && reply.GetFront()[0].GetMethod() != c.want {
+		if err != nil && !strings.Contains(err.Error(), c.want) ||
+			err == nil && reply.GetFront()[0].GetMethod() != c.want {
 			t.Errorf("%+v: got %v and %v", c, reply, err)
 		}
 	}
