@@ -12,7 +12,8 @@ type Workflow = dag.Workflow
 
 // Task runs unbroken on one device. It has an ID, and its Work in seconds at speed 1. While it runs it holds its
 // Cores (0 means 1, as CoresHeld returns) and its Memory in GB (10^9 bytes). Its Group is its process or rule;
-// GroupName returns that, or else the ID without a trailing number.
+// GroupName returns that, or else the ID without a trailing number. External is the bytes that it reads and that no
+// parent sends, which only a replay counts.
 type Task = dag.Task
 
 // Dependency makes the task Child wait for some Bytes of output from the task Parent. Both are indices of tasks.

@@ -69,6 +69,9 @@ func (w *Workflow) checkTasks() error {
 		seen[task.ID] = t
 		err := cmp.Or(CheckQuantity("work", task.Work, 0),
 			CheckQuantity("cores", task.Cores, 0), CheckQuantity("memory", task.Memory, 0))
+		if err == nil && !(task.External >= 0 && task.External <= MaxBytes) {
+			err = fmt.Errorf("it reads %v bytes; that must be from 0 to %g", task.External, MaxBytes)
+		}
 		if err != nil {
 			return taskErrorf(t, "task %.80q: %w", task.ID, err)
 		}

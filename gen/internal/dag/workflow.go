@@ -44,6 +44,8 @@ type Task struct {
 	Cores, Memory float64
 	// Group is its process or rule. If it is empty, [Task.GroupName] takes one from the ID.
 	Group string
+	// External is the bytes that it reads and that no parent sends. Only a replay counts them.
+	External float64
 }
 
 // CoresHeld returns Cores, or 1 if that is 0.

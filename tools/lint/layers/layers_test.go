@@ -25,7 +25,7 @@ var layers = [][]string{
 	{"place", "envs/simulator/tune"}, // tune trains a policy, and was released under envs
 	{"ppo/sweep"},
 	{"validate"},
-	{"search"},
+	{"search", "replay"},
 	{"ppo"},
 	{"models", "gnn"},
 	{"logs"},
