@@ -46,9 +46,7 @@ func drawJobShop(_ *WorkflowGenerator, rng *rand.Rand, tasks, machines int) *Wor
 	for len(s.Tasks) < tasks {
 		route := rng.Perm(machines)
 		s.addJob(min(machines, tasks-len(s.Tasks)), func(operation int) []float64 {
-			row := s.refused()
-			row[route[operation]] = float64(between(rng, 1, 99))
-			return row
+			return s.only(route[operation], between(rng, 1, 99))
 		})
 	}
 	return &s.Workflow
@@ -89,4 +87,69 @@ func drawFlexibleShop(_ *WorkflowGenerator, rng *rand.Rand, tasks, machines int)
 		s.addJob(min(between(rng, length-length/4, length+length/4), tasks-len(s.Tasks)), operation)
 	}
 	return &s.Workflow
+}
+
+// only returns a row of the table in which one machine can run the operation.
+func (s *shop) only(machine, seconds int) []float64 {
+	row := s.refused()
+	row[machine] = float64(seconds)
+	return row
+}
+
+// drawSeconds returns a source of durations up to 99 s. In half the shops the shortest is up to 50 s, and not 1.
+func drawSeconds(rng *rand.Rand) func() int {
+	shortest := between(rng, 1, 50*rng.IntN(2))
+	return func() int { return between(rng, shortest, 99) }
+}
+
+// drawStagedShop divides the machines into stages. A job visits all of one stage, in a random order, before the next.
+// Three shops in four have two stages, and the others up to one for each machine, which is a flow shop.
+func drawStagedShop(_ *WorkflowGenerator, rng *rand.Rand, tasks, machines int) *Workflow {
+	s, stages, seconds := newShop(machines), 2, drawSeconds(rng)
+	if rng.IntN(4) == 0 {
+		stages = between(rng, 3, machines)
+	}
+	for len(s.Tasks) < tasks {
+		route := rng.Perm(machines)
+		slices.SortStableFunc(route, func(a, b int) int { return a*stages/machines - b*stages/machines })
+		s.addJob(min(machines, tasks-len(s.Tasks)), func(operation int) []float64 {
+			return s.only(route[operation], seconds())
+		})
+	}
+	return &s.Workflow
+}
+
+// drawBottleneckShop has slow machines and heavy jobs. Its routes are from half to twice as long as there are machines,
+// so they skip some and come back to others.
+func drawBottleneckShop(_ *WorkflowGenerator, rng *rand.Rand, tasks, machines int) *Workflow {
+	s, seconds, slowness := newShop(machines), drawSeconds(rng), make([]float64, machines)
+	machineSpread, jobSpread := 0.3*rng.Float64(), 0.4*rng.Float64()
+	for m := range slowness {
+		slowness[m] = logNormal(rng, machineSpread)
+	}
+	for length := max(int(float64(machines)*logUniform(rng, 0.5, 2)), 1); len(s.Tasks) < tasks; {
+		route, weight := slices.Concat(rng.Perm(machines), rng.Perm(machines)), logNormal(rng, jobSpread)
+		s.addJob(min(between(rng, length-length/4, length), tasks-len(s.Tasks)), func(operation int) []float64 {
+			machine := route[operation]
+			return s.only(machine, 1+int(float64(seconds())*weight*slowness[machine]))
+		})
+	}
+	return &s.Workflow
+}
+
+// drawParallelShop is a job shop in which an operation may also run on other machines, on average on up to three. In
+// half the shops it takes as long on each, and in the others up to half as long again.
+func drawParallelShop(g *WorkflowGenerator, rng *rand.Rand, tasks, machines int) *Workflow {
+	w := drawJobShop(g, rng, tasks, machines)
+	chance, spread := logUniform(rng, 0.1, 3)/float64(machines), 0.5*float64(rng.IntN(2))
+	for t := range w.Tasks {
+		row, own := w.Durations[t*machines:][:machines], w.Tasks[t].Work
+		for m := range row {
+			if row[m] == Forbidden && rng.Float64() < chance {
+				row[m] = math.Round(own * (1 + spread*rng.Float64()))
+			}
+		}
+		w.Tasks[t].Work = slices.Max(row)
+	}
+	return w
 }

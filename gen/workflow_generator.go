@@ -41,6 +41,7 @@ var graphKinds = map[string]drawFunc{
 	"layered": staged((*graphBuilder).layered), "fork-join": staged((*graphBuilder).forkJoin),
 	"pipelines": staged((*graphBuilder).pipelines), "map-reduce": staged((*graphBuilder).mapReduce),
 	"jobshop": drawJobShop, "flexible-jobshop": drawFlexibleShop,
+	"staged-shop": drawStagedShop, "bottleneck-shop": drawBottleneckShop, "parallel-shop": drawParallelShop,
 }
 
 func graphNames() []string { return slices.Sorted(maps.Keys(graphKinds)) }
