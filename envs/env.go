@@ -3,6 +3,7 @@ package envs
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 )
 
@@ -23,6 +24,25 @@ type Shape struct {
 	Candidate int `json:"candidate"`
 	Option    int `json:"option"`
 	State     int `json:"state"`
+	// A candidate's features may end in a list of what it is related to at present, such as its successors: room for
+	// Items items of Item features each. An item's first feature is not zero, and the unused room after the last is all
+	// zeros. Like the graph, the list is for the encoder: only attention reads it.
+	Items int `json:"items,omitempty"`
+	Item  int `json:"item,omitempty"`
+	// View names the way in which a [Viewed] instance is to show itself, or is empty for the usual one.
+	View string `json:"view,omitempty"`
+}
+
+// String leaves out the items and the view, unless there are any.
+func (s Shape) String() string {
+	more := ""
+	if s.Items != 0 || s.Item != 0 {
+		more = fmt.Sprintf(" Items:%d Item:%d", s.Items, s.Item)
+	}
+	if s.View != "" {
+		more += " View:" + s.View
+	}
+	return fmt.Sprintf("{Node:%d Candidate:%d Option:%d State:%d%s}", s.Node, s.Candidate, s.Option, s.State, more)
 }
 
 // Instance is one problem to solve. It never changes, and any number of its episodes may run at once.

@@ -99,3 +99,15 @@ type Searchable interface {
 	// and sets the objectives.
 	Decoder() func(*Solution)
 }
+
+// Viewed is implemented by an [Instance] that has several ways to show itself to a policy, each with candidates and
+// features of its own. The rules, and so what a solution is worth, are the same in all.
+type Viewed interface {
+	// InView returns the instance whose episodes are as a [Shape] with that View describes them.
+	InView(view string) (Instance, error)
+}
+
+// Viewer is implemented by a [Chooser] that may need another view than the usual one. [Play] gives it that view.
+type Viewer interface {
+	View() string
+}

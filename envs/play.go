@@ -37,6 +37,13 @@ const maxSteps = 1 << 22
 
 // Play plays one episode to its end.
 func Play(ctx context.Context, chooser Chooser, game Game) (solution Solution, err error) {
+	if viewer, ok := chooser.(Viewer); ok && viewer.View() != "" {
+		if viewed, ok := game.Instance.(Viewed); ok {
+			if game.Instance, err = viewed.InView(viewer.View()); err != nil {
+				return solution, err
+			}
+		}
+	}
 	episode, err := game.Instance.Start(ctx, game.Weight)
 	if err != nil {
 		return solution, err

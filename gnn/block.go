@@ -89,6 +89,20 @@ func (l *linear) forward(y, x []float32, rows int, relu bool) {
 	p.Into(y)
 }
 
+// gathered sets each row i of y to ReLU(x[i]·weight + biases[rows[i]]).
+func (l *linear) gathered(y, x, biases []float32, rows []int32) {
+	p := l.product(x, len(rows))
+	p.Bias, p.BiasRows, p.ReLU = biases, rows, true
+	p.Into(y)
+}
+
+// addThenReLU sets y to ReLU(y + x·weight).
+func (l *linear) addThenReLU(y, x []float32, rows int) {
+	p := l.product(x, rows)
+	p.Accumulate, p.ReLU = true, true
+	p.Into(y)
+}
+
 // accumulate adds to l, a gradient, what the rows of x and dy contribute.
 func (l *linear) accumulate(x, dy []float32, rows int) {
 	(&kernel.Product{M: l.in, N: l.out, K: rows, A: x, TransposeA: true, B: dy, Accumulate: true}).Into(l.weight)
@@ -108,5 +122,12 @@ func (l *linear) transposed(scratch *[]float32) *linear {
 func (l *linear) gated(dx, dy, activation []float32, rows int) {
 	p := l.product(dy, rows)
 	p.Gate = activation
+	p.Into(dx)
+}
+
+// addThenGate is gated for a dx that already holds a part of the gradient.
+func (l *linear) addThenGate(dx, dy, activation []float32, rows int) {
+	p := l.product(dy, rows)
+	p.Accumulate, p.Gate = true, activation
 	p.Into(dx)
 }

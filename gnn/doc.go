@@ -3,12 +3,14 @@
 //
 // # How the parts fit
 //
-// A [Batch] is the structure of some graphs: which nodes are neighbours, and which graph each node is in. Three kinds
+// A [Batch] is the structure of some graphs: which nodes are neighbours, and which graph each node is in. These kinds
 // of [Block] read it:
 //
 //	GIN    node rows [nodes, In]           →  node embeddings [nodes, Width]
 //	Pool   node embeddings                 →  graph embeddings [graphs, Width]
 //	Head   embeddings, and Rows to score   →  a score for each row [rows]
+//
+// [Attention] is a head whose rows see one another, and [Constant] stands in for an encoder.
 //
 // Every tensor is a flat, row-major []float32. A block owns no parameters. They are its first input, laid out as its
 // list of [Param] says, so that a whole network's can live in one buffer.

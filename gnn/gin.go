@@ -52,9 +52,7 @@ func (l *GIN) Forward(out []float32, in ...[]float32) {
 	l.Batch.messages.apply(l.joined, x, l.In)
 	own, neighbours := p.hidden.cut(l.In) // two products, so that x is not copied beside joined
 	own.forward(l.hidden, x, n, false)
-	rest := neighbours.product(l.joined, n)
-	rest.Accumulate, rest.ReLU = true, true
-	rest.Into(l.hidden)
+	neighbours.addThenReLU(l.hidden, l.joined, n)
 	p.output.forward(l.mixed, l.hidden, n, false)
 	kernel.Norm(out, l.inverse, l.mixed, p.gain, p.bias)
 }

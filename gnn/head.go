@@ -10,13 +10,15 @@ import (
 type Rows struct {
 	Owners   []int32
 	Features []float32
+	// Sets counts the rows of each run of them that [Attention] scores together. If it is empty, they are one set.
+	Sets []int32
 }
 
 // Len returns the number of rows.
 func (r *Rows) Len() int { return len(r.Owners) }
 
 // Reset empties the rows and keeps their memory.
-func (r *Rows) Reset() { r.Owners, r.Features = r.Owners[:0], r.Features[:0] }
+func (r *Rows) Reset() { r.Owners, r.Features, r.Sets = r.Owners[:0], r.Features[:0], r.Sets[:0] }
 
 // Add appends count rows of one owner.
 func (r *Rows) Add(owner int32, count int, features []float32) {
@@ -47,13 +49,16 @@ type Head struct {
 	Batch           *Batch
 	Rows            *Rows
 	Features, Width int
+	// Unread is how many values follow the Features in each row.
+	Unread int
 	// PerNode says that nodes own the rows. Otherwise graphs do.
 	PerNode bool
 
-	params                      headParams
+	params, grads               headParams
 	graphContext, nodeContext   []float32
 	block, kept                 activations
 	dFirst, dSecond, scratch    []float32
+	packed                      []float32
 	dGraphContext, dNodeContext []float32
 	indices                     []int32 // 0, 1, 2 and so on
 }
@@ -83,6 +88,7 @@ func (h *Head) Params() (params []Param) {
 type headParams struct {
 	graph, row, hidden, node linear
 	score                    []float32
+	rest                     cursor // at whatever follows them
 }
 
 func (h *Head) split(c cursor) (p headParams) {
@@ -96,6 +102,7 @@ func (h *Head) split(c cursor) (p headParams) {
 	if h.PerNode {
 		p.node = c.linear("node.weight", 0.3/root, h.Width, h.Width)
 	}
+	p.rest = c
 	return p
 }
 
@@ -146,9 +153,21 @@ func (h *Head) score(out []float32, rows Rows, keptRows int) {
 		if start < keptRows {
 			a = h.keptFrom(start)
 		}
-		h.activate(a, rows.Owners[start:end], rows.Features[start*h.Features:])
+		h.activate(a, rows.Owners[start:end], h.read(rows, start, end))
 		kernel.DotRows(out[start:end], a.second, h.params.score)
 	}
+}
+
+// read returns the features of some rows with nothing between them. They hold until the next call.
+func (h *Head) read(rows Rows, start, end int) []float32 {
+	if h.Unread == 0 {
+		return rows.Features[start*h.Features:]
+	}
+	h.packed = h.packed[:0]
+	for row := start; row < end; row++ {
+		h.packed = append(h.packed, rows.Features[row*(h.Features+h.Unread):][:h.Features]...)
+	}
+	return h.packed
 }
 
 func (h *Head) keptFrom(row int) activations {
@@ -168,17 +187,23 @@ func (h *Head) activate(a activations, owners []int32, features []float32) {
 
 // Backward implements [Block].
 func (h *Head) Backward(dIn [][]float32, dOut, _ []float32, in ...[]float32) {
+	h.backward(dIn, in, func(d *headParams, dContext []float32) { h.backwardRows(d, dContext, dOut) })
+}
+
+// backward takes the contexts' gradient, which rows adds up, on to the embeddings.
+func (h *Head) backward(dIn, in [][]float32, rows func(d *headParams, dContext []float32)) {
 	clear(dIn[0])
-	d, graphs, nodes := h.split(cursor{flat: dIn[0]}), h.Batch.Graphs(), h.Batch.Nodes()
+	h.grads = h.split(cursor{flat: dIn[0]})
+	d, graphs, nodes := &h.grads, h.Batch.Graphs(), h.Batch.Nodes()
 	h.dGraphContext = append(h.dGraphContext[:0], make([]float32, graphs*h.Width)...)
 	if h.PerNode {
 		h.dNodeContext = append(h.dNodeContext[:0], make([]float32, nodes*h.Width)...)
-		h.backwardRows(&d, h.dNodeContext, dOut)
+		rows(d, h.dNodeContext)
 		d.node.accumulate(in[2], h.dNodeContext, nodes)
 		h.params.node.transposed(&h.scratch).forward(dIn[2], h.dNodeContext, nodes, false)
 		kernel.AddRows(h.dGraphContext, h.dNodeContext, h.Width, h.Batch.members.to, h.indices, nil)
 	} else {
-		h.backwardRows(&d, h.dGraphContext, dOut)
+		rows(d, h.dGraphContext)
 	}
 	d.graph.accumulate(in[1], h.dGraphContext, graphs)
 	h.params.graph.transposed(&h.scratch).forward(dIn[1], h.dGraphContext, graphs, false)
@@ -190,7 +215,7 @@ func (h *Head) backwardRows(d *headParams, dContext, dOut []float32) {
 	score, dScore := linear{in: 1, out: h.Width, weight: h.params.score}, linear{in: 1, out: h.Width, weight: d.score}
 	for start := 0; start < h.Rows.Len(); start += blockRows {
 		n := min(blockRows, h.Rows.Len()-start)
-		owners, features := h.Rows.Owners[start:start+n], h.Rows.Features[start*h.Features:]
+		owners, features := h.Rows.Owners[start:start+n], h.read(*h.Rows, start, start+n)
 		a := h.block
 		if start*h.Width < len(h.kept.first) {
 			a = h.keptFrom(start)

@@ -13,7 +13,7 @@ type Embedding struct {
 	contexts [OptionActor + 1][]float32 // [nodes, Hidden]
 }
 
-// Query is rows to score on one graph. Their owners are its nodes.
+// Query is rows to score on one graph. Their owners are its nodes, and they are one step's.
 type Query struct {
 	Embedding *Embedding
 	Rows      gnn.Rows
@@ -40,17 +40,18 @@ func (s *Scorer) Embed(graphs []envs.Graph) []*Embedding {
 // ScoreAll scores one actor's rows of all the queries in one pass, and returns the scores in their order. They hold
 // until the next call.
 func (s *Scorer) ScoreAll(actor Head, queries []Query) []float32 {
-	head := s.network.heads[actor]
+	head, width := s.network.heads[actor], s.network.pool.Width
 	s.gathered = s.gathered[:0]
 	s.joined.Reset()
 	for _, q := range queries {
 		for i, node := range q.Rows.Owners {
 			if i == 0 || node != q.Rows.Owners[i-1] {
-				s.gathered = append(s.gathered, q.Embedding.contexts[actor][int(node)*head.Width:][:head.Width]...)
+				s.gathered = append(s.gathered, q.Embedding.contexts[actor][int(node)*width:][:width]...)
 			}
-			s.joined.Owners = append(s.joined.Owners, int32(len(s.gathered)/head.Width-1))
+			s.joined.Owners = append(s.joined.Owners, int32(len(s.gathered)/width-1))
 		}
 		s.joined.Features = append(s.joined.Features, q.Rows.Features...)
+		s.joined.Sets = append(s.joined.Sets, int32(q.Rows.Len()))
 	}
 	s.scores, s.prepared[actor] = kernel.Resize(s.scores, s.joined.Len()), false
 	head.Adopt(head.values, s.gathered)

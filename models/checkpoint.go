@@ -98,12 +98,13 @@ func Load(path string) (c *Checkpoint, hash string, err error) {
 	return c, tensorfile.Hash(data), nil
 }
 
-// Fits reports whether the checkpoint can play an environment.
+// Fits reports whether the checkpoint can play an environment. One that names a view of its own fits whatever shape
+// the environment usually has, since [envs.Play] asks the instance for that view.
 func (c *Checkpoint) Fits(env string, shape envs.Shape) error {
 	if c.Env != env {
 		return fmt.Errorf("it was trained on the environment %q, not %q", c.Env, env)
 	}
-	if c.Model.Shape != shape {
+	if own := c.Model.Shape; own != shape && (own.View == "" || own.View == shape.View) {
 		return fmt.Errorf("it takes features %+v, but the environment gives %+v", c.Model.Shape, shape)
 	}
 	return nil

@@ -19,6 +19,8 @@ type Config struct {
 	Readout    gnn.Pooling `json:"graph_pooling"`     // over all the nodes, for the graph's embedding
 	// Conditioned gives every node one more feature: the weight of time minus the weight of cost.
 	Conditioned bool `json:"conditioned,omitempty"`
+	// Encoder is left out of a checkpoint if it is GIN, as in the first release.
+	Encoder Encoder `json:"encoder,omitempty"`
 }
 
 // DefaultConfig returns three layers of width 32.
@@ -29,6 +31,8 @@ func DefaultConfig() Config {
 // Flags declares a flag for each field.
 func (c *Config) Flags(flags *flag.FlagSet) {
 	flags.Var(setting.Value(&c.Hidden), "hidden", "`WIDTH` of every layer; multiples of 8 are fastest")
+	flags.Var(setting.Added(&c.Encoder, "gin"), "encoder",
+		"`KIND` of encoder: gin; attention, which adds attention between the candidates at every step; or none")
 	flags.Var(setting.Value(&c.Layers), "gnn-layers", "`N` GIN layers")
 	flags.BoolVar(&c.Conditioned, "conditioned", c.Conditioned,
 		"train one policy that takes the weight as an input, in place of one for each weight")
@@ -43,6 +47,9 @@ func (c *Config) Validate() error {
 			return fmt.Errorf("--%s is %q; it must be sum or average", name, p)
 		}
 		return nil
+	}
+	if !c.Encoder.valid() {
+		return fmt.Errorf("--encoder is %v; it must be gin, attention or none", c.Encoder)
 	}
 	return errors.Join(
 		setting.Within("hidden", c.Hidden, 2, 512), setting.Within("gnn-layers", c.Layers, 1, 16),
@@ -77,6 +84,9 @@ func (m *Model) validate() error {
 	s := m.Shape
 	if min(s.Node, s.Candidate, s.Option, s.State) < 1 || max(s.Node, s.Candidate, s.Option, s.State) > maxFeatures {
 		return fmt.Errorf("feature widths %+v must each be between 1 and %d", s, maxFeatures)
+	}
+	if min(s.Items, s.Item) < 0 || max(s.Items, s.Item) > maxFeatures || s.Items*s.Item >= s.Candidate {
+		return fmt.Errorf("the items of the features %+v must leave a candidate at least one of its own", s)
 	}
 	return m.Config.Validate()
 }

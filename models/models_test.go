@@ -77,10 +77,11 @@ func FuzzCheckpoint(f *testing.F) {
 }
 
 // narrowModel has one feature of each kind.
-func narrowModel(t *testing.T) *Model {
+func narrowModel(t *testing.T, encoder Encoder) *Model {
 	t.Helper()
-	shape := envs.Shape{Node: 1, Candidate: 1, Option: 1, State: 1}
-	model, err := New(DefaultConfig(), shape, rand.New(rand.NewPCG(1, 1)))
+	config, shape := DefaultConfig(), envs.Shape{Node: 1, Candidate: 1, Option: 1, State: 1}
+	config.Encoder = encoder
+	model, err := New(config, shape, rand.New(rand.NewPCG(1, 1)))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -89,7 +90,7 @@ func narrowModel(t *testing.T) *Model {
 
 // Numbering the nodes in another order must not change a node's score.
 func TestScoresDoNotDependOnNodeOrder(t *testing.T) {
-	model := narrowModel(t)
+	model := narrowModel(t, GIN)
 	score := func(features []float32, edges []envs.Edge, owners ...int32) []float32 {
 		scorer, out := model.NewScorer(), make([]float32, 3)
 		scorer.Encode(envs.Graph{Nodes: 3, Features: features, Edges: edges})
@@ -108,7 +109,13 @@ func TestScoresDoNotDependOnNodeOrder(t *testing.T) {
 }
 
 func TestScoringInABatchGivesTheSameBitsAsAlone(t *testing.T) {
-	model := narrowModel(t)
+	for _, encoder := range []Encoder{GIN, Attention, NoEncoder} {
+		t.Run(encoder.String(), func(t *testing.T) { checkBatch(t, narrowModel(t, encoder)) })
+	}
+}
+
+func checkBatch(t *testing.T, model *Model) {
+	t.Helper()
 	graphs := []envs.Graph{
 		{Nodes: 2, Features: []float32{1, 2}, Edges: []envs.Edge{{From: 0, To: 1}}},
 		{Nodes: 3, Features: []float32{3, -1, 2}, Edges: []envs.Edge{{From: 2, To: 0}}},
@@ -128,6 +135,36 @@ func TestScoringInABatchGivesTheSameBitsAsAlone(t *testing.T) {
 			}
 			if got := batched.ScoreAll(actor, queries); !slices.Equal(got, want) {
 				t.Errorf("head %d, graphs %v: got %v, want %v", actor, order, got, want)
+			}
+		}
+	}
+}
+
+func TestWhatEachEncoderLetsACandidateSee(t *testing.T) {
+	const graph, item, rival = 0, 1, 2
+	for encoder, sees := range map[Encoder][3]bool{GIN: {graph: true}, Attention: {true, true, true}, NoEncoder: {}} {
+		config, shape := DefaultConfig(), envs.Shape{Node: 1, Candidate: 2, Option: 1, State: 1, Items: 1, Item: 1}
+		config.Encoder = encoder
+		model, err := New(config, shape, rand.New(rand.NewPCG(1, 1)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		stored := new(Checkpoint)
+		if data, err := (&Checkpoint{Model: model}).MarshalBinary(); err != nil || stored.UnmarshalBinary(data) != nil {
+			t.Fatalf("%v does not round-trip: %v", encoder, err)
+		}
+		score := func(m *Model, values [3]float32) float32 {
+			scorer, out := m.NewScorer(), make([]float32, 2)
+			scorer.Encode(envs.Graph{Nodes: 2, Features: []float32{values[graph], 1}})
+			rows := gnn.Rows{Owners: []int32{0, 1}, Features: []float32{1, values[item], values[rival], 1}}
+			scorer.Score(CandidateActor, out, rows)
+			return out[0]
+		}
+		for changed, want := range sees {
+			values := [3]float32{1, 1, 1}
+			values[changed] = -2
+			if got := score(stored.Model, values) != score(model, [3]float32{1, 1, 1}); got != want {
+				t.Errorf("%v: input %d changes the score: %t, want %t", encoder, changed, got, want)
 			}
 		}
 	}

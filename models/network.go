@@ -54,8 +54,19 @@ type part struct {
 
 // head is a head, with its parameters.
 type head struct {
-	*gnn.Head
+	scoring
 	*part
+	perNode bool
+}
+
+// scoring is a [gnn.Head] or a [gnn.Attention].
+type scoring interface {
+	gnn.Block
+	Params() []gnn.Param
+	Prepare(in ...[]float32)
+	Context() []float32
+	Adopt(params, context []float32)
+	Score(out []float32, rows gnn.Rows)
 }
 
 // network is one goroutine's blocks for a model.
@@ -69,12 +80,20 @@ type network struct {
 func newNetwork(m *Model, in *Inputs) *network {
 	batch, width := &in.batch, m.Config.Hidden
 	batch.Neighbours, batch.Readout = m.Config.Neighbours, m.Config.Readout
-	layers := m.Config.encoder().layers(batch, m.nodeInputs())
+	layers := m.Config.layers(batch, m.nodeInputs())
 	n := &network{layers: layers, pool: &gnn.Pool{Batch: batch, Width: width}, parts: layers}
 	features := [Heads]int{m.Shape.Candidate, m.Shape.Option, m.Shape.State, m.Shape.State + m.Shape.Candidate}
+	unread := [Heads]int{CandidateActor: m.Shape.Items * m.Shape.Item, OptionCritic: m.Shape.Items * m.Shape.Item}
 	for h := range Heads {
-		b := &gnn.Head{Batch: batch, Rows: &in.Rows[h], Features: features[h], Width: width, PerNode: h != CandidateCritic}
-		n.heads[h] = head{b, &part{Block: b, name: headNames[h], tensors: b.Params()}}
+		plain := gnn.Head{
+			Batch: batch, Rows: &in.Rows[h], Features: features[h] - unread[h], Unread: unread[h], Width: width,
+			PerNode: h != CandidateCritic,
+		}
+		var b scoring = &plain
+		if h == CandidateActor && m.Config.Encoder == Attention {
+			b = &gnn.Attention{Head: plain, Item: m.Shape.Item}
+		}
+		n.heads[h] = head{b, &part{Block: b, name: headNames[h], tensors: b.Params()}, plain.PerNode}
 		n.parts = append(n.parts, n.heads[h].part)
 	}
 	return n

@@ -47,14 +47,15 @@ func (s *Scorer) encode(x []float32) {
 	s.prepared = [Heads]bool{}
 }
 
-// Score writes one head's score for each row to out.
+// Score writes one head's score for each row to out. With [Attention], the candidate actor's rows must be
+// whole steps, as [gnn.Rows] describes.
 func (s *Scorer) Score(h Head, out []float32, rows gnn.Rows) { s.prepare(h).Score(out, rows) }
 
-func (s *Scorer) prepare(h Head) *gnn.Head {
+func (s *Scorer) prepare(h Head) scoring {
 	head := s.network.heads[h]
 	if !s.prepared[h] {
 		head.Prepare(head.values, s.graph, s.nodes)
 		s.prepared[h] = true
 	}
-	return head.Head
+	return head.scoring
 }

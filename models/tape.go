@@ -99,7 +99,7 @@ func (t *Tape) compile() (err error) {
 	var outputs gorgonia.Nodes
 	for h, head := range t.network.heads {
 		inputs := gorgonia.Nodes{paramsOf[head.part], graphs}
-		if head.PerNode {
+		if head.perNode {
 			inputs = append(inputs, nodes)
 		}
 		outputs = append(outputs, apply(head.name, head.Block, t.capacity[2+h], inputs...))

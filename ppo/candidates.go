@@ -17,6 +17,7 @@ type change struct{ position, row int32 }
 // scoreCache scores a player's candidates. A node's score holds until its features or the encoding change.
 type scoreCache struct {
 	width int
+	joint bool // a score depends on the other candidates too, so none holds for another step
 	// By node:
 	rows     []int32 // -1 if it has no score
 	features []float32
@@ -43,7 +44,9 @@ func (s *scoreCache) reset(nodes int) {
 
 // score returns the candidates' logits. New rows are numbered from firstRow.
 func (s *scoreCache) score(scorer *models.Scorer, c envs.Candidates, firstRow int) []float32 {
-	s.fresh.Reset()
+	if s.fresh.Reset(); s.joint {
+		return s.scoreAll(scorer, c, firstRow)
+	}
 	s.findChanges(c)
 	for i, changed := range s.changes {
 		position, node := int(changed.position), c.Nodes[changed.position]
@@ -65,6 +68,17 @@ func (s *scoreCache) score(scorer *models.Scorer, c envs.Candidates, firstRow in
 	for _, changed := range s.changes {
 		s.logits[changed.position] = s.scores[c.Nodes[changed.position]]
 	}
+	return s.logits
+}
+
+func (s *scoreCache) scoreAll(scorer *models.Scorer, c envs.Candidates, firstRow int) []float32 {
+	s.changes, s.logits = s.changes[:0], kernel.Resize(s.logits, len(c.Nodes))
+	s.fresh.Append(gnn.Rows{Owners: c.Nodes, Features: c.Features}, 0)
+	for position, node := range c.Nodes {
+		s.rows[node] = int32(firstRow + position)
+		s.changes = append(s.changes, change{int32(position), s.rows[node]})
+	}
+	scorer.Score(models.CandidateActor, s.logits, s.fresh)
 	return s.logits
 }
 

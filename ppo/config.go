@@ -55,6 +55,14 @@ type Config struct {
 	ValueCoef float64
 	// EntropyCoef is the bonus for a nat of entropy, in units of advantage. It keeps the policy trying other actions.
 	EntropyCoef float64
+	// Imitation is the weight of the loss for not repeating each group's example, where the policy's has 1, or 0 for no
+	// examples. An example is the group's best episode, or what search makes of that.
+	Imitation float64
+	// ImitationMoves is the moves of that search for each step of the episode, in environments that have an [envs.Walker].
+	ImitationMoves int
+	// ImitationUpdates is the updates over which the weight falls evenly to 0, or 0 to keep it. Examples teach far faster
+	// than rewards at first, but only rewards show how to recover from the policy's own mistakes.
+	ImitationUpdates int
 	// MaxGradNorm is the greatest Euclidean norm of the whole gradient, or 0 for no limit. It keeps one odd minibatch
 	// from swamping Adam's averages.
 	MaxGradNorm float64
@@ -95,6 +103,12 @@ func (c *Config) Flags(flags *flag.FlagSet) {
 	flags.Var(setting.Value(&c.Clip), "clip", "`RANGE` within which the probability ratio may move")
 	flags.Var(setting.Value(&c.ValueCoef), "value-coef", "`WEIGHT` of the critics' loss")
 	flags.Var(setting.Value(&c.EntropyCoef), "entropy-coef", "`WEIGHT` of the entropy bonus")
+	flags.Var(setting.Added(setting.Value(&c.Imitation), "0"), "imitation",
+		"`WEIGHT` of the loss for not repeating the best episode of each --group")
+	flags.Var(setting.Added(setting.Value(&c.ImitationMoves), "0"), "imitation-moves",
+		"before imitating an episode, improve it by a search of `N` moves for each of its steps")
+	flags.Var(setting.Added(setting.Value(&c.ImitationUpdates), "0"), "imitation-updates",
+		"let the weight of imitation fall to 0 over `N` updates; 0 keeps it")
 	flags.Var(setting.Value(&c.MaxGradNorm), "max-grad-norm", "clip the gradient to this `NORM`; 0 is no clipping")
 	flags.Var(setting.Value(&c.Beta1), "adam-beta1", "decay `FACTOR` of Adam's first moment")
 	flags.Var(setting.Value(&c.Beta2), "adam-beta2", "decay `FACTOR` of Adam's second moment")
@@ -118,6 +132,9 @@ func (c *Config) Validate() error {
 		setting.Within("clip", c.Clip, 1e-6, large),
 		setting.Within("value-coef", c.ValueCoef, 0, large),
 		setting.Within("entropy-coef", c.EntropyCoef, 0, large),
+		setting.Within("imitation", c.Imitation, 0, large),
+		setting.Within("imitation-moves", c.ImitationMoves, 0, large),
+		setting.Within("imitation-updates", c.ImitationUpdates, 0, many),
 		setting.Within("max-grad-norm", c.MaxGradNorm, 0, large),
 		setting.Within("adam-beta1", c.Beta1, 0, belowOne),
 		setting.Within("adam-beta2", c.Beta2, 0, belowOne),
@@ -141,4 +158,12 @@ func (c *Config) rate(done int) float64 {
 		return c.LearningRate
 	}
 	return c.LearningRate * math.Pow(c.DecayFactor, float64(done/c.DecayEvery))
+}
+
+// imitation returns the weight of imitation in the update that follows done updates.
+func (c *Config) imitation(done int) float64 {
+	if c.ImitationUpdates == 0 {
+		return c.Imitation
+	}
+	return c.Imitation * max(1-float64(done)/float64(c.ImitationUpdates), 0)
 }

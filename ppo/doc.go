@@ -8,6 +8,7 @@
 //
 //	collect      play Envs episodes with the present policy       trainer.go, player.go
 //	advantages   estimate them by GAE, and centre them            advantages.go
+//	demonstrate  with Imitation, record each group's example      imitation.go
 //	for each epoch, and each minibatch of it:                     minibatch.go
 //	  loss       clipped surrogate, value loss, entropy bonus     loss.go
 //	  step       clip the gradient, and take Adam's step          step.go

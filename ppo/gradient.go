@@ -73,6 +73,11 @@ func (w *worker) loadCandidates(s segment, width int, firstNode int32) {
 	}
 	features := t.candidates.Features[int(low)*width : int(high+1)*width]
 	candidates.Append(gnn.Rows{Owners: t.candidates.Owners[low : high+1], Features: features}, firstNode)
+	if w.player.scoreCache.joint {
+		for i := range steps {
+			candidates.Sets = append(candidates.Sets, int32(steps[i].decisions[candidateActor].choices))
+		}
+	}
 }
 
 // partialSum is the gradient and the terms of some consecutive microbatches, whichever worker takes them.
@@ -91,7 +96,7 @@ func (t *Trainer) gradient(ctx context.Context, minibatch []segment) ([]float32,
 	err := parallel.Each(ctx, len(t.workers), len(shares), func(ctx context.Context, worker, share int) error {
 		w, sum := t.workers[worker], &t.sums[share]
 		*sum = partialSum{grad: append(sum.grad[:0], make([]float32, len(t.model.Params))...)}
-		w.loss.scale = 1 / float32(steps)
+		w.loss.scale, w.loss.imitation = 1/float32(steps), float32(t.config.imitation(t.optimizer.Updates))
 		for _, microbatch := range shares[share] {
 			if err := ctx.Err(); err != nil {
 				return err

@@ -44,7 +44,11 @@ func collected(t *testing.T, trainer *Trainer) []segment {
 		t.Fatal(err)
 	}
 	advantages(trainer.episodes, &trainer.config)
-	return cutSegments(trainer.episodes)
+	examples, err := trainer.demonstrate(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return append(cutSegments(trainer.episodes), cutSegments(examples)...)
 }
 
 func gradientOf(t *testing.T, trainer *Trainer, minibatch []segment) ([]float32, terms) {
@@ -72,11 +76,25 @@ func TestFirstRatioIsExactlyOne(t *testing.T) {
 	}
 }
 
+func TestFirstRatioIsExactlyOneWithEveryEncoder(t *testing.T) {
+	for _, encoder := range []models.Encoder{models.GIN, models.Attention, models.NoEncoder} {
+		for name, problem := range map[string]envs.Problem{"placement": smallPlacement(t, 3, 0), "shop": smallShops(t)} {
+			config, network := DefaultConfig(), models.DefaultConfig()
+			config.Envs, config.EncodeEvery, config.Clip, network.Encoder = 5, 7, 1e-6, encoder
+			trainer := newTrainer(t, problem, network, config, 2)
+			if _, sum := gradientOf(t, trainer, collected(t, trainer)); sum.kl != 0 || sum.clipped != 0 || sum.entropy == 0 {
+				t.Errorf("%s with %v: %+v", name, encoder, sum)
+			}
+		}
+	}
+}
+
 func TestGradientMatchesFiniteDifferences(t *testing.T) {
-	for _, pooling := range []gnn.Pooling{gnn.Sum, gnn.Average} {
+	for encoder, pooling := range []gnn.Pooling{gnn.Sum, gnn.Average, gnn.Average} {
 		config := DefaultConfig()
+		config.Imitation, config.Group = float64(encoder), 1+encoder
 		config.Envs, config.EncodeEvery, config.EntropyCoef, config.ValueCoef, config.Clip = 4, 2, 0.3, 0.5, 0.1
-		network := models.Config{Hidden: 8, Layers: 2, Neighbours: pooling, Readout: pooling}
+		network := models.Config{Hidden: 8, Layers: 2, Neighbours: pooling, Readout: pooling, Encoder: models.Encoder(encoder)}
 		trainer := newTrainer(t, toy.Default(), network, config, 1)
 		batch, params, rng := collected(t, trainer), trainer.model.Params, rand.New(rand.NewPCG(1, 1))
 		// Moving away from the collecting policy brings the clipping into play.
@@ -87,11 +105,15 @@ func TestGradientMatchesFiniteDifferences(t *testing.T) {
 		if sum.clipped == 0 || sum.clipped == sum.decisions {
 			t.Fatalf("some ratios, but not all, should be clipped: %+v", sum)
 		}
+		steps := 0
+		for _, s := range batch {
+			steps += s.steps.len()
+		}
 		lossAt := func(i int, shift float32) float64 {
 			defer func(old float32) { params[i] = old }(params[i])
 			params[i] += shift
 			_, sum := gradientOf(t, trainer, batch)
-			return sum.loss(&config) / (sum.decisions / actors)
+			return sum.loss(&config) / float64(steps)
 		}
 		var miss, size float64
 		for i, g := range grad {

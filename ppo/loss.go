@@ -7,13 +7,13 @@ import (
 )
 
 // terms are the parts of the loss and its diagnostics, summed over decisions.
-type terms struct{ decisions, policy, value, entropy, kl, clipped float64 }
+type terms struct{ decisions, policy, value, entropy, kl, clipped, imitation float64 }
 
 // loss is what PPO minimises, once it is divided by the number of steps. Each step has two decisions.
 //
-//	L = Σ policy + ValueCoef·Σ value − EntropyCoef·Σ entropy
+//	L = Σ policy + ValueCoef·Σ value − EntropyCoef·Σ entropy + Σ imitation
 func (t *terms) loss(c *Config) float64 {
-	return t.policy + c.ValueCoef*t.value - c.EntropyCoef*t.entropy
+	return t.policy + c.ValueCoef*t.value - c.EntropyCoef*t.entropy + t.imitation
 }
 
 // policyLoss is the clipped surrogate, for the ratio r = π(action)/π_old(action) and the advantage A:
@@ -63,6 +63,15 @@ func actorLoss(dLogits, probs, logits []float32, d *decision, c *Config, scale f
 	return t
 }
 
+// imitationLoss is the only term of an example's decision. It sets probs and dLogits as [actorLoss] does.
+//
+//	imitation = −weight·log π(action)
+func imitationLoss(dLogits, probs, logits []float32, action int, weight, scale float32) terms {
+	normaliser := kernel.Softmax(probs, logits)
+	kernel.SoftmaxBackward(dLogits, probs, logits, action, normaliser, 0, 0, -weight*scale)
+	return terms{imitation: float64(weight * (normaliser - logits[action]))}
+}
+
 func (t *terms) add(other terms) {
 	t.decisions += other.decisions
 	t.policy += other.policy
@@ -70,4 +79,5 @@ func (t *terms) add(other terms) {
 	t.entropy += other.entropy
 	t.kl += other.kl
 	t.clipped += other.clipped
+	t.imitation += other.imitation
 }

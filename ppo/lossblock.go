@@ -13,6 +13,8 @@ type lossBlock struct {
 	steps   []loadedStep
 	changes []change // of all the steps, with rows as they are numbered in the microbatch
 	terms   terms
+	// imitation is the present weight of the examples.
+	imitation float32
 
 	grads          [models.Heads][]float32
 	candidates     logitCache
@@ -38,20 +40,31 @@ func (l *lossBlock) Forward(out []float32, in ...[]float32) {
 		cache.advance(changes[:s.changed], candidate.choices)
 		m, n := candidate.choices, option.choices
 		l.dLogits, l.probs = kernel.Resize(l.dLogits, m), kernel.Resize(l.probs, max(m, n))
-		l.terms.add(actorLoss(l.dLogits, l.probs[:m], cache.logits, candidate, l.config, l.scale))
+		l.addDecision(l.dLogits, cache.logits, candidate, s.imitated)
 		kernel.Add(cache.dLogits, l.dLogits)
 
-		l.terms.add(actorLoss(dOptions[:n], l.probs[:n], options[:n], option, l.config, l.scale))
+		l.addDecision(dOptions[:n], options[:n], option, s.imitated)
 		changes, options, dOptions = changes[s.changed:], options[n:], dOptions[n:]
 
 		for _, critic := range [...]models.Head{models.CandidateCritic, models.OptionCritic} {
 			loss, dValue := valueLoss(in[critic][i], s.target)
+			if s.imitated { // the critics judge the policy, not its examples
+				loss, dValue = 0, 0
+			}
 			l.terms.value += float64(loss)
 			l.grads[critic][i] = float32(l.config.ValueCoef) * l.scale * dValue
 		}
 	}
 	cache.advance(nil, 0)
 	out[0] = float32(l.terms.loss(l.config)) * l.scale
+}
+
+func (l *lossBlock) addDecision(dLogits, logits []float32, d *decision, imitated bool) {
+	if probs := l.probs[:d.choices]; imitated {
+		l.terms.add(imitationLoss(dLogits, probs, logits, d.action, l.imitation, l.scale))
+	} else {
+		l.terms.add(actorLoss(dLogits, probs, logits, d, l.config, l.scale))
+	}
 }
 
 func (l *lossBlock) Backward(dIn [][]float32, dOut, _ []float32, _ ...[]float32) {

@@ -34,6 +34,7 @@ type Player struct {
 	nodes   int
 	offered envs.Candidates
 	taken   step
+	example *example // if it is set, the player makes its choices
 
 	scoreCache    scoreCache
 	rows          [actors]gnn.Rows
@@ -44,8 +45,14 @@ type Player struct {
 // NewPlayer returns a player that reads the model's parameters in place. encodeEvery is as in [Config], and
 // should be what the model was trained with.
 func NewPlayer(model *models.Model, encodeEvery int) *Player {
-	return &Player{shape: model.Shape, model: model, scorer: model.NewScorer(), encodeEvery: encodeEvery, scoreCache: scoreCache{width: model.Shape.Candidate}}
+	return &Player{
+		shape: model.Shape, model: model, scorer: model.NewScorer(), encodeEvery: encodeEvery,
+		scoreCache: scoreCache{width: model.Shape.Candidate, joint: model.Config.Encoder == models.Attention},
+	}
 }
+
+// View implements [envs.Viewer].
+func (p *Player) View() string { return p.shape.View }
 
 // Begin implements [envs.Chooser].
 func (p *Player) Begin(episode envs.Episode, game envs.Game) (encodeEvery int, _ error) {
@@ -77,6 +84,9 @@ func (p *Player) Candidate(_ context.Context, candidates envs.Candidates) (int, 
 		return 0, err
 	}
 	chosen := p.choose(p.scoreCandidates(candidates))
+	if p.example != nil {
+		chosen.action = p.example.candidate(candidates.Nodes, len(p.record.steps))
+	}
 	p.offered, p.taken = candidates, step{decisions: [actors]decision{candidateActor: chosen}, node: candidates.Nodes[chosen.action]}
 	return chosen.action, nil
 }
@@ -88,6 +98,9 @@ func (p *Player) Option(_ context.Context, _ int, options envs.Options) (int, er
 	}
 	taken := &p.taken
 	chosen := p.choose(p.scoreOptions(taken.node, options))
+	if p.example != nil {
+		taken.imitated, chosen.action = true, p.example.option(options.IDs, chosen.action)
+	}
 	if !finite(taken.decisions[candidateActor].logProb + chosen.logProb) {
 		return 0, fmt.Errorf("the policy's scores are %w", ErrNonFinite)
 	}

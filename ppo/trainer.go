@@ -22,6 +22,8 @@ type Trainer struct {
 	workers  []*worker
 	episodes []trajectory
 	results  []result
+	played   []played     // only while there is imitation
+	examples []trajectory // one for each group
 	sums     [maxPartialSums]partialSum
 }
 
@@ -41,6 +43,9 @@ func NewTrainer(problem envs.Problem, model *models.Model, weight envs.Weight, c
 		problem: problem, model: model, weight: weight, config: config,
 		optimizer: Optimizer{Mean: make([]float32, len(model.Params)), Variance: make([]float32, len(model.Params))},
 		episodes:  make([]trajectory, config.Envs), results: make([]result, config.Envs),
+	}
+	if config.Imitation > 0 {
+		t.played, t.examples = make([]played, config.Envs), make([]trajectory, config.groups())
 	}
 	for range parallel.Workers(threads) {
 		t.workers = append(t.workers, newWorker(model, &t.config))
@@ -64,8 +69,12 @@ func (t *Trainer) Update(ctx context.Context) (stats Stats, err error) {
 		return stats, err
 	}
 	advantages(t.episodes, &t.config)
+	examples, err := t.demonstrate(ctx)
+	if err != nil {
+		return stats, err
+	}
 
-	segments := cutSegments(t.episodes)
+	segments := append(cutSegments(t.episodes), cutSegments(examples)...)
 	var sum terms
 	for epoch := range t.config.Epochs {
 		for _, minibatch := range t.minibatches(segments, epoch) {
@@ -107,6 +116,9 @@ func (t *Trainer) collect(ctx context.Context) error {
 			return fmt.Errorf("environment %d: %w", env, err)
 		}
 		t.results[env] = result{weight: s.weight, initial: player.initial, final: solution.Objectives, scale: s.instance.Scale()}
+		if t.played != nil {
+			t.played[env] = played{s, solution}
+		}
 		return nil
 	})
 }

@@ -32,6 +32,7 @@ type step struct {
 	node, row   int32 // of the chosen candidate
 	reward      float32
 	target      float32 // what the critics should have said
+	imitated    bool    // it is an example's, so its decisions hold only their choices and action
 }
 
 // encoding is a graph and the steps that were taken on it.

@@ -101,7 +101,9 @@ func observedProblem(c *cli.Context, agent *wire.DescribeResponse) (envs.Problem
 			return nil, fmt.Errorf("the agent learns with --%s %q, and here it is %q; give the same value, or a copy of the same files", name, theirs, own.Flags[name])
 		}
 	}
-	if s, theirs := problem.Shape(), agent.GetShape(); s != (envs.Shape{Node: int(theirs.GetNode()), Candidate: int(theirs.GetCandidate()), Option: int(theirs.GetOption()), State: int(theirs.GetState())}) {
+	s, theirs := problem.Shape(), agent.GetShape()
+	if s.Node != int(theirs.GetNode()) || s.Candidate != int(theirs.GetCandidate()) ||
+		s.Option != int(theirs.GetOption()) || s.State != int(theirs.GetState()) {
 		return nil, fmt.Errorf("the agent takes the features {%v}, but the environment here gives %+v", theirs, s)
 	}
 	return problem, nil

@@ -14,7 +14,7 @@ const maxMOHEFTTasks, maxMOHEFTPairs = 20_000, 1_000_000
 func (in *Instance) Describe() envs.Description {
 	const usualDevices = 12
 	d := envs.Description{
-		Env: Name, Shape: new(problem).Shape(), Builtin: "workflow", Heuristics: []string{"heft", "single"},
+		Env: Name, Shape: in.features.shape(), Builtin: "workflow", Heuristics: []string{"heft", "single"},
 		Size: float64(in.Tasks()) * max(float64(len(in.devices))/usualDevices, 1), Timeline: in.timeline,
 		Walker: in.newWalker, Effort: in.effort(),
 	}

@@ -63,7 +63,7 @@ func (in *Instance) Start(_ context.Context, weight envs.Weight) (envs.Episode, 
 	e.openWindow()
 	e.updateForecast()
 	e.initial = positive(e.forecast.objective)
-	return e, nil
+	return in.features.show(e), nil
 }
 
 func (e *episode) Objectives() envs.Objectives { return e.table.totals }

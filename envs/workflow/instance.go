@@ -13,6 +13,7 @@ import (
 type Instance struct {
 	data              *gen.Workflow
 	billing           Billing
+	features          Features
 	shop              bool
 	parents, children links
 	devices           []device

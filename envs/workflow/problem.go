@@ -7,15 +7,15 @@ import (
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/internal/dataset"
-	"github.com/ppotrain/ppotrain/envs/internal/feature"
 	"github.com/ppotrain/ppotrain/gen"
+	"github.com/ppotrain/ppotrain/internal/setting"
 )
 
 // Name is the environment's name in the registry.
 const Name = "workflow"
 
 func init() {
-	about := envs.About{Features: feature.Names, Summarize: summarize}
+	about := envs.About{Features: featureNames, Summarize: summarize}
 	envs.RegisterAbout(Name, func() envs.Settings { return DefaultSettings() }, about)
 }
 
@@ -25,6 +25,8 @@ type Settings struct {
 	Generator gen.WorkflowGenerator
 	// Billing applies to every instance, whether it is generated or read from a dataset.
 	Billing Billing
+	// Features says what the policy sees.
+	Features Features
 }
 
 // DefaultSettings returns varied workflows on varied platforms, billed by the lease.
@@ -34,6 +36,8 @@ func DefaultSettings() *Settings { return &Settings{Generator: gen.DefaultWorkfl
 func (s *Settings) Flags(flags *flag.FlagSet) {
 	s.Generator.Flags(flags)
 	flags.Var(&s.Billing, "billing", "`KIND` of billing: lease, from a device's first start to its last finish, or busy")
+	flags.Var(setting.Added(&s.Features, "standard"), "features",
+		"`KIND` of features: standard; myopic, which leaves out the look-ahead; or shop, for job shops alone")
 }
 
 // Training implements [envs.Tuned]. A makespan shows only at the end, so rewards are not discounted, and instances
@@ -55,16 +59,16 @@ func (s *Settings) Problem() (envs.Problem, error) {
 
 type problem struct{ settings Settings }
 
-func (*problem) Shape() envs.Shape {
-	return envs.Shape{Node: nodeFeatures, Candidate: candidateFeatures, Option: optionFeatures, State: stateFeatures}
-}
+func (p *problem) Shape() envs.Shape { return p.settings.Features.shape() }
 
 func (p *problem) Generate(rng *rand.Rand) (envs.Instance, error) {
-	return newInstance(p.settings.Generator.Generate(rng), p.settings.Billing), nil
+	return newInstance(p.settings.Generator.Generate(rng), p.settings.Billing).showing(p.settings.Features)
 }
 
 func (p *problem) ReadDataset(path string) ([]envs.Instance, error) {
-	build := func(w *gen.Workflow) (*Instance, error) { return newInstance(w, p.settings.Billing), nil }
+	build := func(w *gen.Workflow) (*Instance, error) {
+		return newInstance(w, p.settings.Billing).showing(p.settings.Features)
+	}
 	return dataset.Read(path, gen.ReadWorkflows, build)
 }
 

@@ -19,6 +19,7 @@ const (
 	DatasetStream
 	EvaluationStream
 	WeightStream
+	ImitationStream
 )
 
 // Rand returns the stream's generator for one pair of counters, such as an update and an environment.

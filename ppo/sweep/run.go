@@ -86,9 +86,13 @@ func (r *run) readBase() (err error) {
 	if err := r.base.Fits(r.settings.Env, r.problem.Shape()); err != nil {
 		return fmt.Errorf("%s: %w", r.options.Base, err)
 	}
+	if view := r.base.Model.Shape.View; view != r.problem.Shape().View {
+		return fmt.Errorf("%s: it needs --features %s", r.options.Base, view)
+	}
 	if has := r.base.Model.Config; has != r.settings.Network {
-		return fmt.Errorf("%s: its network needs --hidden %d --gnn-layers %d --neighbour-pooling %s --graph-pooling %s --conditioned=%t",
-			r.options.Base, has.Hidden, has.Layers, has.Neighbours, has.Readout, has.Conditioned)
+		return fmt.Errorf("%s: its network needs --hidden %d --gnn-layers %d --neighbour-pooling %s --graph-pooling %s "+
+			"--conditioned=%t --encoder %s",
+			r.options.Base, has.Hidden, has.Layers, has.Neighbours, has.Readout, has.Conditioned, has.Encoder)
 	}
 	r.stored.Flags[baseSetting] = setting.HashPrefix + r.baseHash
 	return nil

@@ -44,6 +44,13 @@ func (r *Rows) Portion(name string, part, whole float64) *Rows {
 // Flag appends [Flag] of a condition.
 func (r *Rows) Flag(name string, b bool) *Rows { return r.Add(name, Flag(b)) }
 
+// Zeros appends a number of zeros, which get no names.
+func (r *Rows) Zeros(count int) *Rows {
+	r.Values = r.Values[:len(r.Values)+count]
+	clear(r.Values[len(r.Values)-count:])
+	return r
+}
+
 // From returns rows that overwrite these from an index of Values on.
 func (r *Rows) From(index int) *Rows { return &Rows{r.Values[:index], r.names} }
 

@@ -1,0 +1,111 @@
+package ppo
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/internal/parallel"
+)
+
+// played is an episode that may become its group's example.
+type played struct {
+	setup
+	envs.Solution
+}
+
+// demonstrate records an example for each group, or none if imitation has no weight in this update.
+func (t *Trainer) demonstrate(ctx context.Context) ([]trajectory, error) {
+	if t.config.imitation(t.optimizer.Updates) == 0 {
+		return nil, nil
+	}
+	best := make([]*played, len(t.examples))
+	for env := range t.played {
+		p, group := &t.played[env], t.config.groupOf(env)
+		if scale := p.instance.Scale(); best[group] == nil || p.weight.Prefers(p.Over(scale), best[group].Over(scale)) {
+			best[group] = p
+		}
+	}
+	return t.examples, parallel.Each(ctx, len(t.workers), len(best), func(ctx context.Context, worker, group int) error {
+		rng := parallel.ImitationStream.Rand(t.config.Seed, t.optimizer.Updates, group)
+		player := t.workers[worker].player
+		player.record = &t.examples[group]
+		if err := player.demonstrate(ctx, best[group], t.config.ImitationMoves*len(best[group].Steps), rng); err != nil {
+			return fmt.Errorf("the example of group %d: %w", group, err)
+		}
+		return nil
+	})
+}
+
+// demonstrate records what a search of some moves makes of an episode. The candidates may not let the player follow
+// that closely, so if it ends worse off it records the episode itself.
+func (p *Player) demonstrate(ctx context.Context, episode *played, moves int, rng *rand.Rand) error {
+	defer func() { p.example = nil }()
+	follow := func(e *example) (envs.Solution, error) {
+		p.example = e
+		p.record.reset()
+		return envs.Play(ctx, p, envs.Game{Instance: episode.instance, Weight: episode.weight})
+	}
+	if d := envs.Describe(episode.instance); moves > 0 && d.Walker != nil && d.Timeline != nil {
+		improved := improve(ctx, d.Walker(), episode, moves, rng)
+		timeline, err := d.Timeline(ctx, improved)
+		if err != nil {
+			return err
+		}
+		reached, err := follow(&example{timeline: timeline, choices: improved.Choices})
+		if scale := episode.instance.Scale(); err != nil ||
+			!episode.weight.Prefers(episode.Over(scale), reached.Over(scale)) {
+			return err
+		}
+	}
+	_, err := follow(&example{steps: episode.Steps})
+	return err
+}
+
+// improve returns the best solution of one walk from an episode.
+func improve(ctx context.Context, walker envs.Walker, episode *played, moves int, rng *rand.Rand) envs.Solution {
+	goal, best := envs.Goal{Weight: episode.weight, Scale: episode.instance.Scale(), Budget: math.Inf(1)}, episode.Solution
+	walker.Begin(best, goal, rng)
+	for done := 0; done < moves && ctx.Err() == nil; {
+		at, weighed := walker.Step(float64(done) / float64(moves))
+		if weighed == 0 {
+			break
+		}
+		if done += weighed; goal.Score(at) < goal.Score(best.Objectives) {
+			best = walker.Solution()
+		}
+	}
+	return best
+}
+
+// example tells a player what to choose: the steps of an episode, or else the tasks of a timeline as they start.
+type example struct {
+	steps    []envs.Step
+	timeline []envs.Assignment
+	choices  []int32
+	wanted   int32 // the ID of the option for the latest candidate
+}
+
+// candidate returns the index of the node to take at a step.
+func (e *example) candidate(nodes []int32, step int) int {
+	if e.timeline == nil {
+		next := e.steps[min(step, len(e.steps)-1)]
+		e.wanted = next.Option
+		return max(slices.Index(nodes, next.Node), 0)
+	}
+	first := slices.MinFunc(nodes, func(a, b int32) int { return cmp.Compare(e.timeline[a].Start, e.timeline[b].Start) })
+	e.wanted = e.choices[first]
+	return slices.Index(nodes, first)
+}
+
+// option returns the index of the option to take, or the player's own choice if that one is not on offer.
+func (e *example) option(ids []int32, own int) int {
+	if index := slices.Index(ids, e.wanted); index >= 0 {
+		return index
+	}
+	return own
+}
