@@ -17,8 +17,13 @@ type Schedulable interface {
 	NewTimetable() Timetable
 }
 
+// Sharing is implemented by a [Schedulable] some of whose devices may run several tasks at once.
+type Sharing interface {
+	Shared(device int32) bool
+}
+
 // Timetable is a schedule in the making, used by one goroutine at a time. A task may be tried or placed once its
-// parents are placed, on a device that can run it. It takes the earliest idle time that is long enough.
+// parents are placed, on a device that can run it. It takes the earliest time that has room for it.
 type Timetable interface {
 	// Try returns the slot that Place would give, and the totals after it.
 	Try(task, device int32) (Slot, Objectives)

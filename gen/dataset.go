@@ -23,14 +23,31 @@ const (
 )
 
 // A dataset's format version is its zip comment, so that it has the published keys and no others. A file without
-// one, as NumPy writes it, is version 1.
+// one, as NumPy writes it, is version 1. Only workflows that use the fields of machines need version 2.
 const (
-	versionPrefix  = "ppotrain dataset "
-	datasetVersion = 1
+	versionPrefix                   = "ppotrain dataset "
+	datasetVersion, machinesVersion = 1, 2
 )
 
-func newDataset(w io.Writer) *npz.Writer {
-	return npz.NewWriter(w, versionPrefix+strconv.Itoa(datasetVersion))
+func newDataset(w io.Writer) *npz.Writer { return newDatasetOf(datasetVersion, w) }
+
+func newDatasetOf(version int, w io.Writer) *npz.Writer {
+	return npz.NewWriter(w, versionPrefix+strconv.Itoa(version))
+}
+
+func checkVersion(archive *npz.Archive) error {
+	latest := datasetVersion
+	if kindOf(archive) == workflowKind {
+		latest = machinesVersion
+	}
+	text, ours := strings.CutPrefix(archive.Comment, versionPrefix)
+	switch version, _ := strconv.Atoi(text); {
+	case ours && version > latest:
+		return fault.TooNew(version, latest)
+	case ours && version < datasetVersion:
+		return fmt.Errorf("the archive's comment gives the unknown format version %.40q", text)
+	}
+	return nil
 }
 
 // writeEach adds an array to which each of count instances contributes in turn, so that only one is held at a time.
@@ -78,11 +95,8 @@ func readDataset[T Placement | *Workflow | Workload](path, kind string,
 	if err != nil {
 		return nil, err
 	}
-	if text, ours := strings.CutPrefix(archive.Comment, versionPrefix); ours && text != strconv.Itoa(datasetVersion) {
-		if version, _ := strconv.Atoi(text); version > datasetVersion {
-			return nil, fault.TooNew(version, datasetVersion)
-		}
-		return nil, fmt.Errorf("the archive's comment gives the unknown format version %.40q", text)
+	if err := checkVersion(archive); err != nil {
+		return nil, err
 	}
 	if found := kindOf(archive); kind != "" && found != kind {
 		return nil, fmt.Errorf("this is a dataset of the environment %s, not of %s", found, kind)

@@ -25,9 +25,12 @@ type WorkflowGenerator struct {
 	Transfer []float64
 	// Tables is the chance that a workflow has a table of durations.
 	Tables float64
+	// Machines is the chance that a workflow's tasks have requests, and that its platform has cores, memory, boot times,
+	// billing steps, power and, now and then, links.
+	Machines float64
 }
 
-// DefaultWorkflowGenerator returns every kind of graph but the job shops.
+// DefaultWorkflowGenerator returns four kinds of graph, on devices that run one task at a time.
 func DefaultWorkflowGenerator() WorkflowGenerator {
 	return WorkflowGenerator{
 		Graphs: []string{"layered", "fork-join", "pipelines", "map-reduce"},
@@ -40,6 +43,7 @@ type drawFunc func(g *WorkflowGenerator, rng *rand.Rand, tasks, devices int) *Wo
 var graphKinds = map[string]drawFunc{
 	"layered": staged((*graphBuilder).layered), "fork-join": staged((*graphBuilder).forkJoin),
 	"pipelines": staged((*graphBuilder).pipelines), "map-reduce": staged((*graphBuilder).mapReduce),
+	"samples": staged((*graphBuilder).samples), "mosaic": staged((*graphBuilder).mosaic),
 	"jobshop": drawJobShop, "flexible-jobshop": drawFlexibleShop,
 	"staged-shop": drawStagedShop, "bottleneck-shop": drawBottleneckShop, "parallel-shop": drawParallelShop,
 }
@@ -53,6 +57,8 @@ func (g *WorkflowGenerator) Flags(flags *flag.FlagSet) {
 	flags.Var(setting.List(&g.Devices), "devices", "a platform has `LOW,HIGH` devices")
 	flags.Var(setting.List(&g.Transfer), "transfer-ratio", "a mean transfer takes `LOW,HIGH` times as long as a mean task")
 	flags.Var(setting.Value(&g.Tables), "table-probability", "chance `P` that a workflow has a table of durations")
+	flags.Var(setting.Added(setting.Value(&g.Machines), "0"), "machine-probability",
+		"chance `P` that a platform has cores, memory, boot times, billing steps and power")
 }
 
 // Validate names each field that is out of range by its flag.
@@ -60,6 +66,7 @@ func (g *WorkflowGenerator) Validate() error {
 	errs := []error{
 		setting.Range("tasks", g.Tasks, 1, dag.MaxTasks), setting.Range("devices", g.Devices, 1, dag.MaxDevices),
 		setting.Range("transfer-ratio", g.Transfer, 0, 1000), setting.Within("table-probability", g.Tables, 0, 1),
+		setting.Within("machine-probability", g.Machines, 0, 1),
 	}
 	if errs[0] == nil && errs[1] == nil && slices.Max(g.Tasks)*slices.Max(g.Devices) > dag.MaxPairs {
 		errs = append(errs, fmt.Errorf("--tasks times --devices passes the limit of %d", dag.MaxPairs))
@@ -93,22 +100,26 @@ func logNormal(rng *rand.Rand, deviation float64) float64 {
 	return math.Exp(deviation * min(max(rng.NormFloat64(), -4), 4))
 }
 
-// drawPlatform returns a few kinds of device. A faster kind mostly costs more for a unit of work.
-func drawPlatform(rng *rand.Rand, count int) (devices []Device, kinds []int) {
-	counts := slices.Repeat([]int{1}, min(between(rng, 2, 5), count))
-	for range count - len(counts) {
+// drawCounts divides some devices among two to five kinds. The first kinds get more.
+func drawCounts(rng *rand.Rand, devices int) []int {
+	counts := slices.Repeat([]int{1}, min(between(rng, 2, 5), devices))
+	for range devices - len(counts) {
 		counts[min(rng.IntN(len(counts)), rng.IntN(len(counts)+1))]++
 	}
+	return counts
+}
+
+// drawPlatform returns a few kinds of device. A faster kind mostly costs more for a unit of work.
+func drawPlatform(rng *rand.Rand, count int) (devices []Device, kinds []int) {
+	counts := drawCounts(rng, count)
 	premium, speed := 0.05+0.6*rng.Float64(), 1.0
 	for kind, n := range counts {
 		d := Device{
 			Speed: speed, Price: 0.05 * math.Pow(speed, 1+premium) * logNormal(rng, 0.1),
 			Bandwidth: logUniform(rng, 10, 150) * math.Sqrt(speed), Latency: logUniform(rng, 0.002, 0.1),
 		}
-		for i := range n {
-			d.Name = "kind" + strconv.Itoa(kind) + "-" + strconv.Itoa(i)
-			devices, kinds = append(devices, d), append(kinds, kind)
-		}
+		d.Name = "kind" + strconv.Itoa(kind)
+		devices, kinds = dag.AppendDevices(devices, d, n), append(kinds, slices.Repeat([]int{kind}, n)...)
 		speed *= logUniform(rng, 1.3, 2.8)
 	}
 	return devices, kinds
@@ -120,6 +131,9 @@ func drawTable(rng *rand.Rand, w *Workflow, kinds []int) {
 	factors := make([]float64, kinds[len(kinds)-1]+1)
 	for _, task := range w.Tasks {
 		certain := rng.IntN(len(factors))
+		for !w.Devices[slices.Index(kinds, certain)].Fits(task) {
+			certain = (certain + 1) % len(factors)
+		}
 		for kind := range factors {
 			if factors[kind] = logNormal(rng, deviation); kind != certain && rng.Float64() < refusal {
 				factors[kind] = 0

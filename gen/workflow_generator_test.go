@@ -20,6 +20,7 @@ func TestEveryKindOfGraphIsValidAndOfTheSizeAskedFor(t *testing.T) {
 		for _, tasks := range []int{1, 2, 3, 7, 50, 51, 52, 53, 2000} {
 			g := DefaultWorkflowGenerator()
 			g.Graphs, g.Tasks, g.Devices, g.Tables = []string{kind}, []int{tasks}, []int{1 + tasks%9}, 0.5
+			g.Machines = 0.5
 			for range 1 + 200/(tasks+10) {
 				w := g.Generate(rng)
 				if err := w.Check(); err != nil || len(w.Tasks) != tasks || len(w.Devices) != g.Devices[0] || w.IsShop() != strings.HasSuffix(kind, "shop") {
@@ -52,6 +53,7 @@ func TestTransfersHaveTheRatioAskedFor(t *testing.T) {
 func TestBadWorkflowSettingsNameTheirFlag(t *testing.T) {
 	for name, values := range map[string][]string{
 		"tasks": {"", "0", "9,3", "1,2,3", "100001"}, "devices": {"1001"}, "graphs": {"", "trees"}, "transfer-ratio": {"-1", "NaN"}, "table-probability": {"2"},
+		"machine-probability": {"-1"},
 	} {
 		for _, value := range values {
 			g := DefaultWorkflowGenerator()
@@ -77,6 +79,7 @@ func readBack(t *testing.T, content *bytes.Buffer) ([]*Workflow, error) {
 func TestWorkflowDatasetsKeepAllButTheNames(t *testing.T) {
 	g := DefaultWorkflowGenerator()
 	g.Graphs, g.Tasks = []string{"layered", "flexible-jobshop"}, []int{1, 9}
+	g.Machines = 0.7
 	draw := func(i int) (*Workflow, error) { return g.Generate(rand.New(rand.NewPCG(3, uint64(i)))), nil }
 	var content bytes.Buffer
 	if err := WriteWorkflows(&content, 20, draw); err != nil {
@@ -133,5 +136,33 @@ func TestBadWorkflowDatasetsNameTheirFault(t *testing.T) {
 		if _, err := readBack(t, &content); err == nil || !strings.Contains(err.Error(), "set.npz: ") || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s %v: %v, want %s", c.key, c.values, err, c.want)
 		}
+	}
+}
+
+func TestOnlyMachinesNeedTheSecondVersion(t *testing.T) {
+	for machines, version := range map[float64]string{0: "1", 1: "2"} {
+		g, content := DefaultWorkflowGenerator(), new(bytes.Buffer)
+		g.Machines = machines
+		draw := func(int) (*Workflow, error) { return g.Generate(rand.New(rand.NewPCG(4, 4))), nil }
+		if err := WriteWorkflows(content, 1, draw); err != nil || !strings.HasSuffix(content.String(), versionPrefix+version) {
+			t.Errorf("with the chance %v of machines, the file is not of version %s: %v", machines, version, err)
+		}
+	}
+}
+
+func TestARequestOfNoTaskIsRefused(t *testing.T) {
+	var content bytes.Buffer
+	archive := newDatasetOf(machinesVersion, &content)
+	for key, row := range map[string][]float64{
+		"sizes": {1, 0, 1, 0, 1, 0, 0}, "work": {1}, "devices": {1, 1, 1, 0}, "requests": {1, 2, 8},
+	} {
+		npz.Write(archive, key, []int{1, len(row)}, row)
+	}
+	if err := archive.Close(); err != nil {
+		t.Fatal(err)
+	}
+	const want = `array "requests": instance 0: a row begins with the index 1; it must be a whole number from 0 to 0`
+	if _, err := readBack(t, &content); err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("got %v, want %s", err, want)
 	}
 }

@@ -16,6 +16,7 @@ type graphBuilder struct {
 	remaining int // tasks still to add
 	w         Workflow
 	outputs   []float64 // of each task, in arbitrary units
+	stages    [][]int32
 	// The deviations of the logarithm of work, between stages and within one.
 	across, within float64
 }
@@ -29,7 +30,13 @@ func staged(shape func(*graphBuilder)) drawFunc {
 		}
 		w := &s.w
 		var kinds []int
-		w.Devices, kinds = drawPlatform(rng, devices)
+		if g.Machines > 0 && rng.Float64() < g.Machines {
+			w.Devices, kinds = drawMachines(rng, devices)
+			w.Links = drawLinks(rng, w.Devices, kinds)
+			s.drawRequests()
+		} else {
+			w.Devices, kinds = drawPlatform(rng, devices)
+		}
 
 		var work, output, secondsPerWork, secondsPerByte float64
 		for _, t := range w.Tasks {
@@ -67,7 +74,7 @@ func (s *graphBuilder) stage(count int, parents func(i int) []int32) (tasks []in
 		s.w.Tasks = append(s.w.Tasks, Task{ID: "t" + strconv.Itoa(int(task)), Work: work * logNormal(s.rng, within)})
 		s.outputs, tasks = append(s.outputs, output*logNormal(s.rng, within)), append(tasks, task)
 	}
-	s.remaining -= len(tasks)
+	s.remaining, s.stages = s.remaining-len(tasks), append(s.stages, tasks)
 	return tasks
 }
 

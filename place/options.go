@@ -20,6 +20,10 @@ type Options struct {
 	Methods []string
 	// Billing is "lease" or "busy". If it is empty, it is the run's, or lease.
 	Billing string
+	// Cost is "money" or "energy", which counts watt-hours. If it is empty, it is the run's, or money.
+	Cost string
+	// Overhead is the seconds that are added to every task of a workflow. If it is nil, it is the run's, or none.
+	Overhead *float64
 	// Weight, unless it is nil, asks for the one schedule that is best at it, in place of a front.
 	Weight *envs.Weight
 	// Episodes and Samples count the policy's greedy and sampled episodes, as in [search.Filling].

@@ -1,6 +1,7 @@
 package place
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -39,17 +40,29 @@ func Instance(ctx context.Context, instance envs.Instance, options Options) (*Re
 // Workflow schedules a workflow or a job shop.
 func Workflow(ctx context.Context, w *gen.Workflow, options Options) (*Result, error) {
 	return options.solve(ctx, func(trained envs.Settings) (envs.Instance, error) {
-		billing := workflow.Lease
-		if own, ok := trained.(*workflow.Settings); ok {
-			billing = own.Billing
+		rules, err := options.rules(trained)
+		if err != nil {
+			return nil, err
 		}
-		if options.Billing != "" {
-			if err := billing.Set(options.Billing); err != nil {
-				return nil, fmt.Errorf("--billing %q: %w", options.Billing, err)
-			}
-		}
-		return workflow.NewInstance(w, billing)
+		return rules.NewInstance(w)
 	})
+}
+
+// rules returns a workflow's rules: the options, and where they say nothing those of the run, if there is one.
+func (o *Options) rules(trained envs.Settings) (rules workflow.Rules, err error) {
+	if own, ok := trained.(*workflow.Settings); ok {
+		rules = own.Rules()
+	}
+	if err := rules.Billing.Set(cmp.Or(o.Billing, rules.Billing.String())); err != nil {
+		return rules, fmt.Errorf("--billing %q: %w", o.Billing, err)
+	}
+	if err := rules.Cost.Set(cmp.Or(o.Cost, rules.Cost.String())); err != nil {
+		return rules, fmt.Errorf("--cost %q: %w", o.Cost, err)
+	}
+	if o.Overhead != nil {
+		rules.Overhead = *o.Overhead
+	}
+	return rules, nil
 }
 
 // Placement places an instance of the fog problem, for which the policy needs [Options.Dir]. Its time is a sum over
@@ -58,6 +71,9 @@ func Placement(ctx context.Context, data gen.Placement, options Options) (*Resul
 	return options.solve(ctx, func(trained envs.Settings) (envs.Instance, error) {
 		if options.Billing != "" {
 			return nil, errors.New("--billing does not apply to a placement instance")
+		}
+		if options.Cost != "" || options.Overhead != nil {
+			return nil, errors.New("--cost and --overhead do not apply to a placement instance")
 		}
 		if own, ok := trained.(*placement.Settings); ok {
 			return placement.NewInstance(data, own.Capacity)

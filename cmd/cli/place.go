@@ -28,6 +28,7 @@ type placeOptions struct {
 	instance, rows      int
 	plot                plotFlag
 	weight              float64
+	overhead            setting.Seconds
 	interrupted         bool
 	limits
 }
@@ -35,6 +36,8 @@ type placeOptions struct {
 func (o *placeOptions) Flags(flags *flag.FlagSet) {
 	flags.StringVar(&o.platform, "platform", "", "CSV or YAML `FILE` of the devices (default: a built-in platform)")
 	flags.StringVar(&o.Billing, "billing", "", "`KIND` of billing: lease or busy (default: the run's, or lease)")
+	flags.StringVar(&o.Cost, "cost", "", "`KIND` of cost: money, or energy in watt-hours (default: the run's, or money)")
+	flags.Var(&o.overhead, "overhead", "`TIME` that is added to every task, at any speed")
 	flags.Var(&o.deadline, "deadline", "choose the cheapest schedule that ends within this `TIME`, in seconds or as in 1h30m")
 	flags.Var(&o.budget, "budget", "choose the fastest schedule that costs at most this `AMOUNT`")
 	flags.Var(setting.Value(&o.weight), "time-weight", "find only the best schedule at this `WEIGHT` of time, from 0 to 1")
@@ -149,6 +152,9 @@ func (o *placeOptions) parse(c *cli.Context) error {
 			return errors.New("--deadline and --budget choose from a whole front; give them or --time-weight, not both")
 		}
 		o.Weight = new(envs.Weight(o.weight))
+	}
+	if c.IsSet("overhead") {
+		o.Overhead = new(float64(o.overhead))
 	}
 	if o.out == "" {
 		o.out = filepath.Join(runsFolder, stem(filepath.Base(o.file))+".front.json")

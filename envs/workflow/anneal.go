@@ -36,7 +36,7 @@ type schedule struct {
 	order  []int32
 	device []int32     // of each task
 	slots  []envs.Slot // of each task
-	load   []float64   // each device's busy seconds
+	load   []float64   // each device's busy seconds, of all its cores
 }
 
 type prefix struct {
@@ -96,7 +96,7 @@ func (a *annealer) Begin(start envs.Solution, goal envs.Goal, rng *rand.Rand) in
 	copy(a.trial.device, start.Choices)
 	clear(a.trial.load)
 	for task, device := range a.trial.device {
-		a.trial.load[device] += in.Duration(int32(task), device)
+		a.trial.load[device] += in.load(int32(task), device)
 	}
 	a.first, a.last, a.fresh = 0, in.Tasks()-1, 1
 	a.force()
@@ -107,6 +107,11 @@ func (a *annealer) Begin(start envs.Solution, goal envs.Goal, rng *rand.Rand) in
 	}
 	a.force()
 	return min(movesForATask*in.Tasks(), mostMoves)
+}
+
+// load returns the seconds of all of a device's cores that a task is worth.
+func (in *Instance) load(task, device int32) float64 {
+	return in.Duration(task, device) * in.coreShare(task, device)
 }
 
 func (a *annealer) changed() bool { return a.first <= a.last }
@@ -148,7 +153,7 @@ func (a *annealer) place(limit float64) bool {
 	in, trial := a.instance, &a.trial
 	var longest, busyCost float64
 	for d, load := range trial.load {
-		if busyCost += load * in.devices[d].price; load > longest {
+		if busyCost += load * (in.devices[d].perLease + in.devices[d].perBusy); load > longest {
 			longest = load
 		}
 	}
@@ -172,7 +177,9 @@ func (a *annealer) place(limit float64) bool {
 			longest = end
 		}
 		cost := busyCost
-		if i >= a.last {
+		if in.machines { // later tasks use much of what is paid for
+			cost = max(cost, a.table.totals.Cost)
+		} else if i >= a.last {
 			cost += a.table.totals.Cost - placedCost
 		}
 		if a.aim.score(longest, cost) > limit {

@@ -79,12 +79,12 @@ func (a *annealer) touch(position int) {
 
 // assign gives a task a device in the trial, if it can run there.
 func (a *annealer) assign(task, device int32) {
-	durations, old := a.instance.durationsOf(task), a.trial.device[task]
-	if device == old || math.IsInf(durations[device], 1) {
+	in, old := a.instance, a.trial.device[task]
+	if device == old || math.IsInf(in.Duration(task, device), 1) {
 		return
 	}
-	a.trial.load[old] -= durations[old]
-	a.trial.load[device] += durations[device]
+	a.trial.load[old] -= in.load(task, old)
+	a.trial.load[device] += in.load(task, device)
 	a.trial.device[task] = device
 	a.touch(a.position[task])
 }
@@ -241,9 +241,10 @@ func (a *annealer) emptyDevice() {
 		if a.now.device[task] != emptied {
 			continue
 		}
-		durations, best := a.instance.durationsOf(task), extra
+		loadWith := func(device int32) float64 { return a.trial.load[device] + a.instance.load(task, device) }
+		best := extra
 		for _, d := range a.used {
-			if d != emptied && (best == emptied || a.trial.load[d]+durations[d] < a.trial.load[best]+durations[best]) {
+			if d != emptied && (best == emptied || loadWith(d) < loadWith(best)) {
 				best = d
 			}
 		}

@@ -23,10 +23,10 @@ func (s *survey) update(in *Instance, now *schedule, makespan float64) {
 	}
 	for i, task := range slices.Backward(now.order) {
 		device, tail := now.device[task], 0.0
-		if next := s.next[device]; next >= 0 {
-			tail = in.Duration(next, device) + s.tails[next]
-		} else {
+		if next := s.next[device]; next < 0 {
 			s.used = append(s.used, device)
+		} else if !in.devices[device].shared {
+			tail = in.Duration(next, device) + s.tails[next]
 		}
 		bytes := in.children.bytesOf(task)
 		for j, child := range in.children.of(task) {

@@ -52,6 +52,10 @@ func (in *Instance) Start(_ context.Context, weight envs.Weight) (envs.Episode, 
 			best, e.secondsPerWork, e.costPerWork = value, 1/d.speed, d.price/d.speed
 		}
 	}
+	if in.machines && in.criticalWork == positive(in.criticalWork) {
+		path := in.pathAlone(e.perTime, e.perCost)
+		e.secondsPerWork, e.costPerWork = positive(path.Time)/in.criticalWork, path.Cost/in.criticalWork
+	}
 	e.meanDuration = in.meanWork * e.secondsPerWork
 	e.forecast.devices = make([]deviceForecast, len(in.devices))
 	for d := range in.devices {
@@ -59,6 +63,9 @@ func (in *Instance) Start(_ context.Context, weight envs.Weight) (envs.Episode, 
 		if device.hidden = in.devices[d].duplicate; in.balance != nil {
 			device.load, device.forced = in.balance.loads[d], in.balance.forced[d]
 		}
+	}
+	for task := int32(0); in.machines && int(task) < in.Tasks(); task++ {
+		e.addFittingWork(task, in.tasks[task].work)
 	}
 	e.openWindow()
 	e.updateForecast()
@@ -77,6 +84,9 @@ func (e *episode) Step(_ context.Context, candidate, option int) (envs.Outcome, 
 	e.placed, e.remaining = e.placed+1, max(e.remaining-p.task.work, 0)
 	if next := in.devices[device].nextIdentical; next >= 0 {
 		e.forecast.devices[next].hidden = false
+	}
+	if in.machines {
+		e.addFittingWork(p.index, -p.task.work)
 	}
 	if in.balance != nil {
 		for d, share := range in.balance.sharesOf(p.index) {

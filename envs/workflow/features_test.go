@@ -65,7 +65,7 @@ func TestContestantsAreFewerButNeverHideTheShortestSchedule(t *testing.T) {
 		if i%2 == 0 {
 			flags["graphs"], flags["tasks"] = "flexible-jobshop,parallel-shop", "5"
 		}
-		instance := newInstance(t, settingsOf(t, flags).Generator.Generate(rng), workflow.Lease)
+		instance := newInstance(t, settingsOf(t, flags).Generator.Generate(rng), workflow.Rules{})
 		want, some := shortest(t, instance, nil)
 		got, few := shortest(t, inView(t, instance, "shop"), nil)
 		if contested, all = contested+few, all+some; got != want {
@@ -118,7 +118,7 @@ func TestEveryShopFeatureHasItsOwnName(t *testing.T) {
 }
 
 func TestAViewThatDoesNotApplyIsRefused(t *testing.T) {
-	instance := newInstance(t, settingsOf(t, nil).Generator.Generate(rand.New(rand.NewPCG(1, 1))), workflow.Lease)
+	instance := newInstance(t, settingsOf(t, nil).Generator.Generate(rand.New(rand.NewPCG(1, 1))), workflow.Rules{})
 	for view, want := range map[string]string{"shop": "for job shops alone", "other": `"other"`} {
 		if _, err := instance.InView(view); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v", view, err)

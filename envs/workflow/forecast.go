@@ -14,6 +14,7 @@ type forecast struct {
 	objective float64
 	workValue float64 // of a unit of work, in the objective
 	devices   []deviceForecast
+	fleet     fleet // on machines
 }
 
 type deviceForecast struct {
@@ -21,6 +22,9 @@ type deviceForecast struct {
 	free            float64 // from when
 	load, forced    float64 // the seconds that remain of its loads in the balance
 	opportunityCost float64 // what a second of it is worth beyond its price
+	// On machines:
+	fitting float64 // the remaining work that it can run
+	planned uint8   // a bit for each of the fleets that include it
 	// Of the candidates whose best offer is here:
 	demand float64
 	queue  float64 // seconds
@@ -54,17 +58,25 @@ func (e *episode) updateForecast() {
 	f.loadEnd = 0
 	for d := range f.devices {
 		device := &f.devices[d]
-		device.free = max(f.earliest, e.table.calendars[d].last)
+		c := &e.table.calendars[d]
+		if device.free = max(f.earliest, c.last); len(c.levels) > 1 {
+			device.free -= c.spare(f.earliest)
+		}
 		f.loadEnd = max(f.loadEnd, device.free+device.load)
 	}
-	cost, rate := e.shareWork(max(f.pathEnd, f.loadEnd))
+	var cost, rate float64
+	if e.instance.machines {
+		cost, rate = e.planFleet(max(f.pathEnd, f.loadEnd))
+	} else {
+		cost, rate = e.shareWork(max(f.pathEnd, f.loadEnd))
+	}
 	cost += criticalWork * max(e.costPerWork-rate, 0)
 	f.objective = e.perTime*f.makespan + e.perCost*(totals.Cost+cost)
 
 	for d := range f.devices {
 		device, spec := &f.devices[d], &e.instance.devices[d]
 		device.demand, device.queue = 0, 0
-		device.opportunityCost = max(f.workValue*spec.speed-e.perCost*spec.price, 0)
+		device.opportunityCost = max(f.workValue*spec.throughput-e.perCost*spec.price, 0)
 		if e.instance.balance != nil {
 			pressure := e.relativeSpan(device.free+device.load, f.loadEnd)
 			device.opportunityCost *= e.instance.balance.shadowPrices[d] * pressure * pressure
@@ -149,6 +161,9 @@ func (e *episode) setRegrets(p *readyTask) {
 		late := o.Finish + p.tail - e.forecast.makespan
 		delay := (late + math.Sqrt(late*late+e.meanDuration*e.meanDuration)) / 2
 		o.regret = e.perCost*o.charge + device.opportunityCost*e.taken(o) + e.perTime*delay
+		if e.instance.machines {
+			o.regret -= e.perCost * e.prepaid(o)
+		}
 		if o.regret < best {
 			p.best, best, second = o, o.regret, best
 		} else if o.regret < second {
@@ -160,8 +175,10 @@ func (e *episode) setRegrets(p *readyTask) {
 
 // taken returns how much of its device's free time an offer uses up or skips.
 func (e *episode) taken(o *offer) float64 {
-	if !e.table.calendars[o.device].used {
-		return o.length
+	if c := &e.table.calendars[o.device]; !c.used {
+		return o.length * e.instance.footprint(o.task, o.device)
+	} else if e.instance.devices[o.device].shared {
+		return o.length*e.instance.footprint(o.task, o.device) + max(o.Start-c.last, 0)
 	}
 	if taken := o.Finish - e.forecast.devices[o.device].free; taken > 0 {
 		return taken

@@ -1,35 +1,28 @@
 package workflow
 
 import (
-	"cmp"
 	"math"
-	"slices"
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/gen"
 )
 
-// Instance is a workflow under one kind of billing. It implements [envs.Schedulable] and [envs.Searchable].
+// Instance is a workflow under some [Rules]. It implements [envs.Schedulable], [envs.Sharing] and [envs.Searchable].
 type Instance struct {
-	data              *gen.Workflow
-	billing           Billing
-	features          Features
-	shop              bool
+	data     *gen.Workflow
+	rules    Rules
+	features Features
+	shop     bool
+	// machines says that some device has cores, takes time to boot or is billed in steps.
+	machines          bool
 	parents, children links
+	requests          []request // of each task
 	devices           []device
 	byRate            []int32   // the devices, from the cheapest for a unit of work to the costliest
-	durations         []float64 // [tasks, devices]; infinite where forbidden
+	durations         []float64 // [tasks, devices], with the overhead; infinite where forbidden
 	link              link      // the mean over pairs of devices
 
 	profile
-}
-
-// device is a [gen.Device] in seconds and bytes.
-type device struct {
-	speed, price, bandwidth, latency float64
-	shortest                         float64 // of the tasks' durations on it
-	nextIdentical                    int32   // the next device that nothing can tell from this one, or -1
-	duplicate                        bool    // an earlier device is identical
 }
 
 // link gives the time of a transfer.
@@ -37,82 +30,48 @@ type link struct{ latency, perByte float64 }
 
 func (l link) time(bytes float64) float64 { return l.latency + bytes*l.perByte }
 
-// NewInstance checks a workflow and prepares it for scheduling. The workflow must not change afterwards.
+// NewInstance is [Rules.NewInstance] for a cost in money, with no overhead.
 func NewInstance(w *gen.Workflow, billing Billing) (*Instance, error) {
-	if err := w.Check(); err != nil {
-		return nil, err
-	}
-	return newInstance(w, billing), nil
+	return Rules{Billing: billing}.NewInstance(w)
 }
 
-func newInstance(w *gen.Workflow, billing Billing) *Instance {
-	const hour, megabyte = 3600, 1e6
+// newInstance takes a workflow that has passed its check.
+func (r Rules) newInstance(w *gen.Workflow) (*Instance, error) {
+	if err := r.checkPower(w.Devices); err != nil {
+		return nil, err
+	}
 	in := &Instance{
-		data: w, billing: billing, shop: w.IsShop(), durations: make([]float64, 0, len(w.Tasks)*len(w.Devices)),
+		data: w, rules: r, shop: w.IsShop(), durations: make([]float64, 0, len(w.Tasks)*len(w.Devices)),
 		parents:  newLinks(w, func(d gen.Dependency) (int32, int32) { return d.Child, d.Parent }),
 		children: newLinks(w, func(d gen.Dependency) (int32, int32) { return d.Parent, d.Child }),
 	}
-	for i, d := range w.Devices {
-		in.byRate = append(in.byRate, int32(i))
-		in.devices = append(in.devices, device{
-			speed: d.Speed, price: d.Price / hour, bandwidth: d.Bandwidth * megabyte, latency: d.Latency,
-			shortest: math.Inf(1), nextIdentical: -1,
-		})
+	for _, d := range w.Devices {
+		in.devices = append(in.devices, r.newDevice(d))
+		in.machines = in.machines || !in.shop && d.Cores+d.Boot+d.Minimum+d.Increment > 0
 	}
-	slices.SortStableFunc(in.byRate, func(i, j int32) int {
-		a, b := &in.devices[i], &in.devices[j]
-		return cmp.Or(cmp.Compare(a.price/a.speed, b.price/b.speed), cmp.Compare(b.speed, a.speed))
-	})
-	for t := range w.Tasks {
+	for t, task := range w.Tasks {
+		in.requests = append(in.requests, request{task.CoresHeld(), task.Memory})
 		for d := range in.devices {
-			seconds := w.Duration(t, d)
+			seconds := w.Duration(t, d) + r.Overhead
 			in.durations, in.devices[d].shortest = append(in.durations, seconds), min(in.devices[d].shortest, seconds)
 		}
 	}
+	in.connect()
 	in.findIdentical()
-	in.averageLinks()
+	in.rateDevices()
 	in.analyze()
-	return in
-}
-
-func (in *Instance) findIdentical() {
-	alike := func(a, b int32) bool {
-		x, y := in.data.Devices[a], in.data.Devices[b]
-		x.Name = y.Name
-		same := x == y
-		for t := int32(0); same && in.data.Durations != nil && int(t) < in.Tasks(); t++ {
-			same = in.Duration(t, a) == in.Duration(t, b)
-		}
-		return same
-	}
-	for a := range int32(len(in.devices)) {
-		for b := a + 1; int(b) < len(in.devices); b++ {
-			if !in.devices[b].duplicate && alike(a, b) {
-				in.devices[a].nextIdentical, in.devices[b].duplicate = b, true
-				break
-			}
-		}
-	}
-}
-
-func (in *Instance) averageLinks() {
-	pairs := float64(len(in.devices) * (len(in.devices) - 1))
-	for i, from := range in.devices {
-		for j, to := range in.devices {
-			if i != j {
-				in.link.latency += to.latency / pairs
-				in.link.perByte += 1 / min(from.bandwidth, to.bandwidth) / pairs
-			}
-		}
-	}
+	return in, nil
 }
 
 // Tasks implements [envs.Platform].
 func (in *Instance) Tasks() int { return len(in.data.Tasks) }
 
-// Devices implements [envs.Platform]. A device's cost is its price for an hour.
+// Devices implements [envs.Platform]. A device's cost is its price for an hour, or its power if energy counts.
 func (in *Instance) Devices() (devices []envs.Device) {
 	for _, d := range in.data.Devices {
+		if in.rules.Cost == Energy {
+			d.Price = d.Power
+		}
 		devices = append(devices, envs.Device{Speed: d.Speed, Cost: d.Price, Latency: d.Latency})
 	}
 	return devices
@@ -126,9 +85,19 @@ func (in *Instance) OnDevice(device int) (result envs.Objectives, allowed bool) 
 	if math.IsInf(result.Time, 1) {
 		return envs.Objectives{}, false
 	}
-	result.Cost = result.Time * in.devices[device].price
-	return result, true
+	if !in.machines {
+		result.Cost = result.Time * in.devices[device].price
+		return result, true
+	}
+	table := in.newTimetable()
+	for _, task := range in.ranked {
+		table.Place(task, int32(device))
+	}
+	return table.totals, true
 }
+
+// Shared implements [envs.Sharing].
+func (in *Instance) Shared(device int32) bool { return in.devices[device].shared }
 
 // Parents implements [envs.Schedulable].
 func (in *Instance) Parents(task int32) []int32 { return in.parents.of(task) }
@@ -137,7 +106,9 @@ func (in *Instance) Parents(task int32) []int32 { return in.parents.of(task) }
 func (in *Instance) Children(task int32) []int32 { return in.children.of(task) }
 
 // Duration implements [envs.Schedulable].
-func (in *Instance) Duration(task, device int32) float64 { return in.durationsOf(task)[device] }
+func (in *Instance) Duration(task, device int32) float64 {
+	return in.durations[int(task)*len(in.devices)+int(device)]
+}
 
 func (in *Instance) durationsOf(task int32) []float64 {
 	return in.durations[int(task)*len(in.devices):][:len(in.devices)]

@@ -1,6 +1,7 @@
 package workflow
 
 import (
+	"errors"
 	"flag"
 	"io"
 	"math/rand/v2"
@@ -23,10 +24,17 @@ func init() {
 type Settings struct {
 	// Generator draws the workflows and platforms of training and validation.
 	Generator gen.WorkflowGenerator
-	// Billing applies to every instance, whether it is generated or read from a dataset.
-	Billing Billing
+	// These are the [Rules] of every instance, whether it is generated or read from a dataset.
+	Billing  Billing
+	Cost     Cost
+	Overhead float64
 	// Features says what the policy sees.
 	Features Features
+}
+
+// Rules returns those that the settings hold.
+func (s *Settings) Rules() Rules {
+	return Rules{Billing: s.Billing, Cost: s.Cost, Overhead: s.Overhead}
 }
 
 // DefaultSettings returns varied workflows on varied platforms, billed by the lease.
@@ -36,6 +44,8 @@ func DefaultSettings() *Settings { return &Settings{Generator: gen.DefaultWorkfl
 func (s *Settings) Flags(flags *flag.FlagSet) {
 	s.Generator.Flags(flags)
 	flags.Var(&s.Billing, "billing", "`KIND` of billing: lease, from a device's first start to its last finish, or busy")
+	flags.Var(setting.Added(&s.Cost, "money"), "cost", "`KIND` of cost: money, or energy in watt-hours")
+	flags.Var(setting.Added((*setting.Seconds)(&s.Overhead), "0s"), "overhead", "`TIME` that is added to every task")
 	flags.Var(setting.Added(&s.Features, "standard"), "features",
 		"`KIND` of features: standard; myopic, which leaves out the look-ahead; or shop, for job shops alone")
 }
@@ -51,7 +61,7 @@ func (*Settings) Training() map[string]string {
 
 // Problem implements [envs.Settings]. The problem also implements [envs.Datasets].
 func (s *Settings) Problem() (envs.Problem, error) {
-	if err := s.Generator.Validate(); err != nil {
+	if err := errors.Join(s.Generator.Validate(), s.Rules().validate()); err != nil {
 		return nil, err
 	}
 	return &problem{*s}, nil
@@ -62,14 +72,19 @@ type problem struct{ settings Settings }
 func (p *problem) Shape() envs.Shape { return p.settings.Features.shape() }
 
 func (p *problem) Generate(rng *rand.Rand) (envs.Instance, error) {
-	return newInstance(p.settings.Generator.Generate(rng), p.settings.Billing).showing(p.settings.Features)
+	return p.newInstance(p.settings.Generator.Generate(rng))
+}
+
+func (p *problem) newInstance(w *gen.Workflow) (*Instance, error) {
+	in, err := p.settings.Rules().newInstance(w)
+	if err != nil {
+		return nil, err
+	}
+	return in.showing(p.settings.Features)
 }
 
 func (p *problem) ReadDataset(path string) ([]envs.Instance, error) {
-	build := func(w *gen.Workflow) (*Instance, error) {
-		return newInstance(w, p.settings.Billing).showing(p.settings.Features)
-	}
-	return dataset.Read(path, gen.ReadWorkflows, build)
+	return dataset.Read(path, gen.ReadWorkflows, p.newInstance)
 }
 
 func (*problem) WriteDataset(w io.Writer, count int, instance func(int) (envs.Instance, error)) error {

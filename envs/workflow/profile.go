@@ -15,6 +15,8 @@ type profile struct {
 	// Work is in seconds at speed 1.
 	totalWork, criticalWork float64
 	meanWork                float64 // positive
+	slots                   float64 // about how many tasks the devices can run at once
+	criticalPath            []int32
 	scale                   envs.Objectives
 	balance                 *balance // nil unless there is a table of durations
 }
@@ -54,13 +56,58 @@ func (in *Instance) analyze() {
 
 	var fastest, together float64
 	for _, d := range in.devices {
-		fastest, together = max(fastest, d.speed), together+d.speed
+		fastest, together = max(fastest, d.speed), together+d.throughput
+		in.slots += d.throughput / d.speed
 	}
 	bound := max(in.criticalWork/fastest, in.totalWork/together)
+	if in.machines {
+		in.findCriticalPath()
+		bound, cheapest = in.withLeases(bound, cheapest)
+	}
 	if !in.shop {
 		bound = math.Sqrt(bound * cheapest.Time)
 	}
 	in.scale = envs.Objectives{Time: positive(bound), Cost: positive(cmp.Or(cheapest.Cost, in.totalWork*in.meanRate()))}
+}
+
+// withLeases raises a bound on the makespan, and the totals of the cheapest schedule, by what machines add to them: the
+// time to boot, the shortest lease, and the cores that stay idle beside the critical path.
+func (in *Instance) withLeases(bound float64, cheapest envs.Objectives) (float64, envs.Objectives) {
+	boot, lease := math.Inf(1), math.Inf(1)
+	for d := range in.devices {
+		if spec := &in.devices[d]; !math.IsInf(spec.shortest, 1) {
+			boot, lease = min(boot, spec.boot), min(lease, spec.perLease*spec.billed(0, 0))
+		}
+	}
+	path := in.pathAlone(0, 1)
+	cheapest = envs.Objectives{Time: boot + max(cheapest.Time, path.Time), Cost: max(cheapest.Cost, path.Cost, lease)}
+	return boot + bound, cheapest
+}
+
+func (in *Instance) findCriticalPath() {
+	for next := in.ranked; len(next) > 0; {
+		task := slices.MaxFunc(next, func(a, b int32) int {
+			return cmp.Compare(in.tasks[a].work+in.tasks[a].tail, in.tasks[b].work+in.tasks[b].tail)
+		})
+		in.criticalPath, next = append(in.criticalPath, task), in.children.of(task)
+	}
+}
+
+// pathAlone returns the totals of the critical path, if each of its tasks has the device to itself on which a second and
+// a unit of cost, at some prices, add up to least.
+func (in *Instance) pathAlone(perTime, perCost float64) (totals envs.Objectives) {
+	for _, task := range in.criticalPath {
+		best, least := envs.Objectives{}, math.Inf(1)
+		for _, d := range in.byRate {
+			seconds, spec := in.Duration(task, d), &in.devices[d]
+			cost := seconds * (spec.perLease + spec.perBusy*in.coreShare(task, d))
+			if value := perTime*seconds + perCost*cost; value < least {
+				best, least = envs.Objectives{Time: seconds, Cost: cost}, value
+			}
+		}
+		totals = totals.Plus(best)
+	}
+	return totals
 }
 
 // positive stands in for a unit that is zero, as it is when every task is empty or every device free.
@@ -75,12 +122,13 @@ func positive(unit float64) float64 {
 func (in *Instance) meanRate() float64 {
 	var price, speed float64
 	for _, d := range in.devices {
-		price, speed = price+d.price, speed+d.speed
+		price, speed = price+d.price, speed+d.throughput
 	}
 	return price / speed
 }
 
-// analyzeTask fills in what depends on the task alone, and returns its time and cost where it is cheapest.
+// analyzeTask fills in what depends on the task alone, and returns the device's time that it takes up where it is
+// cheapest, and its cost there.
 func (in *Instance) analyzeTask(index int32) envs.Objectives {
 	t := &in.tasks[index]
 	*t = task{work: math.Inf(1), shortest: math.Inf(1), criticalChild: -1}
@@ -92,8 +140,8 @@ func (in *Instance) analyzeTask(index int32) envs.Objectives {
 		t.choices++
 		t.work, t.shortest = min(t.work, seconds*in.devices[d].speed), min(t.shortest, seconds)
 		t.rank += seconds
-		cost := seconds * in.devices[d].price
-		if cost < cheapest.Cost || (cost == cheapest.Cost && seconds < cheapest.Time) {
+		cost := seconds * in.rate(index, int32(d))
+		if seconds *= in.footprint(index, int32(d)); cost < cheapest.Cost || (cost == cheapest.Cost && seconds < cheapest.Time) {
 			cheapest = envs.Objectives{Time: seconds, Cost: cost}
 		}
 	}

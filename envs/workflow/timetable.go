@@ -1,11 +1,6 @@
 package workflow
 
-import (
-	"slices"
-	"sort"
-
-	"github.com/ppotrain/ppotrain/envs"
-)
+import "github.com/ppotrain/ppotrain/envs"
 
 // timetable holds the rules of the problem: when a task can start, and what that costs.
 type timetable struct {
@@ -13,31 +8,30 @@ type timetable struct {
 	calendars []calendar // of each device
 	device    []int32    // of each placed task
 	finish    []float64  // of each placed task
+	placed    int
 	totals    envs.Objectives
-}
-
-// calendar says when one device is busy.
-type calendar struct {
-	used        bool
-	first, last float64     // start and finish
-	gaps        []envs.Slot // the idle times before last that some task could fit in, in order
 }
 
 // NewTimetable implements [envs.Schedulable].
 func (in *Instance) NewTimetable() envs.Timetable { return in.newTimetable() }
 
 func (in *Instance) newTimetable() *timetable {
-	return &timetable{
+	t := &timetable{
 		instance: in, calendars: make([]calendar, len(in.devices)),
 		device: make([]int32, in.Tasks()), finish: make([]float64, in.Tasks()),
 	}
+	t.clear()
+	return t
 }
 
 func (t *timetable) clear() {
 	for d := range t.calendars {
-		t.calendars[d] = calendar{gaps: t.calendars[d].gaps[:0]}
+		c, spec := &t.calendars[d], &t.instance.devices[d]
+		if *c = (calendar{last: spec.boot, gaps: c.gaps[:0], levels: c.levels[:0]}); spec.shared {
+			c.levels = append(c.levels, level{from: spec.boot})
+		}
 	}
-	t.totals = envs.Objectives{}
+	t.placed, t.totals = 0, envs.Objectives{}
 }
 
 func (t *timetable) Clone(spare envs.Timetable) envs.Timetable {
@@ -45,40 +39,64 @@ func (t *timetable) Clone(spare envs.Timetable) envs.Timetable {
 	if !ok {
 		clone = t.instance.newTimetable()
 	}
-	for d, l := range t.calendars {
-		l.gaps = append(clone.calendars[d].gaps[:0], l.gaps...)
-		clone.calendars[d] = l
+	for d := range t.calendars {
+		if from, to := &t.calendars[d], &clone.calendars[d]; from.used || to.used {
+			to.used, to.first, to.last, to.billed = from.used, from.first, from.last, from.billed
+			to.gaps, to.levels = append(to.gaps[:0], from.gaps...), append(to.levels[:0], from.levels...)
+		}
 	}
 	copy(clone.device, t.device)
 	copy(clone.finish, t.finish)
-	clone.totals = t.totals
+	clone.placed, clone.totals = t.placed, t.totals
 	return clone
 }
 
 func (t *timetable) Objectives() envs.Objectives { return t.totals }
 
 func (t *timetable) Try(task, device int32) (envs.Slot, envs.Objectives) {
-	length := t.instance.Duration(task, device)
-	start := t.calendars[device].earliest(t.arrival(task, device), length)
-	slot := envs.Slot{Start: start, Finish: start + length}
-	return slot, envs.Objectives{Time: max(t.totals.Time, slot.Finish), Cost: t.totals.Cost + t.charge(device, slot)}
+	slot := t.slot(task, device, t.arrival(task, device))
+	totals := envs.Objectives{Time: t.totals.Time, Cost: t.totals.Cost + t.charge(task, device, slot)}
+	if slot.Finish > totals.Time {
+		totals.Time = slot.Finish
+	}
+	return slot, totals
 }
 
 func (t *timetable) Place(task, device int32) (slot envs.Slot) {
+	in, c, spec := t.instance, &t.calendars[device], &t.instance.devices[device]
 	slot, t.totals = t.Try(task, device)
-	t.device[task], t.finish[task] = device, slot.Finish
-	t.calendars[device].occupy(slot, t.instance.devices[device].shortest)
+	t.device[task], t.finish[task], t.placed = device, slot.Finish, t.placed+1
+	if spec.shared {
+		c.takeRoom(slot, in.requests[task], in.footprint(task, device))
+	} else {
+		c.takeGap(slot, spec.shortest)
+	}
+	if c.extend(slot); in.machines {
+		if c.billed = spec.billed(c.last-c.first, c.last); t.placed == len(t.finish) {
+			t.settle()
+		}
+	}
 	return slot
+}
+
+// settle bills the leases again, now that the makespan is known.
+func (t *timetable) settle() {
+	for d := range t.calendars {
+		if c, spec := &t.calendars[d], &t.instance.devices[d]; c.used {
+			refund := spec.perLease * (c.billed - spec.billed(c.last-c.first, t.totals.Time))
+			t.totals.Cost = max(t.totals.Cost-refund, 0)
+		}
+	}
 }
 
 // arrival returns when the last of a task's inputs can reach a device.
 func (t *timetable) arrival(task, device int32) (latest float64) {
 	in := t.instance
-	bytes := in.parents.bytesOf(task)
+	bytes, inbound := in.parents.bytesOf(task), in.devices[device].inbound
 	for i, parent := range in.parents.of(task) {
 		at := t.finish[parent]
 		if from := t.device[parent]; from != device {
-			at += in.transfer(from, device, bytes[i])
+			at += inbound[from].time(bytes[i])
 		}
 		if at > latest {
 			latest = at
@@ -87,64 +105,35 @@ func (t *timetable) arrival(task, device int32) (latest float64) {
 	return latest
 }
 
-// transfer returns the seconds that some bytes take from one device to another.
-func (in *Instance) transfer(from, to int32, bytes float64) float64 {
-	receiver := &in.devices[to]
-	return receiver.latency + bytes/min(in.devices[from].bandwidth, receiver.bandwidth)
+// slot returns the earliest that a device has for a task, from a time on.
+func (t *timetable) slot(task, device int32, ready float64) envs.Slot {
+	in, c, spec := t.instance, &t.calendars[device], &t.instance.devices[device]
+	length := in.Duration(task, device)
+	var start float64
+	if spec.shared {
+		own := in.requests[task]
+		start = c.earliestRoom(ready, length, request{spec.room.cores - own.cores, spec.room.memory - own.memory})
+	} else {
+		start = c.earliestGap(ready, length)
+	}
+	return envs.Slot{Start: start, Finish: start + length}
 }
 
 // charge returns what a slot would add to the cost.
-func (t *timetable) charge(device int32, slot envs.Slot) float64 {
-	l, paid := &t.calendars[device], slot.Finish-slot.Start
-	if l.used && t.instance.billing == Lease {
-		switch {
-		case slot.Finish > l.last:
-			paid = slot.Finish - l.last
-		case slot.Start < l.first:
-			paid = l.first - slot.Start
-		default:
-			paid = 0
-		}
+func (t *timetable) charge(task, device int32, slot envs.Slot) float64 {
+	in, c, spec := t.instance, &t.calendars[device], &t.instance.devices[device]
+	busy, leased := slot.Finish-slot.Start, 0.0
+	switch {
+	case in.machines:
+		after := calendar{used: c.used, first: c.first, last: c.last}
+		after.extend(slot)
+		busy, leased = busy*in.coreShare(task, device), spec.billed(after.last-after.first, after.last)-c.billed
+	case !c.used:
+		leased = busy
+	case slot.Finish > c.last:
+		leased = slot.Finish - c.last
+	case slot.Start < c.first:
+		leased = c.first - slot.Start
 	}
-	return paid * t.instance.devices[device].price
-}
-
-// earliest returns the first time from ready on at which the device is idle for long enough.
-func (l *calendar) earliest(ready, length float64) float64 {
-	if n := len(l.gaps); n > 0 && ready+length <= l.gaps[n-1].Finish {
-		for _, gap := range l.gaps[l.reaching(ready+length):] {
-			if start := max(ready, gap.Start); start+length <= gap.Finish {
-				return start
-			}
-		}
-	}
-	return max(ready, l.last)
-}
-
-// reaching returns the index of the first gap that lasts until a time.
-func (l *calendar) reaching(time float64) int {
-	return sort.Search(len(l.gaps), func(i int) bool { return l.gaps[i].Finish >= time })
-}
-
-// occupy takes a slot that earliest found, and forgets what is left of its gap if the shortest task cannot fit.
-func (l *calendar) occupy(slot envs.Slot, shortest float64) {
-	var room [2]envs.Slot
-	left := room[:0]
-	keep := func(start, finish float64) {
-		if start+shortest <= finish {
-			left = append(left, envs.Slot{Start: start, Finish: finish})
-		}
-	}
-	if slot.Start >= l.last {
-		keep(l.last, slot.Start)
-		l.gaps, l.last = append(l.gaps, left...), slot.Finish
-	} else {
-		i := l.reaching(slot.Finish)
-		keep(l.gaps[i].Start, slot.Start)
-		keep(slot.Finish, l.gaps[i].Finish)
-		l.gaps = slices.Replace(l.gaps, i, i+1, left...)
-	}
-	if !l.used || slot.Start < l.first {
-		l.used, l.first = true, slot.Start
-	}
+	return leased*spec.perLease + busy*spec.perBusy
 }

@@ -42,7 +42,7 @@ func (e *episode) describeNodes() {
 	for i, d := range in.data.Dependencies {
 		e.edges[i] = envs.Edge{From: d.Parent, To: d.Child}
 	}
-	critical, devices, weight := positive(in.criticalWork), float64(len(in.devices)), feature.Weight(e.weight)
+	critical, devices, weight := positive(in.criticalWork), in.slots, feature.Weight(e.weight)
 	for i := range int32(in.Tasks()) {
 		t, scarcity := &in.tasks[i], float32(0)
 		if b := in.balance; b != nil {
@@ -89,7 +89,7 @@ func (e *episode) describeState() {
 	row.Add("devices_used", float32(used/devices)).Add("mean_device_slack", float32(deviceSlack/devices))
 	row.Add("mean_device_busy", float32(free/devices)).Add("mean_path_slack", float32(pathSlack/candidates))
 	row.Add("mean_queueing", float32(queueing/candidates)).Add("mean_idle", float32(idle/candidates))
-	row.Squash("ready_tasks", e.ready(), 4).Contrast("ready_vs_devices", e.ready(), devices)
+	row.Squash("ready_tasks", e.ready(), 4).Contrast("ready_vs_devices", e.ready(), in.slots)
 }
 
 // ready counts the tasks whose parents are placed.
@@ -105,7 +105,7 @@ func (e *episode) idle(o *offer) float64 {
 
 // idleCost returns what an offer adds to the objective for idle time. It is negative in a gap that is already paid for.
 func (e *episode) idleCost(o *offer) float64 {
-	return e.perCost * (o.charge - o.length*e.instance.devices[o.device].price)
+	return e.perCost * (o.charge - o.length*e.instance.rate(o.task, o.device))
 }
 
 func (e *episode) fillsGap(o *offer) bool { return o.Start < e.table.calendars[o.device].last }

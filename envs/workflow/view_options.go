@@ -29,7 +29,8 @@ func (e *episode) describeOffer(row *feature.Rows, p *readyTask, o *offer) {
 	t, spec, end := p.task, &e.instance.devices[o.device], e.forecast.makespan
 	duration, horizon, cost := e.meanDuration, e.horizon(), e.meanTaskCost()
 	regret, alone := o.regret-p.best.regret, e.perTime*o.Finish+e.perCost*o.charge-p.alone
-	later, late, idleCost, price := o.Finish-p.finish, o.Finish+p.tail-end, e.idleCost(o), o.length*spec.price
+	later, late, idleCost := o.Finish-p.finish, o.Finish+p.tail-end, e.idleCost(o)
+	price := o.length * e.instance.rate(o.task, o.device)
 	row.Squash("regret_fine", regret, cost/30).Squash("regret", regret, cost/2)
 	row.Squash("regret_coarse", regret, e.initial/10)
 	row.Squash("myopic_regret", alone, cost/2).Squash("myopic_regret_coarse", alone, e.initial/10)
@@ -43,7 +44,7 @@ func (e *episode) describeOffer(row *feature.Rows, p *readyTask, o *offer) {
 	row.Add("cost_vs_cheapest", 2*feature.Contrast(price, t.cheapest))
 	row.Squash("cost_gap", e.perCost*(price-t.cheapest), cost/4)
 	row.Contrast("duration_vs_shortest", o.length, t.shortest).Contrast("speed", spec.speed*e.secondsPerWork, 1)
-	row.Add("value_vs_price", 2*feature.Contrast(e.forecast.workValue*spec.speed, e.perCost*spec.price))
+	row.Add("value_vs_price", 2*feature.Contrast(e.forecast.workValue*spec.throughput, e.perCost*spec.price))
 }
 
 // describeTransfers shows what an offer means for the transfers from the task's parents and to its critical child.

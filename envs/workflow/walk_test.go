@@ -16,10 +16,10 @@ import (
 )
 
 // checkWalk compares every solution on a walk with the rules.
-func checkWalk(t *testing.T, w *gen.Workflow, billing workflow.Billing, rng *rand.Rand) {
+func checkWalk(t *testing.T, w *gen.Workflow, rules workflow.Rules, rng *rand.Rand) {
 	t.Helper()
 	const steps = 60
-	instance := newInstance(t, w, billing)
+	instance := newInstance(t, w, rules)
 	walker, start := instance.Describe().Walker(), playRandomly(t, instance, 1, rng)
 	budget := []float64{math.Inf(1), start.Cost / 2}[rng.IntN(2)]
 	walker.Begin(start, envs.Goal{Weight: envs.Weight(rng.IntN(3)) / 2, Scale: instance.Scale(), Budget: budget}, rng)
@@ -35,7 +35,7 @@ func checkWalk(t *testing.T, w *gen.Workflow, billing workflow.Billing, rng *ran
 				t.Fatalf("task %d comes before its parent %d", d.Child, d.Parent)
 			}
 		}
-		_, want := naive(w, billing, s)
+		_, want := naive(w, rules, s)
 		if s.Time != want.Time || math.IsInf(s.Time, 1) || math.Abs(s.Cost-want.Cost) > 1e-9*want.Cost {
 			t.Fatalf("the solution claims %+v, and the rules give %+v", s.Objectives, want)
 		}
@@ -50,7 +50,7 @@ func TestWalksFollowTheRules(t *testing.T) {
 	for _, flags := range variety {
 		s := settingsOf(t, flags)
 		for range 15 {
-			checkWalk(t, s.Generator.Generate(rng), s.Billing, rng)
+			checkWalk(t, s.Generator.Generate(rng), s.Rules(), rng)
 		}
 	}
 }
@@ -70,7 +70,7 @@ func TestWalksThroughUnusualShops(t *testing.T) {
 			w.Dependencies = append(slices.DeleteFunc(w.Dependencies, func(d gen.Dependency) bool { return d.Parent == 0 }),
 				gen.Dependency{Parent: 0, Child: last}) // an assembly, which is no chain
 		}
-		checkWalk(t, w, workflow.Lease, rng)
+		checkWalk(t, w, workflow.Rules{}, rng)
 	}
 }
 
@@ -120,11 +120,12 @@ func TestSearchFindsTheWholeFrontOfSmallInstances(t *testing.T) {
 	for _, flags := range []map[string]string{
 		{"graphs": "jobshop", "tasks": "12", "devices": "4"}, {"graphs": "flexible-jobshop", "tasks": "6", "devices": "3"},
 		{"tasks": "5", "devices": "3"}, {"tasks": "5", "devices": "3", "billing": "busy"},
+		{"tasks": "5", "devices": "3", "machine-probability": "1"},
 	} {
 		s := settingsOf(t, flags)
 		var points, missed int
 		for range 6 {
-			instance := newInstance(t, s.Generator.Generate(rng), s.Billing)
+			instance := newInstance(t, s.Generator.Generate(rng), s.Rules())
 			found := improve(t, instance, search.Improving{Moves: 20_000})
 			for _, best := range exhaust(instance) {
 				matches := func(f search.Found) bool { return f.Time <= best.Time*1.001 && f.Cost <= best.Cost*1.001 }
@@ -142,7 +143,7 @@ func TestSearchFindsTheWholeFrontOfSmallInstances(t *testing.T) {
 func TestSearchDoesNotDependOnTheThreads(t *testing.T) {
 	for _, graphs := range []string{"layered", "flexible-jobshop"} {
 		s := settingsOf(t, map[string]string{"graphs": graphs, "tasks": "40"})
-		instance := newInstance(t, s.Generator.Generate(rand.New(rand.NewPCG(7, 7))), s.Billing)
+		instance := newInstance(t, s.Generator.Generate(rand.New(rand.NewPCG(7, 7))), s.Rules())
 		one := improve(t, instance, search.Improving{Moves: 20_000, Threads: 1})
 		if three := improve(t, instance, search.Improving{Moves: 20_000, Threads: 3}); !reflect.DeepEqual(one, three) {
 			t.Errorf("%s: one thread and three found different schedules", graphs)
@@ -158,7 +159,7 @@ func TestSearchEndsOnceAShopIsSolved(t *testing.T) {
 		w.Dependencies = append(w.Dependencies, gen.Dependency{Parent: int32(2 * job), Child: int32(2*job + 1)})
 		w.Durations = append(w.Durations, seconds[0], gen.Forbidden, gen.Forbidden, seconds[1])
 	}
-	if found := improve(t, newInstance(t, w, workflow.Lease), search.Improving{Moves: math.MaxInt}); found[0].Time != 14 {
+	if found := improve(t, newInstance(t, w, workflow.Rules{}), search.Improving{Moves: math.MaxInt}); found[0].Time != 14 {
 		t.Errorf("the makespan is %v, want 14", found[0].Time)
 	}
 }

@@ -33,7 +33,7 @@ type readyTask struct {
 
 // offer is a device's earliest slot for a candidate.
 type offer struct {
-	device int32
+	task, device int32
 	envs.Slot
 	arrival, length float64
 	charge          float64
@@ -106,7 +106,7 @@ func (e *episode) newReadyTask(index int32) (p *readyTask) {
 	p.index, p.task, p.offers = index, &e.instance.tasks[index], p.offers[:0]
 	for d, length := range e.instance.durationsOf(index) {
 		if !math.IsInf(length, 1) {
-			o := offer{device: int32(d), length: length, arrival: e.table.arrival(index, int32(d))}
+			o := offer{task: index, device: int32(d), length: length, arrival: e.table.arrival(index, int32(d))}
 			o.Start = o.arrival
 			e.updateOffer(&o)
 			p.offers = append(p.offers, o)
@@ -117,7 +117,6 @@ func (e *episode) newReadyTask(index int32) (p *readyTask) {
 
 // updateOffer searches from the offer's last start, since a device only ever fills up.
 func (e *episode) updateOffer(o *offer) {
-	o.Start = e.table.calendars[o.device].earliest(o.Start, o.length)
-	o.Finish = o.Start + o.length
-	o.charge = e.table.charge(o.device, o.Slot)
+	o.Slot = e.table.slot(o.task, o.device, o.Start)
+	o.charge = e.table.charge(o.task, o.device, o.Slot)
 }

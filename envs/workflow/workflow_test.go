@@ -1,7 +1,6 @@
 package workflow_test
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -29,6 +28,8 @@ func settingsOf(t *testing.T, flags map[string]string) *workflow.Settings {
 var variety = []map[string]string{
 	{}, {"billing": "busy", "table-probability": "1"}, {"graphs": "jobshop"}, {"graphs": "flexible-jobshop"},
 	{"devices": "1", "transfer-ratio": "0"}, {"tasks": "1"}, {"transfer-ratio": "1000", "devices": "30"},
+	{"machine-probability": "1", "graphs": "samples,mosaic,layered"}, {"machine-probability": "1", "billing": "busy"},
+	{"machine-probability": "1", "cost": "energy", "overhead": "3", "table-probability": "0.5", "devices": "1,4"},
 }
 
 func TestConformance(t *testing.T) {
@@ -37,50 +38,13 @@ func TestConformance(t *testing.T) {
 	}
 }
 
-func newInstance(t *testing.T, w *gen.Workflow, billing workflow.Billing) *workflow.Instance {
+func newInstance(t *testing.T, w *gen.Workflow, rules workflow.Rules) *workflow.Instance {
 	t.Helper()
-	instance, err := workflow.NewInstance(w, billing)
+	instance, err := rules.NewInstance(w)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return instance
-}
-
-// naive follows the rules to the letter, with no care for speed.
-func naive(w *gen.Workflow, billing workflow.Billing, s envs.Solution) (slots []envs.Slot, totals envs.Objectives) {
-	slots, lanes := make([]envs.Slot, len(w.Tasks)), make([][]envs.Slot, len(w.Devices))
-	for _, task := range s.Order {
-		device, start := s.Choices[task], 0.0
-		for _, d := range w.Dependencies {
-			if from, to := w.Devices[s.Choices[d.Parent]], w.Devices[device]; d.Child == task && from == to {
-				start = max(start, slots[d.Parent].Finish)
-			} else if d.Child == task {
-				start = max(start, slots[d.Parent].Finish+(to.Latency+d.Bytes/(1e6*min(from.Bandwidth, to.Bandwidth))))
-			}
-		}
-		length := w.Duration(int(task), int(device))
-		for _, busy := range lanes[device] {
-			if start+length <= busy.Start {
-				break
-			}
-			start = max(start, busy.Finish)
-		}
-		slots[task] = envs.Slot{Start: start, Finish: start + length}
-		lanes[device] = append(lanes[device], slots[task])
-		slices.SortFunc(lanes[device], func(a, b envs.Slot) int {
-			return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.Finish, b.Finish))
-		})
-		totals.Time = max(totals.Time, start+length)
-	}
-	for device, lane := range lanes {
-		for i, slot := range lane {
-			if billing == workflow.Lease && i > 0 {
-				slot.Start = lane[i-1].Finish
-			}
-			totals.Cost += (slot.Finish - slot.Start) * w.Devices[device].Price / 3600
-		}
-	}
-	return slots, totals
 }
 
 // playRandomly also requires every feature and reward to be finite.
@@ -106,12 +70,12 @@ func playRandomly(t *testing.T, instance envs.Instance, weight envs.Weight, rng 
 	return s
 }
 
-func checkAgainstNaive(t *testing.T, w *gen.Workflow, billing workflow.Billing, rng *rand.Rand) {
+func checkAgainstNaive(t *testing.T, w *gen.Workflow, rules workflow.Rules, rng *rand.Rand) {
 	t.Helper()
-	instance := newInstance(t, w, billing)
+	instance := newInstance(t, w, rules)
 	for _, weight := range []envs.Weight{0, 0.4, 1} {
 		s := playRandomly(t, instance, weight, rng)
-		slots, want := naive(w, billing, s)
+		slots, want := naive(w, rules, s)
 		if s.Time != want.Time || math.Abs(s.Cost-want.Cost) > 1e-9*want.Cost {
 			t.Fatalf("the episode gives %+v, and the rules %+v", s.Objectives, want)
 		}
@@ -121,6 +85,13 @@ func checkAgainstNaive(t *testing.T, w *gen.Workflow, billing workflow.Billing, 
 				t.Fatalf("task %d is not at %+v", task, slots[task])
 			}
 		}
+		billed := 0.0
+		for _, rental := range rules.Bill(w, s.Choices, slots) {
+			billed += map[workflow.Cost]float64{workflow.Money: rental.Price, workflow.Energy: rental.Energy}[rules.Cost]
+		}
+		if math.Abs(billed-want.Cost) > 1e-9*want.Cost {
+			t.Fatalf("the bill adds up to %v, and the rules give %v", billed, want.Cost)
+		}
 	}
 }
 
@@ -129,14 +100,15 @@ func TestEpisodesFollowTheRules(t *testing.T) {
 	for _, flags := range variety {
 		s := settingsOf(t, flags)
 		for range 25 {
-			checkAgainstNaive(t, s.Generator.Generate(rng), s.Billing, rng)
+			checkAgainstNaive(t, s.Generator.Generate(rng), s.Rules(), rng)
 		}
 	}
 }
 
 func TestExtremeQuantities(t *testing.T) {
 	rng, generator := rand.New(rand.NewPCG(2, 2)), settingsOf(t, map[string]string{"table-probability": "0.3", "tasks": "1,15"}).Generator
-	for range 300 {
+	for i := range 450 {
+		generator.Machines = float64(i % 3 / 2)
 		w := generator.Generate(rng)
 		spoil := func(values ...float64) func(*float64) {
 			value, share := values[rng.IntN(len(values))], []float64{0, 0.5, 1}[rng.IntN(3)]
@@ -157,13 +129,17 @@ func TestExtremeQuantities(t *testing.T) {
 			price(&w.Devices[i].Price)
 			speed(&w.Devices[i].Speed)
 			speed(&w.Devices[i].Bandwidth)
+			if generator.Machines > 0 {
+				work(&w.Devices[i].Boot)
+				price(&w.Devices[i].Increment)
+			}
 		}
 		for i := range w.Dependencies {
 			bytes(&w.Dependencies[i].Bytes)
 		}
 		for _, weight := range []envs.Weight{0, 0.4, 1} {
-			s := playRandomly(t, newInstance(t, w, workflow.Lease), weight, rng)
-			if _, want := naive(w, workflow.Lease, s); s.Time != want.Time {
+			s := playRandomly(t, newInstance(t, w, workflow.Rules{}), weight, rng)
+			if _, want := naive(w, workflow.Rules{}, s); s.Time != want.Time {
 				t.Fatalf("the episode takes %v, and the rules %v", s.Time, want.Time)
 			}
 		}
@@ -181,7 +157,7 @@ func TestAWorkedExample(t *testing.T) {
 		workflow.Lease: "{0 10} {13.5 17.5} {0 5} {17.5 26.5} {26.5 126.5}",
 		workflow.Busy:  "{0 10} {13.5 17.5} {0 5} {17.5 26.5} {26.5 118}",
 	} {
-		table := newInstance(t, w, billing).NewTimetable()
+		table := newInstance(t, w, workflow.Rules{Billing: billing}).NewTimetable()
 		if got := fmt.Sprint(table.Place(0, 1), table.Place(1, 0), table.Place(2, 0), table.Place(3, 0), table.Objectives()); got != want {
 			t.Errorf("%s: got %s, want %s", &billing, got, want)
 		}
@@ -195,7 +171,7 @@ func TestWhatIsOffered(t *testing.T) {
 	for i := range 20 {
 		w.Tasks = append(w.Tasks, gen.Task{ID: strconv.Itoa(i), Work: float64(i + 1)})
 	}
-	episode, _ := newInstance(t, w, workflow.Lease).Start(t.Context(), 0.5)
+	episode, _ := newInstance(t, w, workflow.Rules{}).Start(t.Context(), 0.5)
 	for _, want := range []string{"[19 18 17 16 15 14] [0 1]", "[18 17 16 15 14 13] [0 1 2]"} {
 		if got := fmt.Sprint(episode.Candidates().Nodes, episode.Options(0).IDs); got != want {
 			t.Errorf("offered %s, want %s", got, want)

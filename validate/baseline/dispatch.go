@@ -90,7 +90,8 @@ type dispatcher struct {
 
 // machine holds the bids that a placement on one device affects.
 type machine struct {
-	free float64 // the end of its last task
+	free   float64 // the end of its last task
+	shared bool    // tasks may start before that, each at a time of its own, so it has no queue
 	// queue holds the bids that wait only for the device. They all start at free, so they are stored with no start.
 	queue    *btree.BTreeG[bid]
 	head     bid     // the first of them, with its start
@@ -104,8 +105,10 @@ type machine struct {
 func newDispatcher(s envs.Schedulable, rank priority) *dispatcher {
 	d := &dispatcher{instance: s, table: s.NewTimetable(), rank: rank, allowed: hosts(s), bids: newBids()}
 	d.operations = remaining(s, d.allowed)
-	for range s.Devices() {
-		d.machines = append(d.machines, machine{queue: newBids(), shortest: math.Inf(1), outbid: newBids()})
+	sharing, _ := s.(envs.Sharing)
+	for device := range int32(len(s.Devices())) {
+		shared := sharing != nil && sharing.Shared(device)
+		d.machines = append(d.machines, machine{shared: shared, queue: newBids(), shortest: math.Inf(1), outbid: newBids()})
 	}
 	for task := range int32(s.Tasks()) {
 		if d.operations[task].waiting == 0 {
@@ -130,7 +133,8 @@ func (d *dispatcher) file(task, device int32) {
 		return
 	}
 	slot, _ := d.table.Try(task, device)
-	if slot.Start != m.free || slot.Finish == slot.Start { // a task of no duration can go before any that follows
+	// A task of no duration can go before any that follows.
+	if m.shared || slot.Start != m.free || slot.Finish == slot.Start {
 		d.bids.ReplaceOrInsert(bid{slot.Start, d.rank(o, slot.Finish-slot.Start), task, device})
 		return
 	}

@@ -73,6 +73,7 @@ func dispatchPlainly(s envs.Schedulable, rule string) (solution envs.Solution) {
 func TestTheRulesAgreeWithTheirDefinition(t *testing.T) {
 	rng, generator := rand.New(rand.NewPCG(5, 5)), gen.DefaultWorkflowGenerator()
 	generator.Tasks, generator.Tables = []int{1, 50}, 0.3
+	generator.Machines = 0.4
 	awkward := []float64{0, 5e-324, 0.1, 0.3, 0.30000000000000004, 0.29999999999999993, 1, 1e6}
 	durations := []func() float64{
 		func() float64 { return float64(rng.IntN(4)) },

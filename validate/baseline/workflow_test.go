@@ -79,6 +79,7 @@ func TestEachRuleBeginsWithItsOwnJob(t *testing.T) {
 func TestEveryMethodReportsWhatItsScheduleGives(t *testing.T) {
 	rng, generator := rand.New(rand.NewPCG(3, 3)), gen.DefaultWorkflowGenerator()
 	generator.Graphs, generator.Tasks, generator.Tables = append(generator.Graphs, "flexible-jobshop"), []int{1, 14}, 0.3
+	generator.Machines = 0.4
 	for range 8 {
 		instance := schedulable(t, generator.Generate(rng))
 		for _, method := range methods(t) {

@@ -1,0 +1,84 @@
+package workflow
+
+import (
+	"math"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/gen"
+)
+
+// tariff is what a device costs.
+type tariff struct {
+	// perLease is paid for each second of a lease, and perBusy for each second in which all the cores are busy.
+	perLease, perBusy        float64
+	boot, minimum, increment float64 // seconds
+}
+
+func (r Rules) tariff(d gen.Device) tariff {
+	const hour = 3600
+	full, idle := d.Price, d.Price
+	if r.Cost == Energy {
+		full, idle = d.Power, d.Idle
+	}
+	if r.Billing == Busy {
+		return tariff{perBusy: full / hour, boot: d.Boot}
+	}
+	return tariff{idle / hour, (full - idle) / hour, d.Boot, d.Minimum, d.Increment}
+}
+
+// billed returns the length of a lease whose tasks take a span of time, in a schedule that lasts until an end. Times are
+// sums of rounded numbers, so a lease may pass an increment by a tiny part of the schedule and not pay for the next.
+func (t *tariff) billed(span, end float64) float64 {
+	const grace, finest = 1e-7, 1e-100
+	seconds := max(span+t.boot, t.minimum)
+	if t.increment > finest {
+		return t.increment * max(math.Ceil((seconds-grace*end)/t.increment), 0)
+	}
+	return seconds
+}
+
+// Rental is one device's part of a schedule's bill.
+type Rental struct {
+	Device int // its index in the platform
+	// Start is when it must begin to boot, and End is when its billed time is over. Under [Busy] billing they are its
+	// first task's start and its last task's finish.
+	Start, End float64
+	// Price is in money, and Energy in watt-hours. One of them adds up to the schedule's cost.
+	Price, Energy float64
+}
+
+// Bill returns a rental for each device that has a task, in the platform's order. It takes each task's device and slot,
+// in the workflow's order, whether they were planned or measured.
+func (r Rules) Bill(w *gen.Workflow, devices []int32, slots []envs.Slot) (bill []Rental) {
+	type use struct {
+		calendar
+		busy float64 // the seconds of all its cores
+	}
+	uses, makespan := make([]use, len(w.Devices)), 0.0
+	for task, slot := range slots {
+		u, share := &uses[devices[task]], 1.0
+		if cores := w.Devices[devices[task]].Cores; cores > 0 {
+			share = w.Tasks[task].CoresHeld() / cores
+		}
+		u.extend(slot)
+		u.busy, makespan = u.busy+share*(slot.Finish-slot.Start), max(makespan, slot.Finish)
+	}
+	for d, u := range uses {
+		if !u.used {
+			continue
+		}
+		money := Rules{Billing: r.Billing}.tariff(w.Devices[d])
+		energy := Rules{Billing: r.Billing, Cost: Energy}.tariff(w.Devices[d])
+		seconds := money.billed(u.last-u.first, makespan)
+		rental := Rental{
+			Device: d, Start: u.first, End: u.last,
+			Price: seconds*money.perLease + u.busy*money.perBusy, Energy: seconds*energy.perLease + u.busy*energy.perBusy,
+		}
+		if r.Billing == Lease {
+			rental.Start -= money.boot
+			rental.End = max(rental.Start+seconds, u.last)
+		}
+		bill = append(bill, rental)
+	}
+	return bill
+}

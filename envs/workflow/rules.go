@@ -1,0 +1,70 @@
+package workflow
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/ppotrain/ppotrain/gen"
+	"github.com/ppotrain/ppotrain/internal/setting"
+)
+
+// Rules are what a schedule depends on, beside the workflow and its platform. The zero value bills money by the lease.
+type Rules struct {
+	Billing Billing
+	Cost    Cost
+	// Overhead is added to every task's seconds, at any speed. The task holds its request meanwhile.
+	Overhead float64
+}
+
+// NewInstance checks a workflow and prepares it for scheduling. The workflow must not change afterwards.
+func (r Rules) NewInstance(w *gen.Workflow) (*Instance, error) {
+	if err := errors.Join(r.validate(), w.Check()); err != nil {
+		return nil, err
+	}
+	return r.newInstance(w)
+}
+
+func (r Rules) validate() error {
+	const mostOverhead = 1e9
+	return setting.Within("overhead", r.Overhead, 0, mostOverhead)
+}
+
+// checkPower reports a device that would count as free, only because its power was left out.
+func (r Rules) checkPower(devices []gen.Device) error {
+	for _, d := range devices {
+		if r.Cost == Energy && d.Power == 0 {
+			return fmt.Errorf("--cost energy needs every device's power_w, and %.80q has none", d.Kind())
+		}
+	}
+	return nil
+}
+
+// Cost says what the second objective counts. It is a [flag.Value].
+type Cost int
+
+// The kinds of cost.
+const (
+	Money  Cost = iota // in the currency of the devices' prices
+	Energy             // in watt-hours
+)
+
+func (c *Cost) String() string {
+	if c != nil && *c == Energy {
+		return "energy"
+	}
+	return "money"
+}
+
+// Set takes "money" or "energy".
+func (c *Cost) Set(text string) error {
+	switch strings.ToLower(strings.TrimSpace(text)) {
+	case "money":
+		*c = Money
+	case "energy":
+		*c = Energy
+	default:
+		return errors.New("expected money or energy")
+	}
+	return nil
+}
