@@ -35,7 +35,8 @@ type Device = dag.Device
 // are indices of devices.
 type Link = dag.Link
 
-// Platform is the Devices and Links of a workflow, without its tasks.
+// Platform is the Devices and Links of a workflow, without its tasks. One from a price list also has Offers: its
+// types in order of price, from which importer.Load chooses the devices that suit a workflow.
 type Platform = dag.Platform
 
 // Forbidden is the duration of a task on a device that cannot run it.

@@ -59,7 +59,8 @@ func newApp() *cli.App {
 		Version:     version(),
 		Description: "Example:\n  ppotrain place examples/video.yaml --plot\n  ppotrain pareto --jobs 20 --devices 10\n  ppotrain plot",
 		Commands: []*cli.Command{
-			placeCommand(), paretoCommand(), trainCommand(), evalCommand(), plotCommand(), statusCommand(), inspectCommand(),
+			placeCommand(), replayCommand(),
+			paretoCommand(), trainCommand(), evalCommand(), plotCommand(), statusCommand(), inspectCommand(),
 			genCommand(), clusterCommand(), tuneCommand(), serveCommand(), observeCommand(), gridCommand(), workerCommand(),
 			benchCommand(), completionCommand(),
 		},

@@ -14,12 +14,12 @@ import (
 
 	"github.com/ppotrain/ppotrain/cmd/cli/internal/pictures"
 	"github.com/ppotrain/ppotrain/envs"
-	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/gen/importer"
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/setting"
 	"github.com/ppotrain/ppotrain/place"
+	"github.com/ppotrain/ppotrain/replay"
 )
 
 type placeOptions struct {
@@ -29,12 +29,16 @@ type placeOptions struct {
 	plot                plotFlag
 	weight              float64
 	overhead            setting.Seconds
+	dag, calibration    string
+	engine              replay.Engine // from the calibration
 	interrupted         bool
 	limits
 }
 
 func (o *placeOptions) Flags(flags *flag.FlagSet) {
 	flags.StringVar(&o.platform, "platform", "", "CSV or YAML `FILE` of the devices (default: a built-in platform)")
+	flags.StringVar(&o.dag, "dag", "", dagUsage)
+	flags.StringVar(&o.calibration, "calibration", "", "YAML `FILE` from replay --fit, for the overhead and the store")
 	flags.StringVar(&o.Billing, "billing", "", "`KIND` of billing: lease or busy (default: the run's, or lease)")
 	flags.StringVar(&o.Cost, "cost", "", "`KIND` of cost: money, or energy in watt-hours (default: the run's, or money)")
 	flags.Var(&o.overhead, "overhead", "`TIME` that is added to every task, at any speed")
@@ -82,7 +86,8 @@ func placeCommand() *cli.Command {
 		Name:      "place",
 		Usage:     "schedule a workflow or a job shop, from the fastest way to the cheapest",
 		ArgsUsage: "FILE",
-		Description: "FILE is a task list (YAML, JSON or CSV), WfFormat, Pegasus DAX, a job shop or an npz dataset.\n" +
+		Description: "FILE is a task list (YAML, JSON or CSV), WfFormat, Pegasus DAX, SAGA's JSON, a Nextflow trace,\n" +
+			"Snakemake's folder, log or DAG, a job shop or an npz dataset.\n" +
 			"If no schedule meets --deadline or --budget, it says how near the best one comes, and the exit status is 1.\n" +
 			"Ctrl-C ends the search, and keeps the best schedules so far.\n\n" +
 			"Example:\n  ppotrain place examples/video.yaml --platform examples/platform.csv --deadline 20m --plot",
@@ -156,12 +161,22 @@ func (o *placeOptions) parse(c *cli.Context) error {
 	if c.IsSet("overhead") {
 		o.Overhead = new(float64(o.overhead))
 	}
+	if c.IsSet("calibration") {
+		if c.IsSet("overhead") {
+			return errors.New("a calibration has its own overhead; give --overhead or --calibration, not both")
+		}
+		if o.engine, err = calibrationFlag(o.calibration); err != nil {
+			return err
+		}
+		o.Overhead = &o.engine.Overhead
+	}
 	if o.out == "" {
-		o.out = filepath.Join(runsFolder, stem(filepath.Base(o.file))+".front.json")
+		o.out = filepath.Join(runsFolder, inputName(o.file)+".front.json")
 	}
 	o.plot.beside(o.out, ".png")
 	warnOfName(o.out, "JSON")
-	return errors.Join(checkOutputs([]string{o.out, o.plot.path}, o.file, o.platform, c.String("config")), setting.Within("rows", o.rows, 0, math.MaxInt32))
+	return errors.Join(checkOutputs([]string{o.out, o.plot.path}, o.file, o.platform, o.dag, o.calibration, c.String("config")),
+		setting.Within("rows", o.rows, 0, math.MaxInt32))
 }
 
 func (o *placeOptions) solve(c *cli.Context) (*place.Result, error) {
@@ -173,27 +188,29 @@ func (o *placeOptions) solve(c *cli.Context) (*place.Result, error) {
 			if o.platform != "" {
 				return nil, fault.Inputf("--platform does not apply to %s, whose instances have their own devices", o.file)
 			}
+			if o.dag != "" || o.engine.Bandwidth > 0 {
+				return nil, fault.Inputf("neither --dag nor a calibration's store applies to the dataset %s", o.file)
+			}
 			return place.Dataset(c.Context, o.file, o.instance, o.Options)
 		}
 	}
 	if c.IsSet("instance") {
 		return nil, fault.Inputf("--instance applies only to an npz dataset")
 	}
-	var platform *gen.Platform
-	var err error
-	if c.IsSet("platform") {
-		if platform, err = importer.LoadPlatform(o.platform); err != nil {
-			return nil, fault.Inputf("--platform: %w", err)
-		}
-	}
-	input, err := importer.Load(o.file, importer.Options{Platform: platform})
+	platform, err := platformFlag(c, o.platform)
 	if err != nil {
-		return nil, fault.Input(err)
+		return nil, err
+	}
+	input, err := loadWorkflow(o.file, importer.Options{Platform: platform, DAG: o.dag})
+	if err != nil {
+		return nil, err
+	}
+	if platform == nil && !input.OwnPlatform {
+		notef("using the built-in platform; describe your own with --platform")
 	}
 	w := input.Workflow
-	warnAll(input.Warnings)
-	if platform == nil && !w.IsShop() {
-		notef("using the built-in platform; describe your own with --platform")
+	if o.calibration != "" {
+		throttle(w, o.engine)
 	}
 	return place.Workflow(c.Context, w, o.Options)
 }

@@ -20,6 +20,13 @@ type draft struct {
 	negatives int
 	instant   []string // the tasks that take no time on one device, but some on another
 	warnings  []string
+	notes     []string
+
+	recorded     float64      // the seconds that the run took, or 0
+	starts       []float64    // when each task started, or nil
+	machines     []dag.Device // that the run had
+	ownPlatform  bool         // the devices are the file's
+	guessedCores bool         // the tasks' cores are what they used, and not what they asked for
 }
 
 func newDraft() *draft { return &draft{index: map[string]int32{}} }
@@ -97,6 +104,10 @@ func (d *draft) warnOfMarks(marks *quantity.Marks) {
 
 func (d *draft) warnf(format string, args ...any) {
 	d.warnings = append(d.warnings, fmt.Sprintf(format, args...))
+}
+
+func (d *draft) notef(format string, args ...any) {
+	d.notes = append(d.notes, fmt.Sprintf(format, args...))
 }
 
 func (d *draft) finish() (*dag.Workflow, []string, error) {

@@ -87,6 +87,9 @@ func (d *draft) connect(f *fileFlow) error {
 					received, passed = true, true
 				}
 			}
+			if size := f.sizes[file]; !received && !writesToo {
+				d.Tasks[child].External = min(d.Tasks[child].External+size, dag.MaxBytes)
+			}
 			if !received && len(writers) > 1 && !writesToo {
 				unordered[file] = true
 			}

@@ -37,9 +37,10 @@ var platformSchema = document.Schema{
 }
 
 // LoadPlatform reads kinds of device, and any links between them, from CSV, YAML or JSON, which it tells apart by
-// content. A kind's devices are named <name>-0, <name>-1 and so on. Warnings go to the standard logger's output.
+// content, or a cloud's price list with SkyPilot's columns. A kind's devices are named <name>-0, <name>-1 and so on.
+// Warnings go to the standard logger's output.
 func LoadPlatform(path string) (*dag.Platform, error) {
-	text, err := readInputText(path, maxPlatformFileBytes)
+	text, err := readInputText(path, maxPriceListBytes)
 	if err != nil {
 		return nil, err
 	}
@@ -64,6 +65,12 @@ func ReadPlatform(path string) ([]dag.Device, error) {
 }
 
 func parsePlatform(text []byte) (*dag.Platform, []string, error) {
+	if list := findPriceList(text); list != nil {
+		return parsePriceList(list)
+	}
+	if len(text) > maxPlatformFileBytes {
+		return nil, nil, fmt.Errorf("the file passes the limit of %d MiB", maxPlatformFileBytes>>20)
+	}
 	devices, warnings, err := parseDevices(text)
 	if err != nil {
 		return nil, nil, err

@@ -39,7 +39,7 @@ func TestTimesAndDoubtfulNumbersInTaskLists(t *testing.T) {
 		{"- {id: a, work: 86.400}", `a=86.4 ! line 1: work: "86.400" may hold a thousands point...`},
 		{`[{"id": "a", "work": 86.400}]`, "a=86.4"},
 		{"- {id: a, work: 1,5}", `error: line 1: in braces a comma ends a value, which leaves "5" alone...`},
-		{"digraph snakemake_dag {\n0 -> 1\n}\n", "error: this is a Graphviz DOT graph..."},
+		{"digraph snakemake_dag {\n0 -> 1\n}\n", "error: this is Snakemake's DAG, which has no runtimes..."},
 	})
 	checkImports(t, []dag.Device{dag.Machine("cpu"), dag.Machine("gpu")}, [][2]string{
 		{"id,work,on_gpu\na,5,-1\nb,5,-1.0\nc,5,inf\nd,5,nan\n", "a=5 [5 -1] b=5 [5 -1] c=5 [5 -1] d=5 [5 5]"},

@@ -18,6 +18,7 @@ import (
 type wfInstance struct {
 	tasks           []wfTask
 	runtimes, sizes map[string]float64 // by id, from 1.5 on
+	usage           map[string]wfUsage // likewise
 	inline          bool               // as in 1.4
 }
 
@@ -32,6 +33,7 @@ type wfTask struct {
 	Files    []wfFile `json:"files"`
 	// Work is no part of the format, and tells of a task list that was nested under "workflow".
 	Work json.RawMessage `json:"work"`
+	wfUsage
 	line int
 }
 
@@ -62,7 +64,7 @@ func (d *draft) readWfFormat(text []byte) error {
 	if err != nil {
 		return err
 	}
-	in := wfInstance{runtimes: map[string]float64{}, sizes: map[string]float64{}}
+	in := wfInstance{runtimes: map[string]float64{}, sizes: map[string]float64{}, usage: map[string]wfUsage{}}
 	if err := in.read(s, "", d); err != nil {
 		return err
 	}
@@ -105,6 +107,16 @@ func (in *wfInstance) read(s *document.Stream, path string, d *draft) error {
 	switch path {
 	case "", ".workflow", ".workflow.specification", ".workflow.execution":
 		return s.Object(func(key string) error { return in.read(s, path+"."+strings.ToLower(key), d) })
+	case ".workflow.makespaninseconds", ".workflow.execution.makespaninseconds":
+		var seconds optional[float64]
+		err := document.Decode(s, &seconds)
+		d.recorded = max(seconds.value, 0)
+		return err
+	case ".workflow.machines", ".workflow.execution.machines":
+		var machines optional[[]wfMachine]
+		err := document.Decode(s, &machines)
+		d.recordMachines(machines.value)
+		return err
 	case ".workflow.jobs":
 		return fmt.Errorf("line %d: workflow.jobs belongs to WfFormat 1.2 or older; convert the file to 1.4 or 1.5", s.Line())
 	case ".workflow.tasks", ".workflow.specification.tasks":
@@ -129,6 +141,7 @@ func (in *wfInstance) read(s *document.Stream, path string, d *draft) error {
 			if err := document.Decode(s, &task); err != nil || task.Runtime == nil {
 				return err
 			}
+			in.usage[task.ID] = task.wfUsage
 			return recordOnce(in.runtimes, task.ID, d.atLeastZero(*task.Runtime), line, "runtimes")
 		})
 	}
@@ -168,6 +181,7 @@ func (d *draft) addWfTask(task wfTask, in *wfInstance, flow *fileFlow) error {
 	if err := d.addTask(task.ID, work, task.line); err != nil {
 		return err
 	}
+	cmp.Or(in.usage[task.ID], task.wfUsage).describe(&d.Tasks[t], task.Name)
 	switch {
 	case !timed && task.Work != nil:
 		return fmt.Errorf(`line %d: task %.80q has work but no runtimeInSeconds; a task list has "tasks" at the top, and a request for serve is not one`, task.line, task.ID)

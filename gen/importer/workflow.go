@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"slices"
+	"os"
 
 	"github.com/ppotrain/ppotrain/gen/internal/dag"
 	"github.com/ppotrain/ppotrain/internal/document"
@@ -16,37 +16,48 @@ const maxWorkflowFileBytes = 512 << 20
 
 // Options say what a workflow's file may leave out.
 type Options struct {
-	// Platform is where the workflow is to run. If it is nil, that is gen.DefaultPlatform. A job shop brings its own
-	// machines, and takes none.
+	// Platform is where the workflow is to run. If it is nil, that is SAGA's own network, or gen.DefaultPlatform.
+	// A job shop brings its own machines, and takes none.
 	Platform *dag.Platform
+	// RecordedMachines puts the machines of a recorded run, if its file has them, in the place of a nil Platform.
+	RecordedMachines bool
+	// DAG is the file in which Nextflow or Snakemake drew the pipeline. If it is empty, Nextflow's is looked for beside
+	// the trace, and Snakemake's files give the dependencies.
+	DAG string
 }
 
 // Input is what a file held.
 type Input struct {
 	// Workflow has passed its Check method.
 	Workflow *dag.Workflow
-	// Warnings name the file.
-	Warnings []string
+	// OwnPlatform says that the workflow's devices are from the file.
+	OwnPlatform bool
+	// Recorded is the seconds that the run took, or 0 if the file does not say. Starts, unless it is nil, is when each
+	// task started, in seconds on any one clock.
+	Recorded float64
+	Starts   []float64
+	// Warnings tell of doubts, and Notes of what was inferred. Both name the file.
+	Warnings, Notes []string
 }
 
-// Load reads a WfFormat instance, a Pegasus DAX file, a task list in YAML, JSON or CSV, or a job shop. The format is
-// recognised from the content. Errors name the file.
+// Load reads a WfFormat instance, a Pegasus DAX file, a Nextflow trace, a run of Snakemake, a SAGA instance, a task
+// list in YAML, JSON or CSV, or a job shop. The format is recognised from the content. Errors name the file.
 func Load(path string, options Options) (*Input, error) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		d, state := newDraftOn(options.Platform), stateOf(path)
+		if state == "" {
+			return nil, fmt.Errorf("%s is a directory with no run of Snakemake; give a file", path)
+		}
+		return d.result(path, options, d.readSnakemakeFolder(state, nil, options.DAG))
+	}
 	text, err := readInputText(path, maxWorkflowFileBytes)
 	if err != nil {
 		return nil, err
 	}
-	w, warnings, err := parseWorkflow(text, path, options.Platform)
-	if err != nil {
-		return nil, foreign.Explain(path, fmt.Errorf("%s: %w", path, err))
-	}
-	for i, warning := range warnings {
-		warnings[i] = path + ": " + warning
-	}
-	return &Input{Workflow: w, Warnings: warnings}, nil
+	return parseWorkflow(text, path, options)
 }
 
-// ReadWorkflow is [Load] for a platform that is only devices, or nil.
+// ReadWorkflow is [Load] for a platform that is only devices, or nil. Its warnings include the notes.
 func ReadWorkflow(path string, platform []dag.Device) (w *dag.Workflow, warnings []string, err error) {
 	var options Options
 	if platform != nil {
@@ -56,19 +67,40 @@ func ReadWorkflow(path string, platform []dag.Device) (w *dag.Workflow, warnings
 	if err != nil {
 		return nil, nil, err
 	}
-	return input.Workflow, input.Warnings, nil
+	return input.Workflow, append(input.Warnings, input.Notes...), nil
 }
 
-func parseWorkflow(text []byte, path string, platform *dag.Platform) (w *dag.Workflow, warnings []string, err error) {
-	d := newDraft()
-	if d.Devices = dag.DefaultPlatform(); platform != nil {
-		d.Devices, d.Links = slices.Clone(platform.Devices), slices.Clone(platform.Links)
+func parseWorkflow(text []byte, path string, options Options) (*Input, error) {
+	// A task list can hold any words, so an engine's files are looked for only in what is none of the others.
+	err := fmt.Errorf("%s: --dag applies only to a Nextflow trace, or to Snakemake's log or folder", path)
+	if options.DAG == "" {
+		d, readErr := newDraftOn(options.Platform).readSelfContained(text, path, options.Platform)
+		var input *Input
+		if input, err = d.result(path, options, readErr); err == nil {
+			return input, nil
+		}
 	}
+	d := newDraftOn(options.Platform)
+	switch layout := findTrace(text, options.DAG != ""); {
+	case layout != nil:
+		return d.result(path, options, d.readTrace(text, layout, path, options.DAG))
+	case options.DAG == "" && isDrawing(text[:min(len(text), 64<<10)]):
+		return d.result(path, options, d.readDrawingAlone(text, path))
+	case isSnakemakeLog(text):
+		return d.result(path, options, d.readSnakemakeLog(text, path, options.DAG))
+	}
+	return nil, foreign.Explain(path, err)
+}
+
+// readSelfContained reads the formats that need no other file. It returns the draft that holds the result.
+func (d *draft) readSelfContained(text []byte, path string, platform *dag.Platform) (_ *draft, err error) {
 	switch {
 	case bytes.HasPrefix(bytes.TrimSpace(text), []byte("<")):
 		err = d.readDAX(text)
 	case isWfFormat(text):
 		err = d.readWfFormat(text)
+	case bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) && sagaKey.Match(text):
+		err = d.readSAGA(text, platform == nil)
 	default:
 		// A task list's text can hold a line of two numbers, so a job shop is the last resort.
 		if err = d.readTaskList(text); err == nil || len(d.Tasks) > 0 {
@@ -81,13 +113,11 @@ func parseWorkflow(text []byte, path string, platform *dag.Platform) (w *dag.Wor
 		}
 	}
 	if errors.Is(err, document.ErrOtherFormat) {
-		err = errors.New("the format is unknown; expected WfFormat JSON, Pegasus DAX, a task list (YAML, JSON, or CSV with " +
-			"the columns id and work), or a job shop that begins with its numbers of jobs and machines")
+		err = errors.New("the format is unknown; expected WfFormat JSON, Pegasus DAX, a Nextflow trace, Snakemake's log, " +
+			"SAGA's JSON, a task list (YAML, JSON, or CSV with the columns id and work), or a job shop that begins with its " +
+			"numbers of jobs and machines")
 	}
-	if err != nil {
-		return nil, nil, err
-	}
-	return d.finish()
+	return d, err
 }
 
 // readInputText refuses what is plainly not text, which every parser would only call a syntax error.

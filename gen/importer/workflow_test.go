@@ -188,8 +188,8 @@ func FuzzParseWorkflow(f *testing.F) {
 	f.Add([]byte("2 3 1.5\n2 2 1 5 3 4 1 2 7\n1 1 3 6\n"))
 	f.Add([]byte("- &a {id: a, durations: {fast: 2}}\n- {<<: *a, id: b, parents: 'a: 1 MB'}\n"))
 	f.Fuzz(func(t *testing.T, text []byte) {
-		if w, _, err := parseWorkflow(text, "input", nil); err == nil && w.Check() != nil {
-			t.Fatalf("a faulty workflow was accepted: %v", w.Check())
+		if input, err := parseWorkflow(text, "input", Options{}); err == nil && input.Workflow.Check() != nil {
+			t.Fatalf("a faulty workflow was accepted: %v", input.Workflow.Check())
 		}
 	})
 }

@@ -11,10 +11,8 @@ import (
 func TestKnownFormatsAreNamed(t *testing.T) {
 	syntax, path := errors.New("a syntax error"), filepath.Join(t.TempDir(), "input")
 	for content, want := range map[string]string{
-		"PAR1\x15\x04":     "Parquet",
-		"\x1f\x8b\x08\x00": "gzip; unpack",
-		"Building DAG\r\ndigraph snakemake_dag {\r\n":                  "DOT",
-		"task_id\thash\tnative_id\tname\n":                             "Nextflow trace",
+		"PAR1\x15\x04":                                                 "Parquet",
+		"\x1f\x8b\x08\x00":                                             "gzip; unpack",
 		"rule all:\n    input: 'a'\n":                                  "Snakefile",
 		"#!/usr/bin/env cwl-runner\ncwlVersion: v1.2\n":                "CWL",
 		"version 1.0\nworkflow hello {\n":                              "WDL",

@@ -109,6 +109,9 @@ type Link struct {
 type Platform struct {
 	Devices []Device
 	Links   []Link
+	// Offers, if there are any, are the types of a price list, in order of price. A reader of workflows replaces
+	// Devices by some of those that suit the tasks.
+	Offers []Device
 }
 
 // Duration returns the seconds that a task takes on a device, which are infinite if it cannot run there.

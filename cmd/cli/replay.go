@@ -1,0 +1,188 @@
+package cli
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/ppotrain/ppotrain/gen/importer"
+	"github.com/ppotrain/ppotrain/internal/atomicfile"
+	"github.com/ppotrain/ppotrain/internal/fault"
+	"github.com/ppotrain/ppotrain/replay"
+)
+
+type replayOptions struct {
+	files, dags                []string
+	platform, fit, calibration string
+}
+
+func (o *replayOptions) Flags(flags *flag.FlagSet) {
+	flags.StringVar(&o.platform, "platform", "", "CSV or YAML `FILE` of the machines (default: the run's own, if it has them)")
+	flags.StringVar(&o.fit, "fit", "", "fit the engine's constants to the runs, and write them to a YAML `FILE`")
+	flags.StringVar(&o.calibration, "calibration", "", "YAML `FILE` of the engine's constants, from --fit")
+}
+
+func replayCommand() *cli.Command {
+	options := new(replayOptions)
+	dags := &cli.StringSliceFlag{Name: "dag", Usage: dagUsage + "; once for all the runs, or once for each"}
+	return command(anyNumber, &cli.Command{
+		Name:      "replay",
+		Usage:     "predict how long a workflow engine takes, beside what was recorded",
+		ArgsUsage: "FILE...",
+		Description: "FILE is a Nextflow trace, Snakemake's folder, log or DAG, WfFormat, or any other workflow of place.\n" +
+			"Fit on the machines that the runs had, and then replay on others.\n\n" +
+			"Example:\n  ppotrain replay trace.txt --dag dag.html --platform cluster.csv --fit engine.yaml\n" +
+			"  ppotrain replay trace.txt --dag dag.html --platform larger.csv --calibration engine.yaml",
+		Flags:  append(declare("", options), dags, jsonFlag()),
+		Action: options.replay,
+	})
+}
+
+func (o *replayOptions) replay(c *cli.Context) error {
+	if err := o.parse(c); err != nil {
+		return fault.Input(err)
+	}
+	runs, err := o.load(c)
+	if err != nil {
+		return fault.Input(err)
+	}
+	engine, err := o.engine(c, runs)
+	if err != nil {
+		return err
+	}
+	report := replayReport{FormatVersion: reportVersion, Engine: engineReport(engine)}
+	for i, run := range runs {
+		prediction, err := engine.Predict(run.Workflow, nil)
+		if err != nil {
+			return fault.Inputf("%s: %w", o.files[i], err)
+		}
+		row := replayedRun{File: o.files[i], Predicted: prediction.Time, Tasks: len(prediction.Tasks), Devices: len(run.Workflow.Devices)}
+		if run.Seconds > 0 {
+			row.Recorded = &run.Seconds
+		}
+		report.Runs = append(report.Runs, row)
+	}
+	if c.Bool("json") {
+		return printJSON(report)
+	}
+	return report.print()
+}
+
+func (o *replayOptions) parse(c *cli.Context) error {
+	if err := apply(c, o); err != nil {
+		return err
+	}
+	switch o.files, o.dags = c.Args().Slice(), c.StringSlice("dag"); {
+	case len(o.files) == 0:
+		return fmt.Errorf("usage: %s %s", c.Command.HelpName, c.Command.ArgsUsage)
+	case c.IsSet("fit") && c.IsSet("calibration"):
+		return errors.New("--fit makes a calibration, and --calibration reads one; give only one of them")
+	case c.IsSet("fit") && o.fit == "":
+		return errors.New("--fit needs the name of a file, such as engine.yaml")
+	case len(o.dags) > 1 && len(o.dags) != len(o.files):
+		return fmt.Errorf("--dag is given %d times for %s; give it once, or once for each", len(o.dags), count(len(o.files), "run"))
+	}
+	// A forgotten name after --fit would make the first run's file the output.
+	if info, err := os.Stat(o.fit); err == nil && info.Mode().IsRegular() && info.Size() > 0 {
+		if _, err := replay.ReadCalibration(o.fit); err != nil {
+			return fmt.Errorf("--fit would overwrite %s, which is not a calibration; give it a name such as engine.yaml", o.fit)
+		}
+	}
+	warnOfName(o.fit, "YAML")
+	return checkOutputs([]string{o.fit}, slices.Concat(o.files, o.dags, []string{o.platform, c.String("config")})...)
+}
+
+func (o *replayOptions) load(c *cli.Context) (runs []replay.Run, err error) {
+	options := importer.Options{RecordedMachines: true}
+	if options.Platform, err = platformFlag(c, o.platform); err != nil {
+		return nil, err
+	}
+	for i, file := range o.files {
+		if err := c.Err(); err != nil {
+			return nil, err
+		}
+		if len(o.dags) > 0 {
+			options.DAG = o.dags[i%len(o.dags)]
+		}
+		input, err := loadWorkflow(file, options)
+		switch builtin := err == nil && options.Platform == nil && !input.OwnPlatform; {
+		case err != nil:
+			return nil, err
+		case o.fit != "" && input.Recorded == 0:
+			return nil, fmt.Errorf("%s does not say how long its run took, which --fit needs", file)
+		case o.fit != "" && builtin:
+			return nil, fmt.Errorf("%s does not say which machines it ran on; for --fit, describe them with --platform", file)
+		case builtin:
+			notef("%s: using the built-in platform; describe your own with --platform", file)
+		}
+		runs = append(runs, replay.Run{Workflow: input.Workflow, Seconds: input.Recorded, Starts: input.Starts})
+	}
+	return runs, nil
+}
+
+// engine fits the constants and writes them, or reads them.
+func (o *replayOptions) engine(c *cli.Context, runs []replay.Run) (engine replay.Engine, err error) {
+	if c.IsSet("calibration") {
+		return calibrationFlag(o.calibration)
+	}
+	if o.fit == "" {
+		notef("with no --calibration the engine loses no time, so expect a real run to take longer; --fit makes one")
+		return engine, nil
+	}
+	if engine, err = replay.Fit(c.Context, runs); err != nil {
+		return engine, fault.Input(err)
+	}
+	if err := atomicfile.Write(o.fit, engine.WriteCalibration); err != nil {
+		return engine, err
+	}
+	notef("wrote %s; the errors are those of the runs that it was fitted on, and other runs' will be larger", o.fit)
+	return engine, nil
+}
+
+type replayReport struct {
+	FormatVersion int           `json:"format_version"`
+	Runs          []replayedRun `json:"runs"`
+	Engine        engineReport  `json:"engine"`
+}
+
+type replayedRun struct {
+	File      string   `json:"file"`
+	Recorded  *float64 `json:"recorded"` // nil if the file does not say
+	Predicted float64  `json:"predicted"`
+	Tasks     int      `json:"tasks"`
+	Devices   int      `json:"devices"`
+}
+
+type engineReport struct {
+	Overhead  float64 `json:"overhead_s"`
+	Dispatch  float64 `json:"dispatch_s"`
+	Bandwidth float64 `json:"store_mb_s"`
+}
+
+func (r replayReport) print() error {
+	rows := [][]string{{"run", "tasks", "machines", "recorded (s)", "predicted (s)", "difference"}}
+	for _, run := range r.Runs {
+		recorded, difference := "-", "-"
+		if run.Recorded != nil {
+			recorded, difference = digits(*run.Recorded, 4), decimals(100*(run.Predicted / *run.Recorded - 1), 1)+"%"
+		}
+		rows = append(rows, []string{
+			run.File, strconv.Itoa(run.Tasks), strconv.Itoa(run.Devices), recorded, digits(run.Predicted, 4), difference,
+		})
+	}
+	if err := printTable(os.Stdout, rows); err != nil || r.Engine == (engineReport{}) {
+		return err
+	}
+	store := "no store"
+	if r.Engine.Bandwidth > 0 {
+		store = "a store of " + significant(r.Engine.Bandwidth) + " MB/s"
+	}
+	_, err := fmt.Printf("\nthe engine: an overhead of %s s a task, %s s between dispatches, and %s\n",
+		significant(r.Engine.Overhead), significant(r.Engine.Dispatch), store)
+	return err
+}

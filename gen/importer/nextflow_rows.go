@@ -1,0 +1,169 @@
+package importer
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/ppotrain/ppotrain/gen/internal/dag"
+	"github.com/ppotrain/ppotrain/internal/document"
+	"github.com/ppotrain/ppotrain/internal/quantity"
+	"github.com/ppotrain/ppotrain/internal/table"
+)
+
+// maxAttempts bounds a trace's rows, of which a task may have several.
+const maxAttempts = 4 * dag.MaxTasks
+
+// attempt is a row of a Nextflow trace. A figure that it lacks is 0.
+type attempt struct {
+	line                    int
+	number                  float64 // the task_id, which counts tasks in the order of their creation
+	name, process, tag      string
+	tagFromName             bool
+	status                  string
+	submit, start, complete float64 // in Unix seconds
+	work                    float64
+	timed                   bool    // it has a realtime, which leaves out the engine's delays
+	cores, memory           float64 // its request, with memory in GB
+	load, peak              float64 // what it used of those
+}
+
+// nextflowMemory is in GB. Nextflow's own units are powers of 1024, and a raw trace has bytes.
+var nextflowMemory = unitSystem{bare: 1e-9, hint: "bytes, or a size such as 1.5 GB", factors: map[string]float64{
+	"b": 1e-9, "kb": 1 << 10 / 1e9, "mb": 1 << 20 / 1e9, "gb": 1 << 30 / 1e9, "tb": 1 << 40 / 1e9, "pb": 1 << 50 / 1e9,
+}}
+
+func (a *attempt) succeeded() bool {
+	return a.status == "COMPLETED" || a.status == "CACHED" || a.status == ""
+}
+
+func (l *traceLayout) attempts(text []byte) (attempts []attempt, err error) {
+	switch {
+	case !l.has("name") && !l.has("process"):
+		return nil, fmt.Errorf("line %d: a Nextflow trace needs the column name or process; add it to trace.fields", l.line)
+	case !l.has("realtime") && !l.has("duration") && (!l.has("complete") || !l.has("start") && !l.has("submit")):
+		return nil, fmt.Errorf("line %d: a Nextflow trace needs the column realtime; add it to trace.fields", l.line)
+	}
+	rows, err := l.asTable(text)
+	if err != nil {
+		return nil, err
+	}
+	err = rows.Each(func(row *table.Row) error {
+		if len(attempts) == maxAttempts {
+			return fmt.Errorf("the trace passes the limit of %d rows", maxAttempts)
+		}
+		a, err := readAttempt(traceRow{row})
+		a.number = cmp.Or(a.number, float64(len(attempts)+1))
+		attempts = append(attempts, a)
+		return err
+	})
+	return attempts, err
+}
+
+// traceRow is a row in which "-" stands for no value.
+type traceRow struct{ *table.Row }
+
+func (r traceRow) text(column string) string {
+	if !r.Has(column) || r.Text(column) == "-" {
+		return ""
+	}
+	return r.Text(column)
+}
+
+func (r traceRow) value(column string, read func(string) (float64, error)) float64 {
+	if r.text(column) == "" {
+		return 0
+	}
+	return table.Cell(r.Row, column, read)
+}
+
+func readAttempt(r traceRow) (attempt, error) {
+	a := attempt{
+		line: r.Line, number: r.value("task_id", quantity.Float), name: r.text("name"),
+		status: strings.ToUpper(r.text("status")), timed: r.text("realtime") != "",
+		submit: r.value("submit", traceMoment), start: r.value("start", traceMoment), complete: r.value("complete", traceMoment),
+		work: r.value("realtime", traceSeconds), cores: r.value("cpus", quantity.Float), memory: r.value("memory", traceMemory),
+		load: r.value("%cpu", tracePercent), peak: r.value("peak_rss", traceMemory),
+	}
+	process, tag, _ := strings.Cut(a.name, " (")
+	if a.process, a.tag = cmp.Or(r.text("process"), process), r.text("tag"); r.Text("tag") == "" {
+		a.tag, a.tagFromName = strings.TrimSuffix(tag, ")"), true
+	}
+	a.name = cmp.Or(a.name, a.process+" ("+a.tag+")")
+	if exit := quantity.Label(r.text("exit")); a.status == "" && r.Text("exit") != "" && exit != "0" {
+		a.status = "FAILED"
+	}
+	switch {
+	case a.process == "":
+		return a, errors.New("the task has neither a name nor a process")
+	case !strings.Contains(" COMPLETED CACHED FAILED ABORTED NEW SUBMITTED RUNNING  ", " "+a.status+" "):
+		return a, fmt.Errorf("column status: %.40q is not one of Nextflow's, such as COMPLETED", r.Text("status"))
+	case !a.fillTimes(r.value("duration", traceSeconds)) && a.succeeded():
+		return a, fmt.Errorf("task %.80q has neither a realtime nor a duration", a.name)
+	}
+	return a, nil
+}
+
+// fillTimes works out the times that a trace's columns leave out, and reports whether the task's work is known.
+func (a *attempt) fillTimes(duration float64) bool {
+	if a.submit == 0 && a.complete != 0 && duration != 0 {
+		a.submit = a.complete - duration
+	}
+	if a.complete == 0 && a.submit != 0 && duration != 0 {
+		a.complete = a.submit + duration
+	}
+	began := cmp.Or(a.start, a.submit)
+	ran := began != 0 && a.complete != 0
+	if !a.timed {
+		if a.work = duration; ran {
+			a.work = a.complete - began
+		}
+	}
+	if a.complete == 0 && began != 0 {
+		a.complete = began + a.work
+	}
+	if a.start == 0 && a.complete != 0 {
+		a.start = a.complete - a.work
+	}
+	a.submit = cmp.Or(a.submit, a.start)
+	return a.timed || ran || duration != 0
+}
+
+// roundedNumber matches what a spreadsheet leaves of a raw time, as in 1.66957E+12.
+var roundedNumber = regexp.MustCompile(`^\d[.,]\d{1,5}E\+12$`)
+
+func traceMoment(text string) (float64, error) {
+	moment, err := quantity.ParseMoment(text)
+	switch {
+	case roundedNumber.MatchString(text):
+		return 0, errors.New("has been rounded by a spreadsheet; use the trace as Nextflow wrote it")
+	case err != nil && !strings.Contains(err.Error(), "date"):
+		return 0, errors.New("is not a date such as 2024-01-31 09:30:00.250, or milliseconds since 1970")
+	case moment.Date.IsZero():
+		return moment.Seconds / 1000, err
+	}
+	return float64(moment.Date.UnixMilli()) / 1000, nil
+}
+
+// traceSeconds reads a length of time, which in a raw trace is milliseconds.
+func traceSeconds(text string) (float64, error) {
+	if milliseconds, err := quantity.Float(text); err == nil {
+		return milliseconds / 1000, nil
+	}
+	return quantity.Seconds(text)
+}
+
+func traceMemory(text string) (float64, error) {
+	size, err := nextflowMemory.read(&document.Node{Kind: document.Scalar, Text: text}, "")
+	if err != nil {
+		return 0, errors.New("is not " + nextflowMemory.hint)
+	}
+	return size, nil
+}
+
+func tracePercent(text string) (float64, error) {
+	percent, err := quantity.Float(strings.TrimSuffix(text, "%"))
+	return percent / 100, err
+}

@@ -1,0 +1,75 @@
+package importer
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/ppotrain/ppotrain/gen/internal/dag"
+)
+
+func newDraftOn(platform *dag.Platform) *draft {
+	d := newDraft()
+	if d.Devices = dag.DefaultPlatform(); platform != nil {
+		d.Devices, d.Links = slices.Clone(platform.Devices), slices.Clone(platform.Links)
+	}
+	return d
+}
+
+// result settles the draft's devices and checks it, unless its reader failed with err.
+func (d *draft) result(path string, options Options, err error) (*Input, error) {
+	input := &Input{Recorded: d.recorded, Starts: d.starts}
+	if err == nil {
+		d.settleDevices(options)
+		input.Workflow, input.Warnings, err = d.finish()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	input.OwnPlatform, input.Notes = d.ownPlatform || d.IsShop(), d.notes
+	for _, lines := range [][]string{input.Warnings, input.Notes} {
+		for i, line := range lines {
+			lines[i] = path + ": " + line
+		}
+	}
+	return input, nil
+}
+
+func (d *draft) settleDevices(options Options) {
+	switch {
+	case options.Platform == nil && options.RecordedMachines && d.machines != nil:
+		d.Devices, d.ownPlatform = d.machines, true
+		d.trustTasks()
+	case options.Platform != nil && options.Platform.Offers != nil && d.Durations == nil && len(d.Tasks) > 0:
+		d.rent(options.Platform.Offers)
+	}
+	if d.guessedCores {
+		d.limitCores()
+	}
+}
+
+// trustTasks mends a recorded machine on which tasks ran that it seems too small for, as when its memory is in kB.
+func (d *draft) trustTasks() {
+	misfits := countFunc(d.Tasks, func(t dag.Task) bool {
+		return !slices.ContainsFunc(d.Devices, func(device dag.Device) bool { return device.Fits(t) })
+	})
+	if misfits == 0 {
+		return
+	}
+	d.warnf("the recorded machines seem too small for %s, so their memory is not counted, and no task holds more cores "+
+		"than they have", counted(misfits, "task"))
+	for i := range d.Devices {
+		d.Devices[i].Memory = 0
+	}
+	d.limitCores()
+}
+
+// limitCores lowers each request to the most cores that a device has.
+func (d *draft) limitCores() {
+	if len(d.Devices) == 0 || slices.ContainsFunc(d.Devices, func(device dag.Device) bool { return device.Cores == 0 }) {
+		return
+	}
+	most := slices.MaxFunc(d.Devices, compareSize).Cores
+	for t := range d.Tasks {
+		d.Tasks[t].Cores = min(d.Tasks[t].Cores, most)
+	}
+}
