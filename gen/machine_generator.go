@@ -14,7 +14,7 @@ func oneOf(rng *rand.Rand, values ...float64) float64 { return values[rng.IntN(l
 // drawMachines returns a few kinds of machine, priced as clouds do: by their cores, their memory and their speed.
 func drawMachines(rng *rand.Rand, count int) (devices []Device, kinds []int) {
 	// Tasks always take some tens of seconds, so it is a lease's own times that are long or short beside them.
-	minute := logUniform(rng, 0.5, 120)
+	minute := logUniform(rng, 1, 240)
 	boot, minimum, steps := oneOf(rng, 0, 1, 1, 1), oneOf(rng, 0, 1, 1, 1), oneOf(rng, 0, 1, 1)
 	cores, spread := oneOf(rng, 2, 4, 4, 8), 0.35*rng.Float64()
 	for kind, n := range drawCounts(rng, count) {

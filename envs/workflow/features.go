@@ -20,9 +20,11 @@ const (
 	Myopic
 	// Shop is for job shops. The candidates are the operations that contest one machine, each with its route ahead.
 	Shop
+	// Machines is Standard, followed by how a choice packs a machine and what it adds to the bill.
+	Machines
 )
 
-var featureKinds = []string{Standard: "standard", Myopic: "myopic", Shop: "shop"}
+var featureKinds = []string{Standard: "standard", Myopic: "myopic", Shop: "shop", Machines: "machines"}
 
 func (f Features) String() string {
 	if f < 0 || int(f) >= len(featureKinds) {
@@ -31,11 +33,11 @@ func (f Features) String() string {
 	return featureKinds[f]
 }
 
-// Set takes "standard", "myopic" or "shop".
+// Set takes "standard", "myopic", "shop" or "machines".
 func (f *Features) Set(text string) error {
 	index := slices.Index(featureKinds, strings.ToLower(strings.TrimSpace(text)))
 	if index < 0 {
-		return errors.New("expected standard, myopic or shop")
+		return errors.New("expected standard, myopic, shop or machines")
 	}
 	*f = Features(index)
 	return nil
@@ -46,6 +48,9 @@ func (f Features) shape() envs.Shape {
 	switch f {
 	case Myopic:
 		s.View = f.String()
+	case Machines:
+		s.Candidate, s.Option = s.Candidate+machineCandidateFeatures, s.Option+machineOptionFeatures
+		s.State, s.View = s.State+machineStateFeatures, f.String()
 	case Shop:
 		s = envs.Shape{
 			Node: shopNodeFeatures, Candidate: contestantFeatures + routeItems*itemFeatures, Option: shopOptionFeatures,

@@ -5,14 +5,18 @@ import "math"
 // fleet is a set of machines that share the remaining work. Unlike a plain device, a machine costs something before it
 // does any, may have time that is already paid for, and may be too small for much of the work.
 type fleet struct {
-	bit uint8 // that marks its members in the forecast
-	// General members can run nearly all the work that any device can, and special ones at most specialWork.
-	general, special capacity
-	specialWork      float64
+	bit    uint8   // that marks its members in the forecast
+	floor  float64 // the end that the paths allow
+	unused int     // members
+	// General members can run at least generalWork, which is nearly all that any device can, and special ones at most
+	// specialWork.
+	general, special         capacity
+	generalWork, specialWork float64
 	// setup is the cost of booting the unused members and of their shortest leases. credit is the used ones' paid time.
 	setup, credit float64
 
 	workEnd, cost, value float64
+	rate                 float64 // the cost of a unit of work
 	pressure             float64 // from 0 to 1: how far work, and not the paths, decides the end
 }
 
@@ -35,22 +39,23 @@ func (e *episode) planFleet(floor float64) (cost, rate float64) {
 	for d := range f.devices {
 		f.devices[d].planned, general = 0, max(general, nearlyAll*f.devices[d].fitting)
 	}
-	fleets := [2]fleet{{bit: 1, value: math.Inf(1)}, {bit: 2}}
-	first := int32(-1)
+	empty, first := fleet{floor: floor, generalWork: general}, int32(-1)
+	fleets := [2]fleet{empty, empty}
 	for _, d := range e.instance.byRate {
 		if device := &f.devices[d]; device.fitting >= general && !device.hidden {
-			if alone := e.grown(fleet{bit: 1}, d, general, floor); first < 0 || alone.value < fleets[0].value {
+			if alone := e.grown(empty, d); first < 0 || alone.value < fleets[0].value {
 				fleets[0], first = alone, d
 			}
 			if e.table.calendars[d].used {
-				fleets[1], device.planned = e.grown(fleets[1], d, general, floor), 2
+				fleets[1], device.planned = e.grown(fleets[1], d), 2
 			}
 		}
 	}
 	f.devices[first].planned |= 1
+	fleets[0].bit, fleets[1].bit = 1, 2
 	for i := range fleets {
 		if fleets[i].general.throughput > 0 {
-			if e.extend(&fleets[i], general, floor); i == 0 || fleets[i].value <= f.fleet.value {
+			if e.extend(&fleets[i]); i == 0 || fleets[i].value <= f.fleet.value {
 				f.fleet = fleets[i]
 			}
 		}
@@ -58,13 +63,13 @@ func (e *episode) planFleet(floor float64) (cost, rate float64) {
 	best := &f.fleet
 	f.workEnd, f.makespan = best.workEnd, max(best.workEnd, floor)
 	share, throughput := e.relativeSpan(f.workEnd, f.makespan), best.general.throughput+best.special.throughput
-	best.pressure, rate = share*share, (best.general.price+best.special.price)/throughput
-	f.workValue = e.perTime*best.pressure/throughput + e.perCost*rate
-	return best.cost, rate
+	best.pressure, best.rate = min(share*share, 1), (best.general.price+best.special.price)/throughput
+	f.workValue = e.perTime*best.pressure/throughput + e.perCost*best.rate
+	return best.cost, best.rate
 }
 
 // extend adds each machine that lowers a fleet's value, from the cheapest on.
-func (e *episode) extend(to *fleet, general, floor float64) {
+func (e *episode) extend(to *fleet) {
 	refused := int32(-1) // the next device that is like one that did not pay
 	for _, d := range e.instance.byRate {
 		device := &e.forecast.devices[d]
@@ -72,7 +77,7 @@ func (e *episode) extend(to *fleet, general, floor float64) {
 			continue
 		}
 		if d != refused || !device.hidden {
-			if grown := e.grown(*to, d, general, floor); grown.value < to.value*(1-1e-9) {
+			if grown := e.grown(*to, d); grown.value < to.value*(1-1e-9) {
 				*to, device.planned = grown, device.planned|to.bit
 				continue
 			}
@@ -83,11 +88,11 @@ func (e *episode) extend(to *fleet, general, floor float64) {
 	}
 }
 
-// grown returns a fleet with one more machine, which is a general one if that much of the work fits it.
-func (e *episode) grown(f fleet, d int32, general, floor float64) fleet {
+// grown returns a fleet with one more machine.
+func (e *episode) grown(f fleet, d int32) fleet {
 	spec, device, c := &e.instance.devices[d], &e.forecast.devices[d], &e.table.calendars[d]
 	sums := &f.general
-	if device.fitting < general {
+	if device.fitting < f.generalWork {
 		sums, f.specialWork = &f.special, max(f.specialWork, device.fitting)
 	}
 	sums.throughput, sums.missedWork = sums.throughput+spec.throughput, sums.missedWork+spec.throughput*device.free
@@ -100,6 +105,7 @@ func (e *episode) grown(f fleet, d int32, general, floor float64) fleet {
 		f.credit += spec.perLease * max(e.paidUntil(d)-device.free, 0)
 	} else {
 		span := max(f.workEnd-device.free, 0)
+		f.unused++
 		f.setup += spec.perLease * max(spec.billed(span, 0)-span, 0)
 	}
 	running := g.price*f.workEnd - g.missedCost
@@ -107,7 +113,7 @@ func (e *episode) grown(f fleet, d int32, general, floor float64) fleet {
 		running += max(e.remaining-(g.throughput*f.workEnd-g.missedWork), 0) * s.price / s.throughput
 	}
 	f.cost = f.setup + max(running-f.credit, 0)
-	f.value = e.perTime*max(f.workEnd, floor) + e.perCost*f.cost
+	f.value = e.perTime*max(f.workEnd, f.floor) + e.perCost*f.cost
 	return f
 }
 

@@ -110,6 +110,8 @@ func (in *Instance) Duration(task, device int32) float64 {
 	return in.durations[int(task)*len(in.devices)+int(device)]
 }
 
+func (in *Instance) canRun(task, device int32) bool { return !math.IsInf(in.Duration(task, device), 1) }
+
 func (in *Instance) durationsOf(task int32) []float64 {
 	return in.durations[int(task)*len(in.devices):][:len(in.devices)]
 }

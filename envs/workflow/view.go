@@ -65,7 +65,7 @@ func (e *episode) notePlaced(task int32) { e.Graph().Features[int(task)*nodeFeat
 
 // describeState writes what the critics see.
 func (e *episode) describeState() {
-	in, f, horizon, row := e.instance, &e.forecast, e.horizon(), e.StateRow.Reset(stateFeatures)
+	in, f, horizon, row := e.instance, &e.forecast, e.horizon(), e.StateRow.Reset(stateFeatures+machineStateFeatures)
 	var used, deviceSlack, free, pathSlack, queueing, idle float64
 	for d, device := range f.devices {
 		used += float64(feature.Flag(e.table.calendars[d].used))
@@ -90,6 +90,9 @@ func (e *episode) describeState() {
 	row.Add("mean_device_busy", float32(free/devices)).Add("mean_path_slack", float32(pathSlack/candidates))
 	row.Add("mean_queueing", float32(queueing/candidates)).Add("mean_idle", float32(idle/candidates))
 	row.Squash("ready_tasks", e.ready(), 4).Contrast("ready_vs_devices", e.ready(), in.slots)
+	if in.features == Machines {
+		e.describeFleet(row)
+	}
 }
 
 // ready counts the tasks whose parents are placed.
