@@ -25,7 +25,10 @@ func readWorkflow(sent *wire.Workflow) (*gen.Workflow, error) {
 	w := new(gen.Workflow)
 	for _, d := range sent.GetDevices() {
 		w.Devices = append(w.Devices, gen.Device{
-			Name: d.GetName(), Speed: d.GetSpeed(), Price: d.GetPricePerHour(), Bandwidth: cmp.Or(d.GetBandwidthMbS(), usualBandwidth), Latency: d.GetLatencyS(),
+			Name: d.GetName(), Speed: d.GetSpeed(), Price: d.GetPricePerHour(),
+			Bandwidth: cmp.Or(d.GetBandwidthMbS(), usualBandwidth), Latency: d.GetLatencyS(),
+			Cores: d.GetCores(), Memory: d.GetMemoryGb(), Power: d.GetPowerW(), Idle: d.GetIdleW(),
+			Boot: d.GetBootS(), Minimum: d.GetMinimumS(), Increment: d.GetIncrementS(),
 		})
 	}
 	if w.Devices == nil {
@@ -34,9 +37,13 @@ func readWorkflow(sent *wire.Workflow) (*gen.Workflow, error) {
 	if len(sent.GetTasks())*len(w.Devices) > maxPairs {
 		return nil, failure(connect.CodeResourceExhausted, "tasks times devices pass the limit of %d", maxPairs)
 	}
+	if err := readLinks(w, sent.GetLinks()); err != nil {
+		return nil, err
+	}
 	index := map[string]int32{}
 	for i, t := range sent.GetTasks() {
-		w.Tasks, index[t.GetId()] = append(w.Tasks, gen.Task{ID: t.GetId(), Work: t.GetWork()}), int32(i)
+		task := gen.Task{ID: t.GetId(), Work: t.GetWork(), Cores: t.GetCores(), Memory: t.GetMemoryGb()}
+		w.Tasks, index[task.ID] = append(w.Tasks, task), int32(i)
 	}
 	for child, t := range sent.GetTasks() {
 		for _, id := range slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(t.GetParents(), maps.Keys(t.GetInputBytes()))))) {
@@ -55,6 +62,24 @@ func readWorkflow(sent *wire.Workflow) (*gen.Workflow, error) {
 		return w, fillTable(w, sent)
 	}
 	return w, nil
+}
+
+func readLinks(w *gen.Workflow, links []*wire.Link) error {
+	index := map[string]int32{}
+	for i, d := range w.Devices {
+		index[d.Name] = int32(i)
+	}
+	for i, l := range links {
+		for _, name := range []string{l.GetFrom(), l.GetTo()} {
+			if _, known := index[name]; !known {
+				return invalid("links[%d] ends at %.80q, which is no device's name, as %.80q is", i, name, w.Devices[0].Name)
+			}
+		}
+		w.Links = append(w.Links, gen.Link{
+			From: index[l.GetFrom()], To: index[l.GetTo()], Bandwidth: l.GetBandwidthMbS(), Latency: l.GetLatencyS(),
+		})
+	}
+	return nil
 }
 
 func fillTable(w *gen.Workflow, sent *wire.Workflow) error {

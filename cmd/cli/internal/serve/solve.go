@@ -69,6 +69,8 @@ func (a *Agent) checkSolve(r *wire.SolveRequest) error {
 		return invalid("give search_moves or search_seconds, not both")
 	case r.GetWorkflow().GetBilling() != "" && new(workflow.Billing).Set(r.GetWorkflow().GetBilling()) != nil:
 		return invalid("billing is %.40q; it must be lease or busy", r.GetWorkflow().GetBilling())
+	case r.GetWorkflow().GetCost() != "" && new(workflow.Cost).Set(r.GetWorkflow().GetCost()) != nil:
+		return invalid("cost is %.40q; it must be money or energy", r.GetWorkflow().GetCost())
 	case kindOf(r) != s.Settings.Env:
 		return failure(connect.CodeFailedPrecondition, "this agent serves the environment %s, and the instance is one of %s", s.Settings.Env, kindOf(r))
 	case s.Dir == "" && !s.BuiltIn:
@@ -157,6 +159,7 @@ func (a *Agent) place(ctx context.Context, r *wire.SolveRequest, o place.Options
 		if err != nil {
 			return nil, err
 		}
+		o.Cost, o.Overhead = r.GetWorkflow().GetCost(), r.GetWorkflow().OverheadS
 		return place.Workflow(ctx, w, o)
 	}
 	instance, err := readWorkload(r.GetWorkload(), a.subject.Problem.(*cluster.Problem))

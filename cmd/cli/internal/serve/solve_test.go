@@ -1,6 +1,7 @@
 package serve_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -27,6 +28,42 @@ func TestSolveSearchesOnlyIfAskedAndSaysSo(t *testing.T) {
 		if err != nil && !strings.Contains(err.Error(), c.want) ||
 			err == nil && reply.GetFront()[0].GetMethod() != c.want {
 			t.Errorf("%+v: got %v and %v", c, reply, err)
+		}
+	}
+}
+
+func TestSolveFollowsTheRulesOfMachines(t *testing.T) {
+	r := startSolver(t)
+	// The tasks a and b share the small machine from 30 s to 52 s. After 3 s on the link, c ends at 67 s on the big one.
+	for want, change := range map[string]func(*wire.Workflow){
+		"67 s for 180":            func(*wire.Workflow) {},
+		"67 s for 192":            func(w *wire.Workflow) { w.Cost = "energy" },
+		"it must be money":        func(w *wire.Workflow) { w.Cost = "carbon" },
+		"overhead is -1":          func(w *wire.Workflow) { w.OverheadS = new(-1.0) },
+		`links[0] ends at "none"`: func(w *wire.Workflow) { w.Links[0].To = "none" },
+		"fits no machine":         func(w *wire.Workflow) { w.Tasks[2].MemoryGb = 99 },
+	} {
+		onSmall := map[string]float64{"small": 20}
+		w := &wire.Workflow{
+			Tasks: []*wire.Task{
+				{Id: "a", Durations: onSmall, Cores: 2, OutputBytes: 4e6}, {Id: "b", Durations: onSmall, Cores: 2},
+				{Id: "c", Work: 10, MemoryGb: 20, Parents: []string{"a"}},
+			},
+			Devices: []*wire.Device{
+				{Name: "small", Speed: 1, PricePerHour: 3600, Cores: 4, MemoryGb: 8, BootS: 30, IncrementS: 60, PowerW: 7200, IdleW: 3600},
+				{Name: "big", Speed: 1, PricePerHour: 3600, MemoryGb: 64, MinimumS: 120, PowerW: 6000, IdleW: 3000},
+			},
+			Links: []*wire.Link{{From: "small", To: "big", BandwidthMbS: 2, LatencyS: 1}}, OverheadS: new(2.0),
+		}
+		change(w)
+		request := &wire.SolveRequest{Instance: &wire.SolveRequest_Workflow{Workflow: w}, Episodes: 2}
+		reply, err := wire.NewAgentClient(r.client, r.client.URL).Solve(t.Context(), request)
+		got := fmt.Sprint(err)
+		if err == nil {
+			got = fmt.Sprintf("%g s for %.0f", reply.GetFront()[0].GetTime(), reply.GetFront()[0].GetCost())
+		}
+		if !strings.Contains(got, want) {
+			t.Errorf("got %s, want %s", got, want)
 		}
 	}
 }

@@ -443,7 +443,12 @@ type Workflow struct {
 	// With none, the built-in platform.
 	Devices []*Device `protobuf:"bytes,2,rep,name=devices,proto3" json:"devices,omitempty"`
 	// "lease" or "busy"; if it is empty, the run's.
-	Billing       string `protobuf:"bytes,3,opt,name=billing,proto3" json:"billing,omitempty"`
+	Billing string `protobuf:"bytes,3,opt,name=billing,proto3" json:"billing,omitempty"`
+	// "money", or "energy" for watt-hours; if it is empty, the run's.
+	Cost string `protobuf:"bytes,4,opt,name=cost,proto3" json:"cost,omitempty"`
+	// Seconds that are added to every task, at any speed; if it is left out, the run's.
+	OverheadS     *float64 `protobuf:"fixed64,5,opt,name=overhead_s,json=overheadS,proto3,oneof" json:"overhead_s,omitempty"`
+	Links         []*Link  `protobuf:"bytes,6,rep,name=links,proto3" json:"links,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -499,6 +504,27 @@ func (x *Workflow) GetBilling() string {
 	return ""
 }
 
+func (x *Workflow) GetCost() string {
+	if x != nil {
+		return x.Cost
+	}
+	return ""
+}
+
+func (x *Workflow) GetOverheadS() float64 {
+	if x != nil && x.OverheadS != nil {
+		return *x.OverheadS
+	}
+	return 0
+}
+
+func (x *Workflow) GetLinks() []*Link {
+	if x != nil {
+		return x.Links
+	}
+	return nil
+}
+
 type Task struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
@@ -510,7 +536,10 @@ type Task struct {
 	// The bytes that come from a parent, by its id, in place of its output. It need not also be in parents.
 	InputBytes map[string]float64 `protobuf:"bytes,5,rep,name=input_bytes,json=inputBytes,proto3" json:"input_bytes,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"fixed64,2,opt,name=value"`
 	// Seconds by device name. They outrank work; a task with durations and no work runs on those devices alone.
-	Durations     map[string]float64 `protobuf:"bytes,6,rep,name=durations,proto3" json:"durations,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"fixed64,2,opt,name=value"`
+	Durations map[string]float64 `protobuf:"bytes,6,rep,name=durations,proto3" json:"durations,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"fixed64,2,opt,name=value"`
+	// What it holds from its start to its finish. No cores means 1, and a GB is 10^9 bytes.
+	Cores         float64 `protobuf:"fixed64,7,opt,name=cores,proto3" json:"cores,omitempty"`
+	MemoryGb      float64 `protobuf:"fixed64,8,opt,name=memory_gb,json=memoryGb,proto3" json:"memory_gb,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -587,14 +616,38 @@ func (x *Task) GetDurations() map[string]float64 {
 	return nil
 }
 
+func (x *Task) GetCores() float64 {
+	if x != nil {
+		return x.Cores
+	}
+	return 0
+}
+
+func (x *Task) GetMemoryGb() float64 {
+	if x != nil {
+		return x.MemoryGb
+	}
+	return 0
+}
+
 type Device struct {
 	state        protoimpl.MessageState `protogen:"open.v1"`
 	Name         string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	Speed        float64                `protobuf:"fixed64,2,opt,name=speed,proto3" json:"speed,omitempty"`
 	PricePerHour float64                `protobuf:"fixed64,3,opt,name=price_per_hour,json=pricePerHour,proto3" json:"price_per_hour,omitempty"`
 	// 125 if it is 0.
-	BandwidthMbS  float64 `protobuf:"fixed64,4,opt,name=bandwidth_mb_s,json=bandwidthMbS,proto3" json:"bandwidth_mb_s,omitempty"`
-	LatencyS      float64 `protobuf:"fixed64,5,opt,name=latency_s,json=latencyS,proto3" json:"latency_s,omitempty"`
+	BandwidthMbS float64 `protobuf:"fixed64,4,opt,name=bandwidth_mb_s,json=bandwidthMbS,proto3" json:"bandwidth_mb_s,omitempty"`
+	LatencyS     float64 `protobuf:"fixed64,5,opt,name=latency_s,json=latencyS,proto3" json:"latency_s,omitempty"`
+	// With no cores it runs one task at a time. No memory means no limit.
+	Cores    float64 `protobuf:"fixed64,6,opt,name=cores,proto3" json:"cores,omitempty"`
+	MemoryGb float64 `protobuf:"fixed64,7,opt,name=memory_gb,json=memoryGb,proto3" json:"memory_gb,omitempty"`
+	// A lease begins boot_s before its first task, is raised to minimum_s, and is rounded up to a multiple of increment_s.
+	BootS      float64 `protobuf:"fixed64,8,opt,name=boot_s,json=bootS,proto3" json:"boot_s,omitempty"`
+	MinimumS   float64 `protobuf:"fixed64,9,opt,name=minimum_s,json=minimumS,proto3" json:"minimum_s,omitempty"`
+	IncrementS float64 `protobuf:"fixed64,10,opt,name=increment_s,json=incrementS,proto3" json:"increment_s,omitempty"`
+	// Watts with all cores busy, and with none.
+	PowerW        float64 `protobuf:"fixed64,11,opt,name=power_w,json=powerW,proto3" json:"power_w,omitempty"`
+	IdleW         float64 `protobuf:"fixed64,12,opt,name=idle_w,json=idleW,proto3" json:"idle_w,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -664,6 +717,124 @@ func (x *Device) GetLatencyS() float64 {
 	return 0
 }
 
+func (x *Device) GetCores() float64 {
+	if x != nil {
+		return x.Cores
+	}
+	return 0
+}
+
+func (x *Device) GetMemoryGb() float64 {
+	if x != nil {
+		return x.MemoryGb
+	}
+	return 0
+}
+
+func (x *Device) GetBootS() float64 {
+	if x != nil {
+		return x.BootS
+	}
+	return 0
+}
+
+func (x *Device) GetMinimumS() float64 {
+	if x != nil {
+		return x.MinimumS
+	}
+	return 0
+}
+
+func (x *Device) GetIncrementS() float64 {
+	if x != nil {
+		return x.IncrementS
+	}
+	return 0
+}
+
+func (x *Device) GetPowerW() float64 {
+	if x != nil {
+		return x.PowerW
+	}
+	return 0
+}
+
+func (x *Device) GetIdleW() float64 {
+	if x != nil {
+		return x.IdleW
+	}
+	return 0
+}
+
+// Link gives the time of transfers in one direction between two devices, by their names, in place of their own figures.
+type Link struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	From          string                 `protobuf:"bytes,1,opt,name=from,proto3" json:"from,omitempty"`
+	To            string                 `protobuf:"bytes,2,opt,name=to,proto3" json:"to,omitempty"`
+	BandwidthMbS  float64                `protobuf:"fixed64,3,opt,name=bandwidth_mb_s,json=bandwidthMbS,proto3" json:"bandwidth_mb_s,omitempty"`
+	LatencyS      float64                `protobuf:"fixed64,4,opt,name=latency_s,json=latencyS,proto3" json:"latency_s,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Link) Reset() {
+	*x = Link{}
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Link) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Link) ProtoMessage() {}
+
+func (x *Link) ProtoReflect() protoreflect.Message {
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Link.ProtoReflect.Descriptor instead.
+func (*Link) Descriptor() ([]byte, []int) {
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *Link) GetFrom() string {
+	if x != nil {
+		return x.From
+	}
+	return ""
+}
+
+func (x *Link) GetTo() string {
+	if x != nil {
+		return x.To
+	}
+	return ""
+}
+
+func (x *Link) GetBandwidthMbS() float64 {
+	if x != nil {
+		return x.BandwidthMbS
+	}
+	return 0
+}
+
+func (x *Link) GetLatencyS() float64 {
+	if x != nil {
+		return x.LatencyS
+	}
+	return 0
+}
+
 type Placement struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The tasks are numbered job by job, and every job has as many.
@@ -679,7 +850,7 @@ type Placement struct {
 
 func (x *Placement) Reset() {
 	*x = Placement{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[8]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -691,7 +862,7 @@ func (x *Placement) String() string {
 func (*Placement) ProtoMessage() {}
 
 func (x *Placement) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[8]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -704,7 +875,7 @@ func (x *Placement) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Placement.ProtoReflect.Descriptor instead.
 func (*Placement) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{8}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Placement) GetJobs() int32 {
@@ -746,7 +917,7 @@ type FogDevice struct {
 
 func (x *FogDevice) Reset() {
 	*x = FogDevice{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[9]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -758,7 +929,7 @@ func (x *FogDevice) String() string {
 func (*FogDevice) ProtoMessage() {}
 
 func (x *FogDevice) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[9]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -771,7 +942,7 @@ func (x *FogDevice) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FogDevice.ProtoReflect.Descriptor instead.
 func (*FogDevice) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{9}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *FogDevice) GetSpeed() float64 {
@@ -804,7 +975,7 @@ type Workload struct {
 
 func (x *Workload) Reset() {
 	*x = Workload{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[10]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -816,7 +987,7 @@ func (x *Workload) String() string {
 func (*Workload) ProtoMessage() {}
 
 func (x *Workload) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[10]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -829,7 +1000,7 @@ func (x *Workload) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Workload.ProtoReflect.Descriptor instead.
 func (*Workload) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{10}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Workload) GetJobs() []*Job {
@@ -852,7 +1023,7 @@ type Job struct {
 
 func (x *Job) Reset() {
 	*x = Job{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[11]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -864,7 +1035,7 @@ func (x *Job) String() string {
 func (*Job) ProtoMessage() {}
 
 func (x *Job) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[11]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -877,7 +1048,7 @@ func (x *Job) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Job.ProtoReflect.Descriptor instead.
 func (*Job) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{11}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Job) GetName() string {
@@ -925,7 +1096,7 @@ type SolveResponse struct {
 
 func (x *SolveResponse) Reset() {
 	*x = SolveResponse{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[12]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -937,7 +1108,7 @@ func (x *SolveResponse) String() string {
 func (*SolveResponse) ProtoMessage() {}
 
 func (x *SolveResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[12]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -950,7 +1121,7 @@ func (x *SolveResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SolveResponse.ProtoReflect.Descriptor instead.
 func (*SolveResponse) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{12}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *SolveResponse) GetFront() []*Schedule {
@@ -974,7 +1145,7 @@ type Schedule struct {
 
 func (x *Schedule) Reset() {
 	*x = Schedule{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[13]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -986,7 +1157,7 @@ func (x *Schedule) String() string {
 func (*Schedule) ProtoMessage() {}
 
 func (x *Schedule) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[13]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -999,7 +1170,7 @@ func (x *Schedule) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Schedule.ProtoReflect.Descriptor instead.
 func (*Schedule) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{13}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Schedule) GetTime() float64 {
@@ -1044,7 +1215,7 @@ type Assignment struct {
 
 func (x *Assignment) Reset() {
 	*x = Assignment{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[14]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1056,7 +1227,7 @@ func (x *Assignment) String() string {
 func (*Assignment) ProtoMessage() {}
 
 func (x *Assignment) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[14]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1069,7 +1240,7 @@ func (x *Assignment) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Assignment.ProtoReflect.Descriptor instead.
 func (*Assignment) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{14}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Assignment) GetId() string {
@@ -1118,7 +1289,7 @@ type BeginRequest struct {
 
 func (x *BeginRequest) Reset() {
 	*x = BeginRequest{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[15]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1130,7 +1301,7 @@ func (x *BeginRequest) String() string {
 func (*BeginRequest) ProtoMessage() {}
 
 func (x *BeginRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[15]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1143,7 +1314,7 @@ func (x *BeginRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BeginRequest.ProtoReflect.Descriptor instead.
 func (*BeginRequest) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{15}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *BeginRequest) GetTimeWeight() float64 {
@@ -1175,7 +1346,7 @@ type BeginResponse struct {
 
 func (x *BeginResponse) Reset() {
 	*x = BeginResponse{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[16]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1187,7 +1358,7 @@ func (x *BeginResponse) String() string {
 func (*BeginResponse) ProtoMessage() {}
 
 func (x *BeginResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[16]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1200,7 +1371,7 @@ func (x *BeginResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BeginResponse.ProtoReflect.Descriptor instead.
 func (*BeginResponse) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{16}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *BeginResponse) GetEpisode() string {
@@ -1243,7 +1414,7 @@ type Graph struct {
 
 func (x *Graph) Reset() {
 	*x = Graph{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[17]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1255,7 +1426,7 @@ func (x *Graph) String() string {
 func (*Graph) ProtoMessage() {}
 
 func (x *Graph) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[17]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1268,7 +1439,7 @@ func (x *Graph) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Graph.ProtoReflect.Descriptor instead.
 func (*Graph) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{17}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Graph) GetFeatures() []float32 {
@@ -1294,7 +1465,7 @@ type Options struct {
 
 func (x *Options) Reset() {
 	*x = Options{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[18]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1306,7 +1477,7 @@ func (x *Options) String() string {
 func (*Options) ProtoMessage() {}
 
 func (x *Options) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[18]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1319,7 +1490,7 @@ func (x *Options) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Options.ProtoReflect.Descriptor instead.
 func (*Options) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{18}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Options) GetFeatures() []float32 {
@@ -1350,7 +1521,7 @@ type StepRequest struct {
 
 func (x *StepRequest) Reset() {
 	*x = StepRequest{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[19]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1362,7 +1533,7 @@ func (x *StepRequest) String() string {
 func (*StepRequest) ProtoMessage() {}
 
 func (x *StepRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[19]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1375,7 +1546,7 @@ func (x *StepRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StepRequest.ProtoReflect.Descriptor instead.
 func (*StepRequest) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{19}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *StepRequest) GetEpisode() string {
@@ -1446,7 +1617,7 @@ type ChooseRequest struct {
 
 func (x *ChooseRequest) Reset() {
 	*x = ChooseRequest{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[20]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1458,7 +1629,7 @@ func (x *ChooseRequest) String() string {
 func (*ChooseRequest) ProtoMessage() {}
 
 func (x *ChooseRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[20]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1471,7 +1642,7 @@ func (x *ChooseRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ChooseRequest.ProtoReflect.Descriptor instead.
 func (*ChooseRequest) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{20}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *ChooseRequest) GetEpisode() string {
@@ -1508,7 +1679,7 @@ type Action struct {
 
 func (x *Action) Reset() {
 	*x = Action{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[21]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1520,7 +1691,7 @@ func (x *Action) String() string {
 func (*Action) ProtoMessage() {}
 
 func (x *Action) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[21]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1533,7 +1704,7 @@ func (x *Action) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Action.ProtoReflect.Descriptor instead.
 func (*Action) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{21}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Action) GetCandidate() int32 {
@@ -1566,7 +1737,7 @@ type KeepAliveRequest struct {
 
 func (x *KeepAliveRequest) Reset() {
 	*x = KeepAliveRequest{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[22]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1578,7 +1749,7 @@ func (x *KeepAliveRequest) String() string {
 func (*KeepAliveRequest) ProtoMessage() {}
 
 func (x *KeepAliveRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[22]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1591,7 +1762,7 @@ func (x *KeepAliveRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use KeepAliveRequest.ProtoReflect.Descriptor instead.
 func (*KeepAliveRequest) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{22}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *KeepAliveRequest) GetEpisode() string {
@@ -1609,7 +1780,7 @@ type KeepAliveResponse struct {
 
 func (x *KeepAliveResponse) Reset() {
 	*x = KeepAliveResponse{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[23]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1621,7 +1792,7 @@ func (x *KeepAliveResponse) String() string {
 func (*KeepAliveResponse) ProtoMessage() {}
 
 func (x *KeepAliveResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[23]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1634,7 +1805,7 @@ func (x *KeepAliveResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use KeepAliveResponse.ProtoReflect.Descriptor instead.
 func (*KeepAliveResponse) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{23}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{24}
 }
 
 type EndRequest struct {
@@ -1660,7 +1831,7 @@ type EndRequest struct {
 
 func (x *EndRequest) Reset() {
 	*x = EndRequest{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[24]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1672,7 +1843,7 @@ func (x *EndRequest) String() string {
 func (*EndRequest) ProtoMessage() {}
 
 func (x *EndRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[24]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1685,7 +1856,7 @@ func (x *EndRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EndRequest.ProtoReflect.Descriptor instead.
 func (*EndRequest) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{24}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *EndRequest) GetEpisode() string {
@@ -1754,7 +1925,7 @@ type EndResponse struct {
 
 func (x *EndResponse) Reset() {
 	*x = EndResponse{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[25]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1766,7 +1937,7 @@ func (x *EndResponse) String() string {
 func (*EndResponse) ProtoMessage() {}
 
 func (x *EndResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[25]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1779,7 +1950,7 @@ func (x *EndResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EndResponse.ProtoReflect.Descriptor instead.
 func (*EndResponse) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{25}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *EndResponse) GetUsed() bool {
@@ -1804,7 +1975,7 @@ type MeasureRequest struct {
 
 func (x *MeasureRequest) Reset() {
 	*x = MeasureRequest{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[26]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1816,7 +1987,7 @@ func (x *MeasureRequest) String() string {
 func (*MeasureRequest) ProtoMessage() {}
 
 func (x *MeasureRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[26]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1829,7 +2000,7 @@ func (x *MeasureRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MeasureRequest.ProtoReflect.Descriptor instead.
 func (*MeasureRequest) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{26}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *MeasureRequest) GetEpisodes() int32 {
@@ -1878,7 +2049,7 @@ type MeasureResponse struct {
 
 func (x *MeasureResponse) Reset() {
 	*x = MeasureResponse{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[27]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1890,7 +2061,7 @@ func (x *MeasureResponse) String() string {
 func (*MeasureResponse) ProtoMessage() {}
 
 func (x *MeasureResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[27]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1903,7 +2074,7 @@ func (x *MeasureResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MeasureResponse.ProtoReflect.Descriptor instead.
 func (*MeasureResponse) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{27}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *MeasureResponse) GetObserverSeconds() []float32 {
@@ -1989,11 +2160,16 @@ const file_ppotrain_v1_ppotrain_proto_rawDesc = "" +
 	"totalsOnlyB\n" +
 	"\n" +
 	"\binstanceB\x0e\n" +
-	"\f_time_weight\"|\n" +
+	"\f_time_weight\"\xec\x01\n" +
 	"\bWorkflow\x12'\n" +
 	"\x05tasks\x18\x01 \x03(\v2\x11.ppotrain.v1.TaskR\x05tasks\x12-\n" +
 	"\adevices\x18\x02 \x03(\v2\x13.ppotrain.v1.DeviceR\adevices\x12\x18\n" +
-	"\abilling\x18\x03 \x01(\tR\abilling\"\xe8\x02\n" +
+	"\abilling\x18\x03 \x01(\tR\abilling\x12\x12\n" +
+	"\x04cost\x18\x04 \x01(\tR\x04cost\x12\"\n" +
+	"\n" +
+	"overhead_s\x18\x05 \x01(\x01H\x00R\toverheadS\x88\x01\x01\x12'\n" +
+	"\x05links\x18\x06 \x03(\v2\x11.ppotrain.v1.LinkR\x05linksB\r\n" +
+	"\v_overhead_s\"\x9b\x03\n" +
 	"\x04Task\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04work\x18\x02 \x01(\x01R\x04work\x12\x18\n" +
@@ -2001,19 +2177,35 @@ const file_ppotrain_v1_ppotrain_proto_rawDesc = "" +
 	"\foutput_bytes\x18\x04 \x01(\x01R\voutputBytes\x12B\n" +
 	"\vinput_bytes\x18\x05 \x03(\v2!.ppotrain.v1.Task.InputBytesEntryR\n" +
 	"inputBytes\x12>\n" +
-	"\tdurations\x18\x06 \x03(\v2 .ppotrain.v1.Task.DurationsEntryR\tdurations\x1a=\n" +
+	"\tdurations\x18\x06 \x03(\v2 .ppotrain.v1.Task.DurationsEntryR\tdurations\x12\x14\n" +
+	"\x05cores\x18\a \x01(\x01R\x05cores\x12\x1b\n" +
+	"\tmemory_gb\x18\b \x01(\x01R\bmemoryGb\x1a=\n" +
 	"\x0fInputBytesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01\x1a<\n" +
 	"\x0eDurationsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01\"\x9b\x01\n" +
+	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01\"\xd3\x02\n" +
 	"\x06Device\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05speed\x18\x02 \x01(\x01R\x05speed\x12$\n" +
 	"\x0eprice_per_hour\x18\x03 \x01(\x01R\fpricePerHour\x12$\n" +
 	"\x0ebandwidth_mb_s\x18\x04 \x01(\x01R\fbandwidthMbS\x12\x1b\n" +
-	"\tlatency_s\x18\x05 \x01(\x01R\blatencyS\"{\n" +
+	"\tlatency_s\x18\x05 \x01(\x01R\blatencyS\x12\x14\n" +
+	"\x05cores\x18\x06 \x01(\x01R\x05cores\x12\x1b\n" +
+	"\tmemory_gb\x18\a \x01(\x01R\bmemoryGb\x12\x15\n" +
+	"\x06boot_s\x18\b \x01(\x01R\x05bootS\x12\x1b\n" +
+	"\tminimum_s\x18\t \x01(\x01R\bminimumS\x12\x1f\n" +
+	"\vincrement_s\x18\n" +
+	" \x01(\x01R\n" +
+	"incrementS\x12\x17\n" +
+	"\apower_w\x18\v \x01(\x01R\x06powerW\x12\x15\n" +
+	"\x06idle_w\x18\f \x01(\x01R\x05idleW\"m\n" +
+	"\x04Link\x12\x12\n" +
+	"\x04from\x18\x01 \x01(\tR\x04from\x12\x0e\n" +
+	"\x02to\x18\x02 \x01(\tR\x02to\x12$\n" +
+	"\x0ebandwidth_mb_s\x18\x03 \x01(\x01R\fbandwidthMbS\x12\x1b\n" +
+	"\tlatency_s\x18\x04 \x01(\x01R\blatencyS\"{\n" +
 	"\tPlacement\x12\x12\n" +
 	"\x04jobs\x18\x01 \x01(\x05R\x04jobs\x12\x12\n" +
 	"\x04work\x18\x02 \x03(\x01R\x04work\x12\x14\n" +
@@ -2140,7 +2332,7 @@ func file_ppotrain_v1_ppotrain_proto_rawDescGZIP() []byte {
 	return file_ppotrain_v1_ppotrain_proto_rawDescData
 }
 
-var file_ppotrain_v1_ppotrain_proto_msgTypes = make([]protoimpl.MessageInfo, 31)
+var file_ppotrain_v1_ppotrain_proto_msgTypes = make([]protoimpl.MessageInfo, 32)
 var file_ppotrain_v1_ppotrain_proto_goTypes = []any{
 	(*DescribeRequest)(nil),   // 0: ppotrain.v1.DescribeRequest
 	(*DescribeResponse)(nil),  // 1: ppotrain.v1.DescribeResponse
@@ -2150,72 +2342,74 @@ var file_ppotrain_v1_ppotrain_proto_goTypes = []any{
 	(*Workflow)(nil),          // 5: ppotrain.v1.Workflow
 	(*Task)(nil),              // 6: ppotrain.v1.Task
 	(*Device)(nil),            // 7: ppotrain.v1.Device
-	(*Placement)(nil),         // 8: ppotrain.v1.Placement
-	(*FogDevice)(nil),         // 9: ppotrain.v1.FogDevice
-	(*Workload)(nil),          // 10: ppotrain.v1.Workload
-	(*Job)(nil),               // 11: ppotrain.v1.Job
-	(*SolveResponse)(nil),     // 12: ppotrain.v1.SolveResponse
-	(*Schedule)(nil),          // 13: ppotrain.v1.Schedule
-	(*Assignment)(nil),        // 14: ppotrain.v1.Assignment
-	(*BeginRequest)(nil),      // 15: ppotrain.v1.BeginRequest
-	(*BeginResponse)(nil),     // 16: ppotrain.v1.BeginResponse
-	(*Graph)(nil),             // 17: ppotrain.v1.Graph
-	(*Options)(nil),           // 18: ppotrain.v1.Options
-	(*StepRequest)(nil),       // 19: ppotrain.v1.StepRequest
-	(*ChooseRequest)(nil),     // 20: ppotrain.v1.ChooseRequest
-	(*Action)(nil),            // 21: ppotrain.v1.Action
-	(*KeepAliveRequest)(nil),  // 22: ppotrain.v1.KeepAliveRequest
-	(*KeepAliveResponse)(nil), // 23: ppotrain.v1.KeepAliveResponse
-	(*EndRequest)(nil),        // 24: ppotrain.v1.EndRequest
-	(*EndResponse)(nil),       // 25: ppotrain.v1.EndResponse
-	(*MeasureRequest)(nil),    // 26: ppotrain.v1.MeasureRequest
-	(*MeasureResponse)(nil),   // 27: ppotrain.v1.MeasureResponse
-	nil,                       // 28: ppotrain.v1.DescribeResponse.SettingsEntry
-	nil,                       // 29: ppotrain.v1.Task.InputBytesEntry
-	nil,                       // 30: ppotrain.v1.Task.DurationsEntry
+	(*Link)(nil),              // 8: ppotrain.v1.Link
+	(*Placement)(nil),         // 9: ppotrain.v1.Placement
+	(*FogDevice)(nil),         // 10: ppotrain.v1.FogDevice
+	(*Workload)(nil),          // 11: ppotrain.v1.Workload
+	(*Job)(nil),               // 12: ppotrain.v1.Job
+	(*SolveResponse)(nil),     // 13: ppotrain.v1.SolveResponse
+	(*Schedule)(nil),          // 14: ppotrain.v1.Schedule
+	(*Assignment)(nil),        // 15: ppotrain.v1.Assignment
+	(*BeginRequest)(nil),      // 16: ppotrain.v1.BeginRequest
+	(*BeginResponse)(nil),     // 17: ppotrain.v1.BeginResponse
+	(*Graph)(nil),             // 18: ppotrain.v1.Graph
+	(*Options)(nil),           // 19: ppotrain.v1.Options
+	(*StepRequest)(nil),       // 20: ppotrain.v1.StepRequest
+	(*ChooseRequest)(nil),     // 21: ppotrain.v1.ChooseRequest
+	(*Action)(nil),            // 22: ppotrain.v1.Action
+	(*KeepAliveRequest)(nil),  // 23: ppotrain.v1.KeepAliveRequest
+	(*KeepAliveResponse)(nil), // 24: ppotrain.v1.KeepAliveResponse
+	(*EndRequest)(nil),        // 25: ppotrain.v1.EndRequest
+	(*EndResponse)(nil),       // 26: ppotrain.v1.EndResponse
+	(*MeasureRequest)(nil),    // 27: ppotrain.v1.MeasureRequest
+	(*MeasureResponse)(nil),   // 28: ppotrain.v1.MeasureResponse
+	nil,                       // 29: ppotrain.v1.DescribeResponse.SettingsEntry
+	nil,                       // 30: ppotrain.v1.Task.InputBytesEntry
+	nil,                       // 31: ppotrain.v1.Task.DurationsEntry
 }
 var file_ppotrain_v1_ppotrain_proto_depIdxs = []int32{
-	28, // 0: ppotrain.v1.DescribeResponse.settings:type_name -> ppotrain.v1.DescribeResponse.SettingsEntry
+	29, // 0: ppotrain.v1.DescribeResponse.settings:type_name -> ppotrain.v1.DescribeResponse.SettingsEntry
 	2,  // 1: ppotrain.v1.DescribeResponse.shape:type_name -> ppotrain.v1.Shape
 	5,  // 2: ppotrain.v1.SolveRequest.workflow:type_name -> ppotrain.v1.Workflow
-	8,  // 3: ppotrain.v1.SolveRequest.placement:type_name -> ppotrain.v1.Placement
-	10, // 4: ppotrain.v1.SolveRequest.workload:type_name -> ppotrain.v1.Workload
+	9,  // 3: ppotrain.v1.SolveRequest.placement:type_name -> ppotrain.v1.Placement
+	11, // 4: ppotrain.v1.SolveRequest.workload:type_name -> ppotrain.v1.Workload
 	6,  // 5: ppotrain.v1.Workflow.tasks:type_name -> ppotrain.v1.Task
 	7,  // 6: ppotrain.v1.Workflow.devices:type_name -> ppotrain.v1.Device
-	29, // 7: ppotrain.v1.Task.input_bytes:type_name -> ppotrain.v1.Task.InputBytesEntry
-	30, // 8: ppotrain.v1.Task.durations:type_name -> ppotrain.v1.Task.DurationsEntry
-	9,  // 9: ppotrain.v1.Placement.devices:type_name -> ppotrain.v1.FogDevice
-	11, // 10: ppotrain.v1.Workload.jobs:type_name -> ppotrain.v1.Job
-	13, // 11: ppotrain.v1.SolveResponse.front:type_name -> ppotrain.v1.Schedule
-	14, // 12: ppotrain.v1.Schedule.tasks:type_name -> ppotrain.v1.Assignment
-	17, // 13: ppotrain.v1.StepRequest.graph:type_name -> ppotrain.v1.Graph
-	18, // 14: ppotrain.v1.StepRequest.options:type_name -> ppotrain.v1.Options
-	18, // 15: ppotrain.v1.ChooseRequest.options:type_name -> ppotrain.v1.Options
-	3,  // 16: ppotrain.v1.EndRequest.result:type_name -> ppotrain.v1.Objectives
-	3,  // 17: ppotrain.v1.EndRequest.initial:type_name -> ppotrain.v1.Objectives
-	3,  // 18: ppotrain.v1.EndRequest.scale:type_name -> ppotrain.v1.Objectives
-	17, // 19: ppotrain.v1.EndRequest.graph:type_name -> ppotrain.v1.Graph
-	0,  // 20: ppotrain.v1.Agent.Describe:input_type -> ppotrain.v1.DescribeRequest
-	4,  // 21: ppotrain.v1.Agent.Solve:input_type -> ppotrain.v1.SolveRequest
-	15, // 22: ppotrain.v1.Agent.Begin:input_type -> ppotrain.v1.BeginRequest
-	19, // 23: ppotrain.v1.Agent.Step:input_type -> ppotrain.v1.StepRequest
-	20, // 24: ppotrain.v1.Agent.Choose:input_type -> ppotrain.v1.ChooseRequest
-	22, // 25: ppotrain.v1.Agent.KeepAlive:input_type -> ppotrain.v1.KeepAliveRequest
-	24, // 26: ppotrain.v1.Agent.End:input_type -> ppotrain.v1.EndRequest
-	26, // 27: ppotrain.v1.Observer.Measure:input_type -> ppotrain.v1.MeasureRequest
-	1,  // 28: ppotrain.v1.Agent.Describe:output_type -> ppotrain.v1.DescribeResponse
-	12, // 29: ppotrain.v1.Agent.Solve:output_type -> ppotrain.v1.SolveResponse
-	16, // 30: ppotrain.v1.Agent.Begin:output_type -> ppotrain.v1.BeginResponse
-	21, // 31: ppotrain.v1.Agent.Step:output_type -> ppotrain.v1.Action
-	21, // 32: ppotrain.v1.Agent.Choose:output_type -> ppotrain.v1.Action
-	23, // 33: ppotrain.v1.Agent.KeepAlive:output_type -> ppotrain.v1.KeepAliveResponse
-	25, // 34: ppotrain.v1.Agent.End:output_type -> ppotrain.v1.EndResponse
-	27, // 35: ppotrain.v1.Observer.Measure:output_type -> ppotrain.v1.MeasureResponse
-	28, // [28:36] is the sub-list for method output_type
-	20, // [20:28] is the sub-list for method input_type
-	20, // [20:20] is the sub-list for extension type_name
-	20, // [20:20] is the sub-list for extension extendee
-	0,  // [0:20] is the sub-list for field type_name
+	8,  // 7: ppotrain.v1.Workflow.links:type_name -> ppotrain.v1.Link
+	30, // 8: ppotrain.v1.Task.input_bytes:type_name -> ppotrain.v1.Task.InputBytesEntry
+	31, // 9: ppotrain.v1.Task.durations:type_name -> ppotrain.v1.Task.DurationsEntry
+	10, // 10: ppotrain.v1.Placement.devices:type_name -> ppotrain.v1.FogDevice
+	12, // 11: ppotrain.v1.Workload.jobs:type_name -> ppotrain.v1.Job
+	14, // 12: ppotrain.v1.SolveResponse.front:type_name -> ppotrain.v1.Schedule
+	15, // 13: ppotrain.v1.Schedule.tasks:type_name -> ppotrain.v1.Assignment
+	18, // 14: ppotrain.v1.StepRequest.graph:type_name -> ppotrain.v1.Graph
+	19, // 15: ppotrain.v1.StepRequest.options:type_name -> ppotrain.v1.Options
+	19, // 16: ppotrain.v1.ChooseRequest.options:type_name -> ppotrain.v1.Options
+	3,  // 17: ppotrain.v1.EndRequest.result:type_name -> ppotrain.v1.Objectives
+	3,  // 18: ppotrain.v1.EndRequest.initial:type_name -> ppotrain.v1.Objectives
+	3,  // 19: ppotrain.v1.EndRequest.scale:type_name -> ppotrain.v1.Objectives
+	18, // 20: ppotrain.v1.EndRequest.graph:type_name -> ppotrain.v1.Graph
+	0,  // 21: ppotrain.v1.Agent.Describe:input_type -> ppotrain.v1.DescribeRequest
+	4,  // 22: ppotrain.v1.Agent.Solve:input_type -> ppotrain.v1.SolveRequest
+	16, // 23: ppotrain.v1.Agent.Begin:input_type -> ppotrain.v1.BeginRequest
+	20, // 24: ppotrain.v1.Agent.Step:input_type -> ppotrain.v1.StepRequest
+	21, // 25: ppotrain.v1.Agent.Choose:input_type -> ppotrain.v1.ChooseRequest
+	23, // 26: ppotrain.v1.Agent.KeepAlive:input_type -> ppotrain.v1.KeepAliveRequest
+	25, // 27: ppotrain.v1.Agent.End:input_type -> ppotrain.v1.EndRequest
+	27, // 28: ppotrain.v1.Observer.Measure:input_type -> ppotrain.v1.MeasureRequest
+	1,  // 29: ppotrain.v1.Agent.Describe:output_type -> ppotrain.v1.DescribeResponse
+	13, // 30: ppotrain.v1.Agent.Solve:output_type -> ppotrain.v1.SolveResponse
+	17, // 31: ppotrain.v1.Agent.Begin:output_type -> ppotrain.v1.BeginResponse
+	22, // 32: ppotrain.v1.Agent.Step:output_type -> ppotrain.v1.Action
+	22, // 33: ppotrain.v1.Agent.Choose:output_type -> ppotrain.v1.Action
+	24, // 34: ppotrain.v1.Agent.KeepAlive:output_type -> ppotrain.v1.KeepAliveResponse
+	26, // 35: ppotrain.v1.Agent.End:output_type -> ppotrain.v1.EndResponse
+	28, // 36: ppotrain.v1.Observer.Measure:output_type -> ppotrain.v1.MeasureResponse
+	29, // [29:37] is the sub-list for method output_type
+	21, // [21:29] is the sub-list for method input_type
+	21, // [21:21] is the sub-list for extension type_name
+	21, // [21:21] is the sub-list for extension extendee
+	0,  // [0:21] is the sub-list for field type_name
 }
 
 func init() { file_ppotrain_v1_ppotrain_proto_init() }
@@ -2228,18 +2422,19 @@ func file_ppotrain_v1_ppotrain_proto_init() {
 		(*SolveRequest_Placement)(nil),
 		(*SolveRequest_Workload)(nil),
 	}
-	file_ppotrain_v1_ppotrain_proto_msgTypes[13].OneofWrappers = []any{}
+	file_ppotrain_v1_ppotrain_proto_msgTypes[5].OneofWrappers = []any{}
 	file_ppotrain_v1_ppotrain_proto_msgTypes[14].OneofWrappers = []any{}
 	file_ppotrain_v1_ppotrain_proto_msgTypes[15].OneofWrappers = []any{}
 	file_ppotrain_v1_ppotrain_proto_msgTypes[16].OneofWrappers = []any{}
-	file_ppotrain_v1_ppotrain_proto_msgTypes[21].OneofWrappers = []any{}
+	file_ppotrain_v1_ppotrain_proto_msgTypes[17].OneofWrappers = []any{}
+	file_ppotrain_v1_ppotrain_proto_msgTypes[22].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_ppotrain_v1_ppotrain_proto_rawDesc), len(file_ppotrain_v1_ppotrain_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   31,
+			NumMessages:   32,
 			NumExtensions: 0,
 			NumServices:   2,
 		},
