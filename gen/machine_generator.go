@@ -28,7 +28,7 @@ func drawMachines(rng *rand.Rand, count int) (devices []Device, kinds []int) {
 		d.Power = (20 + 10*d.Cores*d.Speed + 0.3*d.Memory) * logNormal(rng, 0.15)
 		d.Idle = d.Power * (0.2 + 0.3*rng.Float64())
 		devices, kinds = dag.AppendDevices(devices, d, n), append(kinds, slices.Repeat([]int{kind}, n)...)
-		cores *= oneOf(rng, 1, 1.5, 2, 2, 4)
+		cores = math.Ceil(cores * oneOf(rng, 1, 1.5, 2, 2, 4))
 	}
 	return devices, kinds
 }

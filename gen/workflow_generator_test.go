@@ -166,3 +166,13 @@ func TestARequestOfNoTaskIsRefused(t *testing.T) {
 		t.Errorf("got %v, want %s", err, want)
 	}
 }
+
+func TestEveryGeneratedTaskFitsAMachine(t *testing.T) {
+	g, rng := DefaultWorkflowGenerator(), rand.New(rand.NewPCG(5, 5))
+	g.Machines, g.Tasks, g.Devices = 1, []int{6}, []int{5}
+	for range 5000 {
+		if err := g.Generate(rng).Check(); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
