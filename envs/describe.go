@@ -29,6 +29,8 @@ type Description struct {
 	Timeline func(ctx context.Context, solution Solution) ([]Assignment, error)
 	// Walker returns a new walker, whose moves make search quick.
 	Walker func() Walker
+	// Limits, unless it is nil, lets a sweep train a front policy.
+	Limits func() Limits
 	// Effort is the work that goes into a front by default.
 	Effort Effort
 }
@@ -39,6 +41,20 @@ type Effort struct {
 	Episodes int
 	// Moves counts the moves of the [Walker].
 	Moves int
+}
+
+// Limits poses an instance as the least time at a cost within a limit. Unlike a weighted sum, a limit can ask for any
+// point of a front.
+type Limits struct {
+	// Shape counts the features of an episode under a limit. Each kind begins with the counterparts of the plain
+	// episode's, so that a network for those is a useful start.
+	Shape Shape
+	// Least is the lowest cost of any solution, and Most is about that of the fastest.
+	Least, Most float64
+	// Within returns the instance under a limit, which may be infinite and counts as at least Least. Its episodes take
+	// no notice of their weight, and offer no option that leaves no way to meet the limit. The Choices and the Order of
+	// their solutions hold for the plain instance. They are [Estimator]s, whose rule is the front policy's baseline.
+	Within func(limit float64) Instance
 }
 
 // Assignment is one task's device and time, in seconds from the start.

@@ -33,6 +33,10 @@ type Weight float64
 // is not valid, and no episode has it.
 const AnyWeight Weight = -1
 
+// FrontWeight stands for the front policy, which is told a limit on the cost in place of a weight. Its code is "front".
+// It is not valid, and no episode has it.
+const FrontWeight Weight = -2
+
 // Time returns the weight of time.
 func (w Weight) Time() float64 { return float64(w) }
 
@@ -63,8 +67,11 @@ func (w Weight) Prefers(a, b Objectives) bool {
 // Code names the weight in files and flags: the tenths of time and of cost joined, as in "73", "100" and "010",
 // or "t0.25" for a weight that is no whole tenth.
 func (w Weight) Code() string {
-	if w == AnyWeight {
+	switch w {
+	case AnyWeight:
 		return "any"
+	case FrontWeight:
+		return "front"
 	}
 	if tenths := int(math.Round(10 * float64(w))); Weight(tenths)/10 == w {
 		return strconv.Itoa(tenths) + strconv.Itoa(10-tenths)

@@ -52,7 +52,7 @@ func (c cell) parse(from *table.Row) {
 }
 
 type record interface {
-	Update | Validation | Baseline | Placement | Edge | Weighted
+	Update | Validation | Baseline | Placement | Edge | Weighted | Compared | Reached
 }
 
 type row[T record] interface {

@@ -51,7 +51,7 @@ func rewriteEvents(f Folder, h *History) (string, error) {
 	}
 	validatedBy(math.MaxInt)
 
-	dir := filepath.Join(string(f), "tensorboard", "w"+h.Code)
+	dir := filepath.Join(string(f), "tensorboard", Stem(h.Code))
 	old, _ := os.ReadDir(dir)
 	for _, entry := range old {
 		if strings.Contains(entry.Name(), eventsPrefix) {

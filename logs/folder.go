@@ -15,9 +15,25 @@ import (
 // Folder is the path of a run's folder.
 type Folder string
 
+// Stem begins the name of each of a weight's files: "w" and its code, or "front" for [envs.FrontWeight].
+func Stem(code string) string {
+	if code == envs.FrontWeight.Code() {
+		return code
+	}
+	return "w" + code
+}
+
+// Title is what messages call the policy with a code, as in "weight 73" and "front policy".
+func Title(code string) string {
+	if code == envs.FrontWeight.Code() {
+		return "front policy"
+	}
+	return "weight " + code
+}
+
 // Model returns the path of a weight's best checkpoint.
 func (f Folder) Model(code string) string {
-	return filepath.Join(string(f), "models", "w"+code+".safetensors")
+	return filepath.Join(string(f), "models", Stem(code)+".safetensors")
 }
 
 // Trained returns the weights that have a checkpoint.
@@ -42,7 +58,7 @@ func weightsIn(dir, suffix string) (weights []envs.Weight) {
 
 func (f Folder) log(name string) string { return filepath.Join(string(f), "logs", name) }
 
-func (f Folder) weightLog(code, kind string) string { return f.log("w" + code + "." + kind) }
+func (f Folder) weightLog(code, kind string) string { return f.log(Stem(code) + "." + kind) }
 
 // version is that of the whole folder: its layout and every file under logs.
 const version = 1
@@ -69,6 +85,7 @@ func (f Folder) ReadProgress(code string) (Progress, error) {
 type summaryFile struct {
 	Seconds float64               `json:"total_seconds"`
 	Best    map[string]Validation `json:"best"`
+	Front   *Validation           `json:"front,omitempty"` // the front policy's
 }
 
 // WriteSummary records the run's total time and each weight's best validation, for scripts.
@@ -76,6 +93,11 @@ func (r *Run) WriteSummary() error {
 	summary := summaryFile{Seconds: r.Seconds(), Best: map[string]Validation{}}
 	for _, p := range r.Front {
 		summary.Best[p.Code] = p.Validation
+	}
+	if r.FrontPolicy != nil {
+		if best, found := r.FrontPolicy.Best(); found {
+			summary.Front = &best
+		}
 	}
 	return atomicfile.WriteJSON(r.Folder.log("summary.json"), summary)
 }

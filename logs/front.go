@@ -13,6 +13,8 @@ type Point struct {
 	Validation
 	Progress  Progress // of the policy's training
 	Baselines Baselines
+	// Unchanged is [History.Unchanged].
+	Unchanged bool
 }
 
 // Baselines are the baselines' scores at one weight.
@@ -48,7 +50,7 @@ func (f Folder) readFront(h *History, warn func(string)) (points []Point, err er
 		return nil, nil
 	}
 	if h.Weight != envs.AnyWeight {
-		return []Point{{h.Code, best, h.Progress, h.Baselines}}, nil
+		return []Point{{h.Code, best, h.Progress, h.Baselines, h.Unchanged()}}, nil
 	}
 	rows, err := readRows[Weighted](f.frontLog(), warn)
 	if err != nil {

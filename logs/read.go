@@ -3,6 +3,8 @@ package logs
 import (
 	"errors"
 	"io/fs"
+	"os"
+	"slices"
 
 	"github.com/ppotrain/ppotrain/envs"
 )
@@ -16,7 +18,12 @@ type Run struct {
 	Weights []History
 	// Front holds the weights that have been validated, in the same order.
 	Front []Point
-	Graph []Edge
+	// FrontPolicy is nil unless the front policy's training has begun. The objective of its validations is minus its
+	// hypervolume over that of its rule; their time and cost are means over the fronts' points.
+	FrontPolicy *History
+	// Comparison is empty until the front policy is trained.
+	Comparison Comparison
+	Graph      []Edge
 	// Warnings name what was left out in reading.
 	Warnings []string
 }
@@ -44,16 +51,9 @@ func Read(f Folder) (*Run, error) {
 		return nil, err
 	}
 	for _, weight := range weightsIn(f.log(""), ".train.csv") {
-		h, err := readHistory(f, weight.Code(), warn)
+		h, err := f.readWeight(weight, warn)
 		if err != nil {
 			return nil, err
-		}
-		h.Weight = weight
-		if h.Progress, err = f.ReadProgress(h.Code); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			warn(err.Error())
-		}
-		if _, found := h.Best(); !found && len(h.Validations) > 0 {
-			warn(f.weightLog(h.Code, "validation.csv") + ": the best checkpoint's row is missing")
 		}
 		points, err := f.readFront(&h, warn)
 		if err != nil {
@@ -61,7 +61,35 @@ func Read(f Folder) (*Run, error) {
 		}
 		run.Weights, run.Front = append(run.Weights, h), append(run.Front, points...)
 	}
+	if _, err := os.Stat(f.weightLog(envs.FrontWeight.Code(), "train.csv")); err != nil {
+		return run, nil //nolint:nilerr // the run has no front policy
+	}
+	h, err := f.readWeight(envs.FrontWeight, warn)
+	if err != nil {
+		return nil, err
+	}
+	if run.FrontPolicy = &h; h.Progress.Done {
+		run.Comparison, err = f.readComparison(warn)
+	}
+	if err != nil {
+		return nil, err
+	}
 	return run, nil
+}
+
+func (f Folder) readWeight(weight envs.Weight, warn func(string)) (History, error) {
+	h, err := readHistory(f, weight.Code(), warn)
+	if err != nil {
+		return h, err
+	}
+	h.Weight = weight
+	if h.Progress, err = f.ReadProgress(h.Code); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		warn(err.Error())
+	}
+	if _, found := h.Best(); !found && len(h.Validations) > 0 {
+		warn(f.weightLog(h.Code, "validation.csv") + ": the best checkpoint's row is missing")
+	}
+	return h, nil
 }
 
 func readHistory(f Folder, code string, warn func(string)) (History, error) {
@@ -74,9 +102,17 @@ func readHistory(f Folder, code string, warn func(string)) (History, error) {
 	return h, errors.Join(errs[:]...)
 }
 
-// Seconds returns the time spent on all the weights.
+// Histories returns the weights', and then the front policy's.
+func (r *Run) Histories() []History {
+	if r.FrontPolicy == nil {
+		return r.Weights
+	}
+	return append(slices.Clone(r.Weights), *r.FrontPolicy)
+}
+
+// Seconds returns the time spent on all the weights and the front policy.
 func (r *Run) Seconds() (total float64) {
-	for _, h := range r.Weights {
+	for _, h := range r.Histories() {
 		total += h.Progress.Seconds
 	}
 	return total
@@ -90,4 +126,10 @@ func (h *History) Best() (Validation, bool) {
 		}
 	}
 	return Validation{}, false
+}
+
+// Unchanged reports whether there were updates, and the best checkpoint scores no better than the one before them.
+func (h *History) Unchanged() bool {
+	best, found := h.Best()
+	return found && len(h.Validations) > 1 && h.Validations[0].Update == 0 && best.Score == h.Validations[0].Score
 }

@@ -105,6 +105,9 @@ func (c *Checkpoint) Fits(env string, shape envs.Shape) error {
 		return fmt.Errorf("it was trained on the environment %q, not %q", c.Env, env)
 	}
 	if own := c.Model.Shape; own != shape && (own.View == "" || own.View == shape.View) {
+		if c.Code == envs.FrontWeight.Code() && own.Candidate > shape.Candidate {
+			return errors.New("it is a front policy, which plays only under a limit on the cost")
+		}
 		return fmt.Errorf("it takes features %+v, but the environment gives %+v", c.Model.Shape, shape)
 	}
 	return nil

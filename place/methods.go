@@ -2,6 +2,7 @@ package place
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -13,6 +14,7 @@ import (
 	"github.com/ppotrain/ppotrain/models"
 	"github.com/ppotrain/ppotrain/search"
 	"github.com/ppotrain/ppotrain/validate"
+	"github.com/ppotrain/ppotrain/validate/baseline"
 )
 
 // lenient reports whether a method that does not apply is left out, and is no error.
@@ -29,8 +31,9 @@ func (s *solver) searchesLast() bool {
 // schedule that a heuristic also finds, and for the same reason those that search go last.
 func (s *solver) methods() (methods []validate.Method, err error) {
 	names, known := s.Methods, append([]string{policyMethod}, validate.Names(s.Search.For(s.instance))...)
+	known = append(known, baseline.FrontRule, validate.FrontMethod)
 	if len(names) == 0 {
-		names = slices.Concat(s.Heuristics, []string{policyMethod})
+		names = slices.Concat(s.Heuristics, []string{policyMethod, validate.FrontMethod})
 	}
 	if err := validate.CheckNames(names, known); err != nil {
 		return nil, err
@@ -59,11 +62,44 @@ func (s *solver) named(names []string, suffix string, brief bool) ([]validate.Me
 		config = config.BeforeSearch()
 	}
 	methods := slices.DeleteFunc(config.For(s.instance), func(m validate.Method) bool { return !slices.Contains(names, m.Name+suffix) })
-	if !slices.Contains(names, policyMethod+suffix) {
+	limiting := search.Limiting{Episodes: max(s.Episodes, 0), Budgets: s.Budgets, Threads: s.Threads}
+	if brief {
+		limiting.Seconds = config.Seconds
+	}
+	if slices.Contains(names, baseline.FrontRule+suffix) {
+		methods = append(methods, baseline.GreedyFront(limiting))
+	}
+	if slices.Contains(names, policyMethod+suffix) {
+		policy, err := s.policy(brief)
+		if err != nil {
+			return nil, err
+		}
+		methods = append(methods, policy)
+	}
+	if !slices.Contains(names, validate.FrontMethod+suffix) {
 		return methods, nil
 	}
-	policy, err := s.policy(brief)
-	return append(methods, policy), err
+	front, err := s.frontPolicy(slices.Contains(s.Methods, validate.FrontMethod+suffix))
+	if front != nil {
+		methods = append(methods, front.Front(limiting))
+	}
+	return methods, err
+}
+
+// frontPolicy returns the run's front policy. Unless that is needed, it returns nil where there is none, and for one
+// weight, which has a policy of its own.
+func (s *solver) frontPolicy(needed bool) (*validate.Policy, error) {
+	switch {
+	case !needed && (s.Dir == "" || s.Weight != nil):
+		return nil, nil
+	case s.Dir == "":
+		return nil, fmt.Errorf("%s needs --dir, the folder of a run of ppotrain pareto", validate.FrontMethod)
+	}
+	policy, err := validate.FrontPolicy(logs.Folder(s.Dir), s.Description)
+	if !needed && errors.Is(err, validate.ErrNoFrontPolicy) {
+		return nil, nil
+	}
+	return policy, err
 }
 
 // improving returns the search that reports its progress under a name.

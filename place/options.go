@@ -15,8 +15,9 @@ import (
 type Options struct {
 	// Dir is a run whose checkpoints take the place of the built-in ones.
 	Dir string
-	// Methods holds "ppo" for the policy, the names of baselines, any of those followed by "+search", or "all" for all
-	// that apply without search. If it is empty, one search starts from the policy's and the quick heuristics' schedules.
+	// Methods holds "ppo" for the policy, "ppo-front" for the run's front policy, the names of baselines, any of those
+	// followed by "+search", or "all" for all that apply without search. If it is empty, one search starts from the
+	// policies' and the quick heuristics' schedules.
 	Methods []string
 	// Billing is "lease" or "busy". If it is empty, it is the run's, or lease.
 	Billing string
@@ -26,6 +27,8 @@ type Options struct {
 	Overhead *float64
 	// Weight, unless it is nil, asks for the one schedule that is best at it, in place of a front.
 	Weight *envs.Weight
+	// Budgets are costs at which the front policy plays an episode besides, so that the front is at its best there.
+	Budgets []float64
 	// Episodes and Samples count the policy's greedy and sampled episodes, as in [search.Filling].
 	Episodes, Samples int
 	Seed              uint64
@@ -66,6 +69,9 @@ func (o *Options) validate() error {
 	errs := []error{o.Search.Validate(), parallel.Check(o.Threads)}
 	if o.Weight != nil {
 		errs = append(errs, setting.Within("time-weight", o.Weight.Time(), 0, 1))
+	}
+	for _, budget := range o.Budgets {
+		errs = append(errs, setting.Within("budget", budget, 0, math.MaxFloat64))
 	}
 	if o.Episodes != Auto {
 		errs = append(errs, setting.Within("episodes", o.Episodes, 1, most))

@@ -76,7 +76,7 @@ func Placement(ctx context.Context, data gen.Placement, options Options) (*Resul
 			return nil, errors.New("--cost and --overhead do not apply to a placement instance")
 		}
 		if own, ok := trained.(*placement.Settings); ok {
-			return placement.NewInstance(data, own.Capacity)
+			return own.Instance(data)
 		}
 		return placement.NewInstance(data, 0)
 	})

@@ -2,10 +2,12 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"flag"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/urfave/cli/v2"
@@ -15,6 +17,7 @@ import (
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/parallel"
 	"github.com/ppotrain/ppotrain/internal/setting"
+	"github.com/ppotrain/ppotrain/logs/plot"
 	"github.com/ppotrain/ppotrain/search"
 	"github.com/ppotrain/ppotrain/validate"
 	"github.com/ppotrain/ppotrain/validate/baseline"
@@ -29,6 +32,9 @@ type evalOptions struct {
 	seed                           uint64
 	reference                      []float64
 	search                         baseline.Config
+	plot                           plotFlag
+	instance                       int      // the one that is drawn
+	dirs                           []string // the arguments that name runs
 }
 
 func (o *evalOptions) Flags(flags *flag.FlagSet) {
@@ -36,12 +42,15 @@ func (o *evalOptions) Flags(flags *flag.FlagSet) {
 	flags.Var(setting.Names(&o.methods), "methods", methodsUsage())
 	flags.Var(&o.weights, "weights", "`CODES` to evaluate (default: those that have a checkpoint)")
 	flags.StringVar(&o.checkpoint, "checkpoint", "", "use this one checkpoint `FILE` at every weight, in place of a run")
-	flags.Var(setting.Value(&o.episodes), "episodes", "fill in the fronts of ppo and greedy with `N` greedy episodes; 0 is one for each weight")
+	flags.Var(setting.Value(&o.episodes), "episodes",
+		"`N` greedy episodes fill in a front; 0 is one for each weight, or 32 for ppo-front and greedy-front")
 	flags.Var(setting.Value(&o.samples), "samples", "keep the best of the greedy episode and `N` sampled ones")
 	flags.Var(autoCount{&o.moves}, "moves", movesUsage)
 	flags.StringVar(&o.optimum, "optimum", "", "CSV `FILE` with the columns instance, code and optimum; adds gaps")
 	flags.Var(setting.List(&o.reference), "reference", "one `TIME,COST` reference point for every hypervolume (default: one for each instance)")
 	flags.StringVar(&o.out, "out", "", "CSV `FILE` to write every solution to")
+	o.plot.declare(flags, "one instance's fronts, against ga and nsga2 at three budgets")
+	flags.Var(setting.Value(&o.instance), "instance", "`INDEX` of the instance that --plot draws")
 	flags.Var(setting.Value(&o.seed), "seed", "`SEED` of sampling and of the random and genetic methods")
 	threadsFlag(flags, &o.threads)
 	o.search.Flags(flags)
@@ -76,10 +85,10 @@ func (o *evalOptions) evaluate(c *cli.Context) error {
 	if err := apply(c, o); err != nil {
 		return err
 	}
-	if err := o.check(); err != nil {
+	if err := o.check(c); err != nil {
 		return fault.Input(err)
 	}
-	subject, err := o.load(c, slices.ContainsFunc(o.methods, needsPolicy))
+	subject, err := o.load(c)
 	if err != nil {
 		return fault.Input(err)
 	}
@@ -87,10 +96,9 @@ func (o *evalOptions) evaluate(c *cli.Context) error {
 	if err != nil {
 		return fault.Input(err)
 	}
-	if err := checkOutputs([]string{o.out}, subject.data, o.optimum, o.checkpoint); err != nil {
+	if err := o.checkOutputs(subject); err != nil {
 		return err
 	}
-	warnOfName(o.out, "CSV")
 	printNote(subject.settings.Env, subject.settings.Problem)
 	evaluation := validate.Evaluation{Instances: subject.instances, Weights: subject.weights, Seed: o.seed, Threads: o.threads}
 	var optima [][]validate.Optimum
@@ -108,6 +116,9 @@ func (o *evalOptions) evaluate(c *cli.Context) error {
 	var unwritten error
 	if o.out != "" {
 		unwritten = atomicfile.Write(o.out, func(w io.Writer) error { return validate.WriteCSV(w, entries) })
+	}
+	if interrupted == nil {
+		unwritten = errors.Join(unwritten, o.draw(c.Context, evaluation, entries))
 	}
 	filesWritten()
 	// The best single device is always reported beside the policy, but --out holds only what was asked for.
@@ -146,13 +157,37 @@ func (o *evalOptions) report(c *cli.Context, subject *subject, evaluation valida
 	return report.print(os.Stdout)
 }
 
-func (o *evalOptions) check() error {
+// draw draws one instance's fronts, if --plot asks for that.
+func (o *evalOptions) draw(ctx context.Context, evaluation validate.Evaluation, entries []validate.Entry) error {
+	return o.plot.draw(func(path string) error {
+		points, err := evaluation.Example(ctx, o.instance, entries, o.search.AtBudgets())
+		if err != nil {
+			return err
+		}
+		return plot.Fronts(path, points)
+	})
+}
+
+func (o *evalOptions) checkOutputs(s *subject) error {
+	if err := setting.Within("instance", o.instance, 0, len(s.instances)-1); err != nil {
+		return fault.Input(err)
+	}
+	o.plot.beside(cmp.Or(o.out, filepath.Join(runsFolder, "fronts")), ".png")
+	warnOfName(o.out, "CSV")
+	return checkOutputs([]string{o.out, o.plot.path}, s.data, o.optimum, o.checkpoint)
+}
+
+func (o *evalOptions) check(c *cli.Context) error {
+	o.dirs = slices.Concat(c.StringSlice("dir"), o.plot.takeName(c))
 	errs := []error{
 		o.search.Validate(), setting.Within("episodes", o.episodes, 0, 1_000_000), setting.Within("samples", o.samples, 0, 1_000_000),
 		parallel.Check(o.threads),
 	}
 	if o.reference != nil && (len(o.reference) != 2 || setting.EachWithin("reference", o.reference, 1e-100, 1e100) != nil) {
 		errs = append(errs, errors.New("--reference must be a positive TIME,COST, as in 2000,8000"))
+	}
+	if c.IsSet("instance") && !o.plot.wanted {
+		errs = append(errs, errors.New("--instance says what --plot draws; give both, or neither"))
 	}
 	return errors.Join(errs...)
 }

@@ -25,30 +25,34 @@ import (
 // subject is what eval works on.
 type subject struct {
 	sources   []string // the run folders, or the checkpoint
+	folders   []logs.Folder
+	front     *models.Checkpoint // the checkpoint, if it is a front policy's
 	data      string
 	settings  *sweep.Settings
 	problem   envs.Problem
 	instances []envs.Instance
 	weights   []envs.Weight
 	policies  []map[envs.Weight]*validate.Policy // one for each source
+	fronts    []*validate.Policy                 // the front policies: one for each source, or none
 }
 
-func (o *evalOptions) load(c *cli.Context, withPolicies bool) (s *subject, err error) {
+func (o *evalOptions) load(c *cli.Context) (s *subject, err error) {
+	withPolicies := o.asksFor(policyMethod) || slices.Contains(o.methods, everyMethod)
 	s = &subject{data: o.data, weights: o.weights}
-	hasDir, env := c.IsSet("dir") || c.Args().Present(), o.env(c)
+	hasDir, env := len(o.dirs) > 0, o.env(c)
 	runless := !hasDir && o.data != "" && noRuns(env)
 	switch {
 	case o.checkpoint != "" && hasDir:
 		err = errors.New("--checkpoint takes the place of --dir; give one of them")
 	case o.checkpoint != "":
 		err = s.fromCheckpoint(c, o)
-	case !withPolicies && (runless || (!hasDir && o.data != "" && c.IsSet("env"))):
+	case !withPolicies && !o.asksFor(validate.FrontMethod) && (runless || (!hasDir && o.data != "" && c.IsSet("env"))):
 		// Baselines on a dataset need no run.
 		err = s.configure(c, logs.Settings{Env: cmp.Or(env, defaultEnv)})
 	case runless && env == workflow.Name:
 		err = s.fromBuiltin(c, env)
 	default:
-		err = s.fromRuns(c, env, withPolicies)
+		err = s.fromRuns(c, o.dirs, env, withPolicies)
 	}
 	if err != nil {
 		return nil, err
@@ -58,10 +62,47 @@ func (o *evalOptions) load(c *cli.Context, withPolicies bool) (s *subject, err e
 	}
 	s.weights = slices.Sorted(slices.Values(s.weights))
 	slices.Reverse(s.weights)
-	if s.instances != nil {
-		return s, nil
+	if s.instances == nil {
+		if err := s.readData(); err != nil {
+			return nil, err
+		}
 	}
-	return s, s.readData()
+	return s, o.loadFronts(c, s)
+}
+
+// loadFronts loads the front policies that the methods need. "all" goes without them, unless each run has one.
+func (o *evalOptions) loadFronts(c *cli.Context, s *subject) error {
+	needed, d := o.asksFor(validate.FrontMethod), envs.Describe(s.instances[0])
+	if s.front != nil {
+		if !c.IsSet("methods") {
+			o.methods = []string{validate.FrontMethod}
+		} else if o.asksFor(policyMethod) {
+			return fmt.Errorf("%s is a front policy, so its method is %s", o.checkpoint, validate.FrontMethod)
+		}
+		policy, err := validate.FrontPolicyOf(s.front, d)
+		if s.fronts = append(s.fronts, policy); err != nil {
+			return fmt.Errorf("%s: %w", o.checkpoint, err)
+		}
+		return nil
+	}
+	if needed && len(s.folders) == 0 {
+		return fmt.Errorf("%s is not a front policy, which %s needs", s.sources[0], validate.FrontMethod)
+	}
+	if !needed && !slices.Contains(o.methods, everyMethod) {
+		return nil
+	}
+	for _, folder := range s.folders {
+		switch policy, err := validate.FrontPolicy(folder, d); {
+		case err == nil:
+			s.fronts = append(s.fronts, policy)
+		case !needed && errors.Is(err, validate.ErrNoFrontPolicy):
+			s.fronts = nil
+			return nil
+		default:
+			return err
+		}
+	}
+	return nil
 }
 
 func (s *subject) readData() error {
@@ -136,6 +177,10 @@ func (s *subject) fromCheckpoint(c *cli.Context, o *evalOptions) error {
 	if err := s.configure(c, logs.Settings{Env: checkpoint.Env, Flags: checkpoint.Settings}); err != nil {
 		return err
 	}
+	if checkpoint.Code == envs.FrontWeight.Code() {
+		s.sources, s.front = []string{o.checkpoint}, checkpoint
+		return nil
+	}
 	return s.useCheckpoint(o.checkpoint, checkpoint)
 }
 
@@ -148,9 +193,9 @@ func (s *subject) useCheckpoint(source string, checkpoint *models.Checkpoint) er
 	return nil
 }
 
-func (s *subject) fromRuns(c *cli.Context, env string, withPolicies bool) error {
-	_, folders, err := chosenRuns(c, env)
-	if err != nil {
+func (s *subject) fromRuns(c *cli.Context, dirs []string, env string, withPolicies bool) error {
+	_, folders, err := runsIn(dirs, env)
+	if s.folders = folders; err != nil {
 		return err
 	}
 	for _, folder := range folders {

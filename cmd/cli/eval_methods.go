@@ -18,19 +18,21 @@ const policyMethod, greedyMethod, singleMethod, everyMethod = "ppo", "greedy", "
 
 func methodsUsage() string {
 	baselines := validate.Names(new(baseline.Config).For(nil))
-	return "`LIST` of ppo, " + strings.Join(baselines, ", ") + " and the environment's own, such as fifo; or all that apply" +
-		"; X+search is the method X and then search"
+	return "`LIST` of ppo, ppo-front, " + strings.Join(baselines, ", ") + ", " + baseline.FrontRule +
+		" and the environment's own, such as fifo; or all that apply; X+search is the method X and then search"
 }
 
 const movesUsage = "`N` moves of each search; the result is then repeatable"
 
-func needsPolicy(name string) bool {
-	return strings.TrimSuffix(name, validate.SearchSuffix) == policyMethod || name == everyMethod
+// asksFor reports whether --methods names a method, with or without search.
+func (o *evalOptions) asksFor(name string) bool {
+	return slices.Contains(o.methods, name) || slices.Contains(o.methods, name+validate.SearchSuffix)
 }
 
 // choose returns the names of the chosen methods, and every method. A policy's name has a method for each run.
 func (o *evalOptions) choose(s *subject) (names []string, methods []validate.Method, err error) {
-	known := append([]string{policyMethod}, validate.Names(o.search.For(s.instances[0]))...)
+	known := append([]string{policyMethod}, validate.Names(o.baselines(s, &o.search, 0))...)
+	known = append(known, validate.FrontMethod)
 	if err := validate.CheckNames(o.methods, known); err != nil {
 		return nil, nil, err
 	}
@@ -51,6 +53,11 @@ func (o *evalOptions) choose(s *subject) (names []string, methods []validate.Met
 		searching.Players = validate.Players(policies)
 		methods = append(methods, o.policy(policies, 0), validate.Searched(o.policy(policies, before.Seconds), searching))
 	}
+	searching.Players = nil
+	for _, front := range s.fronts {
+		methods = append(methods, front.Front(o.limiting(0)))
+		methods = append(methods, validate.Searched(front.Front(o.limiting(before.Seconds)), searching))
+	}
 	return names, methods, nil
 }
 
@@ -62,7 +69,11 @@ func (o *evalOptions) baselines(s *subject, config *baseline.Config, seconds flo
 		filling := search.Filling{Greedy: o.episodes + o.samples, Threads: 1, Seconds: seconds}
 		methods[slices.Index(validate.Names(methods), greedyMethod)] = validate.Filled(greedyMethod, filling, rule)
 	}
-	return methods
+	return append(methods, baseline.GreedyFront(o.limiting(seconds)))
+}
+
+func (o *evalOptions) limiting(seconds float64) search.Limiting {
+	return search.Limiting{Episodes: o.episodes, Threads: 1, Seconds: seconds}
 }
 
 // policy returns the method ppo of one run. seconds is as in [search.Filling].

@@ -28,14 +28,19 @@ func (p *plotFlag) declare(flags *flag.FlagSet, what string) {
 	flags.BoolVar(&p.wanted, "plot", p.wanted, usage)
 }
 
-// take finds the picture's name among a command's arguments, and returns the others, of which there must be count.
-func (p *plotFlag) take(c *cli.Context, count int) (files []string, err error) {
+// takeName finds the picture's name among a command's arguments, and returns the others.
+func (p *plotFlag) takeName(c *cli.Context) (files []string) {
 	files = c.Args().Slice()
 	if i := slices.IndexFunc(files, func(path string) bool { return chart.PictureFormat(path) != "" }); i >= 0 && p.wanted {
 		p.path = files[i]
 		files = slices.Delete(files, i, i+1)
 	}
-	switch {
+	return files
+}
+
+// take is takeName where there must be count other arguments.
+func (p *plotFlag) take(c *cli.Context, count int) (files []string, err error) {
+	switch files = p.takeName(c); {
 	case len(files) < count:
 		return nil, fault.Inputf("usage: %s %s", c.Command.HelpName, c.Command.ArgsUsage)
 	case len(files) > count:

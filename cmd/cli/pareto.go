@@ -16,12 +16,14 @@ import (
 
 func paretoCommand() *cli.Command {
 	var weights weightList
+	front := true
 	own := flagsFunc(func(flags *flag.FlagSet) {
 		flags.Var(&weights, "weights", "`CODES` to train, as in 73,100,t0.25, with any that they start from (default: all eleven)")
+		flags.BoolVar(&front, "front", front, "train the front policy last; --front=false skips it, and so does --weights unless --front is given")
 	})
 	return command(0, &cli.Command{
 		Name:  "pareto",
-		Usage: "train the 5/5 base, then fine-tune ten more weights into a front",
+		Usage: "train the 5/5 base, then fine-tune ten more weights and a policy for the whole front",
 		Description: "Run it again to continue after any stop. With --base, that checkpoint is the policy for 5/5.\n" +
 			"With --conditioned, one policy learns every weight at once.\n\n" +
 			"Example:\n  ppotrain pareto --jobs 20 --devices 10\n  ppotrain pareto --env workflow --conditioned",
@@ -32,6 +34,7 @@ func paretoCommand() *cli.Command {
 				return err
 			}
 			return trainingAction(own, func(ctx context.Context, settings *sweep.Settings, options sweep.Options) (*logs.Run, error) {
+				options.Front = front && (len(weights) == 0 || c.IsSet("front"))
 				if client != nil {
 					return client.Pareto(ctx, settings, options, weights...)
 				}

@@ -170,6 +170,9 @@ func (o *placeOptions) parse(c *cli.Context) error {
 		}
 		o.Overhead = &o.engine.Overhead
 	}
+	if budget := float64(o.budget); !math.IsInf(budget, 1) {
+		o.Budgets = []float64{budget}
+	}
 	if o.out == "" {
 		o.out = filepath.Join(runsFolder, inputName(o.file)+".front.json")
 	}

@@ -51,7 +51,11 @@ func printFront(w io.Writer, run *logs.Run) error {
 	name := run.Yardstick()
 	rows := [][]string{{"weight", "update", "time", "cost", "objective", name + " time", name + " cost", name + " objective"}}
 	for _, p := range run.Front {
-		rows = append(rows, slices.Concat([]string{p.Code, strconv.Itoa(p.Update)}, scoreCells(p.Score, true), scoreCells(p.Baselines.Find(name))))
+		update := strconv.Itoa(p.Update)
+		if p.Unchanged {
+			update = "-"
+		}
+		rows = append(rows, slices.Concat([]string{p.Code, update}, scoreCells(p.Score, true), scoreCells(p.Baselines.Find(name))))
 	}
 	beside := " and " + strings.Replace(name, singleMethod, "the best single device", 1)
 	if len(run.Front) > 0 && len(run.Front[0].Baselines) == 0 {
@@ -65,7 +69,31 @@ func printFront(w io.Writer, run *logs.Run) error {
 		return err
 	}
 	points := run.Points()
-	_, err := fmt.Fprintf(w, "%s, %d non-dominated; training took %s\n",
+	fmt.Fprintf(w, "%s, %d non-dominated; training took %s\n",
 		count(validate.Distinct(points), "distinct point"), len(pareto.NonDominated(points)), duration(run.Seconds()))
-	return err
+	var unchanged []string
+	for _, h := range run.Histories() {
+		if h.Unchanged() {
+			unchanged = append(unchanged, h.Code)
+		}
+	}
+	if len(unchanged) > 0 {
+		fmt.Fprintf(w, "training changed nothing for %s: the best checkpoint scores as the one that it started from\n",
+			strings.Join(unchanged, ", "))
+	}
+	return printComparison(w, run.Comparison.Methods)
+}
+
+// printComparison prints the front policy beside other methods.
+func printComparison(w io.Writer, methods []logs.Compared) error {
+	if len(methods) == 0 {
+		return nil
+	}
+	fmt.Fprintf(w, "\nthe mean front of %s; hypervolume is relative to these methods together\n",
+		count(methods[0].Instances, "validation instance"))
+	rows := [][]string{{"method", "points", "hypervolume", "ms an instance"}}
+	for _, m := range methods {
+		rows = append(rows, []string{m.Method, decimals(m.Points, 1), decimals(m.Hypervolume, 4), decimals(1000*m.Seconds, 1)})
+	}
+	return printTable(w, rows)
 }

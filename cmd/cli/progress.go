@@ -4,12 +4,14 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/vbauerster/mpb/v8"
 	"github.com/vbauerster/mpb/v8/decor"
 	"golang.org/x/term"
 
+	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/internal/kernel"
 	"github.com/ppotrain/ppotrain/logs"
 	"github.com/ppotrain/ppotrain/ppo/sweep"
@@ -44,7 +46,11 @@ func (p *progress) planned(plan []sweep.Task) {
 	if p.start = time.Now(); p.total == 0 {
 		return
 	}
-	notef("training %s in %s: %s, %s kernels", count(len(plan), "weight"), p.dir, count(p.total, "update"), kernel.Path())
+	what := count(len(plan), "weight")
+	if plan[len(plan)-1].Code == envs.FrontWeight.Code() {
+		what = strings.TrimPrefix(count(len(plan)-1, "weight")+" and the front policy", "0 weights and ")
+	}
+	notef("training %s in %s: %s, %s kernels", what, p.dir, count(p.total, "update"), kernel.Path())
 	columns, _, err := term.GetSize(int(os.Stderr.Fd()))
 	if err != nil || os.Getenv("TERM") == "dumb" {
 		return
@@ -74,10 +80,10 @@ func (p *progress) started(task sweep.Task) {
 		return
 	}
 	if task.Done > 0 {
-		fmt.Fprintf(p.out, "weight %s: continuing after update %d\n", task.Code, task.Done)
+		fmt.Fprintf(p.out, "%s: continuing after update %d\n", logs.Title(task.Code), task.Done)
 	}
 	if p.bars != nil {
-		p.weight = p.addBar("weight "+task.Code, task.Updates-task.Done)
+		p.weight = p.addBar(logs.Title(task.Code), task.Updates-task.Done)
 	}
 }
 
@@ -96,6 +102,10 @@ func (p *progress) validated(code string, v logs.Validation) {
 	}
 	line := fmt.Sprintf("weight %s: update %d/%d: time %s, cost %s, objective %s",
 		code, v.Update, p.task.Updates, figure(v.Time), figure(v.Cost), figure(v.Objective))
+	if code == envs.FrontWeight.Code() {
+		line = fmt.Sprintf("%s: update %d/%d: hypervolume %s of the rule's", logs.Title(code), v.Update, p.task.Updates,
+			decimals(-v.Objective, 4))
+	}
 	if v.BestUpdate == v.Update {
 		line += " (best)"
 	}

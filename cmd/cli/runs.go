@@ -31,7 +31,12 @@ func latestRun(env string) (string, error) {
 // chosenRuns returns the folders that --dir and the arguments name, or else the latest, and the runs in them.
 // env is as in [latestRun].
 func chosenRuns(c *cli.Context, env string) (dirs []string, folders []logs.Folder, err error) {
-	if dirs = slices.Concat(c.StringSlice("dir"), c.Args().Slice()); len(dirs) == 0 {
+	return runsIn(slices.Concat(c.StringSlice("dir"), c.Args().Slice()), env)
+}
+
+// runsIn is chosenRuns for folders that are named already.
+func runsIn(dirs []string, env string) (_ []string, folders []logs.Folder, err error) {
+	if len(dirs) == 0 {
 		latest, err := latestRun(env)
 		if err != nil {
 			return nil, nil, err

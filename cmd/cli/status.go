@@ -28,6 +28,7 @@ type runStatus struct {
 	Env     string         `json:"env"`
 	Seconds float64        `json:"seconds"`
 	Weights []weightStatus `json:"weights"`
+	Front   *weightStatus  `json:"front,omitempty"` // the front policy, once it has begun
 }
 
 type weightStatus struct {
@@ -57,6 +58,9 @@ func status(c *cli.Context) error {
 	for _, s := range all {
 		fmt.Printf("%s: %s, trained for %s\n", s.Dir, s.Env, duration(s.Seconds))
 		rows := [][]string{{"weight", "state", "updates", "best update", "time", "cost", "objective"}}
+		if s.Front != nil {
+			s.Weights = append(s.Weights, *s.Front)
+		}
 		for _, w := range s.Weights {
 			row := []string{w.Code, w.State, "-", "-", "-", "-", "-"}
 			if w.Best != nil {
@@ -67,13 +71,16 @@ func status(c *cli.Context) error {
 		if err := printTable(os.Stdout, rows); err != nil {
 			return err
 		}
+		if s.Front != nil {
+			fmt.Println("the front policy's objective is minus its hypervolume over that of the rule greedy-front")
+		}
 	}
 	return nil
 }
 
 func statusOf(run *logs.Run) runStatus {
 	s := runStatus{Version: reportVersion, Dir: string(run.Folder), Env: run.Settings.Env, Seconds: run.Seconds()}
-	for _, h := range run.Weights {
+	for _, h := range run.Histories() {
 		w := weightStatus{Code: h.Code, State: "unfinished", Update: h.Progress.Update}
 		if len(h.Updates) > 0 {
 			w.Update = max(w.Update, h.Updates[len(h.Updates)-1].Update)
@@ -85,7 +92,11 @@ func statusOf(run *logs.Run) runStatus {
 		if best, found := h.Best(); found {
 			w.Best = &best
 		}
-		s.Weights = append(s.Weights, w)
+		if h.Weight == envs.FrontWeight {
+			s.Front = &w
+		} else {
+			s.Weights = append(s.Weights, w)
+		}
 	}
 	planned := envs.Weights()
 	if run.Settings.Flags["conditioned"] == "true" {

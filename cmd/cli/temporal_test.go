@@ -129,6 +129,18 @@ func TestTemporal(t *testing.T) {
 		})
 	}
 
+	t.Run("the front policy", func(t *testing.T) {
+		const short = "pareto --jobs 4 --envs 4 --hidden 8 --updates 2 --validation-count 2 --weights 55 --front"
+		here, there := t.TempDir(), t.TempDir()
+		s.workers(t, 1)
+		expect(t, 0, ppotrain(t, short+" --dir", here))
+		stdout, _ := expect(t, 0, ppotrain(t, short, s.flags(t, "--dir", there)...))
+		got, want := contents(t, there, "models", "front*"), contents(t, here, "models", "front*")
+		if len(got) != 1 || !slices.Equal(slices.Collect(maps.Values(got)), slices.Collect(maps.Values(want))) ||
+			!strings.Contains(stdout, "ppo-front+search") {
+			t.Errorf("the worker's front policy differs, or the comparison is missing:\n%s", stdout)
+		}
+	})
 	sweep("a worker is killed", func(t *testing.T, r *remoteRun) {
 		r.holder.kill()
 		if stdout, _ := expect(t, 0, ppotrain(t, "status --dir", r.dir)); !strings.Contains(stdout, "unfinished") {

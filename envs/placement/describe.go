@@ -12,7 +12,7 @@ import (
 func (in *Instance) Describe() envs.Description {
 	d := envs.Description{
 		Env: Name, Shape: new(problem).Shape(), Heuristics: []string{"single", "greedy"}, Size: float64(in.Tasks()),
-		Timeline: in.timeline, Effort: envs.Effort{Moves: 10_000_000},
+		Timeline: in.timeline, Limits: in.limits, Effort: envs.Effort{Moves: 10_000_000},
 	}
 	shared := sync.OnceValue(func() *terrain { return newTerrain(in) })
 	d.Walker = func() envs.Walker { return shared().newWalker() }

@@ -56,13 +56,13 @@ func (e *episode) startView() {
 
 func (e *episode) Graph() envs.Graph {
 	if e.NodeRows.Values == nil {
-		e.describeNodes()
+		e.instance.describeNodes(&e.NodeRows)
 	}
 	return envs.Graph{Nodes: e.instance.Tasks(), Features: e.NodeRows.Values, Edges: e.instance.data.Edges}
 }
 
-func (e *episode) describeNodes() {
-	in, row := e.instance, e.NodeRows.Reset(e.instance.Tasks()*nodeFeatures)
+func (in *Instance) describeNodes(row *feature.Rows) {
+	row.Reset(in.Tasks() * nodeFeatures)
 	meanWork := max(in.whole.work/in.whole.tasks, math.SmallestNonzeroFloat64)
 	for t, work := range in.data.Work {
 		before, after := float64(len(in.predecessors.Of(int32(t)))), float64(len(in.successors.Of(int32(t))))

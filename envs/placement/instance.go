@@ -1,8 +1,6 @@
 package placement
 
 import (
-	"errors"
-
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/internal/ragged"
 	"github.com/ppotrain/ppotrain/gen"
@@ -13,6 +11,7 @@ type Instance struct {
 	data     gen.Placement
 	length   int // tasks in a job
 	capacity int // of a fog device; the number of tasks if that is no limit
+	tieShare float64
 
 	predecessors, successors ragged.Lists[int32]
 	// links holds each job's edges, except those from one of its tasks to the next.
@@ -38,17 +37,16 @@ func (l load) on(d envs.Device) envs.Objectives {
 
 // NewInstance checks the data, which must not change afterwards, and indexes it. capacity is as in [Settings].
 func NewInstance(data gen.Placement, capacity int) (*Instance, error) {
-	if err := errors.Join(data.Validate(), checkCapacity(capacity)); err != nil {
-		return nil, err
-	}
-	return newInstance(data, capacity), nil
+	s := DefaultSettings()
+	s.Capacity = capacity
+	return s.Instance(data)
 }
 
-func newInstance(data gen.Placement, capacity int) *Instance {
+func (s *Settings) newInstance(data gen.Placement) *Instance {
 	tasks := len(data.Work)
 	in := &Instance{data: data, length: tasks / data.Jobs, capacity: tasks, rest: make([]load, tasks)}
-	if capacity > 0 {
-		in.capacity = min(capacity, tasks)
+	if s.Capacity > 0 && s.Capacity < tasks {
+		in.capacity, in.tieShare = s.Capacity, s.TieShare
 	}
 	in.predecessors = ragged.Group(tasks, func(add func(int32, int32)) {
 		for _, e := range data.Edges {

@@ -1,6 +1,8 @@
 package placement
 
 import (
+	"cmp"
+	"math"
 	"slices"
 
 	"github.com/ppotrain/ppotrain/envs"
@@ -28,9 +30,31 @@ func priceWeights(in *Instance, weight envs.Weight) (time, cost float64) {
 		return tieBreak * counted / other
 	}
 	if time == 0 {
-		return small(low.Cost, high.Time), cost
+		return max(small(low.Cost, high.Time), in.tieWeight()), cost
 	}
 	return time, small(low.Time, high.Cost)
+}
+
+// tieWeight is a weight of time that is too small to favour a dearer device, and large enough to learn from. That
+// matters under a capacity, where very many placements share the least cost.
+func (in *Instance) tieWeight() float64 {
+	if in.tieShare == 0 {
+		return 0
+	}
+	var costs []float64
+	var hop float64 // or the most time that a mean task can gain by its device's speed
+	for _, d := range in.data.Devices {
+		costs, hop = append(costs, d.Cost), max(hop, d.Latency, in.whole.work/in.whole.tasks/d.Speed)
+	}
+	slices.Sort(costs)
+	if costs = slices.Compact(costs); len(costs) == 1 {
+		return in.tieShare * costs[0] / max(hop, 1)
+	}
+	gap := math.Inf(1)
+	for i, cost := range costs[1:] {
+		gap = min(gap, cost-costs[i])
+	}
+	return in.tieShare * gap / cmp.Or(hop, 1)
 }
 
 // host is a device that can be offered, with its prices at the episode's weight.

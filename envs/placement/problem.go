@@ -27,26 +27,44 @@ type Settings struct {
 	Generator gen.PlacementGenerator
 	// Capacity is the most tasks that a fog device can hold, or 0 for no limit. The cloud holds any number.
 	Capacity int
+	// TieShare is how much time counts where only cost has a weight, under a capacity: one hop at the highest latency
+	// counts as this share of the least difference between two devices' costs.
+	TieShare float64
 }
 
 // DefaultSettings returns the paper's settings, at 20 jobs and 10 devices.
-func DefaultSettings() *Settings { return &Settings{Generator: gen.DefaultPlacementGenerator()} }
+func DefaultSettings() *Settings {
+	return &Settings{Generator: gen.DefaultPlacementGenerator(), TieShare: 0.25}
+}
 
 // Flags implements [envs.Settings].
 func (s *Settings) Flags(flags *flag.FlagSet) {
 	s.Generator.Flags(flags)
 	flags.Var(setting.Value(&s.Capacity), "capacity", "a fog device holds at most `K` tasks; 0 is no limit")
+	flags.Var(setting.AddedFor(func() bool { return s.Capacity > 0 }, setting.Value(&s.TieShare), "0"), "tie-share",
+		"at weight 010 under a capacity, a hop counts as this `SHARE` of the least gap between two devices' costs")
 }
 
 // Problem implements [envs.Settings]. The problem also implements [envs.Datasets].
 func (s *Settings) Problem() (envs.Problem, error) {
-	if err := errors.Join(s.Generator.Validate(), checkCapacity(s.Capacity)); err != nil {
+	if err := errors.Join(s.Generator.Validate(), s.checkRules()); err != nil {
 		return nil, err
 	}
 	return &problem{*s}, nil
 }
 
-func checkCapacity(capacity int) error { return setting.Within("capacity", capacity, 0, 1_000_000_000) }
+func (s *Settings) checkRules() error {
+	return errors.Join(
+		setting.Within("capacity", s.Capacity, 0, 1_000_000_000), setting.Within("tie-share", s.TieShare, 0, 1))
+}
+
+// Instance is [NewInstance] under the rules of these settings.
+func (s *Settings) Instance(data gen.Placement) (*Instance, error) {
+	if err := errors.Join(data.Validate(), s.checkRules()); err != nil {
+		return nil, err
+	}
+	return s.newInstance(data), nil
+}
 
 type problem struct{ settings Settings }
 
@@ -59,11 +77,11 @@ func (p *problem) Label() string {
 }
 
 func (p *problem) Generate(rng *rand.Rand) (envs.Instance, error) {
-	return newInstance(p.settings.Generator.Generate(rng), p.settings.Capacity), nil
+	return p.settings.newInstance(p.settings.Generator.Generate(rng)), nil
 }
 
 func (p *problem) ReadDataset(path string) ([]envs.Instance, error) {
-	build := func(data gen.Placement) (*Instance, error) { return newInstance(data, p.settings.Capacity), nil }
+	build := func(data gen.Placement) (*Instance, error) { return p.settings.newInstance(data), nil }
 	return dataset.Read(path, gen.ReadPlacements, build)
 }
 

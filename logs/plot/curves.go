@@ -34,7 +34,7 @@ func (f *figure) byMetric(runs []run, metrics []string, samples func(*logs.Histo
 		}
 	}
 	for i, r := range runs {
-		for _, h := range r.Weights {
+		for _, h := range r.Histories() {
 			lines := make([]plotter.XYs, len(metrics))
 			for _, s := range samples(&h) {
 				f.record(r, []string{h.Code}, append([]float64{float64(s.update)}, s.values...)...)
@@ -87,8 +87,11 @@ func weightColor(w envs.Weight) color.RGBA {
 
 // weightStyle dashes every other tenth, so that neighbours differ in more than colour.
 func weightStyle(w envs.Weight) chart.Style {
-	if w == envs.AnyWeight {
+	switch w {
+	case envs.AnyWeight:
 		return chart.Line(chart.Categories[0])
+	case envs.FrontWeight:
+		return chart.Line(chart.Categories[1])
 	}
 	if s := chart.Line(weightColor(w)); int(math.Round(10*w.Time()))%2 == 1 {
 		return s

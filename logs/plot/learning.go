@@ -3,6 +3,7 @@ package plot
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"gonum.org/v1/plot/plotter"
@@ -27,7 +28,7 @@ func (f *figure) byWeight(runs []run, y string,
 	add func(p *chart.Panel, r run, h *logs.History, label string, s chart.Style)) *figure {
 	var weights []envs.Weight
 	for _, r := range runs {
-		for _, h := range r.Weights {
+		for _, h := range r.Histories() {
 			if !slices.Contains(weights, h.Weight) {
 				weights = append(weights, h.Weight)
 			}
@@ -39,10 +40,11 @@ func (f *figure) byWeight(runs []run, y string,
 		f.PanelSize = vg.Point{X: 500 / vg.Length(max(len(weights), 1)), Y: 220}
 	}
 	for _, weight := range weights {
-		p := &chart.Panel{Title: "weight " + weight.Code(), X: "update", Y: y, WholeX: true}
+		p := &chart.Panel{Title: logs.Title(weight.Code()), X: "update", Y: y, WholeX: true}
 		for i, r := range runs {
-			if at := slices.IndexFunc(r.Weights, func(h logs.History) bool { return h.Weight == weight }); at >= 0 {
-				add(p, r, &r.Weights[at], policyLabel(r, runs), chart.Line(chart.Categories[i]))
+			all := r.Histories()
+			if at := slices.IndexFunc(all, func(h logs.History) bool { return h.Weight == weight }); at >= 0 {
+				add(p, r, &all[at], policyLabel(r, runs), chart.Line(chart.Categories[i]))
 			}
 		}
 		if len(p.Series) > 0 {
@@ -76,13 +78,20 @@ func validationFigure(runs []run) *figure {
 	}
 	f.byWeight(runs, "objective", func(p *chart.Panel, r run, h *logs.History, label string, s chart.Style) {
 		line := f.addValidations(p, r, h, label, s)
-		if score, logged := h.Baselines.Find(r.Yardstick()); logged && len(line) > 0 {
-			f.addBaselineLevel(p, line, logs.Baseline{Method: r.Yardstick(), Score: score}, s, len(runs) == 1)
+		yardstick := r.Yardstick()
+		if h.Weight == envs.FrontWeight && len(h.Baselines) > 0 {
+			yardstick, p.Y = h.Baselines[0].Method, "-hypervolume"
+		}
+		if score, logged := h.Baselines.Find(yardstick); logged && len(line) > 0 {
+			f.addBaselineLevel(p, line, logs.Baseline{Method: yardstick, Score: score}, s, len(runs) == 1)
+		}
+		if len(runs) == 1 && h.Unchanged() {
+			p.Title += "\nno better than at the start"
 		}
 	})
 	f.Explain("best checkpoint", chart.Marks(chart.Grey, draw.RingGlyph{}, 4.5))
 	if anyBaseline(runs) {
-		f.Explain(runs[0].Yardstick()+", if in range", chart.Line(chart.Grey).Dashed())
+		f.Explain("the baseline, if in range", chart.Line(chart.Grey).Dashed())
 	}
 	return f.withCaveat(runs)
 }
@@ -95,7 +104,7 @@ func (f *figure) addValidations(p *chart.Panel, r run, h *logs.History, label st
 		line = append(line, plotter.XY{X: float64(v.Update), Y: v.Objective})
 	}
 	f.Add(p, label, s.Dotted(), line)
-	if found {
+	if found && !h.Unchanged() {
 		f.Add(p, "", chart.Marks(s.Line.Color, draw.RingGlyph{}, 4.5), plotter.XYs{{X: float64(best.Update), Y: best.Objective}})
 	}
 	return line
@@ -110,7 +119,7 @@ func (f *figure) addBaselineLevel(p *chart.Panel, curve plotter.XYs, baseline lo
 		s = chart.Line(chart.Grey)
 	}
 	_, end, low, high := plotter.XYRange(curve)
-	if reach := max(2*(high-low), 0.02*high); objective >= low-reach && objective <= high+reach {
+	if reach := max(2*(high-low), 0.02*math.Abs(high)); objective >= low-reach && objective <= high+reach {
 		f.Add(p, "", s.Dashed(), plotter.XYs{{Y: objective}, {X: end, Y: objective}})
 	}
 }

@@ -39,8 +39,8 @@ func Write(ctx context.Context, dir string, all ...*logs.Run) (int, error) {
 	}
 	runs := named(all)
 	figures := slices.DeleteFunc(append([]*figure{
-		frontFigure(runs), validationFigure(runs), returnFigure(runs), lossesFigure(runs), diagnosticsFigure(runs),
-		placementsFigure(runs),
+		frontsFigure(runs), frontFigure(runs), validationFigure(runs), returnFigure(runs), lossesFigure(runs),
+		diagnosticsFigure(runs), placementsFigure(runs),
 	}, graphFigures(runs)...), func(f *figure) bool { return len(f.data) <= 1 })
 
 	err := parallel.Each(ctx, parallel.Workers(0), len(figures), func(_ context.Context, _, i int) error {

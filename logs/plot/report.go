@@ -20,6 +20,7 @@ var reportSource string
 
 type reportPage struct {
 	Title   string
+	Lead    *reportFigure // stands before the tables
 	Runs    []reportRun
 	Figures []reportFigure
 }
@@ -63,6 +64,9 @@ func writeReport(dir string, runs []run, figures []*figure) error {
 		}
 		picture := template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(svg))
 		page.Figures = append(page.Figures, reportFigure{f.name, f.title, f.caption, picture})
+	}
+	if len(figures) > 0 && figures[0].name == frontsName {
+		page.Lead, page.Figures = &page.Figures[0], page.Figures[1:]
 	}
 	return atomicfile.Write(filepath.Join(dir, ReportFile), func(w io.Writer) error { return layout.Execute(w, page) })
 }

@@ -17,7 +17,7 @@ import (
 func TestAConditionedRunResumesAndLogsItsBestCheckpointAtEveryWeight(t *testing.T) {
 	s, o := small(t)
 	s.Network.Conditioned, s.PPO.Group, s.PPO.LearningRate, s.ValidateEvery, o.Updates = true, 2, 0.3, 1, 9 // a rate at which training goes up and down
-	run := pareto(t, s, o)
+	run := swept(t, s, o)
 	best, _ := run.Weights[0].Best()
 	if len(run.Weights) != 1 || len(run.Front) != 11 || best.Update == o.Updates ||
 		slices.ContainsFunc(run.Weights[0].Validations, func(v logs.Validation) bool { return v.Objective < best.Objective }) {
@@ -49,7 +49,7 @@ func TestAConditionedRunResumesAndLogsItsBestCheckpointAtEveryWeight(t *testing.
 	if _, err := Pareto(ctx, s, broken); !errors.Is(err, context.Canceled) {
 		t.Fatal(err)
 	}
-	resumed := pareto(t, s, broken)
+	resumed := swept(t, s, broken)
 	if !maps.Equal(outcome(t, broken.Dir), outcome(t, o.Dir)) || !reflect.DeepEqual(resumed.Points(), run.Points()) {
 		t.Error("the resumed run differs from the unbroken one")
 	}

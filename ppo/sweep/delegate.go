@@ -10,6 +10,7 @@ import (
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/internal/fence"
+	"github.com/ppotrain/ppotrain/logs"
 )
 
 // Step is a task for someone else to do.
@@ -23,7 +24,7 @@ type Step struct {
 // ancestors. Nobody trains in the folder, or can begin to, until start returns.
 //
 // To do a step, copy the [Files] of the run, of the ancestors and of the weight to another folder, call Pareto there
-// for that weight, and copy the weight's files back.
+// for that weight, and copy the weight's files back. The weight of the front policy's step is [envs.FrontWeight].
 func Delegate(ctx context.Context, settings *Settings, options Options, weights []envs.Weight, start func([]Step) error) (err error) {
 	jobs, err := planPareto(settings, options, weights)
 	if err != nil {
@@ -42,7 +43,7 @@ func Delegate(ctx context.Context, settings *Settings, options Options, weights 
 		return err
 	}
 	var steps []Step
-	for _, j := range jobs {
+	for _, j := range r.possible(jobs) {
 		if err := r.claim(j); err != nil {
 			return err
 		}
@@ -86,7 +87,7 @@ func Files(dir, code string) (paths []string) {
 		add("", among("validation.npz"))
 		return paths
 	}
-	own := "w" + code
+	own := logs.Stem(code)
 	add("logs", func(name string) bool {
 		// A conditioned policy logs the baselines of every weight.
 		return among(own+".train.csv", own+".validation.csv", own+".placements.csv", own+".baselines.csv")(name) ||
@@ -95,6 +96,6 @@ func Files(dir, code string) (paths []string) {
 	add(filepath.Join("tensorboard", own), func(name string) bool { return strings.HasPrefix(name, "events.") })
 	add("state", among(own+".safetensors"))
 	add("models", among(own+".safetensors"))
-	add("logs", among(own+".front.csv", own+".progress.json"))
+	add("logs", among(own+".front.csv", own+".comparison.csv", own+".example.csv", own+".progress.json"))
 	return paths
 }

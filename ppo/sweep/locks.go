@@ -10,6 +10,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
+	"github.com/ppotrain/ppotrain/logs"
 )
 
 // ErrBusy is wrapped by the error for a weight or a run that another process is training.
@@ -66,11 +67,11 @@ func (l *locks) join() error {
 }
 
 func (l *locks) lock(code string) error {
-	locked, err := l.file("w" + code).TryLock()
-	return l.explain("weight "+code+" in "+l.dir, locked, err)
+	locked, err := l.file(logs.Stem(code)).TryLock()
+	return l.explain(logs.Title(code)+" in "+l.dir, locked, err)
 }
 
-func (l *locks) unlock(code string) error { return l.file("w" + code).Unlock() }
+func (l *locks) unlock(code string) error { return l.file(logs.Stem(code)).Unlock() }
 
 func (l *locks) release() (err error) {
 	for _, lock := range l.held {

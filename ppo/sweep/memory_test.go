@@ -34,7 +34,7 @@ func TestTheMemoryEstimateIsBelowWhatARunHoldsAndNearIt(t *testing.T) {
 		var before, during runtime.MemStats
 		o.Updates, o.Threads, o.Hooks.Updated = 1, 1, func(string, logs.Update) { readLive(&during) }
 		readLive(&before)
-		pareto(t, s, o, BaseWeight)
+		swept(t, s, o, BaseWeight)
 		problem, err := s.Check()
 		must(t, err)
 		held := float64(during.HeapAlloc - before.HeapAlloc)

@@ -26,6 +26,9 @@ type Options struct {
 	Validation string
 	// Fresh moves an earlier run in Dir to Dir/previous, and starts over.
 	Fresh bool
+	// Front asks [Pareto] for the front policy as its last stage, whatever weights it is given. It does nothing where
+	// there can be none: for a conditioned network, remote episodes, and instances without [envs.Limits].
+	Front bool
 	// PlacementUpdates are the updates after which a placement is logged, besides the last.
 	PlacementUpdates []int
 	Hooks            Hooks

@@ -177,7 +177,7 @@ func (r *run) saveValidation(ctx context.Context) error {
 func (r *run) claim(j *job) error {
 	if err := r.inspect(j); err == nil && j.settled {
 		if !j.needed {
-			r.options.Hooks.note(fmt.Sprintf("weight %s: already done, after %d updates", j.weight.Code(), j.state.optimizer.Updates))
+			r.options.Hooks.note(fmt.Sprintf("%s: already done, after %d updates", logs.Title(j.weight.Code()), j.state.optimizer.Updates))
 		}
 		return nil
 	}

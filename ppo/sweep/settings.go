@@ -60,10 +60,8 @@ func (s *Settings) Condition(options *Options) {
 // Stored returns some settings as a run records them, with the files of their problem as hashes.
 func Stored(env string, settings interface{ Flags(*flag.FlagSet) }, problem envs.Problem) logs.Settings {
 	stored := logs.Settings{Env: env, Flags: setting.Text(settings), Paths: map[string]string{}}
-	for name, original := range setting.Originals(settings) {
-		if stored.Flags[name] == original { // so that such a run's checkpoints keep their bytes
-			delete(stored.Flags, name)
-		}
+	for _, name := range setting.AsReleased(settings) {
+		delete(stored.Flags, name) // so that such a run's checkpoints keep their bytes
 	}
 	if inputs, ok := problem.(envs.Inputs); ok {
 		for name, file := range inputs.Files() {

@@ -31,13 +31,15 @@ type counters struct {
 	BestScaled envs.Objectives `json:"best_scaled"`
 	// BestFront is kept only for a conditioned policy.
 	BestFront []logs.Weighted `json:"best_front,omitempty"`
-	Done      bool            `json:"done"` // it reached the number of updates that was asked for
-	Steps     int             `json:"adam_steps"`
-	Seconds   float64         `json:"seconds"`
+	// BestVolume is kept only for the front policy: its hypervolume over its rule's.
+	BestVolume float64 `json:"best_volume,omitempty"`
+	Done       bool    `json:"done"` // it reached the number of updates that was asked for
+	Steps      int     `json:"adam_steps"`
+	Seconds    float64 `json:"seconds"`
 }
 
 func (r *run) statePath(code string) string {
-	return filepath.Join(r.options.Dir, "state", "w"+code+".safetensors")
+	return filepath.Join(r.options.Dir, "state", logs.Stem(code)+".safetensors")
 }
 
 func (r *run) saveState(s *state) error {

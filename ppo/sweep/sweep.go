@@ -19,6 +19,9 @@ const BaseWeight envs.Weight = 0.5
 // Pareto trains the given weights, or all eleven if none is given, and any that they start from. It returns the
 // run's logs. If ctx is cancelled, it saves and returns an error that wraps the context's.
 //
+// [envs.FrontWeight] among the weights asks for the front policy, as Options.Front does, with Options.Updates
+// counting its own updates.
+//
 // With a conditioned network it trains one policy on all weights at once, as [Train] does.
 func Pareto(ctx context.Context, settings *Settings, options Options, weights ...envs.Weight) (*logs.Run, error) {
 	jobs, err := planPareto(settings, options, weights)
@@ -38,12 +41,16 @@ func planPareto(settings *Settings, options Options, weights []envs.Weight) ([]*
 	if len(weights) == 0 {
 		weights = envs.Weights()
 	}
-	if err := options.validate(weights); err != nil {
+	plain := slices.DeleteFunc(slices.Clone(weights), func(w envs.Weight) bool { return w == envs.FrontWeight })
+	if err := options.validate(plain); err != nil {
 		return nil, err
 	}
 	jobs := plan(weights, settings.Chain, options.Updates)
 	if options.Base != "" {
 		jobs[0].updates = 0
+	}
+	if options.Front && len(plain) == len(weights) {
+		jobs = append(jobs, &job{weight: envs.FrontWeight, updates: frontStretch * options.Updates, parent: jobs[0]})
 	}
 	return jobs, nil
 }
@@ -84,7 +91,7 @@ func plan(weights []envs.Weight, chain bool, updates int) (jobs []*job) {
 		}
 		j := &job{weight: w, updates: updates, needed: !slices.Contains(weights, w)}
 		if w != BaseWeight {
-			j.parent = add(parentOf(w, chain))
+			j.parent = add(parentOf(w, chain && w != envs.FrontWeight))
 		}
 		jobs = append(jobs, j)
 		return j
@@ -129,12 +136,16 @@ func execute(ctx context.Context, settings *Settings, options Options, jobs []*j
 	}
 	// Every lock is taken before any training, so a second process is refused at once and never overtakes this one.
 	var tasks []Task
+	jobs = r.possible(jobs)
 	for _, j := range jobs {
 		if err := r.claim(j); err != nil {
 			return nil, err
 		}
 		if !j.settled {
-			tasks, r.weights = append(tasks, j.task()), append(r.weights, j.weight)
+			tasks = append(tasks, j.task())
+		}
+		if !j.settled && j.weight != envs.FrontWeight {
+			r.weights = append(r.weights, j.weight)
 		}
 	}
 	if options.Hooks.Planned != nil {
@@ -145,7 +156,7 @@ func execute(ctx context.Context, settings *Settings, options Options, jobs []*j
 			continue
 		}
 		if err := r.train(ctx, j); err != nil {
-			return nil, fmt.Errorf("weight %s: %w", j.weight.Code(), err)
+			return nil, fmt.Errorf("%s: %w", logs.Title(j.weight.Code()), err)
 		}
 		if err := r.locks.unlock(j.weight.Code()); err != nil {
 			return nil, err

@@ -39,7 +39,7 @@ func small(t *testing.T) (*Settings, Options) {
 	return s, o
 }
 
-func pareto(t *testing.T, s *Settings, o Options, weights ...envs.Weight) *logs.Run {
+func swept(t *testing.T, s *Settings, o Options, weights ...envs.Weight) *logs.Run {
 	t.Helper()
 	run, err := Pareto(t.Context(), s, o, weights...)
 	must(t, err)
@@ -52,7 +52,7 @@ func outcome(t *testing.T, dir string) map[string]string {
 	run, err := logs.Read(logs.Folder(dir))
 	must(t, err)
 	all := map[string]string{}
-	for _, h := range run.Weights {
+	for _, h := range run.Histories() {
 		_, hash, err := models.Load(run.Folder.Model(h.Code))
 		must(t, err)
 		for i := range h.Updates {
@@ -90,7 +90,7 @@ func TestPlan(t *testing.T) {
 func TestFineTuningMovesTowardsItsOwnWeight(t *testing.T) {
 	s, o := small(t)
 	s.Network.Hidden, s.PPO.Envs, s.PPO.EntropyCoef, s.ValidationCount, o.Updates = 16, 30, 0.05, 30, 24
-	run := pareto(t, s, o, 0.9, 0.1)
+	run := swept(t, s, o, 0.9, 0.1)
 	fast, _ := run.Weights[0].Best()
 	base, _ := run.Weights[1].Best()
 	cheap, _ := run.Weights[2].Best()
@@ -108,7 +108,7 @@ func TestFineTuningMovesTowardsItsOwnWeight(t *testing.T) {
 func TestCheckpointIsTheBestValidatedAndNamesItsParent(t *testing.T) {
 	s, o := small(t)
 	s.Chain, s.PPO.LearningRate, s.ValidateEvery, o.Updates = true, 0.3, 1, 8 // a rate at which training goes up and down
-	run := pareto(t, s, o, 0.7)
+	run := swept(t, s, o, 0.7)
 	r, err := newRun(t.Context(), s, o)
 	must(t, err)
 	parent, notLast := "", false
@@ -133,7 +133,7 @@ func TestCheckpointIsTheBestValidatedAndNamesItsParent(t *testing.T) {
 func TestInterruptAtEveryPointGivesTheUnbrokenRun(t *testing.T) {
 	s, o := small(t)
 	s.Chain = true
-	pareto(t, s, o, 0.7)
+	swept(t, s, o, 0.7)
 	want := outcome(t, o.Dir)
 
 	o.Dir = t.TempDir()
@@ -157,30 +157,30 @@ func TestInterruptAtEveryPointGivesTheUnbrokenRun(t *testing.T) {
 func TestExtendingContinuesEachWeightFromItsOwnState(t *testing.T) {
 	s, o := small(t)
 	o.Updates = 3
-	pareto(t, s, o, 0.6)
+	swept(t, s, o, 0.6)
 	before, _, err := models.Load(logs.Folder(o.Dir).Model("64"))
 	must(t, err)
 
 	// Asking for 64 alone leaves the finished base as it is.
 	o.Updates = 6
-	if run := pareto(t, s, o, 0.6); len(run.Weights[0].Updates) != 6 || len(run.Weights[1].Updates) != 3 {
+	if run := swept(t, s, o, 0.6); len(run.Weights[0].Updates) != 6 || len(run.Weights[1].Updates) != 3 {
 		t.Errorf("64 has %d updates and 55 has %d", len(run.Weights[0].Updates), len(run.Weights[1].Updates))
 	}
 	o.Updates = 9
-	pareto(t, s, o, 0.5, 0.6)
+	swept(t, s, o, 0.5, 0.6)
 	if after, _, err := models.Load(logs.Folder(o.Dir).Model("64")); err != nil || after.Parent != before.Parent {
 		t.Errorf("the parent changed: %v", err)
 	}
 	extended := outcome(t, o.Dir)
 	o.Dir, o.PlacementUpdates = t.TempDir(), []int{0, 1, 3, 5}
-	if pareto(t, s, o, 0.5); outcome(t, o.Dir)["55"] != extended["55"] {
+	if swept(t, s, o, 0.5); outcome(t, o.Dir)["55"] != extended["55"] {
 		t.Error("the extended base differs from one trained in one go")
 	}
 }
 
 func TestSecondProcessIsRefusedOnlyOnTheSameWeight(t *testing.T) {
 	s, o := small(t)
-	pareto(t, s, o, 0.5)
+	swept(t, s, o, 0.5)
 	first, checked := o, false
 	first.Hooks.Started = func(Task) {
 		fresh := o
@@ -192,7 +192,7 @@ func TestSecondProcessIsRefusedOnlyOnTheSameWeight(t *testing.T) {
 			t.Errorf("the same weight: %v; --fresh: %v; another weight: %v", same, restart, other)
 		}
 	}
-	if run := pareto(t, s, first, 0.7); !checked || len(run.Weights) != 3 {
+	if run := swept(t, s, first, 0.7); !checked || len(run.Weights) != 3 {
 		t.Errorf("the run has %d weights", len(run.Weights))
 	}
 }
@@ -209,14 +209,14 @@ func TestDivergenceLeavesTheLastGoodCheckpoint(t *testing.T) {
 
 func TestDamagedFiles(t *testing.T) {
 	s, o := small(t)
-	pareto(t, s, o, 0.5)
+	swept(t, s, o, 0.5)
 	want, model, state := outcome(t, o.Dir), logs.Folder(o.Dir).Model("55"), filepath.Join(o.Dir, "state", "w55.safetensors")
 
 	for _, path := range []string{model, filepath.Join(o.Dir, "logs", "w55.train.csv"), filepath.Join(o.Dir, "logs", "w55.validation.csv")} {
 		info, err := os.Stat(path)
 		must(t, err)
 		must(t, os.Truncate(path, info.Size()-5))
-		if pareto(t, s, o, 0.5); !maps.Equal(outcome(t, o.Dir), want) {
+		if swept(t, s, o, 0.5); !maps.Equal(outcome(t, o.Dir), want) {
 			t.Errorf("%s was truncated, and is not restored", path)
 		}
 	}
@@ -232,7 +232,7 @@ func TestDamagedFiles(t *testing.T) {
 func TestFailedSaveLosesNothing(t *testing.T) {
 	s, o := small(t)
 	o.Updates = 6
-	pareto(t, s, o, 0.5)
+	swept(t, s, o, 0.5)
 	want := outcome(t, o.Dir)
 	for _, name := range []string{"state/w55.safetensors", "models/w55.safetensors", "logs/w55.progress.json"} {
 		o.Dir = t.TempDir()
@@ -246,7 +246,7 @@ func TestFailedSaveLosesNothing(t *testing.T) {
 			t.Errorf("%s: got %v", name, err)
 		}
 		must(t, os.Remove(path), os.Rename(path+".kept", path))
-		if pareto(t, s, o, 0.5); !maps.Equal(outcome(t, o.Dir), want) {
+		if swept(t, s, o, 0.5); !maps.Equal(outcome(t, o.Dir), want) {
 			t.Errorf("%s: the run did not recover", name)
 		}
 	}
@@ -254,20 +254,20 @@ func TestFailedSaveLosesNothing(t *testing.T) {
 
 func TestFreshFinishesAMoveThatWasCutShort(t *testing.T) {
 	s, o := small(t)
-	pareto(t, s, o, 0.5)
+	swept(t, s, o, 0.5)
 	want, moving := outcome(t, o.Dir), filepath.Join(o.Dir, "previous", "moving")
 	must(t, os.MkdirAll(moving, 0o700), os.Rename(filepath.Join(o.Dir, "models"), filepath.Join(moving, "models")))
 	s.PPO.Seed++
-	if pareto(t, s, o, 0.5); !maps.Equal(outcome(t, filepath.Join(o.Dir, "previous", "1")), want) || maps.Equal(outcome(t, o.Dir), want) {
+	if swept(t, s, o, 0.5); !maps.Equal(outcome(t, filepath.Join(o.Dir, "previous", "1")), want) || maps.Equal(outcome(t, o.Dir), want) {
 		t.Error("the earlier run should be whole in previous/1, beside a new one")
 	}
 }
 
 func TestBaseFileIsTakenAsItIs(t *testing.T) {
 	s, o := small(t)
-	pareto(t, s, o, 0.5)
+	swept(t, s, o, 0.5)
 	o.Base, o.Dir = logs.Folder(o.Dir).Model("55"), t.TempDir()
-	run := pareto(t, s, o, 0.6)
+	run := swept(t, s, o, 0.6)
 	data, readErr := tensorfile.Read(o.Base)
 	base, _, baseErr := models.Load(o.Base)
 	adopted, _, err := models.Load(run.Folder.Model("55"))

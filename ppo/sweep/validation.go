@@ -102,24 +102,35 @@ func (t *training) beaten(s scores) bool {
 	return lead > 0
 }
 
+func (t *training) assess(ctx context.Context) (_ logs.Score, best bool, _ error) {
+	score, err := t.score(ctx, validate.PPO(map[envs.Weight]*validate.Policy{t.weight: t.policy}, 0), t.judged())
+	if err != nil {
+		return logs.Score{}, false, err
+	}
+	if best = t.state.best == nil || !t.beaten(score); best {
+		if t.state.BestScaled = score.scaled; t.weight == envs.AnyWeight {
+			t.state.BestFront = score.each
+		}
+	}
+	return score.mean, best, nil
+}
+
+func (*training) conclude(context.Context) error { return nil }
+
 // validate scores the greedy policy, and keeps it if no earlier one was better.
 func (t *training) validate(ctx context.Context) error {
-	score, err := t.score(ctx, validate.PPO(map[envs.Weight]*validate.Policy{t.weight: t.policy}, 0), t.judged())
+	score, best, err := t.judge.assess(ctx)
 	if err != nil {
 		return err
 	}
 	s := t.state
-	if s.best == nil || !t.beaten(score) {
-		s.latest.Update = t.update
+	if best {
+		s.latest.Update, s.BestUpdate = t.update, t.update
 		if s.best, err = s.latest.MarshalBinary(); err != nil {
 			return err
 		}
-		s.BestUpdate, s.BestScaled = t.update, score.scaled
-		if t.weight == envs.AnyWeight {
-			s.BestFront = score.each
-		}
 	}
-	row := logs.Validation{Update: t.update, Score: score.mean, BestUpdate: s.BestUpdate}
+	row := logs.Validation{Update: t.update, Score: score, BestUpdate: s.BestUpdate}
 	if err := t.log.Validation(row); err != nil {
 		return err
 	}

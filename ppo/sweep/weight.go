@@ -29,9 +29,21 @@ type training struct {
 	code    string
 	trainer *ppo.Trainer
 	policy  *validate.Policy
+	judge   judge
+	every   int // updates between validations
 	log     *logs.Writer
 	update  int       // how many are done
 	saved   time.Time // up to when state.Seconds counts
+}
+
+// judge is what differs between training a weight and training the front policy.
+type judge interface {
+	logBaselines(ctx context.Context) error
+	logPlacement(ctx context.Context) error
+	// assess scores the present policy. If it is the best so far, the state's counters take note of it.
+	assess(ctx context.Context) (score logs.Score, best bool, err error)
+	// conclude follows the last validation.
+	conclude(ctx context.Context) error
 }
 
 func (r *run) train(ctx context.Context, j *job) (err error) {
@@ -46,7 +58,7 @@ func (r *run) train(ctx context.Context, j *job) (err error) {
 	if r.options.Hooks.Started != nil {
 		r.options.Hooks.Started(j.task())
 	}
-	if err := t.logBaselines(ctx); err != nil {
+	if err := t.judge.logBaselines(ctx); err != nil {
 		return err
 	}
 
@@ -80,7 +92,12 @@ func (t *training) prepare() (err error) {
 	}
 	model := t.state.latest.Model
 	t.policy = validate.NewPolicy(model, t.settings.PPO.EncodeEvery)
-	if t.trainer, err = ppo.NewTrainer(t.problem, model, t.weight, t.settings.PPO, t.options.Threads); err != nil {
+	problem, weight, config := t.problem, t.weight, t.settings.PPO
+	if t.judge, t.every = t, t.settings.ValidateEvery; t.weight == envs.FrontWeight {
+		problem, weight, config = limitedProblem{t.problem, model.Shape}, 1, frontConfig(config)
+		t.judge, t.every = &frontJudge{training: t}, frontStretch*t.every
+	}
+	if t.trainer, err = ppo.NewTrainer(problem, model, weight, config, t.options.Threads); err != nil {
 		return err
 	}
 	t.trainer.PlayThrough(t.options.Remote)
@@ -107,6 +124,9 @@ func (t *training) origin() (c *models.Checkpoint, err error) {
 		var parent models.Checkpoint
 		err = parent.UnmarshalBinary(t.parent.state.best)
 		c.Model, c.Parent = parent.Model, tensorfile.Hash(t.parent.state.best)
+		if err == nil && t.weight == envs.FrontWeight {
+			c.Model, err = c.Model.Widened(envs.Describe(t.validation[0]).Limits().Shape)
+		}
 	case t.base != nil:
 		c.Model, c.Parent = t.base.Model, t.baseHash
 	default:
@@ -120,18 +140,18 @@ func (t *training) loop(ctx context.Context) error {
 	for {
 		last, logged := t.update >= t.updates, t.log.Mark()
 		if logged.Placed < t.update && (last || slices.Contains(t.options.PlacementUpdates, t.update)) {
-			if err := t.logPlacement(ctx); err != nil {
+			if err := t.judge.logPlacement(ctx); err != nil {
 				return err
 			}
 		}
-		due := logged.Validated < t.update && (last || t.update%t.settings.ValidateEvery == 0)
+		due := logged.Validated < t.update && (last || t.update%t.every == 0)
 		if due {
 			if err := t.validate(ctx); err != nil {
 				return fmt.Errorf("validating after update %d: %w", t.update, err)
 			}
 		}
 		if last {
-			return nil
+			return t.judge.conclude(ctx)
 		}
 		if due || time.Since(t.saved) > saveInterval {
 			if err := t.save(); err != nil {

@@ -9,7 +9,9 @@ import (
 	"context"
 	"errors"
 	"flag"
+	"fmt"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/internal/setting"
@@ -82,4 +84,15 @@ func (c *Config) For(instance envs.Instance) []validate.Method {
 		validate.Method{Name: "random", Front: random(c.Draws)},
 		validate.Method{Name: "ga", Solve: c.ga},
 		validate.Method{Name: "nsga2", Front: c.nsga2})
+}
+
+// AtBudgets returns ga and nsga2 with a twentieth, a quarter and all of their generations, which their names give.
+func (c *Config) AtBudgets() (methods []validate.Method) {
+	for _, generations := range slices.Compact([]int{c.Generations / 20, c.Generations / 4, c.Generations}) {
+		budget := Config{Population: c.Population, Generations: generations}
+		methods = append(methods,
+			validate.Method{Name: fmt.Sprintf("ga at %d generations", generations), Solve: budget.ga},
+			validate.Method{Name: fmt.Sprintf("nsga2 at %d generations", generations), Front: budget.nsga2})
+	}
+	return methods
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/pareto"
+	"github.com/ppotrain/ppotrain/search"
 	"github.com/ppotrain/ppotrain/validate"
 )
 
@@ -146,4 +147,12 @@ func own(name string) validate.Method {
 		}
 		return nil, validate.ErrNotApplicable
 	}}
+}
+
+// FrontRule names the method of [GreedyFront].
+const FrontRule = "greedy-front"
+
+// GreedyFront returns the [Greedy] rule in the front policy's place.
+func GreedyFront(limiting search.Limiting) validate.Method {
+	return validate.Limited(FrontRule, limiting, search.With(envs.Rule(Greedy).Chooser))
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/fence"
+	"github.com/ppotrain/ppotrain/logs"
 )
 
 const (
@@ -39,7 +40,7 @@ func (p *plan) label(unit int) string {
 	if p.Grid != nil {
 		return p.Grid.Label(unit)
 	}
-	return "weight " + p.Sweep.Steps[unit].Code
+	return logs.Title(p.Sweep.Steps[unit].Code)
 }
 
 func (p *plan) write(term fence.Term) error {

@@ -31,7 +31,9 @@ func (p *sweepPlan) train(ctx context.Context, shared string, unit int, attempt 
 		return err
 	}
 	var weights []envs.Weight
-	if !settings.Network.Conditioned {
+	if step.Code == envs.FrontWeight.Code() {
+		weights = append(weights, envs.FrontWeight)
+	} else if !settings.Network.Conditioned {
 		weight, err := envs.ParseCode(step.Code)
 		if err != nil {
 			return err

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
+	"os"
 
 	"connectrpc.com/connect"
 
@@ -35,7 +37,7 @@ const (
 
 // Solve implements [wire.AgentHandler].
 func (a *Agent) Solve(ctx context.Context, r *wire.SolveRequest) (*wire.SolveResponse, error) {
-	if err := cmp.Or(a.checkSolve(r), checkNames(r)); err != nil {
+	if err := cmp.Or(a.checkSolve(r), checkBudget(r), checkNames(r)); err != nil {
 		return nil, err
 	}
 	select {
@@ -81,6 +83,16 @@ func (a *Agent) checkSolve(r *wire.SolveRequest) error {
 	return nil
 }
 
+func checkBudget(r *wire.SolveRequest) error {
+	switch {
+	case r.Budget != nil && r.TimeWeight != nil:
+		return invalid("give budget or time_weight, not both")
+	case !(r.GetBudget() >= 0 && r.GetBudget() <= math.MaxFloat64):
+		return invalid("budget is %v; it must be finite, and not negative", r.GetBudget())
+	}
+	return nil
+}
+
 // checkNames bounds what replies and errors repeat.
 func checkNames(r *wire.SolveRequest) error {
 	tasks, devices, jobs := r.GetWorkflow().GetTasks(), r.GetWorkflow().GetDevices(), r.GetWorkload().GetJobs()
@@ -112,7 +124,7 @@ func kindOf(r *wire.SolveRequest) string {
 
 func (a *Agent) solve(ctx context.Context, r *wire.SolveRequest) (front []*wire.Schedule, err error) {
 	o, tasks := place.DefaultOptions(), max(len(r.GetWorkflow().GetTasks()), len(r.GetPlacement().GetWork()), 1)
-	o.Dir, o.Methods, o.Billing, o.Threads = a.subject.Dir, []string{"ppo"}, r.GetWorkflow().GetBilling(), 1
+	o.Dir, o.Methods, o.Billing, o.Threads = a.subject.Dir, []string{a.method(r)}, r.GetWorkflow().GetBilling(), 1
 	usual := min(max(usualWork/tasks, fewestEpisodes), mostEpisodes)
 	if jobs := r.GetWorkload().GetJobs(); r.GetWorkload() != nil {
 		tasks, usual = len(jobs), fewestEpisodes
@@ -120,6 +132,9 @@ func (a *Agent) solve(ctx context.Context, r *wire.SolveRequest) (front []*wire.
 	o.Episodes, o.Samples = cmp.Or(int(r.GetEpisodes()), usual), int(r.GetSamples())
 	if r.TimeWeight != nil {
 		o.Weight, o.Episodes = new(envs.Weight(r.GetTimeWeight())), 1
+	}
+	if r.Budget != nil {
+		o.Budgets = []float64{r.GetBudget()}
 	}
 	episodes := o.Episodes + o.Samples
 	if o.Moves, o.Search.Seconds = int(r.GetSearchMoves()), r.GetSearchSeconds(); o.Moves > 0 || o.Search.Seconds > 0 {
@@ -142,7 +157,22 @@ func (a *Agent) solve(ctx context.Context, r *wire.SolveRequest) (front []*wire.
 	if memory.give(working); err != nil {
 		return nil, err
 	}
+	if within := result.Front.Within(math.Inf(1), r.GetBudget()); r.Budget != nil && len(within) > 0 {
+		result.Front = place.Front{within.Fastest()}
+	} else if r.Budget != nil {
+		result.Front = place.Front{result.Front.Cheapest()}
+	}
 	return reply(result.Front, r.GetTotalsOnly(), memory)
+}
+
+// method is the front policy's if the run has one, unless the request is for a weight or for sampled episodes.
+func (a *Agent) method(r *wire.SolveRequest) string {
+	if a.subject.Dir != "" && r.TimeWeight == nil && r.GetSamples() == 0 {
+		if _, err := os.Stat(logs.Folder(a.subject.Dir).Model(envs.FrontWeight.Code())); err == nil {
+			return validate.FrontMethod
+		}
+	}
+	return "ppo"
 }
 
 // place reads the request's instance, of whichever kind, and solves it.

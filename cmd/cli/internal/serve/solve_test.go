@@ -5,7 +5,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ppotrain/ppotrain/cmd/cli/internal/serve"
 	"github.com/ppotrain/ppotrain/cmd/cli/internal/wire"
+	"github.com/ppotrain/ppotrain/envs/placement"
+	"github.com/ppotrain/ppotrain/logs"
+	"github.com/ppotrain/ppotrain/ppo/sweep"
 )
 
 func TestSolveSearchesOnlyIfAskedAndSaysSo(t *testing.T) {
@@ -64,6 +68,42 @@ func TestSolveFollowsTheRulesOfMachines(t *testing.T) {
 		}
 		if !strings.Contains(got, want) {
 			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestSolveKeepsToABudgetWithTheFrontPolicy(t *testing.T) {
+	settings, err := sweep.DefaultSettings(placement.Name)
+	must(t, err)
+	settings.Problem.(*placement.Settings).Generator.Jobs, settings.ValidationCount = 2, 1
+	options := sweep.DefaultOptions(t.TempDir())
+	options.Updates, options.Front = 0, true
+	_, err = sweep.Pareto(t.Context(), settings, options, sweep.BaseWeight)
+	problem, other := settings.Check()
+	must(t, err, other)
+	subject := toySubject(t)
+	subject.Settings, subject.Problem, subject.Dir = logs.Settings{Env: placement.Name}, problem, options.Dir
+	r := start(t, subject, func(*serve.Config) {})
+	instance := &wire.SolveRequest_Placement{Placement: &wire.Placement{
+		Jobs: 2, Work: []float64{10, 10, 10, 10},
+		Devices: []*wire.FogDevice{{Speed: 10, Cost: 5, Latency: 1}, {Speed: 1, Cost: 1, Latency: 1}},
+	}}
+	solve := func(request *wire.SolveRequest) ([]*wire.Schedule, error) {
+		request.Instance = instance
+		reply, err := wire.NewAgentClient(r.client, r.client.URL).Solve(t.Context(), request)
+		return reply.GetFront(), err
+	}
+	for budget, most := range map[float64]float64{0: 4, 9: 8, 13: 12} {
+		front, err := solve(&wire.SolveRequest{Budget: &budget})
+		if err != nil || len(front) != 1 || front[0].GetCost() > most || front[0].GetMethod() != "ppo-front" {
+			t.Errorf("budget %v: got %v and %v", budget, front, err)
+		}
+	}
+	for want, request := range map[string]*wire.SolveRequest{
+		"not negative": {Budget: new(-1.0)}, "not both": {Budget: new(1.0), TimeWeight: new(1.0)},
+	} {
+		if _, err := solve(request); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("want an error with %q, got %v", want, err)
 		}
 	}
 }

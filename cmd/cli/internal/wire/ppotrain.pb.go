@@ -304,7 +304,9 @@ type SolveRequest struct {
 	SearchMoves   int32   `protobuf:"varint,7,opt,name=search_moves,json=searchMoves,proto3" json:"search_moves,omitempty"`
 	SearchSeconds float64 `protobuf:"fixed64,8,opt,name=search_seconds,json=searchSeconds,proto3" json:"search_seconds,omitempty"`
 	// Leaves out each schedule's tasks. With them, a reply can pass the 4 MiB that gRPC clients take by default.
-	TotalsOnly    bool `protobuf:"varint,9,opt,name=totals_only,json=totalsOnly,proto3" json:"totals_only,omitempty"`
+	TotalsOnly bool `protobuf:"varint,9,opt,name=totals_only,json=totalsOnly,proto3" json:"totals_only,omitempty"`
+	// With it the answer is the fastest schedule that costs no more, or else the cheapest. Not with time_weight.
+	Budget        *float64 `protobuf:"fixed64,10,opt,name=budget,proto3,oneof" json:"budget,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -413,6 +415,13 @@ func (x *SolveRequest) GetTotalsOnly() bool {
 		return x.TotalsOnly
 	}
 	return false
+}
+
+func (x *SolveRequest) GetBudget() float64 {
+	if x != nil && x.Budget != nil {
+		return *x.Budget
+	}
+	return 0
 }
 
 type isSolveRequest_Instance interface {
@@ -2145,7 +2154,7 @@ const file_ppotrain_v1_ppotrain_proto_rawDesc = "" +
 	"\n" +
 	"Objectives\x12\x12\n" +
 	"\x04time\x18\x01 \x01(\x01R\x04time\x12\x12\n" +
-	"\x04cost\x18\x02 \x01(\x01R\x04cost\"\x93\x03\n" +
+	"\x04cost\x18\x02 \x01(\x01R\x04cost\"\xbb\x03\n" +
 	"\fSolveRequest\x123\n" +
 	"\bworkflow\x18\x01 \x01(\v2\x15.ppotrain.v1.WorkflowH\x00R\bworkflow\x126\n" +
 	"\tplacement\x18\x02 \x01(\v2\x16.ppotrain.v1.PlacementH\x00R\tplacement\x123\n" +
@@ -2157,10 +2166,13 @@ const file_ppotrain_v1_ppotrain_proto_rawDesc = "" +
 	"\fsearch_moves\x18\a \x01(\x05R\vsearchMoves\x12%\n" +
 	"\x0esearch_seconds\x18\b \x01(\x01R\rsearchSeconds\x12\x1f\n" +
 	"\vtotals_only\x18\t \x01(\bR\n" +
-	"totalsOnlyB\n" +
+	"totalsOnly\x12\x1b\n" +
+	"\x06budget\x18\n" +
+	" \x01(\x01H\x02R\x06budget\x88\x01\x01B\n" +
 	"\n" +
 	"\binstanceB\x0e\n" +
-	"\f_time_weight\"\xec\x01\n" +
+	"\f_time_weightB\t\n" +
+	"\a_budget\"\xec\x01\n" +
 	"\bWorkflow\x12'\n" +
 	"\x05tasks\x18\x01 \x03(\v2\x11.ppotrain.v1.TaskR\x05tasks\x12-\n" +
 	"\adevices\x18\x02 \x03(\v2\x13.ppotrain.v1.DeviceR\adevices\x12\x18\n" +

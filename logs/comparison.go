@@ -1,0 +1,62 @@
+package logs
+
+import (
+	"errors"
+
+	"github.com/ppotrain/ppotrain/envs"
+)
+
+// Comparison sets the best front policy beside other methods, on some of the validation instances.
+type Comparison struct {
+	Methods []Compared
+	// Example holds one instance's fronts.
+	Example []Reached
+}
+
+// Compared is a row of front.comparison.csv: a method's means for an instance.
+type Compared struct {
+	Method    string
+	Instances int
+	// Hypervolume is relative to that of all the methods' points together. Seconds are those of one core.
+	Points, Hypervolume, Seconds float64
+}
+
+func (c *Compared) cells() []cell {
+	return []cell{
+		text("method", &c.Method), whole("instances", &c.Instances), number("points", &c.Points),
+		number("hypervolume", &c.Hypervolume), number("seconds", &c.Seconds),
+	}
+}
+
+// Reached is a row of front.example.csv: a point of a method's front for one instance.
+type Reached struct {
+	Method   string
+	Instance int
+	envs.Objectives
+}
+
+func (r *Reached) cells() []cell {
+	return []cell{
+		text("method", &r.Method), whole("instance", &r.Instance), number("time", &r.Time), number("cost", &r.Cost),
+	}
+}
+
+func (f Folder) comparisonLogs() (methods, example string) {
+	code := envs.FrontWeight.Code()
+	return f.weightLog(code, "comparison.csv"), f.weightLog(code, "example.csv")
+}
+
+// WriteComparison records the front policy's comparison.
+func (f Folder) WriteComparison(c Comparison) error {
+	methods, example := f.comparisonLogs()
+	return errors.Join(writeRows(methods, c.Methods), writeRows(example, c.Example))
+}
+
+func (f Folder) readComparison(warn func(string)) (c Comparison, err error) {
+	methods, example := f.comparisonLogs()
+	if c.Methods, err = readRows[Compared](methods, warn); err != nil {
+		return c, err
+	}
+	c.Example, err = readRows[Reached](example, warn)
+	return c, err
+}
