@@ -56,7 +56,7 @@ func (p *Player) demonstrate(ctx context.Context, episode *played, moves int, rn
 		if err != nil {
 			return err
 		}
-		reached, err := follow(&example{timeline: timeline, choices: improved.Choices})
+		reached, err := follow(scheduled(timeline, improved.Choices))
 		if scale := episode.instance.Scale(); err != nil ||
 			!episode.weight.Prefers(episode.Over(scale), reached.Over(scale)) {
 			return err
@@ -82,24 +82,52 @@ func improve(ctx context.Context, walker envs.Walker, episode *played, moves int
 	return best
 }
 
-// example tells a player what to choose: the steps of an episode, or else the tasks of a timeline as they start.
+// example tells a player what to choose: the steps of an episode, or else each device's tasks in their order.
 type example struct {
-	steps    []envs.Step
+	steps []envs.Step
+
 	timeline []envs.Assignment
 	choices  []int32
-	wanted   int32 // the ID of the option for the latest candidate
+	queues   map[int32][]int32 // by the ID of an option: the tasks that are still to take it
+
+	wanted int32 // the ID of the option for the latest candidate
 }
 
-// candidate returns the index of the node to take at a step.
-func (e *example) candidate(nodes []int32, step int) int {
+func scheduled(timeline []envs.Assignment, choices []int32) *example {
+	e := &example{timeline: timeline, choices: choices, queues: map[int32][]int32{}}
+	for task, id := range choices {
+		e.queues[id] = append(e.queues[id], int32(task))
+	}
+	for _, queue := range e.queues {
+		slices.SortStableFunc(queue, e.byStart)
+	}
+	return e
+}
+
+func (e *example) byStart(a, b int32) int {
+	return cmp.Compare(e.timeline[a].Start, e.timeline[b].Start)
+}
+
+// candidate returns the index of the node to take at a step. Of a timeline, that is the first to start of the tasks
+// that are next on their device and are offered it, or else the first on offer.
+func (e *example) candidate(episode envs.Episode, nodes []int32, step int) int {
 	if e.timeline == nil {
 		next := e.steps[min(step, len(e.steps)-1)]
 		e.wanted = next.Option
 		return max(slices.Index(nodes, next.Node), 0)
 	}
-	first := slices.MinFunc(nodes, func(a, b int32) int { return cmp.Compare(e.timeline[a].Start, e.timeline[b].Start) })
-	e.wanted = e.choices[first]
-	return slices.Index(nodes, first)
+	first := -1
+	for i, node := range nodes {
+		id := e.choices[node]
+		if queue := e.queues[id]; len(queue) > 0 && queue[0] == node && (first < 0 || e.byStart(node, nodes[first]) < 0) &&
+			slices.Contains(episode.Options(i).IDs, id) {
+			first = i
+		}
+	}
+	node := nodes[max(first, 0)]
+	e.wanted = e.choices[node]
+	e.queues[e.wanted] = slices.DeleteFunc(e.queues[e.wanted], func(task int32) bool { return task == node })
+	return max(first, 0)
 }
 
 // option returns the index of the option to take, or the player's own choice if that one is not on offer.

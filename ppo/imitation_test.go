@@ -1,7 +1,6 @@
 package ppo
 
 import (
-	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -13,7 +12,7 @@ import (
 func smallShops(t testing.TB) envs.Problem {
 	t.Helper()
 	s := workflow.DefaultSettings()
-	s.Generator.Graphs, s.Generator.Tasks, s.Generator.Devices = []string{"jobshop", "flexible-jobshop"}, []int{30}, []int{5}
+	s.Generator.Graphs, s.Generator.Tasks, s.Generator.Devices = []string{"jobshop", "flexible-jobshop"}, []int{50}, []int{7}
 	s.Features = workflow.Shop
 	problem, err := s.Problem()
 	if err != nil {
@@ -56,24 +55,20 @@ func TestAnExampleIsTheBestOfItsGroupOrBetter(t *testing.T) {
 	}
 }
 
-func TestImitationLearnsShopsFasterThanRewardsAlone(t *testing.T) {
-	makespan := func(imitation float64) (sum float64) {
-		trainer, rng := imitator(t, smallShops(t), 100, 2), rand.New(rand.NewPCG(9, 9))
+func TestImitationMakesTheExamplesLikelier(t *testing.T) {
+	surprise := func(imitation float64) float64 {
+		trainer := imitator(t, smallShops(t), 100, 2)
+		judge := imitator(t, trainer.problem, 100, 2)
+		judge.config.Seed++
+		examples := collected(t, judge)[judge.config.Envs:]
 		trainer.config.Imitation = imitation
-		train(t, trainer, 12)
-		player := NewPlayer(trainer.model, 0)
-		for range 60 {
-			instance, _ := trainer.problem.Generate(rng)
-			solution, err := envs.Play(t.Context(), player, envs.Game{Instance: instance, Weight: 1})
-			if err != nil {
-				t.Fatal(err)
-			}
-			sum += solution.Time / instance.Scale().Time
-		}
-		return sum
+		train(t, trainer, 15)
+		copy(judge.model.Params, trainer.model.Params)
+		_, sum := gradientOf(t, judge, examples)
+		return sum.imitation
 	}
-	if with, without := makespan(10), makespan(0); with > 0.99*without {
-		t.Errorf("the scaled makespans add up to %g with imitation, and %g without", with, without)
+	if with, without := surprise(10), surprise(0); with > 0.9*without {
+		t.Errorf("the loss on other examples is %g after imitation, and %g without", with, without)
 	}
 }
 

@@ -85,7 +85,7 @@ func (p *Player) Candidate(_ context.Context, candidates envs.Candidates) (int, 
 	}
 	chosen := p.choose(p.scoreCandidates(candidates))
 	if p.example != nil {
-		chosen.action = p.example.candidate(candidates.Nodes, len(p.record.steps))
+		chosen.action = p.example.candidate(p.episode, candidates.Nodes, len(p.record.steps))
 	}
 	p.offered, p.taken = candidates, step{decisions: [actors]decision{candidateActor: chosen}, node: candidates.Nodes[chosen.action]}
 	return chosen.action, nil

@@ -3,6 +3,7 @@ package workflow
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/internal/feature"
@@ -11,8 +12,8 @@ import (
 // The widths of the features Shop.
 const (
 	shopNodeFeatures   = 8
-	contestantFeatures = 31 + visitFeatures
-	shopOptionFeatures = 31 + visitFeatures
+	contestantFeatures = 40 + visitFeatures
+	shopOptionFeatures = 1
 	shopStateFeatures  = 14
 	itemFeatures       = 5 + visitFeatures
 )
@@ -24,46 +25,59 @@ const maxContestants = 32
 type shopEpisode struct {
 	*episode
 	feature.Tables
-	contest    []int // the candidates' places in the window
+	contest    []contestant
 	isPlaced   []bool
 	graphEdges []envs.Edge
+	plan       loadPlan
 	traffic    traffic
+}
+
+// contestant is a candidate, by its place in the window, and its offer on the machine that is contested.
+type contestant struct {
+	place int
+	offer *offer
 }
 
 func newShopEpisode(e *episode) *shopEpisode {
 	s := &shopEpisode{episode: e, isPlaced: make([]bool, e.instance.Tasks())}
-	s.traffic.prepare(e)
+	s.plan.prepare(e)
+	s.traffic.prepare(e, &s.plan)
 	s.findContest()
 	return s
 }
 
-// findContest follows Giffler and Thompson. Of all the ready operations, take the one that can finish first. Whatever
-// runs next on its machine either starts before then, and so is ready too, or loses nothing by letting it go first. So
-// some shortest schedule goes on with an operation that can start there before that finish, and no other need be
-// offered. In a flexible shop, each of that operation's machines counts.
+// findContest follows Giffler and Thompson. Of all the ready operations' offers, take the one that finishes first.
+// Whatever runs next on its machine either starts before then, and so is ready too, or loses nothing by letting it go
+// first. So some shortest schedule goes on with an operation that can start there before that finish, and nothing else
+// need be offered. The one that finishes first leads the list.
 func (s *shopEpisode) findContest() {
 	s.contest, s.traffic.current = s.contest[:0], false
-	var first *readyTask
-	for _, p := range s.window.candidates {
-		if first == nil || p.finish < first.finish {
-			first = p
-		}
-	}
+	var first contestant
 	for place, p := range s.window.candidates {
-		contests := p == first
-		for i := 0; !contests && p.start < first.finish && i < len(p.offers); i++ {
-			o := &p.offers[i]
-			contests = o.Start < first.finish && !math.IsInf(s.instance.Duration(first.index, o.device), 1)
-		}
-		if contests && len(s.contest) < maxContestants {
-			s.contest = append(s.contest, place)
+		if first.offer == nil || p.finish < first.offer.Finish {
+			first = contestant{place, &p.offers[slices.IndexFunc(p.offers, func(o offer) bool { return o.Finish == p.finish })]}
 		}
 	}
+	if first.offer == nil {
+		return
+	}
+	s.contest = append(s.contest, first)
+	for place, p := range s.window.candidates {
+		for i := 0; place != first.place && p.start < first.offer.Finish && i < len(p.offers); i++ {
+			o := &p.offers[i]
+			if o.device == first.offer.device && o.Start < first.offer.Finish && len(s.contest) < maxContestants {
+				s.contest = append(s.contest, contestant{place, o})
+			}
+		}
+	}
+	s.plan.level(s.episode, planMoves)
 }
 
 func (s *shopEpisode) Step(ctx context.Context, candidate, option int) (envs.Outcome, error) {
-	place := s.contest[candidate]
-	s.isPlaced[s.window.candidates[place].index] = true
+	place := s.contest[candidate].place
+	task := s.window.candidates[place].index
+	s.isPlaced[task] = true
+	s.plan.remove(task)
 	outcome, err := s.episode.Step(ctx, place, option)
 	s.findContest()
 	return outcome, err
@@ -82,7 +96,8 @@ func (s *shopEpisode) Graph() envs.Graph {
 		row.Squash("machine_busy", s.forecast.devices[device].free-s.forecast.earliest, s.meanDuration)
 	}
 	s.graphEdges = s.graphEdges[:0]
-	for t, machine := range in.balance.preferred {
+	for t := range in.tasks {
+		machine := s.plan.mainPart(int32(t)).machine
 		if add(&in.tasks[t], s.isPlaced[t], machine); s.isPlaced[t] {
 			continue
 		}
@@ -97,25 +112,22 @@ func (s *shopEpisode) Graph() envs.Graph {
 	return envs.Graph{Nodes: nodes, Features: row.Values, Edges: s.graphEdges}
 }
 
-// needsDetail reports whether there is a choice among some rows. The first step's are always written, for their names.
-func (s *shopEpisode) needsDetail(rows int) bool { return rows > 1 || s.placed == 0 }
-
-// Candidates describes each contestant by its best offer. A gap is its distance from the best of the contestants.
+// Candidates describes each contestant by its offer. A gap is its distance from the best of the contestants.
 func (s *shopEpisode) Candidates() envs.Candidates {
 	const width = contestantFeatures + routeItems*itemFeatures
 	row, best := s.CandidateRows.Reset(len(s.contest)*width), extremes{start: math.Inf(1), finish: math.Inf(1)}
 	s.tasks = s.tasks[:0]
-	for _, place := range s.contest {
-		p := s.window.candidates[place]
-		best.start, best.finish = min(best.start, p.best.Start), min(best.finish, p.best.Finish)
-		best.end, best.tail = max(best.end, p.best.Finish+p.tail), max(best.tail, p.tail)
+	for _, c := range s.contest {
+		p := s.window.candidates[c.place]
+		best.start, best.finish = min(best.start, c.offer.Start), min(best.finish, c.offer.Finish)
+		best.end, best.tail = max(best.end, c.offer.Finish+p.tail), max(best.tail, p.tail)
 		s.tasks = append(s.tasks, p.index)
 	}
-	for i, place := range s.contest {
-		if s.needsDetail(len(s.contest)) {
+	for i, c := range s.contest {
+		// With no choice to make, a row is left blank. The first step's is written all the same, for its names.
+		if len(s.contest) > 1 || s.placed == 0 {
 			s.traffic.project(s.episode)
-			s.describeContestant(row, place, &best)
-			s.traffic.describeRoute(row, place)
+			s.describeContestant(row, c, &best)
 		}
 		row.Zeros((i+1)*width - len(row.Values))
 	}
@@ -123,12 +135,8 @@ func (s *shopEpisode) Candidates() envs.Candidates {
 	return envs.Candidates{Nodes: s.tasks, Features: row.Values, State: s.StateRow.Values}
 }
 
-func (s *shopEpisode) describeContestant(row *feature.Rows, place int, best *extremes) {
-	p, duration, horizon := s.window.candidates[place], s.meanDuration, s.horizon()
-	o, second := p.best, float32(1)
-	if !math.IsInf(p.secondRegret, 1) {
-		second = feature.Squash(p.secondRegret-o.regret, s.meanTaskCost())
-	}
+func (s *shopEpisode) describeContestant(row *feature.Rows, c contestant, best *extremes) {
+	p, o, duration, horizon := s.window.candidates[c.place], c.offer, s.meanDuration, s.horizon()
 	row.Portion("work_left", s.remaining, s.instance.totalWork).Squash("time_left", horizon, 10*duration)
 	row.Contrast("ready_vs_devices", s.ready(), float64(len(s.forecast.devices)))
 	row.Squash("start_gap_fine", o.Start-best.start, duration/8).Squash("start_gap", o.Start-best.start, duration)
@@ -136,37 +144,40 @@ func (s *shopEpisode) describeContestant(row *feature.Rows, place int, best *ext
 	row.Squash("start_after_first_finish", o.Start-best.finish, duration/2).Squash("idle", s.idle(o), duration/4)
 	row.Squash("path_end_gap", best.end-o.Finish-p.tail, duration).Squash("path_after_gap", best.tail-p.tail, 3*duration)
 	row.Portion("path_after", p.tail, horizon).Squash("tasks_after", p.task.depth, 6)
-	row.Squash("duration_excess", o.length-p.task.shortest, duration/2).Add("second_device_regret", second)
-	s.describeRivals(row, p, s.forecast.pathEnd)
-	s.describeRoute(row, p, s.forecast.pathEnd)
-	s.traffic.describeJob(row, place)
-	s.traffic.describeVisit(row, s.traffic.visitOf(place, p.index, o))
+	row.Flag("finishes_first", c == s.contest[0])
+	s.describeAlternatives(row, p, o)
+	s.plan.describe(row, p.index, o.device)
+	taken := *p
+	taken.best = o
+	s.window.candidates[c.place] = &taken // so that it is no rival of its own
+	s.describeRivals(row, &taken, s.forecast.pathEnd)
+	s.describeRoute(row, &taken, s.forecast.pathEnd)
+	s.window.candidates[c.place] = p
+	s.traffic.describe(row, c.place, p.index, o)
 }
 
-// Options offers every machine that can run the operation, but only one of the unused machines of a kind.
-func (s *shopEpisode) Options(candidate int) envs.Options {
-	place := s.contest[candidate]
-	p := s.window.candidates[place]
-	row := s.OptionRows.Reset(len(p.offers) * shopOptionFeatures)
-	s.ids, s.offers = s.ids[:0], s.offers[:0]
+// describeAlternatives compares an offer with the best that the operation's other machines make. Each is 1 if it has none.
+func (s *shopEpisode) describeAlternatives(row *feature.Rows, p *readyTask, o *offer) {
+	never := o.Finish + 1e9*s.meanDuration
+	regret, finish, queued := o.regret+1e9*s.meanTaskCost(), never, never
 	for i := range p.offers {
-		o := &p.offers[i]
-		if s.forecast.devices[o.device].hidden {
-			continue
+		other := &p.offers[i]
+		if device := &s.forecast.devices[other.device]; other != o && !device.hidden {
+			regret, finish = min(regret, other.regret), min(finish, other.Finish)
+			queued = min(queued, other.Finish+device.queue-other.length*float64(feature.Flag(other == p.best)))
 		}
-		if s.ids, s.offers = append(s.ids, o.device), append(s.offers, o); !s.needsDetail(len(p.offers)) {
-			row.Zeros(shopOptionFeatures)
-			continue
-		}
-		row.Portion("work_left", s.remaining, s.instance.totalWork)
-		row.Contrast("ready_vs_devices", s.ready(), float64(len(s.forecast.devices)))
-		row.Squash("path_slack", s.forecast.makespan-p.end, s.horizon()/4)
-		s.describeOffer(row, p, o)
-		s.describeLoad(row, p, o)
-		s.traffic.project(s.episode)
-		s.traffic.describeVisit(row, s.traffic.visitOf(place, p.index, o))
 	}
-	return envs.Options{IDs: s.ids, Features: row.Values}
+	row.Squash("duration_excess", o.length-p.task.shortest, s.meanDuration/2)
+	row.Squash("regret_elsewhere", regret-o.regret, s.meanTaskCost())
+	row.Squash("finish_elsewhere", finish-o.Finish, s.meanDuration)
+	row.Squash("finish_after_queue_elsewhere", queued-o.Finish, 2*s.meanDuration)
+}
+
+// Options offers the machine that is contested. An operation gets another by waiting for that one's contest.
+func (s *shopEpisode) Options(candidate int) envs.Options {
+	o := s.contest[candidate].offer
+	s.ids, s.offers = append(s.ids[:0], o.device), append(s.offers[:0], o)
+	return envs.Options{IDs: s.ids, Features: s.OptionRows.Reset(shopOptionFeatures).Add("one", 1).Values}
 }
 
 // describeShop writes what the critics see. They have to foresee a sum of rewards, so ends are in that unit, and are

@@ -25,6 +25,7 @@ const ticksPerDuration = 1 << 10
 // traffic says when each job would reach each machine of its route, if it waited only for what is placed already.
 type traffic struct {
 	current        bool // for this step
+	plan           *loadPlan
 	perSecond, now float64
 	stops          []stop    // of each task
 	visits         []visit   // job after job
@@ -58,17 +59,27 @@ func (t *traffic) ticks(seconds float64) ticks {
 	return ticks(min(seconds*t.perSecond+0.5, most))
 }
 
-func (t *traffic) prepare(e *episode) {
+func (t *traffic) prepare(e *episode, plan *loadPlan) {
 	in := e.instance
-	t.perSecond, t.machines = ticksPerDuration/e.meanDuration, make([]machine, len(in.devices))
+	t.plan, t.perSecond, t.machines = plan, ticksPerDuration/e.meanDuration, make([]machine, len(in.devices))
 	t.stops = make([]stop, in.Tasks())
-	for i, device := range in.balance.preferred {
-		task := &in.tasks[i]
+	for i := range int32(in.Tasks()) {
+		task, main := &in.tasks[i], plan.mainPart(i)
 		t.stops[i] = stop{
-			machine: device, next: task.criticalChild, shared: task.choices > 1,
-			length: t.ticks(in.Duration(int32(i), device)), tail: t.ticks(task.tail * e.secondsPerWork),
+			machine: main.machine, next: task.criticalChild, shared: task.choices > 1,
+			length: t.ticks(main.seconds), tail: t.ticks(task.tail * e.secondsPerWork),
 		}
 	}
+}
+
+// stopOf returns a task's stop under the present plan.
+func (t *traffic) stopOf(task int32) stop {
+	s := t.stops[task]
+	if s.shared {
+		main := t.plan.mainPart(task)
+		s.machine, s.length = main.machine, t.ticks(main.seconds)
+	}
+	return s
 }
 
 // project brings the traffic up to date.
@@ -77,10 +88,10 @@ func (t *traffic) project(e *episode) {
 		return
 	}
 	t.current, t.now, t.visits, t.firstVisit = true, e.forecast.earliest, t.visits[:0], t.firstVisit[:0]
-	t.bound = t.ticks(e.forecast.makespan - t.now)
+	t.bound = t.ticks(max(e.forecast.pathEnd, e.forecast.workEnd) - t.now)
 	for d := range t.machines {
 		m, f := &t.machines[d], &e.forecast.devices[d]
-		m.visits, m.free, m.load = m.visits[:0], t.ticks(f.free-t.now), t.ticks(f.load)
+		m.visits, m.free, m.load = m.visits[:0], t.ticks(f.free-t.now), t.ticks(t.plan.loads[d])
 	}
 	for job, p := range e.window.candidates {
 		t.firstVisit = append(t.firstVisit, len(t.visits))
@@ -93,7 +104,7 @@ func (t *traffic) project(e *episode) {
 				t.bound = max(t.bound, finish+v.tail)
 				break
 			}
-			v.arrival, v.stop = finish, t.stops[v.next]
+			v.arrival, v.stop = finish, t.stopOf(v.next)
 		}
 	}
 	t.firstVisit = append(t.firstVisit, len(t.visits))
@@ -127,22 +138,30 @@ func squash(v ticks, durations float64) float32 {
 // coarse is an eighth of the time that is left, in mean durations.
 func (t *traffic) coarse() float64 { return float64(t.bound)/(8*ticksPerDuration) + 0.25 }
 
-// describeJob sums up a job's route.
-func (t *traffic) describeJob(row *feature.Rows, job int) {
-	route, work, pressed := t.routeOf(job), 0.0, 0.0
+// describe writes the last of a contestant's own features, and then its items.
+func (t *traffic) describe(row *feature.Rows, job int, task int32, o *offer) {
+	own, route := t.visitOf(job, task, o), t.routeOf(job)
+	shift := own.arrival + own.length - route[0].arrival - route[0].length // the projection took its best offer
+	t.describeJob(row, route, shift)
+	t.describeVisit(row, own)
+	t.describeRoute(row, route, shift)
+}
+
+// describeJob sums up a job's route, if it were later by a shift.
+func (t *traffic) describeJob(row *feature.Rows, route []visit, shift ticks) {
+	var work, pressed float64
 	for _, v := range route[1:] {
 		pressure := float64(1 - squash(t.bound-t.machines[v.machine].end, t.coarse()))
 		work, pressed = work+float64(v.length), pressed+float64(v.length)*pressure
 	}
 	last := &route[len(route)-1]
-	slack := t.bound - max(last.arrival, t.machines[last.machine].free) - last.length - last.tail
+	slack := t.bound - shift - max(last.arrival, t.machines[last.machine].free) - last.length - last.tail
 	row.Add("job_slack", squash(slack, 2)).Add("job_slack_coarse", squash(slack, 2*t.coarse()))
 	row.Add("route_pressure", float32(pressed/(work+1)))
 }
 
 // describeRoute writes a job's items.
-func (t *traffic) describeRoute(row *feature.Rows, job int) {
-	route := t.routeOf(job)
+func (t *traffic) describeRoute(row *feature.Rows, route []visit, shift ticks) {
 	var room [routeDepth]int
 	chosen := room[:0]
 	for depth := 1; depth < len(route); depth++ {
@@ -157,6 +176,7 @@ func (t *traffic) describeRoute(row *feature.Rows, job int) {
 	for _, depth := range chosen {
 		v := route[depth]
 		distance := v.arrival - route[1].arrival
+		v.arrival += shift
 		row.Add("nearness", 1/float32(depth)).Flag("is_next", depth == 1).Flag("has_other_machines", v.shared)
 		row.Add("distance", squash(distance, 2)).Add("distance_coarse", squash(distance, 4*t.coarse()))
 		t.describeVisit(row, v)
