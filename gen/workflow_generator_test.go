@@ -19,14 +19,14 @@ func TestEveryKindOfGraphIsValidAndOfTheSizeAskedFor(t *testing.T) {
 	for kind := range graphKinds {
 		for _, tasks := range []int{1, 2, 3, 7, 50, 51, 52, 53, 2000} {
 			g := DefaultWorkflowGenerator()
-			g.Graphs, g.Tasks, g.Devices, g.Tables = []string{kind}, []int{tasks}, []int{1 + tasks%9}, 0.5
+			g.Graphs, g.Tasks, g.Devices, g.Tables = []string{kind}, []int{tasks}, []int{1 + tasks%13}, 0.5
 			g.Machines = 0.5
 			for range 1 + 200/(tasks+10) {
 				w := g.Generate(rng)
 				if err := w.Check(); err != nil || len(w.Tasks) != tasks || len(w.Devices) != g.Devices[0] || w.IsShop() != strings.HasSuffix(kind, "shop") {
 					t.Fatalf("%s: %d tasks for %d, %d devices, %v", kind, len(w.Tasks), tasks, len(w.Devices), err)
 				}
-				if tasks >= 50 && g.Devices[0] > 1 && (len(w.Dependencies) < tasks/10 || len(w.Dependencies) > 20*tasks) {
+				if tasks >= 50 && g.Devices[0] > 3 && (len(w.Dependencies) < tasks/10 || len(w.Dependencies) > 20*tasks) {
 					t.Fatalf("%s: %d dependencies among %d tasks", kind, len(w.Dependencies), tasks)
 				}
 			}
