@@ -47,12 +47,14 @@ func ReadCalibration(path string) (Engine, error) {
 
 func parseCalibration(root *document.Node) (e Engine, err error) {
 	if len(root.Fields) == 0 {
-		return e, fmt.Errorf("line %d: expected YAML with overhead_s, dispatch_s and store_mb_s, as replay --fit writes", root.Line)
+		return e, fmt.Errorf("line %d: expected YAML with overhead_s, dispatch_s and store_mb_s, as replay --fit "+
+			"writes", root.Line)
 	}
 	// A newer version may have other fields, so the version comes first.
 	if node := root.Get("formatversion"); node != nil {
 		if version, err := quantity.Whole[int](node.Text); err != nil || version < 1 {
-			return e, fmt.Errorf("line %d: format_version: found %.40q; expected %d", node.Line, node.Text, calibrationVersion)
+			return e, fmt.Errorf("line %d: format_version: found %.40q; expected %d",
+				node.Line, node.Text, calibrationVersion)
 		} else if version > calibrationVersion {
 			return e, fault.TooNew(version, calibrationVersion)
 		}
@@ -71,7 +73,8 @@ func parseCalibration(root *document.Node) (e Engine, err error) {
 		}
 		return nil
 	}
-	err = cmp.Or(err, read(&e.Overhead, "overhead_s", quantity.Seconds), read(&e.Dispatch, "dispatch_s", quantity.Seconds),
+	err = cmp.Or(err, read(&e.Overhead, "overhead_s", quantity.Seconds),
+		read(&e.Dispatch, "dispatch_s", quantity.Seconds),
 		read(&e.Bandwidth, "store_mb_s", quantity.Float))
 	return e, err
 }

@@ -53,10 +53,12 @@ func TestEachRuleByHand(t *testing.T) {
 			Dependencies: []gen.Dependency{{Parent: 0, Child: 3, Bytes: 20e6}}, Devices: c.devices,
 		}
 		got, err := c.engine.Predict(w, c.routing)
-		if err != nil || !slices.Equal(got.Tasks, c.want) || got.Time != max(c.want[1].Finish, c.want[2].Finish, c.want[3].Finish) {
+		if err != nil || !slices.Equal(got.Tasks, c.want) ||
+			got.Time != max(c.want[1].Finish, c.want[2].Finish, c.want[3].Finish) {
 			t.Errorf("%s: got %v, %v; want %v", name, got, err, c.want)
 		}
-		if _, err := c.engine.Predict(w, Routing{"wide": {"c"}}); err == nil || !strings.Contains(err.Error(), `"wide" fits no`) {
+		if _, err := c.engine.Predict(w, Routing{"wide": {"c"}}); err == nil ||
+			!strings.Contains(err.Error(), `"wide" fits no`) {
 			t.Errorf("%s: a route to nowhere gave %v", name, err)
 		}
 	}
@@ -66,7 +68,8 @@ func randomWorkflow(rng *rand.Rand, tasks int) *gen.Workflow {
 	w := &gen.Workflow{Devices: []gen.Device{node("a-0", 4, 8), node("b-0", 8, 16)}}
 	for t := range tasks {
 		w.Tasks = append(w.Tasks, gen.Task{
-			ID: strconv.Itoa(t), Work: 1 + 30*rng.Float64(), Cores: float64(1 + rng.IntN(6)), Memory: 12 * rng.Float64(),
+			ID: strconv.Itoa(t), Work: 1 + 30*rng.Float64(), Cores: float64(1 + rng.IntN(6)),
+			Memory: 12 * rng.Float64(),
 		})
 		if t > 0 && rng.IntN(2) == 0 {
 			w.Dependencies = append(w.Dependencies, gen.Dependency{Parent: rng.Int32N(int32(t)), Child: int32(t)})
@@ -97,9 +100,11 @@ func TestNoDeviceIsOverfullOrNeedlesslyIdle(t *testing.T) {
 				}
 			}
 			for i, slot := range got.Tasks {
-				hasRoom := func(d gen.Device) bool { return d.Cores >= w.Tasks[i].Cores && d.Memory >= w.Tasks[i].Memory }
+				task := w.Tasks[i]
+				hasRoom := func(d gen.Device) bool { return d.Cores >= task.Cores && d.Memory >= task.Memory }
 				if ready[i] <= now && now < slot.Start && slices.ContainsFunc(free, hasRoom) || slot.Start < ready[i] ||
-					min(free[slot.Device].Cores, free[slot.Device].Memory) < 0 || math.Abs(slot.Finish-slot.Start-2-w.Tasks[i].Work) > 1e-9 {
+					min(free[slot.Device].Cores, free[slot.Device].Memory) < 0 ||
+					math.Abs(slot.Finish-slot.Start-2-w.Tasks[i].Work) > 1e-9 {
 					t.Fatalf("at %v, task %d has %v, and %v is free", now, i, slot, free)
 				}
 			}

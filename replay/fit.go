@@ -62,7 +62,8 @@ func Fit(ctx context.Context, runs []Run) (Engine, error) {
 		settings := &optimize.Settings{
 			FuncEvaluations: 200, Converger: &optimize.FunctionConverge{Absolute: 1e-6, Iterations: 20},
 		}
-		result, err := optimize.Minimize(optimize.Problem{Func: loss}, start[:], settings, &optimize.NelderMead{SimplexSize: 0.1})
+		result, err := optimize.Minimize(optimize.Problem{Func: loss}, start[:], settings,
+			&optimize.NelderMead{SimplexSize: 0.1})
 		if err = cmp.Or(ctx.Err(), err); err != nil {
 			return Engine{}, err
 		}

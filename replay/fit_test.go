@@ -24,7 +24,8 @@ func scatterGather(nodes int, work float64) *gen.Workflow {
 	}
 	add := func(group string, parents ...int32) int32 {
 		task := int32(len(w.Tasks))
-		w.Tasks = append(w.Tasks, gen.Task{ID: fmt.Sprint(task), Group: group, Work: work * (0.5 + rng.Float64()), Cores: 2})
+		w.Tasks = append(w.Tasks, gen.Task{ID: fmt.Sprint(task), Group: group, Work: work * (0.5 + rng.Float64()),
+			Cores: 2})
 		for _, parent := range parents {
 			w.Dependencies = append(w.Dependencies, gen.Dependency{Parent: parent, Child: task})
 		}
@@ -67,8 +68,10 @@ func TestAFitOnOneSizePredictsTheOthers(t *testing.T) {
 			}
 			for _, other := range sizes {
 				w := scatterGather(other, 20)
-				if got, want := recorded(t, e, w, 1).Seconds, recorded(t, truth, w, 1).Seconds; math.Abs(got/want-1) > 0.15 {
-					t.Errorf("%v on %d nodes was fitted as %v, which gives %.0f s on %d; want %.0f", truth, size, e, got, other, want)
+				if got, want := recorded(t, e, w, 1).Seconds,
+					recorded(t, truth, w, 1).Seconds; math.Abs(got/want-1) > 0.15 {
+					t.Errorf("%v on %d nodes was fitted as %v, which gives %.0f s on %d; want %.0f",
+						truth, size, e, got, other, want)
 				}
 			}
 		}
@@ -127,7 +130,8 @@ func TestCalibrations(t *testing.T) {
 			t.Fatal(err)
 		}
 		got, err := ReadCalibration(path)
-		if fault == "" && got != want || (err == nil) != (fault == "") || err != nil && !strings.Contains(err.Error(), fault) {
+		if fault == "" && got != want || (err == nil) != (fault == "") || err != nil &&
+			!strings.Contains(err.Error(), fault) {
 			t.Errorf("%q gave %v, %v; want %q", content, got, err, fault)
 		}
 	}

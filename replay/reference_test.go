@@ -55,7 +55,8 @@ func TestNextflowPipelinesFromEachOther(t *testing.T) {
 			return fmt.Errorf("%s took %v s", name, run.Seconds)
 		}
 		names, runs = append(names, name), append(runs, run)
-		repeats = append(repeats, []float64{row.Float("run_2"), row.Float("run_3"), row.Float("run_4"), row.Float("run_5")})
+		repeats = append(repeats, []float64{row.Float("run_2"), row.Float("run_3"), row.Float("run_4"),
+			row.Float("run_5")})
 		return nil
 	})
 	if err != nil {
@@ -84,7 +85,8 @@ func TestWfInstancesFromEachApplicationsOtherRuns(t *testing.T) {
 	byFolder := map[string][]Run{}
 	err := fs.WalkDir(os.DirFS(root), ".", func(name string, _ fs.DirEntry, err error) error {
 		if folder := path.Dir(name); path.Ext(name) == ".json" && !strings.HasPrefix(folder, ".") {
-			byFolder[folder] = append(byFolder[folder], load(t, filepath.Join(root, name), importer.Options{RecordedMachines: true}))
+			byFolder[folder] = append(byFolder[folder],
+				load(t, filepath.Join(root, name), importer.Options{RecordedMachines: true}))
 		}
 		return err
 	})

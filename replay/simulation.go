@@ -86,13 +86,15 @@ func (s *simulation) route(routing Routing) error {
 			}
 		}
 		if devices == nil {
-			return fmt.Errorf("task %.80q fits no device of the kinds %.80q, to which its group is routed", task.ID, kinds)
+			return fmt.Errorf("task %.80q fits no device of the kinds %.80q, to which its group is routed",
+				task.ID, kinds)
 		}
 		k := key{string(allowed), task.CoresHeld()}
 		q := queues[k]
 		if q == nil {
 			if len(queues) == maxQueues {
-				return fmt.Errorf("the tasks pass the limit of %d kinds, by their cores and the devices that they fit", maxQueues)
+				return fmt.Errorf("the tasks pass the limit of %d kinds, by their cores and the devices that they "+
+					"fit", maxQueues)
 			}
 			q = &queue{devices: devices, cores: k.cores}
 			queues[k], s.queues = q, append(s.queues, q)
@@ -221,7 +223,8 @@ func (s *simulation) fetchTime(task, to int32) (seconds float64) {
 		}
 		link, listed := s.links[[2]int32{from, to}]
 		if !listed {
-			link.Bandwidth, link.Latency = min(s.w.Devices[from].Bandwidth, s.w.Devices[to].Bandwidth), s.w.Devices[to].Latency
+			link.Bandwidth = min(s.w.Devices[from].Bandwidth, s.w.Devices[to].Bandwidth)
+			link.Latency = s.w.Devices[to].Latency
 		}
 		seconds = max(seconds, link.Latency+d.Bytes/(link.Bandwidth*megabyte))
 	}

@@ -22,7 +22,8 @@ type replayOptions struct {
 }
 
 func (o *replayOptions) Flags(flags *flag.FlagSet) {
-	flags.StringVar(&o.platform, "platform", "", "CSV or YAML `FILE` of the machines (default: the run's own, if it has them)")
+	flags.StringVar(&o.platform, "platform", "",
+		"CSV or YAML `FILE` of the machines (default: the run's own, if it has them)")
 	flags.StringVar(&o.fit, "fit", "", "fit the engine's constants to the runs, and write them to a YAML `FILE`")
 	flags.StringVar(&o.calibration, "calibration", "", "YAML `FILE` of the engine's constants, from --fit")
 }
@@ -34,7 +35,7 @@ func replayCommand() *cli.Command {
 		Name:      "replay",
 		Usage:     "predict how long a workflow engine takes, beside what was recorded",
 		ArgsUsage: "FILE...",
-		Description: "FILE is a Nextflow trace, Snakemake's folder, log or DAG, WfFormat, or any other workflow of place.\n" +
+		Description: "FILE is a Nextflow trace, Snakemake's folder, log or DAG, or any other workflow of place.\n" +
 			"Fit on the machines that the runs had, and then replay on others.\n\n" +
 			"Example:\n  ppotrain replay trace.txt --dag dag.html --platform cluster.csv --fit engine.yaml\n" +
 			"  ppotrain replay trace.txt --dag dag.html --platform larger.csv --calibration engine.yaml",
@@ -61,7 +62,10 @@ func (o *replayOptions) replay(c *cli.Context) error {
 		if err != nil {
 			return fault.Inputf("%s: %w", o.files[i], err)
 		}
-		row := replayedRun{File: o.files[i], Predicted: prediction.Time, Tasks: len(prediction.Tasks), Devices: len(run.Workflow.Devices)}
+		row := replayedRun{
+			File: o.files[i], Predicted: prediction.Time,
+			Tasks: len(prediction.Tasks), Devices: len(run.Workflow.Devices),
+		}
 		if run.Seconds > 0 {
 			row.Recorded = &run.Seconds
 		}
@@ -85,12 +89,14 @@ func (o *replayOptions) parse(c *cli.Context) error {
 	case c.IsSet("fit") && o.fit == "":
 		return errors.New("--fit needs the name of a file, such as engine.yaml")
 	case len(o.dags) > 1 && len(o.dags) != len(o.files):
-		return fmt.Errorf("--dag is given %d times for %s; give it once, or once for each", len(o.dags), count(len(o.files), "run"))
+		return fmt.Errorf("--dag is given %d times for %s; give it once, or once for each",
+			len(o.dags), count(len(o.files), "run"))
 	}
 	// A forgotten name after --fit would make the first run's file the output.
 	if info, err := os.Stat(o.fit); err == nil && info.Mode().IsRegular() && info.Size() > 0 {
 		if _, err := replay.ReadCalibration(o.fit); err != nil {
-			return fmt.Errorf("--fit would overwrite %s, which is not a calibration; give it a name such as engine.yaml", o.fit)
+			return fmt.Errorf("--fit would overwrite %s, which is not a calibration; give it a name such as "+
+				"engine.yaml", o.fit)
 		}
 	}
 	warnOfName(o.fit, "YAML")
@@ -116,7 +122,8 @@ func (o *replayOptions) load(c *cli.Context) (runs []replay.Run, err error) {
 		case o.fit != "" && input.Recorded == 0:
 			return nil, fmt.Errorf("%s does not say how long its run took, which --fit needs", file)
 		case o.fit != "" && builtin:
-			return nil, fmt.Errorf("%s does not say which machines it ran on; for --fit, describe them with --platform", file)
+			return nil, fmt.Errorf("%s does not say which machines it ran on; for --fit, describe them with "+
+				"--platform", file)
 		case builtin:
 			notef("%s: using the built-in platform; describe your own with --platform", file)
 		}
@@ -134,6 +141,9 @@ func (o *replayOptions) engine(c *cli.Context, runs []replay.Run) (engine replay
 		notef("with no --calibration the engine loses no time, so expect a real run to take longer; --fit makes one")
 		return engine, nil
 	}
+	beat := startHeartbeat()
+	defer beat.stop()
+	beat.tellf("fitting the constants to %s", count(len(runs), "run"))
 	if engine, err = replay.Fit(c.Context, runs); err != nil {
 		return engine, fault.Input(err)
 	}
@@ -172,7 +182,8 @@ func (r replayReport) print() error {
 			recorded, difference = digits(*run.Recorded, 4), decimals(100*(run.Predicted / *run.Recorded - 1), 1)+"%"
 		}
 		rows = append(rows, []string{
-			run.File, strconv.Itoa(run.Tasks), strconv.Itoa(run.Devices), recorded, digits(run.Predicted, 4), difference,
+			run.File, strconv.Itoa(run.Tasks), strconv.Itoa(run.Devices), recorded, digits(run.Predicted, 4),
+			difference,
 		})
 	}
 	if err := printTable(os.Stdout, rows); err != nil || r.Engine == (engineReport{}) {

@@ -26,10 +26,12 @@ func snakemake(t *testing.T, dir string, args ...string) string {
 
 func TestARealRunOfSnakemake(t *testing.T) {
 	dir := t.TempDir()
-	dag, engine, platform := filepath.Join(dir, "dag.dot"), filepath.Join(dir, "engine.yaml"), filepath.Join(dir, "two.csv")
+	dag, engine, platform := filepath.Join(dir, "dag.dot"), filepath.Join(dir, "engine.yaml"),
+		filepath.Join(dir, "two.csv")
 	must(t, os.CopyFS(dir, os.DirFS(filepath.Join("..", "..", "examples", "snakemake"))))
 	snakemake(t, dir, "--cores", "4")
-	must(t, os.WriteFile(dag, []byte(snakemake(t, dir, "--dag")), 0o600), os.WriteFile(platform, []byte("name,cores\nbox,2\n"), 0o600))
+	must(t, os.WriteFile(dag, []byte(snakemake(t, dir, "--dag")), 0o600),
+		os.WriteFile(platform, []byte("name,cores\nbox,2\n"), 0o600))
 
 	// The DAG and the log's files give the same pipeline, and no job is quicker than its sleep.
 	sleeps := map[string]float64{"index": 0.2, "align": 0.3, "call": 0.15, "report": 0.1}
@@ -40,7 +42,8 @@ func TestARealRunOfSnakemake(t *testing.T) {
 		var edges []string
 		for _, d := range w.Dependencies {
 			parent := w.Tasks[d.Parent]
-			edges = append(edges, fmt.Sprintf("%s(%v,%v)>%s", parent.Group, parent.CoresHeld(), parent.Memory, w.Tasks[d.Child].Group))
+			edges = append(edges, fmt.Sprintf("%s(%v,%v)>%s",
+				parent.Group, parent.CoresHeld(), parent.Memory, w.Tasks[d.Child].Group))
 			if parent.Work < sleeps[parent.Group]-0.02 {
 				t.Errorf("%s: %s took %v s", path, parent.ID, parent.Work)
 			}
@@ -60,8 +63,11 @@ func TestARealRunOfSnakemake(t *testing.T) {
 		return report.Runs[0]
 	}
 	onFour, onTwo := replayed("--fit", engine), replayed("--calibration", engine, "--platform", platform)
-	if ratio := onFour.Predicted / *onFour.Recorded; ratio < 0.9 || ratio > 1.1 || onTwo.Predicted < max(onFour.Predicted, 1.2) {
-		t.Errorf("the run took %v s, and replay gives %v on its four cores and %v on two", *onFour.Recorded, onFour.Predicted, onTwo.Predicted)
+	if ratio := onFour.Predicted / *onFour.Recorded; ratio < 0.9 || ratio > 1.1 ||
+		onTwo.Predicted < max(onFour.Predicted, 1.2) {
+		t.Errorf("the run took %v s, and replay gives %v on its four cores and %v on two",
+			*onFour.Recorded, onFour.Predicted, onTwo.Predicted)
 	}
-	expect(t, 0, ppotrain(t, "place --methods heft", dag, "--platform", platform, "--calibration", engine, "--out", filepath.Join(dir, "plan.json")))
+	expect(t, 0, ppotrain(t, "place --methods heft", dag, "--platform", platform, "--calibration", engine, "--out",
+		filepath.Join(dir, "plan.json")))
 }

@@ -16,7 +16,7 @@ import (
 type draft struct {
 	dag.Workflow
 	index     map[string]int32 // by id in NFC, since editors differ in how they store an accent
-	lines     []int            // where each task is defined
+	lines     []int            // where each task is defined, or 0 if that is in another file
 	negatives int
 	instant   []string // the tasks that take no time on one device, but some on another
 	warnings  []string
@@ -113,7 +113,7 @@ func (d *draft) notef(format string, args ...any) {
 func (d *draft) finish() (*dag.Workflow, []string, error) {
 	w := d.Workflow
 	if err := w.Check(); err != nil {
-		if fault := new(dag.TaskError); errors.As(err, fault) {
+		if fault := new(dag.TaskError); errors.As(err, fault) && d.lines[fault.Task] > 0 {
 			err = fmt.Errorf("line %d: %w", d.lines[fault.Task], err)
 		}
 		// A warning may be the cause, as when a task lists only devices that the platform lacks.

@@ -25,7 +25,7 @@ type drawing struct {
 
 type drawnNode struct {
 	id string
-	// label names a process or a job. It is empty for a channel or an operator.
+	// label names a process or a job. A channel or an operator has none, or one that no trace has.
 	label   string
 	parents []int32
 }

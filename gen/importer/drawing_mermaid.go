@@ -18,7 +18,7 @@ var (
 )
 
 // readMermaid reads the statements of a flowchart, which begin on a given line, as Nextflow writes them: a process
-// has the shape ([name]), and a subworkflow is a subgraph.
+// has the shape ([name]), or [name] in older versions, and a subworkflow is a subgraph. An input is ["name"].
 func (g *drawing) readMermaid(text string, line int) error {
 	var scopes []string
 	for statement := range strings.Lines(text) {
@@ -44,7 +44,8 @@ func (g *drawing) readMermaid(text string, line int) error {
 		case parts[3] == "":
 			g.addShape(parts[1], parts[2], scopes)
 		default:
-			if err := g.join(g.addShape(parts[1], parts[2], scopes), g.addShape(parts[3], parts[4], scopes)); err != nil {
+			parent, child := g.addShape(parts[1], parts[2], scopes), g.addShape(parts[3], parts[4], scopes)
+			if err := g.join(parent, child); err != nil {
 				return fmt.Errorf("line %d: %w", line, err)
 			}
 		}
@@ -57,7 +58,7 @@ func (g *drawing) readMermaid(text string, line int) error {
 
 func (g *drawing) addShape(id, shape string, scopes []string) int32 {
 	node := g.node(id)
-	if strings.HasPrefix(shape, "([") {
+	if strings.HasPrefix(shape, "([") || strings.HasPrefix(shape, "[") && !strings.HasPrefix(shape, `["`) {
 		name := strings.Join(scopes, ":") + ":" + strings.Trim(shape, `([" ])`)
 		g.nodes[node].label = strings.TrimLeft(name, ":")
 	}

@@ -112,9 +112,10 @@ func (t *linkTable) end(name *document.Node) (devices []int32, rank int, err err
 	if devices != nil {
 		return devices, 0, nil
 	}
-	if i := slices.IndexFunc(t.devices, func(d dag.Device) bool { return strings.EqualFold(d.Name, name.Text) }); i >= 0 {
+	named := func(d dag.Device) bool { return strings.EqualFold(d.Name, name.Text) }
+	if i := slices.IndexFunc(t.devices, named); i >= 0 {
 		return []int32{int32(i)}, 1, nil
 	}
-	return nil, 0, fmt.Errorf("line %d: a link goes from and to a kind or a device, but %.80q is neither; the kinds are %s",
-		name.Line, name.Text, dag.QuotedNames(slices.Compact(kinds), ", "))
+	return nil, 0, fmt.Errorf("line %d: a link goes from and to a kind or a device, but %.80q is neither; the kinds "+
+		"are %s", name.Line, name.Text, dag.QuotedNames(slices.Compact(kinds), ", "))
 }

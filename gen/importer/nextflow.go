@@ -36,7 +36,8 @@ func (d *draft) readTrace(text []byte, layout *traceLayout, path, dagPath string
 		}
 	}
 	if untimed := countFunc(tasks, func(a attempt) bool { return !a.timed }); untimed > 0 {
-		d.notef("the work of %s with no realtime is the whole duration, with the engine's delays", counted(untimed, "task"))
+		d.notef("the work of %s with no realtime is the whole duration, with the engine's delays",
+			counted(untimed, "task"))
 	}
 	d.inferRequests(tasks, byProcess, layout)
 	if dagPath == "" {
@@ -55,7 +56,8 @@ func shortName(process string) string { return process[strings.LastIndexByte(pro
 func (d *draft) recordSpan(attempts []attempt) {
 	const pause = 60 // seconds in which no task is under way
 	timed := slices.DeleteFunc(slices.Clone(attempts), func(a attempt) bool { return a.submit == 0 })
-	if slices.ContainsFunc(attempts, func(a attempt) bool { return a.succeeded() && a.submit == 0 }) || len(timed) == 0 {
+	if slices.ContainsFunc(attempts, func(a attempt) bool { return a.succeeded() && a.submit == 0 }) ||
+		len(timed) == 0 {
 		d.notef("some tasks have no time of submission, so task_id gives their order, and the run's length is unknown")
 		return
 	}
@@ -97,7 +99,8 @@ func (d *draft) lastAttempts(attempts []attempt) (tasks []attempt) {
 		d.warnf("left out %s of tasks that never completed, so the pipeline may be larger", counted(lost, "attempt"))
 	}
 	if cached := countFunc(tasks, func(a attempt) bool { return a.status == "CACHED" }); cached > 0 {
-		d.notef("counted %s at the times of the earlier run, without the pause after it", counted(cached, "cached task"))
+		d.notef("counted %s at the times of the earlier run, without the pause after it",
+			counted(cached, "cached task"))
 	}
 	return tasks
 }

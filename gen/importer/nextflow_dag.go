@@ -69,7 +69,8 @@ func (d *draft) inferDependencies(tasks []attempt, byProcess map[string][]int32,
 	processes := slices.Sorted(maps.Keys(byProcess))
 	upstream, undrawn := g.upstream(processes)
 	if len(undrawn) == len(processes) {
-		return fmt.Errorf("the DAG %s has none of its processes, such as %.80q; is it of another pipeline?", dagPath, undrawn[0])
+		return fmt.Errorf("the DAG %s has none of its processes, such as %.80q; is it of another pipeline?",
+			dagPath, undrawn[0])
 	} else if undrawn != nil {
 		d.warnf("the DAG %s lacks %s, whose tasks therefore wait for none", dagPath, dag.QuotedNames(undrawn, ", "))
 	}
@@ -95,8 +96,8 @@ func (d *draft) inferDependencies(tasks []attempt, byProcess map[string][]int32,
 			}
 		}
 	}
-	d.notef("inferred the dependencies from %s and the trace: %d by a shared tag, and %d by time alone; they carry no data",
-		dagPath, tagged, len(d.Dependencies)-tagged)
+	d.notef("inferred the dependencies from %s and the trace: %d by a shared tag, and %d by time alone; they carry "+
+		"no data", dagPath, tagged, len(d.Dependencies)-tagged)
 	if thinned {
 		d.notef("between the largest processes, a task waits only for the last tasks that completed before it")
 	}
@@ -173,7 +174,8 @@ func (g *drawing) upstream(processes []string) (upstream map[string][]string, un
 			}
 		}
 		slices.Sort(upstream[process])
-		upstream[process] = slices.DeleteFunc(slices.Compact(upstream[process]), func(p string) bool { return p == process })
+		upstream[process] = slices.DeleteFunc(slices.Compact(upstream[process]),
+			func(p string) bool { return p == process })
 	}
 	return upstream, undrawn
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/ppotrain/ppotrain/gen/internal/dag"
@@ -42,7 +43,8 @@ func (a *attempt) succeeded() bool {
 func (l *traceLayout) attempts(text []byte) (attempts []attempt, err error) {
 	switch {
 	case !l.has("name") && !l.has("process"):
-		return nil, fmt.Errorf("line %d: a Nextflow trace needs the column name or process; add it to trace.fields", l.line)
+		return nil, fmt.Errorf("line %d: a Nextflow trace needs the column name or process; add it to trace.fields",
+			l.line)
 	case !l.has("realtime") && !l.has("duration") && (!l.has("complete") || !l.has("start") && !l.has("submit")):
 		return nil, fmt.Errorf("line %d: a Nextflow trace needs the column realtime; add it to trace.fields", l.line)
 	}
@@ -81,11 +83,19 @@ func (r traceRow) value(column string, read func(string) (float64, error)) float
 
 func readAttempt(r traceRow) (attempt, error) {
 	a := attempt{
-		line: r.Line, number: r.value("task_id", quantity.Float), name: r.text("name"),
-		status: strings.ToUpper(r.text("status")), timed: r.text("realtime") != "",
-		submit: r.value("submit", traceMoment), start: r.value("start", traceMoment), complete: r.value("complete", traceMoment),
-		work: r.value("realtime", traceSeconds), cores: r.value("cpus", quantity.Float), memory: r.value("memory", traceMemory),
-		load: r.value("%cpu", tracePercent), peak: r.value("peak_rss", traceMemory),
+		line:     r.Line,
+		number:   r.value("task_id", quantity.Float),
+		name:     r.text("name"),
+		status:   strings.ToUpper(r.text("status")),
+		submit:   r.value("submit", traceMoment),
+		start:    r.value("start", traceMoment),
+		complete: r.value("complete", traceMoment),
+		work:     r.value("realtime", traceSeconds),
+		timed:    r.text("realtime") != "",
+		cores:    r.value("cpus", quantity.Float),
+		memory:   r.value("memory", traceMemory),
+		load:     r.value("%cpu", tracePercent),
+		peak:     r.value("peak_rss", traceMemory),
 	}
 	process, tag, _ := strings.Cut(a.name, " (")
 	if a.process, a.tag = cmp.Or(r.text("process"), process), r.text("tag"); r.Text("tag") == "" {
@@ -98,7 +108,7 @@ func readAttempt(r traceRow) (attempt, error) {
 	switch {
 	case a.process == "":
 		return a, errors.New("the task has neither a name nor a process")
-	case !strings.Contains(" COMPLETED CACHED FAILED ABORTED NEW SUBMITTED RUNNING  ", " "+a.status+" "):
+	case !a.succeeded() && !slices.Contains([]string{"FAILED", "ABORTED", "NEW", "SUBMITTED", "RUNNING"}, a.status):
 		return a, fmt.Errorf("column status: %.40q is not one of Nextflow's, such as COMPLETED", r.Text("status"))
 	case !a.fillTimes(r.value("duration", traceSeconds)) && a.succeeded():
 		return a, fmt.Errorf("task %.80q has neither a realtime nor a duration", a.name)

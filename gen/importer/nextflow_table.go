@@ -45,7 +45,8 @@ func findTrace(text []byte, hasDAG bool) *traceLayout {
 		for _, separator := range separators {
 			layout, known := &traceLayout{separator: separator, line: line}, 0
 			for _, cell := range layout.split(header) {
-				if layout.columns = append(layout.columns, table.Key(cell)); slices.Contains(traceColumns, table.Key(cell)) {
+				layout.columns = append(layout.columns, table.Key(cell))
+				if slices.Contains(traceColumns, table.Key(cell)) {
 					known++
 				}
 			}
@@ -95,8 +96,8 @@ func (l *traceLayout) asTable(text []byte) (*table.Table, error) {
 			cells = slices.Delete(cells, script, script+len(cells)-width)
 		}
 		if cells = l.rejoinTag(cells); len(cells) != width {
-			return nil, fmt.Errorf("line %d: found %d cells under a header of %d; is the trace cut short, or does a value "+
-				"hold the separator %q?", i+1, len(cells), width, l.separator)
+			return nil, fmt.Errorf("line %d: found %d cells under a header of %d; is the trace cut short, or does a "+
+				"value hold the separator %q?", i+1, len(cells), width, l.separator)
 		}
 		if table.Key(strings.Join(cells, "")) == strings.Join(l.columns, "") { // two traces in one file
 			return nil, fmt.Errorf("line %d: a second trace begins here; give each run a file of its own", i+1)

@@ -23,11 +23,13 @@ func loaded(path string, options Options) (result, said string) {
 	for _, d := range w.Dependencies {
 		parts = append(parts, w.Tasks[d.Parent].ID+">"+w.Tasks[d.Child].ID)
 	}
-	return fmt.Sprint(strings.Join(parts, " "), " in ", input.Recorded), strings.Join(append(input.Warnings, input.Notes...), "\n")
+	return fmt.Sprint(strings.Join(parts, " "), " in ", input.Recorded),
+		strings.Join(append(input.Warnings, input.Notes...), "\n")
 }
 
 const (
-	tracedTasks = "index-1=18/2/0 trim-2=8/1/0.537 trim-3=0.5/1/0.537 align-4=65/4/2.15 align-5=75/4/2.15 report-6=0/1/0 "
+	tracedTasks = "index-1=18/2/0 trim-2=8/1/0.537 trim-3=0.5/1/0.537 align-4=65/4/2.15 align-5=75/4/2.15 " +
+		"report-6=0/1/0 "
 	tracedEdges = "index-1>align-4 trim-2>align-4 index-1>align-5 trim-3>align-5 align-5>report-6 align-4>report-6"
 	traced      = tracedTasks + tracedEdges + " in 102"
 
@@ -45,11 +47,15 @@ func TestEveryKindOfDAG(t *testing.T) {
 	mermaid := importFixture(t, "nextflow/dag.mmd")
 	for _, content := range []string{
 		importFixture(t, "nextflow/dag.dot"), mermaid, importFixture(t, "nextflow/dag.html"),
-		"<html><body>\n<pre class=\"mermaid\">\n" + strings.ReplaceAll(mermaid, ">", "&gt;") + "</pre>\n<script>x()</script>",
+		"<html><body>\n<pre class=\"mermaid\">\n" + strings.ReplaceAll(mermaid, ">",
+			"&gt;") + "</pre>\n<script>x()</script>",
 		"# The pipeline\n```mermaid\n" + mermaid + "```\nMore text\n",
+		"flowchart TD\np1[MAIN:PREPARE:INDEX]\np2[MAIN:TRIM]\np3[MAIN:ALIGN]\np4([collect])\np5[MAIN:REPORT]\n" +
+			"p0((Channel.of)) -->|reads| p2\np1 --> p3\np2 --> p3\np3 --> p4\np4 --> p5\n",
 		"digraph { {a [label=INDEX]; b [label=TRIM]} -> c -> d; c [label=ALIGN]; d [label=REPORT] }",
 	} {
-		if got, _ := loaded("testdata/nextflow/trace.txt", Options{DAG: inputFile(t, "drawing", content)}); got != traced {
+		if got, _ := loaded("testdata/nextflow/trace.txt",
+			Options{DAG: inputFile(t, "drawing", content)}); got != traced {
 			t.Errorf("%s\n got %s\nwant %s", content, got, traced)
 		}
 	}
@@ -60,7 +66,8 @@ func TestEveryKindOfDAG(t *testing.T) {
 		"<html></html>":                       "expected a DAG as DOT, Mermaid or HTML",
 		"digraph " + strings.Repeat("{", 1e5): "passes the limit",
 	} {
-		if got, _ := loaded("testdata/nextflow/trace.txt", Options{DAG: inputFile(t, "drawing", content)}); !strings.Contains(got, want) {
+		if got, _ := loaded("testdata/nextflow/trace.txt",
+			Options{DAG: inputFile(t, "drawing", content)}); !strings.Contains(got, want) {
 			t.Errorf("%.80q gave %s, want %s", content, got, want)
 		}
 	}
@@ -82,8 +89,9 @@ func TestTraces(t *testing.T) {
 		{edit("realtime\n", "realtime\tscript\n", "s\n", "s\t\n  echo a\n  \n"), traced, ""},
 		{edit("09:00:20.000\t1m 20s", "09:00:25.000\t1m 15s") + failed, traced, "left out 1 failed attempt"},
 		{trace + strings.Replace(failed, "(b)", "(c)", 1), traced, "1 attempt of tasks that never completed"},
-		{edit("COMPLETED\t1\t512 MB\t2025", "CACHED\t1\t512 MB\t2024"), "trim-2=8/1/0.537 trim-3=0.5/1/0.537 index-1=18/2/0 " +
-			"align-4=65/4/2.15 align-5=75/4/2.15 report-6=0/1/0 " + tracedEdges + " in 114.25", "2 cached tasks"},
+		{edit("COMPLETED\t1\t512 MB\t2025", "CACHED\t1\t512 MB\t2024"),
+			"trim-2=8/1/0.537 trim-3=0.5/1/0.537 index-1=18/2/0 " +
+				"align-4=65/4/2.15 align-5=75/4/2.15 report-6=0/1/0 " + tracedEdges + " in 114.25", "2 cached tasks"},
 		{edit("(a;1)", "(1)", "(b)", "(2)"), "index-1>align-4 trim-3>align-4 trim-2>align-4", "0 by a shared tag"},
 		{"name,realtime,%cpu,peak_rss\nMAIN:TRIM (a),1s,390.5%,1 GB\nMAIN:ALIGN (a),2s,20%,0\n",
 			"trim-1=1/4/1.07 align-2=2/1/0 trim-1>align-2 in 0", "cores from %cpu and memory from peak_rss"},
@@ -125,9 +133,11 @@ func TestTheDAGBesideATrace(t *testing.T) {
 
 func TestTwoWideProcessesStayWithinTheLimits(t *testing.T) {
 	const wide = 2000
-	trace := "name,submit,realtime\n" + strings.Repeat("MAIN:TRIM,1000,1\n", wide) + strings.Repeat("MAIN:ALIGN,9000,1\n", wide)
+	trace := "name,submit,realtime\n" + strings.Repeat("MAIN:TRIM,1000,1\n",
+		wide) + strings.Repeat("MAIN:ALIGN,9000,1\n", wide)
 	input, err := Load(inputFile(t, "trace", trace), Options{DAG: "testdata/nextflow/dag.dot"})
-	if err != nil || len(input.Workflow.Dependencies) != maxPairs || !strings.Contains(fmt.Sprint(input.Notes), "only for the last") {
+	if err != nil || len(input.Workflow.Dependencies) != maxPairs ||
+		!strings.Contains(fmt.Sprint(input.Notes), "only for the last") {
 		t.Fatalf("got the error %v, or not %d dependencies and a note", err, maxPairs)
 	}
 }
@@ -141,7 +151,8 @@ func FuzzTraceAndDrawing(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text []byte) {
 		_, _ = parseDrawing(text)
 		for _, dag := range []string{"", "testdata/nextflow/dag.dot"} {
-			if input, err := parseWorkflow(text, "input", Options{DAG: dag}); err == nil && input.Workflow.Check() != nil {
+			if input, err := parseWorkflow(text, "input", Options{DAG: dag}); err == nil &&
+				input.Workflow.Check() != nil {
 				t.Fatalf("a faulty workflow was accepted: %v", input.Workflow.Check())
 			}
 		}

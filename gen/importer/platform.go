@@ -91,14 +91,15 @@ func parseDevices(text []byte) (devices []dag.Device, warnings []string, err err
 			first = record
 		}
 		// A forgotten price would make a device free, and every cheap schedule would use it.
-		for _, field := range []string{"price_per_hour", "bandwidth_mb_s", "power_w"} {
+		for _, field := range []string{"speed", "price_per_hour", "bandwidth_mb_s", "power_w"} {
 			if (record.Value(field).Kind == document.Null) != (first.Value(field).Kind == document.Null) {
 				return fmt.Errorf("line %d: only one of %.80q and %.80q has %s; give it for every device or for none",
 					record.Line, first.Value("name").Text, kind.Name, field)
 			}
 		}
 		if line, twice := lineOf[strings.ToLower(kind.Name)]; twice {
-			return fmt.Errorf("line %d: duplicate name %.80q, which line %d also has; use count for several alike", record.Line, kind.Name, line)
+			return fmt.Errorf("line %d: duplicate name %.80q, which line %d also has; use count for several alike",
+				record.Line, kind.Name, line)
 		}
 		if len(devices)+count > dag.MaxDevices {
 			return fmt.Errorf("line %d: %w", record.Line, dag.ErrTooManyDevices)
@@ -107,7 +108,8 @@ func parseDevices(text []byte) (devices []dag.Device, warnings []string, err err
 		return nil
 	})
 	if errors.Is(err, document.ErrOtherFormat) {
-		err = errors.New("expected CSV with the header name,count,speed,price_per_hour,bandwidth_mb_s,latency_s, or a YAML or JSON list of those fields")
+		err = errors.New("expected CSV with the header name,count,speed,price_per_hour,bandwidth_mb_s,latency_s, or " +
+			"a YAML or JSON list of those fields")
 	}
 	if err != nil {
 		return nil, nil, err

@@ -44,6 +44,7 @@ func TestFaultsInPlatforms(t *testing.T) {
 		"name,speed\na,1\nA,2\n":                    `line 3: duplicate name "A", which line 2 also has`,
 		"name,speed\na,1\nb,2\nTotal,3\n":           "line 4: the row looks like the total",
 		"name,speed\n":                              "the platform has no devices",
+		"name,cores,speed\na,1,2\nb,1,\n":           `only one of "a" and "b" has speed`,
 		"name,cores\na,0\n":                         `line 2: device "a": cores is 0`,
 		"name,cores,memory\na,1,16\n":               `memory: found "16"; expected a number with MB`,
 		"name,speed,power_w\na,1,9\nb,1,\n":         `only one of "a" and "b" has power_w`,

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/ppotrain/ppotrain/gen/internal/dag"
+	"github.com/ppotrain/ppotrain/internal/quantity"
 	"github.com/ppotrain/ppotrain/internal/table"
 )
 
@@ -27,7 +28,7 @@ var (
 	// sharedCores matches the burstable types of AWS, Azure and Google, which cannot keep all their cores busy.
 	sharedCores = regexp.MustCompile(`(?i)^(t\d[a-z]*\.|(standard_b|basic_)|(f1|g1|e2)-(micro|small|medium))`)
 	// armCores matches their types that are not x86.
-	armCores = regexp.MustCompile(`(?i)^(a1\.|mac|[a-z]+\d+g[a-z]*\.|standard_[a-z]+\d+p|(t2a|c4a|n4a)-)`)
+	armCores = regexp.MustCompile(`(?i)^(a1\.|mac\d|[a-z]+\d+g[a-z]*\.|standard_[a-z]+\d+p|(t2a|c4a|n4a)-)`)
 )
 
 // findPriceList returns the table of a price list with SkyPilot's columns, or nil.
@@ -41,13 +42,20 @@ func findPriceList(text []byte) *table.Table {
 
 // parsePriceList returns a platform that offers the plain types of one region: that which has the most.
 func parsePriceList(list *table.Table) (platform *dag.Platform, warnings []string, err error) {
-	plain, special := offers{}, offers{}
+	plain, special, unsized := offers{}, offers{}, map[string]bool{}
 	err = list.Each(func(row *table.Row) error {
-		if slices.ContainsFunc(priceColumns, func(column string) bool { return !row.Has(column) }) {
+		if !row.Has("InstanceType") || !row.Has("Price") {
 			return nil // a GPU on its own, or a type that is not for rent there
 		}
+		if !row.Has("vCPUs") || !row.Has("MemoryGiB") {
+			unsized[row.Text("InstanceType")] = true
+			return nil
+		}
+		price := table.Cell(row, "Price", func(text string) (float64, error) {
+			return quantity.Float(strings.Trim(text, priceUnits.signs))
+		})
 		offer := dag.Device{
-			Name: row.Text("InstanceType"), Speed: 1, Bandwidth: defaultBandwidth, Price: row.Float("Price"),
+			Name: row.Text("InstanceType"), Speed: 1, Bandwidth: defaultBandwidth, Price: price,
 			Cores: row.Float("vCPUs"), Memory: row.Float("MemoryGiB") * (1 << 30) / 1e9,
 			Boot: rentedBoot, Minimum: rentedMinimum, Increment: rentedIncrement,
 		}
@@ -69,10 +77,15 @@ func parsePriceList(list *table.Table) (platform *dag.Platform, warnings []strin
 	case len(plain) == 0:
 		plain = special
 	}
-	region := slices.MaxFunc(slices.Sorted(maps.Keys(plain)), func(a, b string) int { return len(plain[a]) - len(plain[b]) })
+	region := slices.MaxFunc(slices.Sorted(maps.Keys(plain)),
+		func(a, b string) int { return len(plain[a]) - len(plain[b]) })
 	if len(plain) > 1 {
 		warnings = []string{fmt.Sprintf("of %d regions, the prices are those of %.80q, which has the most types; "+
 			"for another, keep only its rows", len(plain), region)}
+	}
+	if len(unsized) > 0 {
+		names := dag.QuotedNames(slices.Sorted(maps.Keys(unsized)), ", ")
+		warnings = append(warnings, "left out the rows that lack vCPUs or MemoryGiB: "+names)
 	}
 	platform = &dag.Platform{Offers: slices.SortedFunc(maps.Values(plain[region]), func(a, b dag.Device) int {
 		return cmp.Or(cmp.Compare(a.Price, b.Price), cmp.Compare(b.Cores, a.Cores), cmp.Compare(b.Memory, a.Memory),
@@ -104,7 +117,8 @@ func worthRenting(offers []dag.Device, tasks []dag.Task) (devices []dag.Device) 
 	load := map[dag.Task]float64{}
 	for _, task := range tasks {
 		weight := task.Work + 1 // so that tasks with no work count too
-		mean.Work, mean.Cores, mean.Memory = mean.Work+weight, mean.Cores+weight*task.CoresHeld(), mean.Memory+weight*task.Memory
+		mean.Work += weight
+		mean.Cores, mean.Memory = mean.Cores+weight*task.CoresHeld(), mean.Memory+weight*task.Memory
 		total.Cores, total.Memory = total.Cores+task.CoresHeld(), total.Memory+task.Memory
 		load[dag.Task{Cores: task.CoresHeld(), Memory: task.Memory}] += weight * task.CoresHeld()
 	}
@@ -122,7 +136,8 @@ func worthRenting(offers []dag.Device, tasks []dag.Task) (devices []dag.Device) 
 	requests := slices.SortedFunc(maps.Keys(load), func(a, b dag.Task) int {
 		return cmp.Or(cmp.Compare(b.Cores, a.Cores), cmp.Compare(b.Memory, a.Memory))
 	})
-	heaviest := slices.SortedStableFunc(slices.Values(requests), func(a, b dag.Task) int { return cmp.Compare(load[b], load[a]) })
+	heaviest := slices.SortedStableFunc(slices.Values(requests),
+		func(a, b dag.Task) int { return cmp.Compare(load[b], load[a]) })
 	for _, request := range heaviest[:min(len(heaviest), 3)] {
 		keep(request)
 	}
@@ -152,5 +167,6 @@ func (d *draft) rent(offers []dag.Device) {
 		kinds = append(kinds, device.Kind())
 	}
 	d.notef("of the price list's %s, kept %s; each is taken to have speed 1, to boot in %d s and to be billed by the "+
-		"second, for at least %d s", counted(len(offers), "type"), strings.Join(slices.Compact(kinds), ", "), rentedBoot, rentedMinimum)
+		"second, for at least %d s", counted(len(offers), "type"), strings.Join(slices.Compact(kinds), ", "),
+		rentedBoot, rentedMinimum)
 }

@@ -55,8 +55,8 @@ func (d *draft) trustTasks() {
 	if misfits == 0 {
 		return
 	}
-	d.warnf("the recorded machines seem too small for %s, so their memory is not counted, and no task holds more cores "+
-		"than they have", counted(misfits, "task"))
+	d.warnf("the recorded machines seem too small for %s, so their memory is not counted, and no task holds more "+
+		"cores than they have", counted(misfits, "task"))
 	for i := range d.Devices {
 		d.Devices[i].Memory = 0
 	}
@@ -65,7 +65,8 @@ func (d *draft) trustTasks() {
 
 // limitCores lowers each request to the most cores that a device has.
 func (d *draft) limitCores() {
-	if len(d.Devices) == 0 || slices.ContainsFunc(d.Devices, func(device dag.Device) bool { return device.Cores == 0 }) {
+	takesAny := func(device dag.Device) bool { return device.Cores == 0 }
+	if len(d.Devices) == 0 || slices.ContainsFunc(d.Devices, takesAny) {
 		return
 	}
 	most := slices.MaxFunc(d.Devices, compareSize).Cores

@@ -53,7 +53,8 @@ func (d *draft) readSAGA(text []byte, ownNetwork bool) error {
 		}
 		parent, err := d.relative(child, "source", edge.Source, edge.line)
 		if err == nil && edge.Size == nil {
-			err = fmt.Errorf("line %d: the dependency of %.80q on %.80q has no size", edge.line, edge.Target, edge.Source)
+			err = fmt.Errorf("line %d: the dependency of %.80q on %.80q has no size",
+				edge.line, edge.Target, edge.Source)
 		}
 		if err == nil {
 			err = d.addDependency(parent, child, d.atLeastZero(*edge.Size)*sagaUnit)

@@ -28,7 +28,8 @@ func stateOf(path string) string {
 	return ""
 }
 
-// readSnakemakeFolder reads the runs in a .snakemake folder. With no DAG, which g or dagPath may give, it reads the last.
+// readSnakemakeFolder reads the runs in a .snakemake folder. With no DAG, which g or dagPath may give, it reads the
+// last.
 func (d *draft) readSnakemakeFolder(state string, g *drawing, dagPath string) error {
 	runs, err := readSnakemakeLogs(state)
 	if err != nil {
@@ -39,7 +40,8 @@ func (d *draft) readSnakemakeFolder(state string, g *drawing, dagPath string) er
 	}
 	if g == nil && dagPath == "" {
 		if d.notef("read the last run, %s", filepath.Base(runs[len(runs)-1].path)); len(runs) > 1 {
-			d.notef("it may have skipped jobs that earlier runs did; for all of them, give the output of snakemake --dag")
+			d.notef("it may have skipped jobs that earlier runs did; for all of them, give the output of snakemake " +
+				"--dag")
 		}
 		runs = runs[len(runs)-1:]
 	}
@@ -109,7 +111,8 @@ func (d *draft) addJobs(jobs []*job, state string) error {
 		}
 		d.Tasks[t].Group, d.Tasks[t].Cores, d.Tasks[t].Memory = j.rule, j.cores, j.memory
 	}
-	if rough := countFunc(jobs, func(j *job) bool { return j.run != nil && !j.precise && j.finish > j.start }); rough > 0 {
+	rough := countFunc(jobs, func(j *job) bool { return j.run != nil && !j.precise && j.finish > j.start })
+	if rough > 0 {
 		d.notef("the runtimes of %s are the log's whole seconds, for want of metadata", counted(rough, "job"))
 	}
 	d.recordRun(jobs)
@@ -144,8 +147,8 @@ func (d *draft) connectByFiles(jobs []*job) error {
 	writers, lastChild := map[string]int32{}, slices.Repeat([]int{-1}, len(jobs))
 	for child, j := range jobs {
 		if j.hidden {
-			return fmt.Errorf("line %d: job %s has a message in place of its files; name the output of snakemake --dag "+
-				"with --dag", j.line, j.id)
+			return fmt.Errorf("job %s has a message in place of its files; name the output of snakemake --dag "+
+				"with --dag", j.id)
 		}
 		for _, file := range j.inputs {
 			if parent, written := writers[file]; written && lastChild[parent] != child {
@@ -187,6 +190,7 @@ func (d *draft) estimateUnrecorded(jobs []*job) {
 		d.notef("gave %s that no log has the median runtime of their rule", counted(estimated, "job"))
 	}
 	if slices.Sort(unknown); unknown != nil {
-		d.warnf("no log has a job of %s, whose jobs therefore take no time", dag.QuotedNames(slices.Compact(unknown), ", "))
+		d.warnf("no log has a job of %s, whose jobs therefore take no time",
+			dag.QuotedNames(slices.Compact(unknown), ", "))
 	}
 }

@@ -89,7 +89,8 @@ func (d *draft) matchJobs(g *drawing, runs []*snakemakeRun) ([]*job, error) {
 	if !matched {
 		return nil, errors.New("no job of the DAG is in the log; are they of the same pipeline and targets?")
 	}
-	d.notef("took the jobs and their dependencies from the DAG, and the runtimes from the log; no dependency carries data")
+	d.notef("took the jobs and their dependencies from the DAG, and the runtimes from the log; no dependency " +
+		"carries data")
 	return jobs, nil
 }
 

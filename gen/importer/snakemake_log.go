@@ -62,21 +62,24 @@ func parseSnakemakeLog(text []byte, path string) (*snakemakeRun, error) {
 	for line := range strings.Lines(string(text)) {
 		line, number = strings.TrimSpace(line), number+1
 		key, value, _ := strings.Cut(line, ": ")
-		if moment, err := time.Parse("["+time.ANSIC+"]", line); err == nil {
+		moment, notTime := time.Parse("["+time.ANSIC+"]", line)
+		opening, finished := jobOpening.FindStringSubmatch(line), jobFinished.FindStringSubmatch(line)
+		switch {
+		case notTime == nil:
 			now, open = float64(moment.Unix()), nil
-		} else if parts := jobOpening.FindStringSubmatch(line); parts != nil && now != 0 {
-			open = &job{run: run, rule: parts[1], id: parts[2], line: number, start: now, hidden: parts[2] != ""}
+		case opening != nil && now != 0:
+			open = &job{run: run, rule: opening[1], id: opening[2], line: number, start: now, hidden: opening[2] != ""}
 			run.begin = cmp.Or(run.begin, now)
-		} else if parts := jobFinished.FindStringSubmatch(line); parts != nil && began[parts[1]] != nil {
-			j := began[parts[1]]
-			j.finish, j.rule, run.end = now, cmp.Or(j.rule, parts[2]), now
+		case finished != nil && began[finished[1]] != nil:
+			j := began[finished[1]]
+			j.finish, j.rule, run.end = now, cmp.Or(j.rule, finished[2]), now
 			run.jobs, open = append(run.jobs, j), nil
 			delete(began, j.id)
-		} else if key == "Provided cores" {
+		case key == "Provided cores":
 			run.cores, _ = quantity.Float(value) // it is a remark, and may say more
-		} else if line == "" || strings.HasPrefix(line, "Error in ") {
+		case line == "" || strings.HasPrefix(line, "Error in "):
 			open = nil
-		} else if open != nil {
+		case open != nil:
 			if err := open.set(key, value); err != nil {
 				return nil, fmt.Errorf("line %d: %s: %.40q %w", number, key, value, err)
 			}
@@ -146,6 +149,9 @@ func readSnakemakeLogs(state string) (runs []*snakemakeRun, err error) {
 		run, err := parseSnakemakeLog(text, path)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+		for _, j := range run.jobs {
+			j.line = 0 // an error names the folder or the DAG, and not this log
 		}
 		if run.jobs != nil {
 			runs = append(runs, run)

@@ -91,8 +91,10 @@ func TestSnakemake(t *testing.T) {
 
 	log := write(".snakemake/log/1.snakemake.log", snakemakeLogText)
 	for _, path := range []string{log, dir, filepath.Join(dir, ".snakemake")} {
-		check(path, "", "align-1=10/2/0.5 align-2=20/1/0 call-3=3/1/0 align-2>call-3 in 25", "3 jobs are the log's whole seconds")
-		check(path, dag, "align-2=10/2/0.5 align-1=20/1/0 call-7=3/1/0 call-8=3/1/0 align-1>call-7 align-2>call-8 in 0", "gave 1 job")
+		check(path, "", "align-1=10/2/0.5 align-2=20/1/0 call-3=3/1/0 align-2>call-3 in 25",
+			"3 jobs are the log's whole seconds")
+		check(path, dag, "align-2=10/2/0.5 align-1=20/1/0 call-7=3/1/0 call-8=3/1/0 align-1>call-7 align-2>call-8 "+
+			"in 0", "gave 1 job")
 	}
 	if input, err := Load(dir, Options{RecordedMachines: true}); err != nil || input.Workflow.Devices[0].Cores != 3 {
 		t.Errorf("the run's machine: %v, %v", input, err)
@@ -107,13 +109,15 @@ func TestSnakemake(t *testing.T) {
 	check(log, "", "align-2=20/1/0 call-3=2.5/1/0 align-2>call-3 in 25.25", "2 jobs are the log's whole seconds")
 
 	// A later run does the job that was left.
-	write(".snakemake/log/2.snakemake.log", "[Sat Feb  1 09:00:00 2025]\nrule call:\n    jobid: 0\n    wildcards: sample=a, b, part=1\n"+
+	write(".snakemake/log/2.snakemake.log", "[Sat Feb  1 09:00:00 2025]\nrule call:\n    jobid: 0\n    wildcards: "+
+		"sample=a, b, part=1\n"+
 		"[Sat Feb  1 09:00:09 2025]\nFinished job 0.\n")
 	check(dag, "", "call-7=2.5/1/0 call-8=9/1/0", "no one run did all the jobs")
 	check(dir, "", "call-0=9/1/0 in 9", "it may have skipped jobs")
 
-	hidden := write("hidden.log", "[Sat Feb  1 09:00:00 2025]\nJob 0: Indexing\n\n[Sat Feb  1 09:00:04 2025]\nFinished job 0.\n")
-	check(hidden, "", "line 2: job 0 has a message in place of its files", "")
+	hidden := write("hidden.log", "[Sat Feb  1 09:00:00 2025]\nJob 0: Indexing\n\n[Sat Feb  1 09:00:04 "+
+		"2025]\nFinished job 0.\n")
+	check(hidden, "", "job 0 has a message in place of its files", "")
 	check(hidden, write("one.dot", `digraph snakemake_dag { 0[label="index"] }`), "index-0=4/1/0 in 4", "")
 	check(log, write("other.dot", `digraph snakemake_dag { 9[label="other"] }`), "no job of the DAG is in the log", "")
 	check(log, "testdata/nextflow/dag.dot", "is not the DOT that snakemake --dag prints", "")

@@ -21,25 +21,29 @@ type unitSystem struct {
 var (
 	noUnits    = unitSystem{bare: 1, hint: "a number with no unit"}
 	priceUnits = unitSystem{bare: 1, hint: "the price of an hour", signs: "$€£¥ \u00a0"}
-	timeUnits  = unitSystem{bare: 1, isTime: true, hint: "seconds, or a number with ms, s, min or h", factors: map[string]float64{
-		"ms": 1e-3, "s": 1, "sec": 1, "second": 1, "seconds": 1, "m": 60, "min": 60, "minute": 60, "minutes": 60,
-		"h": 3600, "hour": 3600, "hours": 3600,
-	}}
+	timeUnits  = unitSystem{bare: 1, isTime: true, hint: "seconds, or a number with ms, s, min or h",
+		factors: map[string]float64{
+			"ms": 1e-3, "s": 1, "sec": 1, "second": 1, "seconds": 1, "m": 60, "min": 60, "minute": 60, "minutes": 60,
+			"h": 3600, "hour": 3600, "hours": 3600,
+		}}
 	sizeUnits = unitSystem{hint: "a number with B, kB, MB, GB, TB, KiB, MiB, GiB or TiB", factors: map[string]float64{
 		"b": 1, "bytes": 1, "kb": 1e3, "mb": 1e6, "gb": 1e9, "tb": 1e12,
 		"kib": 1 << 10, "mib": 1 << 20, "gib": 1 << 30, "tib": 1 << 40,
 	}}
-	coreUnits = unitSystem{bare: 1, hint: "a number of cores, or thousandths as in 500m", factors: map[string]float64{"m": 1e-3}}
+	coreUnits = unitSystem{bare: 1, hint: "a number of cores, or thousandths as in 500m",
+		factors: map[string]float64{"m": 1e-3}}
 	// memoryUnits are in GB, and include Kubernetes' own.
 	memoryUnits = unitSystem{hint: "a number with MB, GB, TB, MiB, GiB or TiB", factors: map[string]float64{
 		"b": 1e-9, "kb": 1e-6, "mb": 1e-3, "gb": 1, "tb": 1e3, "k": 1e-6, "m": 1e-3, "g": 1, "t": 1e3,
 		"kib": 1 << 10 / 1e9, "mib": 1 << 20 / 1e9, "gib": 1 << 30 / 1e9, "tib": 1 << 40 / 1e9,
 		"ki": 1 << 10 / 1e9, "mi": 1 << 20 / 1e9, "gi": 1 << 30 / 1e9, "ti": 1 << 40 / 1e9,
 	}}
-	powerUnits     = unitSystem{bare: 1, hint: "watts, or a number with W or kW", factors: map[string]float64{"w": 1, "kw": 1e3}}
-	bandwidthUnits = unitSystem{bare: 1, hint: "MB a second, or a number with MB/s, GB/s, Mbit/s or Gbit/s", factors: map[string]float64{
-		"mb/s": 1, "gb/s": 1000, "mbit/s": 0.125, "gbit/s": 125,
-	}}
+	powerUnits = unitSystem{bare: 1, hint: "watts, or a number with W or kW",
+		factors: map[string]float64{"w": 1, "kw": 1e3}}
+	bandwidthUnits = unitSystem{bare: 1, hint: "MB a second, or a number with MB/s, GB/s, Mbit/s or Gbit/s",
+		factors: map[string]float64{
+			"mb/s": 1, "gb/s": 1000, "mbit/s": 0.125, "gbit/s": 125,
+		}}
 
 	// bitsOrBytes matches the units, such as Mb, that mean bits to some and bytes to others.
 	bitsOrBytes = regexp.MustCompile(`^[KMGT]b(/s)?$`)
@@ -75,7 +79,8 @@ func (u unitSystem) read(node *document.Node, what string) (float64, error) {
 	case end > 0 && err != nil:
 		return 0, fmt.Errorf("line %d: %s: %.40q %w", node.Line, what, node.Text, err)
 	case factor != 0 && bitsOrBytes.MatchString(unit):
-		return 0, fmt.Errorf("line %d: %s: %.40q could be bits or bytes; expected %s", node.Line, what, node.Text, u.hint)
+		return 0, fmt.Errorf("line %d: %s: %.40q could be bits or bytes; expected %s",
+			node.Line, what, node.Text, u.hint)
 	case end == 0, factor == 0 && (unit != "" || value != 0):
 		return 0, fmt.Errorf("line %d: %s: found %.40q; expected %s", node.Line, what, node.Text, u.hint)
 	}
@@ -110,7 +115,8 @@ func readQuantity(record document.Record, owner string, fields ...unitField) (va
 // The fields that give the size of a task's request, and of a device.
 var (
 	sizeKeys = [][]string{
-		{"cores", "cpus", "vcpus", "threads"}, {"memory_gb", "mem_gb", "ram_gb"}, {"memory", "mem", "ram"}, {"memory_mb", "mem_mb"},
+		{"cores", "cpus", "vcpus", "threads"}, {"memory_gb", "mem_gb", "ram_gb"}, {"memory", "mem", "ram"},
+		{"memory_mb", "mem_mb"},
 	}
 	memoryFields = []unitField{
 		{"memory_gb", memoryUnits.withBare(1)}, {"memory", memoryUnits}, {"memory_mb", memoryUnits.withBare(1e-3)},
@@ -124,7 +130,8 @@ func readSize(record document.Record, owner string) (cores, memory float64, err 
 		return 0, 0, err
 	}
 	if given && cores <= 0 {
-		return 0, 0, fmt.Errorf("line %d: %s: cores is %v; give more than 0, or leave it out", record.Line, owner, cores)
+		return 0, 0, fmt.Errorf("line %d: %s: cores is %v; give more than 0, or leave it out",
+			record.Line, owner, cores)
 	}
 	memory, _, err = readQuantity(record, owner, memoryFields...)
 	return cores, memory, err

@@ -113,9 +113,9 @@ func (d *draft) readSelfContained(text []byte, path string, platform *dag.Platfo
 		}
 	}
 	if errors.Is(err, document.ErrOtherFormat) {
-		err = errors.New("the format is unknown; expected WfFormat JSON, Pegasus DAX, a Nextflow trace, Snakemake's log, " +
-			"SAGA's JSON, a task list (YAML, JSON, or CSV with the columns id and work), or a job shop that begins with its " +
-			"numbers of jobs and machines")
+		err = errors.New("the format is unknown; expected WfFormat JSON, Pegasus DAX, a Nextflow trace, " +
+			"Snakemake's log, SAGA's JSON, a task list (YAML, JSON, or CSV with the columns id and work), " +
+			"or a job shop that begins with its numbers of jobs and machines")
 	}
 	return d, err
 }

@@ -82,7 +82,8 @@ func (w *Workflow) checkLinks() error {
 	seen := make([]bool, devices*devices)
 	for i, l := range w.Links {
 		if min(l.From, l.To) < 0 || int(max(l.From, l.To)) >= devices || l.From == l.To {
-			return fmt.Errorf("link %d joins devices %d and %d; it must join two of 0 to %d", i, l.From, l.To, devices-1)
+			return fmt.Errorf("link %d joins devices %d and %d; it must join two of 0 to %d",
+				i, l.From, l.To, devices-1)
 		}
 		pair, err := int(l.From)*devices+int(l.To), CheckLink(l)
 		if seen[pair] {
@@ -110,8 +111,9 @@ func (w *Workflow) checkRequests() error {
 			}
 		}
 		if !fits {
-			return taskErrorf(t, "task %.80q asks for %s, and fits no machine; the largest that may run it, %.80q, has %s",
-				task.ID, describeSize(task.CoresHeld(), task.Memory), largest.Kind(), describeSize(largest.Cores, largest.Memory))
+			return taskErrorf(t, "task %.80q asks for %s, and fits no machine; the largest that may run it, %.80q, "+
+				"has %s", task.ID, describeSize(task.CoresHeld(), task.Memory), largest.Kind(),
+				describeSize(largest.Cores, largest.Memory))
 		}
 	}
 	return nil
