@@ -22,6 +22,9 @@ type Improving struct {
 	Deadline time.Time
 	// Weight, unless it is nil, aims at the best solution at that weight, and not at a whole front.
 	Weight *envs.Weight
+	// Limit, unless it is zero, aims at one place on the front: the least cost within its Time or, if that is zero, the
+	// least time within its Cost.
+	Limit envs.Objectives
 	// Players, as in [Filling.Fill], help to finish the episodes of an instance that has no walker. It may be nil.
 	Players map[envs.Weight]Player
 	Threads int // zero means all cores
@@ -69,7 +72,7 @@ func (im Improving) Improve(ctx context.Context, instance envs.Instance, starts 
 	for i, s := range starts {
 		given.add(&Found{Solution: s, From: i})
 	}
-	if r.front = given.clone(); im.Weight == nil {
+	if r.front = given.clone(); im.Weight == nil && im.Limit == (envs.Objectives{}) {
 		r.front.limit = frontLimit(d)
 	}
 	run := r.inRounds

@@ -24,7 +24,7 @@ type walk struct {
 // The shares of the walks that aim at the fastest end of a front, and at the cheapest.
 const fastestWalks, cheapestWalks = 0.08, 0.03
 
-// plan aims a walk at the search's weight, at an end of the front, or into one of its gaps.
+// plan aims a walk at the search's weight or limit, at an end of the front, or into one of its gaps.
 func (r *improver) plan() *walk {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -42,6 +42,8 @@ func (r *improver) plan() *walk {
 		w.start = slices.MinFunc(front.solutions, func(a, b *Found) int {
 			return cmp.Compare(r.Weight.Objective(a.Over(scale)), r.Weight.Objective(b.Over(scale)))
 		})
+	case r.Limit != envs.Objectives{}:
+		w.aimAtLimit(front, r.Limit, rng)
 	case draw < fastestWalks || fastest.Cost == 0 || (last == 0 && draw < 0.5):
 		w.start = front.solutions[0]
 	case draw < fastestWalks+cheapestWalks || last == 0:

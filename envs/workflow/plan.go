@@ -1,0 +1,143 @@
+package workflow
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/gen"
+)
+
+// Workflow returns what the instance was made from. The caller must not change it.
+func (in *Instance) Workflow() *gen.Workflow { return in.data }
+
+// Rules returns those that the instance was made with.
+func (in *Instance) Rules() Rules { return in.rules }
+
+// Plan is a whole schedule of an instance. It never changes.
+type Plan struct {
+	// Devices and Slots are each task's, in the workflow's order.
+	Devices []int32
+	Slots   []envs.Slot
+
+	instance *Instance
+	order    []int32 // by start, with parents first
+}
+
+// NewPlan takes an assignment for each task, in any order. Their times only need to put the tasks in an order that
+// can be kept, so a schedule may be tried with other runtimes than it was made for.
+func (in *Instance) NewPlan(tasks []envs.Assignment) (*Plan, error) {
+	p := &Plan{
+		Devices: make([]int32, in.Tasks()), Slots: make([]envs.Slot, in.Tasks()), instance: in, order: in.parentsFirst(),
+	}
+	unplaced, devices := make(map[string]int32, in.Tasks()), make(map[string]int32, len(in.devices))
+	for t, task := range in.data.Tasks {
+		unplaced[task.ID] = int32(t)
+	}
+	for d, device := range in.data.Devices {
+		devices[device.Name] = int32(d)
+	}
+	for _, a := range tasks {
+		task, awaited := unplaced[a.ID]
+		device, known := devices[a.Device]
+		switch {
+		case !awaited:
+			return nil, fmt.Errorf("task %.80q is listed twice, or is not in the workflow", a.ID)
+		case !known:
+			return nil, fmt.Errorf("task %.80q is on the device %.80q, which the platform lacks", a.ID, a.Device)
+		case math.IsInf(in.Duration(task, device), 1):
+			return nil, fmt.Errorf("task %.80q cannot run on its device, %.80q", a.ID, a.Device)
+		}
+		delete(unplaced, a.ID)
+		p.Devices[task], p.Slots[task] = device, envs.Slot{Start: a.Start, Finish: a.Finish}
+	}
+	sortByStart(p.order, p.Slots)
+	if err := p.checkOrder(unplaced); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+func (p *Plan) checkOrder(unplaced map[string]int32) error {
+	tasks := p.instance.data.Tasks
+	for _, task := range tasks {
+		if _, missing := unplaced[task.ID]; missing {
+			return fmt.Errorf("the workflow's task %.80q is missing", task.ID)
+		}
+	}
+	started := make([]bool, len(tasks))
+	for _, task := range p.order {
+		for _, parent := range p.instance.parents.of(task) {
+			if !started[parent] {
+				return fmt.Errorf("task %.80q starts before its parent %.80q", tasks[task].ID, tasks[parent].ID)
+			}
+		}
+		started[task] = true
+	}
+	return nil
+}
+
+// arrival returns when the last of a task's inputs reaches its device, and the parent that sends it, or -1.
+func (p *Plan) arrival(task int32, slots []envs.Slot) (latest float64, sender int32) {
+	in, device, sender := p.instance, p.Devices[task], int32(-1)
+	bytes := in.parents.bytesOf(task)
+	for i, parent := range in.parents.of(task) {
+		at := slots[parent].Finish
+		if from := p.Devices[parent]; from != device {
+			at += in.transfer(from, device, bytes[i])
+		}
+		if at >= latest {
+			latest, sender = at, parent
+		}
+	}
+	return latest, sender
+}
+
+// CriticalPath returns tasks from the schedule's beginning to its end, of which each waits for the one before it: for
+// its output, or for the room that it holds on their device.
+func (p *Plan) CriticalPath() (path []int32) {
+	type ending struct {
+		device int32
+		time   float64
+	}
+	ended, last := map[ending]int32{}, p.order[0]
+	for _, task := range p.order {
+		slot := p.Slots[task]
+		if slot.Finish > slot.Start {
+			ended[ending{p.Devices[task], slot.Finish}] = task
+		}
+		if slot.Finish >= p.Slots[last].Finish {
+			last = task
+		}
+	}
+	for task := last; task >= 0; {
+		path = append(path, task)
+		start := p.Slots[task].Start
+		arrival, previous := p.arrival(task, p.Slots)
+		if arrival < start {
+			if holder, found := ended[ending{p.Devices[task], start}]; found {
+				previous = holder
+			} else {
+				previous = -1 // it waits for its device to boot
+			}
+		}
+		task = previous
+	}
+	slices.Reverse(path)
+	return path
+}
+
+// Totals returns the makespan and the cost of some tasks' devices and slots, as [Rules.Bill] takes them.
+func (r Rules) Totals(w *gen.Workflow, devices []int32, slots []envs.Slot) (totals envs.Objectives) {
+	totals.Time = slices.MaxFunc(slots, func(a, b envs.Slot) int { return cmp.Compare(a.Finish, b.Finish) }).Finish
+	for _, rental := range r.Bill(w, devices, slots) {
+		if r.Cost == Energy {
+			totals.Cost += rental.Energy
+		} else {
+			totals.Cost += rental.Price
+		}
+	}
+	return totals
+}
