@@ -3,6 +3,7 @@ package place
 import (
 	"bufio"
 	"encoding/json"
+	"fmt"
 	"io"
 	"slices"
 	"sort"
@@ -21,10 +22,12 @@ type Schedule struct {
 	Tasks  []envs.Assignment `json:"tasks"` // in the instance's order
 }
 
+// rounding is how far past a limit a total may be, since it is a sum of rounded numbers.
+const rounding = 1 + 1e-9
+
 // Within returns the schedules that meet a deadline and a budget, either of which may be infinite. Choose among them
 // with [Front.Fastest] or [Front.Cheapest].
 func (f Front) Within(deadline, budget float64) Front {
-	const rounding = 1 + 1e-9
 	return slices.DeleteFunc(slices.Clone(f), func(s Schedule) bool { return !(s.Time <= deadline*rounding && s.Cost <= budget*rounding) })
 }
 
@@ -44,10 +47,13 @@ func (f Front) Cheapest() Schedule {
 }
 
 // WriteJSON writes the front with every schedule, one on each line.
-func (f Front) WriteJSON(w io.Writer) error {
+func (f Front) WriteJSON(w io.Writer) error { return f.writeJSON(w, "") }
+
+// writeJSON puts some more JSON after the front's list.
+func (f Front) writeJSON(w io.Writer, more string) error {
 	// The buffer keeps its first error for Flush to return.
 	out := bufio.NewWriter(w)
-	_, _ = out.WriteString(`{"format_version":1,"front":[` + "\n")
+	fmt.Fprintf(out, `{"format_version":%d,"front":[`+"\n", formatVersion)
 	for i, schedule := range f {
 		line, err := json.Marshal(schedule)
 		if err != nil {
@@ -58,6 +64,6 @@ func (f Front) WriteJSON(w io.Writer) error {
 		}
 		_, _ = out.Write(append(line, '\n'))
 	}
-	_, _ = out.WriteString("]}\n")
+	_, _ = out.WriteString("]" + more + "}\n")
 	return out.Flush()
 }

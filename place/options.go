@@ -7,6 +7,7 @@ import (
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/internal/parallel"
 	"github.com/ppotrain/ppotrain/internal/setting"
+	"github.com/ppotrain/ppotrain/replay"
 	"github.com/ppotrain/ppotrain/search"
 	"github.com/ppotrain/ppotrain/validate/baseline"
 )
@@ -29,6 +30,15 @@ type Options struct {
 	Weight *envs.Weight
 	// Budgets are costs at which the front policy plays an episode besides, so that the front is at its best there.
 	Budgets []float64
+	// Deadline, unless it is zero, is a time at which a search goes on once it has covered the front. Without one, it
+	// goes on at the Budgets.
+	Deadline float64
+	// Confidence, unless it is zero, asks for [Result.Safest]: the cheapest schedule of a workflow that meets the
+	// Deadline in this share of the replays of a [Trial] with the Noise.
+	Confidence, Noise float64
+	// Engine, unless it is nil, asks for [Result.Fleets]. The search at the limit then looks for machines and routes
+	// on which that engine does well, and not for a timetable.
+	Engine *replay.Engine
 	// Episodes and Samples count the policy's greedy and sampled episodes, as in [search.Filling].
 	Episodes, Samples int
 	Seed              uint64
@@ -72,6 +82,14 @@ func (o *Options) validate() error {
 	}
 	for _, budget := range o.Budgets {
 		errs = append(errs, setting.Within("budget", budget, 0, math.MaxFloat64))
+	}
+	errs = append(errs, setting.Within("deadline", o.Deadline, 0, math.MaxFloat64),
+		setting.Within("confidence", o.Confidence, 0, 1), setting.Within("noise", o.Noise, 0, 1))
+	if o.Confidence > 0 && (o.Deadline == 0 || o.Noise == 0 || o.Weight != nil) {
+		errs = append(errs, errors.New("--confidence needs a --deadline and a --noise, as in --deadline 1h --confidence 0.95 --noise 0.3"))
+	}
+	if o.Confidence > 0 && o.Engine != nil {
+		errs = append(errs, errors.New("--confidence scores a timetable, and --by-engine a run without one; give only one of them"))
 	}
 	if o.Episodes != Auto {
 		errs = append(errs, setting.Within("episodes", o.Episodes, 1, most))

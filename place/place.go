@@ -23,6 +23,13 @@ type Result struct {
 	Efforts []Effort
 	// Greedy and Sampled count the policy's episodes.
 	Greedy, Sampled int
+	// Workflow is the instance, if it is a workflow or a job shop. It gives the bounds, and [NewPlan] takes it.
+	Workflow *workflow.Instance
+	// Safest is nil unless [Options.Confidence] is set.
+	Safest *Safest
+	// Fleets is empty unless [Options.Engine] is set. It runs from the one that the engine finishes first to the one that
+	// it runs cheapest.
+	Fleets []Fleet
 }
 
 // Effort is what one method found on its own.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/pareto"
+	"github.com/ppotrain/ppotrain/envs/workflow"
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/parallel"
 	"github.com/ppotrain/ppotrain/logs"
@@ -27,6 +28,9 @@ type solver struct {
 	players  map[envs.Weight]search.Player // the policy's, if it runs
 	found    []found
 	result   Result
+
+	limitSeconds float64 // the part of Search.Seconds that was set aside for the limits
+	safest       safest
 }
 
 // solve builds the instance, from the settings of the run's environment or from nil, and finds its front.
@@ -46,10 +50,14 @@ func (o Options) solve(ctx context.Context, build func(trained envs.Settings) (e
 	if err != nil && (ctx.Err() == nil || len(s.found) == 0) {
 		return nil, err
 	}
+	limitErr := s.meetLimits(ctx)
+	if limitErr != nil && ctx.Err() == nil {
+		return nil, limitErr
+	}
 	if err := s.merge(context.WithoutCancel(ctx)); err != nil {
 		return nil, err
 	}
-	if err != nil {
+	if err != nil || limitErr != nil {
 		return &s.result, ctx.Err()
 	}
 	return &s.result, nil
@@ -74,13 +82,22 @@ func (o Options) newSolver(build func(envs.Settings) (envs.Instance, error)) (s 
 		return nil, err
 	}
 	s.Description = envs.Describe(s.instance)
+	s.result.Workflow, _ = s.instance.(*workflow.Instance)
 	switch s.result.Devices = s.Devices; {
+	case s.Noise > 0 && s.result.Workflow == nil:
+		return nil, errors.New("--noise applies only to a workflow or a job shop")
+	case s.Engine != nil && (s.result.Workflow == nil || s.TimeOnly):
+		return nil, errors.New("--by-engine applies only to a workflow")
 	case s.Timeline == nil:
 		return nil, errors.New("this environment does not describe its solutions")
 	case o.Dir != "" && stored.Env != s.Env:
 		return nil, fmt.Errorf("--dir %s is a run of the environment %s, but this instance needs one of %s", o.Dir, stored.Env, s.Env)
 	case s.TimeOnly:
 		s.Weight = new(envs.Weight(1))
+	}
+	if s.searchesAtLimits() {
+		s.limitSeconds = limitShare * s.Search.Seconds
+		s.Search.Seconds -= s.limitSeconds
 	}
 	return s, nil
 }
@@ -187,14 +204,21 @@ func (s *solver) merge(ctx context.Context) error {
 		kept = []envs.Objectives{s.best(kept)}
 	}
 	for _, point := range kept {
-		f := s.found[slices.Index(points, point)]
-		tasks, err := s.Timeline(ctx, f.Solution)
+		schedule, err := s.schedule(ctx, s.found[slices.Index(points, point)])
 		if err != nil {
-			return fmt.Errorf("method %s: %w", f.method, err)
+			return err
 		}
-		s.result.Front = append(s.result.Front, Schedule{Objectives: f.Objectives, Method: f.method, Tasks: tasks})
+		s.result.Front = append(s.result.Front, schedule)
 	}
 	return nil
+}
+
+func (s *solver) schedule(ctx context.Context, f found) (Schedule, error) {
+	tasks, err := s.Timeline(ctx, f.Solution)
+	if err != nil {
+		return Schedule{}, fmt.Errorf("method %s: %w", f.method, err)
+	}
+	return Schedule{Objectives: f.Objectives, Method: f.method, Tasks: tasks}, nil
 }
 
 // best returns the point of a front that the weight chooses.

@@ -8,14 +8,14 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/ppotrain/ppotrain/cmd/cli/internal/pictures"
 	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/envs/workflow"
 	"github.com/ppotrain/ppotrain/gen/importer"
-	"github.com/ppotrain/ppotrain/internal/atomicfile"
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/setting"
 	"github.com/ppotrain/ppotrain/place"
@@ -31,6 +31,9 @@ type placeOptions struct {
 	overhead            setting.Seconds
 	dag, calibration    string
 	engine              replay.Engine // from the calibration
+	html                string
+	exports             []string
+	bounds              *workflow.Bounds // of the result, if it is a workflow's
 	interrupted         bool
 	limits
 }
@@ -43,10 +46,15 @@ func (o *placeOptions) Flags(flags *flag.FlagSet) {
 	flags.StringVar(&o.Cost, "cost", "", "`KIND` of cost: money, or energy in watt-hours (default: the run's, or money)")
 	flags.Var(&o.overhead, "overhead", "`TIME` that is added to every task, at any speed")
 	flags.Var(&o.deadline, "deadline", "choose the cheapest schedule that ends within this `TIME`, in seconds or as in 1h30m")
+	flags.Var((*share)(&o.Confidence), "confidence", "meet the deadline in this `SHARE` of the runs under --noise, such as 0.95")
+	flags.Var((*share)(&o.Noise), "noise", noiseUsage)
+	flags.BoolVar(&o.byEngine, "by-engine", false, "choose the machines and routes with which an engine, which follows no timetable, meets the limits")
 	flags.Var(&o.budget, "budget", "choose the fastest schedule that costs at most this `AMOUNT`")
 	flags.Var(setting.Value(&o.weight), "time-weight", "find only the best schedule at this `WEIGHT` of time, from 0 to 1")
 	flags.StringVar(&o.out, "out", "", "JSON `FILE` for the front, or for the chosen schedule alone (default: runs/<name>.front.json)")
 	o.plot.declare(flags, "the front and a Gantt chart, beside --out")
+	flags.StringVar(&o.html, "html", "", "HTML `FILE` on which a click on a point of the front shows its schedule and its bill")
+	flags.Var(setting.Names(&o.exports), "export", "write the chosen plan beside --out, as a `KIND`: nextflow, snakemake or csv")
 	flags.Var(setting.Value(&o.rows), "rows", "print at most `N` schedules besides the chosen one; 0 is all")
 	flags.StringVar(&o.Dir, "dir", "", "run `FOLDER` whose policies to use (default: the built-in ones)")
 	flags.Var(setting.Value(&o.instance), "instance", "`INDEX` of the instance in an npz file")
@@ -79,7 +87,7 @@ func (a autoCount) Set(text string) error {
 }
 
 func placeCommand() *cli.Command {
-	options := &placeOptions{Options: place.DefaultOptions(), rows: 15, limits: limits{setting.Seconds(math.Inf(1)), amount(math.Inf(1))}}
+	options := &placeOptions{Options: place.DefaultOptions(), rows: 15, limits: noLimits()}
 	flags := append(declare("", options), jsonFlag())
 	findFlag(flags, "time-weight").(*cli.StringFlag).DefaultText = "a whole front"
 	return command(anyNumber, &cli.Command{
@@ -90,7 +98,8 @@ func placeCommand() *cli.Command {
 			"Snakemake's folder, log or DAG, a job shop or an npz dataset.\n" +
 			"If no schedule meets --deadline or --budget, it says how near the best one comes, and the exit status is 1.\n" +
 			"Ctrl-C ends the search, and keeps the best schedules so far.\n\n" +
-			"Example:\n  ppotrain place examples/video.yaml --platform examples/platform.csv --deadline 20m --plot",
+			"Example:\n  ppotrain place examples/video.yaml --platform examples/platform.csv --deadline 20m --plot\n" +
+			"  ppotrain place examples/variants.yaml --platform examples/cloud.csv --deadline 2h --confidence 0.95 --noise 0.3 --html plan.html",
 		Flags:  flags,
 		Action: options.place,
 	})
@@ -110,37 +119,6 @@ func (o *placeOptions) place(c *cli.Context) error {
 	return cmp.Or(o.deliver(c, result, filesWritten), interrupted)
 }
 
-// deliver writes, draws and prints a result. Printing is last, since a reader that closes its pipe ends the program.
-func (o *placeOptions) deliver(c *cli.Context, result *place.Result, filesWritten func()) (err error) {
-	chosen, missed := o.choose(result.Front)
-	written, shown := result.Front, knee(result.Front)
-	if chosen >= 0 {
-		shown = chosen
-	}
-	if chosen >= 0 && missed == nil {
-		written = result.Front[chosen : chosen+1]
-	}
-	picture := pictures.Schedules{Title: filepath.Base(o.file), Result: result, Shown: result.Front[shown]}
-	unwritten := atomicfile.Write(o.out, written.WriteJSON)
-	undrawn := o.plot.draw(picture.Write)
-	if filesWritten(); o.interrupted {
-		notef("stopped early; these are the best schedules so far")
-	}
-	if c.Bool("json") {
-		err = written.WriteJSON(os.Stdout)
-	} else {
-		err = o.print(os.Stdout, result, chosen, missed == nil)
-	}
-	if unwritten == nil {
-		notef("wrote %s to %s", count(len(written), "schedule"), o.out)
-	}
-	if missed != nil && o.interrupted { // the exit status is the interrupt's
-		notef("%v", missed)
-		missed = nil
-	}
-	return errors.Join(err, unwritten, undrawn, missed)
-}
-
 func (o *placeOptions) parse(c *cli.Context) error {
 	if err := apply(c, o); err != nil {
 		return err
@@ -158,6 +136,9 @@ func (o *placeOptions) parse(c *cli.Context) error {
 		}
 		o.Weight = new(envs.Weight(o.weight))
 	}
+	if err := o.parseLimits(c); err != nil {
+		return err
+	}
 	if c.IsSet("overhead") {
 		o.Overhead = new(float64(o.overhead))
 	}
@@ -170,16 +151,29 @@ func (o *placeOptions) parse(c *cli.Context) error {
 		}
 		o.Overhead = &o.engine.Overhead
 	}
-	if budget := float64(o.budget); !math.IsInf(budget, 1) {
-		o.Budgets = []float64{budget}
-	}
+	return errors.Join(o.parseOutputs(c), setting.Within("rows", o.rows, 0, math.MaxInt32))
+}
+
+func (o *placeOptions) parseOutputs(c *cli.Context) error {
 	if o.out == "" {
 		o.out = filepath.Join(runsFolder, inputName(o.file)+".front.json")
 	}
 	o.plot.beside(o.out, ".png")
 	warnOfName(o.out, "JSON")
-	return errors.Join(checkOutputs([]string{o.out, o.plot.path}, o.file, o.platform, o.dag, o.calibration, c.String("config")),
-		setting.Within("rows", o.rows, 0, math.MaxInt32))
+	outputs := []string{o.out, o.plot.path, o.html}
+	if c.IsSet("html") && o.html == "" {
+		return errors.New("--html needs the name of a file, such as plan.html")
+	}
+	if c.IsSet("export") {
+		if err := setting.Among("export", o.exports, exportKinds); err != nil {
+			return err
+		}
+	}
+	o.exports = slices.Compact(slices.Sorted(slices.Values(o.exports)))
+	for _, kind := range o.exports {
+		outputs = append(outputs, o.exportPaths(kind)...)
+	}
+	return checkOutputs(outputs, o.file, o.platform, o.dag, o.calibration, c.String("config"))
 }
 
 func (o *placeOptions) solve(c *cli.Context) (*place.Result, error) {

@@ -6,6 +6,9 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
+
+	"github.com/urfave/cli/v2"
 
 	"github.com/ppotrain/ppotrain/internal/quantity"
 	"github.com/ppotrain/ppotrain/internal/setting"
@@ -16,6 +19,60 @@ import (
 type limits struct {
 	deadline setting.Seconds
 	budget   amount
+	byEngine bool
+}
+
+func noLimits() limits {
+	return limits{deadline: setting.Seconds(math.Inf(1)), budget: amount(math.Inf(1))}
+}
+
+func (l limits) given() bool { return !math.IsInf(min(float64(l.deadline), float64(l.budget)), 1) }
+
+// parseLimits hands the limits to the search.
+func (o *placeOptions) parseLimits(c *cli.Context) error {
+	if deadline := float64(o.deadline); !math.IsInf(deadline, 1) {
+		o.Deadline = deadline
+	}
+	if budget := float64(o.budget); !math.IsInf(budget, 1) {
+		o.Budgets = []float64{budget}
+	}
+	switch {
+	case c.IsSet("confidence") && o.Confidence == 0:
+		return errors.New("--confidence must be above 0, such as 0.95")
+	case c.IsSet("confidence") && c.IsSet("noise") && c.IsSet("deadline") && o.Noise == 0:
+		o.Confidence = 0 // every run is the plan itself
+	case o.byEngine && !o.given():
+		return errors.New("--by-engine needs a --deadline or a --budget")
+	}
+	if o.byEngine {
+		o.Engine = &o.engine
+	}
+	return nil
+}
+
+const noiseUsage = "replay with each task's runtime off by up to this `SHARE`, such as 0.3"
+
+// share is a flag for a number from 0 to 1, which may be written as a percentage.
+type share float64
+
+func (s *share) String() string {
+	if s == nil || *s == 0 {
+		return ""
+	}
+	return strconv.FormatFloat(float64(*s), 'g', -1, 64)
+}
+
+func (s *share) Set(text string) error {
+	number, percent := strings.CutSuffix(strings.TrimSpace(text), "%")
+	v, err := quantity.Float(strings.TrimSpace(number))
+	if percent {
+		v /= 100
+	}
+	if err != nil || v < 0 || v > 1 {
+		return errors.New("expected a number from 0 to 1, such as 0.95, or a percentage, such as 95%")
+	}
+	*s = share(v)
+	return nil
 }
 
 // amount is a flag for a number that is not negative.
@@ -39,9 +96,9 @@ func (a *amount) Set(text string) error {
 	return nil
 }
 
-// choose returns the index of the schedule that the limits choose, or -1 if there are none. If no schedule meets
-// them, it returns the nearest, and an error that says how near that is.
-func (l limits) choose(front place.Front) (index int, missed error) {
+// pick returns the index of the schedule that the limits choose. If no schedule meets them, it returns the nearest, and
+// an error that says how near that is.
+func (l limits) pick(front place.Front) (index int, missed error) {
 	deadline, budget, none := float64(l.deadline), float64(l.budget), math.Inf(1)
 	onTime, affordable := front.Within(deadline, none), front.Within(none, budget)
 	at := func(s place.Schedule) int {
@@ -49,8 +106,6 @@ func (l limits) choose(front place.Front) (index int, missed error) {
 	}
 	last, both := len(front)-1, front.Within(deadline, budget)
 	switch {
-	case deadline == none && budget == none:
-		return -1, nil
 	case len(onTime) == 0:
 		return 0, fmt.Errorf("no schedule found meets the deadline of %s: the fastest takes %s, %s",
 			significant(deadline), significant(front[0].Time), excess(front[0].Time, deadline))

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"math"
@@ -8,16 +9,43 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ppotrain/ppotrain/cmd/cli/internal/pictures"
 	"github.com/ppotrain/ppotrain/envs/pareto"
 	"github.com/ppotrain/ppotrain/place"
 	"github.com/ppotrain/ppotrain/validate"
 )
 
-// print shows the front, and what each method added to it. chosen is an index in the front, or -1.
-func (o *placeOptions) print(w io.Writer, r *place.Result, chosen int, met bool) error {
-	front, listed := r.Front, spaced(r.Front, o.rows)
-	if chosen >= 0 && !slices.Contains(listed, chosen) {
-		listed = slices.Sorted(slices.Values(append(listed, chosen)))
+// print shows the front, what each method added to it, and the answer.
+func (o *placeOptions) print(w io.Writer, r *place.Result, choice choice) error {
+	err := o.printFront(w, r, choice)
+	blocks := []pictures.Block{{Rows: effortRows(r, !o.interrupted && (len(o.Methods) > 0 || o.Search.Seconds == 0))}}
+	if o.bounds != nil && o.bounds.Time > 0 && o.Weight == nil {
+		blocks = append(blocks, pictures.Block{Text: boundsText(r.Front, r.Workflow, o.bounds)})
+	}
+	if choice.answer != nil {
+		blocks = append(blocks, o.shortened(choice.answer.blocks(choice.name(), o.Overhead != nil), terminalRows)...)
+	}
+	for _, b := range blocks {
+		if b.Text != "" {
+			fmt.Fprintf(w, "\n%s\n", b.Text)
+		}
+		if b.Rows != nil {
+			fmt.Fprintln(w)
+			err = cmp.Or(err, printTable(w, b.Rows))
+		}
+	}
+	return err
+}
+
+func (o *placeOptions) printFront(w io.Writer, r *place.Result, choice choice) error {
+	front, listed := r.Front, place.Front{}
+	for _, i := range spaced(front, o.rows) {
+		listed = append(listed, front[i])
+	}
+	isChosen := func(s place.Schedule) bool { return choice.limited && s.Objectives == choice.Objectives }
+	if choice.limited && !slices.ContainsFunc(listed, isChosen) {
+		listed = append(listed, choice.Schedule)
+		slices.SortStableFunc(listed, func(a, b place.Schedule) int { return cmp.Compare(a.Time, b.Time) })
 	}
 	fmt.Fprintf(w, "%s: %s on %s; %s", o.file, count(len(front[0].Tasks), "task"), count(len(r.Devices), "device"), count(len(front), "schedule"))
 	if len(listed) < len(front) {
@@ -25,22 +53,18 @@ func (o *placeOptions) print(w io.Writer, r *place.Result, chosen int, met bool)
 	}
 	fmt.Fprintf(w, "\n\n")
 	rows := [][]string{{"time", "cost", "devices", "method"}}
-	for _, i := range listed {
+	for _, s := range listed {
 		used := map[string]bool{}
-		for _, t := range front[i].Tasks {
+		for _, t := range s.Tasks {
 			used[t.Device] = true
 		}
-		method := front[i].Method
-		if i == chosen {
-			method += map[bool]string{true: "  <- chosen", false: "  <- nearest"}[met]
+		method := s.Method
+		if isChosen(s) {
+			method += map[bool]string{true: "  <- chosen", false: "  <- nearest"}[choice.missed == nil]
 		}
-		rows = append(rows, []string{roundedUp(front[i].Time), roundedUp(front[i].Cost), strconv.Itoa(len(used)), method})
+		rows = append(rows, []string{roundedUp(s.Time), roundedUp(s.Cost), strconv.Itoa(len(used)), method})
 	}
-	if err := printTable(w, rows); err != nil {
-		return err
-	}
-	fmt.Fprintln(w)
-	return printTable(w, effortRows(r, !o.interrupted && (len(o.Methods) > 0 || o.Search.Seconds == 0)))
+	return printTable(w, rows)
 }
 
 func progressLine(p place.Progress) string {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -19,6 +20,7 @@ import (
 type replayOptions struct {
 	files, dags                []string
 	platform, fit, calibration string
+	planOptions
 }
 
 func (o *replayOptions) Flags(flags *flag.FlagSet) {
@@ -30,6 +32,7 @@ func (o *replayOptions) Flags(flags *flag.FlagSet) {
 
 func replayCommand() *cli.Command {
 	options := new(replayOptions)
+	options.Seed = 1
 	dags := &cli.StringSliceFlag{Name: "dag", Usage: dagUsage + "; once for all the runs, or once for each"}
 	return command(anyNumber, &cli.Command{
 		Name:      "replay",
@@ -38,8 +41,9 @@ func replayCommand() *cli.Command {
 		Description: "FILE is a Nextflow trace, Snakemake's folder, log or DAG, or any other workflow of place.\n" +
 			"Fit on the machines that the runs had, and then replay on others.\n\n" +
 			"Example:\n  ppotrain replay trace.txt --dag dag.html --platform cluster.csv --fit engine.yaml\n" +
-			"  ppotrain replay trace.txt --dag dag.html --platform larger.csv --calibration engine.yaml",
-		Flags:  append(declare("", options), dags, jsonFlag()),
+			"  ppotrain replay trace.txt --dag dag.html --platform larger.csv --calibration engine.yaml\n" +
+			"  ppotrain replay examples/video.yaml --platform examples/platform.csv --plan runs/video.front.json --noise 0.3",
+		Flags:  append(append(declare("", options), dags, jsonFlag()), declare("Scoring a saved plan", &options.planOptions)...),
 		Action: options.replay,
 	})
 }
@@ -47,6 +51,9 @@ func replayCommand() *cli.Command {
 func (o *replayOptions) replay(c *cli.Context) error {
 	if err := o.parse(c); err != nil {
 		return fault.Input(err)
+	}
+	if c.IsSet("plan") {
+		return o.scorePlans(c)
 	}
 	runs, err := o.load(c)
 	if err != nil {
@@ -78,7 +85,7 @@ func (o *replayOptions) replay(c *cli.Context) error {
 }
 
 func (o *replayOptions) parse(c *cli.Context) error {
-	if err := apply(c, o); err != nil {
+	if err := cmp.Or(apply(c, o, &o.planOptions), o.check(c)); err != nil {
 		return err
 	}
 	switch o.files, o.dags = c.Args().Slice(), c.StringSlice("dag"); {

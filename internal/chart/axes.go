@@ -7,8 +7,22 @@ import (
 	"gonum.org/v1/plot"
 )
 
+// The most ticks that a linear axis has.
+const usualTicks, fineTicks = 5, 9
+
+func (p *Panel) frame(axis *plot.Axis, wide, whole bool) {
+	switch {
+	case wide && axis.Min > 0 && axis.Max > 5*axis.Min:
+		frameLogarithmic(axis)
+	case p.Fine:
+		frame(axis, whole, fineTicks)
+	default:
+		frame(axis, whole, usualTicks)
+	}
+}
+
 // frame gives an axis a margin and round ticks. If all its values coincide, it opens a range around them.
-func frame(axis *plot.Axis, whole bool) {
+func frame(axis *plot.Axis, whole bool, most float64) {
 	if axis.Min > axis.Max {
 		axis.Min, axis.Max = 0, 1
 	}
@@ -21,7 +35,7 @@ func frame(axis *plot.Axis, whole bool) {
 	}
 	axis.Min, axis.Max = axis.Min-margin, axis.Max+margin
 
-	rough := (axis.Max - axis.Min) / 5
+	rough := (axis.Max - axis.Min) / most
 	if whole {
 		rough = max(rough, 1)
 	}

@@ -10,7 +10,7 @@ import (
 func TestFrameGivesDistinctTicksForAnyRange(t *testing.T) {
 	for _, r := range [][2]float64{{0, 0}, {170, 170}, {-3, -3}, {1000, 1000.0000001}, {1000, 1000.002}, {0, 30}, {1e-12, 3e-12}, {-1e18, 1e15}} {
 		axis := plot.Axis{Min: r[0], Max: r[1]}
-		frame(&axis, false)
+		frame(&axis, false, usualTicks)
 		labels := map[string]bool{}
 		ticks := axis.Tick.Marker.Ticks(axis.Min, axis.Max)
 		for _, tick := range ticks {

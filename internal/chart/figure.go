@@ -22,6 +22,7 @@ type Figure struct {
 	Panels      []*Panel
 	LegendTitle string
 	legend      []key
+	breaks      []int // the keys that begin a line
 }
 
 type key struct {
@@ -34,7 +35,9 @@ type Panel struct {
 	Title, X, Y string
 	WholeX      bool // the x axis counts
 	WholeY      bool
-	WideY       bool     // the y axis is logarithmic if its values are positive and far apart
+	WideX       bool // the x axis is logarithmic if its values are positive and far apart
+	WideY       bool
+	Fine        bool     // the axes have more ticks
 	XNames      []string // if set, the labels of x = 0, 1, 2 and so on
 	Downward    bool     // y grows downwards, and there is no grid
 	Series      []Series
@@ -73,6 +76,9 @@ func (f *Figure) Explain(label string, s Style) {
 		f.legend = append(f.legend, key{label, s})
 	}
 }
+
+// BreakLegend puts the next label of the legend on a new line.
+func (f *Figure) BreakLegend() { f.breaks = append(f.breaks, len(f.legend)) }
 
 // Plot implements [plot.Plotter].
 func (s Series) Plot(c draw.Canvas, p *plot.Plot) {
@@ -123,12 +129,8 @@ func (p *Panel) build() *plot.Plot {
 	if p.Overlay != nil {
 		out.Add(p.Overlay)
 	}
-	frame(&out.X, p.WholeX)
-	if p.WideY && out.Y.Min > 0 && out.Y.Max > 5*out.Y.Min {
-		frameLogarithmic(&out.Y)
-	} else {
-		frame(&out.Y, p.WholeY)
-	}
+	p.frame(&out.X, p.WideX, p.WholeX)
+	p.frame(&out.Y, p.WideY, p.WholeY)
 	if p.Overlay != nil {
 		p.Overlay.Frame(out)
 	}
@@ -153,9 +155,9 @@ const (
 func (f *Figure) legendPlaces(width vg.Length) (places []vg.Point) {
 	letters := TextStyle(9)
 	at := vg.Point{X: letters.Width(f.LegendTitle) + margin}
-	for _, k := range f.legend {
+	for i, k := range f.legend {
 		room := swatch + letters.Width(k.label) + 14
-		if at.X+room > width && len(places) > 0 {
+		if (at.X+room > width || slices.Contains(f.breaks, i)) && len(places) > 0 {
 			at = vg.Point{X: places[0].X, Y: at.Y + legendLine}
 		}
 		places = append(places, at)

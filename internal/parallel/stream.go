@@ -19,6 +19,7 @@ const (
 	DatasetStream
 	EvaluationStream
 	WeightStream
+	NoiseStream
 	ImitationStream
 )
 

@@ -14,6 +14,7 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/envs/workflow"
 	"github.com/ppotrain/ppotrain/internal/chart"
 	"github.com/ppotrain/ppotrain/place"
 )
@@ -22,106 +23,201 @@ import (
 type Schedules struct {
 	Title string
 	*place.Result
-	Shown place.Schedule // in the chart
+	Shown  place.Schedule   // in the chart
+	Limits envs.Objectives  // the deadline and the budget, which are infinite unless they were given
+	Bounds *workflow.Bounds // may be nil
 }
-
-// maxRows is how many devices a chart can name. With more, it leaves out the unused ones, and names only some.
-const maxRows = 24
 
 // Write draws the picture in the format that the path's extension names. If every cost is zero, as in a job shop,
 // there is no front to draw.
 func (s *Schedules) Write(path string) error {
-	f := &chart.Figure{Columns: 2, PanelSize: vg.Point{X: 330, Y: 250}}
-	bars := s.gantt()
+	f := &chart.Figure{Columns: 1, PanelSize: vg.Point{X: 660, Y: 250}}
+	title := fmt.Sprintf("%s: makespan %.6g", chart.Shortened(s.Title, 60), s.Shown.Time)
 	if slices.ContainsFunc(s.Efforts, func(m place.Effort) bool { return m.Points[0].Cost > 0 }) {
-		f.Panels = []*chart.Panel{s.fronts(f), bars}
-		bars.Title = fmt.Sprintf("the ringed schedule: time %.7g, cost %.4g", math.Round(s.Shown.Time*1000)/1000, s.Shown.Cost)
-	} else {
-		f.Panels, f.PanelSize = []*chart.Panel{bars}, vg.Point{X: 660, Y: 280}
-		bars.Title = fmt.Sprintf("%s: makespan %.6g", chart.Shortened(s.Title, 60), s.Shown.Time)
+		f.Panels = []*chart.Panel{s.fronts(f)}
+		title = fmt.Sprintf("the ringed schedule: time %.7g%s, %s %.4g",
+			math.Round(s.Shown.Time*1000)/1000, s.seconds(), s.costName(), s.Shown.Cost)
 	}
+	t, err := s.timeline(s.Shown)
+	if err != nil {
+		return err
+	}
+	bars := s.gantt(f, t)
+	bars.Title, f.Panels = title, append(f.Panels, bars)
 	return f.Write(path)
 }
 
+// timed reports whether times are in seconds. A job shop's and a placement's have no unit.
+func (s *Schedules) timed() bool { return s.Workflow != nil && !s.Workflow.Workflow().IsShop() }
+
+func (s *Schedules) seconds() string {
+	if s.timed() {
+		return " s"
+	}
+	return ""
+}
+
+// unit is what an axis of time counts.
+type unit struct {
+	Label   string
+	Seconds float64
+}
+
+func (s *Schedules) timeUnit(longest float64) unit {
+	switch {
+	case !s.timed():
+		return unit{"time", 1}
+	case longest > 5*3600:
+		return unit{"time (hours)", 3600}
+	case longest > 30*60:
+		return unit{"time (minutes)", 60}
+	}
+	return unit{"time (seconds)", 1}
+}
+
+func (s *Schedules) costName() string {
+	if s.Workflow != nil && s.Workflow.Rules().Cost == workflow.Energy {
+		return "energy (Wh)"
+	}
+	return "cost"
+}
+
+func (s *Schedules) costLabel() string {
+	if s.timed() && s.costName() == "cost" {
+		return "cost (the platform's currency)"
+	}
+	return s.costName()
+}
+
+// window is the part of the plane that a front's panel may show: the front and a margin, whatever else was found.
+type window struct{ low, high envs.Objectives }
+
+func (s *Schedules) window() window {
+	const margin = 0.25
+	first, last := s.Front[0], s.Front[len(s.Front)-1]
+	around := func(low, high float64) (float64, float64) {
+		room := margin * max(high-low, margin*high)
+		return max(low-room, low/2), high + room
+	}
+	var w window
+	w.low.Time, w.high.Time = around(first.Time, max(last.Time, s.Shown.Time))
+	w.low.Cost, w.high.Cost = around(last.Cost, max(first.Cost, s.Shown.Cost))
+	return w
+}
+
+// guides are the lines of a front's panel: each limit that is in the window, or else zero, and the lower bound.
+type guides struct {
+	Deadline, Budget float64
+	Bound            []envs.Objectives
+}
+
+func (s *Schedules) guides() (g guides) {
+	const points, farthest = 200, 1.5
+	w := s.window()
+	if s.Limits.Time >= w.low.Time/farthest && s.Limits.Time <= w.high.Time*farthest {
+		g.Deadline = s.Limits.Time
+	}
+	if s.Limits.Cost >= w.low.Cost/farthest && s.Limits.Cost <= w.high.Cost*farthest {
+		g.Budget = s.Limits.Cost
+	}
+	if s.Bounds == nil || s.Bounds.Time == 0 || s.Bounds.Cost == 0 {
+		return g
+	}
+	g.Bound = []envs.Objectives{{Time: s.Bounds.Time, Cost: 2 * w.high.Cost}}
+	for i := range points + 1 {
+		time := s.Bounds.Time * math.Pow(2*w.high.Time/s.Bounds.Time, float64(i)/points)
+		g.Bound = append(g.Bound, envs.Objectives{Time: time, Cost: s.Bounds.CostWithin(time)})
+	}
+	return g
+}
+
+var (
+	limitLine = chart.Line(chart.RGB(0xb00020))
+	boundLine = chart.Line(chart.Grey).Dashed()
+)
+
 func (s *Schedules) fronts(f *chart.Figure) *chart.Panel {
-	p := &chart.Panel{Title: chart.Shortened(s.Title, 50), X: "time", Y: "cost"}
+	w := s.window()
+	u := s.timeUnit(s.Front[len(s.Front)-1].Time)
+	p := &chart.Panel{Title: chart.Shortened(s.Title, 90), X: u.Label, Y: s.costLabel(), Fine: true, WideX: true, WideY: true}
 	for i, m := range s.Efforts {
 		var points plotter.XYs
 		for _, point := range m.Points {
-			points = append(points, xy(point))
+			if point.Time <= w.high.Time && point.Cost <= w.high.Cost {
+				points = append(points, u.xy(point))
+			}
 		}
-		shape := cmp.Or[draw.GlyphDrawer](chart.BaselineShapes[m.Method], draw.PyramidGlyph{})
-		look := chart.Marks(chart.Categories[1+i%(len(chart.Categories)-2)], shape, 3.5)
-		if m.Method == "ppo" {
-			look = chart.Marks(chart.Categories[0], draw.CircleGlyph{}, 1.5)
+		label, look := m.Method, methodStyle(i, m.Method)
+		if hidden := len(m.Points) - len(points); hidden > 0 {
+			label += fmt.Sprintf(" (%d off the chart)", hidden)
 		}
-		if strings.HasSuffix(m.Method, place.SharedSearch) { // its points are many
-			look = chart.Marks(chart.Categories[1+i%(len(chart.Categories)-2)], draw.CircleGlyph{}, 1)
-		}
-		f.Add(p, m.Method, look, points)
+		f.Explain(label, look)
+		f.Add(p, "", look, points)
 	}
-	f.Add(p, "", chart.Marks(color.Black, draw.RingGlyph{}, 6), plotter.XYs{xy(s.Shown.Objectives)})
+	f.Add(p, "", chart.Marks(color.Black, draw.RingGlyph{}, 6), plotter.XYs{u.xy(s.Shown.Objectives)})
+	g := s.guides()
+	explain := func(name, unit string, limit, drawn float64) {
+		if drawn > 0 {
+			f.Explain(fmt.Sprintf("%s %.6g%s", name, limit, unit), limitLine)
+		} else if !math.IsInf(limit, 1) {
+			f.Explain(fmt.Sprintf("%s %.6g%s (off the chart)", name, limit, unit), limitLine)
+		}
+	}
+	explain("deadline", s.seconds(), s.Limits.Time, g.Deadline)
+	explain("budget", "", s.Limits.Cost, g.Budget)
+	if g.Bound != nil {
+		f.Explain("lower bound", boundLine)
+	}
+	p.Overlay = &guideLines{g, u, s.Shown.Objectives, w}
 	return p
 }
 
-// gantt is the bars of a panel, whose y counts the devices downwards.
-type gantt struct {
-	place.Schedule
-	devices []string
-}
-
-func (s *Schedules) gantt() *chart.Panel {
-	used := map[string]bool{}
-	for _, task := range s.Shown.Tasks {
-		used[task.Device] = true
+func methodStyle(index int, method string) chart.Style {
+	ink := chart.Categories[1+index%(len(chart.Categories)-2)]
+	switch {
+	case method == "ppo":
+		return chart.Marks(chart.Categories[0], draw.CircleGlyph{}, 1.5)
+	case strings.HasSuffix(method, place.SharedSearch): // its points are many
+		return chart.Marks(ink, draw.CircleGlyph{}, 1)
 	}
-	hidden := func(device string) bool { return !used[device] && len(s.Devices) > maxRows }
-	g := &gantt{s.Shown, slices.DeleteFunc(slices.Clone(s.Devices), hidden)}
-	return &chart.Panel{X: "time", Y: "device", Downward: true, Overlay: g}
+	return chart.Marks(ink, cmp.Or[draw.GlyphDrawer](chart.BaselineShapes[method], draw.PyramidGlyph{}), 3.5)
 }
 
-func (g *gantt) DataRange() (xMin, xMax, yMin, yMax float64) {
-	return 0, g.Time, 0, float64(len(g.devices) - 1)
+func (u unit) xy(o envs.Objectives) plotter.XY { return plotter.XY{X: o.Time / u.Seconds, Y: o.Cost} }
+
+// guideLines draws the guides across a panel.
+type guideLines struct {
+	guides
+	unit
+	shown  envs.Objectives
+	window window
 }
 
-// Frame replaces the margins and the ticks of a panel's axes.
-func (g *gantt) Frame(p *plot.Plot) {
-	var ticks plot.ConstantTicks
-	for row := 0; row < len(g.devices); row += 1 + (len(g.devices)-1)/maxRows {
-		ticks = append(ticks, plot.Tick{Value: float64(row), Label: chart.Shortened(g.devices[row], 16)})
+// DataRange takes in the limits, and as much of the bound's corner as the window allows.
+func (g *guideLines) DataRange() (xMin, xMax, yMin, yMax float64) {
+	points := plotter.XYs{g.xy(envs.Objectives{Time: cmp.Or(g.Deadline, g.shown.Time), Cost: cmp.Or(g.Budget, g.shown.Cost)})}
+	if g.Bound != nil {
+		low := g.window.low
+		points = append(points, g.xy(envs.Objectives{Time: max(g.Bound[0].Time, low.Time), Cost: max(g.Bound[len(g.Bound)-1].Cost, low.Cost)}))
 	}
-	p.X.Min, p.Y.Min, p.Y.Max, p.Y.Tick.Marker = 0, -0.6, float64(len(g.devices))-0.4, ticks
+	return plotter.XYRange(points)
 }
 
-func (g *gantt) Plot(c draw.Canvas, p *plot.Plot) {
-	const halfHeight, thinnest = 0.4, 0.2
+func (g *guideLines) Frame(*plot.Plot) {}
+
+func (g *guideLines) Plot(c draw.Canvas, p *plot.Plot) {
 	x, y := p.Transforms(&c)
-	letters, groups := chart.TextStyle(6), map[string]int{}
-	letters.XAlign, letters.YAlign = draw.XCenter, draw.YCenter
-	for _, task := range g.Tasks {
-		// Tasks of a kind have a colour. Their ids differ only in a trailing number; in a job shop the rest is the job.
-		group, row := strings.TrimRight(task.ID, "0123456789"), float64(slices.Index(g.devices, task.Device))
-		if _, seen := groups[group]; !seen {
-			groups[group] = len(groups)
-		}
-		left, right := x(task.Start), max(x(task.Finish), x(task.Start)+thinnest)
-		top, bottom := y(row-halfHeight), y(row+halfHeight)
-		corners := []vg.Point{{X: left, Y: top}, {X: right, Y: top}, {X: right, Y: bottom}, {X: left, Y: bottom}, {X: left, Y: top}}
-		c.FillPolygon(groupColor(groups[group]), corners)
-		if right-left > 2 {
-			c.StrokeLines(draw.LineStyle{Color: chart.Grey, Width: 0.25}, corners)
-		}
-		if label := chart.Shortened(task.ID, 40); letters.Width(label)+1 < right-left && top-bottom > 6 {
-			c.FillText(letters, vg.Point{X: (left + right) / 2, Y: (top + bottom) / 2}, label)
-		}
+	var bound []vg.Point
+	for _, point := range g.Bound {
+		bound = append(bound, vg.Point{X: x(point.Time / g.Seconds), Y: y(point.Cost)})
+	}
+	if bound != nil {
+		c.StrokeLines(boundLine.Line, c.ClipLinesXY(bound)...)
+	}
+	if g.Deadline > 0 {
+		c.StrokeLine2(limitLine.Line, x(g.Deadline/g.Seconds), c.Min.Y, x(g.Deadline/g.Seconds), c.Max.Y)
+	}
+	if g.Budget > 0 {
+		c.StrokeLine2(limitLine.Line, c.Min.X, y(g.Budget), c.Max.X, y(g.Budget))
 	}
 }
-
-// groupColor is pale enough for black letters, in two strengths.
-func groupColor(group int) color.RGBA {
-	c, strength := chart.Category(group), [...]float64{0.55, 0.25}[group/len(chart.Categories)%2]
-	pale := func(v uint8) uint8 { return uint8(255 - strength*float64(255-v)) }
-	return color.RGBA{R: pale(c.R), G: pale(c.G), B: pale(c.B), A: 0xff}
-}
-
-func xy(o envs.Objectives) plotter.XY { return plotter.XY{X: o.Time, Y: o.Cost} }

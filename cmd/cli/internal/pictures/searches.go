@@ -89,3 +89,5 @@ func (s *Searches) bestSoFar(m Search) (steps plotter.XYs) {
 	}
 	return steps
 }
+
+func xy(o envs.Objectives) plotter.XY { return plotter.XY{X: o.Time, Y: o.Cost} }

@@ -1,0 +1,143 @@
+package pictures
+
+import (
+	"cmp"
+	"crypto/sha256"
+	_ "embed"
+	"encoding/base64"
+	"fmt"
+	"html/template"
+	"image/color"
+	"io"
+	"slices"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/internal/atomicfile"
+	"github.com/ppotrain/ppotrain/place"
+)
+
+var (
+	//go:embed page.html.tmpl
+	pageSource string
+	//go:embed page.js
+	pageScript string
+)
+
+// Block is a paragraph, a table whose first row is its header, or both.
+type Block struct {
+	Text string     `json:",omitempty"`
+	Rows [][]string `json:",omitempty"`
+}
+
+// Page is [Schedules] as one HTML file that needs no network, on which a click on a point shows its schedule.
+type Page struct {
+	*Schedules
+	// Describe returns what to say of a schedule. The plan is nil unless it is a workflow's.
+	Describe func(place.Schedule, *place.Plan) ([]Block, error)
+}
+
+// pageData is what page.js reads.
+type pageData struct {
+	Time      unit
+	CostLabel string
+	Guides    guides
+	Low       envs.Objectives // the least that the axes may show
+	Deadline  float64         // zero if there is none
+	IDs       []string        // of each task
+	Colors    []int           // of each task
+	Palette   []string
+	Groups    []string // of each colour
+	Points    []pagePoint
+	Shown     int
+}
+
+type pagePoint struct {
+	envs.Objectives
+	Unit unit
+	End  float64
+	Rows []row
+	// Bars hold a task, its row, start and finish, its top and bottom in the row, and 1 if it is critical.
+	Bars   [][7]float32
+	Blocks []Block
+}
+
+// Write writes the page. Of a large front it takes evenly spaced schedules, so that the file stays within some MB.
+func (p *Page) Write(path string) error {
+	layout, err := template.New("page").Parse(pageSource)
+	if err != nil {
+		return err
+	}
+	data, err := p.data()
+	if err != nil {
+		return err
+	}
+	hash := sha256.Sum256([]byte(pageScript))
+	page := struct {
+		Title, Hash string
+		Found       int
+		Script      template.JS
+		Data        *pageData
+	}{p.Title, base64.StdEncoding.EncodeToString(hash[:]), len(p.Front), template.JS(pageScript), data}
+	return atomicfile.Write(path, func(w io.Writer) error { return layout.Execute(w, page) })
+}
+
+func (p *Page) data() (*pageData, error) {
+	colors := p.palette()
+	d := &pageData{
+		Time: p.timeUnit(p.Front[len(p.Front)-1].Time), CostLabel: p.costLabel(), Guides: p.guides(), Low: p.window().low,
+		Colors: colors.ofTask, Groups: colors.names,
+	}
+	if p.Limits.Time < 1e300 {
+		d.Deadline = p.Limits.Time
+	}
+	for _, task := range p.Shown.Tasks {
+		d.IDs = append(d.IDs, task.ID)
+	}
+	for i := range groupColors + 1 {
+		d.Palette = append(d.Palette, hexadecimal(groupColor(i)))
+	}
+	for i, schedule := range p.listed() {
+		if schedule.Objectives == p.Shown.Objectives {
+			d.Shown = i
+		}
+		point, err := p.point(schedule)
+		if err != nil {
+			return nil, err
+		}
+		d.Points = append(d.Points, point)
+	}
+	return d, nil
+}
+
+// listed returns the shown schedule, both ends of the front and some between, from the fastest on.
+func (p *Page) listed() place.Front {
+	const bars, most = 100_000, 150
+	count, listed := min(max(bars/len(p.Shown.Tasks), 2), most, len(p.Front)), place.Front{p.Shown}
+	for i := range count {
+		if s := p.Front[i*(len(p.Front)-1)/max(count-1, 1)]; s.Objectives != p.Shown.Objectives {
+			listed = append(listed, s)
+		}
+	}
+	slices.SortStableFunc(listed, func(a, b place.Schedule) int { return cmp.Compare(a.Time, b.Time) })
+	return listed
+}
+
+func (p *Page) point(schedule place.Schedule) (point pagePoint, err error) {
+	t, err := p.timeline(schedule)
+	if err != nil {
+		return point, err
+	}
+	point = pagePoint{Objectives: t.Objectives, Unit: p.timeUnit(t.Time), End: t.end(), Rows: t.rows}
+	for _, b := range t.bars {
+		task := t.Tasks[b.task]
+		cells := [7]float32{float32(b.task), float32(b.row), float32(task.Start), float32(task.Finish), float32(b.top), float32(b.bottom)}
+		if b.critical {
+			cells[6] = 1
+		}
+		point.Bars = append(point.Bars, cells)
+	}
+	point.Blocks, err = p.Describe(schedule, t.plan)
+	return point, err
+}
+
+func hexadecimal(c color.RGBA) string { return fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B) }

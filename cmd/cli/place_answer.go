@@ -1,0 +1,231 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/ppotrain/ppotrain/cmd/cli/internal/pictures"
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/envs/workflow"
+	"github.com/ppotrain/ppotrain/internal/chart"
+	"github.com/ppotrain/ppotrain/place"
+)
+
+// answer is all that is told of one plan.
+type answer struct {
+	place.Answer
+	plan *place.Plan
+	// It is held against the schedules that meet one limit, which is looser than the plan itself only if it was given.
+	within envs.Objectives
+	// How it was chosen, if not by its own totals.
+	withMargin, byEngine bool
+}
+
+func (o *placeOptions) answer(ctx context.Context, plan *place.Plan) (a *answer, err error) {
+	a = &answer{plan: plan, within: envs.Objectives{Time: max(plan.Time, o.Deadline), Cost: math.Inf(1)}}
+	a.withMargin, a.byEngine = o.Confidence > 0, o.byEngine
+	if o.Deadline == 0 && len(o.Budgets) > 0 {
+		a.within = envs.Objectives{Time: math.Inf(1), Cost: max(plan.Cost, o.Budgets[0])}
+	}
+	a.Answer = place.Answer{
+		Billing: plan.Rules.Billing.String(), CostKind: plan.Rules.Cost.String(), Overhead: plan.Rules.Overhead, Deadline: o.Deadline,
+		Bound:   envs.Objectives{Time: min(o.bounds.TimeWithin(a.within.Cost), plan.Time), Cost: min(o.bounds.CostWithin(a.within.Time), plan.Cost)},
+		Rentals: plan.Rentals(), Routes: plan.Routes(), CriticalPath: plan.CriticalPath(),
+	}
+	shop := plan.Workflow.IsShop()
+	if a.Proven = reaches(plan.Cost, a.Bound.Cost); shop || math.IsInf(a.within.Time, 1) {
+		a.Proven = reaches(plan.Time, a.Bound.Time)
+	}
+	if !shop {
+		run, err := plan.OnEngine(o.engine)
+		if err != nil {
+			return nil, err
+		}
+		a.Engine = &run
+	}
+	if o.Noise > 0 {
+		a.Spread, err = plan.Spread(ctx, place.Trial{Noise: o.Noise, Deadline: o.Deadline, Seed: o.Seed, Threads: o.Threads})
+	}
+	return a, err
+}
+
+// reaches allows the hundred-thousandth within which a front's figures count as equal.
+func reaches(value, bound float64) bool { return value <= bound*(1+1e-5) }
+
+// distance says how far a figure is from its lower bound.
+func distance(value, bound float64) string {
+	switch {
+	case reaches(value, bound):
+		return "is proven best"
+	case bound == 0:
+		return "has no useful bound"
+	}
+	return "is " + strconv.FormatFloat(math.Ceil(1000*(value/bound-1))/10, 'f', 1, 64) + "% above that"
+}
+
+// boundsText holds the ends of a front against the bounds.
+func boundsText(front place.Front, instance *workflow.Instance, bounds *workflow.Bounds) string {
+	fastest, cheapest := front[0].Time, front[len(front)-1].Cost
+	if instance.Workflow().IsShop() {
+		return fmt.Sprintf("No schedule takes less than %s; this one %s.", significant(bounds.Time), distance(fastest, bounds.Time))
+	}
+	return fmt.Sprintf("No schedule takes less than %s; the fastest here %s.\nNo schedule costs less than %s; the cheapest here %s.",
+		inSeconds(bounds.Time), distance(fastest, bounds.Time), inCost(bounds.Cost, instance.Rules()), distance(cheapest, bounds.Cost))
+}
+
+// inSeconds writes a time as the tables do and, if it is long, as people do.
+func inSeconds(seconds float64) string {
+	if seconds < 120 || seconds > 1e9 {
+		return roundedUp(seconds) + " s"
+	}
+	return fmt.Sprintf("%s s (%s)", roundedUp(seconds), duration(math.Ceil(seconds-1e-6)))
+}
+
+func inCost(cost float64, rules workflow.Rules) string {
+	if rules.Cost == workflow.Energy {
+		return roundedUp(cost) + " Wh"
+	}
+	return roundedUp(cost)
+}
+
+// blocks tell of the plan under a name. calibrated says whether the engine's constants were given.
+func (a *answer) blocks(name string, calibrated bool) (blocks []pictures.Block) {
+	if a.Engine != nil {
+		blocks = []pictures.Block{{Text: a.summary(name), Rows: a.bill()}, {Rows: a.routes()}, {Text: a.critical()}}
+	}
+	if a.Spread != nil {
+		blocks = append(blocks, spreadBlock(a.Spread))
+	}
+	if a.Engine != nil {
+		blocks = append(blocks, pictures.Block{Text: a.onEngine(calibrated)})
+	}
+	return blocks
+}
+
+func (a *answer) summary(name string) string {
+	p := a.plan
+	text := fmt.Sprintf("%s takes %s and costs %s.\n", name, inSeconds(p.Time), inCost(p.Cost, p.Rules))
+	if math.IsInf(a.within.Time, 1) {
+		return text + fmt.Sprintf("No schedule at a cost of up to %s takes less than %s; this one %s.",
+			inCost(a.within.Cost, p.Rules), inSeconds(a.Bound.Time), distance(p.Time, a.Bound.Time))
+	}
+	text += fmt.Sprintf("No schedule of up to %s s costs less than %s; this one %s",
+		roundedUp(a.within.Time), inCost(a.Bound.Cost, p.Rules), distance(p.Cost, a.Bound.Cost))
+	if a.withMargin && !a.Proven {
+		text += ", its margin included"
+	}
+	return text + "."
+}
+
+// bill leaves out the columns that the platform says nothing of.
+func (a *answer) bill() [][]string {
+	given := func(v float64) string {
+		if v == 0 {
+			return ""
+		}
+		return significant(v)
+	}
+	rows := [][]string{{"rent", "cores", "GB", "from (s)", "until (s)", "for", "per hour", "price", "Wh", "tasks"}}
+	var price, energy float64
+	for _, r := range a.Rentals {
+		length := duration(math.Ceil(r.End - r.Start - 1e-6))
+		if a.plan.Rules.Billing == workflow.Busy {
+			length = "" // only a part of it is paid for
+		}
+		rows = append(rows, []string{
+			chart.Printable(r.Device), given(r.Spec.Cores), given(r.Spec.Memory), significant(r.Start), significant(r.End), length,
+			significant(r.Spec.Price), significant(r.Price), given(r.Energy), strconv.Itoa(r.Tasks),
+		})
+		price, energy = price+r.Price, energy+r.Energy
+	}
+	rows = append(rows, []string{"total", "", "", "", "", "", "", roundedUp(price), given(energy), strconv.Itoa(len(a.plan.Tasks))})
+	kept := make([][]string, len(rows))
+	for column := range rows[0] {
+		filled := false
+		for _, row := range rows[1:] {
+			filled = filled || row[column] != ""
+		}
+		for i := 0; filled && i < len(rows); i++ {
+			kept[i] = append(kept[i], rows[i][column])
+		}
+	}
+	return kept
+}
+
+func (a *answer) routes() [][]string {
+	rows := [][]string{{"group", "tasks on each kind"}}
+	for _, route := range a.Routes {
+		var shares []string
+		for _, share := range route.Kinds {
+			shares = append(shares, fmt.Sprintf("%d on %s", share.Tasks, chart.Printable(share.Kind)))
+		}
+		rows = append(rows, []string{chart.Shortened(route.Group, 80), strings.Join(shares, ", ")})
+	}
+	return rows
+}
+
+// critical names the groups that take the most time on the critical path, where a gain would help.
+func (a *answer) critical() string {
+	const named = 3
+	onPath, seconds := map[string]bool{}, map[string]float64{}
+	for _, id := range a.CriticalPath {
+		onPath[id] = true
+	}
+	for t, task := range a.plan.Tasks {
+		if onPath[task.ID] {
+			seconds[a.plan.Workflow.Tasks[t].GroupName()] += task.Finish - task.Start
+		}
+	}
+	var longest []string
+	for len(longest) < named && len(seconds) > 0 {
+		group := ""
+		for _, route := range a.Routes {
+			if s, left := seconds[route.Group]; left && (group == "" || s > seconds[group]) {
+				group = route.Group
+			}
+		}
+		longest = append(longest, fmt.Sprintf("%s (%s s)", chart.Shortened(group, 40), digits(seconds[group], 3)))
+		delete(seconds, group)
+	}
+	return fmt.Sprintf("The critical path has %s. Most of its time is in %s.", count(len(a.CriticalPath), "task"), strings.Join(longest, ", "))
+}
+
+func spreadBlock(s *place.Spread) pictures.Block {
+	text := fmt.Sprintf("With runtimes off by up to %s, in %d fresh replays", percent(s.Noise), s.Replays)
+	if s.OnTime != nil {
+		text += ", of which " + onTime(*s.OnTime) + " are on time"
+	}
+	row := func(name string, p place.Percentiles) []string {
+		return []string{name, significant(p.P5), significant(p.P50), significant(p.P95), significant(p.Max)}
+	}
+	return pictures.Block{Text: text + ":", Rows: [][]string{{"", "5%", "median", "95%", "worst"}, row("time", s.Time), row("cost", s.Cost)}}
+}
+
+func percent(share float64) string { return significant(100*share) + "%" }
+
+// onTime rounds down, so that 100% means every one.
+func onTime(share float64) string { return percent(math.Floor(1000*share+1e-9) / 1000) }
+
+func (a *answer) onEngine(calibrated bool) string {
+	run, rules := a.Engine, a.plan.Rules
+	text := fmt.Sprintf("An engine follows no timetable. With these machines and routes it would take %s and cost %s",
+		inSeconds(run.Time), inCost(run.Cost, rules))
+	if !reaches(run.Throughout, run.Cost) {
+		text += fmt.Sprintf(",\nor %s if all the machines are rented throughout", inCost(run.Throughout, rules))
+	}
+	const muchWorse, advice = 1.1, ": with a limit, --by-engine finds machines and routes that suit an engine."
+	switch text += "."; {
+	case a.byEngine:
+	case a.Deadline > 0 && !reaches(run.Time, a.Deadline):
+		text += "\nThat misses the deadline: --by-engine finds machines and routes that suit an engine."
+	case run.Cost > muchWorse*a.plan.Cost || a.Deadline == 0 && run.Time > muchWorse*a.plan.Time:
+		text += "\nThat is well behind the timetable" + advice
+	}
+	if !calibrated {
+		text += "\nA real engine loses time on each task besides: see --calibration."
+	}
+	return text
+}

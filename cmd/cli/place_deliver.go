@@ -1,0 +1,118 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/ppotrain/ppotrain/cmd/cli/internal/pictures"
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/internal/atomicfile"
+	"github.com/ppotrain/ppotrain/place"
+)
+
+// deliver writes, draws and prints a result. Printing is last, since a reader that closes its pipe ends the program.
+func (o *placeOptions) deliver(c *cli.Context, result *place.Result, filesWritten func()) error {
+	ctx := context.WithoutCancel(c.Context)
+	if result.Workflow != nil {
+		o.bounds = result.Workflow.Bounds()
+	}
+	choice, err := o.choose(ctx, result)
+	if err != nil {
+		return err
+	}
+	saved := place.Saved{Front: result.Front}
+	if choice.limited && choice.missed == nil {
+		saved.Front = place.Front{choice.Schedule}
+		if choice.answer != nil {
+			saved.Answer = &choice.answer.Answer
+		}
+	}
+	unwritten := atomicfile.Write(o.out, saved.WriteJSON)
+	notes, undrawn := o.writeExtras(ctx, result, choice)
+	if filesWritten(); o.interrupted {
+		notef("stopped early; these are the best schedules so far")
+	}
+	if c.Bool("json") {
+		err = saved.WriteJSON(os.Stdout)
+	} else {
+		err = o.print(os.Stdout, result, choice)
+	}
+	if unwritten == nil {
+		notef("wrote %s to %s", count(len(saved.Front), "schedule"), o.out)
+	}
+	for _, note := range notes {
+		noteLine(note)
+	}
+	if choice.missed != nil && o.interrupted { // the exit status is the interrupt's
+		notef("%v", choice.missed)
+		choice.missed = nil
+	}
+	return errors.Join(err, unwritten, undrawn, choice.missed)
+}
+
+// writeExtras writes the picture, the page and the exports that are wanted, and returns what to tell of them.
+func (o *placeOptions) writeExtras(ctx context.Context, result *place.Result, choice choice) (notes []string, err error) {
+	picture := &pictures.Schedules{
+		Title: filepath.Base(o.file), Result: result, Shown: choice.Schedule, Bounds: o.bounds,
+		Limits: envs.Objectives{Time: float64(o.deadline), Cost: float64(o.budget)},
+	}
+	var unexported, unwritten error
+	switch {
+	case len(o.exports) == 0:
+	case choice.missed != nil:
+		notes = []string{"nothing was exported, since no schedule meets the limits"}
+	default:
+		notes, unexported = o.export(choice.answer.plan)
+	}
+	if o.html != "" {
+		page := pictures.Page{Schedules: picture, Describe: func(s place.Schedule, plan *place.Plan) ([]pictures.Block, error) {
+			return o.describe(ctx, result, choice, s, plan)
+		}}
+		if unwritten = page.Write(o.html); unwritten == nil {
+			notes = append(notes, "wrote the page "+o.html)
+		}
+	}
+	return notes, errors.Join(unexported, unwritten, o.plot.draw(picture.Write))
+}
+
+// describe tells of any schedule on the page.
+func (o *placeOptions) describe(
+	ctx context.Context, result *place.Result, choice choice, s place.Schedule, plan *place.Plan,
+) (blocks []pictures.Block, err error) {
+	if plan == nil {
+		return []pictures.Block{{Text: fmt.Sprintf("This schedule takes %s and costs %s.", roundedUp(s.Time), roundedUp(s.Cost))}}, nil
+	}
+	if plan.Workflow.IsShop() {
+		blocks = []pictures.Block{{Text: fmt.Sprintf("The makespan is %s. %s", roundedUp(s.Time), boundsText(result.Front, result.Workflow, o.bounds))}}
+	}
+	a, name := choice.answer, choice.name()
+	if s.Objectives != choice.Objectives || a == nil {
+		// Another schedule was not chosen for the limits, and so is held against those that are as fast.
+		unlimited := placeOptions{bounds: o.bounds, engine: o.engine}
+		if a, err = unlimited.answer(ctx, plan); err != nil {
+			return nil, err
+		}
+		name = "This schedule"
+	}
+	return o.shortened(append(blocks, a.blocks(name, o.Overhead != nil)...), pageRows), nil
+}
+
+// The rows of the answer's tables that the terminal and the page show, unless --rows is 0.
+const terminalRows, pageRows = 40, 200
+
+// shortened cuts the middle out of long tables. Their last row may be a total.
+func (o *placeOptions) shortened(blocks []pictures.Block, most int) []pictures.Block {
+	for i, b := range blocks {
+		if left := len(b.Rows) - most - 1; left > 1 && o.rows != 0 {
+			gap := make([]string, len(b.Rows[0]))
+			gap[0], gap[len(gap)-1] = fmt.Sprintf("%d more", left), "(--rows 0 lists all)"
+			blocks[i].Rows = append(b.Rows[:most:most], gap, b.Rows[len(b.Rows)-1])
+		}
+	}
+	return blocks
+}

@@ -1,0 +1,131 @@
+package place
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/internal/parallel"
+	"github.com/ppotrain/ppotrain/internal/setting"
+)
+
+// Trial replays a plan many times. In each replay, every task's duration is multiplied by its own uniform draw from
+// 1 - Noise to 1 + Noise, and each device starts its tasks in the plan's order.
+type Trial struct {
+	Noise    float64 // from 0 to 1
+	Deadline float64 // zero means none
+	Replays  int     // zero means 2,000, or fewer of a workflow that has more than 20,000 tasks and dependencies
+	Seed     uint64
+	Threads  int // zero means all cores; the result does not depend on it
+}
+
+// Spread is how a plan fares in a [Trial].
+type Spread struct {
+	Noise   float64 `json:"noise"`
+	Replays int     `json:"replays"`
+	// OnTime is the share of the replays that met the deadline. It is nil if there was none.
+	OnTime *float64    `json:"on_time,omitempty"`
+	Time   Percentiles `json:"time"`
+	Cost   Percentiles `json:"cost"`
+}
+
+// Percentiles describe the replays' times or costs.
+type Percentiles struct {
+	P5  float64 `json:"p5"`
+	P50 float64 `json:"p50"`
+	P95 float64 `json:"p95"`
+	Max float64 `json:"max"`
+}
+
+// A plan is chosen on other draws than those that it is reported on, since the chosen one may have been lucky.
+const choosing, reporting = 0, 1
+
+// Spread runs a trial. At no seed are its draws those by which [Options.Confidence] chooses.
+func (p *Plan) Spread(ctx context.Context, t Trial) (*Spread, error) {
+	const most = 1_000_000
+	err := cmp.Or(setting.Within("noise", t.Noise, 0, 1), setting.Within("replays", t.Replays, 0, most), parallel.Check(t.Threads))
+	if err != nil {
+		return nil, err
+	}
+	runs := make([]envs.Objectives, cmp.Or(t.Replays, p.usualReplays()))
+	if err := p.draw(ctx, t, reporting, runs, 0); err != nil {
+		return nil, err
+	}
+	var times, costs []float64
+	for _, run := range runs {
+		times, costs = append(times, run.Time), append(costs, run.Cost)
+	}
+	spread := &Spread{Noise: t.Noise, Replays: len(runs), Time: percentiles(times), Cost: percentiles(costs)}
+	if t.Deadline > 0 {
+		spread.OnTime = new(float64(len(runs)-t.late(runs)) / float64(len(runs)))
+	}
+	return spread, nil
+}
+
+func percentiles(values []float64) Percentiles {
+	slices.Sort(values)
+	at := func(percent int) float64 { return values[(percent*len(values)+99)/100-1] }
+	return Percentiles{at(5), at(50), at(95), at(100)}
+}
+
+func (p *Plan) usualReplays() int {
+	const work, fewest, most = 40_000_000, 200, 2000
+	return min(max(work/(len(p.Tasks)+len(p.Workflow.Dependencies)), fewest), most)
+}
+
+func (t Trial) late(runs []envs.Objectives) (count int) {
+	for _, run := range runs {
+		if run.Time > t.Deadline*rounding {
+			count++
+		}
+	}
+	return count
+}
+
+// batch is how many replays share a random stream.
+const batch = 8
+
+// draw fills in the runs from an index on, which is a multiple of batch. Every plan of a workflow gets the same draws.
+func (p *Plan) draw(ctx context.Context, t Trial, purpose int, runs []envs.Objectives, from int) error {
+	batches := slices.Collect(slices.Chunk(runs[from:], batch))
+	return parallel.Each(ctx, parallel.Workers(t.Threads), len(batches), func(_ context.Context, _, i int) error {
+		rng := parallel.NoiseStream.Rand(t.Seed, purpose, from/batch+i)
+		follower, factors := p.timetable.NewFollower(), make([]float64, len(p.Tasks))
+		for run := range batches[i] {
+			for task := range factors {
+				factors[task] = 1 + t.Noise*(2*rng.Float64()-1)
+			}
+			batches[i][run] = follower.Follow(factors)
+		}
+		return nil
+	})
+}
+
+// safeTime returns a time that the plan meets at least as often as the confidence says, after allowing for the luck
+// of the draws. It may give up, and return infinity, once that time is clearly past the trial's deadline.
+func (p *Plan) safeTime(ctx context.Context, t Trial, confidence float64) (float64, error) {
+	const deviations, clearly, expectedLate, most = 2, 4, 20, 20_000
+	worst := p.timetable.NewFollower().Follow(slices.Repeat([]float64{1 + t.Noise}, len(p.Tasks))).Time
+	// mayBeLate is how many of some replays are late at the confidence, give or take some standard deviations.
+	mayBeLate := func(replays int, deviations float64) float64 {
+		mean := float64(replays) * (1 - confidence)
+		return mean + deviations*math.Sqrt(mean*confidence)
+	}
+	runs := make([]envs.Objectives, max(p.usualReplays(), int(min(expectedLate/(1-confidence), most))))
+	allowed := int(math.Floor(mayBeLate(len(runs), -deviations)))
+	if confidence == 1 || allowed < 0 {
+		return worst, nil
+	}
+	for from, end := 0, batch; from < len(runs); from, end = end, min(2*end, len(runs)) {
+		if err := p.draw(ctx, t, choosing, runs[:end], from); err != nil {
+			return 0, err
+		}
+		if t.Deadline > 0 && float64(t.late(runs[:end])) > 1+mayBeLate(end, clearly) {
+			return math.Inf(1), nil
+		}
+	}
+	slices.SortFunc(runs, func(a, b envs.Objectives) int { return cmp.Compare(b.Time, a.Time) })
+	return runs[min(allowed, len(runs)-1)].Time, nil
+}

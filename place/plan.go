@@ -1,0 +1,112 @@
+package place
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/envs/workflow"
+	"github.com/ppotrain/ppotrain/gen"
+)
+
+// Plan is a workflow's schedule as someone must act on it: what to rent, and what to run where.
+type Plan struct {
+	Schedule
+	Workflow *gen.Workflow
+	Rules    workflow.Rules
+
+	timetable *workflow.Plan
+}
+
+// NewPlan takes a [Result]'s Workflow, and one of its schedules. It also takes a schedule that was made with other
+// runtimes, if its devices and its order still fit.
+func NewPlan(instance *workflow.Instance, s Schedule) (*Plan, error) {
+	timetable, err := instance.NewPlan(s.Tasks)
+	if err != nil {
+		return nil, err
+	}
+	p := &Plan{s, instance.Workflow(), instance.Rules(), timetable}
+	p.Tasks = make([]envs.Assignment, len(s.Tasks))
+	for t, slot := range timetable.Slots {
+		device := p.Workflow.Devices[timetable.Devices[t]]
+		p.Tasks[t] = envs.Assignment{ID: p.Workflow.Tasks[t].ID, Device: device.Name, Start: slot.Start, Finish: slot.Finish}
+	}
+	return p, nil
+}
+
+// Rental is one machine's line of the bill.
+type Rental struct {
+	Device string `json:"device"`
+	Kind   string `json:"kind"`
+	// Start is when it must begin to boot, and End is when its billed time is over. Under busy billing they are its
+	// first task's start and its last task's finish.
+	Start float64 `json:"start"`
+	End   float64 `json:"end"`
+	Price float64 `json:"price"`
+	// Energy is in watt-hours. It is zero unless the platform gives the machine's power.
+	Energy float64    `json:"energy_wh,omitempty"`
+	Tasks  int        `json:"tasks"`
+	Spec   gen.Device `json:"-"`
+}
+
+// Rentals returns the machines that the plan uses, in the platform's order.
+func (p *Plan) Rentals() (rentals []Rental) {
+	tasks := make([]int, len(p.Workflow.Devices))
+	for _, device := range p.timetable.Devices {
+		tasks[device]++
+	}
+	for _, r := range p.Rules.Bill(p.Workflow, p.timetable.Devices, p.timetable.Slots) {
+		d := p.Workflow.Devices[r.Device]
+		rentals = append(rentals, Rental{d.Name, d.Kind(), r.Start, r.End, r.Price, r.Energy, tasks[r.Device], d})
+	}
+	return rentals
+}
+
+// Route says where a group of tasks runs.
+type Route struct {
+	Group string  `json:"group"`
+	Kinds []Share `json:"kinds"` // the one with the most tasks first
+}
+
+// Share is how many of a group's tasks run on a kind of machine.
+type Share struct {
+	Kind  string `json:"kind"`
+	Tasks int    `json:"tasks"`
+}
+
+// Routes returns one for each group, in the workflow's order.
+func (p *Plan) Routes() (routes []Route) {
+	indices := map[string]int{}
+	for t, task := range p.Workflow.Tasks {
+		group, kind := task.GroupName(), p.Workflow.Devices[p.timetable.Devices[t]].Kind()
+		if _, seen := indices[group]; !seen {
+			indices[group], routes = len(routes), append(routes, Route{Group: group})
+		}
+		route := &routes[indices[group]]
+		if i := slices.IndexFunc(route.Kinds, func(s Share) bool { return s.Kind == kind }); i >= 0 {
+			route.Kinds[i].Tasks++
+		} else {
+			route.Kinds = append(route.Kinds, Share{kind, 1})
+		}
+	}
+	for _, route := range routes {
+		slices.SortStableFunc(route.Kinds, func(a, b Share) int { return cmp.Compare(b.Tasks, a.Tasks) })
+	}
+	return routes
+}
+
+func (r Route) kinds() (names []string) {
+	for _, share := range r.Kinds {
+		names = append(names, share.Kind)
+	}
+	return names
+}
+
+// CriticalPath returns the IDs of tasks from the plan's beginning to its end, of which each waits for the one before
+// it: for its output, or for the room that it holds.
+func (p *Plan) CriticalPath() (ids []string) {
+	for _, task := range p.timetable.CriticalPath() {
+		ids = append(ids, p.Tasks[task].ID)
+	}
+	return ids
+}
