@@ -61,31 +61,33 @@ func TestPythonOpensOurCheckpointsAndEventsAfterAResume(t *testing.T) {
 	python(t, "run", dir)
 }
 
-func TestReportLoadsInChromium(t *testing.T) {
-	chromium := reference.Program(t, "PPOTRAIN_CHROMIUM", "Chromium or Chrome")
-	load := func(path string) (page string, complaints bool) {
-		args := []string{
-			"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update",
-			"--disable-sync", "--host-resolver-rules=MAP * ~NOTFOUND", "--user-data-dir=" + t.TempDir(), "--enable-logging=stderr", "--dump-dom",
-		}
-		if os.Geteuid() == 0 {
-			args = append(args, "--no-sandbox")
-		}
-		page, log := expect(t, 0, exec.CommandContext(t.Context(), chromium, append(args, "file://"+filepath.ToSlash(path))...))
-		return page, strings.Contains(log, ":CONSOLE")
+// chromium loads a file with no network, and returns the page once its scripts have run, and whether it used the console.
+func chromium(t *testing.T, path string, args ...string) (page string, complaints bool) {
+	t.Helper()
+	program := reference.Program(t, "PPOTRAIN_CHROMIUM", "Chromium or Chrome")
+	args = append(args, "--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
+		"--disable-component-update", "--disable-sync", "--host-resolver-rules=MAP * ~NOTFOUND", "--user-data-dir="+t.TempDir(),
+		"--enable-logging=stderr", "--dump-dom")
+	if os.Geteuid() == 0 {
+		args = append(args, "--no-sandbox")
 	}
+	page, log := expect(t, 0, exec.CommandContext(t.Context(), program, append(args, "file://"+filepath.ToSlash(path))...))
+	return page, strings.Contains(log, ":CONSOLE")
+}
+
+func TestReportLoadsInChromium(t *testing.T) {
 	const name = "<img src=x onerror=console.error(1)><script>console.error(2)"
 	dir, out := filepath.Join(t.TempDir(), name), t.TempDir()
 	expect(t, 0, ppotrain(t, tinyRun+" --updates 2 --dir", dir))
 	expect(t, 0, ppotrain(t, "plot --dir", dir, "--out", out))
-	page, complaints := load(filepath.Join(out, "report.html"))
+	page, complaints := chromium(t, filepath.Join(out, "report.html"))
 	if complaints || strings.Count(page, "<img") != 8 || !strings.Contains(page, "<h2>&lt;img src=x onerror") {
 		t.Errorf("console messages: %t; %d pictures", complaints, strings.Count(page, "<img"))
 	}
 
 	control := filepath.Join(out, "control.html")
 	must(t, os.WriteFile(control, []byte(name), 0o600))
-	if _, complaints := load(control); !complaints {
+	if _, complaints := chromium(t, control); !complaints {
 		t.Error("the name as raw HTML should reach the console, or this test proves nothing")
 	}
 }

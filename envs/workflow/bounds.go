@@ -15,7 +15,10 @@ type Bounds struct {
 }
 
 // cut says that every schedule has perTime * time + cost >= least.
-type cut struct{ perTime, least float64 }
+type cut struct {
+	perTime, least float64
+	at             envs.Objectives // about where the relaxation touches it
+}
 
 // CostWithin returns a cost that no schedule is below if it meets a deadline. It is infinite if none can meet it.
 func (b *Bounds) CostWithin(deadline float64) float64 {
@@ -62,20 +65,16 @@ func (in *Instance) Bounds() *Bounds {
 	}
 	r := in.relax()
 	b := &Bounds{Objectives: envs.Objectives{Time: r.leastTime(), Cost: r.leastCost()}}
-	// The prices of time are the powers of two times the ratio of the instance's units.
-	const octaves, work, fewestRounds, mostRounds = 7, 20e6, 5, 400
-	prices := 2*octaves + 3
+	const work, fewestRounds, mostRounds = 20_000_000, 5, 400
+	problems := gridCuts + chordCuts + 2
 	if in.shop {
-		prices = 1
+		problems = 1
 	}
-	if rounds := min(work/(prices*r.size), mostRounds); rounds >= fewestRounds {
-		b.Time = max(b.Time, r.minimize(1, 0, b.Time, rounds))
+	if rounds := min(work/(problems*r.size), mostRounds); rounds >= fewestRounds {
+		b.Time = max(b.Time, r.minimize(1, 0, b.Time, rounds).least)
 		if !in.shop {
-			b.Cost = max(b.Cost, r.minimize(0, 1, b.Time, rounds))
-			for octave := -octaves; octave <= octaves; octave++ {
-				perTime := math.Ldexp(in.scale.Cost/in.scale.Time, octave)
-				b.cuts = append(b.cuts, cut{perTime, r.minimize(perTime, 1, b.Time, rounds)})
-			}
+			b.Cost = max(b.Cost, r.minimize(0, 1, b.Time, rounds).least)
+			b.cuts = r.cuts(b.Time, rounds)
 		}
 	}
 	// Then the best schedule's makespan is a sum of whole numbers.
@@ -83,6 +82,34 @@ func (in *Instance) Bounds() *Bounds {
 		b.Time = max(b.Time, math.Ceil(b.Time/boundRounding))
 	}
 	return b
+}
+
+// The cuts on a grid of prices of time, and those that then fill it in.
+const gridCuts, chordCuts = 7, 8
+
+// cuts outlines the relaxation's front, from its cheapest end on. Where that is straight, only its own slope gives a
+// close cut, so the later cuts take the slope of the longest chord between two earlier ones.
+func (r *relaxation) cuts(leastTime float64, rounds int) (cuts []cut) {
+	const gridRatio, distinct = 4, 1.01
+	for i := range gridCuts {
+		perTime := math.Pow(gridRatio, float64(i-gridCuts/2)) * r.scale.Cost / r.scale.Time
+		cuts = append(cuts, r.minimize(perTime, 1, leastTime, rounds))
+	}
+	for range chordCuts {
+		index, slope, largest := 0, 0.0, 0.0
+		for i, faster := range cuts[1:] {
+			cheaper := cuts[i]
+			time, cost := cheaper.at.Time-faster.at.Time, faster.at.Cost-cheaper.at.Cost
+			if cost/time > cheaper.perTime*distinct && cost/time < faster.perTime/distinct && time*cost > largest {
+				index, slope, largest = i+1, cost/time, time*cost
+			}
+		}
+		if index == 0 {
+			break
+		}
+		cuts = slices.Insert(cuts, index, r.minimize(slope, 1, leastTime, rounds))
+	}
+	return cuts
 }
 
 // leastCost is the larger of what the tasks' cores cost where they are cheapest, and of the dearest task's own lease.

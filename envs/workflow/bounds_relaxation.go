@@ -3,6 +3,8 @@ package workflow
 import (
 	"math"
 	"slices"
+
+	"github.com/ppotrain/ppotrain/envs"
 )
 
 // relaxation is the problem in which a task may be split among kinds of device, and nothing waits but along paths.
@@ -74,19 +76,18 @@ func (in *Instance) relax() *relaxation {
 	return r
 }
 
-// minimize returns a number that perTime * time + perCost * cost is below for no schedule. No schedule takes less than
-// leastTime.
+// minimize bounds perTime * time + perCost * cost, given that no schedule takes less than leastTime.
 //
 // The objective is a maximum of linear functions, so it is nowhere below a mean of its tangents, whose own minimum is
 // found task by task. Each round adds the tangent at the mean of those minima, as in fictitious play. The bound holds
 // after any round, and approaches the relaxation's optimum.
-func (r *relaxation) minimize(perTime, perCost, leastTime float64, rounds int) (bound float64) {
+func (r *relaxation) minimize(perTime, perCost, leastTime float64, rounds int) cut {
 	for _, modes := range r.modes {
 		for i := range modes {
 			modes[i].part = 1 / float64(len(modes))
 		}
 	}
-	t, constant := r.newTangent(), 0.0
+	t, constant, bound := r.newTangent(), 0.0, 0.0
 	for round := range rounds {
 		step := 2 / float64(round+2)
 		t.update(r, leastTime)
@@ -107,7 +108,7 @@ func (r *relaxation) minimize(perTime, perCost, leastTime float64, rounds int) (
 		}
 		bound = max(bound, sum)
 	}
-	return bound
+	return cut{perTime, bound, t.totals}
 }
 
 // tangent says which terms of the relaxation's objective are the largest at its present parts.
@@ -117,6 +118,7 @@ type tangent struct {
 	// The time is boot plus the path's length, if slowest is -1, or else plus that kind's load of a resource.
 	slowest, resource int
 	boot              float64
+	totals            envs.Objectives // at those parts, without the cost of booting
 
 	finish []float64    // scratch, by task
 	loads  [][3]float64 // scratch, by kind
@@ -158,9 +160,10 @@ func (t *tangent) update(r *relaxation, leastTime float64) {
 	for _, k := range r.kinds {
 		t.boot = min(t.boot, k.boot)
 	}
-	time := t.boot + t.finish[last]
+	time, cost := t.boot+t.finish[last], 0.0
 	for i, k := range r.kinds {
 		t.lease[i] = slices.Index(t.loads[i][:], slices.Max(t.loads[i][:]))
+		cost += k.perLease*t.loads[i][t.lease[i]] + k.perBusy*t.loads[i][byCores]
 		for _, resource := range [...]int{byCores, byMemory} {
 			// A kind that is not used need not have booted by the end.
 			if boot := min(k.boot, leastTime); boot+t.loads[i][resource]/k.count > time {
@@ -168,6 +171,7 @@ func (t *tangent) update(r *relaxation, leastTime float64) {
 			}
 		}
 	}
+	t.totals = envs.Objectives{Time: time, Cost: cost}
 }
 
 // latest returns the last of some tasks to finish, or -1.

@@ -117,7 +117,7 @@ func TestBoundsByHand(t *testing.T) {
 		t.Errorf("the bounds are %+v", b.Objectives)
 	}
 	// In five hours the slow device does five hours' work at most.
-	if got, want := b.CostWithin(5*3600), 5+2*(hours-5); got > want || got < 0.95*want {
+	if got, want := b.CostWithin(5*3600), 5+2*(hours-5); got > want || got < 0.99*want {
 		t.Errorf("the least cost in five hours is %v, and its bound %v", want, got)
 	}
 }

@@ -154,7 +154,9 @@ func (s *Schedules) fronts(f *chart.Figure) *chart.Panel {
 		f.Explain(label, look)
 		f.Add(p, "", look, points)
 	}
-	f.Add(p, "", chart.Marks(color.Black, draw.RingGlyph{}, 6), plotter.XYs{u.xy(s.Shown.Objectives)})
+	shown := plotter.XYs{u.xy(s.Shown.Objectives)}
+	f.Add(p, "", chart.Marks(color.Black, draw.RingGlyph{}, 6), shown)
+	f.Add(p, "", chart.Marks(color.Black, draw.CircleGlyph{}, 1), shown)
 	g := s.guides()
 	explain := func(name, unit string, limit, drawn float64) {
 		if drawn > 0 {
