@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"flag"
 	"fmt"
@@ -36,6 +37,9 @@ type placeOptions struct {
 	bounds              *workflow.Bounds // of the result, if it is a workflow's
 	interrupted         bool
 	limits
+
+	loaded func(context.Context, place.Options) (*place.Result, error) // solves the file
+	told   map[string]bool                                             // the notes that several files would repeat
 }
 
 func (o *placeOptions) Flags(flags *flag.FlagSet) {
@@ -87,19 +91,21 @@ func (a autoCount) Set(text string) error {
 }
 
 func placeCommand() *cli.Command {
-	options := &placeOptions{Options: place.DefaultOptions(), rows: 15, limits: noLimits()}
+	options := &placeOptions{Options: place.DefaultOptions(), rows: 15, limits: noLimits(), told: map[string]bool{}}
 	flags := append(declare("", options), jsonFlag())
 	findFlag(flags, "time-weight").(*cli.StringFlag).DefaultText = "a whole front"
 	return command(anyNumber, &cli.Command{
 		Name:      "place",
 		Usage:     "schedule a workflow or a job shop, from the fastest way to the cheapest",
-		ArgsUsage: "FILE",
+		ArgsUsage: "FILE...",
 		Description: "FILE is a task list (YAML, JSON or CSV), WfFormat, Pegasus DAX, SAGA's JSON, a Nextflow trace,\n" +
 			"Snakemake's folder, log or DAG, a job shop or an npz dataset.\n" +
+			"Several files give one table, and --out is then a folder.\n" +
 			"If no schedule meets --deadline or --budget, it says how near the best one comes, and the exit status is 1.\n" +
 			"Ctrl-C ends the search, and keeps the best schedules so far.\n\n" +
 			"Example:\n  ppotrain place examples/video.yaml --platform examples/platform.csv --deadline 20m --plot\n" +
-			"  ppotrain place examples/variants.yaml --platform examples/cloud.csv --deadline 2h --confidence 0.95 --noise 0.3 --html plan.html",
+			"  ppotrain place examples/variants.yaml --platform examples/cloud.csv " +
+			"--deadline 2h --confidence 0.95 --noise 0.3 --html plan.html",
 		Flags:  flags,
 		Action: options.place,
 	})
@@ -108,29 +114,42 @@ func placeCommand() *cli.Command {
 func (o *placeOptions) place(c *cli.Context) error {
 	filesWritten := outliveClosedPipes()
 	defer filesWritten()
-	if err := o.parse(c); err != nil {
+	files, err := o.parse(c)
+	if err != nil {
 		return fault.Input(err)
 	}
-	result, interrupted := o.solve(c)
+	if len(files) > 1 {
+		return o.placeSeveral(c, files, filesWritten)
+	}
+	o.file, o.out = files[0], cmp.Or(o.out, filepath.Join(runsFolder, inputName(files[0])+".front.json"))
+	if err := o.parseOutputs(c, files); err != nil {
+		return fault.Input(err)
+	}
+	if err := o.load(c); err != nil {
+		return err
+	}
+	result, interrupted := o.solve(c.Context, "")
 	if result == nil {
 		return interrupted
 	}
-	o.interrupted = interrupted != nil
 	return cmp.Or(o.deliver(c, result, filesWritten), interrupted)
 }
 
-func (o *placeOptions) parse(c *cli.Context) error {
+func (o *placeOptions) parse(c *cli.Context) (files []string, err error) {
 	if err := apply(c, o); err != nil {
-		return err
+		return nil, err
 	}
-	files, err := o.plot.take(c, 1)
-	if err != nil {
-		return err
+	if files = o.plot.takeName(c); len(files) == 0 {
+		return nil, fmt.Errorf("usage: %s %s", c.Command.HelpName, c.Command.ArgsUsage)
 	}
+	return files, o.parseSearch(c)
+}
+
+func (o *placeOptions) parseSearch(c *cli.Context) (err error) {
 	if c.IsSet("methods") && len(o.Methods) == 0 {
 		return errors.New("--methods needs at least one name, such as ppo")
 	}
-	if o.file = files[0]; c.IsSet("time-weight") {
+	if c.IsSet("time-weight") {
 		if c.IsSet("deadline") || c.IsSet("budget") {
 			return errors.New("--deadline and --budget choose from a whole front; give them or --time-weight, not both")
 		}
@@ -151,13 +170,10 @@ func (o *placeOptions) parse(c *cli.Context) error {
 		}
 		o.Overhead = &o.engine.Overhead
 	}
-	return errors.Join(o.parseOutputs(c), setting.Within("rows", o.rows, 0, math.MaxInt32))
+	return setting.Within("rows", o.rows, 0, math.MaxInt32)
 }
 
-func (o *placeOptions) parseOutputs(c *cli.Context) error {
-	if o.out == "" {
-		o.out = filepath.Join(runsFolder, inputName(o.file)+".front.json")
-	}
+func (o *placeOptions) parseOutputs(c *cli.Context, files []string) error {
 	o.plot.beside(o.out, ".png")
 	warnOfName(o.out, "JSON")
 	outputs := []string{o.out, o.plot.path, o.html}
@@ -173,41 +189,61 @@ func (o *placeOptions) parseOutputs(c *cli.Context) error {
 	for _, kind := range o.exports {
 		outputs = append(outputs, o.exportPaths(kind)...)
 	}
-	return checkOutputs(outputs, o.file, o.platform, o.dag, o.calibration, c.String("config"))
+	return checkOutputs(outputs, append([]string{o.platform, o.dag, o.calibration, c.String("config")}, files...)...)
 }
 
-func (o *placeOptions) solve(c *cli.Context) (*place.Result, error) {
-	beat := startHeartbeat()
-	defer beat.stop()
-	o.Progress = func(p place.Progress) { beat.tellf("%s", progressLine(p)) }
+// load reads the file.
+func (o *placeOptions) load(c *cli.Context) error {
 	if info, err := os.Stat(o.file); err == nil && info.Mode().IsRegular() {
 		if dataset, _ := isDataset(o.file); dataset {
 			if o.platform != "" {
-				return nil, fault.Inputf("--platform does not apply to %s, whose instances have their own devices", o.file)
+				return fault.Inputf("--platform does not apply to %s, whose instances have their own devices", o.file)
 			}
 			if o.dag != "" || o.engine.Bandwidth > 0 {
-				return nil, fault.Inputf("neither --dag nor a calibration's store applies to the dataset %s", o.file)
+				return fault.Inputf("neither --dag nor a calibration's store applies to the dataset %s", o.file)
 			}
-			return place.Dataset(c.Context, o.file, o.instance, o.Options)
+			o.loaded = func(ctx context.Context, options place.Options) (*place.Result, error) {
+				return place.Dataset(ctx, o.file, o.instance, options)
+			}
+			return nil
 		}
 	}
 	if c.IsSet("instance") {
-		return nil, fault.Inputf("--instance applies only to an npz dataset")
+		return fault.Inputf("--instance applies only to an npz dataset")
 	}
 	platform, err := platformFlag(c, o.platform)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	input, err := loadWorkflow(o.file, importer.Options{Platform: platform, DAG: o.dag})
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if platform == nil && !input.OwnPlatform {
-		notef("using the built-in platform; describe your own with --platform")
+		o.noteOnce("using the built-in platform; describe your own with --platform")
 	}
-	w := input.Workflow
 	if o.calibration != "" {
-		throttle(w, o.engine)
+		o.noteOnce(throttle(input.Workflow, o.engine))
 	}
-	return place.Workflow(c.Context, w, o.Options)
+	o.loaded = func(ctx context.Context, options place.Options) (*place.Result, error) {
+		return place.Workflow(ctx, input.Workflow, options)
+	}
+	return nil
+}
+
+func (o *placeOptions) noteOnce(note string) {
+	if !o.told[note] {
+		o.told[note] = true
+		noteLine(note)
+	}
+}
+
+// solve begins its lines of progress with a prefix. After an interrupt it may return both a result and an error.
+func (o *placeOptions) solve(ctx context.Context, prefix string) (*place.Result, error) {
+	beat := startHeartbeat()
+	defer beat.stop()
+	o.Progress = func(p place.Progress) { beat.tellf("%s%s", prefix, progressLine(p)) }
+	result, err := o.loaded(ctx, o.Options)
+	o.interrupted = err != nil
+	return result, err
 }

@@ -142,6 +142,11 @@ func (a *answer) bill() [][]string {
 		price, energy = price+r.Price, energy+r.Energy
 	}
 	rows = append(rows, []string{"total", "", "", "", "", "", "", roundedUp(price), given(energy), strconv.Itoa(len(a.plan.Tasks))})
+	return withoutEmptyColumns(rows)
+}
+
+// withoutEmptyColumns leaves out those that have only a header.
+func withoutEmptyColumns(rows [][]string) [][]string {
 	kept := make([][]string, len(rows))
 	for column := range rows[0] {
 		filled := false

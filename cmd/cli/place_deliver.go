@@ -17,42 +17,57 @@ import (
 
 // deliver writes, draws and prints a result. Printing is last, since a reader that closes its pipe ends the program.
 func (o *placeOptions) deliver(c *cli.Context, result *place.Result, filesWritten func()) error {
-	ctx := context.WithoutCancel(c.Context)
-	if result.Workflow != nil {
-		o.bounds = result.Workflow.Bounds()
-	}
-	choice, err := o.choose(ctx, result)
+	d, err := o.store(c.Context, result)
 	if err != nil {
 		return err
 	}
-	saved := place.Saved{Front: result.Front}
-	if choice.limited && choice.missed == nil {
-		saved.Front = place.Front{choice.Schedule}
-		if choice.answer != nil {
-			saved.Answer = &choice.answer.Answer
-		}
-	}
-	unwritten := atomicfile.Write(o.out, saved.WriteJSON)
-	notes, undrawn := o.writeExtras(ctx, result, choice)
 	if filesWritten(); o.interrupted {
 		notef("stopped early; these are the best schedules so far")
 	}
 	if c.Bool("json") {
-		err = saved.WriteJSON(os.Stdout)
+		err = d.saved.WriteJSON(os.Stdout)
 	} else {
-		err = o.print(os.Stdout, result, choice)
+		err = o.print(os.Stdout, result, d.choice)
 	}
-	if unwritten == nil {
-		notef("wrote %s to %s", count(len(saved.Front), "schedule"), o.out)
+	if d.unwritten == nil {
+		notef("wrote %s to %s", count(len(d.saved.Front), "schedule"), o.out)
 	}
-	for _, note := range notes {
+	for _, note := range d.notes {
 		noteLine(note)
 	}
-	if choice.missed != nil && o.interrupted { // the exit status is the interrupt's
-		notef("%v", choice.missed)
-		choice.missed = nil
+	if d.missed != nil && o.interrupted { // the exit status is the interrupt's
+		notef("%v", d.missed)
+		d.missed = nil
 	}
-	return errors.Join(err, unwritten, undrawn, choice.missed)
+	return errors.Join(err, d.unwritten, d.undrawn, d.missed)
+}
+
+// delivery is a choice, and how its files fared.
+type delivery struct {
+	choice
+	saved              place.Saved
+	notes              []string
+	unwritten, undrawn error // of --out, and of the other files
+}
+
+// store chooses a schedule and writes all the files, even after an interrupt.
+func (o *placeOptions) store(ctx context.Context, result *place.Result) (d delivery, err error) {
+	ctx = context.WithoutCancel(ctx)
+	if result.Workflow != nil {
+		o.bounds = result.Workflow.Bounds()
+	}
+	if d.choice, err = o.choose(ctx, result); err != nil {
+		return d, err
+	}
+	if d.saved.Front = result.Front; d.limited && d.missed == nil {
+		d.saved.Front = place.Front{d.Schedule}
+		if d.answer != nil {
+			d.saved.Answer = &d.answer.Answer
+		}
+	}
+	d.unwritten = atomicfile.Write(o.out, d.saved.WriteJSON)
+	d.notes, d.undrawn = o.writeExtras(ctx, result, d.choice)
+	return d, nil
 }
 
 // writeExtras writes the picture, the page and the exports that are wanted, and returns what to tell of them.

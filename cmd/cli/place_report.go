@@ -54,17 +54,21 @@ func (o *placeOptions) printFront(w io.Writer, r *place.Result, choice choice) e
 	fmt.Fprintf(w, "\n\n")
 	rows := [][]string{{"time", "cost", "devices", "method"}}
 	for _, s := range listed {
-		used := map[string]bool{}
-		for _, t := range s.Tasks {
-			used[t.Device] = true
-		}
 		method := s.Method
 		if isChosen(s) {
 			method += map[bool]string{true: "  <- chosen", false: "  <- nearest"}[choice.missed == nil]
 		}
-		rows = append(rows, []string{roundedUp(s.Time), roundedUp(s.Cost), strconv.Itoa(len(used)), method})
+		rows = append(rows, []string{roundedUp(s.Time), roundedUp(s.Cost), strconv.Itoa(usedDevices(s)), method})
 	}
 	return printTable(w, rows)
+}
+
+func usedDevices(s place.Schedule) int {
+	used := map[string]bool{}
+	for _, t := range s.Tasks {
+		used[t.Device] = true
+	}
+	return len(used)
 }
 
 func progressLine(p place.Progress) string {

@@ -125,7 +125,7 @@ func (o *replayOptions) planInstance(c *cli.Context, answer *place.Answer) (*wor
 			return nil, err
 		}
 		rules.Overhead = engine.Overhead
-		throttle(input.Workflow, engine)
+		noteLine(throttle(input.Workflow, engine))
 	}
 	return rules.NewInstance(input.Workflow)
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"fmt"
 	"path/filepath"
 	"strings"
 
@@ -53,8 +54,8 @@ func inputName(path string) string {
 	return cmp.Or(strings.Trim(stem(filepath.Base(path)), `./\`), "snakemake")
 }
 
-// throttle gives a plan what it can hold of an engine's store: no transfer is faster than that.
-func throttle(w *gen.Workflow, engine replay.Engine) {
+// throttle gives a plan what it can hold of an engine's store: no transfer is faster than that. It returns a note.
+func throttle(w *gen.Workflow, engine replay.Engine) string {
 	store := ""
 	if engine.Bandwidth > 0 {
 		for i := range w.Devices {
@@ -65,5 +66,5 @@ func throttle(w *gen.Workflow, engine replay.Engine) {
 		}
 		store = ", and no transfer passes " + significant(engine.Bandwidth) + " MB/s"
 	}
-	notef("calibrated: each task has an overhead of %s s%s", significant(engine.Overhead), store)
+	return fmt.Sprintf("calibrated: each task has an overhead of %s s%s", significant(engine.Overhead), store)
 }

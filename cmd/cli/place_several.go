@@ -1,0 +1,173 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/internal/chart"
+	"github.com/ppotrain/ppotrain/internal/fault"
+	"github.com/ppotrain/ppotrain/place"
+)
+
+// placeSeveral solves each file as if it were alone, and prints one table. All are read before any is solved.
+func (o *placeOptions) placeSeveral(c *cli.Context, files []string, filesWritten func()) error {
+	jobs, err := o.loadSeveral(c, files)
+	if err != nil {
+		return cmp.Or(c.Err(), fault.Input(err))
+	}
+	report := placedFiles{FormatVersion: reportVersion}
+	var failures []error
+	for i := 0; i < len(jobs) && c.Err() == nil; i++ {
+		row, err := jobs[i].placeOneOf(c.Context, fmt.Sprintf("file %d of %d: ", i+1, len(jobs)))
+		if row != nil {
+			report.Files = append(report.Files, *row)
+		}
+		if err != nil {
+			failures = append(failures, fmt.Errorf("%s: %w", files[i], err))
+		}
+	}
+	if filesWritten(); len(report.Files) > 0 {
+		if c.Bool("json") {
+			err = printJSON(report)
+		} else {
+			err = report.print(o.given())
+		}
+		notef("the schedules are in %s", filepath.Dir(jobs[0].out))
+	}
+	if c.Err() != nil {
+		notef("stopped early, at file %d of %d", max(len(report.Files), 1), len(files))
+	}
+	return errors.Join(append(failures, err, c.Err())...)
+}
+
+// loadSeveral returns a copy of the options for each file, with its own outputs.
+func (o *placeOptions) loadSeveral(c *cli.Context, files []string) (jobs []*placeOptions, err error) {
+	folder := cmp.Or(o.out, runsFolder)
+	if info, err := os.Stat(folder); err == nil && !info.IsDir() || strings.EqualFold(filepath.Ext(folder), ".json") {
+		return nil, fmt.Errorf("with several files --out is a folder, which %s is not", folder)
+	}
+	if c.IsSet("html") || o.plot.path != "" {
+		return nil, errors.New("--html, or a name after --plot, takes one file; --plot alone draws a picture of each")
+	}
+	for i, name := range distinctNames(files) {
+		job := *o
+		job.file, job.out = files[i], filepath.Join(folder, name+".front.json")
+		if err := cmp.Or(c.Err(), job.parseOutputs(c, files)); err != nil {
+			return nil, err
+		}
+		if err := job.load(c); err != nil {
+			return nil, fmt.Errorf("%w\nnone of the %d files was solved (is a flag missing before one?)", err, len(files))
+		}
+		jobs = append(jobs, &job)
+	}
+	return jobs, nil
+}
+
+// distinctNames names files by their stems. Where those are equal, as traces' often are, it adds their folders, and then
+// a number. Some file systems ignore letter case.
+func distinctNames(files []string) (names []string) {
+	stems, taken := map[string]int{}, map[string]bool{}
+	for _, file := range files {
+		stems[strings.ToLower(inputName(file))]++
+	}
+	for _, file := range files {
+		base := inputName(file)
+		folder := strings.Trim(filepath.Base(filepath.Dir(filepath.Clean(file))), `./\`)
+		if stems[strings.ToLower(base)] > 1 && folder != "" {
+			base = folder + "-" + base
+		}
+		name := base
+		for number := 2; taken[strings.ToLower(name)]; number++ {
+			name = base + "-" + strconv.Itoa(number)
+		}
+		names, taken[strings.ToLower(name)] = append(names, name), true
+	}
+	return names
+}
+
+// placeOneOf solves one of the files, and writes what belongs to it. There may be both a row and an error.
+func (o *placeOptions) placeOneOf(ctx context.Context, progress string) (*placedFile, error) {
+	result, err := o.solve(ctx, progress)
+	if result == nil {
+		return nil, err
+	}
+	d, err := o.store(ctx, result)
+	if err != nil {
+		return nil, err
+	}
+	for _, note := range d.notes {
+		noteLine(note)
+	}
+	front := result.Front
+	row := &placedFile{
+		File: o.file, Out: o.out, Tasks: len(d.Tasks), Schedules: len(front),
+		Fastest: front[0].Objectives, Cheapest: front[len(front)-1].Objectives,
+		Chosen: d.Objectives, Devices: usedDevices(d.Schedule), Method: d.Method, Met: d.missed == nil,
+	}
+	if d.answer != nil {
+		row.Engine, row.Spread = d.answer.Engine, d.answer.Spread
+	}
+	return row, errors.Join(d.unwritten, d.undrawn, d.missed)
+}
+
+type placedFiles struct {
+	FormatVersion int          `json:"format_version"`
+	Files         []placedFile `json:"files"`
+}
+
+type placedFile struct {
+	File      string          `json:"file"`
+	Out       string          `json:"out"`
+	Tasks     int             `json:"tasks"`
+	Schedules int             `json:"schedules"`
+	Fastest   envs.Objectives `json:"fastest"`
+	Cheapest  envs.Objectives `json:"cheapest"`
+	// The rest tell of the schedule that the limits choose, or of the most balanced one.
+	Chosen  envs.Objectives  `json:"chosen"`
+	Devices int              `json:"devices"`
+	Method  string           `json:"method"`
+	Met     bool             `json:"met"` // it is within the limits
+	Engine  *place.EngineRun `json:"engine,omitempty"`
+	Spread  *place.Spread    `json:"spread,omitempty"`
+}
+
+func (r placedFiles) print(limited bool) error {
+	kind := "balanced"
+	if limited {
+		kind = "chosen"
+	}
+	rows := [][]string{{
+		"file", "tasks", "schedules", "least time", "least cost", kind + ": time", "cost", "devices",
+		"95% of replays", "on time", "on an engine: time", "cost", "method",
+	}}
+	for _, f := range r.Files {
+		noisy, engine := make([]string, 2), make([]string, 2)
+		if f.Spread != nil {
+			if noisy[0] = significant(f.Spread.Time.P95); f.Spread.OnTime != nil {
+				noisy[1] = onTime(*f.Spread.OnTime)
+			}
+		}
+		if f.Engine != nil && limited {
+			engine = []string{roundedUp(f.Engine.Time), roundedUp(f.Engine.Cost)}
+		}
+		if !f.Met {
+			f.Method += "  <- misses a limit"
+		}
+		rows = append(rows, slices.Concat([]string{
+			chart.Printable(f.File), strconv.Itoa(f.Tasks), strconv.Itoa(f.Schedules),
+			roundedUp(f.Fastest.Time), roundedUp(f.Cheapest.Cost),
+			roundedUp(f.Chosen.Time), roundedUp(f.Chosen.Cost), strconv.Itoa(f.Devices),
+		}, noisy, engine, []string{f.Method}))
+	}
+	return printTable(os.Stdout, withoutEmptyColumns(rows))
+}
