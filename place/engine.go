@@ -30,7 +30,8 @@ func (p *Plan) OnEngine(engine replay.Engine) (EngineRun, error) {
 	w.Tasks = slices.Concat(w.Tasks, make([]gen.Task, 2*len(f.devices)))
 	for _, d := range f.devices {
 		up := min(w.Devices[d].Boot, run.Time)
-		devices, slots = append(devices, d, d), append(slots, envs.Slot{Start: up, Finish: up}, envs.Slot{Start: run.Time, Finish: run.Time})
+		devices = append(devices, d, d)
+		slots = append(slots, envs.Slot{Start: up, Finish: up}, envs.Slot{Start: run.Time, Finish: run.Time})
 	}
 	run.Throughout = p.Rules.Totals(&w, devices, slots).Cost
 	return run, nil
@@ -58,9 +59,18 @@ func (f fleet) play(w *gen.Workflow, rules workflow.Rules, engine replay.Engine)
 		return nil, nil, err
 	}
 	for _, s := range run.Tasks {
-		devices, slots = append(devices, f.devices[s.Device]), append(slots, envs.Slot{Start: s.Start, Finish: s.Finish})
+		devices = append(devices, f.devices[s.Device])
+		slots = append(slots, envs.Slot{Start: s.Start, Finish: s.Finish})
 	}
 	return devices, slots, nil
+}
+
+func (f fleet) totals(w *gen.Workflow, rules workflow.Rules, engine replay.Engine) (envs.Objectives, error) {
+	devices, slots, err := f.play(w, rules, engine)
+	if err != nil {
+		return envs.Objectives{}, err
+	}
+	return rules.Totals(w, devices, slots), nil
 }
 
 // restrict returns a workflow with only the fleet's devices.

@@ -18,14 +18,36 @@ import (
 func (p *Plan) Nextflow() []byte {
 	text := p.preface("//", "nextflow run PIPELINE -c THIS_FILE")
 	text = append(text, "// Executors with queues read queue, and Google Batch reads machineType. AWS Batch and Azure Batch take\n"+
-		"// only one name: of several, the first has the most tasks.\nprocess {\n"...)
-	for _, route := range p.Routes() {
+		"// only one name: of several, keep the first.\nprocess {\n"...)
+	for _, route := range p.exportedRoutes() {
 		// A selector is a regular expression, which a leading ! negates.
 		selector := strings.ReplaceAll(regexp.QuoteMeta(route.Group), "!", `\!`)
 		kinds := groovyString(strings.Join(route.kinds(), ","))
 		text = fmt.Appendf(text, "    withName: %s {\n        queue = %s\n        machineType = %[2]s\n    }\n", groovyString(selector), kinds)
 	}
 	return append(text, "}\n"...)
+}
+
+// exportedRoutes put first the kinds that all of a group's tasks fit, for the executors that take only one.
+func (p *Plan) exportedRoutes() []Route {
+	misfits, kinds := map[[2]string]int{}, map[string]int32{}
+	for _, device := range p.timetable.Devices {
+		kinds[p.Workflow.Devices[device].Kind()] = device
+	}
+	for t, task := range p.Workflow.Tasks {
+		for kind, device := range kinds {
+			if math.IsInf(p.Workflow.Duration(t, int(device)), 1) {
+				misfits[[2]string{task.GroupName(), kind}]++
+			}
+		}
+	}
+	routes := p.Routes()
+	for _, r := range routes {
+		slices.SortStableFunc(r.Kinds, func(a, b Share) int {
+			return cmp.Compare(misfits[[2]string{r.Group, a.Kind}], misfits[[2]string{r.Group, b.Kind}])
+		})
+	}
+	return routes
 }
 
 // groovyString quotes text singly, so that nothing in it is interpolated.
@@ -72,7 +94,7 @@ func (p *Plan) Snakemake() (profile []byte, warnings []string) {
 		profile = fmt.Appendf(profile, "resources:\n  - mem_mb=%.0f\n", memory*1000)
 	}
 	var entries, others []string
-	for _, route := range p.Routes() {
+	for _, route := range p.exportedRoutes() {
 		if !ruleName.MatchString(route.Group) {
 			others = append(others, route.Group)
 			continue
@@ -84,7 +106,7 @@ func (p *Plan) Snakemake() (profile []byte, warnings []string) {
 		entries = append(entries, route.Group+":slurm_partition="+strings.Join(kinds, ","), route.Group+":machine_type="+kinds[0])
 	}
 	if len(entries) > 0 {
-		profile = append(profile, "# machine_type takes one kind, and so has the one with the most tasks.\nset-resources:\n"...)
+		profile = append(profile, "# machine_type takes one kind, and so has the first.\nset-resources:\n"...)
 	}
 	for _, entry := range entries {
 		profile = fmt.Appendf(profile, "  - %q\n", entry)

@@ -35,27 +35,34 @@ type played struct {
 func (s *solver) findFleets(ctx context.Context) error {
 	whole, start := context.WithoutCancel(ctx), s.begin(LimitSearch)
 	all, err := s.frontFleets(whole)
-	if err != nil {
+	if err == nil {
+		err = s.keepFleets(whole, all)
+	}
+	if err != nil || !s.searchesAtLimits() {
 		return err
 	}
-	var interrupted error
-	if s.searchesAtLimits() {
-		const walks = 8
-		slices.SortStableFunc(all, func(a, b played) int { return cmp.Compare(s.fleetScore(a.Objectives), s.fleetScore(b.Objectives)) })
-		passed := make([][]played, walks)
-		interrupted = parallel.Each(ctx, parallel.Workers(s.Threads), walks, func(ctx context.Context, _, i int) error {
-			w := s.newFleetWalk(i, walks, start)
-			passed[i] = w.walk(ctx, all[i*i%len(all)])
-			return ctx.Err()
-		})
-		all = slices.Concat(all, slices.Concat(passed...))
-	}
+	const walks = 8
+	slices.SortStableFunc(all, func(a, b played) int {
+		return cmp.Compare(s.fleetScore(a.Objectives), s.fleetScore(b.Objectives))
+	})
+	passed := make([][]played, walks)
+	interrupted := parallel.Each(ctx, parallel.Workers(s.Threads), walks, func(ctx context.Context, _, i int) error {
+		passed[i] = s.newFleetWalk(i, walks, start).walk(ctx, all[i*i%len(all)])
+		return ctx.Err()
+	})
+	return cmp.Or(s.keepFleets(whole, slices.Concat(all, slices.Concat(passed...))), interrupted)
+}
+
+// keepFleets makes the best of some fleets the result's, and lets them contend to be the safest.
+func (s *solver) keepFleets(ctx context.Context, all []played) error {
+	var best []contender
+	s.result.Fleets = nil
 	for _, p := range bestFleets(all) {
-		schedule, err := s.scheduleOf(whole, p)
+		f, err := s.solutionOf(p)
 		if err != nil {
 			return err
 		}
-		plan, err := NewPlan(s.result.Workflow, schedule)
+		plan, err := s.plan(ctx, f)
 		if err != nil {
 			return err
 		}
@@ -63,20 +70,19 @@ func (s *solver) findFleets(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		s.result.Fleets = append(s.result.Fleets, Fleet{schedule, run})
+		best, s.result.Fleets = append(best, contender{f, run.Objectives}), append(s.result.Fleets, Fleet{plan.Schedule, run})
 	}
-	return interrupted
+	if s.Confidence == 0 {
+		return nil
+	}
+	return s.chooseSafest(ctx, best)
 }
 
 func (s *solver) frontFleets(ctx context.Context) ([]played, error) {
 	front := nonDominated(s.found, func(f found) envs.Objectives { return f.Objectives })
 	all := make([]played, len(front))
 	return all, parallel.Each(ctx, parallel.Workers(s.Threads), len(front), func(ctx context.Context, _, i int) error {
-		schedule, err := s.schedule(ctx, front[i])
-		if err != nil {
-			return err
-		}
-		plan, err := NewPlan(s.result.Workflow, schedule)
+		plan, err := s.plan(ctx, front[i])
 		if err != nil {
 			return err
 		}
@@ -103,34 +109,30 @@ func nonDominated[T found | played](items []T, totals func(T) envs.Objectives) (
 }
 
 func (s *solver) play(f fleet) (played, error) {
-	w, rules := s.result.Workflow.Workflow(), s.result.Workflow.Rules()
-	devices, slots, err := f.play(w, rules, *s.Engine)
-	if err != nil {
-		return played{}, err
-	}
-	return played{fleet: f, Objectives: rules.Totals(w, devices, slots)}, nil
+	totals, err := f.totals(s.result.Workflow.Workflow(), s.result.Workflow.Rules(), *s.Engine)
+	return played{fleet: f, Objectives: totals}, err
 }
 
-// scheduleOf gives a fleet that was searched for the timetable that keeps the devices and the order of the engine's run.
-func (s *solver) scheduleOf(ctx context.Context, p played) (Schedule, error) {
+// solutionOf gives a fleet that was searched for a timetable, with the devices and the order of the engine's run.
+func (s *solver) solutionOf(p played) (found, error) {
 	if p.from != nil {
-		return s.schedule(ctx, *p.from)
+		return *p.from, nil
 	}
 	in := s.result.Workflow
 	devices, slots, err := p.play(in.Workflow(), in.Rules(), *s.Engine)
 	if err != nil {
-		return Schedule{}, err
+		return found{}, err
 	}
 	solution := envs.Solution{Choices: devices, Order: slices.Clone(in.Ranked())}
 	slices.SortStableFunc(solution.Order, func(a, b int32) int { return cmp.Compare(slots[a].Start, slots[b].Start) })
 	in.Decoder()(&solution)
-	return s.schedule(ctx, found{solution, fleetMethod})
+	return found{solution, fleetMethod}, nil
 }
 
 // fleetScore is the logarithm of what the limit leaves to be made least, with a price on passing the limit.
 func (s *solver) fleetScore(o envs.Objectives) float64 {
 	const tieBreak, excess, tiny = 0.01, 4, 1e-12
-	goal, limited, limit := o.Cost, o.Time, s.Deadline
+	goal, limited, limit := o.Cost, o.Time, s.aim()
 	if s.Deadline == 0 {
 		goal, limited, limit = o.Time, o.Cost, s.Budgets[0]
 	}
@@ -232,7 +234,8 @@ func (w *fleetWalk) release(f *fleet) {
 	}
 	i := w.rng.IntN(len(f.devices))
 	kind := w.kinds[f.devices[i]]
-	if f.devices = slices.Delete(f.devices, i, i+1); slices.ContainsFunc(f.devices, func(d int32) bool { return w.kinds[d] == kind }) {
+	f.devices = slices.Delete(f.devices, i, i+1)
+	if slices.ContainsFunc(f.devices, func(d int32) bool { return w.kinds[d] == kind }) {
 		return
 	}
 	for group, kinds := range f.routing {

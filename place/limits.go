@@ -36,7 +36,7 @@ func (s *solver) meetLimits(ctx context.Context) error {
 		return s.findFleets(ctx)
 	}
 	if s.Confidence > 0 {
-		if err := s.chooseSafest(context.WithoutCancel(ctx), s.found); err != nil {
+		if err := s.chooseSafest(context.WithoutCancel(ctx), contenders(s.found)); err != nil {
 			return err
 		}
 	}
@@ -96,23 +96,26 @@ func (s *solver) atLimit(index, searches int, began time.Time) search.Improving 
 	if s.limitSeconds > 0 {
 		improving.Deadline = began.Add(time.Duration(s.limitSeconds * float64(index+1) / float64(searches) * float64(time.Second)))
 	}
-	switch {
-	case s.Deadline == 0:
+	if improving.Limit.Time = s.aim(); s.Deadline == 0 {
 		improving.Limit.Cost = max(s.Budgets[index], math.SmallestNonzeroFloat64)
-	case s.safest.time > 0:
-		improving.Limit.Time = s.Deadline * s.safest.Time / s.safest.time
-	default:
-		improving.Limit.Time = s.Deadline
 	}
 	return improving
+}
+
+// aim is the deadline, less the margin that the safest plan so far needs.
+func (s *solver) aim() float64 {
+	if s.safest.time > 0 {
+		return s.Deadline * s.safest.totals.Time / s.safest.time
+	}
+	return s.Deadline
 }
 
 // keepBest keeps the one of a front's solutions that suits a limit best, or that comes nearest to it.
 func (s *solver) keepBest(ctx context.Context, front []found, limit envs.Objectives) error {
 	if s.Confidence > 0 {
-		was := s.safest.Objectives
-		err := s.chooseSafest(ctx, front)
-		if s.safest.Objectives != was {
+		was := s.safest.totals
+		err := s.chooseSafest(ctx, contenders(front))
+		if s.safest.totals != was {
 			s.found = append(s.found, s.safest.found)
 		}
 		return err
@@ -129,30 +132,44 @@ func (s *solver) keepBest(ctx context.Context, front []found, limit envs.Objecti
 	return nil
 }
 
+// contender is a solution, and the totals that the limits apply to: its own, or those of the engine's run.
+type contender struct {
+	found
+	totals envs.Objectives
+}
+
+func contenders(solutions []found) (all []contender) {
+	for _, f := range solutions {
+		all = append(all, contender{f, f.Objectives})
+	}
+	return all
+}
+
 // safest is the cheapest solution that meets the deadline with the confidence or, until one does, the nearest to it.
 type safest struct {
-	found
+	contender
 	time float64 // what it meets with the confidence
 	met  bool
 }
 
 // chooseSafest tries some solutions that could take the place of the safest so far, from the cheapest on.
-func (s *solver) chooseSafest(ctx context.Context, candidates []found) error {
-	byCost := func(a, b found) int {
-		x, y := pareto.Rounded(a.Objectives), pareto.Rounded(b.Objectives)
+func (s *solver) chooseSafest(ctx context.Context, all []contender) error {
+	byCost := func(a, b contender) int {
+		x, y := pareto.Rounded(a.totals), pareto.Rounded(b.totals)
 		return cmp.Or(cmp.Compare(x.Cost, y.Cost), cmp.Compare(x.Time, y.Time))
 	}
-	for _, f := range slices.SortedStableFunc(slices.Values(candidates), byCost) {
-		if f.Time <= s.Deadline*rounding && (!s.safest.met || byCost(f, s.safest.found) < 0) {
-			if err := s.trySafest(ctx, f, s.Deadline); err != nil {
+	slices.SortStableFunc(all, byCost)
+	for _, c := range all {
+		if c.totals.Time <= s.Deadline*rounding && (!s.safest.met || byCost(c, s.safest.contender) < 0) {
+			if err := s.trySafest(ctx, c, s.Deadline); err != nil {
 				return err
 			}
 		}
 	}
 	const nearest = 10
-	byTime := slices.SortedStableFunc(slices.Values(candidates), func(a, b found) int { return cmp.Compare(a.Time, b.Time) })
-	for i := 0; i < min(len(byTime), nearest) && !s.safest.met; i++ {
-		if err := s.trySafest(ctx, byTime[i], s.safest.time); err != nil {
+	slices.SortStableFunc(all, func(a, b contender) int { return cmp.Compare(a.totals.Time, b.totals.Time) })
+	for i := 0; i < min(len(all), nearest) && !s.safest.met; i++ {
+		if err := s.trySafest(ctx, all[i], s.safest.time); err != nil {
 			return err
 		}
 	}
@@ -160,27 +177,34 @@ func (s *solver) chooseSafest(ctx context.Context, candidates []found) error {
 }
 
 // trySafest takes a solution for the safest if it meets a time with the confidence. A time of zero is none.
-func (s *solver) trySafest(ctx context.Context, f found, within float64) error {
-	schedule, err := s.schedule(ctx, f)
+func (s *solver) trySafest(ctx context.Context, c contender, within float64) error {
+	plan, err := s.plan(ctx, c.found)
 	if err != nil {
 		return err
 	}
-	plan, err := NewPlan(s.result.Workflow, schedule)
-	if err != nil {
-		return err
-	}
-	safe, err := plan.safeTime(ctx, Trial{Noise: s.Noise, Deadline: within, Seed: s.Seed, Threads: s.Threads}, s.Confidence)
+	trial := Trial{Noise: s.Noise, Deadline: within, Seed: s.Seed, Threads: s.Threads, Engine: s.Engine}
+	safe, err := plan.safeTime(ctx, trial, s.Confidence)
 	if err == nil && (within == 0 || safe <= within*rounding) {
-		s.safest = safest{f, safe, max(safe, f.Time) <= s.Deadline*rounding}
-		s.result.Safest = &Safest{schedule, safe, s.safest.met}
+		s.safest = safest{c, safe, max(safe, c.totals.Time) <= s.Deadline*rounding}
+		s.result.Safest = &Safest{plan.Schedule, c.totals, safe, s.safest.met}
 	}
 	return err
+}
+
+func (s *solver) plan(ctx context.Context, f found) (*Plan, error) {
+	schedule, err := s.schedule(ctx, f)
+	if err != nil {
+		return nil, err
+	}
+	return NewPlan(s.result.Workflow, schedule)
 }
 
 // Safest is what [Options.Confidence] chooses: the cheapest schedule that is on time that often or, if there is none,
 // the one that comes nearest. It need not be on the front, since a faster one may have less slack.
 type Safest struct {
 	Schedule
+	// Totals are those that the limits apply to: its own, or those of the run by [Options.Engine].
+	Totals envs.Objectives
 	// SafeTime is the least deadline that it meets that often, and Met says whether it meets the one that was given.
 	SafeTime float64
 	Met      bool

@@ -7,8 +7,10 @@ import (
 	"slices"
 
 	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/internal/parallel"
 	"github.com/ppotrain/ppotrain/internal/setting"
+	"github.com/ppotrain/ppotrain/replay"
 )
 
 // Trial replays a plan many times. In each replay, every task's duration is multiplied by its own uniform draw from
@@ -16,15 +18,19 @@ import (
 type Trial struct {
 	Noise    float64 // from 0 to 1
 	Deadline float64 // zero means none
-	Replays  int     // zero means 2,000, or fewer of a workflow that has more than 20,000 tasks and dependencies
+	Replays  int     // zero means 2,000, or as few as 200 of a large workflow
 	Seed     uint64
 	Threads  int // zero means all cores; the result does not depend on it
+	// Engine, unless it is nil, makes each replay its run on the plan's machines and routes, in an order of its own.
+	Engine *replay.Engine
 }
 
 // Spread is how a plan fares in a [Trial].
 type Spread struct {
 	Noise   float64 `json:"noise"`
 	Replays int     `json:"replays"`
+	// OnEngine says that the replays were an engine's runs.
+	OnEngine bool `json:"on_engine,omitempty"`
 	// OnTime is the share of the replays that met the deadline. It is nil if there was none.
 	OnTime *float64    `json:"on_time,omitempty"`
 	Time   Percentiles `json:"time"`
@@ -49,7 +55,7 @@ func (p *Plan) Spread(ctx context.Context, t Trial) (*Spread, error) {
 	if err != nil {
 		return nil, err
 	}
-	runs := make([]envs.Objectives, cmp.Or(t.Replays, p.usualReplays()))
+	runs := make([]envs.Objectives, cmp.Or(t.Replays, p.usualReplays(t)))
 	if err := p.draw(ctx, t, reporting, runs, 0); err != nil {
 		return nil, err
 	}
@@ -58,7 +64,7 @@ func (p *Plan) Spread(ctx context.Context, t Trial) (*Spread, error) {
 		times, costs = append(times, run.Time), append(costs, run.Cost)
 	}
 	spread := &Spread{Noise: t.Noise, Replays: len(runs), Time: percentiles(times), Cost: percentiles(costs)}
-	if t.Deadline > 0 {
+	if spread.OnEngine = t.Engine != nil; t.Deadline > 0 {
 		spread.OnTime = new(float64(len(runs)-t.late(runs)) / float64(len(runs)))
 	}
 	return spread, nil
@@ -70,9 +76,34 @@ func percentiles(values []float64) Percentiles {
 	return Percentiles{at(5), at(50), at(95), at(100)}
 }
 
-func (p *Plan) usualReplays() int {
-	const work, fewest, most = 40_000_000, 200, 2000
+func (p *Plan) usualReplays(t Trial) int {
+	const fewest, most = 200, 2000
+	work := 40_000_000
+	if t.Engine != nil {
+		work /= 20 // its runs take that much longer
+	}
 	return min(max(work/(len(p.Tasks)+len(p.Workflow.Dependencies)), fewest), most)
+}
+
+// player returns the totals of a replay in which each task's runtime has a factor. It serves one goroutine.
+func (p *Plan) player(t Trial) func(factors []float64) (envs.Objectives, error) {
+	if t.Engine == nil {
+		follower := p.timetable.NewFollower()
+		return func(factors []float64) (envs.Objectives, error) { return follower.Follow(factors), nil }
+	}
+	f, w := p.fleet(), *p.Workflow
+	w.Tasks, w.Durations = slices.Clone(w.Tasks), slices.Clone(w.Durations)
+	return func(factors []float64) (envs.Objectives, error) {
+		for task, factor := range factors {
+			w.Tasks[task].Work = factor * p.Workflow.Tasks[task].Work
+		}
+		for i, seconds := range p.Workflow.Durations {
+			if seconds != gen.Forbidden {
+				w.Durations[i] = factors[i/len(w.Devices)] * seconds
+			}
+		}
+		return f.totals(&w, p.Rules, *t.Engine)
+	}
 }
 
 func (t Trial) late(runs []envs.Objectives) (count int) {
@@ -90,14 +121,16 @@ const batch = 8
 // draw fills in the runs from an index on, which is a multiple of batch. Every plan of a workflow gets the same draws.
 func (p *Plan) draw(ctx context.Context, t Trial, purpose int, runs []envs.Objectives, from int) error {
 	batches := slices.Collect(slices.Chunk(runs[from:], batch))
-	return parallel.Each(ctx, parallel.Workers(t.Threads), len(batches), func(_ context.Context, _, i int) error {
+	return parallel.Each(ctx, parallel.Workers(t.Threads), len(batches), func(_ context.Context, _, i int) (err error) {
 		rng := parallel.NoiseStream.Rand(t.Seed, purpose, from/batch+i)
-		follower, factors := p.timetable.NewFollower(), make([]float64, len(p.Tasks))
+		play, factors := p.player(t), make([]float64, len(p.Tasks))
 		for run := range batches[i] {
 			for task := range factors {
 				factors[task] = 1 + t.Noise*(2*rng.Float64()-1)
 			}
-			batches[i][run] = follower.Follow(factors)
+			if batches[i][run], err = play(factors); err != nil {
+				return err
+			}
 		}
 		return nil
 	})
@@ -107,16 +140,23 @@ func (p *Plan) draw(ctx context.Context, t Trial, purpose int, runs []envs.Objec
 // of the draws. It may give up, and return infinity, once that time is clearly past the trial's deadline.
 func (p *Plan) safeTime(ctx context.Context, t Trial, confidence float64) (float64, error) {
 	const deviations, clearly, expectedLate, most = 2, 4, 20, 20_000
-	worst := p.timetable.NewFollower().Follow(slices.Repeat([]float64{1 + t.Noise}, len(p.Tasks))).Time
+	longest, err := p.player(t)(slices.Repeat([]float64{1 + t.Noise}, len(p.Tasks)))
+	if err != nil {
+		return 0, err
+	}
 	// mayBeLate is how many of some replays are late at the confidence, give or take some standard deviations.
 	mayBeLate := func(replays int, deviations float64) float64 {
 		mean := float64(replays) * (1 - confidence)
 		return mean + deviations*math.Sqrt(mean*confidence)
 	}
-	runs := make([]envs.Objectives, max(p.usualReplays(), int(min(expectedLate/(1-confidence), most))))
+	runs := make([]envs.Objectives, p.usualReplays(t))
+	if needed := int(min(expectedLate/(1-confidence), most)); confidence < 1 && needed > len(runs) {
+		runs = make([]envs.Objectives, needed)
+	}
 	allowed := int(math.Floor(mayBeLate(len(runs), -deviations)))
-	if confidence == 1 || allowed < 0 {
-		return worst, nil
+	always := confidence == 1 || allowed < 0
+	if always && t.Engine == nil { // a timetable is never later than that, but an engine can be
+		return longest.Time, nil
 	}
 	for from, end := 0, batch; from < len(runs); from, end = end, min(2*end, len(runs)) {
 		if err := p.draw(ctx, t, choosing, runs[:end], from); err != nil {
@@ -127,5 +167,8 @@ func (p *Plan) safeTime(ctx context.Context, t Trial, confidence float64) (float
 		}
 	}
 	slices.SortFunc(runs, func(a, b envs.Objectives) int { return cmp.Compare(b.Time, a.Time) })
+	if always {
+		return max(runs[0].Time, longest.Time), nil
+	}
 	return runs[min(allowed, len(runs)-1)].Time, nil
 }

@@ -37,7 +37,7 @@ type Options struct {
 	// Deadline in this share of the replays of a [Trial] with the Noise.
 	Confidence, Noise float64
 	// Engine, unless it is nil, asks for [Result.Fleets]. The search at the limit then looks for machines and routes
-	// on which that engine does well, and not for a timetable.
+	// on which that engine does well, and not for a timetable, and the Confidence applies to its runs.
 	Engine *replay.Engine
 	// Episodes and Samples count the policy's greedy and sampled episodes, as in [search.Filling].
 	Episodes, Samples int
@@ -87,9 +87,6 @@ func (o *Options) validate() error {
 		setting.Within("confidence", o.Confidence, 0, 1), setting.Within("noise", o.Noise, 0, 1))
 	if o.Confidence > 0 && (o.Deadline == 0 || o.Noise == 0 || o.Weight != nil) {
 		errs = append(errs, errors.New("--confidence needs a --deadline and a --noise, as in --deadline 1h --confidence 0.95 --noise 0.3"))
-	}
-	if o.Confidence > 0 && o.Engine != nil {
-		errs = append(errs, errors.New("--confidence scores a timetable, and --by-engine a run without one; give only one of them"))
 	}
 	if o.Episodes != Auto {
 		errs = append(errs, setting.Within("episodes", o.Episodes, 1, most))

@@ -102,6 +102,13 @@ func TestExportsKeepNamesAsText(t *testing.T) {
 	}
 }
 
+func TestAnExportsFirstKindFitsTheWholeGroup(t *testing.T) {
+	plan := handPlan(t, func(w *gen.Workflow) { w.Tasks[2].Group, w.Tasks[2].Memory = "cut", 10 })
+	if profile, _ := plan.Snakemake(); !bytes.Contains(profile, []byte("cut:machine_type=big")) {
+		t.Errorf("a task of 10 GB is sent to a machine of 4 by\n%s", profile)
+	}
+}
+
 func TestASavedAnswerOpens(t *testing.T) {
 	saved, err := place.ReadSaved(filepath.Join("testdata", "answer-v1.json"))
 	if err != nil || saved.Answer.Deadline != 1800 || saved.Answer.Rentals[1].Kind != "server" || saved.Front[0].Tasks[1].ID != "train" {

@@ -11,11 +11,13 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/workflow"
+	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/gen/importer"
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/setting"
@@ -38,8 +40,9 @@ type placeOptions struct {
 	interrupted         bool
 	limits
 
-	loaded func(context.Context, place.Options) (*place.Result, error) // solves the file
-	told   map[string]bool                                             // the notes that several files would repeat
+	readPlatform func() (*gen.Platform, error)                               // reads it once for all the files
+	loaded       func(context.Context, place.Options) (*place.Result, error) // solves the file
+	told         map[string]bool                                             // the notes that several files would repeat
 }
 
 func (o *placeOptions) Flags(flags *flag.FlagSet) {
@@ -142,6 +145,7 @@ func (o *placeOptions) parse(c *cli.Context) (files []string, err error) {
 	if files = o.plot.takeName(c); len(files) == 0 {
 		return nil, fmt.Errorf("usage: %s %s", c.Command.HelpName, c.Command.ArgsUsage)
 	}
+	o.readPlatform = sync.OnceValues(func() (*gen.Platform, error) { return platformFlag(c, o.platform) })
 	return files, o.parseSearch(c)
 }
 
@@ -211,7 +215,7 @@ func (o *placeOptions) load(c *cli.Context) error {
 	if c.IsSet("instance") {
 		return fault.Inputf("--instance applies only to an npz dataset")
 	}
-	platform, err := platformFlag(c, o.platform)
+	platform, err := o.readPlatform()
 	if err != nil {
 		return err
 	}

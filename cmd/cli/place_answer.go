@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -22,11 +23,12 @@ type answer struct {
 	within envs.Objectives
 	// How it was chosen, if not by its own totals.
 	withMargin, byEngine bool
+	limited              bool
 }
 
 func (o *placeOptions) answer(ctx context.Context, plan *place.Plan) (a *answer, err error) {
 	a = &answer{plan: plan, within: envs.Objectives{Time: max(plan.Time, o.Deadline), Cost: math.Inf(1)}}
-	a.withMargin, a.byEngine = o.Confidence > 0, o.byEngine
+	a.withMargin, a.byEngine, a.limited = o.Confidence > 0, o.byEngine, o.Deadline > 0 || len(o.Budgets) > 0
 	if o.Deadline == 0 && len(o.Budgets) > 0 {
 		a.within = envs.Objectives{Time: math.Inf(1), Cost: max(plan.Cost, o.Budgets[0])}
 	}
@@ -47,7 +49,8 @@ func (o *placeOptions) answer(ctx context.Context, plan *place.Plan) (a *answer,
 		a.Engine = &run
 	}
 	if o.Noise > 0 {
-		a.Spread, err = plan.Spread(ctx, place.Trial{Noise: o.Noise, Deadline: o.Deadline, Seed: o.Seed, Threads: o.Threads})
+		trial := place.Trial{Noise: o.Noise, Deadline: o.Deadline, Seed: o.Seed, Threads: o.Threads, Engine: o.Engine}
+		a.Spread, err = plan.Spread(ctx, trial)
 	}
 	return a, err
 }
@@ -93,20 +96,30 @@ func inCost(cost float64, rules workflow.Rules) string {
 
 // blocks tell of the plan under a name. calibrated says whether the engine's constants were given.
 func (a *answer) blocks(name string, calibrated bool) (blocks []pictures.Block) {
-	if a.Engine != nil {
-		blocks = []pictures.Block{{Text: a.summary(name), Rows: a.bill()}, {Rows: a.routes()}, {Text: a.critical()}}
-	}
+	var spread []pictures.Block
 	if a.Spread != nil {
-		blocks = append(blocks, spreadBlock(a.Spread))
+		spread = append(spread, spreadBlock(a.Spread))
 	}
-	if a.Engine != nil {
-		blocks = append(blocks, pictures.Block{Text: a.onEngine(calibrated)})
+	if a.Engine == nil {
+		return spread
 	}
-	return blocks
+	var groups []string
+	for _, route := range a.Routes {
+		groups = append(groups, route.Group)
+	}
+	names, engine := pictures.ShortNames(groups), []pictures.Block{{Text: a.onEngine(calibrated)}}
+	blocks = []pictures.Block{{Text: a.summary(name), Rows: a.bill()}, {Rows: a.routes(names)}, {Text: a.critical(names)}}
+	if a.byEngine {
+		return slices.Concat(blocks, engine, spread)
+	}
+	return slices.Concat(blocks, spread, engine)
 }
 
 func (a *answer) summary(name string) string {
 	p := a.plan
+	if a.byEngine {
+		name += " suits an engine, whose own run is given below.\nAs a timetable it"
+	}
 	text := fmt.Sprintf("%s takes %s and costs %s.\n", name, inSeconds(p.Time), inCost(p.Cost, p.Rules))
 	if math.IsInf(a.within.Time, 1) {
 		return text + fmt.Sprintf("No schedule at a cost of up to %s takes less than %s; this one %s.",
@@ -136,7 +149,8 @@ func (a *answer) bill() [][]string {
 			length = "" // only a part of it is paid for
 		}
 		rows = append(rows, []string{
-			chart.Printable(r.Device), given(r.Spec.Cores), given(r.Spec.Memory), significant(r.Start), significant(r.End), length,
+			chart.Printable(r.Device), given(r.Spec.Cores), given(math.Round(100*r.Spec.Memory) / 100),
+			significant(r.Start), significant(r.End), length,
 			significant(r.Spec.Price), significant(r.Price), given(r.Energy), strconv.Itoa(r.Tasks),
 		})
 		price, energy = price+r.Price, energy+r.Energy
@@ -160,20 +174,20 @@ func withoutEmptyColumns(rows [][]string) [][]string {
 	return kept
 }
 
-func (a *answer) routes() [][]string {
+func (a *answer) routes(names map[string]string) [][]string {
 	rows := [][]string{{"group", "tasks on each kind"}}
 	for _, route := range a.Routes {
 		var shares []string
 		for _, share := range route.Kinds {
 			shares = append(shares, fmt.Sprintf("%d on %s", share.Tasks, chart.Printable(share.Kind)))
 		}
-		rows = append(rows, []string{chart.Shortened(route.Group, 80), strings.Join(shares, ", ")})
+		rows = append(rows, []string{chart.Shortened(names[route.Group], 80), strings.Join(shares, ", ")})
 	}
 	return rows
 }
 
 // critical names the groups that take the most time on the critical path, where a gain would help.
-func (a *answer) critical() string {
+func (a *answer) critical(names map[string]string) string {
 	const named = 3
 	onPath, seconds := map[string]bool{}, map[string]float64{}
 	for _, id := range a.CriticalPath {
@@ -192,14 +206,14 @@ func (a *answer) critical() string {
 				group = route.Group
 			}
 		}
-		longest = append(longest, fmt.Sprintf("%s (%s s)", chart.Shortened(group, 40), digits(seconds[group], 3)))
+		longest = append(longest, fmt.Sprintf("%s (%s s)", chart.Shortened(names[group], 60), digits(seconds[group], 3)))
 		delete(seconds, group)
 	}
 	return fmt.Sprintf("The critical path has %s. Most of its time is in %s.", count(len(a.CriticalPath), "task"), strings.Join(longest, ", "))
 }
 
 func spreadBlock(s *place.Spread) pictures.Block {
-	text := fmt.Sprintf("With runtimes off by up to %s, in %d fresh replays", percent(s.Noise), s.Replays)
+	text := fmt.Sprintf("With runtimes off by up to %s, in %s", percent(s.Noise), replays(s, "fresh "))
 	if s.OnTime != nil {
 		text += ", of which " + onTime(*s.OnTime) + " are on time"
 	}
@@ -207,6 +221,13 @@ func spreadBlock(s *place.Spread) pictures.Block {
 		return []string{name, significant(p.P5), significant(p.P50), significant(p.P95), significant(p.Max)}
 	}
 	return pictures.Block{Text: text + ":", Rows: [][]string{{"", "5%", "median", "95%", "worst"}, row("time", s.Time), row("cost", s.Cost)}}
+}
+
+func replays(s *place.Spread, adjective string) string {
+	if s.OnEngine {
+		return count(s.Replays, adjective+"run") + " by the engine"
+	}
+	return count(s.Replays, adjective+"replay")
 }
 
 func percent(share float64) string { return significant(100*share) + "%" }
@@ -221,13 +242,16 @@ func (a *answer) onEngine(calibrated bool) string {
 	if !reaches(run.Throughout, run.Cost) {
 		text += fmt.Sprintf(",\nor %s if all the machines are rented throughout", inCost(run.Throughout, rules))
 	}
-	const muchWorse, advice = 1.1, ": with a limit, --by-engine finds machines and routes that suit an engine."
+	const muchWorse, advice = 1.1, "--by-engine finds machines and routes that suit an engine."
+	behind := run.Cost > muchWorse*a.plan.Cost || a.Deadline == 0 && run.Time > muchWorse*a.plan.Time
 	switch text += "."; {
 	case a.byEngine:
 	case a.Deadline > 0 && !reaches(run.Time, a.Deadline):
-		text += "\nThat misses the deadline: --by-engine finds machines and routes that suit an engine."
-	case run.Cost > muchWorse*a.plan.Cost || a.Deadline == 0 && run.Time > muchWorse*a.plan.Time:
-		text += "\nThat is well behind the timetable" + advice
+		text += "\nThat misses the deadline: " + advice
+	case behind && a.limited:
+		text += "\nThat is well behind the timetable: " + advice
+	case behind:
+		text += "\nThat is well behind the timetable: with a limit, " + advice
 	}
 	if !calibrated {
 		text += "\nA real engine loses time on each task besides: see --calibration."

@@ -43,15 +43,16 @@ func (o *placeOptions) choose(ctx context.Context, r *place.Result) (c choice, e
 			runs = append(runs, place.Schedule{Objectives: fleet.Run.Objectives})
 		}
 		index, missed := o.pick(runs)
-		if c.Schedule = r.Fleets[index].Schedule; missed != nil {
-			c.missed = fmt.Errorf("on an engine, %w", missed)
-		}
+		c.Schedule, c.missed = r.Fleets[index].Schedule, missed
 	case c.limited:
 		index, missed := o.pick(r.Front)
 		c.Schedule, c.missed = r.Front[index], missed
 	}
 	if r.Workflow == nil || !c.limited && !c.alone && len(o.exports) == 0 && o.Noise == 0 {
 		return c, nil
+	}
+	if c.missed != nil && o.byEngine {
+		c.missed = fmt.Errorf("on an engine, %w", c.missed)
 	}
 	if c.missed != nil && o.impossible() {
 		c.missed = errors.Join(c.missed, errors.New("the lower bounds prove that no schedule can"))
@@ -72,13 +73,13 @@ func (o *placeOptions) impossible() bool {
 // unsafe returns nil if the safest schedule meets the limits, and else how near it comes.
 func (o *placeOptions) unsafe(s *place.Safest) error {
 	if !s.Met {
-		needed := max(s.SafeTime, s.Time)
+		needed := max(s.SafeTime, s.Totals.Time)
 		return fmt.Errorf("no schedule found meets the deadline of %s in %s of the replays: the safest needs %s, %s",
 			significant(o.Deadline), percent(o.Confidence), roundedUp(needed), excess(needed, o.Deadline))
 	}
-	if budget := float64(o.budget); len(place.Front{s.Schedule}.Within(math.Inf(1), budget)) == 0 {
+	if budget := float64(o.budget); len(place.Front{{Objectives: s.Totals}}.Within(math.Inf(1), budget)) == 0 {
 		return fmt.Errorf("no schedule found meets both limits: the cheapest that is on time in %s of the replays costs %s, %s",
-			percent(o.Confidence), significant(s.Cost), excess(s.Cost, budget))
+			percent(o.Confidence), significant(s.Totals.Cost), excess(s.Totals.Cost, budget))
 	}
 	return nil
 }

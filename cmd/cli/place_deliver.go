@@ -118,7 +118,7 @@ func (o *placeOptions) describe(
 }
 
 // The rows of the answer's tables that the terminal and the page show, unless --rows is 0.
-const terminalRows, pageRows = 40, 200
+const terminalRows, pageRows = 100, 200
 
 // shortened cuts the middle out of long tables. Their last row may be a total.
 func (o *placeOptions) shortened(blocks []pictures.Block, most int) []pictures.Block {

@@ -17,6 +17,7 @@ import (
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/setting"
 	"github.com/ppotrain/ppotrain/place"
+	"github.com/ppotrain/ppotrain/replay"
 )
 
 // planOptions are replay's flags for scoring a saved plan under noise.
@@ -24,13 +25,15 @@ type planOptions struct {
 	place.Trial
 	plan, billing, cost string
 	deadline, overhead  setting.Seconds
+	byEngine            bool
 }
 
 func (o *planOptions) Flags(flags *flag.FlagSet) {
-	flags.StringVar(&o.plan, "plan", "", "JSON `FILE` from place, whose schedules to score in place of an engine")
+	flags.StringVar(&o.plan, "plan", "", "JSON `FILE` from place, whose schedules to score")
 	flags.Var((*share)(&o.Noise), "noise", noiseUsage)
+	flags.BoolVar(&o.byEngine, "by-engine", false, "score an engine's runs on the plan's machines and routes")
 	flags.Var(&o.deadline, "deadline", "count the replays that end within this `TIME` (default: the plan's)")
-	flags.Var(setting.Value(&o.Replays), "replays", "`N` replays of each schedule; 0 is 2000, or fewer of a huge workflow")
+	flags.Var(setting.Value(&o.Replays), "replays", "`N` replays of each schedule; 0 is 2000, or fewer if large")
 	flags.Var(setting.Value(&o.Seed), "seed", "`SEED` of the noise")
 	flags.StringVar(&o.billing, "billing", "", "`KIND` of billing: lease or busy (default: the plan's, or lease)")
 	flags.StringVar(&o.cost, "cost", "", "`KIND` of cost: money or energy (default: the plan's, or money)")
@@ -119,9 +122,12 @@ func (o *replayOptions) planInstance(c *cli.Context, answer *place.Answer) (*wor
 	if err != nil {
 		return nil, err
 	}
+	var engine replay.Engine
+	if o.byEngine {
+		o.Engine = &engine
+	}
 	if c.IsSet("calibration") {
-		engine, err := calibrationFlag(o.calibration)
-		if err != nil {
+		if engine, err = calibrationFlag(o.calibration); err != nil {
 			return nil, err
 		}
 		rules.Overhead = engine.Overhead
@@ -142,7 +148,7 @@ func noteOtherInputs(c *cli.Context, plan *place.Plan) {
 }
 
 func (r plansReport) print() error {
-	fmt.Printf("%s with runtimes off by up to %s\n\n", count(r.Plans[0].Replays, "replay"), percent(r.Plans[0].Noise))
+	fmt.Printf("%s with runtimes off by up to %s\n\n", replays(r.Plans[0].Spread, ""), percent(r.Plans[0].Noise))
 	rows := [][]string{{"planned time", "median", "95%", "worst", "planned cost", "median", "95%", "worst"}}
 	if r.Deadline > 0 {
 		rows[0] = append(rows[0], "within "+strconv.FormatFloat(r.Deadline, 'g', 7, 64))

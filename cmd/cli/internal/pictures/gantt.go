@@ -12,13 +12,15 @@ import (
 	"github.com/ppotrain/ppotrain/internal/chart"
 )
 
-// gantt is the bars of a panel, whose y counts the devices downwards.
+// gantt is the bars of a panel, whose y goes down the rows.
 type gantt struct {
 	*timeline
 	palette
 	unit
 	deadline float64 // zero unless it is near enough to show
 }
+
+var criticalLine = draw.LineStyle{Color: color.Black, Width: 0.9}
 
 func (s *Schedules) gantt(f *chart.Figure, t *timeline) *chart.Panel {
 	const farthest = 1.5
@@ -27,12 +29,12 @@ func (s *Schedules) gantt(f *chart.Figure, t *timeline) *chart.Panel {
 	if s.Limits.Time <= farthest*t.Time {
 		g.deadline = s.Limits.Time
 		if len(f.Panels) == 0 { // or else the front has explained it
-			f.Explain(fmt.Sprintf("deadline %.6g%s", g.deadline, s.seconds()), limitLine)
+			f.Explain("deadline "+g.format(g.deadline), limitLine)
 		}
 	}
 	f.BreakLegend()
 	if t.plan != nil {
-		f.Explain("critical path", chart.Marks(color.Black, draw.SquareGlyph{}, 4))
+		f.Explain("critical path", chart.Style{Line: criticalLine})
 	}
 	if slices.ContainsFunc(t.rows, func(r row) bool { return r.End > 0 }) {
 		f.Explain("rented and unused", swatch(leaseColor))
@@ -41,38 +43,43 @@ func (s *Schedules) gantt(f *chart.Figure, t *timeline) *chart.Panel {
 		if !s.timed() {
 			name = "job " + name
 		}
-		f.Explain(chart.Shortened(name, 32), swatch(groupColor(i)))
+		f.Explain(chart.Shortened(name, 40), swatch(groupColor(i)))
 	}
 	return &chart.Panel{X: g.Label, Y: "device", Fine: true, Downward: true, Overlay: g}
 }
 
 func (g *gantt) DataRange() (xMin, xMax, yMin, yMax float64) {
-	return 0, max(g.end(), g.deadline) / g.Seconds, 0, float64(len(g.rows) - 1)
+	return 0, max(g.end(), g.deadline) / g.Seconds, 0, g.height()
 }
 
 // Frame replaces the margins and the ticks of a panel's axes.
 func (g *gantt) Frame(p *plot.Plot) {
 	const mostNames = 24
 	var ticks plot.ConstantTicks
-	for i := 0; i < len(g.rows); i += 1 + (len(g.rows)-1)/mostNames {
-		label := chart.Shortened(g.rows[i].Name, 20)
-		if cores := g.rows[i].Cores; cores > 1 {
-			label += fmt.Sprintf(", %g cores", cores)
+	for _, r := range g.rows {
+		middle, label := (r.Top+r.Bottom)/2, chart.Shortened(r.Name, 20)
+		if r.Cores > 1 {
+			label += fmt.Sprintf(", %g cores", r.Cores)
 		}
-		ticks = append(ticks, plot.Tick{Value: float64(i), Label: label})
+		if len(ticks) == 0 || middle-ticks[len(ticks)-1].Value >= g.height()/mostNames {
+			ticks = append(ticks, plot.Tick{Value: middle, Label: label})
+		}
 	}
-	p.X.Min, p.Y.Min, p.Y.Max, p.Y.Tick.Marker = 0, -0.6, float64(len(g.rows))-0.4, ticks
+	p.X.Min, p.Y.Min, p.Y.Max, p.Y.Tick.Marker = 0, -0.1, g.height()+0.1, ticks
 }
 
 func (g *gantt) Plot(c draw.Canvas, p *plot.Plot) {
-	const height, thinnest = 0.86, 0.2
+	const gap, thinnest = 0.14, 0.2
 	x, y := p.Transforms(&c)
 	// corners go clockwise from the top left, and back to it.
 	corners := func(start, finish float64, b bar) []vg.Point {
 		left := x(start / g.Seconds)
 		right := min(max(x(finish/g.Seconds), left+thinnest), c.Max.X)
-		top, bottom := y(float64(b.row)+height*(b.top-0.5)), y(float64(b.row)+height*(b.bottom-0.5))
-		return []vg.Point{{X: left, Y: top}, {X: right, Y: top}, {X: right, Y: bottom}, {X: left, Y: bottom}, {X: left, Y: top}}
+		r := g.rows[b.row]
+		down := func(share float64) vg.Length { return y(r.Top + gap/2 + share*(r.Bottom-r.Top-gap)) }
+		top, bottom := down(b.top), down(b.bottom)
+		first := vg.Point{X: left, Y: top}
+		return []vg.Point{first, {X: right, Y: top}, {X: right, Y: bottom}, {X: left, Y: bottom}, first}
 	}
 	for i, r := range g.rows {
 		if r.End > 0 {
@@ -96,7 +103,7 @@ func (g *gantt) Plot(c draw.Canvas, p *plot.Plot) {
 			c.FillText(letters, box[0].Add(box[2]).Scale(0.5), label)
 		}
 	}
-	c.StrokeLines(draw.LineStyle{Color: color.Black, Width: 0.9}, critical...)
+	c.StrokeLines(criticalLine, critical...)
 	if g.deadline > 0 {
 		c.StrokeLine2(limitLine.Line, x(g.deadline/g.Seconds), c.Min.Y, x(g.deadline/g.Seconds), c.Max.Y)
 	}

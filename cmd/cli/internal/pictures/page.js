@@ -57,7 +57,7 @@ function drawDeadline(svg, x, bottom) {
 function drawFront() {
   const svg = byId("front"), left = 80, bottom = 240, { Deadline, Budget, Bound } = data.Guides;
   const values = (key, limit, corner) =>
-    [...data.Points.map((p) => p[key]), ...(limit ? [limit] : []), ...(corner ? [Math.max(corner[key], data.Low[key])] : [])];
+    data.Points.map((p) => p[key]).concat(limit || [], corner ? Math.max(corner[key], data.Low[key]) : []);
   const x = timeAxis(svg, values("time", Deadline, Bound?.at(0)), data.Time, left, bottom, true);
   const y = scale(values("cost", Budget, Bound?.at(-1)), bottom, 6, true);
   for (const tick of y.ticks) {
@@ -83,8 +83,8 @@ function drawFront() {
 }
 
 function drawGantt(point) {
-  const svg = byId("gantt"), left = 170, gap = 4, tops = [16];
-  for (const row of point.Rows) tops.push(tops.at(-1) + gap + Math.min(Math.max(4 * row.Cores, 18), 96));
+  const svg = byId("gantt"), left = 170, gap = 4;
+  const tops = [0, ...point.Rows.map((row) => row.Bottom)].map((down) => 16 + 22 * down);
   const deadline = data.Deadline <= 1.5 * point.time ? data.Deadline : 0;
   const x = timeAxis(svg, [0, point.End, deadline], point.Unit, left, tops.at(-1), false);
   const box = (row, start, finish, top, bottom) => {

@@ -35,8 +35,8 @@ func (s *Schedules) Write(path string) error {
 	title := fmt.Sprintf("%s: makespan %.6g", chart.Shortened(s.Title, 60), s.Shown.Time)
 	if slices.ContainsFunc(s.Efforts, func(m place.Effort) bool { return m.Points[0].Cost > 0 }) {
 		f.Panels = []*chart.Panel{s.fronts(f)}
-		title = fmt.Sprintf("the ringed schedule: time %.7g%s, %s %.4g",
-			math.Round(s.Shown.Time*1000)/1000, s.seconds(), s.costName(), s.Shown.Cost)
+		title = fmt.Sprintf("the ringed schedule: time %s, %s %.4g",
+			s.timeUnit(s.Shown.Time).format(s.Shown.Time), s.costName(), s.Shown.Cost)
 	}
 	t, err := s.timeline(s.Shown)
 	if err != nil {
@@ -50,29 +50,27 @@ func (s *Schedules) Write(path string) error {
 // timed reports whether times are in seconds. A job shop's and a placement's have no unit.
 func (s *Schedules) timed() bool { return s.Workflow != nil && !s.Workflow.Workflow().IsShop() }
 
-func (s *Schedules) seconds() string {
-	if s.timed() {
-		return " s"
-	}
-	return ""
-}
-
 // unit is what an axis of time counts.
 type unit struct {
 	Label   string
 	Seconds float64
+	symbol  string
+}
+
+func (u unit) format(seconds float64) string {
+	return fmt.Sprintf("%.5g%s", seconds/u.Seconds, u.symbol)
 }
 
 func (s *Schedules) timeUnit(longest float64) unit {
 	switch {
 	case !s.timed():
-		return unit{"time", 1}
+		return unit{"time", 1, ""}
 	case longest > 5*3600:
-		return unit{"time (hours)", 3600}
+		return unit{"time (hours)", 3600, " h"}
 	case longest > 30*60:
-		return unit{"time (minutes)", 60}
+		return unit{"time (minutes)", 60, " min"}
 	}
-	return unit{"time (seconds)", 1}
+	return unit{"time (seconds)", 1, " s"}
 }
 
 func (s *Schedules) costName() string {
@@ -154,19 +152,25 @@ func (s *Schedules) fronts(f *chart.Figure) *chart.Panel {
 		f.Explain(label, look)
 		f.Add(p, "", look, points)
 	}
+	var steps plotter.XYs
+	for i, schedule := range s.Front {
+		corner := envs.Objectives{Time: schedule.Time, Cost: s.Front[max(i-1, 0)].Cost}
+		steps = append(steps, u.xy(corner), u.xy(schedule.Objectives))
+	}
+	f.Add(p, "best found", chart.Style{Line: draw.LineStyle{Color: chart.Grey, Width: 0.5}}, steps)
 	shown := plotter.XYs{u.xy(s.Shown.Objectives)}
 	f.Add(p, "", chart.Marks(color.Black, draw.RingGlyph{}, 6), shown)
 	f.Add(p, "", chart.Marks(color.Black, draw.CircleGlyph{}, 1), shown)
 	g := s.guides()
-	explain := func(name, unit string, limit, drawn float64) {
+	explain := func(label string, limit, drawn float64) {
 		if drawn > 0 {
-			f.Explain(fmt.Sprintf("%s %.6g%s", name, limit, unit), limitLine)
+			f.Explain(label, limitLine)
 		} else if !math.IsInf(limit, 1) {
-			f.Explain(fmt.Sprintf("%s %.6g%s (off the chart)", name, limit, unit), limitLine)
+			f.Explain(label+" (off the chart)", limitLine)
 		}
 	}
-	explain("deadline", s.seconds(), s.Limits.Time, g.Deadline)
-	explain("budget", "", s.Limits.Cost, g.Budget)
+	explain("deadline "+u.format(s.Limits.Time), s.Limits.Time, g.Deadline)
+	explain(fmt.Sprintf("budget %.6g", s.Limits.Cost), s.Limits.Cost, g.Budget)
 	if g.Bound != nil {
 		f.Explain("lower bound", boundLine)
 	}

@@ -1,6 +1,7 @@
 package pictures
 
 import (
+	"maps"
 	"math"
 	"path/filepath"
 	"slices"
@@ -66,5 +67,15 @@ func TestADominatedPointDoesNotSquashTheFront(t *testing.T) {
 	panel := s.fronts(new(chart.Figure))
 	if counts := []int{len(panel.Series[0].Points), len(panel.Series[1].Points)}; !slices.Equal(counts, []int{len(s.Front), 1}) {
 		t.Errorf("the methods have %v points in the panel", counts)
+	}
+}
+
+func TestShortNamesStayApart(t *testing.T) {
+	want := map[string]string{
+		"NF:RNA:ALIGN": "ALIGN", "NF:STAR:QUANT": "STAR:QUANT", "NF:SALMON:QUANT": "SALMON:QUANT",
+		"INDEX": "INDEX", "NF:INDEX": "NF:INDEX", "odd:": "odd:",
+	}
+	if got := ShortNames(slices.Collect(maps.Keys(want))); !maps.Equal(got, want) {
+		t.Errorf("the names are %v", got)
 	}
 }

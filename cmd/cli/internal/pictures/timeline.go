@@ -24,6 +24,8 @@ type row struct {
 	Name       string
 	Cores      float64
 	Start, End float64
+	// Top and Bottom go down the chart, in which the least high row counts 1.
+	Top, Bottom float64
 }
 
 // bar is a task, or a part of its cores. top and bottom go from 0 to 1 down its row.
@@ -72,13 +74,23 @@ func (s *Schedules) timeline(schedule place.Schedule) (t *timeline, err error) {
 				held = t.stack(held, next, t.plan.Workflow.Tasks[task].CoresHeld()/r.Cores)
 			}
 		}
+		const mostHeight, coresPerHeight = 6, 4
+		r.Top = t.height()
+		r.Bottom = r.Top + min(max(r.Cores/coresPerHeight, 1), mostHeight)
 		t.rows = append(t.rows, r)
 	}
 	return t, nil
 }
 
-// stack adds a task's bars where the running ones leave room: one bar if a gap is high enough, and else one in each gap.
-// It returns the running ones, from the top down.
+func (t *timeline) height() float64 {
+	if len(t.rows) == 0 {
+		return 0
+	}
+	return t.rows[len(t.rows)-1].Bottom
+}
+
+// stack adds a task's bars where the running ones leave room: one bar if a gap is high enough, and else one in each
+// gap. It returns the running ones, from the top down.
 func (t *timeline) stack(held []bar, task bar, height float64) []bar {
 	const rounding = 1e-9
 	held = slices.DeleteFunc(held, func(b bar) bool { return t.Tasks[b.task].Finish <= t.Tasks[task.task].Start })
@@ -145,7 +157,11 @@ func (s *Schedules) palette() (p palette) {
 		slices.SortStableFunc(byWork, func(a, b string) int { return cmp.Compare(work[b], work[a]) })
 		p.names = append(slices.Clone(byWork[:groupColors]), "other groups")
 	} else if len(byWork) <= groupColors {
-		p.names = byWork
+		p.names = slices.Clone(byWork)
+	}
+	short := ShortNames(byWork)
+	for i, name := range p.names {
+		p.names[i] = cmp.Or(short[name], name)
 	}
 	colors := map[string]int{}
 	for i, group := range byWork {
