@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Packs the program, its docs and its examples into dist/, for each OS/ARCH given or else for all six.
+# Windows gets a zip file, which needs the zip program.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 [ $# -gt 0 ] || set -- {linux,darwin,windows}/{amd64,arm64}
@@ -13,6 +14,12 @@ for platform; do
   mkdir "$stage/$name"
   CGO_ENABLED=0 GOOS=${platform%/*} GOARCH=${platform#*/} "${GO:-go}" build -trimpath -ldflags=-s -o "$stage/$name/" ./cmd/ppotrain
   cp -R README.md LICENSE docs examples proto "$stage/$name"
-  tar -C "$stage" -czf "dist/$name.tar.gz" "$name"
-  echo "dist/$name.tar.gz"
+  if [[ $platform = windows/* ]]; then
+    archive=dist/$name.zip
+    (cd "$stage" && zip -qr - "$name") >"$archive"
+  else
+    archive=dist/$name.tar.gz
+    tar -C "$stage" -czf "$archive" "$name"
+  fi
+  echo "$archive"
 done
