@@ -101,7 +101,8 @@ type Searchable interface {
 }
 
 // Viewed is implemented by an [Instance] that has several ways to show itself to a policy, each with candidates and
-// features of its own. The rules, and so what a solution is worth, are the same in all.
+// features of its own. The rules, and so what a solution is worth, are the same in all. Its [Settings] choose one for
+// training with a flag named "features".
 type Viewed interface {
 	// InView returns the instance whose episodes are as a [Shape] with that View describes them.
 	InView(view string) (Instance, error)

@@ -54,7 +54,8 @@ func (a *Attention) backwardRivals(b *setBlock, d *attentionParams) {
 	a.back.mixedRivals.forward(g.rivals, g.mixed, n, false)
 	kernel.AddRows(g.own, g.rivals, w, b.from, b.to, b.share)
 
-	// The gradient of the dot product behind share[i,j] is share[i,j]·(dShare[i,j] − Σⱼ share[i,j]·dShare[i,j])/√Width.
+	// The dot product behind share[i,j] has the gradient
+	// share[i,j]·(dShare[i,j] − Σⱼ share[i,j]·dShare[i,j])/√Width.
 	dDots, first, pair := kernel.Resize(g.share, len(b.share)), 0, 0
 	for _, size := range b.sizes {
 		dShare := a.logits[:min(size, MaxRivals)]

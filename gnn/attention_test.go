@@ -113,7 +113,8 @@ func (a *attending) plain() (scores []float64) {
 }
 
 func (a *attending) gradient(dOut []float32) (out []float32, dIn [][]float32) {
-	out, dIn = make([]float32, a.Rows.Len()), [][]float32{slices.Clone(a.in[0]), slices.Clone(a.in[1]), slices.Clone(a.in[2])}
+	out = make([]float32, a.Rows.Len())
+	dIn = [][]float32{slices.Clone(a.in[0]), slices.Clone(a.in[1]), slices.Clone(a.in[2])}
 	a.Forward(out, a.in...)
 	a.Backward(dIn, dOut, out, a.in...)
 	return out, dIn

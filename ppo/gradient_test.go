@@ -94,7 +94,8 @@ func TestGradientMatchesFiniteDifferences(t *testing.T) {
 		config := DefaultConfig()
 		config.Imitation, config.Group = float64(encoder), 1+encoder
 		config.Envs, config.EncodeEvery, config.EntropyCoef, config.ValueCoef, config.Clip = 4, 2, 0.3, 0.5, 0.1
-		network := models.Config{Hidden: 8, Layers: 2, Neighbours: pooling, Readout: pooling, Encoder: models.Encoder(encoder)}
+		network := models.Config{Hidden: 8, Layers: 2, Neighbours: pooling, Readout: pooling}
+		network.Encoder = models.Encoder(encoder)
 		trainer := newTrainer(t, toy.Default(), network, config, 1)
 		batch, params, rng := collected(t, trainer), trainer.model.Params, rand.New(rand.NewPCG(1, 1))
 		// Moving away from the collecting policy brings the clipping into play.

@@ -12,8 +12,8 @@ import (
 func smallShops(t testing.TB) envs.Problem {
 	t.Helper()
 	s := workflow.DefaultSettings()
-	s.Generator.Graphs, s.Generator.Tasks, s.Generator.Devices = []string{"jobshop", "flexible-jobshop"}, []int{50}, []int{7}
-	s.Features = workflow.Shop
+	s.Generator.Graphs, s.Features = []string{"jobshop", "flexible-jobshop"}, workflow.Shop
+	s.Generator.Tasks, s.Generator.Devices = []int{50}, []int{7}
 	problem, err := s.Problem()
 	if err != nil {
 		t.Fatal(err)

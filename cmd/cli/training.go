@@ -76,12 +76,17 @@ func parseTraining(c *cli.Context, own setting.Binder) (t *training, err error) 
 		return nil, err
 	}
 	if path := c.String("base"); path != "" {
-		// The architecture is the base's, unless a flag contradicts it.
+		// The architecture and the features are the base's, unless a flag contradicts them.
 		base, _, err := models.Load(path)
 		if err != nil {
 			return nil, fault.Inputf("--base: %w", err)
 		}
 		t.settings.Network = base.Model.Config
+		if view := base.Model.Shape.View; view != "" && base.Env == t.settings.Env {
+			if err := setting.Apply(map[string]string{"features": view}, t.settings); err != nil {
+				return nil, fault.Inputf("--base: %s: %w", path, err)
+			}
+		}
 	}
 	if c.Bool("conditioned") || t.settings.Network.Conditioned {
 		t.settings.Condition(&t.options)

@@ -8,9 +8,10 @@ import (
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/internal/feature"
+	"github.com/ppotrain/ppotrain/internal/fault"
 )
 
-// Features says what a policy sees of an episode. It is a [flag.Value], and a checkpoint records it as its shape's View.
+// Features says what a policy sees of an episode. It is a [flag.Value], and the View of a checkpoint's shape.
 type Features int
 
 // The kinds of features.
@@ -85,7 +86,7 @@ func (in *Instance) showing(f Features) (*Instance, error) {
 		return in, nil
 	}
 	if f == Shop && !in.shop {
-		return nil, errors.New("--features shop, and a policy that was trained with it, are for job shops alone, " +
+		return nil, fault.Inputf("--features shop, and a policy that was trained with it, are for job shops alone, " +
 			"and this is a workflow; to train on shops, give --graphs jobshop")
 	}
 	shown := *in

@@ -9,7 +9,7 @@ import (
 	"github.com/ppotrain/ppotrain/envs/internal/feature"
 )
 
-// The actors' features that rest on the forecast or the load balance. The critics keep theirs, since they choose nothing.
+// The actors' features that rest on the forecast or the load balance. The critics choose nothing, and keep theirs.
 const (
 	candidateLookAhead = "path_slack net_cost_gap second_device_regret device_load child_device_load child_wait " +
 		"grandchild_device_load blocked_child_lateness blocked_child_wait"

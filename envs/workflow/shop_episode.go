@@ -156,7 +156,7 @@ func (s *shopEpisode) describeContestant(row *feature.Rows, c contestant, best *
 	s.traffic.describe(row, c.place, p.index, o)
 }
 
-// describeAlternatives compares an offer with the best that the operation's other machines make. Each is 1 if it has none.
+// describeAlternatives compares an offer with the best of the operation's others, which count as endless if absent.
 func (s *shopEpisode) describeAlternatives(row *feature.Rows, p *readyTask, o *offer) {
 	never := o.Finish + 1e9*s.meanDuration
 	regret, finish, queued := o.regret+1e9*s.meanTaskCost(), never, never
