@@ -112,3 +112,10 @@ type Viewed interface {
 type Viewer interface {
 	View() string
 }
+
+// Sized is implemented by a [Problem] that knows how much a step of any instance that it generates can offer. Python's
+// environments size their arrays by it. An [Instance] implements it too if one from a file may offer more.
+type Sized interface {
+	// MostOffered returns at least the most candidates of a step, and the most options of a candidate.
+	MostOffered() (candidates, options int)
+}

@@ -71,7 +71,7 @@ func check(ctx context.Context, settings envs.Settings, scratch string) error {
 			if stored != nil {
 				copies["the instance read back from a dataset"] = stored[i]
 			}
-			err = checkInstance(ctx, problem.Shape(), instance, copies)
+			err = checkInstance(ctx, problem, instance, copies)
 		}
 		if err != nil {
 			return fmt.Errorf("instance %d: %w", i, err)
@@ -97,8 +97,10 @@ func throughDataset(problem envs.Problem, generate func(int) (envs.Instance, err
 	return stored, err
 }
 
-func checkInstance(ctx context.Context, shape envs.Shape, instance envs.Instance, copies map[string]envs.Instance) error {
-	scale := instance.Scale()
+func checkInstance(
+	ctx context.Context, problem envs.Problem, instance envs.Instance, copies map[string]envs.Instance,
+) error {
+	shape, scale := problem.Shape(), instance.Scale()
 	if !(scale.Time > 0 && scale.Cost > 0) {
 		return fmt.Errorf("the scale %+v must be positive", scale)
 	}
@@ -120,7 +122,25 @@ func checkInstance(ctx context.Context, shape envs.Shape, instance envs.Instance
 			return fmt.Errorf("the same choices, with more calls of Graph and Options, gave another episode on %s", name)
 		}
 	}
-	return errors.Join(checkRewards(transcripts, scale), checkDecoder(instance, transcripts), checkWalker(ctx, instance, transcripts))
+	problemSize, _ := problem.(envs.Sized)
+	instanceSize, _ := instance.(envs.Sized)
+	return errors.Join(checkRewards(transcripts, scale), checkDecoder(instance, transcripts),
+		checkWalker(ctx, instance, transcripts), checkSize(problemSize, transcripts),
+		checkSize(instanceSize, transcripts))
+}
+
+func checkSize(sized envs.Sized, transcripts []transcript) error {
+	if sized == nil {
+		return nil
+	}
+	candidates, options := sized.MostOffered()
+	for _, t := range transcripts {
+		if t.candidates > candidates || t.options > options {
+			return fmt.Errorf("%T promises at most %d candidates and %d options, but an episode offered %d and %d",
+				sized, candidates, options, t.candidates, t.options)
+		}
+	}
+	return nil
 }
 
 // checkRewards requires the sums of the rewards to lie on a falling line in the objective, or on any falling curve if

@@ -24,6 +24,8 @@ type transcript struct {
 	reward   float64
 	shaped   bool // some step before the last was rewarded
 	result   envs.Solution
+	// The most that a step offered.
+	candidates, options int
 }
 
 // player is the chooser that makes random choices, and checks all that it is shown. A curious one also makes every
@@ -79,6 +81,7 @@ func (p *player) Candidate(_ context.Context, c envs.Candidates) (int, error) {
 		return 0, err
 	}
 	p.features, p.indices = append(append(p.features, c.Features...), c.State...), append(p.indices, c.Nodes...)
+	p.candidates = max(p.candidates, len(c.Nodes))
 	return p.rng.IntN(len(c.Nodes)), nil
 }
 
@@ -87,6 +90,7 @@ func (p *player) Option(_ context.Context, _ int, o envs.Options) (int, error) {
 		return 0, err
 	}
 	p.features, p.indices = append(p.features, o.Features...), append(p.indices, o.IDs...)
+	p.options = max(p.options, len(o.IDs))
 	return p.rng.IntN(len(o.IDs)), nil
 }
 

@@ -42,7 +42,7 @@ func TestAWalkersFaultsAreCaught(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if err := checkInstance(t.Context(), problem.Shape(), walked{instance, func(*idler) {}}, nil); err != nil {
+	if err := checkInstance(t.Context(), problem, walked{instance, func(*idler) {}}, nil); err != nil {
 		t.Fatal(err)
 	}
 	for want, fault := range map[string]func(*idler){
@@ -52,7 +52,7 @@ func TestAWalkersFaultsAreCaught(t *testing.T) {
 		"playing it gives":     func(w *idler) { w.at.Cost /= 2 },
 		"step promised":        func(w *idler) { w.quick.Time /= 2 },
 	} {
-		err := checkInstance(t.Context(), problem.Shape(), walked{instance, fault}, nil)
+		err := checkInstance(t.Context(), problem, walked{instance, fault}, nil)
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want an error with %q, got %v", want, err)
 		}

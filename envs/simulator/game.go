@@ -38,6 +38,14 @@ func (g *Game) Shape() envs.Shape {
 	return envs.Shape{Node: len(g.space), Candidate: 1, Option: g.blocks[len(g.space)] + len(g.space), State: len(g.space)}
 }
 
+// MostOffered implements [envs.Sized].
+func (g *Game) MostOffered() (candidates, options int) {
+	for _, k := range g.space {
+		options = max(options, len(k.Values))
+	}
+	return 1, options
+}
+
 // Generate implements [envs.Problem].
 func (g *Game) Generate(*rand.Rand) (envs.Instance, error) { return g, nil }
 

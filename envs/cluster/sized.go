@@ -1,0 +1,10 @@
+package cluster
+
+// MostOffered implements [envs.Sized]. A job is offered a pause and each size at two batches, and on the size that it
+// holds it may also stay, at either batch.
+func (p *Problem) MostOffered() (candidates, options int) {
+	for _, a := range p.set.Applications() {
+		options = max(options, 1+2*len(p.scalings.of(a).sizes)+2)
+	}
+	return maxCandidates, options
+}

@@ -1,0 +1,25 @@
+package workflow
+
+import (
+	"slices"
+	"strings"
+)
+
+// MostOffered implements [envs.Sized].
+func (p *problem) MostOffered() (candidates, options int) {
+	g := &p.settings.Generator
+	shops := slices.ContainsFunc(g.Graphs, func(kind string) bool { return strings.HasSuffix(kind, "shop") })
+	return mostCandidates(shops), slices.Max(g.Devices)
+}
+
+// MostOffered implements [envs.Sized].
+func (in *Instance) MostOffered() (candidates, options int) {
+	return mostCandidates(in.shop), len(in.devices)
+}
+
+func mostCandidates(shop bool) int {
+	if shop {
+		return max(shopWindow, maxContestants)
+	}
+	return workflowWindow
+}
