@@ -35,7 +35,7 @@ func Main(env string) {
 }
 
 func run(args []string) int {
-	ctx := untilSignal()
+	ctx := untilOrphaned(untilSignal())
 	app := newApp()
 	err := app.RunContext(ctx, flagsFirst(app, args))
 	switch {
@@ -62,7 +62,7 @@ func newApp() *cli.App {
 			placeCommand(), replayCommand(),
 			paretoCommand(), trainCommand(), evalCommand(), plotCommand(), statusCommand(), inspectCommand(),
 			genCommand(), clusterCommand(), tuneCommand(), serveCommand(), observeCommand(), gridCommand(), workerCommand(),
-			benchCommand(), completionCommand(),
+			gymCommand(), benchCommand(), completionCommand(),
 		},
 		Action:                    unknownCommand,
 		OnUsageError:              usageError,

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"os/signal"
 	"syscall"
@@ -26,6 +27,22 @@ func untilSignal() context.Context {
 		}
 		signal.Stop(received)
 		cancel(cause)
+	}()
+	return ctx
+}
+
+// untilOrphaned also ends a context when standard input ends, if the parent has asked for that. The parent holds the
+// pipe open, and the system closes it however the parent dies.
+func untilOrphaned(ctx context.Context) context.Context {
+	const variable = "PPOTRAIN_END_WITH_INPUT"
+	if os.Getenv(variable) == "" {
+		return ctx
+	}
+	_ = os.Unsetenv(variable) // it is not meant for this process's own children
+	ctx, cancel := context.WithCancel(ctx)
+	go func() {
+		defer cancel()
+		_, _ = io.Copy(io.Discard, os.Stdin)
 	}()
 	return ctx
 }

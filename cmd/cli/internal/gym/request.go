@@ -1,0 +1,99 @@
+package gym
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/ppotrain/ppotrain/envs"
+)
+
+// request moves every environment on: it starts some, and steps the others.
+type request struct {
+	Starts []start `json:"starts"`
+	// Steps holds a candidate and an option for each environment in turn. It may be left out if all are started.
+	Steps []int `json:"steps"`
+
+	unreadable error
+}
+
+// start begins an episode, on the instance with an index: in the data, or among those that gen makes from the seed.
+type start struct {
+	Env      int         `json:"env"`
+	Seed     uint64      `json:"seed"`
+	Instance int         `json:"instance"`
+	Weight   envs.Weight `json:"time_weight"`
+	// Share takes the weight's place in a batch that is limited.
+	Share float64 `json:"budget_share"`
+}
+
+// grace is how long the last request may still take once the input has ended. The parent has probably died by then,
+// and a slow step must not keep this process or its simulators alive.
+const grace = time.Second
+
+// listen reads requests in the background, so that the end of the input is noticed during a step too.
+func listen(ctx context.Context, in io.Reader, cancel func()) <-chan request {
+	requests := make(chan request)
+	send := func(r request) {
+		select {
+		case requests <- r:
+		case <-ctx.Done():
+		}
+	}
+	go func() {
+		defer close(requests)
+		lines := bufio.NewScanner(in)
+		lines.Buffer(nil, maxRequestBytes)
+		for ctx.Err() == nil && lines.Scan() {
+			send(parse(lines.Bytes()))
+		}
+		if err := lines.Err(); errors.Is(err, bufio.ErrTooLong) {
+			send(request{unreadable: fmt.Errorf("it passes the limit of %d MiB", maxRequestBytes>>20)})
+		} else if err != nil {
+			send(request{unreadable: err})
+		}
+		time.AfterFunc(grace, cancel)
+	}()
+	return requests
+}
+
+func parse(line []byte) (r request) {
+	decoder := json.NewDecoder(bytes.NewReader(line))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&r); err != nil {
+		r.unreadable = fmt.Errorf("expected a line of JSON with starts or steps: %w", err)
+	}
+	return r
+}
+
+// check returns each environment's start, or nil for one that takes a step.
+func (r *request) check(count int) ([]*start, error) {
+	if r.unreadable != nil {
+		return nil, r.unreadable
+	}
+	starts := make([]*start, count)
+	for i, s := range r.Starts {
+		switch {
+		case s.Env < 0 || s.Env >= count:
+			return nil, fmt.Errorf("it starts environment %d, but they are 0 to %d", s.Env, count-1)
+		case starts[s.Env] != nil:
+			return nil, fmt.Errorf("it starts environment %d twice", s.Env)
+		case !s.Weight.Valid():
+			return nil, fmt.Errorf("time_weight is %g; it must be between 0 and 1", s.Weight)
+		case s.Share < 0 || s.Share > maxBudgetShare:
+			return nil, fmt.Errorf("budget_share is %g; it must be between 0 and %d", s.Share, maxBudgetShare)
+		case s.Instance < 0:
+			return nil, fmt.Errorf("instance is %d; it must not be negative", s.Instance)
+		}
+		starts[s.Env] = &r.Starts[i]
+	}
+	if len(r.Starts) < count && len(r.Steps) != 2*count {
+		return nil, fmt.Errorf("steps has %d numbers; expected %d, two for each environment", len(r.Steps), 2*count)
+	}
+	return starts, nil
+}
