@@ -4,9 +4,9 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 python=${PPOTRAIN_PYTHON:-python3}
-baseline=${PPOTRAIN_BASELINE:-../shared/tools/torch_baseline.py}
+baseline=${PPOTRAIN_BASELINE:-tools/peers/torch_baseline.py}
 if ! { [ -f "$baseline" ] && "$python" -c 'import torch' 2>/dev/null; }; then
-  echo "no comparison with PyTorch: set PPOTRAIN_BASELINE to the script, and PPOTRAIN_PYTHON to a Python with torch"
+  echo "no comparison with PyTorch: set PPOTRAIN_PYTHON to a Python with torch"
   baseline=
 fi
 scratch=$(mktemp -d)
