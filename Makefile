@@ -1,13 +1,17 @@
 GO ?= go
+PPOTRAIN_PYTHON ?= python3
 LINT := $(CURDIR)/bin/golangci-lint
 
-.PHONY: build test race lint guard record-release bench install dist generate models workflow-model jobshop-model
+.PHONY: build test test-python race lint lint-python guard record-release bench install dist generate models workflow-model jobshop-model
 
 build:
 	$(GO) build -o bin/ ./cmd/ppotrain
 
 test:
 	$(GO) test ./...
+
+test-python:
+	$(PPOTRAIN_PYTHON) -m pytest -q python
 
 # The race detector cannot see into assembly, so it runs on the portable kernels. That is slow, so it leaves
 # out the long tests of how well a policy learns, and takes only those of the command that exercise its goroutines.
@@ -25,6 +29,11 @@ lint: $(LINT)
 	$(GO) vet ./...
 	$(GO) -C tools/proto vet ./...
 	$(GO) -C internal/kernel/asm vet ./...
+
+lint-python:
+	$(PPOTRAIN_PYTHON) -m ruff check python tools
+	$(PPOTRAIN_PYTHON) -m ruff format --check python tools
+	$(PPOTRAIN_PYTHON) -m mypy
 
 # The linter is pinned in a module of its own.
 $(LINT): tools/lint/go.mod

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Packs the program, its docs and its examples into dist/, for each OS/ARCH given or else for all six.
+# Packs the program, its docs, its examples and the Python package into dist/, for each OS/ARCH given or else for all six.
 # Windows gets a zip file, which needs the zip program.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -14,6 +14,7 @@ for platform; do
   mkdir "$stage/$name"
   CGO_ENABLED=0 GOOS=${platform%/*} GOARCH=${platform#*/} "${GO:-go}" build -trimpath -ldflags=-s -o "$stage/$name/" ./cmd/ppotrain
   cp -R README.md LICENSE docs examples proto "$stage/$name"
+  git archive HEAD python/pyproject.toml python/src | tar -x -C "$stage/$name"
   if [[ $platform = windows/* ]]; then
     archive=dist/$name.zip
     (cd "$stage" && zip -qr - "$name") >"$archive"

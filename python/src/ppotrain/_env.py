@@ -1,0 +1,150 @@
+"""The Gymnasium environments."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, SupportsIndex, cast
+
+import gymnasium
+import numpy as np
+from gymnasium.vector import AutoresetMode
+from gymnasium.vector.utils import batch_space
+from numpy.typing import ArrayLike, NDArray
+
+from ._batch import Batch, Observation
+
+Info = dict[str, Any]
+
+
+def env_id(name: str) -> str:
+    return f"ppotrain/{name.capitalize()}-v0"
+
+
+def register(name: str) -> str:
+    """Registers one of the program's environments with Gymnasium, and returns its id, as in ppotrain/Placement-v0."""
+    if env_id(name) not in gymnasium.registry:
+        gymnasium.register(env_id(name), "ppotrain:Env", vector_entry_point="ppotrain:VectorEnv", kwargs={"env": name})
+    return env_id(name)
+
+
+class _Driven:
+    """What a single and a vector environment share."""
+
+    _batch: Batch
+
+    @property
+    def feature_names(self) -> dict[str, list[str]]:
+        """The columns of a `node`, a `candidate`, an `option` and the `state`, if the environment names them."""
+        return self._batch.connection.greeting["features"]
+
+    @property
+    def instances(self) -> int | None:
+        """How many instances `data` holds, or None if they are generated."""
+        return self._batch.connection.greeting["instances"] or None
+
+    @property
+    def pid(self) -> int:
+        """The process id of the program."""
+        return self._batch.connection.child.pid
+
+
+class Env(_Driven, gymnasium.Env[Observation, SupportsIndex]):
+    """One of the program's environments. An action is candidate * max_options + option.
+
+    The settings are time_weight, limited, budget_share, data, graph, encode_every, strict, max_candidates, max_options,
+    program, and any flag of the environment, such as jobs=3. Nothing is rendered.
+    """
+
+    def __init__(self, env: str, *, render_mode: str | None = None, **settings: Any) -> None:  # noqa: ANN401
+        self._batch, self._done = Batch(env, 1, **settings), False
+        self.observation_space, actions = self._batch.spaces()
+        self.action_space = cast(gymnasium.Space[SupportsIndex], actions)
+
+    def reset(
+        self, *, seed: int | None = None, options: Mapping[str, ArrayLike] | None = None
+    ) -> tuple[Observation, Info]:
+        """Starts an episode. The options `instance`, and `time_weight` or `budget_share`, hold for that episode."""
+        super().reset(seed=seed)
+        self._batch.reset(None if seed is None else [seed], options, self.np_random)
+        self._done = False
+        return self._shown()
+
+    def step(self, action: SupportsIndex) -> tuple[Observation, float, bool, bool, Info]:
+        if self._done:
+            raise gymnasium.error.ResetNeeded("the episode has ended; call reset")
+        self._batch.step(np.reshape(cast(int, action), -1), np.zeros(1, bool))
+        reward, terminated, truncated = (self._batch.reply[key].item() for key in ("reward", "terminated", "truncated"))
+        self._done = terminated or truncated
+        observation, info = self._shown()
+        return observation, reward, terminated, truncated, info
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """Says which actions are on offer, under the name that maskable learners look for."""
+        return cast(NDArray[np.bool_], self._batch.mask[0])
+
+    def close(self) -> None:
+        self._batch.connection.child.close()
+
+    def _shown(self) -> tuple[Observation, Info]:
+        parts = cast(dict[str, Sequence[object]], self._batch.observation)
+        info = {name: values.item() if values.ndim == 1 else values[0] for name, values in self._batch.info.items()}
+        return cast(Observation, {name: values[0] for name, values in parts.items()}), info
+
+
+class VectorEnv(_Driven, gymnasium.vector.VectorEnv[Observation, ArrayLike, NDArray[Any]]):
+    """Many episodes in one process, which steps them all in one call, on `threads` threads.
+
+    The step after an episode's last ignores that environment's action, and starts its next episode. The other settings
+    are those of Env, and time_weight or budget_share may hold one for each environment.
+    """
+
+    metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
+
+    def __init__(
+        self,
+        env: str,
+        num_envs: int = 1,
+        *,
+        max_episode_steps: int | None = None,
+        render_mode: str | None = None,
+        **settings: Any,  # noqa: ANN401
+    ) -> None:
+        if max_episode_steps is not None and max_episode_steps < 1:
+            raise ValueError(f"max_episode_steps is {max_episode_steps}; it must be at least 1")
+        self._batch, self.num_envs, self._limit = Batch(env, num_envs, **settings), num_envs, max_episode_steps
+        self.single_observation_space, self.single_action_space = self._batch.spaces()
+        self.observation_space = batch_space(self.single_observation_space, num_envs)
+        self.action_space = batch_space(self.single_action_space, num_envs)
+        self._steps, self._done = np.zeros(num_envs, np.int64), np.zeros(num_envs, bool)
+
+    def reset(
+        self, *, seed: int | Sequence[int] | None = None, options: Mapping[str, ArrayLike] | None = None
+    ) -> tuple[Observation, Info]:
+        """Starts every episode. A seed s stands for s, s + 1 and so on. A `time_weight` holds until the next reset."""
+        if isinstance(seed, int | np.integer):
+            super().reset(seed=int(seed))
+            seed = range(seed, seed + self.num_envs)
+        self._batch.reset(seed, options, self.np_random)
+        self._steps[:], self._done[:] = 0, False
+        return self._batch.observation, self._info()
+
+    def step(
+        self, actions: ArrayLike
+    ) -> tuple[Observation, NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], Info]:
+        self._batch.step(actions, self._done)
+        reward, terminated, truncated = (self._batch.reply[key] for key in ("reward", "terminated", "truncated"))
+        self._steps = np.where(self._done, 0, self._steps + 1)
+        if self._limit is not None:
+            truncated |= self._steps >= self._limit
+        self._done = terminated | truncated
+        return self._batch.observation, reward, terminated, truncated, self._info()
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """Says which actions are on offer in each environment."""
+        return self._batch.mask
+
+    def close_extras(self, **_: object) -> None:
+        self._batch.connection.child.close()
+
+    def _info(self) -> Info:
+        """Gymnasium pairs each key with one that says which environments have it."""
+        info = self._batch.info
+        return info | dict(zip((f"_{name}" for name in info), np.ones((len(info), self.num_envs), bool)))
