@@ -2,7 +2,7 @@ GO ?= go
 PPOTRAIN_PYTHON ?= python3
 LINT := $(CURDIR)/bin/golangci-lint
 
-.PHONY: build test test-python race lint lint-python guard record-release bench install dist generate models workflow-model jobshop-model
+.PHONY: build test test-python race arm64 lint lint-python guard record-release bench install dist generate models workflow-model jobshop-model
 
 build:
 	$(GO) build -o bin/ ./cmd/ppotrain
@@ -19,6 +19,10 @@ race: export GORACE = atexit_sleep_ms=0
 race:
 	$(GO) test -race -tags purego -skip 'Learns|Learners|WithinFivePercent|AConditionedPolicy|InvalidCases' $$($(GO) list ./... | grep -v '/cmd/cli$$')
 	$(GO) test -race -tags purego -run 'Served|Coordinator|Interrupt|StoppedGrid' ./cmd/cli
+
+# The NEON kernels, and the gradients that they compute, under Debian's qemu-user.
+arm64:
+	GOARCH=arm64 $(GO) test -vet=asmdecl -exec qemu-aarch64 ./internal/kernel ./gnn
 
 lint: $(LINT)
 	$(LINT) run ./...

@@ -1,10 +1,9 @@
-//go:build !amd64 || purego
+//go:build !(amd64 || arm64) || purego
 
 package kernel
 
-// With these always false, nothing calls the functions below.
+// With this always false, nothing calls the functions below.
 func vectorized() bool { return false }
-func wide() bool       { return false }
 
 const noAssembly = "kernel: this build has no assembly"
 
@@ -19,5 +18,3 @@ func addRows(_, _ *float32, _, _ *int32, _ *float32, _, _, _, _, _, _ int) bool 
 func mismatch(_, _ *uint32, _ int) int                                          { panic(noAssembly) }
 func softmax(_, _ *float32, _ int) (_, _ float32)                               { panic(noAssembly) }
 func softmaxBackward(_, _, _ *float32, _ int, _, _, _, _ float32)               { panic(noAssembly) }
-
-var panel32Wide, panel16Wide, addRowsWide = panel32, panel16, addRows

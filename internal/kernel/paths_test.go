@@ -1,7 +1,10 @@
 package kernel
 
 import (
+	"encoding/binary"
 	"fmt"
+	"hash/crc32"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -24,7 +27,11 @@ func use(tb testing.TB, path string) {
 }
 
 func onEachPath(t *testing.T, test func(*testing.T)) {
-	for _, path := range []string{"avx512", "avx2", "portable"} {
+	paths := []string{"avx512", "avx2", "portable"}
+	if Path() == "neon" {
+		paths = []string{"neon"}
+	}
+	for _, path := range paths {
 		t.Run(path, func(t *testing.T) {
 			use(t, path)
 			test(t)
@@ -82,6 +89,72 @@ func TestWideAddRowsGivesTheBitsOfAVX2(t *testing.T) {
 			sameBits(t, fmt.Sprintf("width %d", width), dst, func(dst []float32) { AddRows(dst, src, width, to, from, scale) })
 		}
 	}
+}
+
+// No processor runs both AVX2 and NEON, so each is compared with checksums of what AVX2 gave.
+func TestAssemblyGivesTheBitsOfAVX2(t *testing.T) {
+	want := map[string]uint32{
+		"AddRows": 0x844ad936, "DotRows": 0x3ad8d4ce, "Norm": 0x9a252010, "NormBackward": 0xca6c66e1,
+		"Product": 0xf04c61ce, "Softmax": 0x05738519, "SoftmaxBackward": 0xf0e519b9,
+	}
+	onEachPath(t, func(t *testing.T) {
+		if !vectorized() {
+			return
+		}
+		if got := checksums(t); !maps.Equal(got, want) {
+			t.Errorf("got %#v, want %#v", got, want)
+		}
+	})
+}
+
+// checksums runs each kernel on sizes that leave nothing to the portable code. All NaNs count as one value.
+func checksums(t *testing.T) map[string]uint32 {
+	rng, sums := rand.New(rand.NewPCG(2, 3)), map[string]uint32{}
+	note := func(kernel string, results ...[]float32) {
+		var bytes []byte
+		for _, v := range slices.Concat(results...) {
+			if math.IsNaN(float64(v)) {
+				v = float32(math.NaN())
+			}
+			bytes = binary.LittleEndian.AppendUint32(bytes, math.Float32bits(v))
+		}
+		sums[kernel] = crc32.Update(sums[kernel], crc32.IEEETable, bytes)
+	}
+	for width := lanes; width <= 72; width += lanes {
+		for rows := 1; rows <= 13; rows++ {
+			matrix := func() []float32 { return random(t, rng, rows*width) }
+			vector := func() []float32 { return random(t, rng, width) }
+			p, dst := randomProduct(t, rng, rows, width, 1+rng.IntN([]int{2, 40, 2*depthBlock + 5}[rows%3])), matrix()
+			spoil(rng, p.A, p.B, p.Bias, p.Gate, dst)
+			p.Into(dst)
+			note("Product", dst)
+
+			x, y, gain, bias, inverse := matrix(), matrix(), vector(), vector(), random(t, rng, rows)
+			spoil(rng, x, y, gain, bias)
+			AddRows(y, x, width, randomRows(rng, width, rows), randomRows(rng, width, rows), vector())
+			note("AddRows", y)
+			DotRows(inverse, x, gain)
+			note("DotRows", inverse)
+			Norm(y, inverse, x, gain, bias)
+			note("Norm", y, inverse)
+			dGain, dBias := vector(), vector()
+			NormBackward(dst, dGain, dBias, matrix(), y, inverse, x, gain)
+			note("NormBackward", dst, dGain, dBias)
+		}
+	}
+	negativeZeros := slices.Repeat([]float32{float32(math.Copysign(0, -1))}, lanes)
+	(&Product{M: 1, N: lanes, K: 1, A: one, B: negativeZeros, Accumulate: true, ReLU: true}).Into(negativeZeros)
+	note("Product", negativeZeros)
+	for n := 1; n < 40; n++ {
+		logits, p, d := random(t, rng, n), random(t, rng, n), random(t, rng, n)
+		logits[0] *= 40 // now and then past expFloor
+		normaliser := Softmax(p, logits)
+		if note("Softmax", p, []float32{normaliser}); n >= lanes {
+			SoftmaxBackward(d, p, logits, 0, normaliser, 1.3, 0.3, -0.7)
+			note("SoftmaxBackward", d)
+		}
+	}
+	return sums
 }
 
 func randomRows(rng *rand.Rand, n, rows int) []int32 {
