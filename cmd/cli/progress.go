@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/vbauerster/mpb/v8"
@@ -17,93 +18,131 @@ import (
 	"github.com/ppotrain/ppotrain/ppo/sweep"
 )
 
-// progress shows a run on stderr: as bars on a terminal, and as a line for each validation elsewhere.
+// progress shows runs on stderr: as bars on a terminal, and as a line for each validation elsewhere.
 type progress struct {
-	dir         string
+	mutex       sync.Mutex
 	out         io.Writer
-	task        sweep.Task
-	done, total int // this command's updates
+	done, total int // the runs' updates
 	start       time.Time
 
-	bars          *mpb.Progress // nil without a terminal
-	weight, whole *mpb.Bar
-	barWidth      int
+	bars     *mpb.Progress // nil without a terminal
+	whole    *mpb.Bar
+	added    []*mpb.Bar
+	barWidth int
 }
 
-func newProgress(dir string) *progress { return &progress{dir: dir, out: os.Stderr} }
+func newProgress() *progress { return &progress{out: os.Stderr, start: time.Now()} }
 
-func (p *progress) hooks() sweep.Hooks {
-	return sweep.Hooks{
-		Planned: p.planned, Started: p.started, Updated: p.updated, Validated: p.validated,
-		Noted: func(note string) { fmt.Fprintln(p.out, note) },
-	}
+// runProgress is one run's part.
+type runProgress struct {
+	*progress
+	dir    string
+	prefix string // tells the run from those beside it
+	// By code:
+	updates map[string]int
+	weights map[string]*mpb.Bar
 }
 
-func (p *progress) planned(plan []sweep.Task) {
+func (p *progress) hooks(dir, prefix string) sweep.Hooks {
+	r := &runProgress{progress: p, dir: dir, prefix: prefix, updates: map[string]int{}, weights: map[string]*mpb.Bar{}}
+	return sweep.Hooks{Planned: r.planned, Started: r.started, Updated: r.updated, Validated: r.validated, Noted: r.noted}
+}
+
+func (p *runProgress) noted(note string) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	fmt.Fprintln(p.out, p.prefix+note)
+}
+
+func (p *runProgress) planned(plan []sweep.Task) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	updates := 0
 	for _, task := range plan {
-		p.total += max(task.Updates-task.Done, 0)
+		updates += max(task.Updates-task.Done, 0)
 	}
-	if p.start = time.Now(); p.total == 0 {
+	if updates == 0 {
 		return
 	}
 	what := count(len(plan), "weight")
 	if plan[len(plan)-1].Code == envs.FrontWeight.Code() {
 		what = strings.TrimPrefix(count(len(plan)-1, "weight")+" and the front policy", "0 weights and ")
 	}
-	notef("training %s in %s: %s, %s kernels", what, p.dir, count(p.total, "update"), kernel.Path())
+	fmt.Fprintf(p.out, "training %s in %s: %s, %s kernels\n", what, p.dir, count(updates, "update"), kernel.Path())
+	if p.total == 0 {
+		p.start = time.Now()
+		p.openBars(len(p.prefix))
+	}
+	if p.total += updates; p.bars == nil || (len(plan) == 1 && p.prefix == "") {
+		return
+	}
+	if p.whole == nil {
+		const last = 1 << 30
+		p.whole = p.addBar("all", 0, mpb.BarPriority(last)) // with no total yet, since other runs may add to it
+	}
+	p.whole.SetTotal(int64(p.total), false)
+}
+
+func (p *progress) openBars(prefixWidth int) {
 	columns, _, err := term.GetSize(int(os.Stderr.Fd()))
 	if err != nil || os.Getenv("TERM") == "dumb" {
 		return
 	}
 	// A line that wraps cannot be redrawn, so the bars get only what their text leaves.
 	const textWidth, shortest, longest = 44, 5, 40
-	if p.barWidth = min(columns-textWidth, longest); p.barWidth < shortest {
-		return
-	}
-	p.bars = mpb.New(mpb.WithOutput(os.Stderr))
-	p.out = p.bars
-	if len(plan) > 1 {
-		p.whole = p.addBar("all", p.total, mpb.BarPriority(len(plan)+1))
+	if p.barWidth = min(columns-textWidth-prefixWidth, longest); p.barWidth >= shortest {
+		p.bars = mpb.New(mpb.WithOutput(os.Stderr))
+		p.out = p.bars
 	}
 }
 
 func (p *progress) addBar(name string, updates int, options ...mpb.BarOption) *mpb.Bar {
 	left := decor.Meta(decor.AverageETA(decor.ET_STYLE_GO), func(eta string) string { return eta + " left" })
-	return p.bars.AddBar(int64(updates), append(options, mpb.BarWidth(p.barWidth),
+	bar := p.bars.AddBar(int64(updates), append(options, mpb.BarWidth(p.barWidth),
 		mpb.PrependDecorators(decor.Name(name, decor.WCSyncSpaceR), decor.CountersNoUnit("%d/%d", decor.WCSyncWidth)),
 		mpb.AppendDecorators(decor.OnAbort(decor.OnComplete(left, "done"), "stopped")))...)
+	p.added = append(p.added, bar)
+	return bar
 }
 
-func (p *progress) started(task sweep.Task) {
-	p.task = task
-	if task.Done >= task.Updates {
+func (p *runProgress) started(task sweep.Task) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if p.updates[task.Code] = task.Updates; task.Done >= task.Updates {
 		return
 	}
+	name := p.prefix + logs.Title(task.Code)
 	if task.Done > 0 {
-		fmt.Fprintf(p.out, "%s: continuing after update %d\n", logs.Title(task.Code), task.Done)
+		fmt.Fprintf(p.out, "%s: continuing after update %d\n", name, task.Done)
 	}
 	if p.bars != nil {
-		p.weight = p.addBar(logs.Title(task.Code), task.Updates-task.Done)
+		// The finished bars of several runs would not fit the screen.
+		remove := mpb.BarOptional(mpb.BarRemoveOnComplete(), p.prefix != "")
+		p.weights[task.Code] = p.addBar(name, task.Updates-task.Done, remove)
 	}
 }
 
-func (p *progress) updated(string, logs.Update) {
+func (p *runProgress) updated(code string, _ logs.Update) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
 	p.done++
-	for _, bar := range []*mpb.Bar{p.weight, p.whole} {
+	for _, bar := range []*mpb.Bar{p.weights[code], p.whole} {
 		if bar != nil {
 			bar.Increment()
 		}
 	}
 }
 
-func (p *progress) validated(code string, v logs.Validation) {
+func (p *runProgress) validated(code string, v logs.Validation) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
 	if p.bars != nil {
 		return
 	}
 	line := fmt.Sprintf("weight %s: update %d/%d: time %s, cost %s, objective %s",
-		code, v.Update, p.task.Updates, figure(v.Time), figure(v.Cost), figure(v.Objective))
+		code, v.Update, p.updates[code], figure(v.Time), figure(v.Cost), figure(v.Objective))
 	if code == envs.FrontWeight.Code() {
-		line = fmt.Sprintf("%s: update %d/%d: hypervolume %s of the rule's", logs.Title(code), v.Update, p.task.Updates,
+		line = fmt.Sprintf("%s: update %d/%d: hypervolume %s of the rule's", logs.Title(code), v.Update, p.updates[code],
 			decimals(-v.Objective, 4))
 	}
 	if v.BestUpdate == v.Update {
@@ -113,18 +152,20 @@ func (p *progress) validated(code string, v logs.Validation) {
 		left := time.Since(p.start) / time.Duration(p.done) * time.Duration(p.total-p.done)
 		line += fmt.Sprintf("; about %s left", left.Round(time.Second))
 	}
-	fmt.Fprintln(p.out, line)
+	fmt.Fprintln(p.out, p.prefix+line)
 }
 
+// close follows the end of every run.
 func (p *progress) close() {
 	if p.bars == nil {
 		return
 	}
 	fmt.Fprint(os.Stderr, "\r\x1b[K") // erase the ^C that the terminal may have echoed
-	for _, bar := range []*mpb.Bar{p.weight, p.whole} {
-		if bar != nil {
-			bar.Abort(false) // no effect on a bar that is complete
-		}
+	if p.whole != nil {
+		p.whole.SetTotal(int64(p.total), p.done == p.total)
+	}
+	for _, bar := range p.added {
+		bar.Abort(false) // no effect on a bar that is complete
 	}
 	p.bars.Wait()
 }

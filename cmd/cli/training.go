@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/internal/fault"
+	"github.com/ppotrain/ppotrain/internal/parallel"
 	"github.com/ppotrain/ppotrain/internal/setting"
 	"github.com/ppotrain/ppotrain/logs"
 	"github.com/ppotrain/ppotrain/models"
@@ -33,9 +35,14 @@ type training struct {
 	options  sweep.Options
 	name     string
 	seeds    []uint64
+	atOnce   int // how many of the seeds train side by side
+	// again parses the same flags into settings of their own, since resuming a run may change its settings.
+	again func() (*training, error)
 }
 
-func newTraining() *training { return &training{options: sweep.DefaultOptions(""), name: "default"} }
+func newTraining() *training {
+	return &training{options: sweep.DefaultOptions(""), name: "default", atOnce: 1}
+}
 
 func (t *training) Flags(flags *flag.FlagSet) {
 	o := &t.options
@@ -66,12 +73,18 @@ func trainingAction(own setting.Binder, train trainFunc) cli.ActionFunc {
 		if err != nil {
 			return err
 		}
+		// Workers and outside simulators have limits of their own.
+		_, outside := t.problem.(envs.Preparer)
+		if threads := parallel.Workers(t.options.Threads); threads > 1 && !outside && !c.IsSet("temporal") {
+			t.options.Pool, t.atOnce = sweep.NewPool(threads), threads
+		}
 		return t.run(c.Context, train)
 	}
 }
 
 func parseTraining(c *cli.Context, own setting.Binder) (t *training, err error) {
 	t = newTraining()
+	t.again = func() (*training, error) { return parseTraining(c, own) }
 	if t.settings, err = chosenSettings(c); err != nil {
 		return nil, err
 	}
@@ -115,45 +128,88 @@ func parseTraining(c *cli.Context, own setting.Binder) (t *training, err error) 
 
 // run calls train for the one seed, or for each of --seeds, and prints each result.
 func (t *training) run(ctx context.Context, train trainFunc) error {
-	group := t.options.Dir
-	if len(t.seeds) == 0 {
-		for _, f := range logs.Find(group) {
-			if string(f) != group && strings.HasPrefix(filepath.Base(string(f)), seedPrefix) {
-				return fault.Inputf("%s holds runs of several seeds, such as %s; repeat its --seeds, or choose another --dir or --name", group, f)
-			}
+	runs, err := t.runs()
+	if err != nil {
+		return err
+	}
+	printNote(t.settings.Env, t.settings.Problem)
+	if warnings := envs.AboutOf(t.settings.Env).Warnings; warnings != nil {
+		warnAll(warnings(t.problem))
+	}
+	for together := range slices.Chunk(runs, t.atOnce) {
+		err := runTogether(ctx, together, train)
+		if errors.Is(err, context.Canceled) {
+			notef("progress is saved in %s; run the same command again, without --fresh, to continue", t.options.Dir)
 		}
-		return t.runOne(ctx, train)
-	}
-	if _, err := logs.Folder(group).ReadSettings(); !errors.Is(err, logs.ErrNoRun) {
-		return fault.Inputf("%s already holds a run of one seed; give --seeds another --dir or --name", group)
-	}
-	for _, seed := range t.seeds {
-		t.settings.PPO.Seed, t.options.Dir = seed, filepath.Join(group, fmt.Sprint(seedPrefix, seed))
-		if err := t.runOne(ctx, train); err != nil {
+		if err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (t *training) runOne(ctx context.Context, train trainFunc) error {
-	printNote(t.settings.Env, t.settings.Problem)
-	about := envs.AboutOf(t.settings.Env)
-	if about.Warnings != nil {
-		warnAll(about.Warnings(t.problem))
+// runs returns the training of each seed.
+func (t *training) runs() (runs []*training, _ error) {
+	group := t.options.Dir
+	if len(t.seeds) == 0 {
+		for _, f := range logs.Find(group) {
+			if string(f) != group && strings.HasPrefix(filepath.Base(string(f)), seedPrefix) {
+				return nil, fault.Inputf("%s holds runs of several seeds, such as %s; "+
+					"repeat its --seeds, or choose another --dir or --name", group, f)
+			}
+		}
+		return []*training{t}, nil
 	}
-	progress := newProgress(t.options.Dir)
-	t.options.Hooks = progress.hooks()
-	run, err := train(ctx, t.settings, t.options)
+	if _, err := logs.Folder(group).ReadSettings(); !errors.Is(err, logs.ErrNoRun) {
+		return nil, fault.Inputf("%s already holds a run of one seed; give --seeds another --dir or --name", group)
+	}
+	for i, seed := range t.seeds {
+		if slices.Index(t.seeds, seed) < i {
+			continue
+		}
+		own, err := t.again()
+		if err != nil {
+			return nil, err
+		}
+		own.settings.PPO.Seed, own.options = seed, t.options
+		own.options.Dir = filepath.Join(group, fmt.Sprint(seedPrefix, seed))
+		runs = append(runs, own)
+	}
+	return runs, nil
+}
+
+// runTogether trains some runs side by side, and then prints the results of those that finished.
+func runTogether(ctx context.Context, runs []*training, train trainFunc) error {
+	progress, results := newProgress(), make([]*logs.Run, len(runs))
+	group, running := parallel.NewGroup(ctx)
+	for i, t := range runs {
+		prefix := ""
+		if len(runs) > 1 {
+			prefix = fmt.Sprintf("seed %d, ", t.settings.PPO.Seed)
+		}
+		t.options.Hooks = progress.hooks(t.options.Dir, prefix)
+		group.Go(func() error {
+			result, err := train(running, t.settings, t.options)
+			if err != nil {
+				return fmt.Errorf("%s%w", prefix, err)
+			}
+			results[i] = result
+			return nil
+		})
+	}
+	err := group.Wait()
 	progress.close()
-	if errors.Is(err, context.Canceled) {
-		notef("progress is saved in %s; run the same command again, without --fresh, to continue", t.options.Dir)
+	for i, result := range results {
+		if result != nil {
+			err = cmp.Or(err, runs[i].print(ctx, result))
+		}
 	}
-	if err != nil {
-		return err
-	}
+	return err
+}
+
+func (t *training) print(ctx context.Context, run *logs.Run) (err error) {
 	defer outliveClosedPipes()()
-	if warnAll(run.Warnings); about.Export != nil {
+	if warnAll(run.Warnings); envs.AboutOf(t.settings.Env).Export != nil {
 		err = printConfigurations(ctx, run, t.settings.Env, t.problem)
 	} else {
 		err = printFront(os.Stdout, run)

@@ -23,7 +23,8 @@ func Workers(threads int) int {
 func Check(threads int) error { return setting.Within("threads", threads, 0, 1024) }
 
 // Each calls do for every index below count, on at most workers goroutines, and tells it which worker it is on.
-// The first error cancels the context of the other calls, and is returned when they have ended.
+// The first error cancels the context of the other calls, and is returned when they have ended. On the context of a
+// [Pool]'s task, it uses no more than that task's share.
 func Each(ctx context.Context, workers, count int, do func(ctx context.Context, worker, index int) error) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -46,7 +47,12 @@ func Each(ctx context.Context, workers, count int, do func(ctx context.Context, 
 			}
 		}
 	}
-	for worker := 1; worker < min(workers, count); worker++ {
+	helpers := min(workers, count) - 1
+	if task, ok := ctx.Value(taskKey{}).(*Task); ok && helpers > 0 {
+		helpers = task.borrow(helpers)
+		defer task.giveBack(helpers)
+	}
+	for worker := 1; worker <= helpers; worker++ {
 		group.Go(func() { work(worker) })
 	}
 	work(0)

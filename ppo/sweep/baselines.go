@@ -46,6 +46,8 @@ func (t *training) scoreBaseline(ctx context.Context, method validate.Method) (_
 	if method.Front == nil || t.weight == envs.AnyWeight {
 		return t.score(ctx, method, t.judged())
 	}
+	t.frontsMutex.Lock()
+	defer t.frontsMutex.Unlock()
 	all, known := t.fronts[method.Name]
 	if !known {
 		if all, err = t.score(ctx, method, t.weights); err != nil {

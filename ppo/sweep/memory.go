@@ -35,12 +35,14 @@ func memoryLimit() float64 {
 func (s *Settings) CheckMemory(ctx context.Context, problem envs.Problem, threads int) error {
 	alone := *s
 	alone.ValidationCount = 1
-	return checkMemory(ctx, &alone, Options{Updates: 1, Threads: threads}, problem, memoryLimit())
+	_, err := checkMemory(ctx, &alone, Options{Updates: 1, Threads: threads}, problem, memoryLimit())
+	return err
 }
 
 // checkMemory refuses a run that cannot fit in limit bytes. It counts only what training must hold at one time, and
-// errs low, so that it refuses nothing that fits. Faults of the environment are left for the run to report.
-func checkMemory(ctx context.Context, s *Settings, options Options, problem envs.Problem, limit float64) error {
+// errs low, so that it refuses nothing that fits. Faults of the environment are left for the run to report. It
+// returns the bytes that it counted.
+func checkMemory(ctx context.Context, s *Settings, options Options, problem envs.Problem, limit float64) (float64, error) {
 	p := memoryProbe{settings: s, problem: problem, limit: limit}
 	var needs []need
 	if options.Validation == "" {
@@ -59,7 +61,7 @@ func checkMemory(ctx context.Context, s *Settings, options Options, problem envs
 					s.Network.Hidden, s.Network.Layers, learners)})
 	}
 	if err := ctx.Err(); err != nil {
-		return err
+		return 0, err
 	}
 	total, large := 0.0, []string{}
 	for _, n := range needs {
@@ -68,13 +70,13 @@ func checkMemory(ctx context.Context, s *Settings, options Options, problem envs
 		}
 	}
 	if total > limit {
-		return fault.Inputf("training needs at least %s of memory, and %s is all there is: %s; "+
+		return 0, fault.Inputf("training needs at least %s of memory, and %s is all there is: %s; "+
 			"lower that, or use smaller instances", gigabytes(total), gigabytes(limit), strings.Join(large, ", "))
 	}
 	if options.Validation == "" {
-		return p.checkStorable()
+		return total, p.checkStorable()
 	}
-	return nil
+	return total, nil
 }
 
 // need is some memory, and the flags that ask for it.

@@ -38,10 +38,10 @@ func TestTheMemoryEstimateIsBelowWhatARunHoldsAndNearIt(t *testing.T) {
 		problem, err := s.Check()
 		must(t, err)
 		held := float64(during.HeapAlloc - before.HeapAlloc)
-		if err := checkMemory(t.Context(), s, o, problem, held); err != nil {
+		if _, err := checkMemory(t.Context(), s, o, problem, held); err != nil {
 			t.Errorf("%s: a run that fits in %.0f bytes is refused: %v", env, held, err)
 		}
-		if err := checkMemory(t.Context(), s, o, problem, held/2); !fault.IsInput(err) {
+		if _, err := checkMemory(t.Context(), s, o, problem, held/2); !fault.IsInput(err) {
 			t.Errorf("%s: a run of %.0f bytes in half of that gives %v", env, held, err)
 		}
 	}
@@ -56,7 +56,7 @@ func TestARefusalForMemoryNamesTheFlag(t *testing.T) {
 		s := settingsWith(t, "placement", flags)
 		problem, err := s.Check()
 		must(t, err)
-		err = checkMemory(t.Context(), s, DefaultOptions("run"), problem, 1e9)
+		_, err = checkMemory(t.Context(), s, DefaultOptions("run"), problem, 1e9)
 		if !fault.IsInput(err) || !strings.Contains(err.Error(), "1.0 GB is all there is") || !strings.Contains(err.Error(), "GB for "+want) {
 			t.Errorf("%v: got %v", flags, err)
 		}
@@ -78,5 +78,6 @@ func TestEpisodesOfOtherMachinesAreNotCounted(t *testing.T) {
 	problem, err := s.Check()
 	must(t, err)
 	o.delegated = true
-	must(t, checkMemory(t.Context(), s, o, problem, 1e9))
+	_, err = checkMemory(t.Context(), s, o, problem, 1e9)
+	must(t, err)
 }

@@ -20,6 +20,10 @@ type Options struct {
 	Dir     string
 	Updates int // for each weight, counting those already done
 	Threads int // zero means all cores
+	// Pool, unless it is nil, has weights train side by side, each on at most Threads of its threads. They then call
+	// the Hooks from several goroutines at once. Runs may share a pool. It changes no result, and does not apply to
+	// remote episodes or to an [envs.Preparer].
+	Pool *Pool
 	// Base is a checkpoint file. Pareto takes it as the policy for 5/5, and Train starts from it.
 	Base string
 	// Validation is a dataset file. If it is empty, instances are generated.
@@ -60,7 +64,7 @@ func (o *Options) validate(weights []envs.Weight) error {
 	return fault.Input(errors.Join(errs...))
 }
 
-// Hooks observe a run, on the goroutine that called it. Any may be nil.
+// Hooks observe a run, on the goroutine that called it unless there is a [Pool]. Any may be nil.
 type Hooks struct {
 	// Planned is called once, with the weights in the order of training.
 	Planned   func(plan []Task)

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"sync"
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
@@ -32,8 +33,10 @@ type run struct {
 	base       *models.Checkpoint // from Options.Base
 	baseHash   string
 
-	weights []envs.Weight     // that are left to train
-	fronts  map[string]scores // by baseline, at those weights
+	weightBytes float64           // a low estimate of what one weight holds while it trains
+	weights     []envs.Weight     // that are left to train
+	fronts      map[string]scores // by baseline, at those weights
+	frontsMutex sync.Mutex
 }
 
 // newRun checks all the input, before anything is written.
@@ -63,7 +66,7 @@ func newRun(ctx context.Context, settings *Settings, options Options) (*run, err
 	if err := envs.Prepare(ctx, problem, options.Threads); err != nil {
 		return nil, err
 	}
-	if err := checkMemory(ctx, settings, options, problem, memoryLimit()); err != nil {
+	if r.weightBytes, err = checkMemory(ctx, settings, options, problem, memoryLimit()); err != nil {
 		return nil, err
 	}
 	if options.Validation != "" {

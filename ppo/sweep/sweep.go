@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 
@@ -151,16 +150,8 @@ func execute(ctx context.Context, settings *Settings, options Options, jobs []*j
 	if options.Hooks.Planned != nil {
 		options.Hooks.Planned(tasks)
 	}
-	for _, j := range jobs {
-		if j.settled {
-			continue
-		}
-		if err := r.train(ctx, j); err != nil {
-			return nil, fmt.Errorf("%s: %w", logs.Title(j.weight.Code()), err)
-		}
-		if err := r.locks.unlock(j.weight.Code()); err != nil {
-			return nil, err
-		}
+	if err := r.trainAll(ctx, slices.DeleteFunc(jobs, func(j *job) bool { return j.settled })); err != nil {
+		return nil, err
 	}
 	result, err := logs.Read(r.folder)
 	if err != nil {

@@ -138,6 +138,7 @@ func (t *training) origin() (c *models.Checkpoint, err error) {
 // loop does whatever is due at each update and not yet done, so it can be entered at any point that was saved.
 func (t *training) loop(ctx context.Context) error {
 	for {
+		parallel.Remaining(ctx, t.updates-t.update)
 		last, logged := t.update >= t.updates, t.log.Mark()
 		if logged.Placed < t.update && (last || slices.Contains(t.options.PlacementUpdates, t.update)) {
 			if err := t.judge.logPlacement(ctx); err != nil {
