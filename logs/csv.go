@@ -52,7 +52,7 @@ func (c cell) parse(from *table.Row) {
 }
 
 type record interface {
-	Update | Validation | Baseline | Placement | Edge | Weighted | Compared | Reached
+	Update | Validation | Baseline | Placement | Edge | Weighted | Compared | Reached | Datum
 }
 
 type row[T record] interface {

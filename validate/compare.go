@@ -29,7 +29,8 @@ type Estimate struct {
 type Measures struct {
 	Method string `json:"method"`
 	Runs   int    `json:"runs"`
-	// Hypervolume is relative to that of the best known front, so it is at most 1; Area is the plain figure.
+	// Hypervolume is relative to that of the best known front, so it is at most 1 unless that front was given.
+	// Area is the plain figure.
 	Hypervolume Estimate `json:"hypervolume"`
 	Area        Estimate `json:"hypervolume_area"`
 	// IGD is from the best known front, with each objective in units of the reference point's.
@@ -64,22 +65,14 @@ const ReferenceMargin = 1.1
 // Compare measures the entries, which all answer this evaluation. An instance's best known front joins all their
 // solutions and the optima. Both optima and reference, which replaces the default reference points, may be nil.
 func (e Evaluation) Compare(entries []Entry, optima [][]Optimum, reference *envs.Objectives) Comparison {
+	return e.CompareWith(e.BestKnown(entries, optima), entries, optima, reference)
+}
+
+// CompareWith is [Evaluation.Compare] with given fronts in the place of the best known ones. A method's measures then
+// do not depend on the other entries.
+func (e Evaluation) CompareWith(known Fronts, entries []Entry, optima [][]Optimum, reference *envs.Objectives) Comparison {
 	var c Comparison
-	known := make([][]envs.Objectives, len(e.Instances))
 	for i := range known {
-		for _, entry := range entries {
-			for _, run := range entry.Runs {
-				known[i] = append(known[i], run[i].front()...)
-			}
-		}
-		if optima != nil {
-			for _, optimum := range optima[i] {
-				if optimum.Point != nil {
-					known[i] = append(known[i], pareto.Rounded(*optimum.Point))
-				}
-			}
-		}
-		known[i] = pareto.NonDominated(known[i])
 		if reference != nil {
 			c.References = append(c.References, *reference)
 		} else {
@@ -114,19 +107,24 @@ func allOver(points []envs.Objectives, unit envs.Objectives) (scaled []envs.Obje
 	return scaled
 }
 
+// hypervolume is relative to that of a known front.
+func (a Answer) hypervolume(known []envs.Objectives, reference envs.Objectives) float64 {
+	if best := pareto.Hypervolume(known, reference); best > 0 {
+		return pareto.Hypervolume(a.front(), reference) / best
+	}
+	return 0
+}
+
+func (a Answer) igd(known []envs.Objectives, reference envs.Objectives) float64 {
+	return IGD(allOver(a.front(), reference), allOver(known, reference))
+}
+
 func (e Evaluation) measure(entry Entry, known [][]envs.Objectives, references []envs.Objectives) Measures {
 	return Measures{
 		Method: entry.Method, Runs: len(entry.Runs),
-		Area: entry.estimate(func(i int, a Answer) float64 { return pareto.Hypervolume(a.front(), references[i]) }),
-		Hypervolume: entry.estimate(func(i int, a Answer) float64 {
-			if best := pareto.Hypervolume(known[i], references[i]); best > 0 {
-				return pareto.Hypervolume(a.front(), references[i]) / best
-			}
-			return 0
-		}),
-		IGD: entry.estimate(func(i int, a Answer) float64 {
-			return IGD(allOver(a.front(), references[i]), allOver(known[i], references[i]))
-		}),
+		Area:            entry.estimate(func(i int, a Answer) float64 { return pareto.Hypervolume(a.front(), references[i]) }),
+		Hypervolume:     entry.estimate(func(i int, a Answer) float64 { return a.hypervolume(known[i], references[i]) }),
+		IGD:             entry.estimate(func(i int, a Answer) float64 { return a.igd(known[i], references[i]) }),
 		ExpectedUtility: entry.estimate(func(i int, a Answer) float64 { return ExpectedUtility(allOver(a.front(), e.Instances[i].Scale())) }),
 		FrontSize:       entry.estimate(func(_ int, a Answer) float64 { return float64(len(a.front())) }),
 		Seconds: entry.estimate(func(_ int, a Answer) (seconds float64) {

@@ -31,7 +31,9 @@ func Limited(name string, limiting search.Limiting, player search.Player) Method
 }
 
 // Front returns the [FrontMethod] of a front policy.
-func (p *Policy) Front(limiting search.Limiting) Method { return Limited(FrontMethod, limiting, p.play) }
+func (p *Policy) Front(limiting search.Limiting) Method {
+	return Limited(FrontMethod, limiting, p.play)
+}
 
 // FrontPolicy loads the best front policy of a run, for instances that have a description.
 func FrontPolicy(folder logs.Folder, d envs.Description) (*Policy, error) {

@@ -25,6 +25,8 @@ import (
 
 type evalOptions struct {
 	data, optimum, out, checkpoint string
+	platform                       string
+	front                          referenceFront
 	methods                        []string
 	weights                        weightList
 	episodes, samples, threads     int
@@ -38,10 +40,12 @@ type evalOptions struct {
 }
 
 func (o *evalOptions) Flags(flags *flag.FlagSet) {
-	flags.StringVar(&o.data, "data", "", "npz `FILE` of instances, or a cluster's workload (default: the run's validation set)")
+	flags.StringVar(&o.data, "data", "", dataUsage+", or a cluster's workload (default: the run's validation set)")
+	flags.StringVar(&o.platform, "platform", "", platformUsage+" (default: the run's)")
 	flags.Var(setting.Names(&o.methods), "methods", methodsUsage())
 	flags.Var(&o.weights, "weights", "`CODES` to evaluate (default: those that have a checkpoint)")
-	flags.StringVar(&o.checkpoint, "checkpoint", "", "use this one checkpoint `FILE` at every weight, in place of a run")
+	flags.StringVar(&o.checkpoint, "checkpoint", "",
+		"use this one checkpoint `FILE`, or builtin, at every weight, in place of a run")
 	flags.Var(setting.Value(&o.episodes), "episodes",
 		"`N` greedy episodes fill in a front; 0 is one for each weight, or 32 for ppo-front and greedy-front")
 	flags.Var(setting.Value(&o.samples), "samples", "keep the best of the greedy episode and `N` sampled ones")
@@ -53,27 +57,44 @@ func (o *evalOptions) Flags(flags *flag.FlagSet) {
 	flags.Var(setting.Value(&o.instance), "instance", "`INDEX` of the instance that --plot draws")
 	flags.Var(setting.Value(&o.seed), "seed", "`SEED` of sampling and of the random and genetic methods")
 	threadsFlag(flags, &o.threads)
+	o.front.Flags(flags)
 	o.search.Flags(flags)
 }
 
+func newEvalOptions() *evalOptions {
+	return &evalOptions{
+		methods: []string{policyMethod}, moves: search.Auto, seed: 1, search: baseline.DefaultConfig(),
+		front: referenceFront{source: joinedFront},
+	}
+}
+
 func evalCommand() *cli.Command {
-	options := &evalOptions{methods: []string{policyMethod}, moves: search.Auto, seed: 1, search: baseline.DefaultConfig()}
+	options := newEvalOptions()
 	return command(anyNumber, &cli.Command{
 		Name:  "eval",
 		Usage: "measure a run's policies and the baselines on a dataset",
-		Description: "Several runs count as training seeds of one method. The environment's settings are the run's.\n\n" +
+		Description: "Several runs count as training seeds of one method; compare is for several methods.\n" +
+			"The environment's settings are the run's.\n\n" +
 			"Example:\n  ppotrain eval --dir runs/default_20_10 --data runs/test.npz --methods ppo,single,nsga2 --out runs/results.csv",
 		Flags:  slices.Concat(declare("", options), []cli.Flag{dirsFlag(), jsonFlag()}, declareRules()),
 		Action: options.evaluate,
 	})
 }
 
-// declareRules returns the flags of the environments that still matter once the instances are given.
+// ruleNames are the flags of the environments that still matter once the instances are given.
+var ruleNames = []string{
+	"capacity", "billing", "cost", "overhead", "traces", "applications", "nodes", "gpus-per-node", "delays",
+}
+
+func rulesOf(settings envs.Settings) map[string]string {
+	return setting.Text(some(settings, ruleNames...))
+}
+
 func declareRules() []cli.Flag {
 	flags := []cli.Flag{&cli.StringFlag{Name: "env", Usage: "`NAME` of the environment, to measure baselines on --data without a run"}}
 	for _, name := range envs.Names() {
 		settings, _ := envs.Defaults(name) // the name is registered
-		rules := some(settings, "capacity", "billing", "traces", "applications", "nodes", "gpus-per-node", "delays")
+		rules := some(settings, ruleNames...)
 		flags = append(flags, declare("Environment, where it is not to be the run's", rules)...)
 	}
 	return flags
@@ -96,7 +117,7 @@ func (o *evalOptions) evaluate(c *cli.Context) error {
 	if err != nil {
 		return fault.Input(err)
 	}
-	if err := o.checkOutputs(subject); err != nil {
+	if err := o.checkOutputs(c, subject); err != nil {
 		return err
 	}
 	printNote(subject.settings.Env, subject.settings.Problem)
@@ -106,6 +127,9 @@ func (o *evalOptions) evaluate(c *cli.Context) error {
 		if optima, err = evaluation.ReadOptima(o.optimum); err != nil {
 			return fault.Inputf("--optimum: %w", err)
 		}
+	}
+	if err := o.front.prepare(c, subject, o.threads); err != nil {
+		return err
 	}
 
 	entries, interrupted := answerAll(c, evaluation, names, methods, slices.Contains(o.methods, everyMethod))
@@ -120,7 +144,6 @@ func (o *evalOptions) evaluate(c *cli.Context) error {
 	if interrupted == nil {
 		unwritten = errors.Join(unwritten, o.draw(c.Context, evaluation, entries))
 	}
-	filesWritten()
 	// The best single device is always reported beside the policy, but --out holds only what was asked for.
 	reported := entries
 	if interrupted != nil {
@@ -132,6 +155,8 @@ func (o *evalOptions) evaluate(c *cli.Context) error {
 		}
 		reported = slices.Concat(entries, single)
 	}
+	unwritten = errors.Join(unwritten, o.front.settle(subject, evaluation, reported, optima))
+	filesWritten()
 	return cmp.Or(errors.Join(o.report(c, subject, evaluation, reported, optima), unwritten), interrupted)
 }
 
@@ -150,7 +175,12 @@ func (o *evalOptions) report(c *cli.Context, subject *subject, evaluation valida
 		reference = &envs.Objectives{Time: o.reference[0], Cost: o.reference[1]}
 		warnOfReference(*reference, reported)
 	}
-	report := newEvalReport(subject, o.samples, reference, evaluation.Compare(reported, optima, reference))
+	comparison := evaluation.CompareWith(o.front.fronts, reported, optima, reference)
+	report := newEvalReport(subject, o.samples, reference, comparison)
+	if report.Front, report.relativeTo = o.front.source, o.front.describe(); report.Front == joinedFront {
+		report.relativeTo += " and any --optimum points.\n" +
+			"To compare figures between commands, give --reference-front fixed"
+	}
 	if c.Bool("json") {
 		return printJSON(report)
 	}
@@ -168,21 +198,31 @@ func (o *evalOptions) draw(ctx context.Context, evaluation validate.Evaluation, 
 	})
 }
 
-func (o *evalOptions) checkOutputs(s *subject) error {
+func (o *evalOptions) checkOutputs(c *cli.Context, s *subject) error {
 	if err := setting.Within("instance", o.instance, 0, len(s.instances)-1); err != nil {
 		return fault.Input(err)
 	}
 	o.plot.beside(cmp.Or(o.out, filepath.Join(runsFolder, "fronts")), ".png")
 	warnOfName(o.out, "CSV")
-	return checkOutputs([]string{o.out, o.plot.path}, s.data, o.optimum, o.checkpoint)
+	return checkOutputs([]string{o.out, o.plot.path, o.front.save}, o.inputs(c, s)...)
+}
+
+func (o *evalOptions) inputs(c *cli.Context, s *subject) []string {
+	named := []string{s.platform, o.optimum, o.checkpoint, o.front.file(), c.String("config")}
+	return append(named, s.files...)
+}
+
+func (o *evalOptions) checkEffort() error {
+	return errors.Join(o.search.Validate(), setting.Within("episodes", o.episodes, 0, 1_000_000),
+		setting.Within("samples", o.samples, 0, 1_000_000), parallel.Check(o.threads))
 }
 
 func (o *evalOptions) check(c *cli.Context) error {
 	o.dirs = slices.Concat(c.StringSlice("dir"), o.plot.takeName(c))
-	errs := []error{
-		o.search.Validate(), setting.Within("episodes", o.episodes, 0, 1_000_000), setting.Within("samples", o.samples, 0, 1_000_000),
-		parallel.Check(o.threads),
+	if len(o.dirs) == 1 && o.checkpoint == "" && namesBuiltin(o.dirs[0]) {
+		o.checkpoint, o.dirs = o.dirs[0], nil
 	}
+	errs := []error{o.checkEffort()}
 	if o.reference != nil && (len(o.reference) != 2 || setting.EachWithin("reference", o.reference, 1e-100, 1e100) != nil) {
 		errs = append(errs, errors.New("--reference must be a positive TIME,COST, as in 2000,8000"))
 	}

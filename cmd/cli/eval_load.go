@@ -5,16 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/ppotrain/ppotrain/envs"
-	"github.com/ppotrain/ppotrain/envs/placement"
+	"github.com/ppotrain/ppotrain/envs/owndata"
 	"github.com/ppotrain/ppotrain/envs/workflow"
-	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/internal/setting"
 	"github.com/ppotrain/ppotrain/logs"
 	"github.com/ppotrain/ppotrain/models"
@@ -28,6 +27,10 @@ type subject struct {
 	folders   []logs.Folder
 	front     *models.Checkpoint // the checkpoint, if it is a front policy's
 	data      string
+	files     []string    // that data names
+	platform  string      // the file of devices
+	trainedOn string      // the runs' file of devices
+	set       owndata.Set // the instances with their names, if they were read
 	settings  *sweep.Settings
 	problem   envs.Problem
 	instances []envs.Instance
@@ -38,36 +41,54 @@ type subject struct {
 
 func (o *evalOptions) load(c *cli.Context) (s *subject, err error) {
 	withPolicies := o.asksFor(policyMethod) || slices.Contains(o.methods, everyMethod)
-	s = &subject{data: o.data, weights: o.weights}
-	hasDir, env := len(o.dirs) > 0, o.env(c)
+	s = &subject{data: o.data, platform: o.platform, weights: o.weights}
+	hasDir, env := len(o.dirs) > 0, envFor(c, o.data, o.platform)
 	runless := !hasDir && o.data != "" && noRuns(env)
 	switch {
 	case o.checkpoint != "" && hasDir:
 		err = errors.New("--checkpoint takes the place of --dir; give one of them")
+	case o.checkpoint != "" && o.data == "":
+		err = errors.New("--checkpoint needs --data")
+	case namesBuiltin(o.checkpoint):
+		err = s.fromBuiltin(c, cmp.Or(env, workflow.Name), o.checkpoint)
 	case o.checkpoint != "":
-		err = s.fromCheckpoint(c, o)
+		err = s.fromCheckpoint(c, o.checkpoint)
 	case !withPolicies && !o.asksFor(validate.FrontMethod) && (runless || (!hasDir && o.data != "" && c.IsSet("env"))):
 		// Baselines on a dataset need no run.
 		err = s.configure(c, logs.Settings{Env: cmp.Or(env, defaultEnv)})
 	case runless && env == workflow.Name:
-		err = s.fromBuiltin(c, env)
+		if err = s.fromBuiltin(c, env, builtinName); err == nil {
+			notef("%s holds no run of the environment %s; using the built-in %s policy",
+				runsFolder, env, strings.TrimPrefix(s.sources[0], sweep.BuiltinPrefix))
+		}
 	default:
 		err = s.fromRuns(c, o.dirs, env, withPolicies)
+	}
+	if err == nil {
+		err = s.readInstances(c, s.folders)
 	}
 	if err != nil {
 		return nil, err
 	}
+	return s, cmp.Or(o.loadFronts(c, s), s.warnOfTraining())
+}
+
+// readInstances settles the weights too. With no data, it takes the validation instances of the first of some runs.
+func (s *subject) readInstances(c *cli.Context, folders []logs.Folder) error {
 	if len(s.weights) == 0 {
 		s.weights = envs.Weights()
 	}
 	s.weights = slices.Sorted(slices.Values(s.weights))
 	slices.Reverse(s.weights)
-	if s.instances == nil {
-		if err := s.readData(); err != nil {
-			return nil, err
+	if s.data == "" {
+		if err := s.useValidation(c, folders[0]); err != nil {
+			return err
 		}
 	}
-	return s, o.loadFronts(c, s)
+	if s.instances != nil {
+		return nil
+	}
+	return s.readData()
 }
 
 // loadFronts loads the front policies that the methods need. "all" goes without them, unless each run has one.
@@ -81,7 +102,7 @@ func (o *evalOptions) loadFronts(c *cli.Context, s *subject) error {
 		}
 		policy, err := validate.FrontPolicyOf(s.front, d)
 		if s.fronts = append(s.fronts, policy); err != nil {
-			return fmt.Errorf("%s: %w", o.checkpoint, err)
+			return fmt.Errorf("%s: %w", s.sources[0], err)
 		}
 		return nil
 	}
@@ -105,50 +126,32 @@ func (o *evalOptions) loadFronts(c *cli.Context, s *subject) error {
 	return nil
 }
 
-func (s *subject) readData() error {
-	datasets, err := datasetsOf(s.problem, s.settings.Env)
-	if err == nil {
-		s.instances, err = datasets.ReadDataset(s.data)
-	}
-	return err
-}
-
-// env returns the environment that --env names, or else the one that --data is for, or nothing. The datasets of another
-// module's environment may look like those of a built-in one.
-func (o *evalOptions) env(c *cli.Context) string {
-	if c.IsSet("env") || defaultEnv != placement.Name {
-		return chosenEnv(c)
-	}
-	if info, err := os.Stat(o.data); err != nil || !info.Mode().IsRegular() { // a pipe can be read only once
-		return ""
-	}
-	env, _ := gen.DatasetEnv(o.data) // reading the instances reports any fault
-	return env
-}
-
 func noRuns(env string) bool {
 	_, err := logs.LatestOf(runsFolder, env)
 	return err != nil
 }
 
-// fromBuiltin takes the policy that place would use for the instances.
-func (s *subject) fromBuiltin(c *cli.Context, env string) error {
+// fromBuiltin takes a built-in policy, under its environment's default rules.
+func (s *subject) fromBuiltin(c *cli.Context, env, name string) error {
 	if err := s.configure(c, logs.Settings{Env: env}); err != nil {
 		return err
 	}
 	if err := s.readData(); err != nil {
 		return err
 	}
-	name := envs.Describe(s.instances[0]).Builtin
-	if slices.ContainsFunc(s.instances, func(in envs.Instance) bool { return envs.Describe(in).Builtin != name }) {
-		return fmt.Errorf("no one built-in policy suits all the instances of %s; name a run with --dir", s.data)
+	return s.useBuiltin(name)
+}
+
+func (s *subject) useBuiltin(name string) error {
+	name, err := builtinFor(name, s.instances)
+	if err != nil {
+		return fmt.Errorf("%s: %w", s.data, err)
 	}
-	checkpoint, err := models.Builtin(name)
+	checkpoint, _, err := sweep.LoadBase(name)
 	if err != nil {
 		return err
 	}
-	notef("%s holds no run of the environment %s; using the built-in %s policy", runsFolder, env, name)
-	return s.useCheckpoint("builtin:"+name, checkpoint)
+	return s.useCheckpoint(name, checkpoint)
 }
 
 // configure takes the environment from stored settings, and from any of its flags that are given.
@@ -166,11 +169,8 @@ func (s *subject) configure(c *cli.Context, stored logs.Settings) (err error) {
 	return err
 }
 
-func (s *subject) fromCheckpoint(c *cli.Context, o *evalOptions) error {
-	if o.data == "" {
-		return errors.New("--checkpoint needs --data")
-	}
-	checkpoint, _, err := models.Load(o.checkpoint)
+func (s *subject) fromCheckpoint(c *cli.Context, path string) error {
+	checkpoint, _, err := models.Load(path)
 	if err != nil {
 		return err
 	}
@@ -178,10 +178,10 @@ func (s *subject) fromCheckpoint(c *cli.Context, o *evalOptions) error {
 		return err
 	}
 	if checkpoint.Code == envs.FrontWeight.Code() {
-		s.sources, s.front = []string{o.checkpoint}, checkpoint
+		s.sources, s.front = []string{path}, checkpoint
 		return nil
 	}
-	return s.useCheckpoint(o.checkpoint, checkpoint)
+	return s.useCheckpoint(path, checkpoint)
 }
 
 func (s *subject) useCheckpoint(source string, checkpoint *models.Checkpoint) error {
@@ -200,11 +200,6 @@ func (s *subject) fromRuns(c *cli.Context, dirs []string, env string, withPolici
 	}
 	for _, folder := range folders {
 		if err := s.addRun(c, folder); err != nil {
-			return err
-		}
-	}
-	if s.data == "" {
-		if err := s.useValidation(c, folders[0]); err != nil {
 			return err
 		}
 	}
@@ -250,19 +245,35 @@ func (s *subject) addRun(c *cli.Context, folder logs.Folder) error {
 	if err := s.configure(c, stored); err != nil {
 		return fmt.Errorf("%s: %w", folder, err)
 	}
-	s.sources = append(s.sources, string(folder))
+	s.sources, s.trainedOn = append(s.sources, string(folder)), cmp.Or(s.trainedOn, stored.Paths[sweep.PlatformPath])
 	if first == nil {
 		return nil
 	}
 	if first.Env != s.settings.Env || !maps.Equal(setting.Text(first.Problem), setting.Text(s.settings.Problem)) {
-		return fmt.Errorf("%s and %s were trained on different problems, so they are not seeds of one method; evaluate them one at a time", s.sources[0], folder)
+		return fmt.Errorf("%s and %s were trained on different problems, so they are not seeds of one method; evaluate them one at a time, or use compare", s.sources[0], folder)
 	}
-	was, now := setting.Text(first), setting.Text(s.settings)
+	was, now := recipeOf(logs.Folder(s.sources[0]), first), recipeOf(folder, s.settings)
 	maps.DeleteFunc(now, func(name, value string) bool { return name == "seed" || was[name] == value })
 	if len(now) > 0 {
-		notef("warning: %s counts as another seed of the same method, but it also differs in --%s", folder, strings.Join(slices.Sorted(maps.Keys(now)), ", --"))
+		notef("warning: %s counts as another seed of the same method, but it also differs in --%s; "+
+			"to test one against the other, use ppotrain compare a=%s b=%[1]s",
+			folder, strings.Join(slices.Sorted(maps.Keys(now)), ", --"), s.sources[0])
 	}
 	return nil
+}
+
+// recipeOf returns how a run was trained: its settings, the hashes of its base and its data, and its updates.
+func recipeOf(folder logs.Folder, settings *sweep.Settings) map[string]string {
+	recipe := setting.Text(settings)
+	stored, _ := folder.ReadSettings() // they have been read before
+	recipe["base"], recipe["data"] = stored.Flags["base"], stored.Flags["data"]
+	updates := 0
+	for _, weight := range folder.Trained() {
+		progress, _ := folder.ReadProgress(weight.Code()) // a damaged file costs only this warning
+		updates = max(updates, progress.Updates)
+	}
+	recipe["updates"] = strconv.Itoa(updates)
+	return recipe
 }
 
 // sharedWeights returns the weights that every run has a checkpoint for.

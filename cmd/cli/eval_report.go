@@ -16,7 +16,9 @@ type evalReport struct {
 	Runs      []string `json:"runs"`
 	Samples   int      `json:"samples"`
 	Reference string   `json:"reference"`
+	Front     string   `json:"reference_front"`
 	validate.Comparison
+	relativeTo string
 }
 
 func newEvalReport(s *subject, samples int, reference *envs.Objectives, comparison validate.Comparison) evalReport {
@@ -30,7 +32,7 @@ func newEvalReport(s *subject, samples int, reference *envs.Objectives, comparis
 		sum = sum.Plus(point)
 	}
 	mean := sum.Divided(float64(r.Instances))
-	r.Reference = fmt.Sprintf("for each instance, %g times the worst time and cost on its best known front (mean: time %s, cost %s)",
+	r.Reference = fmt.Sprintf("for each instance, %g times the worst time and cost on that front (mean: time %s, cost %s)",
 		validate.ReferenceMargin, figure(mean.Time), figure(mean.Cost))
 	return r
 }
@@ -66,7 +68,7 @@ func (r evalReport) print(w io.Writer) error {
 		return err
 	}
 	_, err := fmt.Fprintf(w, "\n± is a 95%% confidence interval across instances. Times are for all weights, on one core.\n"+
-		"Hypervolume is relative to the best known front, which joins the methods above and any --optimum points.\nReference point: %s.\n", r.Reference)
+		"Hypervolume is relative to %s.\nReference point: %s.\n", r.relativeTo, r.Reference)
 	return err
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/envs/owndata"
 	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
 	"github.com/ppotrain/ppotrain/internal/fault"
@@ -18,25 +19,28 @@ import (
 )
 
 type genOptions struct {
-	count int
-	seed  uint64
-	out   string
+	count               int
+	seed                uint64
+	out, from, platform string
 }
 
 func (o *genOptions) Flags(flags *flag.FlagSet) {
 	flags.Var(setting.Value(&o.count), "count", "`N` instances")
 	flags.Var(setting.Value(&o.seed), "seed", "`SEED`; its instances differ from those that training and validation draw")
 	flags.StringVar(&o.out, "out", "", "npz `FILE` to write (required)")
+	flags.StringVar(&o.from, "from", "", dataUsage+", to convert in place of generating")
+	flags.StringVar(&o.platform, "platform", "", platformUsage)
 }
 
 func genCommand() *cli.Command {
 	options := &genOptions{count: 50, seed: 1}
 	return command(0, &cli.Command{
-		Name:        "gen",
-		Usage:       "generate an npz dataset",
-		Description: "Example:\n  ppotrain gen --jobs 20 --devices 10 --count 30 --seed 7 --out runs/test.npz",
-		Flags:       slices.Concat(declare("", options), declareEnvironments()),
-		Action:      options.generate,
+		Name:  "gen",
+		Usage: "generate an npz dataset, or make one of your own files",
+		Description: "Example:\n  ppotrain gen --jobs 20 --devices 10 --count 30 --seed 7 --out runs/test.npz\n" +
+			"  ppotrain gen --from examples/video.yaml --platform examples/platform.csv --out runs/video.npz",
+		Flags:  slices.Concat(declare("", options), declareEnvironments()),
+		Action: options.generate,
 	})
 }
 
@@ -54,6 +58,9 @@ func (o *genOptions) generate(c *cli.Context) error {
 		return fault.Input(err)
 	}
 	warnOfName(o.out, "npz")
+	if err := inferEnv(c, o.from, o.platform); err != nil {
+		return err
+	}
 	settings, problem, err := chosenProblem(c)
 	if err != nil {
 		return err
@@ -62,6 +69,10 @@ func (o *genOptions) generate(c *cli.Context) error {
 	datasets, err := datasetsOf(problem, settings.Env)
 	if err != nil {
 		return err
+	}
+	instance, err := o.source(c, problem)
+	if err != nil {
+		return fault.Input(err)
 	}
 	beat := startHeartbeat()
 	defer beat.stop()
@@ -76,7 +87,7 @@ func (o *genOptions) generate(c *cli.Context) error {
 			}
 			latest = i
 			beat.tellf("%s: pass %d, instance %d/%d", o.out, pass, i+1, o.count)
-			return problem.Generate(parallel.DatasetStream.Rand(o.seed, 0, i))
+			return instance(i)
 		})
 	})
 	if err != nil {
@@ -85,4 +96,36 @@ func (o *genOptions) generate(c *cli.Context) error {
 	filesWritten()
 	_, err = fmt.Printf("wrote %s to %s\n", count(o.count, "instance"), o.out)
 	return err
+}
+
+// source returns the function that gives each instance. For --from it also sets their count.
+func (o *genOptions) source(c *cli.Context, problem envs.Problem) (func(int) (envs.Instance, error), error) {
+	switch {
+	case o.from == "" && o.platform != "":
+		return nil, errors.New("--platform gives devices to the files of --from, which is not given")
+	case o.from == "":
+		return func(i int) (envs.Instance, error) {
+			return problem.Generate(parallel.DatasetStream.Rand(o.seed, 0, i))
+		}, nil
+	case c.IsSet("count") || c.IsSet("seed"):
+		return nil, errors.New("--count and --seed do not apply with --from, which converts every instance")
+	}
+	files, err := owndata.Files(o.from, o.platform)
+	if err != nil {
+		return nil, fmt.Errorf("--from: %w", err)
+	}
+	if err := checkInputsSurvive(o.out, append(files, o.platform)); err != nil {
+		return nil, err
+	}
+	set, err := owndata.Read(problem, o.from, o.platform)
+	if err != nil {
+		return nil, fmt.Errorf("--from: %w", err)
+	}
+	for i, item := range set {
+		if len(set) == len(files) { // a dataset keeps no names
+			notef("instance %d is %s", i, item.Name)
+		}
+	}
+	o.count = len(set)
+	return func(i int) (envs.Instance, error) { return set[i].Instance, nil }, nil
 }

@@ -60,7 +60,8 @@ func newApp() *cli.App {
 		Description: "Example:\n  ppotrain place examples/video.yaml --plot\n  ppotrain pareto --jobs 20 --devices 10\n  ppotrain plot",
 		Commands: []*cli.Command{
 			placeCommand(), replayCommand(),
-			paretoCommand(), trainCommand(), evalCommand(), plotCommand(), statusCommand(), inspectCommand(),
+			paretoCommand(), trainCommand(), evalCommand(), compareCommand(), plotCommand(), statusCommand(),
+			inspectCommand(),
 			genCommand(), clusterCommand(), tuneCommand(), serveCommand(), observeCommand(), gridCommand(), workerCommand(),
 			gymCommand(), benchCommand(), completionCommand(),
 		},

@@ -14,6 +14,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	_ "github.com/ppotrain/ppotrain/envs/envtest/toy"
+	"github.com/ppotrain/ppotrain/internal/document"
 )
 
 // TestMain puts the program on the PATH, so that tests run it as a user does.
@@ -35,6 +36,14 @@ func TestScripts(t *testing.T) {
 			return err
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			// same FILE PATH PATH requires that a value in a JSON file is as one in the last output.
+			"same": func(ts *testscript.TestScript, _ bool, args []string) {
+				want, wantErr := document.Lookup([]byte(ts.ReadFile(args[0])), args[1])
+				got, err := document.Lookup([]byte(ts.ReadFile("stdout")), args[2])
+				if ts.Check(errors.Join(wantErr, err)); got != want {
+					ts.Fatalf("got %s, want %s", got, want)
+				}
+			},
 			// exits N ARGS... runs ppotrain and requires that exit status.
 			"exits": func(ts *testscript.TestScript, _ bool, args []string) {
 				if got := exitStatus(ts.Exec("ppotrain", args[1:]...)); strconv.Itoa(got) != args[0] {

@@ -84,7 +84,7 @@ func stem(path string) string { return strings.TrimSuffix(path, filepath.Ext(pat
 func checkOutputs(outputs []string, inputs ...string) error {
 	for i, output := range outputs {
 		if output != "" && slices.Contains(outputs[:i], output) {
-			return fault.Inputf("two of the outputs, such as --out and --plot, would both write %s; give each a file of its own", output)
+			return fault.Inputf("two flags would both write %s; give each a file of its own", output)
 		}
 		if info, err := os.Stat(output); (err == nil && info.IsDir()) || output == "-" || strings.HasSuffix(filepath.ToSlash(output), "/") {
 			return fault.Inputf("cannot write to %q; give the name of a file", output)

@@ -30,7 +30,7 @@ const reportVersion = 1
 
 type jsonReport interface {
 	evalReport | benchReport | *rpcReport | []runStatus | profileReport | simulateReport | *grid.Report | tuneFront |
-		checkpointFacts | featureReport | replayReport | json.RawMessage | plansReport | placedFiles
+		checkpointFacts | compareReport | featureReport | replayReport | json.RawMessage | plansReport | placedFiles
 }
 
 func printJSON[T jsonReport](value T) error {

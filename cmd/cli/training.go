@@ -19,7 +19,6 @@ import (
 	"github.com/ppotrain/ppotrain/internal/parallel"
 	"github.com/ppotrain/ppotrain/internal/setting"
 	"github.com/ppotrain/ppotrain/logs"
-	"github.com/ppotrain/ppotrain/models"
 	"github.com/ppotrain/ppotrain/ppo/sweep"
 )
 
@@ -50,8 +49,11 @@ func (t *training) Flags(flags *flag.FlagSet) {
 	flags.StringVar(&t.name, "name", t.name, "`NAME` in the default run folder")
 	flags.Var(setting.Value(&o.Updates), "updates", "`N` updates a weight; more extends a run; --conditioned takes 8 times the default")
 	flags.Var(setting.List(&t.seeds), "seeds", "`LIST` of seeds, each trained in <dir>/seed-<seed>; it overrides --seed")
-	flags.StringVar(&o.Validation, "validation", "", "npz `FILE` of the instances that pick the best checkpoints (default: generated)")
-	flags.StringVar(&o.Base, "base", "", "checkpoint `FILE` to start from")
+	flags.StringVar(&o.Validation, "validation", "",
+		"`PATH`, as for --data, of the instances that pick the best checkpoints (default: held out, or generated)")
+	flags.StringVar(&o.Data, "data", "", dataUsage+", to train on (default: generated)")
+	flags.StringVar(&o.Platform, "platform", "", platformUsage)
+	flags.StringVar(&o.Base, "base", "", "checkpoint `FILE` to start from, or builtin")
 	flags.BoolVar(&o.Fresh, "fresh", false, "move an earlier run to <dir>/previous, and start over")
 	flags.Var(setting.List(&o.PlacementUpdates), "log-placements", "`LIST` of updates after which a placement is logged, besides the last")
 	threadsFlag(flags, &o.Threads)
@@ -85,21 +87,15 @@ func trainingAction(own setting.Binder, train trainFunc) cli.ActionFunc {
 func parseTraining(c *cli.Context, own setting.Binder) (t *training, err error) {
 	t = newTraining()
 	t.again = func() (*training, error) { return parseTraining(c, own) }
+	if err := inferEnv(c, c.String("data"), c.String("platform")); err != nil {
+		return nil, err
+	}
 	if t.settings, err = chosenSettings(c); err != nil {
 		return nil, err
 	}
-	if path := c.String("base"); path != "" {
-		// The architecture and the features are the base's, unless a flag contradicts them.
-		base, _, err := models.Load(path)
-		if err != nil {
-			return nil, fault.Inputf("--base: %w", err)
-		}
-		t.settings.Network = base.Model.Config
-		if view := base.Model.Shape.View; view != "" && base.Env == t.settings.Env {
-			if err := setting.Apply(map[string]string{"features": view}, t.settings); err != nil {
-				return nil, fault.Inputf("--base: %s: %w", path, err)
-			}
-		}
+	base, err := t.adoptBase(c)
+	if err != nil {
+		return nil, fault.Input(err)
 	}
 	if c.Bool("conditioned") || t.settings.Network.Conditioned {
 		t.settings.Condition(&t.options)
@@ -107,6 +103,7 @@ func parseTraining(c *cli.Context, own setting.Binder) (t *training, err error) 
 	if err := apply(c, t, own, t.settings); err != nil {
 		return nil, err
 	}
+	t.options.Base = base
 	t.problem, err = t.settings.Check()
 	switch {
 	case err != nil:
@@ -163,6 +160,9 @@ func (t *training) runs() (runs []*training, _ error) {
 	if _, err := logs.Folder(group).ReadSettings(); !errors.Is(err, logs.ErrNoRun) {
 		return nil, fault.Inputf("%s already holds a run of one seed; give --seeds another --dir or --name", group)
 	}
+	if err := t.shareValidation(group); err != nil {
+		return nil, err
+	}
 	for i, seed := range t.seeds {
 		if slices.Index(t.seeds, seed) < i {
 			continue
@@ -171,7 +171,7 @@ func (t *training) runs() (runs []*training, _ error) {
 		if err != nil {
 			return nil, err
 		}
-		own.settings.PPO.Seed, own.options = seed, t.options
+		own.settings.PPO.Seed, own.settings.ValidationSeed, own.options = seed, t.settings.ValidationSeed, t.options
 		own.options.Dir = filepath.Join(group, fmt.Sprint(seedPrefix, seed))
 		runs = append(runs, own)
 	}

@@ -21,6 +21,7 @@ const (
 	WeightStream
 	NoiseStream
 	ImitationStream
+	BootstrapStream
 )
 
 // Rand returns the stream's generator for one pair of counters, such as an update and an environment.

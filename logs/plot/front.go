@@ -16,7 +16,7 @@ import (
 
 // frontFigure has a panel with the policy and the baselines that follow a weight, and one with all the
 // baselines, some of which lie so far off that they would squeeze the front into a corner.
-func frontFigure(runs []run) *figure {
+func frontFigure(variants []variant) *figure {
 	f := &figure{
 		name: "front", title: "Front", Figure: chart.Figure{Columns: 2, PanelSize: vg.Point{X: 270, Y: 250}},
 		caption: "Each weight's best checkpoint, labelled with its code, and the baselines, as means over " +
@@ -27,8 +27,14 @@ func frontFigure(runs []run) *figure {
 	near := &chart.Panel{Title: "the front", X: "mean time", Y: "mean cost"}
 	whole := &chart.Panel{Title: "with every baseline", X: "mean time", Y: "mean cost"}
 	f.Panels = []*chart.Panel{near, whole}
-	for i, r := range runs {
-		f.addPolicy(near, whole, r, policyLabel(r, runs), i)
+	var runs []run
+	for i, v := range variants {
+		mean, spread := v.meanFront()
+		for at := 0; len(v.seeds) > 1 && at < len(spread); at++ {
+			f.addCross(near, chart.Categories[i], mean.Front[at].Objectives, spread[at])
+		}
+		f.addPolicy(near, whole, mean, v.label(len(variants)), i)
+		runs = append(runs, mean)
 	}
 	for i, r := range runs {
 		f.addBaselines(near, whole, r, i, len(runs))

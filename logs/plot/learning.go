@@ -15,20 +15,24 @@ import (
 	"github.com/ppotrain/ppotrain/logs"
 )
 
-func policyLabel(r run, runs []run) string {
-	if len(runs) == 1 {
-		return "policy"
+// label is what a legend calls one of some variants.
+func (v variant) label(variants int) string {
+	switch {
+	case variants > 1:
+		return v.short()
+	case len(v.seeds) > 1:
+		return fmt.Sprintf("policy, %d seeds", len(v.seeds))
 	}
-	return r.short()
+	return "policy"
 }
 
-// byWeight fills a figure with a panel for each weight, to which add adds each run. Objectives at different
+// byWeight fills a figure with a panel for each weight, to which add adds each variant. Objectives at different
 // weights are not comparable, so each panel has its own scale.
-func (f *figure) byWeight(runs []run, y string,
-	add func(p *chart.Panel, r run, h *logs.History, label string, s chart.Style)) *figure {
+func (f *figure) byWeight(variants []variant, y string,
+	add func(p *chart.Panel, v variant, weight envs.Weight, label string, s chart.Style)) *figure {
 	var weights []envs.Weight
-	for _, r := range runs {
-		for _, h := range r.Histories() {
+	for _, v := range variants {
+		for _, h := range v.Histories() {
 			if !slices.Contains(weights, h.Weight) {
 				weights = append(weights, h.Weight)
 			}
@@ -41,10 +45,9 @@ func (f *figure) byWeight(runs []run, y string,
 	}
 	for _, weight := range weights {
 		p := &chart.Panel{Title: logs.Title(weight.Code()), X: "update", Y: y, WholeX: true}
-		for i, r := range runs {
-			all := r.Histories()
-			if at := slices.IndexFunc(all, func(h logs.History) bool { return h.Weight == weight }); at >= 0 {
-				add(p, r, &all[at], policyLabel(r, runs), chart.Line(chart.Categories[i]))
+		for i, v := range variants {
+			if slices.ContainsFunc(v.Histories(), func(h logs.History) bool { return h.Weight == weight }) {
+				add(p, v, weight, v.label(len(variants)), chart.Line(chart.Categories[i]))
 			}
 		}
 		if len(p.Series) > 0 {
@@ -54,38 +57,43 @@ func (f *figure) byWeight(runs []run, y string,
 	return f
 }
 
-func returnFigure(runs []run) *figure {
+func returnFigure(variants []variant) *figure {
 	f := &figure{
 		name: "return", title: "Return", data: [][]string{{"run", "code", "update", "mean_return"}},
 		caption: "The mean return of each update's sampled episodes, which is minus their objective; higher is better. " +
 			"Every update draws fresh instances, the same for each weight, so the lines wobble together.",
 	}
-	return f.byWeight(runs, "mean return", func(p *chart.Panel, r run, h *logs.History, label string, s chart.Style) {
-		var line plotter.XYs
-		for _, u := range h.Updates {
-			f.record(r, []string{h.Code}, float64(u.Update), u.Return)
-			line = append(line, plotter.XY{X: float64(u.Update), Y: u.Return})
-		}
-		f.Add(p, label, s, line)
+	return f.byWeight(variants, "mean return", func(p *chart.Panel, v variant, w envs.Weight, label string, s chart.Style) {
+		var curves []plotter.XYs
+		v.histories(w, func(r run, h *logs.History) {
+			var line plotter.XYs
+			for _, u := range h.Updates {
+				f.record(r, []string{h.Code}, float64(u.Update), u.Return)
+				line = append(line, plotter.XY{X: float64(u.Update), Y: u.Return})
+			}
+			curves = append(curves, line)
+		})
+		f.Add(p, label, s, f.addBand(p, s, curves))
 	})
 }
 
-func validationFigure(runs []run) *figure {
+func validationFigure(variants []variant) *figure {
+	runs := leaders(variants)
 	f := &figure{
 		name: "validation", title: "Validation",
 		data:    [][]string{{"run", "code", "update", "time", "cost", "objective", "best"}},
 		caption: "The greedy policy's mean objective on the validation instances; lower is better. Each panel has its own scale.",
 	}
-	f.byWeight(runs, "objective", func(p *chart.Panel, r run, h *logs.History, label string, s chart.Style) {
-		line := f.addValidations(p, r, h, label, s)
-		yardstick := r.Yardstick()
+	f.byWeight(variants, "objective", func(p *chart.Panel, v variant, w envs.Weight, label string, s chart.Style) {
+		line, h := f.addValidations(p, v, w, label, s)
+		yardstick := v.Yardstick()
 		if h.Weight == envs.FrontWeight && len(h.Baselines) > 0 {
 			yardstick, p.Y = h.Baselines[0].Method, "-hypervolume"
 		}
 		if score, logged := h.Baselines.Find(yardstick); logged && len(line) > 0 {
 			f.addBaselineLevel(p, line, logs.Baseline{Method: yardstick, Score: score}, s, len(runs) == 1)
 		}
-		if len(runs) == 1 && h.Unchanged() {
+		if len(runs) == 1 && len(v.seeds) == 1 && h.Unchanged() {
 			p.Title += "\nno better than at the start"
 		}
 	})
@@ -96,18 +104,28 @@ func validationFigure(runs []run) *figure {
 	return f.withCaveat(runs)
 }
 
-func (f *figure) addValidations(p *chart.Panel, r run, h *logs.History, label string, s chart.Style) (line plotter.XYs) {
-	best, found := h.Best()
-	for _, v := range h.Validations {
-		isBest := oneIf(found && v.Update == best.Update)
-		f.record(r, []string{h.Code}, float64(v.Update), v.Time, v.Cost, v.Objective, isBest)
-		line = append(line, plotter.XY{X: float64(v.Update), Y: v.Objective})
-	}
+// addValidations returns the line that it drew, and the first seed's history.
+func (f *figure) addValidations(
+	p *chart.Panel, v variant, w envs.Weight, label string, s chart.Style,
+) (line plotter.XYs, first *logs.History) {
+	var curves []plotter.XYs
+	var picked plotter.XYs
+	v.histories(w, func(r run, h *logs.History) {
+		best, found := h.Best()
+		var curve plotter.XYs
+		for _, v := range h.Validations {
+			isBest := oneIf(found && v.Update == best.Update)
+			f.record(r, []string{h.Code}, float64(v.Update), v.Time, v.Cost, v.Objective, isBest)
+			curve = append(curve, plotter.XY{X: float64(v.Update), Y: v.Objective})
+		}
+		if curves, first = append(curves, curve), cmp.Or(first, h); found && !h.Unchanged() {
+			picked = append(picked, plotter.XY{X: float64(best.Update), Y: best.Objective})
+		}
+	})
+	line = f.addBand(p, s, curves)
 	f.Add(p, label, s.Dotted(), line)
-	if found && !h.Unchanged() {
-		f.Add(p, "", chart.Marks(s.Line.Color, draw.RingGlyph{}, 4.5), plotter.XYs{{X: float64(best.Update), Y: best.Objective}})
-	}
-	return line
+	f.Add(p, "", chart.Marks(s.Line.Color, draw.RingGlyph{}, 4.5), picked)
+	return line, first
 }
 
 // addBaselineLevel draws a baseline over a curve, unless it is so far off that the curve would look flat.

@@ -29,19 +29,27 @@ const maxRuns = len(chart.Categories)
 var ErrTooManyRuns = fmt.Errorf("at most %d runs can be drawn side by side", maxRuns)
 
 // Write draws the runs side by side, and returns the number of figures. Each is written as PNG, SVG and PDF, with
-// its data as CSV. A figure for which nothing has been logged yet is left out.
+// its data as CSV. A figure for which nothing has been logged yet is left out. Seeds that were trained together, and
+// share their validation instances, count as one run with a mean and a band.
 func Write(ctx context.Context, dir string, all ...*logs.Run) (int, error) {
 	if len(all) == 0 {
 		return 0, errors.New("there is no run to draw")
 	}
-	if len(all) > maxRuns {
+	runs := named(all)
+	variants, apart := variantsOf(runs), runs
+	if len(variants) > maxRuns {
 		return 0, ErrTooManyRuns
 	}
-	runs := named(all)
+	if len(runs) > maxRuns { // the figures with a panel for each run show each variant's first seed
+		apart = nil
+		for _, v := range variants {
+			apart = append(apart, v.seeds[0])
+		}
+	}
 	figures := slices.DeleteFunc(append([]*figure{
-		frontsFigure(runs), frontFigure(runs), validationFigure(runs), returnFigure(runs), lossesFigure(runs),
-		diagnosticsFigure(runs), placementsFigure(runs),
-	}, graphFigures(runs)...), func(f *figure) bool { return len(f.data) <= 1 })
+		frontsFigure(apart), frontFigure(variants), validationFigure(variants), returnFigure(variants), lossesFigure(apart),
+		diagnosticsFigure(apart), placementsFigure(apart),
+	}, graphFigures(apart)...), func(f *figure) bool { return len(f.data) <= 1 })
 
 	err := parallel.Each(ctx, parallel.Workers(0), len(figures), func(_ context.Context, _, i int) error {
 		stem := filepath.Join(dir, FiguresFolder, figures[i].name)
@@ -82,13 +90,16 @@ func named(all []*logs.Run) (runs []run) {
 	return runs
 }
 
+// validatedOn returns a text that is equal for runs with the same validation instances.
+func validatedOn(r *logs.Run) string {
+	flags := r.Settings.Flags
+	source := cmp.Or(flags["data"], flags["validation-seed"], flags["seed"])
+	return cmp.Or(flags["validation"], fmt.Sprint(source, " ", flags["validation-count"], " ", r.Graph))
+}
+
 // withCaveat warns, in a figure of validation results, if the runs were validated on different instances.
 func (f *figure) withCaveat(runs []run) *figure {
-	instances := func(r run) string {
-		flags := r.Settings.Flags
-		return cmp.Or(flags["validation"], fmt.Sprint(flags["seed"], " ", flags["validation-count"], " ", r.Graph))
-	}
-	if slices.ContainsFunc(runs, func(r run) bool { return instances(r) != instances(runs[0]) }) {
+	if slices.ContainsFunc(runs, func(r run) bool { return validatedOn(r.Run) != validatedOn(runs[0].Run) }) {
 		f.LegendTitle = "each run on its own instances:"
 		f.caption += " These runs have different validation instances, so compare each with its own baselines. " +
 			"To compare the runs, give them one --validation file, or use eval."

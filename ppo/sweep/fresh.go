@@ -58,7 +58,7 @@ func (r *run) setAside() error {
 	for _, name := range entries {
 		from, to := filepath.Join(r.options.Dir, name), filepath.Join(moving, name)
 		var err error
-		if atomicfile.Same(from, r.options.Validation) {
+		if atomicfile.Same(from, r.options.Validation) || atomicfile.Same(from, r.options.Data) {
 			err = atomicfile.CopyFile(from, to)
 		} else if _, err = os.Lstat(from); err == nil { // on some systems, Rename waits for a missing file
 			err = robustio.Rename(from, to)
@@ -77,7 +77,7 @@ func (r *run) setAside() error {
 			return fmt.Errorf("cannot set the run aside: %w", err)
 		}
 		r.options.Hooks.note("the earlier run is now in " + target)
-		if _, err := os.Stat(r.options.Base); r.base != nil && err != nil {
+		if _, err := os.Stat(r.options.Base); r.base != nil && err != nil && !strings.HasPrefix(r.options.Base, BuiltinPrefix) {
 			r.options.Hooks.note("the --base file moved with it; to continue this run later, name the file there")
 		}
 		return atomicfile.SyncDir(previous)

@@ -45,7 +45,8 @@ func (s *Settings) CheckMemory(ctx context.Context, problem envs.Problem, thread
 func checkMemory(ctx context.Context, s *Settings, options Options, problem envs.Problem, limit float64) (float64, error) {
 	p := memoryProbe{settings: s, problem: problem, limit: limit}
 	var needs []need
-	if options.Validation == "" {
+	generates := options.Validation == "" && options.Data == ""
+	if generates {
 		needs = append(needs, need{p.instances(ctx, parallel.ValidationStream, s.ValidationCount),
 			fmt.Sprintf("--validation-count %d", s.ValidationCount)})
 	}
@@ -73,7 +74,7 @@ func checkMemory(ctx context.Context, s *Settings, options Options, problem envs
 		return 0, fault.Inputf("training needs at least %s of memory, and %s is all there is: %s; "+
 			"lower that, or use smaller instances", gigabytes(total), gigabytes(limit), strings.Join(large, ", "))
 	}
-	if options.Validation == "" {
+	if generates {
 		return total, p.checkStorable()
 	}
 	return total, nil

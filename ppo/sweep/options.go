@@ -14,8 +14,8 @@ import (
 
 const maxUpdates = 10_000_000
 
-// Options say where and how far to run. They stay out of checkpoints and may change on a resume, except that Base
-// and Validation must name files with the same content.
+// Options say where and how far to run. They stay out of checkpoints and may change on a resume, except that Base,
+// Data, Validation and Platform must name files with the same content.
 type Options struct {
 	Dir     string
 	Updates int // for each weight, counting those already done
@@ -24,10 +24,15 @@ type Options struct {
 	// the Hooks from several goroutines at once. Runs may share a pool. It changes no result, and does not apply to
 	// remote episodes or to an [envs.Preparer].
 	Pool *Pool
-	// Base is a checkpoint file. Pareto takes it as the policy for 5/5, and Train starts from it.
+	// Base is a checkpoint, as [LoadBase] names it. Pareto takes it as the policy for 5/5, and Train starts from it.
 	Base string
-	// Validation is a dataset file. If it is empty, instances are generated.
+	// Data names the instances to train on, as [owndata.Read] takes them. If it is empty, they are generated.
+	Data string
+	// Validation likewise names those that pick the checkpoints. If it is empty, some of Data are held out, or else they
+	// are generated.
 	Validation string
+	// Platform is a file of devices, for the files of Data and Validation that have none.
+	Platform string
 	// Fresh moves an earlier run in Dir to Dir/previous, and starts over.
 	Fresh bool
 	// Front asks [Pareto] for the front policy as its last stage, whatever weights it is given. It does nothing where

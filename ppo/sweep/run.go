@@ -25,11 +25,13 @@ type run struct {
 	settings *Settings
 	options  Options
 	problem  envs.Problem
+	source   envs.Problem // of the training instances
 	stored   logs.Settings
 	folder   logs.Folder
 	locks    locks
 
 	validation []envs.Instance    // nil if they are played remotely
+	data       []logs.Datum       // the user's own instances
 	base       *models.Checkpoint // from Options.Base
 	baseHash   string
 
@@ -53,7 +55,7 @@ func newRun(ctx context.Context, settings *Settings, options Options) (*run, err
 	}
 	r := &run{
 		settings: settings, options: options, problem: problem, folder: logs.Folder(options.Dir), locks: locks{dir: options.Dir},
-		stored: Stored(settings.Env, settings, problem), fronts: map[string]scores{},
+		stored: Stored(settings.Env, settings, problem), fronts: map[string]scores{}, source: problem,
 	}
 	if info, err := os.Stat(options.Dir); err == nil && !info.IsDir() {
 		return nil, fault.Inputf("--dir %s is a file, not a folder", options.Dir)
@@ -66,14 +68,12 @@ func newRun(ctx context.Context, settings *Settings, options Options) (*run, err
 	if err := envs.Prepare(ctx, problem, options.Threads); err != nil {
 		return nil, err
 	}
-	if r.weightBytes, err = checkMemory(ctx, settings, options, problem, memoryLimit()); err != nil {
-		return nil, err
+	if err := r.readOwn(); err != nil {
+		return nil, fault.Input(err)
 	}
-	if options.Validation != "" {
-		if err := r.readValidation(); err != nil {
-			return nil, fault.Inputf("--validation: %w", err)
-		}
-		return r, nil
+	r.weightBytes, err = checkMemory(ctx, settings, options, r.source, memoryLimit())
+	if err != nil || r.validation != nil {
+		return r, err
 	}
 	r.validation, err = settings.ValidationInstances(problem)
 	if errors.Is(err, envs.ErrNoInstances) && options.Remote != nil {
@@ -83,7 +83,7 @@ func newRun(ctx context.Context, settings *Settings, options Options) (*run, err
 }
 
 func (r *run) readBase() (err error) {
-	if r.base, r.baseHash, err = models.Load(r.options.Base); err != nil {
+	if r.base, r.baseHash, err = LoadBase(r.options.Base); err != nil {
 		return err
 	}
 	if err := r.base.Fits(r.settings.Env, r.problem.Shape()); err != nil {
@@ -99,19 +99,6 @@ func (r *run) readBase() (err error) {
 	}
 	r.stored.Flags[baseSetting] = setting.HashPrefix + r.baseHash
 	return nil
-}
-
-func (r *run) readValidation() (err error) {
-	datasets, ok := r.problem.(envs.Datasets)
-	if !ok {
-		return fmt.Errorf("the environment %s has no datasets", r.settings.Env)
-	}
-	if r.validation, err = datasets.ReadDataset(r.options.Validation); err != nil {
-		return err
-	}
-	hash, err := atomicfile.Hash(r.options.Validation)
-	r.stored.Flags[validationSetting] = setting.HashPrefix + hash
-	return err
 }
 
 // open makes the folder a run with these settings, or checks that it is one. Others wait until locks.join.
@@ -141,6 +128,9 @@ func (r *run) open(ctx context.Context) error {
 	if err == nil {
 		err = r.takeOver()
 	}
+	if err == nil && r.data != nil {
+		err = r.folder.WriteData(r.data)
+	}
 	if err != nil || r.validation == nil {
 		return err
 	}
@@ -168,7 +158,7 @@ func (r *run) saveValidation(ctx context.Context) error {
 		return err
 	}
 	return r.folder.WriteValidation(func(w io.Writer) error {
-		if r.options.Validation != "" {
+		if r.validationIsFile() {
 			return atomicfile.Copy(w, r.options.Validation)
 		}
 		return datasets.WriteDataset(w, len(r.validation), func(i int) (envs.Instance, error) { return r.validation[i], ctx.Err() })

@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -25,7 +26,12 @@ type Settings struct {
 	// Chain starts each weight from its neighbour nearer to the base, not from the base itself.
 	Chain           bool
 	ValidateEvery   int
-	ValidationCount int // instances to generate when no validation file is given
+	ValidationCount int // instances to generate when no validation file is given, and the most to hold out
+	// ValidationSeed, unless it is nil, generates them in the place of the training seed.
+	ValidationSeed *uint64
+	// Jitter is the most by which a drawn instance's amounts of work and data are varied, as a share of each.
+	// GeneratedShare is the chance that an instance is generated instead. Both need [Options.Data].
+	Jitter, GeneratedShare float64
 }
 
 // DefaultSettings returns the defaults for a registered environment.
@@ -106,7 +112,33 @@ func (s *Settings) Flags(flags *flag.FlagSet) {
 	flags.BoolVar(&s.Chain, "chain", s.Chain, "start each weight from its neighbour's best checkpoint, not the base's")
 	flags.Var(setting.Value(&s.ValidateEvery), "validate-every", "validate after every `N` updates, and before the first and after the last")
 	flags.Var(setting.Value(&s.ValidationCount), "validation-count", "`N` instances to generate when there is no --validation file")
+	flags.Var(setting.Added(optionalSeed{&s.ValidationSeed}, ""), "validation-seed",
+		"`SEED` of the generated validation instances (default: --seed, or 1 for all of --seeds)")
+	flags.Var(setting.Added(setting.Value(&s.Jitter), "0"), "jitter",
+		"vary each amount of work and data in an instance of --data by up to this `SHARE`")
+	flags.Var(setting.Added(setting.Value(&s.GeneratedShare), "0"), "generated-share",
+		"`SHARE` of the training instances that are generated, beside --data")
 }
+
+// optionalSeed is a flag whose empty text stands for nil.
+type optionalSeed struct{ seed **uint64 }
+
+func (o optionalSeed) String() string {
+	if o.seed == nil || *o.seed == nil {
+		return ""
+	}
+	return fmt.Sprint(**o.seed)
+}
+
+func (o optionalSeed) Set(text string) error {
+	if *o.seed = nil; text == "" {
+		return nil
+	}
+	*o.seed = new(uint64)
+	return setting.Value(*o.seed).Set(text)
+}
+
+func (s *Settings) validationSeed() uint64 { return *cmp.Or(s.ValidationSeed, &s.PPO.Seed) }
 
 // Check names every setting that is out of range, or returns the problem that the settings describe.
 func (s *Settings) Check() (envs.Problem, error) {
@@ -116,14 +148,19 @@ func (s *Settings) Check() (envs.Problem, error) {
 	}
 	return problem, fault.Input(errors.Join(err, s.Network.Validate(), s.PPO.Validate(),
 		setting.Within("validate-every", s.ValidateEvery, 1, maxUpdates),
+		setting.Within("jitter", s.Jitter, 0, 1), setting.Within("generated-share", s.GeneratedShare, 0, 1),
 		setting.Within("validation-count", s.ValidationCount, 1, 10_000)))
 }
 
 // Files are settings by their content, so these are stored as hashes.
 const (
 	baseSetting       = "base"
+	dataSetting       = "data"
 	validationSetting = "validation"
 )
+
+// PlatformPath is the key of [Options.Platform] among a run's stored paths.
+const PlatformPath = "platform"
 
 // adopt gives each setting that is newer than a stored run its original value, unless it was moved from its default.
 // So the command that began the run also resumes it.

@@ -17,7 +17,7 @@ import (
 // ValidationInstances draws the instances that a run validates on when it is given no file. The problem must be prepared.
 func (s *Settings) ValidationInstances(problem envs.Problem) (instances []envs.Instance, _ error) {
 	for i := range s.ValidationCount {
-		instance, err := problem.Generate(parallel.ValidationStream.Rand(s.PPO.Seed, 0, i))
+		instance, err := problem.Generate(parallel.ValidationStream.Rand(s.validationSeed(), 0, i))
 		if errors.Is(err, envs.ErrNoInstances) {
 			return nil, fault.Input(err)
 		}
@@ -73,7 +73,7 @@ func (t *training) answer(ctx context.Context, method validate.Method, weights [
 	answers, tickets := make([]validate.Answer, t.settings.ValidationCount), make([]ppo.Ticket, t.settings.ValidationCount)
 	for _, weight := range weights {
 		for i := range tickets {
-			tickets[i] = ppo.Ticket{InstanceSeed: parallel.ValidationStream.Text(t.settings.PPO.Seed, 0, i), Weight: weight}
+			tickets[i] = ppo.Ticket{InstanceSeed: parallel.ValidationStream.Text(t.settings.validationSeed(), 0, i), Weight: weight}
 		}
 		played, err := t.options.Remote(ctx, t.state.latest.Model, tickets)
 		if err != nil {

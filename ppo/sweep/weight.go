@@ -92,9 +92,9 @@ func (t *training) prepare() (err error) {
 	}
 	model := t.state.latest.Model
 	t.policy = validate.NewPolicy(model, t.settings.PPO.EncodeEvery)
-	problem, weight, config := t.problem, t.weight, t.settings.PPO
+	problem, weight, config := t.source, t.weight, t.settings.PPO
 	if t.judge, t.every = t, t.settings.ValidateEvery; t.weight == envs.FrontWeight {
-		problem, weight, config = limitedProblem{t.problem, model.Shape}, 1, frontConfig(config)
+		problem, weight, config = limitedProblem{t.source, model.Shape}, 1, frontConfig(config)
 		t.judge, t.every = &frontJudge{training: t}, frontStretch*t.every
 	}
 	if t.trainer, err = ppo.NewTrainer(problem, model, weight, config, t.options.Threads); err != nil {

@@ -19,6 +19,8 @@ import (
 type sweepPlan struct {
 	Settings         logs.Settings `json:"settings"`
 	Base             string        `json:"base,omitempty"`
+	Data             string        `json:"data,omitempty"`
+	Platform         string        `json:"platform,omitempty"`
 	Validation       string        `json:"validation,omitempty"`
 	PlacementUpdates []int         `json:"log_placements"`
 	Threads          int           `json:"threads"`
@@ -92,19 +94,26 @@ func newSweepPlan(settings *sweep.Settings, options sweep.Options) (*sweepPlan, 
 		}
 		return path
 	}
+	each := func(list string) string {
+		paths := setting.Paths(list)
+		for i := range paths {
+			paths[i] = absolute(paths[i])
+		}
+		return strings.Join(paths, ",")
+	}
+	base := options.Base
+	if !strings.HasPrefix(base, sweep.BuiltinPrefix) {
+		base = absolute(base)
+	}
 	flags := setting.Text(settings)
 	if inputs, ok := problem.(envs.Inputs); ok {
 		for name, file := range inputs.Files() {
-			paths := setting.Paths(flags[name])
-			for i := range paths {
-				paths[i] = absolute(paths[i])
-			}
-			flags[name] = cmp.Or(file.Path, strings.Join(paths, ","))
+			flags[name] = cmp.Or(file.Path, each(flags[name]))
 		}
 	}
 	return &sweepPlan{
 		Settings: logs.Settings{Env: settings.Env, Flags: flags},
-		Base:     absolute(options.Base), Validation: absolute(options.Validation),
+		Base:     base, Data: each(options.Data), Validation: each(options.Validation), Platform: absolute(options.Platform),
 		PlacementUpdates: options.PlacementUpdates, Threads: options.Threads,
 	}, nil
 }

@@ -50,7 +50,8 @@ func (p *sweepPlan) train(ctx context.Context, shared string, unit int, attempt 
 	}
 	_, err = sweep.Pareto(ctx, settings, sweep.Options{
 		Dir: m.own, Updates: step.Updates, Threads: cmp.Or(threads, p.Threads),
-		Base: p.Base, Validation: p.Validation, PlacementUpdates: p.PlacementUpdates,
+		Base: p.Base, Data: p.Data, Validation: p.Validation, Platform: p.Platform,
+		PlacementUpdates: p.PlacementUpdates,
 		Hooks: sweep.Hooks{Saved: m.saved, Noted: note, Started: func(task sweep.Task) {
 			if task.Done > 0 {
 				note(fmt.Sprintf("continuing after update %d", task.Done))

@@ -1,0 +1,88 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/ppotrain/ppotrain/validate"
+)
+
+type compareReport struct {
+	Version   int                 `json:"format_version"`
+	Data      string              `json:"data"`
+	Instances int                 `json:"instances"`
+	Weights   []string            `json:"weights"`
+	Variants  map[string][]string `json:"variants"` // their runs, by name
+	Front     string              `json:"reference_front"`
+	validate.Study
+	relativeTo string
+}
+
+func newCompareReport(s *subject, variants []variant, front *referenceFront, study validate.Study) compareReport {
+	r := compareReport{
+		Version: reportVersion, Data: s.data, Instances: len(s.instances), Variants: map[string][]string{},
+		Front: front.source, Study: study, relativeTo: front.describe(),
+	}
+	for _, w := range s.weights {
+		r.Weights = append(r.Weights, w.Code())
+	}
+	for _, v := range variants {
+		r.Variants[v.name] = v.sources
+	}
+	return r
+}
+
+func (r compareReport) print(w io.Writer, format string) error {
+	better := "less"
+	if r.Metric == validate.ByHypervolume {
+		better = "more"
+	}
+	tables := []captioned{{labels: 1, rows: r.rows(), caption: fmt.Sprintf(
+		"Means over seeds and %s of %s, at the weights %s.\nHypervolume is relative to %s.",
+		count(r.Instances, "instance"), r.Data, strings.Join(r.Weights, ", "), r.relativeTo)}}
+	if len(r.Pairs) > 0 {
+		tables = append(tables, captioned{labels: 2, rows: r.pairs(), caption: fmt.Sprintf(
+			"A against B on each instance, by %s, of which %s is better.\n"+
+				"p is from Wilcoxon's two-sided signed-rank test, with Holm's correction for %s.\n"+
+				"Intervals are from a bootstrap over seeds and instances.", r.Metric, better, count(len(r.Pairs), "pair"))})
+	}
+	return printTables(w, format, tables)
+}
+
+// measure formats a value of the metric, or a difference of two.
+func (r compareReport) measure(v float64) string {
+	if r.Metric == validate.ByObjective && r.Rows[0].Objective >= 100 {
+		return decimals(v, 2)
+	}
+	return decimals(v, 4)
+}
+
+func (r compareReport) interval(ends [2]float64) string {
+	return "[" + r.measure(ends[0]) + ", " + r.measure(ends[1]) + "]"
+}
+
+func (r compareReport) rows() [][]string {
+	rows := [][]string{{
+		"name", "seeds", "hypervolume", "IGD", "objective", "95% interval of " + string(r.Metric), "front size", "ms an instance",
+	}}
+	for _, row := range r.Rows {
+		rows = append(rows, []string{
+			row.Name, strconv.Itoa(row.Seeds), decimals(row.Hypervolume, 4), decimals(row.IGD, 4), significant(row.Objective),
+			r.interval(row.Interval), decimals(row.FrontSize, 1), decimals(1000*row.Seconds, 2),
+		})
+	}
+	return rows
+}
+
+func (r compareReport) pairs() [][]string {
+	rows := [][]string{{"A", "B", "wins", "losses", "ties", "A - B", "95% interval", "p"}}
+	for _, p := range r.Pairs {
+		rows = append(rows, []string{
+			p.A, p.B, strconv.Itoa(p.Wins), strconv.Itoa(p.Losses), strconv.Itoa(p.Ties), r.measure(p.Difference),
+			r.interval(p.Interval), strconv.FormatFloat(p.P, 'g', 2, 64),
+		})
+	}
+	return rows
+}

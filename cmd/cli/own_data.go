@@ -1,0 +1,129 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/envs/owndata"
+	"github.com/ppotrain/ppotrain/envs/placement"
+	"github.com/ppotrain/ppotrain/envs/workflow"
+	"github.com/ppotrain/ppotrain/gen"
+	"github.com/ppotrain/ppotrain/gen/importer"
+	"github.com/ppotrain/ppotrain/logs"
+	"github.com/ppotrain/ppotrain/ppo/sweep"
+)
+
+const (
+	dataUsage     = "`PATH` of an npz dataset, of any file that place reads, or of a folder of them"
+	platformUsage = "`FILE` of the devices, for files that have none"
+)
+
+// envFor returns the environment that --env names, or else the one that some instances are for, or nothing. The
+// datasets of another module's environment may look like those of a built-in one.
+func envFor(c *cli.Context, paths, platform string) string {
+	if c.IsSet("env") || defaultEnv != placement.Name {
+		return chosenEnv(c)
+	}
+	// Reading the instances reports any fault.
+	files, err := owndata.Files(paths, platform)
+	if err != nil {
+		return ""
+	}
+	switch info, err := os.Stat(files[0]); {
+	case err != nil || (!info.IsDir() && !info.Mode().IsRegular()): // a pipe can be read only once
+		return ""
+	case owndata.IsArchive(files[0]):
+		env, _ := gen.DatasetEnv(files[0])
+		return env
+	case !noRuns("cluster"): // its workloads are text too
+		if _, err := importer.Load(files[0], importer.Options{}); err != nil {
+			return ""
+		}
+	}
+	return workflow.Name
+}
+
+// builtinName stands for the built-in policy that suits the instances.
+const builtinName = "builtin"
+
+// namesBuiltin reports whether a path that does not exist stands for a built-in policy.
+func namesBuiltin(path string) bool {
+	_, err := os.Stat(path)
+	return err != nil && (path == builtinName || strings.HasPrefix(path, sweep.BuiltinPrefix))
+}
+
+// builtinFor returns the full name of a built-in policy. Plain builtin is the one that place would use.
+func builtinFor(name string, instances []envs.Instance) (string, error) {
+	if name != builtinName {
+		return name, nil
+	}
+	suited := envs.Describe(instances[0]).Builtin
+	if suited == "" {
+		return "", fmt.Errorf("there is a built-in policy only for the environment %s", workflow.Name)
+	}
+	if slices.ContainsFunc(instances, func(in envs.Instance) bool { return envs.Describe(in).Builtin != suited }) {
+		return "", fmt.Errorf("no one built-in policy suits all the instances; name one, as in %s%s, or a run",
+			sweep.BuiltinPrefix, suited)
+	}
+	return sweep.BuiltinPrefix + suited, nil
+}
+
+// readData reads the instances. Files without devices get those that the run was trained on, unless there are others.
+func (s *subject) readData() (err error) {
+	if _, err := datasetsOf(s.problem, s.settings.Env); err != nil {
+		return err
+	}
+	files, err := owndata.Files(s.data, s.platform)
+	if err != nil {
+		return err
+	}
+	if s.platform == "" && s.trainedOn != "" && !owndata.IsDataset(s.problem, files[0]) {
+		s.platform = s.trainedOn
+		notef("using the run's platform, %s; give another with --platform", s.platform)
+	}
+	s.files = files
+	s.set, err = owndata.Read(s.problem, s.data, s.platform)
+	s.instances = s.set.Instances()
+	return err
+}
+
+// warnOfTraining names the instances that one of a subject's runs has trained on, or picked its checkpoints on.
+func (s *subject) warnOfTraining() error {
+	folders, used := s.folders, map[string]string{}
+	if len(folders) == 0 && len(s.sources) == 1 && filepath.Base(filepath.Dir(s.sources[0])) == "models" {
+		folders = []logs.Folder{logs.Folder(filepath.Join(s.sources[0], "..", ".."))}
+	}
+	for _, folder := range folders {
+		if s.data == folder.Validation() {
+			return nil // that has a note of its own
+		}
+		data, err := folder.ReadData(noteLine)
+		if err != nil {
+			return err
+		}
+		for _, d := range data {
+			if used[d.Tasks] != logs.ForTraining {
+				used[d.Tasks] = d.Use
+			}
+		}
+	}
+	if len(used) == 0 {
+		return nil
+	}
+	known, err := s.set.Identify(s.problem)
+	for _, use := range []string{logs.ForTraining, logs.ForValidation} {
+		seen := slices.DeleteFunc(slices.Clone(known), func(k owndata.Known) bool { return used[k.Tasks] != use })
+		did := map[string]string{logs.ForTraining: "trained", logs.ForValidation: "picked its checkpoints"}[use]
+		if len(seen) > 0 {
+			notef("warning: %s %s on %d of these %s, so the test is not fair: %s",
+				strings.Join(s.sources, ", "), did, len(seen), count(len(known), "instance"), owndata.Names(seen))
+		}
+	}
+	return err
+}

@@ -1,0 +1,115 @@
+package cli
+
+import (
+	"crypto/sha256"
+	"flag"
+	"fmt"
+	"maps"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/envs/owndata"
+	"github.com/ppotrain/ppotrain/internal/atomicfile"
+	"github.com/ppotrain/ppotrain/internal/fault"
+	"github.com/ppotrain/ppotrain/internal/setting"
+	"github.com/ppotrain/ppotrain/validate"
+	"github.com/ppotrain/ppotrain/validate/baseline"
+)
+
+// The values of --reference-front that are not files.
+const joinedFront, fixedFront = "joined", "fixed"
+
+// referenceFront holds the flags that say which front hypervolume and IGD are measured against.
+type referenceFront struct {
+	source, save string
+	fronts       validate.Fronts // nil until they are known
+}
+
+func (r *referenceFront) Flags(flags *flag.FlagSet) {
+	flags.StringVar(&r.source, "reference-front", r.source,
+		"`FRONT` to measure against: fixed, from the rules and a short search; joined, from this command's methods; "+
+			"or a file from --save-front")
+	flags.StringVar(&r.save, "save-front", "", "CSV `FILE` to write the reference front to")
+}
+
+// file returns the file that is read, if any.
+func (r *referenceFront) file() string {
+	if r.source == joinedFront || r.source == fixedFront {
+		return ""
+	}
+	return r.source
+}
+
+// prepare reads or finds the fronts, unless they depend on the methods.
+func (r *referenceFront) prepare(c *cli.Context, s *subject, threads int) error {
+	switch r.source {
+	case joinedFront:
+		return nil
+	case fixedFront:
+		e := validate.Evaluation{Instances: s.instances, Weights: envs.Weights(), Threads: threads}
+		method := baseline.Reference()
+		entries, err := answerAll(c, e, []string{method.Name}, []validate.Method{method}, false)
+		if err == nil {
+			r.fronts = e.BestKnown(entries, nil)
+		}
+		return err
+	}
+	keys, err := s.keys()
+	if err != nil {
+		return err
+	}
+	if r.fronts, err = validate.ReadFronts(r.source, keys); err != nil {
+		return fault.Inputf("--reference-front: %w", err)
+	}
+	return nil
+}
+
+// settle joins the entries' fronts if there are none yet, and saves the fronts if that is asked for.
+func (r *referenceFront) settle(
+	s *subject, e validate.Evaluation, entries []validate.Entry, optima [][]validate.Optimum,
+) error {
+	if r.fronts == nil {
+		r.fronts = e.BestKnown(entries, optima)
+	}
+	if r.save == "" {
+		return nil
+	}
+	keys, err := s.keys()
+	if err != nil {
+		return err
+	}
+	return atomicfile.WriteBytes(r.save, r.fronts.CSV(keys))
+}
+
+// describe completes "Hypervolume is relative to".
+func (r *referenceFront) describe() string {
+	switch r.source {
+	case joinedFront:
+		return "the best known front, which joins the methods above"
+	case fixedFront:
+		return "a fixed front, from the rules and a short search, which a method may beat"
+	}
+	return "the front in " + r.source
+}
+
+// keys returns a text for each instance that follows from its numbers and from the rules, so that a saved front is
+// never taken for another instance's. They are empty where instances cannot be stored.
+func (s *subject) keys() ([]string, error) {
+	keys := make([]string, len(s.instances))
+	if _, stored := s.problem.(envs.Datasets); !stored {
+		return keys, nil
+	}
+	known, err := owndata.Named(s.data, s.instances).Identify(s.problem)
+	if err != nil {
+		return nil, err
+	}
+	defaults, _ := envs.Defaults(s.settings.Env) // the name is registered
+	rules, usual := rulesOf(s.settings.Problem), setting.Text(defaults)
+	maps.DeleteFunc(rules, func(name, value string) bool { return name == "traces" || value == usual[name] })
+	for i, k := range known {
+		// The letter keeps a spreadsheet from reading a number.
+		keys[i] = fmt.Sprintf("k%.8x", sha256.Sum256(fmt.Append(nil, k.Whole, rules)))
+	}
+	return keys, nil
+}

@@ -1,0 +1,112 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"path/filepath"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/envs/owndata"
+	"github.com/ppotrain/ppotrain/envs/workflow"
+	"github.com/ppotrain/ppotrain/internal/fault"
+	"github.com/ppotrain/ppotrain/internal/setting"
+	"github.com/ppotrain/ppotrain/logs"
+	"github.com/ppotrain/ppotrain/ppo/sweep"
+)
+
+// inferEnv sets --env from the user's own instances, or from a built-in base.
+func inferEnv(c *cli.Context, paths, platform string) error {
+	env := ""
+	if paths != "" {
+		env = envFor(c, paths, platform)
+	} else if !c.IsSet("env") && namesBuiltin(c.String("base")) {
+		env = workflow.Name
+	}
+	if env == "" {
+		return nil
+	}
+	return c.Set("env", env)
+}
+
+// adoptBase takes the architecture and the features from --base, which later flags may contradict. It returns the
+// base's full name.
+func (t *training) adoptBase(c *cli.Context) (name string, err error) {
+	if name = c.String("base"); name == "" {
+		return "", nil
+	}
+	builtin := namesBuiltin(name)
+	if builtin {
+		instances, err := someInstances(c)
+		if err != nil {
+			return "", err
+		}
+		if name, err = builtinFor(name, instances); err != nil {
+			return "", fmt.Errorf("--base: %w", err)
+		}
+	}
+	base, _, err := sweep.LoadBase(name)
+	if err != nil {
+		return "", fmt.Errorf("--base: %w", err)
+	}
+	t.settings.Network = base.Model.Config
+	adopted := map[string]string{}
+	if view := base.Model.Shape.View; view != "" && base.Env == t.settings.Env {
+		adopted["features"] = view
+	}
+	if builtin {
+		adopted["encode-every"], adopted["lr"] = cmp.Or(base.Settings["encode-every"], "0"), fineTuningRate
+	}
+	if err := setting.Apply(adopted, t.settings); err != nil {
+		return "", fmt.Errorf("--base: %s: %w", name, err)
+	}
+	return name, nil
+}
+
+// fineTuningRate is the default learning rate from a built-in policy, whose own training ended at a low one.
+const fineTuningRate = "0.001"
+
+// someInstances returns those of --data, or else one that is generated.
+func someInstances(c *cli.Context) ([]envs.Instance, error) {
+	_, problem, err := chosenProblem(c)
+	if err != nil {
+		return nil, err
+	}
+	if c.String("data") != "" {
+		set, err := owndata.Read(problem, c.String("data"), c.String("platform"))
+		if err != nil {
+			return nil, fault.Inputf("--data: %w", err)
+		}
+		return set.Instances(), nil
+	}
+	if _, slow := problem.(envs.Preparer); slow {
+		return nil, errors.New("--base: this environment has no built-in policy")
+	}
+	instance, err := problem.Generate(rand.New(rand.NewPCG(1, 1)))
+	return []envs.Instance{instance}, err
+}
+
+// shareValidation gives all of --seeds one set of generated validation instances. A folder of seeds that was begun
+// otherwise goes on as it was.
+func (t *training) shareValidation(group string) error {
+	if t.settings.ValidationSeed != nil {
+		return nil
+	}
+	for _, folder := range logs.Find(group) {
+		if !t.options.Fresh && strings.HasPrefix(filepath.Base(string(folder)), seedPrefix) {
+			earlier, err := sweep.ReadSettings(folder)
+			if err == nil {
+				t.settings.ValidationSeed = earlier.ValidationSeed
+			}
+			return fault.Input(err)
+		}
+	}
+	if t.options.Data == "" && t.options.Validation == "" {
+		t.settings.ValidationSeed = new(uint64(1))
+	}
+	return nil
+}

@@ -1,0 +1,144 @@
+// Package owndata reads a user's own instances for any environment: datasets, the files of other tools, and folders
+// of either.
+//
+// [Read] gives a [Set]. [Set.Identify] hashes its instances, so that one is recognised in whatever file it comes.
+package owndata
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/internal/warning"
+)
+
+// Item is an instance and where it came from.
+type Item struct {
+	Instance envs.Instance
+	// Name is its file, followed by # and its index if the file holds several.
+	Name string
+}
+
+// Set is at least one instance.
+type Set []Item
+
+// Read returns the instances in the [Files] of some paths. platform, unless it is empty, is a file of devices for
+// those that have none. Errors name the file.
+func Read(problem envs.Problem, paths, platform string) (set Set, _ error) {
+	datasets, ok := problem.(envs.Datasets)
+	if !ok {
+		return nil, errors.New("this environment has no datasets")
+	}
+	files, err := Files(paths, platform)
+	if err != nil {
+		return nil, err
+	}
+	var own func(string) (envs.Instance, error)
+	if importer, ok := problem.(envs.Importer); ok {
+		if own, err = importer.Reader(platform); err != nil {
+			return nil, fmt.Errorf("--platform: %w", err)
+		}
+	}
+	for _, path := range files {
+		if IsDataset(problem, path) {
+			if platform != "" {
+				warning.Printf("--platform does not apply to %s, whose instances have their own devices", path)
+			}
+			instances, err := datasets.ReadDataset(path)
+			if err != nil {
+				return nil, err
+			}
+			set = append(set, Named(path, instances)...)
+			continue
+		}
+		instance, err := own(path)
+		if err != nil {
+			return nil, err
+		}
+		set = append(set, Item{instance, path})
+	}
+	return set, nil
+}
+
+// IsDataset reports whether [Read] leaves a file to the problem's [envs.Datasets].
+func IsDataset(problem envs.Problem, path string) bool {
+	_, imports := problem.(envs.Importer)
+	return !imports || IsArchive(path)
+}
+
+// Named returns the set of a file's instances.
+func Named(path string, instances []envs.Instance) (set Set) {
+	for i, instance := range instances {
+		if set = append(set, Item{instance, path}); len(instances) > 1 {
+			set[i].Name += fmt.Sprint("#", i)
+		}
+	}
+	return set
+}
+
+// Instances returns the set's, in its order.
+func (s Set) Instances() (instances []envs.Instance) {
+	for _, item := range s {
+		instances = append(instances, item.Instance)
+	}
+	return instances
+}
+
+// Known is an item with its identity.
+type Known struct {
+	Item
+	envs.Identity
+}
+
+// Identify hashes each of a problem's instances. One that is not [envs.Identified] counts by its bytes as a dataset.
+func (s Set) Identify(problem envs.Problem) (all []Known, _ error) {
+	for _, item := range s {
+		if own, ok := item.Instance.(envs.Identified); ok {
+			all = append(all, Known{item, own.Identity()})
+			continue
+		}
+		datasets, ok := problem.(envs.Datasets)
+		if !ok {
+			return nil, errors.New("this environment's instances cannot be told apart, since it has no datasets")
+		}
+		hash := sha256.New()
+		if err := datasets.WriteDataset(hash, 1, func(int) (envs.Instance, error) { return item.Instance, nil }); err != nil {
+			return nil, fmt.Errorf("%s: %w", item.Name, err)
+		}
+		sum := fmt.Sprintf("%x", hash.Sum(nil))
+		all = append(all, Known{item, envs.Identity{Whole: sum, Tasks: sum}})
+	}
+	return all, nil
+}
+
+// Sort puts instances in an order that follows from their content alone, and is as good as random. Those with the
+// same tasks are neighbours.
+func Sort(all []Known) {
+	slices.SortStableFunc(all, func(a, b Known) int { return cmp.Or(cmp.Compare(a.Tasks, b.Tasks), cmp.Compare(a.Whole, b.Whole)) })
+}
+
+// Digest returns one SHA-256 for some instances in their order.
+func Digest(all []Known) string {
+	hash := sha256.New()
+	for _, k := range all {
+		fmt.Fprintln(hash, k.Whole)
+	}
+	return fmt.Sprintf("%x", hash.Sum(nil))
+}
+
+// Names lists the names of the first few instances, for a message.
+func Names(all []Known) string {
+	const most = 10
+	var listed []string
+	for _, k := range all[:min(len(all), most)] {
+		listed = append(listed, k.Name)
+	}
+	if slices.Sort(listed); len(all) > most {
+		listed = append(listed, fmt.Sprintf("and %d more", len(all)-most))
+	}
+	return strings.Join(listed, ", ")
+}

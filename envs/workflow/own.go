@@ -1,0 +1,65 @@
+package workflow
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/gen"
+	"github.com/ppotrain/ppotrain/gen/importer"
+	"github.com/ppotrain/ppotrain/internal/warning"
+)
+
+// Reader implements [envs.Importer], for all that [importer.Load] reads.
+func (p *problem) Reader(platform string) (_ func(string) (envs.Instance, error), err error) {
+	var options importer.Options
+	if platform != "" {
+		if options.Platform, err = importer.LoadPlatform(platform); err != nil {
+			return nil, err
+		}
+	}
+	return func(path string) (envs.Instance, error) {
+		input, err := importer.Load(path, options)
+		if err != nil {
+			return nil, err
+		}
+		for _, text := range input.Warnings {
+			warning.Printf("%s", text)
+		}
+		if platform == "" && !input.OwnPlatform {
+			warning.Printf("using the built-in platform; describe your own with --platform")
+		}
+		in, err := p.newInstance(input.Workflow)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+		return in, nil
+	}, nil
+}
+
+// Identity implements [envs.Identified].
+func (in *Instance) Identity() envs.Identity { return gen.WorkflowIdentity(in.data) }
+
+// Jittered implements [envs.Varied]. A task's one factor holds on every device.
+func (in *Instance) Jittered(amount float64, rng *rand.Rand) (envs.Instance, error) {
+	w := *in.data
+	w.Tasks, w.Dependencies, w.Durations = slices.Clone(w.Tasks), slices.Clone(w.Dependencies), slices.Clone(w.Durations)
+	for t := range w.Tasks {
+		factor := envs.Jitter(amount, rng)
+		w.Tasks[t].Work *= factor
+		for d := 0; w.Durations != nil && d < len(w.Devices); d++ {
+			if seconds := &w.Durations[t*len(w.Devices)+d]; *seconds > 0 {
+				*seconds *= factor
+			}
+		}
+	}
+	for i := range w.Dependencies {
+		w.Dependencies[i].Bytes *= envs.Jitter(amount, rng)
+	}
+	varied, err := in.rules.newInstance(&w)
+	if err != nil {
+		return nil, err
+	}
+	return varied.showing(in.features)
+}

@@ -1,0 +1,36 @@
+package gen
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
+	"hash"
+
+	"github.com/ppotrain/ppotrain/envs"
+)
+
+// digest hashes named lists of numbers. An empty one counts for nothing, so a new field leaves earlier hashes alone.
+type digest struct{ hash.Hash }
+
+func newDigest() digest { return digest{sha256.New()} }
+
+func (d digest) add(name string, values []float64) {
+	if len(values) > 0 {
+		fmt.Fprintln(d, name, len(values))
+		_ = binary.Write(d, binary.LittleEndian, values) // a hash takes everything
+	}
+}
+
+func (d digest) String() string { return fmt.Sprintf("%x", d.Sum(nil)) }
+
+// WorkflowIdentity hashes what a dataset would hold of a workflow.
+func WorkflowIdentity(w *Workflow) envs.Identity {
+	whole, tasks := newDigest(), newDigest()
+	for _, part := range workflowParts {
+		values := part.values(w)
+		if whole.add(part.key, values); part.key == "work" || part.key == "edges" || w.IsShop() {
+			tasks.add(part.key, values)
+		}
+	}
+	return envs.Identity{Whole: whole.String(), Tasks: tasks.String()}
+}

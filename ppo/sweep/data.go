@@ -1,0 +1,150 @@
+package sweep
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/envs/owndata"
+	"github.com/ppotrain/ppotrain/internal/atomicfile"
+	"github.com/ppotrain/ppotrain/internal/setting"
+	"github.com/ppotrain/ppotrain/logs"
+)
+
+// heldOutPart is the part of the user's instances that is held out for validation: one in five.
+const heldOutPart = 5
+
+// drawn is a problem whose instances come from the user's own.
+type drawn struct {
+	envs.Problem
+	instances         []envs.Instance
+	jitter, generated float64
+}
+
+func (d drawn) Generate(rng *rand.Rand) (envs.Instance, error) {
+	if rng.Float64() < d.generated {
+		return d.Problem.Generate(rng)
+	}
+	instance := d.instances[rng.IntN(len(d.instances))]
+	if d.jitter == 0 {
+		return instance, nil
+	}
+	return instance.(envs.Varied).Jittered(d.jitter, rng)
+}
+
+// readOwn reads the instances that the options name, if any.
+func (r *run) readOwn() error {
+	o, s := &r.options, r.settings
+	switch {
+	case o.Data == "" && (s.Jitter > 0 || s.GeneratedShare > 0):
+		return errors.New("--jitter and --generated-share vary the instances of --data, which is not given")
+	case o.Data == "" && o.Validation == "" && o.Platform != "":
+		return errors.New("--platform gives devices to the files of --data and --validation, and neither is given")
+	case o.Data != "" && o.Remote != nil:
+		return errors.New("--data does not apply where observers play the episodes, since they generate their own instances")
+	}
+	var validation []owndata.Known
+	var err error
+	if o.Validation != "" {
+		if validation, err = r.readValidation(); err != nil {
+			return fmt.Errorf("--validation: %w", err)
+		}
+	}
+	if o.Data != "" {
+		if validation, err = r.readData(validation); err != nil {
+			return fmt.Errorf("--data: %w", err)
+		}
+	}
+	if r.validation = r.record(validation, logs.ForValidation); o.Platform != "" {
+		r.stored.Paths[PlatformPath], err = filepath.Abs(o.Platform)
+	}
+	return err
+}
+
+func (r *run) read(paths string) ([]owndata.Known, error) {
+	if _, ok := r.problem.(envs.Datasets); !ok {
+		return nil, fmt.Errorf("the environment %s has no datasets", r.settings.Env)
+	}
+	set, err := owndata.Read(r.problem, paths, r.options.Platform)
+	if err != nil {
+		return nil, err
+	}
+	return set.Identify(r.problem)
+}
+
+// validationIsFile reports whether Options.Validation is one dataset, which the run keeps as it is.
+func (r *run) validationIsFile() bool {
+	info, err := os.Stat(r.options.Validation)
+	return err == nil && !info.IsDir() && owndata.IsDataset(r.problem, r.options.Validation)
+}
+
+func (r *run) readValidation() ([]owndata.Known, error) {
+	all, err := r.read(r.options.Validation)
+	if err != nil {
+		return nil, err
+	}
+	var hash string
+	if r.validationIsFile() {
+		hash, err = atomicfile.Hash(r.options.Validation)
+	} else {
+		owndata.Sort(all)
+		hash = owndata.Digest(all)
+	}
+	r.stored.Flags[validationSetting] = setting.HashPrefix + hash
+	return all, err
+}
+
+// readData sets what training draws from. It returns the validation instances: those given, or else some held out.
+func (r *run) readData(validation []owndata.Known) ([]owndata.Known, error) {
+	all, err := r.read(r.options.Data)
+	if err != nil {
+		return nil, err
+	}
+	if _, varies := all[0].Instance.(envs.Varied); r.settings.Jitter > 0 && !varies {
+		return nil, fmt.Errorf("--jitter does not apply to the environment %s", r.settings.Env)
+	}
+	owndata.Sort(all)
+	r.stored.Flags[dataSetting] = setting.HashPrefix + owndata.Digest(all)
+	if validation == nil {
+		validation, all = r.holdOut(all)
+	}
+	trained := map[string]bool{}
+	for _, k := range all {
+		trained[k.Tasks] = true
+	}
+	if both := slices.DeleteFunc(slices.Clone(validation), func(k owndata.Known) bool { return !trained[k.Tasks] }); len(both) > 0 {
+		r.options.Hooks.note("warning: these validation instances are also trained on, which flatters the checkpoints: " + owndata.Names(both))
+	}
+	r.source = drawn{r.problem, r.record(all, logs.ForTraining), r.settings.Jitter, r.settings.GeneratedShare}
+	return validation, nil
+}
+
+// holdOut splits sorted instances, and never between two with the same tasks. If all are alike, each part has all.
+func (r *run) holdOut(all []owndata.Known) (validation, training []owndata.Known) {
+	count := min(max(len(all)/heldOutPart, 1), r.settings.ValidationCount)
+	for count < len(all) && all[count].Tasks == all[count-1].Tasks {
+		count++
+	}
+	if count == len(all) {
+		count = slices.IndexFunc(all, func(k owndata.Known) bool { return k.Tasks == all[len(all)-1].Tasks })
+	}
+	if count == 0 {
+		return all, all
+	}
+	r.options.Hooks.note(fmt.Sprintf("holding out %d of %d instances for validation, as logs/data.csv records: %s",
+		count, len(all), owndata.Names(all[:count])))
+	return all[:count], all[count:]
+}
+
+// record notes the use of some instances for the log, and returns them.
+func (r *run) record(all []owndata.Known, use string) (instances []envs.Instance) {
+	for _, k := range all {
+		r.data = append(r.data, logs.Datum{Name: k.Name, Use: use, Whole: k.Whole, Tasks: k.Tasks})
+		instances = append(instances, k.Instance)
+	}
+	return instances
+}
