@@ -10,9 +10,12 @@ import (
 // The most ticks that a linear axis has.
 const usualTicks, fineTicks = 5, 9
 
+// negligible is the size below which a value counts as zero, since its margins and ticks could underflow.
+const negligible = 1e-100
+
 func (p *Panel) frame(axis *plot.Axis, wide, whole bool) {
 	switch {
-	case wide && axis.Min > 0 && axis.Max > 5*axis.Min:
+	case wide && axis.Min > negligible && axis.Max > 5*axis.Min && axis.Max < 1/negligible:
 		frameLogarithmic(axis)
 	case p.Fine:
 		frame(axis, whole, fineTicks)
@@ -28,8 +31,8 @@ func frame(axis *plot.Axis, whole bool, most float64) {
 	}
 	size := max(math.Abs(axis.Min), math.Abs(axis.Max))
 	margin := 0.07 * (axis.Max - axis.Min)
-	if axis.Max-axis.Min <= 1e-6*size {
-		if margin = 0.01 * size; margin == 0 || whole {
+	if axis.Max-axis.Min <= 1e-6*size || size < negligible {
+		if margin = 0.01 * size; size < negligible || whole {
 			margin = 1
 		}
 	}
