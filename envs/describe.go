@@ -31,6 +31,8 @@ type Description struct {
 	Walker func() Walker
 	// Limits, unless it is nil, lets a sweep train a front policy.
 	Limits func() Limits
+	// Deadlines, unless it is nil, lets a policy aim between the corners of a front.
+	Deadlines *Deadlines
 	// Effort is the work that goes into a front by default.
 	Effort Effort
 }
@@ -52,9 +54,20 @@ type Limits struct {
 	// Least is the lowest cost of any solution, and Most is about that of the fastest.
 	Least, Most float64
 	// Within returns the instance under a limit, which may be infinite and counts as at least Least. Its episodes take
-	// no notice of their weight, and offer no option that leaves no way to meet the limit. The Choices and the Order of
+	// no notice of their weight, and offer no option that leaves no way to meet the limit, as far as that can be
+	// known without solving a packing problem. The Choices and the Order of
 	// their solutions hold for the plain instance. They are [Estimator]s, whose rule is the front policy's baseline.
 	Within func(limit float64) Instance
+}
+
+// Deadlines poses an instance in which finishing before some time earns nothing. A weighted sum alone reaches only the
+// corners of a front. With a deadline, and a weight at which lateness does not pay, it reaches the point at that time.
+type Deadlines struct {
+	// Least is about the time of the fastest solution, and Most about that of the cheapest. Both are positive.
+	Least, Most float64
+	// By returns the instance whose rewards and estimates count any time up to the deadline as the deadline. Its options
+	// and its totals are those of the plain instance, for which its solutions hold.
+	By func(deadline float64) Instance
 }
 
 // Assignment is one task's device and time, in seconds from the start.

@@ -23,10 +23,11 @@ const (
 )
 
 // A dataset's format version is its zip comment, so that it has the published keys and no others. A file without
-// one, as NumPy writes it, is version 1. Only workflows that use the fields of machines need version 2.
+// one, as NumPy writes it, is version 1. Version 2 is for workflows that use the fields of machines, and for
+// placements that the published arrays cannot hold.
 const (
 	versionPrefix                   = "ppotrain dataset "
-	datasetVersion, machinesVersion = 1, 2
+	datasetVersion, extendedVersion = 1, 2
 )
 
 func newDataset(w io.Writer) *npz.Writer { return newDatasetOf(datasetVersion, w) }
@@ -37,8 +38,8 @@ func newDatasetOf(version int, w io.Writer) *npz.Writer {
 
 func checkVersion(archive *npz.Archive) error {
 	latest := datasetVersion
-	if kindOf(archive) == workflowKind {
-		latest = machinesVersion
+	if kindOf(archive) != workloadKind {
+		latest = extendedVersion
 	}
 	text, ours := strings.CutPrefix(archive.Comment, versionPrefix)
 	switch version, _ := strconv.Atoi(text); {

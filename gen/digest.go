@@ -34,3 +34,20 @@ func WorkflowIdentity(w *Workflow) envs.Identity {
 	}
 	return envs.Identity{Whole: whole.String(), Tasks: tasks.String()}
 }
+
+// PlacementIdentity hashes what a dataset would hold of a placement instance.
+func PlacementIdentity(p Placement) envs.Identity {
+	var edges []float64
+	for _, e := range p.Edges {
+		edges = append(edges, float64(e.From), float64(e.To))
+	}
+	d := newDigest()
+	d.add("work", p.Work)
+	d.add("edges", edges)
+	d.add("feat", featuresOf(p))
+	d.add(demandKey, demandsOf(p))
+	d.add(capacityKey, capacitiesOf(p))
+	d.add(jobKey, jobsOf(p))
+	// Small generated graphs are often equal, and the devices are most of the problem, so all of it counts.
+	return envs.Identity{Whole: d.String(), Tasks: d.String()}
+}

@@ -14,21 +14,12 @@ import (
 // Limits on a placement instance.
 const (
 	maxJobs    = 128
-	maxTasks   = maxJobs * maxJobs
-	maxDevices = 100_000
+	maxTasks   = dag.MaxPlacedTasks
+	maxDevices = dag.MaxFogDevices
 )
 
 // Placement is an instance of the fog placement problem.
-type Placement struct {
-	// Jobs divides the tasks into equal runs: task t belongs to job t / (len(Work) / Jobs).
-	Jobs int
-	// Work is each task's time on a device of speed 1.
-	Work []float64
-	// Edges run from a predecessor to a later task, ordered by that task and then by the predecessor.
-	Edges []envs.Edge
-	// Devices lists the fog devices and then the cloud.
-	Devices []envs.Device
-}
+type Placement = dag.Placement
 
 // PlacementGenerator draws placement instances as Lera and Guerrero (2024) do.
 type PlacementGenerator struct {
@@ -103,44 +94,4 @@ func (g *PlacementGenerator) Generate(rng *rand.Rand) Placement {
 	}
 	p.Devices[g.Devices] = envs.Device{Speed: float64(g.Cloud[0]), Cost: float64(g.Cloud[1]), Latency: float64(g.Cloud[2])}
 	return p
-}
-
-// Validate names the first fault of an instance, by the dataset array that would hold it.
-func (p *Placement) Validate() error {
-	tasks := len(p.Work)
-	if tasks < 1 || tasks > maxTasks || p.Jobs < 1 || tasks%p.Jobs != 0 {
-		return fmt.Errorf(`array "times": %d tasks in %d jobs; there must be 1 to %d tasks, in jobs of equal length`, tasks, p.Jobs, maxTasks)
-	}
-	for t, work := range p.Work {
-		if err := dag.CheckQuantity("work", work, 0); err != nil {
-			return fmt.Errorf(`array "times": task %d: %w`, t, err)
-		}
-	}
-	for i, e := range p.Edges {
-		if e.From < 0 || e.From >= e.To || int(e.To) >= tasks || (i > 0 && compareEdges(p.Edges[i-1], e) >= 0) {
-			return fmt.Errorf(`array "adj": task %d depends on task %d; edges must lead to a later task, in order, once each`, e.To, e.From)
-		}
-	}
-	if len(p.Devices) < 1 || len(p.Devices) > maxDevices+1 {
-		return fmt.Errorf(`array "feat": %d devices; there must be the cloud and at most %d others`, len(p.Devices), maxDevices)
-	}
-	for d, device := range p.Devices {
-		for _, err := range []error{
-			dag.CheckQuantity("speed", device.Speed, dag.MinSpeed),
-			dag.CheckQuantity("cost", device.Cost, 0),
-			dag.CheckQuantity("latency", device.Latency, 0),
-		} {
-			if err != nil {
-				return fmt.Errorf(`array "feat": device %d: %w`, d, err)
-			}
-		}
-	}
-	return nil
-}
-
-func compareEdges(a, b envs.Edge) int {
-	if a.To != b.To {
-		return int(a.To - b.To)
-	}
-	return int(a.From - b.From)
 }

@@ -1,20 +1,19 @@
 package gen
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"slices"
 
 	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/gen/internal/dag"
 	"github.com/ppotrain/ppotrain/gen/internal/npz"
-	"github.com/ppotrain/ppotrain/internal/fault"
 )
 
 // ReadPlacements reads a dataset of the arrays times [S,J,J], adj [S,N,N] and feat [S,D+1,4], in any real or
-// boolean type and layout. The batch axis and the last column of feat may be missing.
+// boolean type and layout. The batch axis and the last column of feat may be missing. The arrays demand [S,N],
+// capacity [S,D+1], job [S,N] and counts [S,2] are optional.
 func ReadPlacements(path string) ([]Placement, error) {
 	return readDataset(path, placementKind, decodePlacements)
 }
@@ -47,6 +46,9 @@ func decodePlacements(archive *npz.Archive) ([]Placement, error) {
 		return nil
 	})
 	if err != nil {
+		return nil, err
+	}
+	if err := readExtras(archive, all); err != nil {
 		return nil, err
 	}
 	for i := range all {
@@ -92,7 +94,7 @@ func readEdges(adj batch, all []Placement) error {
 	edges := 0
 	err := adj.nonZero(func(i, task, predecessor int, value float64) error {
 		switch {
-		case task == predecessor:
+		case task == predecessor || task >= len(all[i].Work):
 			return nil
 		case math.IsNaN(value) || math.IsInf(value, 0):
 			return fmt.Errorf("instance %d: entry [%d][%d] is %v; it must be 0 or 1", i, task, predecessor, value)
@@ -107,70 +109,7 @@ func readEdges(adj batch, all []Placement) error {
 		return nil
 	})
 	for i := range all {
-		slices.SortFunc(all[i].Edges, compareEdges)
+		slices.SortFunc(all[i].Edges, dag.CompareEdges)
 	}
 	return err
-}
-
-// WritePlacements writes count instances of one size as a compressed dataset in the published types: int32 work
-// and float32 for the rest. It holds one instance at a time, and so asks for each once per array.
-func WritePlacements(w io.Writer, count int, instance func(index int) (Placement, error)) error {
-	if count < 1 || count > MaxInstances {
-		return fmt.Errorf("a dataset holds 1 to %d instances, not %d", MaxInstances, count)
-	}
-	first, err := instance(0)
-	if err != nil {
-		return err
-	}
-	tasks, devices := len(first.Work), len(first.Devices)
-	if err := errors.Join(first.Validate(), checkPlacementSize(count, tasks, devices)); err != nil {
-		return fault.Input(err)
-	}
-	checked := func(i int) (Placement, error) {
-		p, err := instance(i)
-		if err == nil && (p.Jobs != first.Jobs || len(p.Work) != tasks || len(p.Devices) != devices) {
-			err = errors.New("its size differs from that of instance 0")
-		}
-		return p, cmp.Or(err, p.Validate())
-	}
-	archive := newDataset(w)
-	writeEach(archive, "times", []int{count, first.Jobs, tasks / first.Jobs}, count, checked, putWork)
-	writeEach(archive, "adj", []int{count, tasks, tasks}, count, checked, putAdjacency)
-	writeEach(archive, "feat", []int{count, devices, 4}, count, checked, putDevices)
-	return archive.Close()
-}
-
-func putWork(p Placement, put func([]int32) error) error {
-	work := make([]int32, len(p.Work))
-	for t, v := range p.Work {
-		if work[t] = int32(v); float64(work[t]) != v {
-			return fmt.Errorf("task %d: work %v is not a 32-bit whole number", t, v)
-		}
-	}
-	return put(work)
-}
-
-func putAdjacency(p Placement, put func([]float32) error) error {
-	row, edges := make([]float32, len(p.Work)), p.Edges
-	for task := range row {
-		clear(row)
-		row[task] = 1
-		for ; len(edges) > 0 && int(edges[0].To) == task; edges = edges[1:] {
-			row[edges[0].From] = 1
-		}
-		if err := put(row); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func putDevices(p Placement, put func([]float32) error) error {
-	const fogLoad = 4
-	rows := make([]float32, 0, 4*len(p.Devices))
-	for _, d := range p.Devices {
-		rows = append(rows, float32(d.Speed), float32(d.Cost), float32(d.Latency), fogLoad)
-	}
-	rows[len(rows)-1] = 0
-	return put(rows)
 }

@@ -71,9 +71,28 @@ func TestRoundTrip(t *testing.T) {
 			t.Fatalf("a changed bit in byte %d was misread", at)
 		}
 	}
-	want[1].Work[0] = 0.5
-	if err := WritePlacements(&file, 3, func(i int) (Placement, error) { return want[i], nil }); err == nil {
-		t.Error("fractional work was rounded in silence")
+}
+
+// placements-v2.npz is what version 2 wrote of these instances.
+func TestWhatThePublishedLayoutCannotHoldIsKept(t *testing.T) {
+	inf := math.Inf(1)
+	want := []Placement{{
+		Jobs: 2, Starts: []int32{0, 1}, Work: []float64{0.5, 2, 3}, Edges: []envs.Edge{{From: 0, To: 2}, {From: 1, To: 2}},
+		Devices: []envs.Device{{Speed: 0.1, Cost: 1}, {Speed: 4, Cost: 20, Latency: 50}},
+		Demands: []float64{0, 1.5, 2}, Capacities: []float64{2.5, inf},
+	}, {
+		Jobs: 1, Starts: []int32{0}, Work: []float64{7}, Devices: []envs.Device{{Speed: 1}, {Speed: 2}, {Speed: 3}},
+		Demands: []float64{1}, Capacities: []float64{inf, 4, inf},
+	}}
+	var file bytes.Buffer
+	if err := WritePlacements(&file, 2, func(i int) (Placement, error) { return want[i], nil }); err != nil {
+		t.Fatal(err)
+	}
+	if got, err := decode(file.Bytes()); err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, %v", got, err)
+	}
+	if got, err := ReadPlacements(filepath.Join("testdata", "placements-v2.npz")); err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("the stored file gives %+v, %v", got, err)
 	}
 }
 
@@ -149,10 +168,10 @@ func TestFaultsAreNamed(t *testing.T) {
 
 func TestNewerVersionIsRefused(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "new.npz")
-	if err := os.WriteFile(path, encode(t, versionPrefix+"2", tiny()), 0o600); err != nil {
+	if err := os.WriteFile(path, encode(t, versionPrefix+"3", tiny()), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := ReadPlacements(path); err == nil || !strings.Contains(err.Error(), "new.npz: format version 2 is newer") {
+	if _, err := ReadPlacements(path); err == nil || !strings.Contains(err.Error(), "new.npz: format version 3 is newer") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -209,7 +209,7 @@ func WriteWorkflows(w io.Writer, count int, instance func(index int) (*Workflow,
 			}
 		}
 	}
-	version, parts := machinesVersion, workflowParts[:]
+	version, parts := extendedVersion, workflowParts[:]
 	if slices.Max(rows[plainParts:]) == 0 {
 		all := sizes
 		version, parts, sizes = datasetVersion, parts[:plainParts], nil

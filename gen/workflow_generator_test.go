@@ -152,7 +152,7 @@ func TestOnlyMachinesNeedTheSecondVersion(t *testing.T) {
 
 func TestARequestOfNoTaskIsRefused(t *testing.T) {
 	var content bytes.Buffer
-	archive := newDatasetOf(machinesVersion, &content)
+	archive := newDatasetOf(extendedVersion, &content)
 	for key, row := range map[string][]float64{
 		"sizes": {1, 0, 1, 0, 1, 0, 0}, "work": {1}, "devices": {1, 1, 1, 0}, "requests": {1, 2, 8},
 	} {

@@ -7,7 +7,6 @@ import (
 	"flag"
 	"fmt"
 	"math"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,9 +15,9 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/envs/placement"
 	"github.com/ppotrain/ppotrain/envs/workflow"
 	"github.com/ppotrain/ppotrain/gen"
-	"github.com/ppotrain/ppotrain/gen/importer"
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/setting"
 	"github.com/ppotrain/ppotrain/place"
@@ -28,6 +27,7 @@ import (
 type placeOptions struct {
 	place.Options
 	file, platform, out string
+	env                 string
 	instance, rows      int
 	plot                plotFlag
 	weight              float64
@@ -47,6 +47,7 @@ type placeOptions struct {
 
 func (o *placeOptions) Flags(flags *flag.FlagSet) {
 	flags.StringVar(&o.platform, "platform", "", "CSV or YAML `FILE` of the devices (default: a built-in platform)")
+	flags.StringVar(&o.env, "env", "", "`PROBLEM` that a task list poses: workflow or placement (default: the run's, or workflow)")
 	flags.StringVar(&o.dag, "dag", "", dagUsage)
 	flags.StringVar(&o.calibration, "calibration", "", "YAML `FILE` from replay --fit, for the overhead and the store")
 	flags.StringVar(&o.Billing, "billing", "", "`KIND` of billing: lease or busy (default: the run's, or lease)")
@@ -153,6 +154,11 @@ func (o *placeOptions) parseSearch(c *cli.Context) (err error) {
 	if c.IsSet("methods") && len(o.Methods) == 0 {
 		return errors.New("--methods needs at least one name, such as ppo")
 	}
+	if o.env = strings.ToLower(o.env); o.env != "" {
+		if err := setting.Among("env", []string{o.env}, []string{workflow.Name, placement.Name}); err != nil {
+			return err
+		}
+	}
 	if c.IsSet("time-weight") {
 		if c.IsSet("deadline") || c.IsSet("budget") {
 			return errors.New("--deadline and --budget choose from a whole front; give them or --time-weight, not both")
@@ -194,52 +200,6 @@ func (o *placeOptions) parseOutputs(c *cli.Context, files []string) error {
 		outputs = append(outputs, o.exportPaths(kind)...)
 	}
 	return checkOutputs(outputs, append([]string{o.platform, o.dag, o.calibration, c.String("config")}, files...)...)
-}
-
-// load reads the file.
-func (o *placeOptions) load(c *cli.Context) error {
-	if info, err := os.Stat(o.file); err == nil && info.Mode().IsRegular() {
-		if dataset, _ := isDataset(o.file); dataset {
-			if o.platform != "" {
-				return fault.Inputf("--platform does not apply to %s, whose instances have their own devices", o.file)
-			}
-			if o.dag != "" || o.engine.Bandwidth > 0 {
-				return fault.Inputf("neither --dag nor a calibration's store applies to the dataset %s", o.file)
-			}
-			o.loaded = func(ctx context.Context, options place.Options) (*place.Result, error) {
-				return place.Dataset(ctx, o.file, o.instance, options)
-			}
-			return nil
-		}
-	}
-	if c.IsSet("instance") {
-		return fault.Inputf("--instance applies only to an npz dataset")
-	}
-	platform, err := o.readPlatform()
-	if err != nil {
-		return err
-	}
-	input, err := loadWorkflow(o.file, importer.Options{Platform: platform, DAG: o.dag})
-	if err != nil {
-		return err
-	}
-	if platform == nil && !input.OwnPlatform {
-		o.noteOnce("using the built-in platform; describe your own with --platform")
-	}
-	if o.calibration != "" {
-		o.noteOnce(throttle(input.Workflow, o.engine))
-	}
-	o.loaded = func(ctx context.Context, options place.Options) (*place.Result, error) {
-		return place.Workflow(ctx, input.Workflow, options)
-	}
-	return nil
-}
-
-func (o *placeOptions) noteOnce(note string) {
-	if !o.told[note] {
-		o.told[note] = true
-		noteLine(note)
-	}
 }
 
 // solve begins its lines of progress with a prefix. After an interrupt it may return both a result and an error.

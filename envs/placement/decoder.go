@@ -5,9 +5,9 @@ import "github.com/ppotrain/ppotrain/envs"
 // Decoder implements [envs.Searchable]. The last tasks of a device that is too full move to the roomiest fog device
 // that the choices use, or else to the cloud.
 func (in *Instance) Decoder() func(*envs.Solution) {
-	held := make([]int, len(in.data.Devices))
+	held := make([]float64, len(in.data.Devices))
 	return func(s *envs.Solution) {
-		if in.capacity < in.Tasks() {
+		if in.tight {
 			in.repair(s.Choices, held)
 		}
 		s.Objectives = in.totals(s.Choices)
@@ -40,27 +40,27 @@ func (in *Instance) TaskTime(choices []int32, task int32) float64 {
 	return time
 }
 
-func (in *Instance) repair(choices []int32, held []int) {
+func (in *Instance) repair(choices []int32, held []float64) {
 	clear(held)
-	for _, device := range choices {
-		held[device]++
+	for t, device := range choices {
+		held[device] += in.demand(int32(t))
 	}
 	target := int32(-1)
 	for t := len(choices) - 1; t >= 0; t-- {
-		from := choices[t]
-		if held[from] <= in.limit(int(from)) {
+		from, demand := choices[t], in.demand(int32(t))
+		if held[from] <= in.limits[from] {
 			continue
 		}
-		if target < 0 || held[target] >= in.limit(int(target)) {
+		if target < 0 || held[target]+demand > in.limits[target] {
 			target = int32(in.Cloud())
-			for device, most := 0, 0; device < in.Cloud(); device++ {
-				if room := in.capacity - held[device]; held[device] > 0 && room > most {
+			for device, most := 0, 0.0; device < in.Cloud(); device++ {
+				if room := in.limits[device] - held[device]; held[device] > 0 && room > most && room >= demand {
 					target, most = int32(device), room
 				}
 			}
 		}
 		choices[t] = target
-		held[from]--
-		held[target]++
+		held[from] -= demand
+		held[target] += demand
 	}
 }

@@ -8,16 +8,16 @@ import (
 	"github.com/ppotrain/ppotrain/envs"
 )
 
-// Describe implements [envs.Described]. Tasks and devices are named by their indices.
+// Describe implements [envs.Described].
 func (in *Instance) Describe() envs.Description {
 	d := envs.Description{
 		Env: Name, Shape: new(problem).Shape(), Heuristics: []string{"single", "greedy"}, Size: float64(in.Tasks()),
-		Timeline: in.timeline, Limits: in.limits, Effort: envs.Effort{Moves: 10_000_000},
+		Timeline: in.timeline, Limits: in.costLimits, Effort: envs.Effort{Moves: 10_000_000},
 	}
 	shared := sync.OnceValue(func() *terrain { return newTerrain(in) })
 	d.Walker = func() envs.Walker { return shared().newWalker() }
 	for device := range in.data.Devices {
-		d.Devices = append(d.Devices, strconv.Itoa(device))
+		d.Devices = append(d.Devices, nameOf(in.data.DeviceNames, device))
 	}
 	return d
 }
@@ -27,8 +27,17 @@ func (in *Instance) timeline(_ context.Context, solution envs.Solution) (tasks [
 	now := 0.0
 	for task, device := range solution.Choices {
 		finish := now + in.TaskTime(solution.Choices, int32(task))
-		tasks = append(tasks, envs.Assignment{ID: strconv.Itoa(task), Device: strconv.Itoa(int(device)), Start: now, Finish: finish})
+		tasks = append(tasks, envs.Assignment{
+			ID: nameOf(in.data.TaskNames, task), Device: nameOf(in.data.DeviceNames, int(device)), Start: now, Finish: finish,
+		})
 		now = finish
 	}
 	return tasks, nil
+}
+
+func nameOf(names []string, index int) string {
+	if names == nil {
+		return strconv.Itoa(index)
+	}
+	return names[index]
 }

@@ -18,6 +18,7 @@ type episode struct {
 
 	next   []int32 // the next task of each unfinished job, in order
 	open   []int32 // the hosts on offer: those with room, and of the unused ones only the first of each kind
+	roomy  []int32 // scratch
 	placed int
 	// moveGain is, for each job, what the plan would gain by moving the job's rest to its best host, as of the
 	// job's latest step. It is rewarded at once, so that it does not add noise to the rewards of other jobs' steps.
@@ -36,9 +37,7 @@ func (in *Instance) Start(_ context.Context, weight envs.Weight) (envs.Episode, 
 	if e.unit = max(e.plan.meanTaskPrice, slices.Max(e.plan.taskPrices)/1000); e.unit == 0 {
 		e.unit = 1
 	}
-	for job := range in.data.Jobs {
-		e.next = append(e.next, int32(job*in.length))
-	}
+	e.next = slices.Clone(in.starts[:in.data.Jobs])
 	for i, h := range e.plan.hosts {
 		if h.previous < 0 {
 			e.open = append(e.open, int32(i))
@@ -58,10 +57,24 @@ func (e *episode) priceRest(task int32) []float64 {
 	return e.restPrices
 }
 
-// lowest returns the least price of a host on offer.
-func (e *episode) lowest(prices []float64) float64 {
-	best := prices[e.open[0]]
+// hostsFor returns the hosts on offer that have room for a task. The result holds until the next call.
+func (e *episode) hostsFor(task int32) []int32 {
+	if e.instance.demands == nil {
+		return e.open
+	}
+	e.roomy = e.roomy[:0]
 	for _, h := range e.open {
+		if e.plan.hosts[h].free >= e.instance.demands[task] {
+			e.roomy = append(e.roomy, h)
+		}
+	}
+	return e.roomy
+}
+
+// lowest returns the least price of some hosts.
+func lowest(prices []float64, hosts []int32) float64 {
+	best := prices[hosts[0]]
+	for _, h := range hosts {
 		if prices[h] < best {
 			best = prices[h]
 		}
@@ -71,26 +84,27 @@ func (e *episode) lowest(prices []float64) float64 {
 
 // Estimate implements [envs.Estimator], by the plan's price for the rest of the job.
 func (e *episode) Estimate(candidate, option int) float64 {
-	return e.priceRest(e.next[candidate])[e.open[option]]
+	task := e.next[candidate]
+	return e.priceRest(task)[e.hostsFor(task)[option]]
 }
 
 func (e *episode) Step(_ context.Context, candidate, option int) (envs.Outcome, error) {
-	if candidate < 0 || candidate >= len(e.next) || option < 0 || option >= len(e.open) {
+	if candidate < 0 || candidate >= len(e.next) || option < 0 || option >= len(e.hostsFor(e.next[candidate])) {
 		return envs.Outcome{}, fmt.Errorf("candidate %d and option %d were not offered", candidate, option)
 	}
-	task, host := e.next[candidate], e.open[option]
+	task, host := e.next[candidate], e.hostsFor(e.next[candidate])[option]
 	job, prices := e.instance.job(task), e.priceRest(task)
 	gain := prices[e.plan.at[task]] - prices[host] - e.moveGain[job]
 	e.plan.moveRest(task, host)
 	e.assignment.Move(task, e.plan.hosts[host].device)
-	e.occupy(option)
+	e.occupy(host, task)
 
 	e.moveGain[job], e.priced = 0, -1
 	if e.instance.rest[task].tasks == 1 {
 		e.next = slices.Delete(e.next, candidate, candidate+1)
 	} else {
 		prices = e.priceRest(task + 1)
-		e.moveGain[job] = prices[host] - e.lowest(prices)
+		e.moveGain[job] = prices[host] - lowest(prices, e.hostsFor(task+1))
 		e.next[candidate]++
 	}
 	e.notePlaced(candidate, task, host)
@@ -98,16 +112,16 @@ func (e *episode) Step(_ context.Context, candidate, option int) (envs.Outcome, 
 }
 
 // occupy counts a task on a host. Its first task puts the next identical host on offer, and its last withdraws it.
-func (e *episode) occupy(option int) {
-	index := e.open[option]
+func (e *episode) occupy(index, task int32) {
 	h := &e.plan.hosts[index]
-	if h.free == e.instance.capacity {
+	if !h.used {
+		h.used = true
 		if next := slices.IndexFunc(e.plan.hosts, func(o host) bool { return o.previous == index }); next >= 0 {
 			e.open = append(e.open, int32(next))
 		}
 	}
 	e.placed++
-	if h.free--; h.free == 0 {
-		e.open = slices.Delete(e.open, option, option+1)
+	if h.free -= e.instance.demand(task); h.free < e.instance.least {
+		e.open = slices.DeleteFunc(e.open, func(other int32) bool { return other == index })
 	}
 }

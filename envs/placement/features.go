@@ -68,15 +68,15 @@ func (in *Instance) describeNodes(row *feature.Rows) {
 		before, after := float64(len(in.predecessors.Of(int32(t)))), float64(len(in.successors.Of(int32(t))))
 		row.Add("work", 2*feature.Squash(work, meanWork)).Add("predecessors", 2*feature.Squash(before, 2))
 		row.Add("successors", 2*feature.Squash(after, 2)).Add("is_root", feature.Flag(before == 0))
-		row.Add("job_left", float32(in.rest[t].tasks)/float32(in.length)).Add("index", float32(t)/float32(in.Tasks()))
+		row.Add("job_left", float32(in.rest[t].tasks)/float32(in.jobLength(in.job(int32(t))))).Add("index", float32(t)/float32(in.Tasks()))
 		row.Add("is_placed", 0).Add("host_price_gap", 0) // set by notePlaced
 	}
 }
 
 // notePlaced follows a step. The candidate has moved on to its job's next task, or is gone.
 func (e *episode) notePlaced(candidate int, task, host int32) {
-	if job := e.instance.job(task); int(task) == job*e.instance.length {
-		e.priorities[job], e.stale = jobPriority{}, true
+	if e.instance.beginsJob(task) {
+		e.priorities[e.instance.job(task)], e.stale = jobPriority{}, true
 	}
 	row := e.Graph().Features[int(task)*nodeFeatures:]
 	row[6], row[7] = 1, e.hostGaps[host].price // is_placed and host_price_gap
@@ -125,9 +125,10 @@ func (e *episode) Options(candidate int) envs.Options {
 	task, row := e.next[candidate], e.OptionRows.Reset(len(e.open)*optionFeatures)
 	rest, own := e.priceRest(task), e.ownPrices
 	e.plan.priceTask(own, task)
-	bestRest, bestOwn := e.lowest(rest), e.lowest(own)
+	hosts := e.hostsFor(task)
+	bestRest, bestOwn := lowest(rest, hosts), lowest(own, hosts)
 	e.ids = e.ids[:0]
-	for _, h := range e.open {
+	for _, h := range hosts {
 		var occupancy float32
 		if pool := e.plan.pool; pool != nil {
 			occupancy = float32(min(pool.held[h]/pool.limit[h], 2))
@@ -145,19 +146,18 @@ func (e *episode) Options(candidate int) envs.Options {
 // updatePriorities prices the jobs that have not begun. Their prices change little except when another job begins.
 func (e *episode) updatePriorities() {
 	for candidate, task := range e.next {
-		job := e.instance.job(task)
-		if int(task) != job*e.instance.length {
+		if !e.instance.beginsJob(task) {
 			continue
 		}
-		prices, best, second := e.priceRest(task), math.Inf(1), math.Inf(1)
-		for _, h := range e.open {
+		prices, hosts, best, second := e.priceRest(task), e.hostsFor(task), math.Inf(1), math.Inf(1)
+		for _, h := range hosts {
 			best, second = min(best, prices[h]), min(second, max(best, prices[h]))
 		}
-		if len(e.open) == 1 {
+		if len(hosts) == 1 {
 			second = best
 		}
 		gain := feature.Squash(prices[e.plan.at[task]]-best, 4*e.unit)
-		e.priorities[job] = jobPriority{notBegun: 1, gain: gain, regret: feature.Squash(second-best, 2*e.unit)}
+		e.priorities[e.instance.job(task)] = jobPriority{notBegun: 1, gain: gain, regret: feature.Squash(second-best, 2*e.unit)}
 		e.describeCandidate(candidate)
 	}
 	e.stale = false

@@ -9,9 +9,11 @@ import (
 // Instance is one placement problem. It implements [envs.Instance] and [envs.CloudPlatform].
 type Instance struct {
 	data     gen.Placement
-	length   int // tasks in a job
-	capacity int // of a fog device; the number of tasks if that is no limit
+	starts   []int32 // the first task of each job, and then the number of tasks
+	jobs     []int32 // of each task
+	length   int     // tasks in the longest job
 	tieShare float64
+	room
 
 	predecessors, successors ragged.Lists[int32]
 	// links holds each job's edges, except those from one of its tasks to the next.
@@ -24,10 +26,10 @@ type Instance struct {
 }
 
 // load is what some tasks ask of a device that they share.
-type load struct{ tasks, work, roots float64 }
+type load struct{ tasks, work, roots, demand float64 }
 
 func (l load) plus(other load) load {
-	return load{l.tasks + other.tasks, l.work + other.work, l.roots + other.roots}
+	return load{l.tasks + other.tasks, l.work + other.work, l.roots + other.roots, l.demand + other.demand}
 }
 
 // on returns the load's time and cost on a device, leaving out edges to tasks elsewhere.
@@ -44,9 +46,16 @@ func NewInstance(data gen.Placement, capacity int) (*Instance, error) {
 
 func (s *Settings) newInstance(data gen.Placement) *Instance {
 	tasks := len(data.Work)
-	in := &Instance{data: data, length: tasks / data.Jobs, capacity: tasks, rest: make([]load, tasks)}
-	if s.Capacity > 0 && s.Capacity < tasks {
-		in.capacity, in.tieShare = s.Capacity, s.TieShare
+	in := &Instance{
+		data: data, starts: data.JobStarts(), jobs: make([]int32, 0, tasks), room: newRoom(&data, s.Capacity),
+	}
+	for job := range data.Jobs {
+		for in.length = max(in.length, in.jobLength(job)); len(in.jobs) < int(in.starts[job+1]); {
+			in.jobs = append(in.jobs, int32(job))
+		}
+	}
+	if in.tight {
+		in.tieShare = s.TieShare
 	}
 	in.predecessors = ragged.Group(tasks, func(add func(int32, int32)) {
 		for _, e := range data.Edges {
@@ -73,20 +82,31 @@ func (s *Settings) newInstance(data gen.Placement) *Instance {
 			in.between++
 		}
 	}
-	for t := tasks - 1; t >= 0; t-- {
-		in.rest[t] = in.own(int32(t))
-		in.whole = in.whole.plus(in.rest[t])
-		if (t+1)%in.length != 0 {
-			in.rest[t] = in.rest[t].plus(in.rest[t+1])
-		}
-	}
+	in.sumLoads()
 	return in
 }
 
-func (in *Instance) job(task int32) int { return int(uint32(task) / uint32(in.length)) }
+func (in *Instance) sumLoads() {
+	in.rest, in.whole = make([]load, in.Tasks()), load{}
+	for t := in.Tasks() - 1; t >= 0; t-- {
+		in.rest[t] = in.own(int32(t))
+		in.whole = in.whole.plus(in.rest[t])
+		if !in.endsJob(int32(t)) {
+			in.rest[t] = in.rest[t].plus(in.rest[t+1])
+		}
+	}
+}
+
+func (in *Instance) job(task int32) int { return int(in.jobs[task]) }
+
+func (in *Instance) jobLength(job int) int { return int(in.starts[job+1] - in.starts[job]) }
+
+func (in *Instance) beginsJob(task int32) bool { return task == in.starts[in.jobs[task]] }
+
+func (in *Instance) endsJob(task int32) bool { return task+1 == in.starts[in.jobs[task]+1] }
 
 func (in *Instance) own(task int32) load {
-	l := load{tasks: 1, work: in.data.Work[task]}
+	l := load{tasks: 1, work: in.data.Work[task], demand: in.demand(task)}
 	if len(in.predecessors.Of(task)) == 0 {
 		l.roots = 1
 	}
@@ -107,13 +127,5 @@ func (in *Instance) Cloud() int { return len(in.data.Devices) - 1 }
 
 // OnDevice implements [envs.Platform].
 func (in *Instance) OnDevice(device int) (envs.Objectives, bool) {
-	return in.whole.on(in.data.Devices[device]), in.limit(device) == in.Tasks()
-}
-
-// limit returns the most tasks that a device can hold.
-func (in *Instance) limit(device int) int {
-	if device == in.Cloud() {
-		return in.Tasks()
-	}
-	return in.capacity
+	return in.whole.on(in.data.Devices[device]), in.limits[device] == in.ample
 }

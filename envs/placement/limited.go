@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/ppotrain/ppotrain/envs"
@@ -27,7 +28,7 @@ type limitTables struct {
 	span envs.Objectives
 }
 
-func (in *Instance) limits() envs.Limits {
+func (in *Instance) costLimits() envs.Limits {
 	t := &limitTables{instance: in, useful: in.usefulSites()}
 	var nodes feature.Rows
 	in.describeNodes(&nodes)
@@ -105,7 +106,7 @@ func (l limited) Start(context.Context, envs.Weight) (envs.Episode, error) {
 		budget: l.limit * rounding, tasks: make([]taskState, in.Tasks()), ties: make([]int32, in.Tasks()*len(l.useful)),
 	}
 	for job := range in.data.Jobs {
-		e.stretches = append(e.stretches, stretch{int32(job * in.length), int32((job + 1) * in.length)})
+		e.stretches = append(e.stretches, stretch{in.starts[job], in.starts[job+1]})
 	}
 	for task := range e.tasks {
 		e.tasks[task].entries = in.own(int32(task)).roots
@@ -181,7 +182,7 @@ func (e *limitedEpisode) place(task int32, at int) {
 	e.committed += in.data.Work[task]/s.Speed + s.Latency*(own.entries-float64(ties[task]))
 	e.assignment.Move(task, s.index)
 	own.placed, s.room, e.left, e.budget = true, s.room-1, e.left-1, e.budget-s.Cost
-	e.spent += s.Cost
+	e.spent, s.free = e.spent+s.Cost, s.free-in.demand(task)
 }
 
 // relax shares the unplaced tasks out among the sites.
@@ -190,15 +191,21 @@ func (e *limitedEpisode) relax() {
 		return
 	}
 	in, left := e.instance, float64(e.left)
-	var work, entries, loose float64
+	var work, entries, loose, demand float64
 	for _, s := range e.stretches {
 		for task := s.start; task < s.end; task++ {
 			t := &e.tasks[task]
 			work, entries, loose = work+in.data.Work[task], entries+t.entries, loose+t.looseIn
+			demand += in.demand(task)
 		}
 	}
 	for i := range e.sites {
 		s := &e.sites[i]
+		if in.demands != nil {
+			if s.room = left; s.free < demand {
+				s.room = math.Floor(s.free / demand * left)
+			}
+		}
 		ties := 0.0
 		for _, st := range e.stretches {
 			for _, n := range e.ties[i*len(e.tasks):][st.start:st.end] {

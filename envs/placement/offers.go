@@ -122,6 +122,7 @@ func (e *limitedEpisode) offerRuns(whole stretch, kinds int) {
 		e.scan(whole, o)
 		for kind := range kinds {
 			from, to := e.runOf(kind, int(whole.end-whole.start), o)
+			to = from + e.fitting(whole.start+int32(from), to-from, e.sites[o.at].free)
 			run := stretch{whole.start + int32(from), whole.start + int32(to)}
 			if from == to || slices.ContainsFunc(e.offers[first:], func(other offer) bool { return other.stretch == run }) {
 				continue
@@ -134,6 +135,20 @@ func (e *limitedEpisode) offerRuns(whole stretch, kinds int) {
 			e.offers = append(e.offers, offer{run, o.at, kind, gain, score})
 		}
 	}
+	if len(e.offers) == 0 { // a task is too large for the sites that the budget allows
+		cloud := slices.IndexFunc(e.sites, func(s quotaSite) bool { return int(s.index) == e.instance.Cloud() })
+		e.offers = append(e.offers, offer{stretch: stretch{whole.start, whole.start + 1}, site: cloud, score: -e.hop})
+	}
+}
+
+// fitting returns how many of some tasks in a row have a demand within what is free.
+func (e *limitedEpisode) fitting(first int32, tasks int, free float64) int {
+	for n := 0; e.instance.demands != nil && n < tasks; n++ {
+		if free -= e.instance.demands[int(first)+n]; free < 0 {
+			return n
+		}
+	}
+	return tasks
 }
 
 // runOf returns one kind of run of the stretch that was scanned last. It is empty if that kind is not offered.

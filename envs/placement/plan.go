@@ -61,7 +61,8 @@ func (in *Instance) tieWeight() float64 {
 type host struct {
 	device                   int32
 	perWork, perTask, perHop float64
-	free                     int   // how many more tasks can be placed on it
+	free                     float64 // how much more demand can be placed on it
+	used                     bool
 	previous                 int32 // the previous identical host, or -1
 }
 
@@ -75,18 +76,22 @@ func (h *host) price(l load) float64 {
 func newHosts(in *Instance, weight envs.Weight) (hosts []host) {
 	type kind struct {
 		envs.Device
-		limit int
+		limit float64
 	}
 	type members struct{ count, last int32 }
 	time, cost := priceWeights(in, weight)
 	kinds := make(map[kind]members, min(len(in.data.Devices), 64))
 	for index, d := range in.data.Devices {
-		k := kind{d, in.limit(index)}
+		k := kind{d, in.limits[index]}
 		m, seen := kinds[k]
+		if in.tight && index == in.Cloud() {
+			seen = false // the pool takes the last host for the cloud
+		}
+		if !in.usable(index) || (seen && (k.limit == in.ample || float64(m.count)*k.limit >= 2*in.whole.tasks)) {
+			continue
+		}
 		if !seen {
 			m.last = -1
-		} else if k.limit == in.Tasks() || int(m.count)*k.limit >= 2*in.Tasks() {
-			continue
 		}
 		kinds[k] = members{m.count + 1, int32(len(hosts))}
 		hosts = append(hosts, host{
@@ -114,7 +119,7 @@ func newPlan(in *Instance, weight envs.Weight) plan {
 	p := plan{instance: in, hosts: newHosts(in, weight)}
 	p.edgesTo = make([]float64, len(p.hosts)+1)
 	start := len(p.hosts)
-	if in.capacity < in.Tasks() {
+	if in.tight {
 		p.pool = newPool(in, p.hosts)
 		p.taskPrices, p.meanTaskPrice = p.pool.taskPrices, p.pool.meanTaskPrice
 	} else {
@@ -186,9 +191,9 @@ func (p *plan) priceTask(prices []float64, task int32) {
 func (p *plan) priceRest(prices []float64, task int32) {
 	in, b := p.instance, boundary{plan: p}
 	job := in.job(task)
-	end := int32((job + 1) * in.length)
+	end := in.starts[job+1]
 	before := in.predecessors.Of(task)
-	if int(task) > job*in.length && len(before) > 0 && before[len(before)-1] == task-1 {
+	if !in.beginsJob(task) && len(before) > 0 && before[len(before)-1] == task-1 {
 		b.enter(task - 1)
 	}
 	for _, e := range in.links.Of(int32(job)) {
@@ -201,7 +206,7 @@ func (p *plan) priceRest(prices []float64, task int32) {
 	}
 	b.price(prices, in.rest[task])
 	if p.pool != nil {
-		p.pool.addCongestion(prices, int(p.at[task]), in.rest[task].tasks)
+		p.pool.addCongestion(prices, int(p.at[task]), in.rest[task].demand)
 	}
 }
 
@@ -210,11 +215,11 @@ func (p *plan) moveRest(task, host int32) {
 	if p.at[task] == host {
 		return
 	}
-	tasks := p.instance.rest[task].tasks
+	rest := p.instance.rest[task]
 	if p.pool != nil {
-		p.pool.move(int(p.at[task]), int(host), tasks)
+		p.pool.move(int(p.at[task]), int(host), rest.demand)
 	}
-	for t := range int32(tasks) {
+	for t := range int32(rest.tasks) {
 		p.at[task+t] = host
 	}
 }

@@ -15,7 +15,7 @@ type pool struct {
 	shares        []float64 // the part of all the tasks that each host would get, at the start
 	mean          host      // the hosts' prices, averaged by those shares
 	meanTaskPrice float64   // taskPrices, averaged by those shares
-	// held counts the tasks that are placed or planned on each host, and then those in the pool.
+	// held sums the demands of the tasks that are placed or planned on each host, and then those in the pool.
 	held  []float64
 	limit []float64
 	// hopsLost is the hops that a task adds if its host has no room for it: two for each job and each edge between
@@ -24,17 +24,18 @@ type pool struct {
 }
 
 func newPool(in *Instance, hosts []host) *pool {
-	cloud, tasks, part := len(hosts)-1, in.whole.tasks, float64(in.capacity)/in.whole.tasks
+	cloud, tasks := len(hosts)-1, in.whole.tasks
+	part := func(h int) float64 { return hosts[h].free / tasks }
 	p := &pool{hosts: hosts, shares: make([]float64, len(hosts)), held: make([]float64, len(hosts)+1)}
-	p.held[len(hosts)] = tasks
+	p.held[len(hosts)] = in.whole.demand
 	p.hopsLost = 2 * (float64(in.data.Jobs) + in.between) / tasks
 	// priceAt is a host's mean price when it has a share of the tasks: the larger, the fewer edges leave it.
 	priceAt := func(h int, share float64) float64 {
 		return (hosts[h].price(in.whole) + in.between*(1-share)*hosts[h].perHop) / tasks
 	}
 	for h := range hosts {
-		p.taskPrices, p.order = append(p.taskPrices, priceAt(h, part)), append(p.order, h)
-		p.limit = append(p.limit, float64(hosts[h].free))
+		p.taskPrices, p.order = append(p.taskPrices, priceAt(h, part(h))), append(p.order, h)
+		p.limit = append(p.limit, hosts[h].free)
 	}
 	fog := p.order[:cloud]
 	slices.SortStableFunc(fog, func(a, b int) int { return cmp.Compare(p.taskPrices[a], p.taskPrices[b]) })
@@ -42,16 +43,17 @@ func newPool(in *Instance, hosts []host) *pool {
 	// The cloud gets cheaper as it fills, so try each number of fog hosts to put before it.
 	before, best, fogTotal, left := 0, priceAt(cloud, 1), 0.0, 1.0
 	for i := 0; i < len(fog) && left > 0; i++ {
-		share := min(part, left)
+		share := min(part(fog[i]), left)
 		fogTotal, left = fogTotal+share*p.taskPrices[fog[i]], left-share
 		if total := fogTotal + left*priceAt(cloud, left); total < best {
 			before, best = i+1, total
 		}
 	}
 	left = 1
+	ahead := 0.0 // the room of the hosts before the cloud
 	for _, h := range fog[:before] {
-		p.shares[h] = min(part, left)
-		left -= p.shares[h]
+		p.shares[h] = min(part(h), left)
+		left, ahead = left-p.shares[h], ahead+hosts[h].free
 	}
 	p.shares[cloud], p.taskPrices[cloud] = left, priceAt(cloud, left)
 	if before > 0 {
@@ -60,8 +62,8 @@ func newPool(in *Instance, hosts []host) *pool {
 	if before < len(fog) && left > 1e-9 {
 		p.taskPrices[cloud] = min(p.taskPrices[cloud], p.taskPrices[fog[before]])
 	}
-	for before < len(fog) && p.taskPrices[fog[before]] < p.taskPrices[cloud] && float64(before)*part < 2 {
-		before++
+	for ; before < len(fog) && p.taskPrices[fog[before]] < p.taskPrices[cloud] && ahead < 2*tasks; before++ {
+		ahead += hosts[fog[before]].free
 	}
 	p.order = append(p.order[:before], cloud)
 	for h, share := range p.shares {

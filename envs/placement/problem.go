@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"math"
 	"math/rand/v2"
 
 	"github.com/ppotrain/ppotrain/envs"
@@ -25,7 +26,8 @@ func init() {
 // Settings configure the problem.
 type Settings struct {
 	Generator gen.PlacementGenerator
-	// Capacity is the most tasks that a fog device can hold, or 0 for no limit. The cloud holds any number.
+	// Capacity is that of each fog device that has none of its own, or 0 for no limit. It counts tasks, unless they
+	// have demands. The cloud holds them all.
 	Capacity int
 	// TieShare is how much time counts where only cost has a weight, under a capacity: one hop at the highest latency
 	// counts as this share of the least difference between two devices' costs.
@@ -44,6 +46,9 @@ func (s *Settings) Flags(flags *flag.FlagSet) {
 	flags.Var(setting.AddedFor(func() bool { return s.Capacity > 0 }, setting.Value(&s.TieShare), "0"), "tie-share",
 		"at weight 010 under a capacity, a hop counts as this `SHARE` of the least gap between two devices' costs")
 }
+
+// Training implements [envs.Tuned]. A trained policy leaves about one device in ten a chance.
+func (*Settings) Training() map[string]string { return map[string]string{"least-probability": "0.0001"} }
 
 // Problem implements [envs.Settings]. The problem also implements [envs.Datasets].
 func (s *Settings) Problem() (envs.Problem, error) {
@@ -94,8 +99,17 @@ func summarize(path string) ([]envs.Fact, error) {
 	if err != nil {
 		return nil, err
 	}
-	var edges, work, speed, cost, latency dataset.Spread
+	var edges, work, speed, cost, latency, demand, capacity dataset.Spread
+	var more []envs.Fact
 	for _, p := range all {
+		for _, own := range p.Demands {
+			demand.Add(own)
+		}
+		for _, own := range p.Capacities {
+			if !math.IsInf(own, 1) {
+				capacity.Add(own)
+			}
+		}
 		edges.Add(float64(len(p.Edges)))
 		for _, w := range p.Work {
 			work.Add(w)
@@ -108,9 +122,15 @@ func summarize(path string) ([]envs.Fact, error) {
 	}
 	devices := dataset.Count("fog_devices", "devices", len(all[0].Devices)-1)
 	devices.Text += " and the cloud"
-	return []envs.Fact{
+	if demand != (dataset.Spread{}) {
+		more = append(more, demand.Fact("demand"))
+	}
+	if capacity != (dataset.Spread{}) {
+		more = append(more, capacity.Fact("capacity"))
+	}
+	return append([]envs.Fact{
 		dataset.Count("instances", "instances", len(all)), dataset.Count("jobs", "jobs", all[0].Jobs),
 		dataset.Count("tasks", "tasks", len(all[0].Work)), devices, edges.Fact("edges"), work.Fact("work"),
 		speed.Fact("speed"), cost.Fact("cost"), latency.Fact("latency"),
-	}, nil
+	}, more...), nil
 }

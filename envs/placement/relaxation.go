@@ -12,7 +12,8 @@ import (
 type quotaSite struct {
 	envs.Device
 	index int32
-	room  float64 // in tasks
+	room  float64 // in tasks; where demands differ, in those of the mean unplaced one
+	free  float64 // in demand
 
 	// What the relaxation is told, and what it finds.
 	taskTime float64 // of a mean task, with the hops that it can expect
@@ -23,10 +24,11 @@ type quotaSite struct {
 }
 
 // usefulSites returns the devices from the cheapest up, less each one whose betters have ample room for all the tasks.
+// Where demands differ, the cloud stays for the tasks that fit nowhere else.
 func (in *Instance) usefulSites() (sites []quotaSite) {
 	all := make([]quotaSite, len(in.data.Devices))
 	for i, d := range in.data.Devices {
-		all[i] = quotaSite{Device: d, index: int32(i), room: float64(in.limit(i))}
+		all[i] = quotaSite{Device: d, index: int32(i), room: math.Floor(in.limits[i]), free: in.limits[i]}
 	}
 	slices.SortStableFunc(all, func(a, b quotaSite) int {
 		return cmp.Or(cmp.Compare(a.Cost, b.Cost), cmp.Compare(a.Latency, b.Latency), cmp.Compare(b.Speed, a.Speed),
@@ -41,7 +43,7 @@ func (in *Instance) usefulSites() (sites []quotaSite) {
 				needed = better.room < in.whole.tasks && room < spare*in.whole.tasks
 			}
 		}
-		if needed {
+		if (needed && in.usable(int(s.index))) || (in.demands != nil && int(s.index) == in.Cloud()) {
 			sites = append(sites, s)
 		}
 	}

@@ -11,33 +11,33 @@ import (
 // terrain is an instance as its walkers read it. They share one.
 type terrain struct {
 	instance   *Instance
-	tasks      []demand
+	tasks      []need
 	neighbours ragged.Lists[int32] // predecessors and successors
 	sites      []site              // by device
 	useful     []int32             // the devices that are worth using
 	latency    float64             // their mean, or a task's mean time if they have none
 }
 
-// demand is what a task asks of its device.
-type demand struct {
-	work        float64
-	inputs      float64 // how often it pays the latency if no neighbour shares the device
-	first, last bool    // in its job
+// need is what a task asks of its device.
+type need struct {
+	work, demand float64
+	inputs       float64 // how often it pays the latency if no neighbour shares the device
+	first, last  bool    // in its job
 }
 
 // site is a device.
 type site struct {
 	perWork, latency float64
 	mean             envs.Objectives // of an average task, with no edge cut
-	limit            int32
+	limit            float64
 }
 
 func newTerrain(in *Instance) *terrain {
 	t := &terrain{instance: in, useful: usefulDevices(in)}
 	for task, work := range in.data.Work {
-		t.tasks = append(t.tasks, demand{
-			work: work, inputs: float64(max(len(in.predecessors.Of(int32(task))), 1)),
-			first: task%in.length == 0, last: (task+1)%in.length == 0,
+		t.tasks = append(t.tasks, need{
+			work: work, demand: in.demand(int32(task)), inputs: float64(max(len(in.predecessors.Of(int32(task))), 1)),
+			first: in.beginsJob(int32(task)), last: in.endsJob(int32(task)),
 		})
 	}
 	t.neighbours = ragged.Group(in.Tasks(), func(add func(int32, int32)) {
@@ -49,7 +49,7 @@ func newTerrain(in *Instance) *terrain {
 	average := load{tasks: 1, work: in.whole.work / in.whole.tasks, roots: in.whole.roots / in.whole.tasks}
 	for index, d := range in.data.Devices {
 		t.sites = append(t.sites, site{
-			perWork: 1 / d.Speed, latency: d.Latency, mean: average.on(d), limit: int32(in.limit(index)),
+			perWork: 1 / d.Speed, latency: d.Latency, mean: average.on(d), limit: in.limits[index],
 		})
 	}
 	var latency, time float64
@@ -71,13 +71,13 @@ func usefulDevices(in *Instance) (useful []int32) {
 	slices.SortStableFunc(order, func(i, j int32) int {
 		a, b := devices[i], devices[j]
 		return cmp.Or(cmp.Compare(a.Cost, b.Cost), cmp.Compare(a.Latency, b.Latency), cmp.Compare(b.Speed, a.Speed),
-			in.limit(int(j))-in.limit(int(i)))
+			cmp.Compare(in.limits[j], in.limits[i]))
 	})
 	outdone := func(d envs.Device) bool {
-		room := 0
+		room := 0.0
 		for _, other := range useful {
-			if o, limit := devices[other], in.limit(int(other)); o.Latency <= d.Latency && o.Speed >= d.Speed {
-				if room += limit; limit == in.Tasks() || room >= in.Tasks()+limit {
+			if o, limit := devices[other], in.limits[other]; o.Latency <= d.Latency && o.Speed >= d.Speed {
+				if room += limit; limit == in.ample || room >= in.ample+limit {
 					return true
 				}
 			}
@@ -85,7 +85,7 @@ func usefulDevices(in *Instance) (useful []int32) {
 		return false
 	}
 	for _, device := range order {
-		if !outdone(devices[device]) {
+		if in.usable(int(device)) && !outdone(devices[device]) {
 			useful = append(useful, device)
 		}
 	}

@@ -28,13 +28,13 @@ type walker struct {
 	hop, heat float64
 
 	state
-	devices []int32 // by task
-	held    []int32 // by device
-	trail   []shift // the present step's
-	before  state   // as the step began
-	refused bool    // the step is to be undone, once the search has seen where it led
-	origin  *site   // the device that the step's first part left
-	weighed int     // moves in the step, also those that were undone
+	devices []int32   // by task
+	held    []float64 // the demand on each device
+	trail   []shift   // the present step's
+	before  state     // as the step began
+	refused bool      // the step is to be undone, once the search has seen where it led
+	origin  *site     // the device that the step's first part left
+	weighed int       // moves in the step, also those that were undone
 
 	// A growing part takes the tasks in queue first. It takes a random one of forks, which cut more edges, only then.
 	queue, forks []int32
@@ -43,9 +43,9 @@ type walker struct {
 // state is what a walker's devices add up to.
 type state struct {
 	totals envs.Objectives
-	// overflow counts the tasks beyond their devices' capacities, and spill is what the totals would gain if as many
+	// overflow is the demand beyond the devices' capacities, and spill is what the totals would gain if as many
 	// average tasks went to the step's origin, cutting no edge.
-	overflow int32
+	overflow float64
 	spill    envs.Objectives
 }
 
@@ -53,7 +53,7 @@ type state struct {
 type shift struct{ task, from int32 }
 
 func (t *terrain) newWalker() envs.Walker {
-	return &walker{terrain: t, held: make([]int32, len(t.sites))}
+	return &walker{terrain: t, held: make([]float64, len(t.sites))}
 }
 
 func (w *walker) Begin(start envs.Solution, goal envs.Goal, rng *rand.Rand) (moves int) {
@@ -62,8 +62,8 @@ func (w *walker) Begin(start envs.Solution, goal envs.Goal, rng *rand.Rand) (mov
 	w.devices = append(w.devices[:0], start.Choices...)
 	clear(w.held)
 	latency := 0.0
-	for _, device := range w.devices {
-		w.held[device]++
+	for task, device := range w.devices {
+		w.held[device] += w.tasks[task].demand
 		latency += w.sites[device].latency
 	}
 	w.hop = w.timePrice * (latency/float64(len(w.devices)) + w.latency) / 2
@@ -102,7 +102,7 @@ func (w *walker) score() float64 {
 	return score
 }
 
-func (w *walker) penalty() float64 { return overflowPrice * w.hop * float64(w.overflow) }
+func (w *walker) penalty() float64 { return overflowPrice * w.hop * w.overflow }
 
 // edgesTo counts a task's neighbours on each of two devices.
 func (w *walker) edgesTo(task, a, b int32) (onA, onB int) {
@@ -126,32 +126,32 @@ func (w *walker) shift(task, to int32, cut, joined int) {
 	w.totals.Time += t.work*(target.perWork-source.perWork) +
 		(t.inputs-float64(joined))*target.latency - (t.inputs-float64(cut))*source.latency
 	w.totals.Cost += target.mean.Cost - source.mean.Cost
-	if w.held[from] > source.limit {
-		w.spillFrom(source, -1)
+	if excess := w.held[from] - source.limit; excess > 0 {
+		w.spillFrom(source, -min(excess, t.demand))
 	}
-	if w.held[to] >= target.limit {
-		w.spillFrom(target, 1)
+	w.held[from] -= t.demand
+	w.held[to] += t.demand
+	if excess := w.held[to] - target.limit; excess > 0 {
+		w.spillFrom(target, min(excess, t.demand))
 	}
-	w.held[from]--
-	w.held[to]++
 	w.devices[task], w.trail = to, append(w.trail, shift{task, from})
 	w.weighed++
 }
 
-func (w *walker) spillFrom(full *site, tasks int32) {
-	if w.overflow += tasks; w.overflow == 0 {
+func (w *walker) spillFrom(full *site, demand float64) {
+	if w.overflow += demand; w.overflow == 0 {
 		w.spill = envs.Objectives{}
 		return
 	}
-	w.spill.Time += float64(tasks) * (w.origin.mean.Time - full.mean.Time)
-	w.spill.Cost += float64(tasks) * (w.origin.mean.Cost - full.mean.Cost)
+	w.spill.Time += demand * (w.origin.mean.Time - full.mean.Time)
+	w.spill.Cost += demand * (w.origin.mean.Cost - full.mean.Cost)
 }
 
 // undo keeps the step's first shifts, which had led to a state.
 func (w *walker) undo(kept int, then state) {
 	for _, s := range slices.Backward(w.trail[kept:]) {
-		w.held[w.devices[s.task]]--
-		w.held[s.from]++
+		w.held[w.devices[s.task]] -= w.tasks[s.task].demand
+		w.held[s.from] += w.tasks[s.task].demand
 		w.devices[s.task] = s.from
 	}
 	w.trail, w.state = w.trail[:kept], then

@@ -189,7 +189,7 @@ func (w *walker) makeRoom(bar float64) {
 			to = w.trail[0].from
 		}
 		kept, then := len(w.trail), w.state
-		w.grow(task, to, way, int(w.held[full]-w.sites[full].limit)+w.rng.IntN(spare+1))
+		w.grow(task, to, way, int(math.Ceil(w.held[full]-w.sites[full].limit))+w.rng.IntN(spare+1))
 		if now := w.score(); now > score+slack*w.hop && (w.overflow > 0 || now > bar) {
 			w.undo(kept, then)
 		}

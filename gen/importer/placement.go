@@ -1,0 +1,125 @@
+package importer
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/gen/internal/dag"
+	"github.com/ppotrain/ppotrain/internal/document"
+	"github.com/ppotrain/ppotrain/internal/foreign"
+	"github.com/ppotrain/ppotrain/internal/warning"
+)
+
+// placedTaskSchema has a task list's id, work and parents.
+var placedTaskSchema = document.Schema{
+	List: "tasks", Keys: append(slices.Clone(taskListSchema.Keys[:3]), []string{"demand"}, []string{"name"}),
+}
+
+// LoadPlacement reads an instance of the fog placement problem from a task list and a table of devices, each in CSV,
+// YAML or JSON. The tasks are put in chains, which become the jobs, and the device that serves as the cloud goes
+// last. Errors name the file, and warnings go to the standard logger's output.
+func LoadPlacement(tasks, devices string) (p dag.Placement, err error) {
+	for _, file := range []struct {
+		path string
+		read func(*dag.Placement, []byte) ([]string, error)
+	}{{tasks, readPlacedTasks}, {devices, readFog}} {
+		text, err := readInputText(file.path, maxPlatformFileBytes)
+		if err != nil {
+			return p, err
+		}
+		warnings, err := file.read(&p, text)
+		if err != nil {
+			return p, foreign.Explain(file.path, fmt.Errorf("%s: %w", file.path, err))
+		}
+		warning.About(file.path, warnings)
+	}
+	return p, p.Validate()
+}
+
+func readPlacedTasks(p *dag.Placement, text []byte) ([]string, error) {
+	d := newDraftOn(nil)
+	var listed []listedTask
+	var demands []float64
+	given := 0
+	warnings, err := placedTaskSchema.Each(text, func(record document.Record) error {
+		task, err := d.addListedTask(record)
+		if err != nil {
+			return err
+		}
+		owner := fmt.Sprintf("task %.80q", d.Tasks[len(listed)].ID)
+		demand, has, err := readQuantity(record, owner, unitField{"demand", noUnits})
+		if has {
+			given++
+		}
+		listed, demands = append(listed, task), append(demands, demand)
+		switch {
+		case err != nil:
+			return err
+		case len(listed) > dag.MaxPlacedTasks:
+			err = fmt.Errorf("the tasks pass the limit of %d", dag.MaxPlacedTasks)
+		case given != 0 && given != len(listed):
+			err = errors.New("give a demand for every task or for none")
+		default:
+			err = dag.CheckQuantity("demand", demand, 0)
+		}
+		return onLine(record.Line, owner, err)
+	})
+	if errors.Is(err, document.ErrOtherFormat) {
+		err = errors.New("expected CSV with the header id,work,parents,demand, or a YAML or JSON list of those fields")
+	}
+	if err == nil {
+		err = d.connectListed(listed)
+	}
+	if err != nil {
+		return nil, err
+	}
+	w, doubts, err := d.finish()
+	if err != nil {
+		return nil, err
+	}
+	for _, task := range chain(w, p) {
+		if p.Work, p.TaskNames = append(p.Work, w.Tasks[task].Work), append(p.TaskNames, w.Tasks[task].ID); given > 0 {
+			p.Demands = append(p.Demands, demands[task])
+		}
+	}
+	return append(warnings, doubts...), nil
+}
+
+// onLine places an error, which may be nil.
+func onLine(line int, owner string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("line %d: %s: %w", line, owner, err)
+}
+
+// chain sets an instance's jobs and edges, and returns its tasks as indices of the workflow's. A job begins at the
+// first task whose parents are all taken, and goes on with the first child of which that is then true.
+func chain(w *dag.Workflow, p *dag.Placement) (order []int) {
+	const taken = -1
+	waiting, children, position := make([]int, len(w.Tasks)), make([][]int, len(w.Tasks)), make([]int32, len(w.Tasks))
+	for _, d := range w.Dependencies {
+		waiting[d.Child]++
+		children[d.Parent] = append(children[d.Parent], int(d.Child))
+	}
+	for next := -1; len(order) < len(w.Tasks); {
+		task := next
+		if task < 0 {
+			task, p.Starts = slices.Index(waiting, 0), append(p.Starts, int32(len(order)))
+		}
+		waiting[task], position[task], order, next = taken, int32(len(order)), append(order, task), -1
+		for _, child := range children[task] {
+			if waiting[child]--; waiting[child] == 0 && (next < 0 || child < next) {
+				next = child
+			}
+		}
+	}
+	for _, d := range w.Dependencies {
+		p.Edges = append(p.Edges, envs.Edge{From: position[d.Parent], To: position[d.Child]})
+	}
+	slices.SortFunc(p.Edges, dag.CompareEdges)
+	p.Jobs = len(p.Starts)
+	return order
+}
