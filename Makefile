@@ -2,7 +2,7 @@ GO ?= go
 PPOTRAIN_PYTHON ?= python3
 LINT := $(CURDIR)/bin/golangci-lint
 
-.PHONY: build test test-python race arm64 lint lint-python guard record-release bench install dist generate models workflow-model jobshop-model
+.PHONY: build test test-python race arm64 lint lint-python guard record-release bench install dist generate models workflow-model machines-model jobshop-model
 
 build:
 	$(GO) build -o bin/ ./cmd/ppotrain
@@ -80,11 +80,11 @@ generate:
 
 # The checkpoints that are part of the program. Training and validation see generated instances alone. A stopped
 # run continues; delete runs/models to start over.
-models: workflow-model jobshop-model
+models: workflow-model machines-model jobshop-model
 
-workflow-model: build
-	bin/ppotrain pareto --config models/builtin/workflow.yaml --dir runs/models/workflow
-	cp runs/models/workflow/models/wany.safetensors models/builtin/workflow.safetensors
+workflow-model machines-model: %-model: build
+	bin/ppotrain pareto --config models/builtin/$*.yaml --dir runs/models/$*
+	cp runs/models/$*/models/wany.safetensors models/builtin/$*.safetensors
 
 jobshop-model: build
 	bin/ppotrain train --config models/builtin/jobshop.yaml --dir runs/models/jobshop

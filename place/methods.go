@@ -129,7 +129,7 @@ func (s *solver) policy(brief bool) (validate.Method, error) {
 		policies = map[envs.Weight]*validate.Policy{*s.Weight: policy}
 	}
 	filling := search.Filling{Greedy: s.count(s.Episodes, brief), Sampled: s.count(s.Samples, brief), Threads: s.Threads}
-	if brief {
+	if filling.Aimed = validate.Aims(policies); brief {
 		filling.Seconds = s.Search.BeforeSearch().Seconds
 	}
 	if s.players == nil { // ppo's own counts are the ones to report, if ppo+search runs too

@@ -63,6 +63,12 @@ type Config struct {
 	// ImitationUpdates is the updates over which the weight falls evenly to 0, or 0 to keep it. Examples teach far faster
 	// than rewards at first, but only rewards show how to recover from the policy's own mistakes.
 	ImitationUpdates int
+	// LeastProbability is that below which an option that was not taken is left out of an update's learning. Its gradient
+	// is in proportion to its probability, and a trained policy gives most options next to none.
+	LeastProbability float64
+	// DeadlineShare, from 0 to 1, is the share of the instances that are played with one of their [envs.Deadlines].
+	// A conditioned policy that has learnt those can be aimed at any point of a front.
+	DeadlineShare float64
 	// MaxGradNorm is the greatest Euclidean norm of the whole gradient, or 0 for no limit. It keeps one odd minibatch
 	// from swamping Adam's averages.
 	MaxGradNorm float64
@@ -109,6 +115,10 @@ func (c *Config) Flags(flags *flag.FlagSet) {
 		"before imitating an episode, improve it by a search of `N` moves for each of its steps")
 	flags.Var(setting.Added(setting.Value(&c.ImitationUpdates), "0"), "imitation-updates",
 		"let the weight of imitation fall to 0 over `N` updates; 0 keeps it")
+	flags.Var(setting.Added(setting.Value(&c.LeastProbability), "0"), "least-probability",
+		"to save time, learn nothing about an option whose probability was below `P`, unless it was taken")
+	flags.Var(setting.Added(setting.Value(&c.DeadlineShare), "0"), "deadline-share",
+		"`SHARE` of the workflows that get a deadline, so that a --conditioned policy learns to aim at one")
 	flags.Var(setting.Value(&c.MaxGradNorm), "max-grad-norm", "clip the gradient to this `NORM`; 0 is no clipping")
 	flags.Var(setting.Value(&c.Beta1), "adam-beta1", "decay `FACTOR` of Adam's first moment")
 	flags.Var(setting.Value(&c.Beta2), "adam-beta2", "decay `FACTOR` of Adam's second moment")
@@ -118,7 +128,13 @@ func (c *Config) Flags(flags *flag.FlagSet) {
 // Validate names each field that is out of range by its flag.
 func (c *Config) Validate() error {
 	const many, large, belowOne = 1_000_000_000, 1e6, 0.999999
-	return errors.Join(
+	var clash error
+	if c.DeadlineShare > 0 && c.Imitation > 0 {
+		clash = errors.New("--imitation picks its examples without regard to deadlines; give it or --deadline-share")
+	}
+	return errors.Join(clash,
+		setting.Within("least-probability", c.LeastProbability, 0, 0.01),
+		setting.Within("deadline-share", c.DeadlineShare, 0, 1),
 		setting.Within("envs", c.Envs, 1, 10_000),
 		setting.Within("group", c.Group, 1, 10_000),
 		setting.Within("epochs", c.Epochs, 1, 1000),

@@ -26,7 +26,11 @@ func (t *Trainer) source(ctx context.Context) (func(env int) (setup, error), err
 		groups[group] = sync.OnceValues(func() (setup, error) {
 			rng := parallel.TrainingStream.Rand(t.config.Seed, t.optimizer.Updates, group)
 			instance, err := t.problem.Generate(rng)
-			return setup{instance, t.weightOf(group, rng)}, err
+			if err != nil {
+				return setup{}, err
+			}
+			weight := t.weightOf(group, rng)
+			return setup{t.withDeadline(instance, rng), weight}, nil
 		})
 	}
 	return func(env int) (setup, error) { return groups[t.config.groupOf(env)]() }, nil
@@ -40,4 +44,16 @@ func (t *Trainer) weightOf(group int, rng *rand.Rand) envs.Weight {
 	}
 	sine := math.Sin(math.Pi / 2 * (float64(group) + rng.Float64()) / float64(t.config.groups()))
 	return envs.Weight(sine * sine)
+}
+
+// withDeadline gives some instances a deadline, whose logarithm is uniform over their range.
+func (t *Trainer) withDeadline(instance envs.Instance, rng *rand.Rand) envs.Instance {
+	if t.config.DeadlineShare == 0 || rng.Float64() >= t.config.DeadlineShare {
+		return instance
+	}
+	d := envs.Describe(instance).Deadlines
+	if d == nil {
+		return instance
+	}
+	return d.By(d.Least * math.Pow(d.Most/d.Least, rng.Float64()))
 }

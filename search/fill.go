@@ -26,6 +26,9 @@ type Filling struct {
 	Threads int // zero means all cores; the front does not depend on it
 	// Seconds, if it is positive, is the time after which no episode begins, apart from the first.
 	Seconds float64
+	// Aimed says that a player for [envs.AnyWeight] can also play towards the instance's [envs.Deadlines], if it has
+	// any. An episode is then aimed into a gap by one.
+	Aimed bool
 }
 
 const (
@@ -51,21 +54,25 @@ func angleOf(w envs.Weight) float64 { return math.Asin(math.Sqrt(w.Time())) * 2 
 
 // trial is one episode.
 type trial struct {
-	weight  envs.Weight
-	opening []envs.Step
-	sampler *rand.Rand // nil for a greedy one
-	played  bool
-	result  envs.Solution
-	point   envs.Objectives // the result's, rounded
-	tries   float64         // how many later ones went into the gap after this one
+	weight   envs.Weight
+	deadline float64 // zero for none
+	opening  []envs.Step
+	sampler  *rand.Rand // nil for a greedy one
+	played   bool
+	result   envs.Solution
+	point    envs.Objectives // the result's, rounded
+	tries    float64         // how many later ones went into the gap after this one
 }
 
 type filler struct {
-	players map[envs.Weight]Player
-	trained []envs.Weight // nil for a conditioned policy
-	rng     *rand.Rand
-	front   []*trial // from the fastest to the cheapest
-	late    func() bool
+	players   map[envs.Weight]Player
+	trained   []envs.Weight // nil for a conditioned policy
+	rng       *rand.Rand
+	instance  envs.Instance
+	deadlines *envs.Deadlines // nil unless episodes are aimed
+	planned   int             // episodes
+	front     []*trial        // from the fastest to the cheapest
+	late      func() bool
 }
 
 // Fill finds a front with one player for [envs.AnyWeight], or with one for each of some weights. With a single
@@ -76,9 +83,12 @@ func (f Filling) Fill(ctx context.Context, instance envs.Instance, players map[e
 		return nil, errors.New("there is no policy")
 	}
 	began := time.Now()
-	r := &filler{players: players, rng: rng, late: func() bool { return f.Seconds > 0 && time.Since(began).Seconds() > f.Seconds }}
+	r := &filler{players: players, rng: rng, instance: instance}
+	r.late = func() bool { return f.Seconds > 0 && time.Since(began).Seconds() > f.Seconds }
 	if players[envs.AnyWeight] == nil {
 		r.trained = slices.Sorted(maps.Keys(players))
+	} else if f.Aimed {
+		r.deadlines = envs.Describe(instance).Deadlines
 	}
 	round := r.spread(f.Greedy)
 	if last := len(round) - 1; f.Seconds > 0 && last > 0 {
@@ -89,10 +99,11 @@ func (f Filling) Fill(ctx context.Context, instance envs.Instance, players map[e
 		greedy = 0
 	}
 	for len(round) > 0 {
-		if err = r.play(ctx, instance, round, f.Threads); err != nil || r.late() {
+		if err = r.play(ctx, round, f.Threads); err != nil || r.late() {
 			break
 		}
-		for round = nil; len(round) < roundSize && greedy+sampled > 0; {
+		r.planned += len(round)
+		for round = nil; len(round) < r.roundSize() && greedy+sampled > 0; {
 			next := r.plan()
 			if round = append(round, next); rng.IntN(greedy+sampled) < greedy {
 				greedy--
@@ -109,6 +120,9 @@ func (f Filling) Fill(ctx context.Context, instance envs.Instance, players map[e
 
 // spread returns the first round.
 func (r *filler) spread(greedy int) (round []*trial) {
+	if r.deadlines != nil {
+		return spreadToAim(greedy)
+	}
 	for _, weight := range r.trained {
 		round = append(round, &trial{weight: weight})
 	}
@@ -119,7 +133,7 @@ func (r *filler) spread(greedy int) (round []*trial) {
 	return round
 }
 
-func (r *filler) play(ctx context.Context, instance envs.Instance, round []*trial, threads int) error {
+func (r *filler) play(ctx context.Context, round []*trial, threads int) error {
 	err := parallel.Each(ctx, parallel.Workers(threads), len(round), func(ctx context.Context, _, i int) (err error) {
 		t := round[i]
 		if r.late() && i+len(r.front) > 0 {
@@ -128,6 +142,10 @@ func (r *filler) play(ctx context.Context, instance envs.Instance, round []*tria
 		player := r.players[t.weight]
 		if player == nil {
 			player = r.players[envs.AnyWeight]
+		}
+		instance := r.instance
+		if t.deadline > 0 {
+			instance = r.deadlines.By(t.deadline)
 		}
 		t.result, err = player(ctx, envs.Game{Instance: instance, Weight: t.weight, Rand: t.sampler, Opening: t.opening})
 		t.point, t.opening, t.played = pareto.Rounded(t.result.Objectives), nil, err == nil
@@ -139,6 +157,9 @@ func (r *filler) play(ctx context.Context, instance envs.Instance, round []*tria
 		}
 	}
 	slices.SortFunc(r.front, func(a, b *trial) int { return cmp.Compare(a.point.Time, b.point.Time) })
+	if r.roughing() {
+		r.forgetTries(round)
+	}
 	return err
 }
 
@@ -148,6 +169,9 @@ func (r *filler) plan() *trial {
 		return &trial{weight: r.trained[0]}
 	}
 	near, far := r.gap()
+	if r.aims(near, far) {
+		return r.aim(near, far)
+	}
 	if r.rng.IntN(2) == 0 {
 		near, far = far, near
 	}
@@ -163,6 +187,7 @@ func (r *filler) plan() *trial {
 func (r *filler) gap() (faster, cheaper *trial) {
 	last := len(r.front) - 1
 	switch draw := r.rng.Float64(); {
+	case last > 0 && r.roughing(): // the gaps are still too wide to spare an episode for an end
 	case draw < fastestShare || last == 0:
 		return r.front[0], r.front[0]
 	case draw < fastestShare+cheapestShare:

@@ -36,11 +36,15 @@ func Rounded(p envs.Objectives) envs.Objectives { return pareto.Rounded(p) }
 // Tracing says how many episodes go into a front.
 //
 // Deprecated: use [search.Filling].
-type Tracing search.Filling
+type Tracing struct {
+	Greedy  int
+	Sampled int
+	Threads int
+}
 
 // Method returns the method ppo, which fills in a front.
 //
 // Deprecated: use [Filled].
 func (t Tracing) Method(policies map[envs.Weight]*Policy) Method {
-	return Filled("ppo", search.Filling(t), Players(policies))
+	return Filled("ppo", search.Filling{Greedy: t.Greedy, Sampled: t.Sampled, Threads: t.Threads}, Players(policies))
 }

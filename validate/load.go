@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -20,7 +21,9 @@ func PolicyOf(checkpoint *models.Checkpoint, env string, shape envs.Shape) (*Pol
 	if err != nil {
 		return nil, err
 	}
-	return NewPolicy(checkpoint.Model, encodeEvery), nil
+	policy := NewPolicy(checkpoint.Model, encodeEvery)
+	policy.aims = cmp.Or(checkpoint.Settings["deadline-share"], "0") != "0"
+	return policy, nil
 }
 
 // Policies loads a run's best checkpoints for the given weights, or all that it has. A conditioned run gives its one

@@ -16,6 +16,7 @@ import (
 type Policy struct {
 	model *models.Model
 	play  search.Player
+	aims  bool // it was trained with deadlines
 }
 
 // NewPolicy returns a policy that reads the model's parameters in place. encodeEvery is as in [ppo.Config].
@@ -60,6 +61,13 @@ func Players(policies map[envs.Weight]*Policy) map[envs.Weight]search.Player {
 		}
 	}
 	return players
+}
+
+// Aims reports whether some policies are one for every weight that was trained with deadlines, and so suit
+// [search.Filling.Aimed].
+func Aims(policies map[envs.Weight]*Policy) bool {
+	conditioned := policies[envs.AnyWeight]
+	return conditioned != nil && conditioned.aims
 }
 
 // Filled returns the method that fills in a front with some players.

@@ -67,6 +67,7 @@ func (o *evalOptions) baselines(s *subject, config *baseline.Config, seconds flo
 	if o.episodes > 0 {
 		rule := map[envs.Weight]search.Player{envs.AnyWeight: search.With(envs.Rule(baseline.Greedy).Chooser)}
 		filling := search.Filling{Greedy: o.episodes + o.samples, Threads: 1, Seconds: seconds}
+		filling.Aimed = slices.ContainsFunc(s.policies, validate.Aims) // the rule fills its front as the policy does
 		methods[slices.Index(validate.Names(methods), greedyMethod)] = validate.Filled(greedyMethod, filling, rule)
 	}
 	return append(methods, baseline.GreedyFront(o.limiting(seconds)))
@@ -81,7 +82,7 @@ func (o *evalOptions) policy(policies map[envs.Weight]*validate.Policy, seconds 
 	if o.episodes == 0 {
 		return validate.PPO(policies, o.samples)
 	}
-	filling := search.Filling{Greedy: o.episodes, Sampled: o.samples, Threads: 1, Seconds: seconds}
+	filling := search.Filling{Greedy: o.episodes, Sampled: o.samples, Threads: 1, Seconds: seconds, Aimed: validate.Aims(policies)}
 	return validate.Filled(policyMethod, filling, validate.Players(policies))
 }
 

@@ -77,11 +77,14 @@ func loadBuiltIn(s *serve.Subject) (*sweep.Settings, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.Problem, err = settings.Check(); err != nil {
-		return nil, err
-	}
 	checkpoint, err := models.Builtin(workflow.Name)
 	if err != nil {
+		return nil, err
+	}
+	if err := setting.Apply(map[string]string{"features": checkpoint.Model.Shape.View}, settings); err != nil {
+		return nil, err
+	}
+	if s.Problem, err = settings.Check(); err != nil {
 		return nil, err
 	}
 	s.BuiltIn, s.Models = true, map[envs.Weight]*models.Model{envs.AnyWeight: checkpoint.Model}

@@ -60,6 +60,7 @@ func (t *training) adoptBase(c *cli.Context) (name string, err error) {
 	}
 	if builtin {
 		adopted["encode-every"], adopted["lr"] = cmp.Or(base.Settings["encode-every"], "0"), fineTuningRate
+		adopted["deadline-share"] = cmp.Or(base.Settings["deadline-share"], "0")
 	}
 	if err := setting.Apply(adopted, t.settings); err != nil {
 		return "", fmt.Errorf("--base: %s: %w", name, err)

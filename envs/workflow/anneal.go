@@ -160,8 +160,8 @@ func (a *annealer) place(limit float64) bool {
 	if a.aim.score(longest, busyCost) > limit {
 		return false
 	}
-	from, placedCost := a.rewind()
-	for i := from; i < len(trial.order); i++ {
+	placedCost := a.rewind()
+	for i := a.first; i < len(trial.order); i++ {
 		task := trial.order[i]
 		device := trial.device[task]
 		slot := a.table.Place(task, device)
@@ -189,21 +189,26 @@ func (a *annealer) place(limit float64) bool {
 	return a.aim.score(a.table.totals.Time, a.table.totals.Cost) <= limit
 }
 
-// rewind fills the table with the longest prefix that the trial leaves alone. It returns its length, and the cost of
-// its busy time.
-func (a *annealer) rewind() (placed int, busyCost float64) {
+// rewind fills the table with the tasks before the trial's first change. It returns the cost of their busy time.
+func (a *annealer) rewind() (busyCost float64) {
 	index := a.first / a.stride
 	for ; a.fresh <= index; a.fresh++ {
-		before, p := &a.prefixes[a.fresh-1], &a.prefixes[a.fresh]
-		before.table.Clone(p.table)
-		p.busyCost = before.busyCost
-		for _, task := range a.now.order[(a.fresh-1)*a.stride:][:a.stride] {
-			slot := p.table.Place(task, a.now.device[task])
-			p.busyCost += (slot.Finish - slot.Start) * a.instance.devices[a.now.device[task]].price
-		}
+		p := &a.prefixes[a.fresh]
+		p.busyCost = a.repeat(p.table, a.fresh-1, a.fresh*a.stride)
 	}
-	a.prefixes[index].table.Clone(a.table)
-	return index * a.stride, a.prefixes[index].busyCost
+	return a.repeat(a.table, index, a.first)
+}
+
+// repeat fills a table with the first tasks of now, from a prefix on. It returns the cost of their busy time.
+func (a *annealer) repeat(table *timetable, prefix, count int) (busyCost float64) {
+	a.prefixes[prefix].table.Clone(table)
+	busyCost = a.prefixes[prefix].busyCost
+	for _, task := range a.now.order[prefix*a.stride : count] {
+		device, slot := a.now.device[task], a.now.slots[task]
+		table.put(task, device, slot)
+		busyCost += (slot.Finish - slot.Start) * a.instance.devices[device].price
+	}
+	return busyCost
 }
 
 // differs is false if gaps have undone the trial's change of order.

@@ -12,10 +12,9 @@ const maxMOHEFTTasks, maxMOHEFTPairs = 20_000, 1_000_000
 
 // Describe implements [envs.Described].
 func (in *Instance) Describe() envs.Description {
-	const usualDevices = 12
 	d := envs.Description{
 		Env: Name, Shape: in.features.shape(), Builtin: "workflow", Heuristics: []string{"heft", "single"},
-		Size: float64(in.Tasks()) * max(float64(len(in.devices))/usualDevices, 1), Timeline: in.timeline,
+		Size: in.size(), Timeline: in.timeline,
 		Walker: in.newWalker, Effort: in.effort(),
 	}
 	if in.shop {
@@ -23,10 +22,27 @@ func (in *Instance) Describe() envs.Description {
 	} else if in.Tasks() <= maxMOHEFTTasks && in.Tasks()*len(in.devices) <= maxMOHEFTPairs {
 		d.Heuristics = append(d.Heuristics, "moheft")
 	}
+	if in.machines {
+		d.Builtin = "machines"
+	}
+	if !in.shop {
+		d.Deadlines = &envs.Deadlines{Least: in.quickest, Most: in.slowest, By: in.by}
+	}
 	for _, device := range in.data.Devices {
 		d.Devices = append(d.Devices, device.Name)
 	}
 	return d
+}
+
+func (in *Instance) size() float64 {
+	const usualDevices = 12
+	return float64(in.Tasks()) * max(float64(len(in.devices))/usualDevices, 1)
+}
+
+func (in *Instance) by(deadline float64) envs.Instance {
+	relaxed := *in
+	relaxed.deadline = deadline
+	return &relaxed
 }
 
 func (in *Instance) timeline(_ context.Context, solution envs.Solution) ([]envs.Assignment, error) {

@@ -21,11 +21,11 @@ const (
 	Myopic
 	// Shop is for job shops. The candidates are the operations that contest one machine, each with its route ahead.
 	Shop
-	// Machines is Standard, followed by how a choice packs a machine and what it adds to the bill.
-	Machines
+	// Full is Standard, followed by how a choice packs a machine, what it adds to the bill, and how it meets a deadline.
+	Full
 )
 
-var featureKinds = []string{Standard: "standard", Myopic: "myopic", Shop: "shop", Machines: "machines"}
+var featureKinds = []string{Standard: "standard", Myopic: "myopic", Shop: "shop", Full: "full"}
 
 func (f Features) String() string {
 	if f < 0 || int(f) >= len(featureKinds) {
@@ -34,11 +34,11 @@ func (f Features) String() string {
 	return featureKinds[f]
 }
 
-// Set takes "standard", "myopic", "shop" or "machines".
+// Set takes "standard", "myopic", "shop" or "full".
 func (f *Features) Set(text string) error {
 	index := slices.Index(featureKinds, strings.ToLower(strings.TrimSpace(text)))
 	if index < 0 {
-		return errors.New("expected standard, myopic, shop or machines")
+		return errors.New("expected standard, myopic, shop or full")
 	}
 	*f = Features(index)
 	return nil
@@ -49,9 +49,9 @@ func (f Features) shape() envs.Shape {
 	switch f {
 	case Myopic:
 		s.View = f.String()
-	case Machines:
-		s.Candidate, s.Option = s.Candidate+machineCandidateFeatures, s.Option+machineOptionFeatures
-		s.State, s.View = s.State+machineStateFeatures, f.String()
+	case Full:
+		s.Candidate, s.Option = s.Candidate+moreCandidateFeatures, s.Option+moreOptionFeatures
+		s.State, s.View = s.State+moreStateFeatures, f.String()
 	case Shop:
 		s = envs.Shape{
 			Node: shopNodeFeatures, Candidate: contestantFeatures + routeItems*itemFeatures, Option: shopOptionFeatures,

@@ -22,6 +22,7 @@ type deviceForecast struct {
 	free            float64 // from when
 	load, forced    float64 // the seconds that remain of its loads in the balance
 	opportunityCost float64 // what a second of it is worth beyond its price
+	overflow        float64 // the remaining work that the devices of lower rates cannot do by the expected end
 	// On machines:
 	fitting float64 // the remaining work that it can run
 	planned uint8   // a bit for each of the fleets that include it
@@ -45,7 +46,7 @@ func (e *episode) updateForecast() {
 	f := &e.forecast
 	totals := e.table.totals
 	if len(e.window.candidates) == 0 {
-		f.objective = e.perTime*totals.Time + e.perCost*totals.Cost
+		f.objective = e.perTime*max(totals.Time, e.instance.deadline) + e.perCost*totals.Cost
 		return
 	}
 	f.earliest, f.pathEnd = math.Inf(1), totals.Time
@@ -65,14 +66,17 @@ func (e *episode) updateForecast() {
 		f.loadEnd = max(f.loadEnd, device.free+device.load)
 	}
 	var cost, rate float64
-	if e.instance.machines {
-		cost, rate = e.planFleet(max(f.pathEnd, f.loadEnd))
+	if floor := max(f.pathEnd, f.loadEnd, e.instance.deadline); e.instance.machines {
+		cost, rate = e.planFleet(floor)
 	} else {
-		cost, rate = e.shareWork(max(f.pathEnd, f.loadEnd))
+		cost, rate = e.shareWork(floor)
 	}
 	cost += criticalWork * max(e.costPerWork-rate, 0)
 	f.objective = e.perTime*f.makespan + e.perCost*(totals.Cost+cost)
 
+	if e.instance.features == Full {
+		e.findOverflows()
+	}
 	for d := range f.devices {
 		device, spec := &f.devices[d], &e.instance.devices[d]
 		device.demand, device.queue = 0, 0

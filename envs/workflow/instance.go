@@ -12,6 +12,7 @@ type Instance struct {
 	data     *gen.Workflow
 	rules    Rules
 	features Features
+	deadline float64 // up to which an episode's time is free; see [envs.Deadlines]
 	shop     bool
 	// machines says that some device has cores, takes time to boot or is billed in steps.
 	machines          bool

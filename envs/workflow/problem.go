@@ -47,8 +47,8 @@ func (s *Settings) Flags(flags *flag.FlagSet) {
 	flags.Var(setting.Added(&s.Cost, "money"), "cost", "`KIND` of cost: money, or energy in watt-hours")
 	flags.Var(setting.Added((*setting.Seconds)(&s.Overhead), "0s"), "overhead", "`TIME` that is added to every task")
 	flags.Var(setting.Added(&s.Features, "standard"), "features",
-		"`KIND` of features: standard; myopic, which leaves out the look-ahead; machines, which adds packing and "+
-			"leases; or shop, for job shops alone")
+		"`KIND` of features: standard; myopic, which leaves out the look-ahead; full, which adds packing, "+
+			"leases and deadlines; or shop, for job shops alone")
 }
 
 // Training implements [envs.Tuned]. A makespan shows only at the end, so rewards are not discounted, and instances

@@ -18,6 +18,7 @@ type profile struct {
 	slots                   float64 // about how many tasks the devices can run at once
 	criticalPath            []int32
 	scale                   envs.Objectives
+	quickest, slowest       float64  // about the makespans at the ends of the front
 	balance                 *balance // nil unless there is a table of durations
 }
 
@@ -64,7 +65,7 @@ func (in *Instance) analyze() {
 		in.findCriticalPath()
 		bound, cheapest = in.withLeases(bound, cheapest)
 	}
-	if !in.shop {
+	if in.quickest, in.slowest = positive(bound), positive(max(bound, cheapest.Time)); !in.shop {
 		bound = math.Sqrt(bound * cheapest.Time)
 	}
 	in.scale = envs.Objectives{Time: positive(bound), Cost: positive(cmp.Or(cheapest.Cost, in.totalWork*in.meanRate()))}

@@ -62,9 +62,21 @@ func (t *timetable) Try(task, device int32) (envs.Slot, envs.Objectives) {
 	return slot, totals
 }
 
-func (t *timetable) Place(task, device int32) (slot envs.Slot) {
+func (t *timetable) Place(task, device int32) envs.Slot {
+	slot := t.slot(task, device, t.arrival(task, device))
+	t.put(task, device, slot)
+	return slot
+}
+
+// put places a task in the slot that Try gives it.
+func (t *timetable) put(task, device int32, slot envs.Slot) {
 	in, c, spec := t.instance, &t.calendars[device], &t.instance.devices[device]
-	slot, t.totals = t.Try(task, device)
+	if slot.Finish > t.totals.Time {
+		t.totals.Time = slot.Finish
+	}
+	if !in.machines {
+		t.totals.Cost += t.charge(task, device, slot)
+	}
 	t.device[task], t.finish[task], t.placed = device, slot.Finish, t.placed+1
 	if spec.shared {
 		c.takeRoom(slot, in.requests[task], in.footprint(task, device))
@@ -72,11 +84,13 @@ func (t *timetable) Place(task, device int32) (slot envs.Slot) {
 		c.takeGap(slot, spec.shortest)
 	}
 	if c.extend(slot); in.machines {
-		if c.billed = spec.billed(c.last-c.first, c.last); t.placed == len(t.finish) {
+		before := c.billed
+		c.billed = spec.billed(c.last-c.first, c.last)
+		t.totals.Cost += t.machineCharge(task, device, slot, c.billed-before)
+		if t.placed == len(t.finish) {
 			t.settle()
 		}
 	}
-	return slot
 }
 
 // settle bills the leases again, now that the makespan is known.
@@ -93,9 +107,11 @@ func (t *timetable) settle() {
 func (t *timetable) arrival(task, device int32) (latest float64) {
 	in := t.instance
 	bytes, inbound := in.parents.bytesOf(task), in.devices[device].inbound
-	for i, parent := range in.parents.of(task) {
-		at := t.finish[parent]
-		if from := t.device[parent]; from != device {
+	parents, finish, placedOn := in.parents.of(task), t.finish, t.device[:len(t.finish)]
+	bytes = bytes[:len(parents)]
+	for i, parent := range parents {
+		at := finish[parent]
+		if from := placedOn[parent]; from != device {
 			at += inbound[from].time(bytes[i])
 		}
 		if at > latest {
@@ -127,7 +143,7 @@ func (t *timetable) charge(task, device int32, slot envs.Slot) float64 {
 	case in.machines:
 		after := calendar{used: c.used, first: c.first, last: c.last}
 		after.extend(slot)
-		busy, leased = busy*in.coreShare(task, device), spec.billed(after.last-after.first, after.last)-c.billed
+		return t.machineCharge(task, device, slot, spec.billed(after.last-after.first, after.last)-c.billed)
 	case !c.used:
 		leased = busy
 	case slot.Finish > c.last:
@@ -135,5 +151,11 @@ func (t *timetable) charge(task, device int32, slot envs.Slot) float64 {
 	case slot.Start < c.first:
 		leased = c.first - slot.Start
 	}
+	return leased*spec.perLease + busy*spec.perBusy
+}
+
+// machineCharge is charge on a machine whose lease the slot lengthens by some seconds.
+func (t *timetable) machineCharge(task, device int32, slot envs.Slot, leased float64) float64 {
+	spec, busy := &t.instance.devices[device], (slot.Finish-slot.Start)*t.instance.coreShare(task, device)
 	return leased*spec.perLease + busy*spec.perBusy
 }

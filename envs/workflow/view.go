@@ -11,6 +11,10 @@ const (
 	candidateFeatures = 34
 	optionFeatures    = 36
 	stateFeatures     = 20
+	// What the features [Full] append:
+	moreCandidateFeatures = 8
+	moreOptionFeatures    = 32
+	moreStateFeatures     = 6
 )
 
 // view holds what the policy sees.
@@ -65,7 +69,7 @@ func (e *episode) notePlaced(task int32) { e.Graph().Features[int(task)*nodeFeat
 
 // describeState writes what the critics see.
 func (e *episode) describeState() {
-	in, f, horizon, row := e.instance, &e.forecast, e.horizon(), e.StateRow.Reset(stateFeatures+machineStateFeatures)
+	in, f, horizon, row := e.instance, &e.forecast, e.horizon(), e.StateRow.Reset(stateFeatures+moreStateFeatures)
 	var used, deviceSlack, free, pathSlack, queueing, idle float64
 	for d, device := range f.devices {
 		used += float64(feature.Flag(e.table.calendars[d].used))
@@ -90,8 +94,9 @@ func (e *episode) describeState() {
 	row.Add("mean_device_busy", float32(free/devices)).Add("mean_path_slack", float32(pathSlack/candidates))
 	row.Add("mean_queueing", float32(queueing/candidates)).Add("mean_idle", float32(idle/candidates))
 	row.Squash("ready_tasks", e.ready(), 4).Contrast("ready_vs_devices", e.ready(), in.slots)
-	if in.features == Machines {
+	if in.features == Full {
 		e.describeFleet(row)
+		e.describeDeadline(row)
 	}
 }
 

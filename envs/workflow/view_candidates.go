@@ -31,7 +31,7 @@ func (e *episode) extremes() extremes {
 
 // Candidates describes each task by its best offer. A gap is its distance from the best of the candidates.
 func (e *episode) Candidates() envs.Candidates {
-	row := e.CandidateRows.Reset(len(e.window.candidates) * (candidateFeatures + machineCandidateFeatures))
+	row := e.CandidateRows.Reset(len(e.window.candidates) * (candidateFeatures + moreCandidateFeatures))
 	best, duration, cost := e.extremes(), e.meanDuration, e.meanTaskCost()
 	weight, left, horizon := feature.Weight(e.weight), feature.Portion(e.remaining, e.instance.totalWork), e.horizon()
 	e.tasks = e.tasks[:0]
@@ -56,8 +56,9 @@ func (e *episode) Candidates() envs.Candidates {
 		row.Flag("fills_gap", e.fillsGap(o)).Squash("net_cost_gap", e.netCost(p)-best.netCost, cost)
 		row.Add("second_device_regret", second)
 		e.describeRivals(row, p, best.end)
-		if e.describeRoute(row, p, best.end); e.instance.features == Machines {
+		if e.describeRoute(row, p, best.end); e.instance.features == Full {
 			e.describeRequest(row, p)
+			e.describeDeadline(row)
 		}
 	}
 	e.describeState()

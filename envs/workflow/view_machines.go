@@ -4,13 +4,6 @@ import (
 	"github.com/ppotrain/ppotrain/envs/internal/feature"
 )
 
-// The widths of what the features [Machines] append to the standard ones.
-const (
-	machineCandidateFeatures = 6
-	machineOptionFeatures    = 22
-	machineStateFeatures     = 4
-)
-
 // describeRequest shows what a candidate takes of its best machine.
 func (e *episode) describeRequest(row *feature.Rows, p *readyTask) {
 	in, o := e.instance, p.best

@@ -8,7 +8,7 @@ import (
 // Options offers every device that can run the task, but only one of the unused devices of a kind.
 func (e *episode) Options(candidate int) envs.Options {
 	p := e.window.candidates[candidate]
-	row := e.OptionRows.Reset(len(p.offers) * (optionFeatures + machineOptionFeatures))
+	row := e.OptionRows.Reset(len(p.offers) * (optionFeatures + moreOptionFeatures))
 	weight, left := feature.Weight(e.weight), feature.Portion(e.remaining, e.instance.totalWork)
 	ready, slack := feature.Contrast(e.ready(), 4), feature.Squash(e.forecast.makespan-p.end, e.horizon()/4)
 	e.ids, e.offers = e.ids[:0], e.offers[:0]
@@ -18,9 +18,11 @@ func (e *episode) Options(candidate int) envs.Options {
 			row.Add("weight", weight).Add("work_left", left).Add("ready_tasks", ready).Add("path_slack", slack)
 			e.describeOffer(row, p, o)
 			e.describeTransfers(row, p, o)
-			if e.describeLoad(row, p, o); e.instance.features == Machines {
+			if e.describeLoad(row, p, o); e.instance.features == Full {
 				e.describeRoom(row, p, o)
 				e.describeLease(row, p, o)
+				e.describeDeadline(row)
+				e.describeNeed(row, p, o)
 			}
 		}
 	}

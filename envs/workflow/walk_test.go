@@ -165,11 +165,16 @@ func TestSearchEndsOnceAShopIsSolved(t *testing.T) {
 }
 
 func BenchmarkWalker(b *testing.B) {
-	for _, graphs := range []string{"layered", "jobshop", "flexible-jobshop"} {
-		b.Run(graphs, func(b *testing.B) {
+	for _, c := range []struct {
+		graphs         string
+		tasks, devices int
+		machines       float64
+	}{{"layered", 100, 12, 0}, {"samples", 600, 20, 1}, {"jobshop", 225, 15, 0}, {"jobshop", 2000, 20, 0}, {"flexible-jobshop", 225, 15, 0}} {
+		b.Run(fmt.Sprint(c.graphs, "-", c.tasks), func(b *testing.B) {
 			const moves = 100_000
 			generator, rng := gen.DefaultWorkflowGenerator(), rand.New(rand.NewPCG(1, 1))
-			generator.Graphs, generator.Tasks, generator.Devices = []string{graphs}, []int{225}, []int{15}
+			generator.Graphs, generator.Tasks, generator.Devices = []string{c.graphs}, []int{c.tasks}, []int{c.devices}
+			generator.Machines = c.machines
 			instance, err := workflow.NewInstance(generator.Generate(rng), workflow.Lease)
 			if err != nil {
 				b.Fatal(err)

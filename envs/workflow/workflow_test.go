@@ -29,7 +29,7 @@ var variety = []map[string]string{
 	{}, {"billing": "busy", "table-probability": "1"}, {"graphs": "jobshop"}, {"graphs": "flexible-jobshop"},
 	{"devices": "1", "transfer-ratio": "0"}, {"tasks": "1"}, {"transfer-ratio": "1000", "devices": "30"},
 	{"machine-probability": "1", "graphs": "samples,mosaic,layered"}, {"machine-probability": "1", "billing": "busy"},
-	{"machine-probability": "0.8", "features": "machines"},
+	{"machine-probability": "0.8", "features": "full"},
 	{"machine-probability": "1", "cost": "energy", "overhead": "3", "table-probability": "0.5", "devices": "1,4"},
 }
 
@@ -139,7 +139,7 @@ func TestExtremeQuantities(t *testing.T) {
 			bytes(&w.Dependencies[i].Bytes)
 		}
 		for _, weight := range []envs.Weight{0, 0.4, 1} {
-			instance, _ := newInstance(t, w, workflow.Rules{}).InView("machines")
+			instance, _ := newInstance(t, w, workflow.Rules{}).InView("full")
 			s := playRandomly(t, instance, weight, rng)
 			if _, want := naive(w, workflow.Rules{}, s); s.Time != want.Time {
 				t.Fatalf("the episode takes %v, and the rules %v", s.Time, want.Time)
