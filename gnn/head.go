@@ -108,6 +108,9 @@ func (h *Head) split(c cursor) (p headParams) {
 
 // Forward implements [Block].
 func (h *Head) Forward(out []float32, in ...[]float32) {
+	if h.Rows.Len() == 0 {
+		return
+	}
 	h.Prepare(in...)
 	blocks := min((h.Rows.Len()+blockRows-1)/blockRows, keptValues/(blockRows*h.Width))
 	h.kept.resize(blocks * blockRows * h.Width)
@@ -187,6 +190,12 @@ func (h *Head) activate(a activations, owners []int32, features []float32) {
 
 // Backward implements [Block].
 func (h *Head) Backward(dIn [][]float32, dOut, _ []float32, in ...[]float32) {
+	if h.Rows.Len() == 0 {
+		for _, d := range dIn {
+			clear(d)
+		}
+		return
+	}
 	h.backward(dIn, in, func(d *headParams, dContext []float32) { h.backwardRows(d, dContext, dOut) })
 }
 

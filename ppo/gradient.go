@@ -25,6 +25,7 @@ type worker struct {
 
 func newWorker(model *models.Model, config *Config) *worker {
 	w := &worker{player: NewPlayer(model, config.EncodeEvery), loss: lossBlock{config: config}}
+	w.player.leastProbability = float32(config.LeastProbability)
 	w.tape = model.NewTape(&w.loss)
 	return w
 }
@@ -43,7 +44,9 @@ func (w *worker) load(microbatch []segment, shape envs.Shape) {
 		w.loadCandidates(s, shape.Candidate, firstNode)
 		for i := range steps {
 			features, count := t.options[steps[i].firstOption*shape.Option:], steps[i].decisions[optionActor].choices
-			rows[models.OptionActor].Add(firstNode+steps[i].node, count, features[:count*shape.Option])
+			if count > 1 { // a lone option is certain, whatever its score
+				rows[models.OptionActor].Add(firstNode+steps[i].node, count, features[:count*shape.Option])
+			}
 		}
 		t.addCriticRows(&rows[models.CandidateCritic], &rows[models.OptionCritic], shape, s.steps, graph, firstNode)
 	}

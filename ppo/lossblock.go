@@ -43,8 +43,12 @@ func (l *lossBlock) Forward(out []float32, in ...[]float32) {
 		l.addDecision(l.dLogits, cache.logits, candidate, s.imitated)
 		kernel.Add(cache.dLogits, l.dLogits)
 
-		l.addDecision(dOptions[:n], options[:n], option, s.imitated)
-		changes, options, dOptions = changes[s.changed:], options[n:], dOptions[n:]
+		if changes = changes[s.changed:]; n > 1 {
+			l.addDecision(dOptions[:n], options[:n], option, s.imitated)
+			options, dOptions = options[n:], dOptions[n:]
+		} else if !s.imitated { // a lone option has no row, and its ratio is 1
+			l.terms.add(terms{decisions: 1, policy: -float64(option.advantage)})
+		}
 
 		for _, critic := range [...]models.Head{models.CandidateCritic, models.OptionCritic} {
 			loss, dValue := valueLoss(in[critic][i], s.target)

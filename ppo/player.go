@@ -35,6 +35,8 @@ type Player struct {
 	offered envs.Candidates
 	taken   step
 	example *example // if it is set, the player makes its choices
+	// leastProbability is that of an option that is recorded without being taken.
+	leastProbability float32
 
 	scoreCache    scoreCache
 	rows          [actors]gnn.Rows
@@ -105,14 +107,36 @@ func (p *Player) Option(_ context.Context, _ int, options envs.Options) (int, er
 		return 0, fmt.Errorf("the policy's scores are %w", ErrNonFinite)
 	}
 	if t := p.record; t != nil {
-		taken.decisions[optionActor] = chosen
 		taken.row, taken.firstOption = p.scoreCache.rows[taken.node], len(t.options)/p.shape.Option
+		taken.decisions[optionActor] = p.recordOptions(options.Features, chosen)
 		taken.changes = span{len(t.changes), len(t.changes) + len(p.scoreCache.changes)}
 		t.changes = append(t.changes, p.scoreCache.changes...)
 		t.candidates.Append(p.scoreCache.fresh, 0)
-		t.options, t.states = append(t.options, options.Features...), append(t.states, p.offered.State...)
+		t.states = append(t.states, p.offered.State...)
 	}
 	return chosen.action, nil
+}
+
+// recordOptions follows the drawing of an option. It returns the decision as one among the options that it kept.
+func (p *Player) recordOptions(features []float32, d decision) decision {
+	t, width := p.record, p.shape.Option
+	if p.leastProbability == 0 || p.example != nil {
+		t.options = append(t.options, features...)
+		return d
+	}
+	kept, action := p.logits[:0], d.action
+	for i, probability := range p.probs {
+		if i == action {
+			d.action = len(kept)
+		}
+		if i == action || probability >= p.leastProbability {
+			kept, t.options = append(kept, p.logits[i]), append(t.options, features[i*width:][:width]...)
+		}
+	}
+	if len(kept) < d.choices { // so that the first ratio is exactly 1
+		d.choices, d.logProb = len(kept), kept[d.action]-kernel.Softmax(p.probs, kept)
+	}
+	return d
 }
 
 // Observe implements [envs.Chooser].

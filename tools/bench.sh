@@ -1,24 +1,21 @@
 #!/usr/bin/env bash
-# Times whole commands of bin/ppotrain, in turn with the PyTorch baseline if $PPOTRAIN_PYTHON can run it. The peak
+# Times whole commands of bin/ppotrain, in turn with the JAX and PyTorch peers if $PPOTRAIN_PYTHON can run them. The peak
 # memory needs GNU time.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 python=${PPOTRAIN_PYTHON:-python3}
-baseline=${PPOTRAIN_BASELINE:-tools/peers/torch_baseline.py}
-if ! { [ -f "$baseline" ] && "$python" -c 'import torch' 2>/dev/null; }; then
-  echo "no comparison with PyTorch: set PPOTRAIN_PYTHON to a Python with torch"
-  baseline=
-fi
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
-# compare JOBS DEVICES BASELINE_UPDATES
+# compare PEER JOBS DEVICES PEER_UPDATES sets the peer's updates, without its start-up, against the whole train command.
 compare() {
-  local ours theirs
-  theirs=$("$python" "$baseline" --jobs "$1" --devices "$2" --updates "$3")
-  ours=$(bin/ppotrain bench train --jobs "$1" --devices "$2")
-  awk -v size="$1 x $2" -v theirs="${theirs%% *}" -v ours="${ours%% *}" \
-    'BEGIN { printf "%s: PyTorch %.0f ms, ppotrain %.1f ms, ratio %.1f\n", size, 1000 * theirs, 1000 * ours, theirs / ours }'
+  local TIMEFORMAT=%R ours theirs
+  theirs=$("$python" "tools/peers/$1_baseline.py" --jobs "$2" --devices "$3" --updates "$4" | tail -n 1)
+  rm -rf "$scratch/train"
+  ours=$({ time bin/ppotrain train --jobs "$2" --devices "$3" --updates 60 --validate-every 60 --dir "$scratch/train" \
+    >/dev/null 2>&1; } 2>&1)
+  awk -v what="$2 x $3: $1" -v theirs="${theirs%% *}" -v ours="$ours" \
+    'BEGIN { printf "%s %.1f ms an update, ppotrain %.1f, ratio %.2f\n", what, 1000 * theirs, 1000 * ours / 60, 60 * theirs / ours }'
 }
 
 measure() {
@@ -49,10 +46,15 @@ if [[ $(bin/ppotrain --version) = *avx512* ]]; then
   avx512 20 10 15
   avx512 9 999 30
 fi
-if [ -n "$baseline" ]; then
-  compare 3 9 30
-  for _ in 1 2 3 4 5; do compare 20 10 10; done
-  compare 9 999 3
+if "$python" -c 'import jax' 2>/dev/null; then
+  compare jax 3 9 60
+  for _ in 1 2 3 4 5; do compare jax 20 10 60; done
+  compare jax 9 999 10
+else
+  echo "no comparison with JAX: set PPOTRAIN_PYTHON to a Python that has it"
+fi
+if "$python" -c 'import torch' 2>/dev/null; then
+  compare torch 20 10 10
 fi
 measure pareto --jobs 20 --devices 10 --dir "$scratch/placement"
 measure pareto --env workflow --dir "$scratch/workflow"

@@ -8,7 +8,10 @@ const expFloor = -30
 // Softmax writes the probabilities of a non-empty list of logits to p, and returns the log of the normaliser:
 // log p[i] is logits[i] minus the result. The result is NaN or infinite if any logit is NaN or +Inf.
 func Softmax(p, logits []float32) float32 {
-	p = p[:len(logits)]
+	if p = p[:len(logits)]; len(p) == 1 {
+		p[0] = 1
+		return logits[0]
+	}
 	if vectorColumns(len(p)) > 0 {
 		top, sum := softmax(&p[0], &logits[0], len(p))
 		return top + float32(math.Log(float64(sum)))
