@@ -3,6 +3,7 @@ package ppo
 import (
 	"context"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/ppotrain/ppotrain/envs"
@@ -36,7 +37,7 @@ func NewTrainer(problem envs.Problem, model *models.Model, weight envs.Weight, c
 	if !weight.Valid() && weight != envs.AnyWeight {
 		return nil, fmt.Errorf("the time weight %v is not between 0 and 1", weight)
 	}
-	if model.Shape != problem.Shape() {
+	if !canPlay(model.Shape, problem) {
 		return nil, fmt.Errorf("the model takes features %+v, but the environment gives %+v", model.Shape, problem.Shape())
 	}
 	t := &Trainer{
@@ -51,6 +52,16 @@ func NewTrainer(problem envs.Problem, model *models.Model, weight envs.Weight, c
 		t.workers = append(t.workers, newWorker(model, &t.config))
 	}
 	return t, nil
+}
+
+// canPlay reports whether a problem's instances have a shape, or can be asked for its view.
+func canPlay(shape envs.Shape, problem envs.Problem) bool {
+	if usual := problem.Shape(); shape.View == "" || shape.View == usual.View {
+		return shape == usual
+	}
+	instance, err := problem.Generate(rand.New(rand.NewPCG(0, 0)))
+	_, viewed := instance.(envs.Viewed)
+	return err == nil && viewed
 }
 
 // Update plays one batch of fresh instances and learns from it. After an error, cancellation included, the
