@@ -40,14 +40,19 @@ func effort(r *place.Result, method string) []envs.Objectives {
 	return r.Efforts[slices.IndexFunc(r.Efforts, func(e place.Effort) bool { return e.Method == method })].Points
 }
 
+// overHeuristics returns the policy's hypervolume over that of HEFT and MOHEFT.
+func overHeuristics(r *place.Result) float64 {
+	rules := pareto.NonDominated(slices.Concat(effort(r, "heft"), effort(r, "moheft")))
+	corner := envs.Objectives{Time: 1.1 * rules[len(rules)-1].Time, Cost: 1.1 * rules[0].Cost}
+	return pareto.Hypervolume(effort(r, "ppo"), corner) / pareto.Hypervolume(rules, corner)
+}
+
 func TestTheBuiltInPoliciesBeatTheHeuristics(t *testing.T) {
 	const instances = 8
 	var volume, makespan float64
 	for seed := range uint64(instances) {
 		r := solve(t, generate(seed), func(*place.Options) {})
-		rules := pareto.NonDominated(slices.Concat(effort(r, "heft"), effort(r, "moheft")))
-		corner := envs.Objectives{Time: 1.1 * rules[len(rules)-1].Time, Cost: 1.1 * rules[0].Cost}
-		volume += pareto.Hypervolume(effort(r, "ppo"), corner) / pareto.Hypervolume(rules, corner) / instances
+		volume += overHeuristics(r) / instances
 
 		shop := generate(seed, []string{"jobshop", "flexible-jobshop"}[seed%2])
 		r = solve(t, shop, func(o *place.Options) { o.Samples = 0 })
@@ -55,6 +60,19 @@ func TestTheBuiltInPoliciesBeatTheHeuristics(t *testing.T) {
 	}
 	if volume < 1 || makespan > 0.97 {
 		t.Errorf("the policies have %.3f of the heuristics' hypervolume, and %.3f of MWKR's makespan", volume, makespan)
+	}
+}
+
+func TestTheBuiltInPolicyForMachinesBeatsTheHeuristics(t *testing.T) {
+	const instances = 8
+	g, volume := gen.DefaultWorkflowGenerator(), 0.0
+	g.Tasks, g.Devices, g.Graphs, g.Machines = []int{60}, []int{6, 10}, []string{"samples"}, 1
+	for seed := range uint64(instances) {
+		r := solve(t, g.Generate(rand.New(rand.NewPCG(7, seed))), func(*place.Options) {})
+		volume += overHeuristics(r) / instances
+	}
+	if volume < 1 {
+		t.Errorf("the policy has %.3f of the heuristics' hypervolume", volume)
 	}
 }
 

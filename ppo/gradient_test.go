@@ -89,6 +89,41 @@ func TestFirstRatioIsExactlyOneWithEveryEncoder(t *testing.T) {
 	}
 }
 
+func TestLeavingOutUnlikelyOptionsSavesRowsAndKeepsTheGradient(t *testing.T) {
+	learn := func(least float64) (grad []float32, options int) {
+		config := DefaultConfig()
+		config.Envs = 8
+		trainer := newTrainer(t, smallPlacement(t, 5, 0), models.DefaultConfig(), config, 2)
+		for range 10 { // until the policy is sure of most choices
+			if _, err := trainer.Update(t.Context()); err != nil {
+				t.Fatal(err)
+			}
+		}
+		config.LeastProbability, config.Clip = least, 1e-6
+		trainer, err := NewTrainer(trainer.problem, trainer.model, 0.5, config, 2)
+		if err != nil {
+			t.Fatal(err)
+		}
+		grad, sum := gradientOf(t, trainer, collected(t, trainer))
+		if sum.kl != 0 || sum.clipped != 0 {
+			t.Errorf("with the least probability %g, the first ratio is not 1: %+v", least, sum)
+		}
+		for i := range trainer.episodes {
+			options += len(trainer.episodes[i].options)
+		}
+		return grad, options
+	}
+	whole, all := learn(0)
+	part, kept := learn(1e-4)
+	var miss, size float64
+	for i, g := range whole {
+		miss, size = miss+math.Pow(float64(g-part[i]), 2), size+math.Pow(float64(g), 2)
+	}
+	if off := math.Sqrt(miss / size); kept > all*3/4 || off > 0.03 {
+		t.Errorf("%d of %d features are kept, and the gradient is off by %.3f of its length", kept, all, off)
+	}
+}
+
 func TestGradientMatchesFiniteDifferences(t *testing.T) {
 	for encoder, pooling := range []gnn.Pooling{gnn.Sum, gnn.Average, gnn.Average} {
 		config := DefaultConfig()

@@ -1,0 +1,59 @@
+package search_test
+
+import (
+	"context"
+	"math/rand/v2"
+	"reflect"
+	"testing"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/search"
+)
+
+// bulge is an instance whose front lies above the line between its ends, so that no weight reaches the rest of it.
+type bulge struct {
+	envs.Instance
+	deadline float64
+}
+
+func (bulge) Scale() envs.Objectives { return envs.Objectives{Time: 1, Cost: 1} }
+
+func (bulge) Describe() envs.Description {
+	by := func(deadline float64) envs.Instance { return bulge{deadline: deadline} }
+	return envs.Description{Deadlines: &envs.Deadlines{Least: 1, Most: 10, By: by}}
+}
+
+// playBulge ends at the deadline if there is one, and otherwise at the end that the weight prefers.
+func playBulge(_ context.Context, game envs.Game) (envs.Solution, error) {
+	time := game.Instance.(bulge).deadline
+	if time == 0 {
+		if time = 10; game.Weight > 0.5 {
+			time = 1
+		}
+	}
+	return envs.Solution{Objectives: envs.Objectives{Time: time, Cost: 11 - time*time/10}, Steps: make([]envs.Step, 1)}, nil
+}
+
+func TestDeadlinesReachWhatNoWeightDoes(t *testing.T) {
+	fill := func(filling search.Filling) []envs.Solution {
+		players := map[envs.Weight]search.Player{envs.AnyWeight: playBulge}
+		front, err := filling.Fill(t.Context(), bulge{}, players, rand.New(rand.NewPCG(1, 1)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return front
+	}
+	plain, aimed := fill(search.Filling{Greedy: 11}), fill(search.Filling{Greedy: 11, Aimed: true})
+	if len(plain) != 2 || len(aimed) != 11 {
+		t.Fatalf("eleven episodes find %d points by weight and %d by deadline; want 2 and 11", len(plain), len(aimed))
+	}
+	for i, s := range aimed[1:] {
+		if gap := s.Time - aimed[i].Time; gap > 2 {
+			t.Errorf("a gap of %.2f in 9 is left after the time %.2f", gap, aimed[i].Time)
+		}
+	}
+	one, four := search.Filling{Greedy: 60, Aimed: true, Threads: 1}, search.Filling{Greedy: 60, Aimed: true, Threads: 4}
+	if !reflect.DeepEqual(fill(one), fill(four)) {
+		t.Error("one thread and four give different fronts")
+	}
+}
