@@ -22,6 +22,9 @@ fi
 
 mkdir "$scratch/inputs" "$scratch/release" "$scratch/current"
 cp examples/{video.yaml,platform.csv,workload.csv} "$scratch/inputs"
+for name in workflow jobshop; do
+  git show "$(cat tools/release/commit):internal/builtin/$name.safetensors" >"$scratch/inputs/$name.safetensors"
+done
 cd "$scratch"
 "$release" gen --env workflow --tasks 30,60 --count 3 --out inputs/workflows.npz >/dev/null
 "$release" gen --env workflow --graphs flexible-jobshop --tasks 40,60 --count 1 --out inputs/flexible.npz >/dev/null
@@ -43,12 +46,14 @@ content() {
 }
 
 # same NAME FILES ARGUMENTS... runs both programs, each in a folder of its own, and compares the files that the
-# pattern FILES matches. Standard output is the file NAME.out.
+# pattern FILES matches. Standard output is the file NAME.out. The current program also gets the flags in $original,
+# which give later settings the release's values.
 same() {
-  local name=$1 pattern=$2 side file count=0 different=
+  local name=$1 pattern=$2 side file count=0 different= more=
   shift 2
   for side in release current; do
-    if ! (cd $side && "${!side}" "$@" >"$name.out" 2>"$name.log"); then
+    [ $side = release ] || more=${original:-}
+    if ! (cd $side && "${!side}" "$@" $more >"$name.out" 2>"$name.log"); then
       echo "FAILED     $name: the $side program, given $*"
       cat "$side/$name.log"
       failed=1
@@ -78,24 +83,34 @@ trains() {
 # places NAME FILE ARGUMENTS...
 places() { same "$1" "$1.json" place "../inputs/$2" "${@:3}" --out "$1.json"; }
 
-trains placement pareto --jobs 5 --devices 6 --weights 55,73,100
-trains capacity train --jobs 4 --devices 6 --capacity 3 --encode-every 2 --group 2 --normalize-advantages
+original='--least-probability 0' trains placement pareto --jobs 5 --devices 6 --weights 55,73,100
+original='--least-probability 0 --tie-share 0' \
+  trains capacity train --jobs 4 --devices 6 --capacity 3 --encode-every 2 --group 2 --normalize-advantages
 trains workflow pareto --env workflow --tasks 10,40 --weights 55,100
 trains conditioned train --env workflow --tasks 10,40 --conditioned
 trains jobshop train --env workflow --graphs jobshop,flexible-jobshop --tasks 20,50 --time-weight 1
 trains cluster train --env cluster --jobs 8,12 --nodes 4
 
-places place-video video.yaml --platform ../inputs/platform.csv --methods ppo,greedy,heft,moheft
-places place-workflow workflows.npz --instance 1 --methods ppo
-places place-sampled workflows.npz --instance 2 --methods ppo --episodes 12 --samples 8 --billing busy
-places place-weight workflows.npz --methods ppo --time-weight 0.7
+# The built-in checkpoints have been trained again, so both programs play the release's, as those of a run.
+for side in release current; do
+  cp -r $side/conditioned $side/builtin-workflow
+  cp -r $side/jobshop $side/builtin-jobshop
+  cp inputs/workflow.safetensors $side/builtin-workflow/models/wany.safetensors
+  cp inputs/jobshop.safetensors $side/builtin-jobshop/models/w100.safetensors
+done
+workflow=(--dir builtin-workflow) jobshop=(--dir builtin-jobshop)
+
+places place-video video.yaml --platform ../inputs/platform.csv --methods ppo,greedy,heft,moheft "${workflow[@]}"
+places place-workflow workflows.npz --instance 1 --methods ppo "${workflow[@]}"
+places place-sampled workflows.npz --instance 2 --methods ppo --episodes 12 --samples 8 --billing busy "${workflow[@]}"
+places place-weight workflows.npz --methods ppo --time-weight 0.7 "${workflow[@]}"
 places place-baselines workflows.npz --methods greedy,heft,moheft,random,nsga2 \
   --draws 20 --population 20 --generations 5
 places place-trained workflows.npz --methods ppo --dir workflow
 places place-placement placement.npz --methods ppo --dir placement
-places place-jobshop jobshop.txt --methods ppo
+places place-jobshop jobshop.txt --methods ppo "${jobshop[@]}"
 places place-rules jobshop.txt --methods spt,mwkr,mopnr
-places place-flexible flexible.npz --methods ppo
+places place-flexible flexible.npz --methods ppo "${jobshop[@]}"
 
 same simulate simulate.out cluster simulate --jobs 20 --nodes 8 --policy fifo,tiresias,optimus --json
 same simulate-trained 'simulate-trained.[oc]*' \
