@@ -40,10 +40,10 @@ func (s *solver) meetLimits(ctx context.Context) error {
 			return err
 		}
 	}
-	if ctx.Err() != nil || !s.searchesAtLimits() {
-		return nil
+	if ctx.Err() == nil && s.searchesAtLimits() {
+		return s.searchAtLimits(ctx)
 	}
-	return s.searchAtLimits(ctx)
+	return nil
 }
 
 // searchAtLimits adds the best that some more searches find at the deadline, or else at each budget. With a confidence

@@ -41,7 +41,7 @@ func (l Limiting) Fill(ctx context.Context, instance envs.Instance, player Playe
 	}
 	limits, episodes, began := describe(), cmp.Or(l.Episodes, DefaultLimits), time.Now()
 	var probes []probe
-	round := append([]float64{math.Inf(1), limits.Least}[:min(max(episodes, 1), 2)], l.Budgets...)
+	round := slices.Concat([]float64{math.Inf(1), limits.Least}[:min(max(episodes, 1), 2)], l.Budgets)
 	for len(round) > 0 {
 		solutions := make([]envs.Solution, len(round))
 		err := parallel.Each(ctx, parallel.Workers(l.Threads), len(round), func(ctx context.Context, _, i int) (err error) {

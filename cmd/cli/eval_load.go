@@ -39,9 +39,20 @@ type subject struct {
 	fronts    []*validate.Policy                 // the front policies: one for each source, or none
 }
 
-func (o *evalOptions) load(c *cli.Context) (s *subject, err error) {
+func (o *evalOptions) load(c *cli.Context) (*subject, error) {
+	s := &subject{data: o.data, platform: o.platform, weights: o.weights}
+	if err := o.loadSources(c, s); err != nil {
+		return nil, err
+	}
+	if err := s.readInstances(c, s.folders); err != nil {
+		return nil, err
+	}
+	return s, cmp.Or(o.loadFronts(c, s), s.warnOfTraining())
+}
+
+// loadSources gives a subject its environment and any policies: a checkpoint's, a built-in one or some runs'.
+func (o *evalOptions) loadSources(c *cli.Context, s *subject) (err error) {
 	withPolicies := o.asksFor(policyMethod) || slices.Contains(o.methods, everyMethod)
-	s = &subject{data: o.data, platform: o.platform, weights: o.weights}
 	hasDir, env := len(o.dirs) > 0, envFor(c, o.data, o.platform)
 	runless := !hasDir && o.data != "" && noRuns(env)
 	switch {
@@ -64,13 +75,7 @@ func (o *evalOptions) load(c *cli.Context) (s *subject, err error) {
 	default:
 		err = s.fromRuns(c, o.dirs, env, withPolicies)
 	}
-	if err == nil {
-		err = s.readInstances(c, s.folders)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return s, cmp.Or(o.loadFronts(c, s), s.warnOfTraining())
+	return err
 }
 
 // readInstances settles the weights too. With no data, it takes the validation instances of the first of some runs.

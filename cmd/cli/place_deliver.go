@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/urfave/cli/v2"
 
@@ -126,7 +127,7 @@ func (o *placeOptions) shortened(blocks []pictures.Block, most int) []pictures.B
 		if left := len(b.Rows) - most - 1; left > 1 && o.rows != 0 {
 			gap := make([]string, len(b.Rows[0]))
 			gap[0], gap[len(gap)-1] = fmt.Sprintf("%d more", left), "(--rows 0 lists all)"
-			blocks[i].Rows = append(b.Rows[:most:most], gap, b.Rows[len(b.Rows)-1])
+			blocks[i].Rows = slices.Concat(b.Rows[:most], [][]string{gap, b.Rows[len(b.Rows)-1]})
 		}
 	}
 	return blocks

@@ -48,7 +48,9 @@ func (s *Settings) Flags(flags *flag.FlagSet) {
 }
 
 // Training implements [envs.Tuned]. A trained policy leaves about one device in ten a chance.
-func (*Settings) Training() map[string]string { return map[string]string{"least-probability": "0.0001"} }
+func (*Settings) Training() map[string]string {
+	return map[string]string{"least-probability": "0.0001"}
+}
 
 // Problem implements [envs.Settings]. The problem also implements [envs.Datasets].
 func (s *Settings) Problem() (envs.Problem, error) {

@@ -3,6 +3,7 @@ package workflow
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"testing"
 
@@ -143,10 +144,7 @@ func TestAFollowedPlanKeepsTheRulesAndItsOrder(t *testing.T) {
 	for i := range 300 {
 		in := oddInstance(rng, 1+rng.IntN(8))
 		p, totals := randomPlan(t, in, rng)
-		f, factors := p.NewFollower(), make([]float64, in.Tasks())
-		for task := range factors {
-			factors[task] = 1
-		}
+		f, factors := p.NewFollower(), slices.Repeat([]float64{1}, in.Tasks())
 		if got := f.Follow(factors); got.Time != totals.Time || math.Abs(got.Cost-totals.Cost) > 1e-9*(1+totals.Cost) {
 			t.Fatalf("instance %d: without noise the totals are %+v, and not %+v", i, got, totals)
 		}

@@ -8,7 +8,7 @@ import (
 	"github.com/ppotrain/ppotrain/models"
 )
 
-// BuiltinPrefix, and then the name of a [models.Builtin], stands for that checkpoint's file.
+// BuiltinPrefix followed by the name of a [models.Builtin] stands for that checkpoint's file.
 const BuiltinPrefix = "builtin:"
 
 // LoadBase is [models.Load] for a file or a built-in checkpoint.

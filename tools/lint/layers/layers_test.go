@@ -36,8 +36,10 @@ var layers = [][]string{
 
 // upward lists the imports that may point up, each as the importer and the imported.
 var upward = [][2]string{
-	{"gen", "envs"},           // gen's released API uses the contract's types
-	{"logs/plot", "validate"}, // its figures and report count the points of a front
+	{"gen", "envs"},              // gen's released API uses the contract's types
+	{"gen/internal/dag", "envs"}, // gen.Placement is defined here, and has those types
+	{"gen/importer", "envs"},     // it fills in a gen.Placement
+	{"logs/plot", "validate"},    // its figures and report count the points of a front
 }
 
 // depth returns a package's index in layers, or -1.

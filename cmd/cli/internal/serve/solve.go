@@ -54,21 +54,15 @@ func (a *Agent) Solve(ctx context.Context, r *wire.SolveRequest) (*wire.SolveRes
 }
 
 func (a *Agent) checkSolve(r *wire.SolveRequest) error {
-	switch s := &a.subject; {
+	switch s, effort := &a.subject, checkEffort(r); {
 	case a.draining.Load():
 		return busy("the agent is shutting down")
 	case r.GetInstance() == nil:
 		return invalid("the request needs one of workflow, placement and workload")
 	case r.TimeWeight != nil && !envs.Weight(r.GetTimeWeight()).Valid():
 		return invalid("time_weight is %v; it must be from 0 to 1", r.GetTimeWeight())
-	case r.GetEpisodes() < 0 || r.GetSamples() < 0:
-		return invalid("episodes and samples must not be negative")
-	case r.GetSearchMoves() < 0 || r.GetSearchMoves() > maxMoves:
-		return invalid("search_moves is %d; it must be from 0 to %d", r.GetSearchMoves(), maxMoves)
-	case !(r.GetSearchSeconds() >= 0 && r.GetSearchSeconds() <= maxSeconds):
-		return invalid("search_seconds is %v; it must be from 0 to %d", r.GetSearchSeconds(), maxSeconds)
-	case r.GetSearchMoves() > 0 && r.GetSearchSeconds() > 0:
-		return invalid("give search_moves or search_seconds, not both")
+	case effort != nil:
+		return effort
 	case r.GetWorkflow().GetBilling() != "" && new(workflow.Billing).Set(r.GetWorkflow().GetBilling()) != nil:
 		return invalid("billing is %.40q; it must be lease or busy", r.GetWorkflow().GetBilling())
 	case r.GetWorkflow().GetCost() != "" && new(workflow.Cost).Set(r.GetWorkflow().GetCost()) != nil:
@@ -79,6 +73,20 @@ func (a *Agent) checkSolve(r *wire.SolveRequest) error {
 		return failure(connect.CodeFailedPrecondition, "this agent has no trained policy, and answers steps alone")
 	case s.Dir != "" && len(logs.Folder(s.Dir).Trained()) == 0:
 		return busy("the agent has no checkpoint yet")
+	}
+	return nil
+}
+
+func checkEffort(r *wire.SolveRequest) error {
+	switch {
+	case r.GetEpisodes() < 0 || r.GetSamples() < 0:
+		return invalid("episodes and samples must not be negative")
+	case r.GetSearchMoves() < 0 || r.GetSearchMoves() > maxMoves:
+		return invalid("search_moves is %d; it must be from 0 to %d", r.GetSearchMoves(), maxMoves)
+	case !(r.GetSearchSeconds() >= 0 && r.GetSearchSeconds() <= maxSeconds):
+		return invalid("search_seconds is %v; it must be from 0 to %d", r.GetSearchSeconds(), maxSeconds)
+	case r.GetSearchMoves() > 0 && r.GetSearchSeconds() > 0:
+		return invalid("give search_moves or search_seconds, not both")
 	}
 	return nil
 }
