@@ -59,7 +59,8 @@ func (t *training) adoptBase(c *cli.Context) (name string, err error) {
 		adopted["features"] = view
 	}
 	if builtin {
-		adopted["encode-every"], adopted["lr"] = cmp.Or(base.Settings["encode-every"], "0"), fineTuningRate
+		adopted["lr"], adopted["entropy-coef"] = fineTuningRate, fineTuningEntropy
+		adopted["encode-every"] = cmp.Or(base.Settings["encode-every"], "0")
 		adopted["deadline-share"] = cmp.Or(base.Settings["deadline-share"], "0")
 	}
 	if err := setting.Apply(adopted, t.settings); err != nil {
@@ -68,8 +69,9 @@ func (t *training) adoptBase(c *cli.Context) (name string, err error) {
 	return name, nil
 }
 
-// fineTuningRate is the default learning rate from a built-in policy, whose own training ended at a low one.
-const fineTuningRate = "0.001"
+// The defaults from a built-in policy. Its own training ended at a low learning rate, and a larger entropy bonus than
+// it had would undo more than fine-tuning gains.
+const fineTuningRate, fineTuningEntropy = "0.001", "0.002"
 
 // someInstances returns those of --data, or else one that is generated.
 func someInstances(c *cli.Context) ([]envs.Instance, error) {
