@@ -61,7 +61,12 @@ func (s *solver) named(names []string, suffix string, brief bool) ([]validate.Me
 	if brief {
 		config = config.BeforeSearch()
 	}
-	methods := slices.DeleteFunc(config.For(s.instance), func(m validate.Method) bool { return !slices.Contains(names, m.Name+suffix) })
+	unnamed := func(m validate.Method) bool { return !slices.Contains(names, m.Name+suffix) }
+	methods := slices.DeleteFunc(config.For(s.instance), unnamed)
+	if s.Episodes != Auto && s.Weight == nil {
+		policies, _ := s.policies() // the rule needs none, but aims at deadlines if they do
+		baseline.FillGreedy(methods, s.filling(policies, brief))
+	}
 	limiting := search.Limiting{Episodes: max(s.Episodes, 0), Budgets: s.Budgets, Threads: s.Threads}
 	if brief {
 		limiting.Seconds = config.Seconds
@@ -128,10 +133,7 @@ func (s *solver) policy(brief bool) (validate.Method, error) {
 		}
 		policies = map[envs.Weight]*validate.Policy{*s.Weight: policy}
 	}
-	filling := search.Filling{Greedy: s.count(s.Episodes, brief), Sampled: s.count(s.Samples, brief), Threads: s.Threads}
-	if filling.Aimed = validate.Aims(policies); brief {
-		filling.Seconds = s.Search.BeforeSearch().Seconds
-	}
+	filling := s.filling(policies, brief)
 	if s.players == nil { // ppo's own counts are the ones to report, if ppo+search runs too
 		s.result.Greedy, s.result.Sampled = max(filling.Greedy, len(policies)), filling.Sampled
 	}
@@ -140,6 +142,14 @@ func (s *solver) policy(brief bool) (validate.Method, error) {
 	}
 	s.players = validate.Players(policies)
 	return validate.Filled(policyMethod, filling, s.players), nil
+}
+
+func (s *solver) filling(policies map[envs.Weight]*validate.Policy, brief bool) search.Filling {
+	filling := search.Filling{Greedy: s.count(s.Episodes, brief), Sampled: s.count(s.Samples, brief), Threads: s.Threads}
+	if filling.Aimed = validate.Aims(policies); brief {
+		filling.Seconds = s.Search.BeforeSearch().Seconds
+	}
+	return filling
 }
 
 // count resolves [Auto] to a number of episodes that falls as the instance grows, so that the time grows only with

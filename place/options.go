@@ -40,6 +40,7 @@ type Options struct {
 	// on which that engine does well, and not for a timetable, and the Confidence applies to its runs.
 	Engine *replay.Engine
 	// Episodes and Samples count the policy's greedy and sampled episodes, as in [search.Filling].
+	// Unless Episodes is [Auto], the rule greedy gets as many.
 	Episodes, Samples int
 	Seed              uint64
 	Threads           int // zero means all cores; the result does not depend on it

@@ -76,6 +76,16 @@ func TestTheBuiltInPolicyForMachinesBeatsTheHeuristics(t *testing.T) {
 	}
 }
 
+func TestTheRuleGetsTheEpisodesThatThePolicyWould(t *testing.T) {
+	points := func(episodes int) int {
+		options := func(o *place.Options) { o.Methods, o.Episodes = []string{"greedy"}, episodes }
+		return len(effort(solve(t, generate(1), options), "greedy"))
+	}
+	if plain, filled := points(place.Auto), points(200); plain > len(envs.Weights()) || filled < 2*plain {
+		t.Errorf("the rule has %d points at the eleven weights, and %d with 200 episodes", plain, filled)
+	}
+}
+
 func TestEachScheduleIsCreditedToAMethodThatFoundIt(t *testing.T) {
 	w := generate(1)
 	merged := solve(t, w, func(*place.Options) {})

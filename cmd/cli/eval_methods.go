@@ -14,7 +14,7 @@ import (
 	"github.com/ppotrain/ppotrain/validate/baseline"
 )
 
-const policyMethod, greedyMethod, singleMethod, everyMethod = "ppo", "greedy", "single", "all"
+const policyMethod, singleMethod, everyMethod = "ppo", "single", "all"
 
 func methodsUsage() string {
 	baselines := validate.Names(new(baseline.Config).For(nil))
@@ -65,12 +65,13 @@ func (o *evalOptions) choose(s *subject) (names []string, methods []validate.Met
 func (o *evalOptions) baselines(s *subject, config *baseline.Config, seconds float64) []validate.Method {
 	methods := config.For(s.instances[0])
 	if o.episodes > 0 {
-		rule := map[envs.Weight]search.Player{envs.AnyWeight: search.With(envs.Rule(baseline.Greedy).Chooser)}
-		filling := search.Filling{Greedy: o.episodes + o.samples, Threads: 1, Seconds: seconds}
-		filling.Aimed = slices.ContainsFunc(s.policies, validate.Aims) // the rule fills its front as the policy does
-		methods[slices.Index(validate.Names(methods), greedyMethod)] = validate.Filled(greedyMethod, filling, rule)
+		baseline.FillGreedy(methods, o.filling(seconds, slices.ContainsFunc(s.policies, validate.Aims)))
 	}
 	return append(methods, baseline.GreedyFront(o.limiting(seconds)))
+}
+
+func (o *evalOptions) filling(seconds float64, aimed bool) search.Filling {
+	return search.Filling{Greedy: o.episodes, Sampled: o.samples, Threads: 1, Seconds: seconds, Aimed: aimed}
 }
 
 func (o *evalOptions) limiting(seconds float64) search.Limiting {
@@ -82,8 +83,7 @@ func (o *evalOptions) policy(policies map[envs.Weight]*validate.Policy, seconds 
 	if o.episodes == 0 {
 		return validate.PPO(policies, o.samples)
 	}
-	filling := search.Filling{Greedy: o.episodes, Sampled: o.samples, Threads: 1, Seconds: seconds, Aimed: validate.Aims(policies)}
-	return validate.Filled(policyMethod, filling, validate.Players(policies))
+	return validate.Filled(policyMethod, o.filling(seconds, validate.Aims(policies)), validate.Players(policies))
 }
 
 // answerAll returns an entry for each name, with a run for each method of that name. If lenient, it leaves out the

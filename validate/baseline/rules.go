@@ -149,6 +149,16 @@ func own(name string) validate.Method {
 	}}
 }
 
+// FillGreedy makes the [Greedy] rule, if it is among some methods, fill in its front as a policy does. The rule draws
+// no samples, so it gets as many more greedy episodes.
+func FillGreedy(methods []validate.Method, filling search.Filling) {
+	filling.Greedy, filling.Sampled = filling.Greedy+filling.Sampled, 0
+	rule := map[envs.Weight]search.Player{envs.AnyWeight: search.With(envs.Rule(Greedy).Chooser)}
+	if i := slices.Index(validate.Names(methods), "greedy"); i >= 0 {
+		methods[i] = validate.Filled("greedy", filling, rule)
+	}
+}
+
 // FrontRule names the method of [GreedyFront].
 const FrontRule = "greedy-front"
 
