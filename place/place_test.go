@@ -77,12 +77,16 @@ func TestTheBuiltInPolicyForMachinesBeatsTheHeuristics(t *testing.T) {
 }
 
 func TestTheRuleGetsTheEpisodesThatThePolicyWould(t *testing.T) {
-	points := func(episodes int) int {
-		options := func(o *place.Options) { o.Methods, o.Episodes = []string{"greedy"}, episodes }
-		return len(effort(solve(t, generate(1), options), "greedy"))
+	points := func(episodes int) []envs.Objectives {
+		options := func(o *place.Options) { o.Methods, o.Episodes, o.Samples = []string{"greedy"}, episodes, 0 }
+		return effort(solve(t, generate(1), options), "greedy")
 	}
-	if plain, filled := points(place.Auto), points(200); plain > len(envs.Weights()) || filled < 2*plain {
-		t.Errorf("the rule has %d points at the eleven weights, and %d with 200 episodes", plain, filled)
+	plain, few, many := points(place.Auto), points(11), points(200)
+	if len(plain) > len(envs.Weights()) || len(many) < 2*len(plain) {
+		t.Errorf("the rule has %d points at the eleven weights, and %d with 200 episodes", len(plain), len(many))
+	}
+	if joint := pareto.NonDominated(slices.Concat(few, plain)); !slices.Equal(joint, few) {
+		t.Errorf("filling lost some of %v: %v", plain, few)
 	}
 }
 

@@ -27,7 +27,8 @@ func frontConfig(c ppo.Config) ppo.Config {
 	c.EntropyCoef, c.ValueCoef = 0, 5*c.ValueCoef
 	c.LearningRate *= 0.6
 	c.DecayEvery *= frontStretch / 2
-	c.Imitation = 0 // a search's placement is no sequence of offers
+	c.Imitation = 0        // a search's placement is no sequence of offers
+	c.LeastProbability = 0 // a step has only a few offers, so leaving some out saves little
 	return c
 }
 

@@ -150,12 +150,27 @@ func own(name string) validate.Method {
 }
 
 // FillGreedy makes the [Greedy] rule, if it is among some methods, fill in its front as a policy does. The rule draws
-// no samples, so it gets as many more greedy episodes.
+// no samples, so it gets as many more greedy episodes. It keeps its solutions at the eleven weights besides, since a
+// few episodes that are aimed at deadlines can do worse than those.
 func FillGreedy(methods []validate.Method, filling search.Filling) {
+	i := slices.Index(validate.Names(methods), "greedy")
+	if i < 0 {
+		return
+	}
 	filling.Greedy, filling.Sampled = filling.Greedy+filling.Sampled, 0
 	rule := map[envs.Weight]search.Player{envs.AnyWeight: search.With(envs.Rule(Greedy).Chooser)}
-	if i := slices.Index(validate.Names(methods), "greedy"); i >= 0 {
-		methods[i] = validate.Filled("greedy", filling, rule)
+	methods[i].Solve = nil
+	methods[i].Front = func(ctx context.Context, instance envs.Instance, rng *rand.Rand) ([]envs.Solution, error) {
+		var plain []envs.Solution
+		for _, weight := range envs.Weights() {
+			found, err := greedy(ctx, instance, weight, rng)
+			if err != nil {
+				return plain, err
+			}
+			plain = append(plain, found...)
+		}
+		filled, err := filling.Fill(ctx, instance, rule, rng)
+		return append(filled, plain...), err
 	}
 }
 
