@@ -69,7 +69,7 @@ func printFront(w io.Writer, run *logs.Run) error {
 		return err
 	}
 	points := run.Points()
-	fmt.Fprintf(w, "%s, %d non-dominated; training took %s\n",
+	fmt.Fprintf(w, "%s, %d non-dominated; training took %s, added up over the weights\n",
 		count(validate.Distinct(points), "distinct point"), len(pareto.NonDominated(points)), duration(run.Seconds()))
 	var unchanged []string
 	for _, h := range run.Histories() {
