@@ -29,7 +29,8 @@ def dataset(path: Path, results: Path) -> None:
         assert np.bincount(devices, minlength=6)[:5].max() <= 5, row
         if row["code"]:
             assert np.isclose(float(row["objective"]), float(row["w_time"]) * time + float(row["w_cost"]) * cost.sum()), row
-    assert len({row["method"] for row in rows(results)}) == 9
+    assert {row["method"] for row in rows(results)} == {
+        "ppo", "cloud", "nearest", "cheapest", "single", "greedy", "greedy-front", "random", "ga", "nsga2"}
 
 
 def variants(path: Path, out: Path) -> None:
