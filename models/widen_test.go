@@ -1,6 +1,7 @@
 package models
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -41,8 +42,12 @@ func TestAWidenedModelScoresAsBefore(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got, want := scores(wide), scores(model); got != want {
-			t.Errorf("%s: got %v, want %v", encoder, got, want)
+		// The portable kernels group a sum's terms by the row's length, so the last bits may differ.
+		got, want := scores(wide), scores(model)
+		for h := range got {
+			if math.Abs(float64(got[h][0]-want[h][0])) > 1e-3 {
+				t.Errorf("%s, head %d: got %v, want %v", encoder, h, got[h], want[h])
+			}
 		}
 		if _, err := wide.Widened(model.Shape); err == nil {
 			t.Error("a model was narrowed")
