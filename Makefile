@@ -62,7 +62,7 @@ bin/api: tools/lint/go.mod $(wildcard tools/lint/api/*.go)
 
 # The figures of docs/performance.md, in about six minutes.
 bench: build
-	$(GO) test -run '^$$' -bench . ./internal/kernel
+	$(GO) test -p 1 -run '^$$' -bench . ./internal/kernel ./gnn
 	$(GO) test -run '^$$' -bench Update -benchtime 5s ./ppo
 	$(GO) test -run '^$$' -bench Threads -benchtime 30x ./ppo
 	$(GO) test -run '^$$' -bench Growth -benchtime 30x ./ppo

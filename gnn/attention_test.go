@@ -14,8 +14,10 @@ type attending struct {
 	rng *rand.Rand
 }
 
-func newAttending(width, item int) *attending {
-	const features, items, nodes = 3, 3, 3
+func newAttending(width, item int) *attending { return newAttendingOf(width, 3, 3, item) }
+
+func newAttendingOf(width, features, items, item int) *attending {
+	const nodes = 3
 	a := &attending{rng: rand.New(rand.NewPCG(1, 1)), Attention: &Attention{
 		Head: Head{Batch: new(Batch), Rows: new(Rows), Features: features, Unread: items * item, Width: width, PerNode: true},
 		Item: item,

@@ -34,7 +34,7 @@ avx512() {
   for _ in {1..7}; do
     for state in off on; do
       { time GODEBUG=cpu.avx512f=$state bin/ppotrain bench train --jobs "$1" --devices "$2" --updates "$3" --threads 1 \
-        >/dev/null; } 2>&1
+        >/dev/null 2>&1; } 2>&1
     done
   done | awk -v size="$1 x $2" -v updates="$3" '
     { ms = 1000 * ($1 + $2) / updates; if (NR <= 2 || ms < best[NR % 2]) best[NR % 2] = ms }
@@ -57,12 +57,13 @@ if "$python" -c 'import torch' 2>/dev/null; then
   compare torch 20 10 10
 fi
 measure pareto --jobs 20 --devices 10 --dir "$scratch/placement"
+measure pareto --jobs 20 --devices 10 --dir "$scratch/alone" --threads 1
 measure pareto --env workflow --dir "$scratch/workflow"
 measure bench train --jobs 20 --devices 100
 measure bench train --jobs 64 --updates 3
 measure bench train --jobs 128 --updates 1
 measure bench train --encode-every 1 --updates 1
-bin/ppotrain gen --jobs 64 --out "$scratch/large.npz" >/dev/null
+bin/ppotrain gen --jobs 64 --out "$scratch/large.npz" >/dev/null 2>&1
 measure inspect "$scratch/large.npz"
 
 "${GO:-go}" build -tags purego -o "$scratch/portable" ./cmd/ppotrain
