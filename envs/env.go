@@ -112,4 +112,7 @@ type Outcome struct {
 	// estimates what the rest would have earned, so Graph and the State of Candidates must describe the state that
 	// was reached. No candidate need be on offer.
 	Truncated bool
+	// Fade, from 0 to 1, is the share of their worth that later rewards lose through this step, besides the trainer's
+	// discount. Where steps take unequal times, it discounts by the time. The last step's does not count.
+	Fade float64
 }

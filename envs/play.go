@@ -100,6 +100,9 @@ func (p *playing) step(ctx context.Context) (outcome Outcome, err error) {
 	if outcome.Truncated && !outcome.Done {
 		return outcome, errors.New("an outcome that is Truncated must also be Done")
 	}
+	if !(0 <= outcome.Fade && outcome.Fade <= 1) {
+		return outcome, fmt.Errorf("an outcome's Fade is %v; it must be from 0 to 1", outcome.Fade)
+	}
 	return outcome, p.chooser.Observe(outcome)
 }
 

@@ -35,7 +35,8 @@ func peers(episodes []trajectory, c *Config) [][]trajectory {
 // gae is generalised advantage estimation over one episode, on the candidate critic's values V. After the last step V
 // is finalValue, which is zero unless the episode was cut short:
 //
-//	A[i]      = reward[i] + γ·V[i+1] − V[i] + γ·λ·A[i+1]
+//	γ[i]      = gamma·(1 − fade[i])
+//	A[i]      = reward[i] + γ[i]·V[i+1] − V[i] + γ[i]·λ·A[i+1]
 //	target[i] = A[i] + V[i]
 //
 // A is the candidate actor's advantage. The option actor's is the same target less the option critic's value, which
@@ -45,7 +46,8 @@ func gae(steps []step, finalValue, gamma, lambda float32) {
 	for i := len(steps) - 1; i >= 0; i-- {
 		s := &steps[i]
 		candidate, option := &s.decisions[candidateActor], &s.decisions[optionActor]
-		advantage = s.reward + gamma*nextValue - candidate.value + gamma*lambda*advantage
+		discount := gamma * (1 - s.fade)
+		advantage = s.reward + discount*nextValue - candidate.value + discount*lambda*advantage
 		s.target = advantage + candidate.value
 		candidate.advantage, option.advantage = advantage, s.target-option.value
 		nextValue = candidate.value

@@ -31,6 +31,11 @@ func TestAdvantagesMatchAWorkedExample(t *testing.T) {
 	// Cut short in a state that is worth 10, the last error gains 0.9·10, the one before 0.45 of that, and so on.
 	gae(steps, 10, 0.9, 0.5)
 	check("[4.2850 3.7850 2.2850][6.3000 5.3000 4.3000][12.0000 10.0000 8.0000]")
+
+	// A fade of 0.6 in the middle makes its discount 0.36: its error is 0.36·2-1 = -0.28, and it adds 0.18 of the next.
+	steps[1].fade = 0.6
+	gae(steps, 0, 0.9, 0.5)
+	check("[1.8550 1.3550 -0.1450][0.9000 -0.1000 -1.1000][3.0000 1.0000 -1.0000]")
 }
 
 func TestAGroupIsJudgedAgainstItselfAtEachStep(t *testing.T) {

@@ -142,7 +142,9 @@ func (p *Player) recordOptions(features []float32, d decision) decision {
 // Observe implements [envs.Chooser].
 func (p *Player) Observe(outcome envs.Outcome) error {
 	if t := p.record; t != nil {
-		p.taken.reward = float32(outcome.Reward)
+		if p.taken.reward, p.taken.fade = float32(outcome.Reward), 0; !outcome.Done {
+			p.taken.fade = float32(outcome.Fade)
+		}
 		t.steps = append(t.steps, p.taken)
 		t.encodings[len(t.encodings)-1].steps.end++
 	}

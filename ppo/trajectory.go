@@ -31,6 +31,7 @@ type step struct {
 	firstOption int   // within trajectory.options
 	node, row   int32 // of the chosen candidate
 	reward      float32
+	fade        float32 // as in [envs.Outcome]
 	target      float32 // what the critics should have said
 	imitated    bool    // it is an example's, so its decisions hold only their choices and action
 }

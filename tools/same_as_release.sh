@@ -89,7 +89,7 @@ original='--least-probability 0 --tie-share 0' \
 trains workflow pareto --env workflow --tasks 10,40 --weights 55,100
 trains conditioned train --env workflow --tasks 10,40 --conditioned
 trains jobshop train --env workflow --graphs jobshop,flexible-jobshop --tasks 20,50 --time-weight 1
-trains cluster train --env cluster --jobs 8,12 --nodes 4
+original='--horizon 0' trains cluster train --env cluster --jobs 8,12 --nodes 4
 
 # The built-in checkpoints have been trained again, so both programs play the release's, as those of a run.
 for side in release current; do

@@ -94,6 +94,30 @@ func TestAnyPolicyEndsWithinTheClusterAndPaysForWhatItHolds(t *testing.T) {
 	}
 }
 
+func TestRewardsFadeWithTheSimulatedTimeAlone(t *testing.T) {
+	for _, horizon := range []float64{0, 1e5} {
+		problem, err := cluster.NewProblem(*settingsOf(t, map[string]string{"jobs": "8", "horizon": fmt.Sprint(horizon)}))
+		must(t, err)
+		instance, err := problem.NewInstance(problem.Workload(rand.New(rand.NewPCG(1, 1))))
+		must(t, err)
+		var rounds []float64
+		episode, err := instance.Watched(func(s *sim.Simulation) { rounds = append(rounds, s.Now()) }).Start(t.Context(), 0.5)
+		must(t, err)
+		worth, want := 1.0, 1.0
+		for outcome := (envs.Outcome{}); !outcome.Done; worth *= 1 - outcome.Fade {
+			episode.Candidates()
+			outcome, err = episode.Step(t.Context(), 0, len(episode.Options(0).IDs)/2)
+			must(t, err)
+		}
+		if horizon > 0 {
+			want = math.Exp((rounds[0] - rounds[len(rounds)-1]) / horizon)
+		}
+		if math.Abs(worth/want-1) > 1e-9 {
+			t.Errorf("with a horizon of %v s, a reward at the end is worth %v, want %v", horizon, worth, want)
+		}
+	}
+}
+
 func TestThePolicySeesNothingOfJobsToCome(t *testing.T) {
 	problem, err := cluster.NewProblem(*settingsOf(t, map[string]string{"jobs": "12", "load": "4"}))
 	must(t, err)

@@ -3,6 +3,7 @@ package cluster
 import (
 	"context"
 	"errors"
+	"math"
 	"slices"
 
 	"github.com/ppotrain/ppotrain/envs"
@@ -21,6 +22,8 @@ const (
 	// amortization is the share of what arrivals have added to the forecast that each step is charged with. They
 	// are mostly chance, and would drown the rewards of the steps before them if they were charged at once.
 	amortization = 0.005
+	// amortizationSeconds takes its place under a horizon, where a charge for each step would reward taking few.
+	amortizationSeconds = 7200
 )
 
 type episode struct {
@@ -90,7 +93,7 @@ func (e *episode) Step(ctx context.Context, candidate, option int) (outcome envs
 	copy(e.undecided[1:], e.undecided[:candidate]) // the candidates are the first few
 	e.undecided, e.left = e.undecided[1:], e.left-j.taken.gpus
 	e.totals.decide(j)
-	var gain float64
+	gain, before := 0.0, e.cluster.Now()
 	if len(e.undecided) == 0 || e.left == 0 {
 		if err = e.allocate(); err == nil {
 			gain, err = e.advance(ctx)
@@ -98,6 +101,9 @@ func (e *episode) Step(ctx context.Context, candidate, option int) (outcome envs
 		outcome.Done, outcome.Reencode = e.cluster.Done(), true
 	}
 	paid := amortization * e.deferredCost
+	if seconds, horizon := e.cluster.Now()-before, e.instance.horizon; horizon > 0 {
+		paid, outcome.Fade = min(seconds/amortizationSeconds, 1)*e.deferredCost, 1-math.Exp(-seconds/horizon)
+	}
 	if outcome.Done {
 		paid = e.deferredCost
 	}

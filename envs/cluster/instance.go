@@ -14,6 +14,7 @@ type Instance struct {
 	workload []sim.Request
 	scalings []*scaling // of each job
 	scale    envs.Objectives
+	horizon  float64               // as in [Settings]
 	watch    func(*sim.Simulation) // or nil
 }
 
@@ -26,7 +27,7 @@ func (p *Problem) newInstance(config sim.Config, workload []sim.Request) (*Insta
 	if _, err := sim.New(config, workload); err != nil {
 		return nil, err
 	}
-	in := &Instance{config: config, workload: workload}
+	in := &Instance{config: config, workload: workload, horizon: p.settings.Horizon}
 	work := 0.0
 	for _, r := range workload {
 		m := p.scalings.of(r.Application)

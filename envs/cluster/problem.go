@@ -42,11 +42,13 @@ type Settings struct {
 	// over the cluster's.
 	Jobs []int
 	Load []float64
+	// Horizon is the simulated seconds over which a reward's worth falls to 1/e, or 0 to discount only by steps.
+	Horizon float64
 }
 
 // DefaultSettings returns made-up workloads of synthetic applications, on 16 nodes of 4 GPUs.
 func DefaultSettings() *Settings {
-	return &Settings{Cluster: sim.DefaultConfig(), Jobs: []int{40, 120}, Load: []float64{0.5, 2}}
+	return &Settings{Cluster: sim.DefaultConfig(), Jobs: []int{40, 120}, Load: []float64{0.5, 2}, Horizon: 300}
 }
 
 // Flags implements [envs.Settings].
@@ -57,6 +59,8 @@ func (s *Settings) Flags(flags *flag.FlagSet) {
 	flags.StringVar(&s.Workloads, "workloads", s.Workloads, "CSV `FILES`, between commas, whose jobs are resampled (default: jobs are made up)")
 	flags.Var(setting.List(&s.Jobs), "jobs", "a workload has `LOW,HIGH` jobs")
 	flags.Var(setting.List(&s.Load), "load", "arriving jobs need `LOW,HIGH` times the cluster's GPU time")
+	flags.Var(setting.Added((*setting.Seconds)(&s.Horizon), "0s"), "horizon",
+		"in training, discount rewards by simulated time, to 1/e in this `TIME`; 0 discounts only by steps")
 }
 
 // Training implements [envs.Tuned].
@@ -96,7 +100,7 @@ type Problem struct {
 // NewProblem checks the settings and reads the files that they name.
 func NewProblem(s Settings) (p *Problem, err error) {
 	jobs, load := setting.Range("jobs", s.Jobs, 1, sim.MaxJobs), setting.Range("load", s.Load, 0.001, 1000)
-	if err := errors.Join(s.Cluster.Validate(), jobs, load); err != nil {
+	if err := errors.Join(s.Cluster.Validate(), jobs, load, setting.Within("horizon", s.Horizon, 0, 1e9)); err != nil {
 		return nil, err
 	}
 	p = &Problem{settings: s, scalings: scalings{config: s.Cluster}, files: map[string]envs.File{}}

@@ -73,6 +73,7 @@ func TestFaultsAreCaught(t *testing.T) {
 		"the other episodes imply":  {outcome: func(o *envs.Outcome) { o.Reward = -o.Reward * o.Reward }},
 		"outside the encoded graph": {outcome: func(o *envs.Outcome) { o.Reencode = false }},
 		"must also be Done":         {outcome: func(o *envs.Outcome) { o.Truncated = true }},
+		"must be from 0 to 1":       {outcome: func(o *envs.Outcome) { o.Fade = math.NaN() }},
 		"there are no candidates":   {outcome: func(o *envs.Outcome) { o.Done = false }},
 	} {
 		fault.Settings = toy.Default()

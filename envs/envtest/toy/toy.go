@@ -28,6 +28,8 @@ type Settings struct {
 	NoEdges bool // hide the edges, and with them the colours
 	// Cap, unless it is 0, is the step after which an unfinished episode is truncated.
 	Cap int
+	// Fade is that of every step's [envs.Outcome].
+	Fade float64
 	// BeforeStep, if set, can delay or fail a step.
 	BeforeStep func(context.Context) error
 }
@@ -135,7 +137,7 @@ func (e *episode) Step(ctx context.Context, candidate, option int) (outcome envs
 	if int32(option%2) != e.Colours[node/3] {
 		effect = effect.Plus(envs.Objectives{Time: 1, Cost: 1})
 	}
-	e.totals, outcome.Reward = e.totals.Plus(effect), -e.weight.Objective(effect)
+	e.totals, outcome.Reward, outcome.Fade = e.totals.Plus(effect), -e.weight.Objective(effect), e.settings.Fade
 	if e.waiting = slices.Delete(e.waiting, candidate, candidate+1); len(e.waiting) == 0 {
 		e.arrive()
 		outcome.Reencode, outcome.Done = true, len(e.waiting) == 0

@@ -85,7 +85,8 @@ func (g *game) Observe(outcome envs.Outcome) error {
 	if g.Stepped != nil {
 		g.Stepped(g.latency, g.seconds)
 	}
-	g.next, g.latency, g.seconds = &wire.StepRequest{Episode: g.id, Step: g.next.GetStep() + 1, Reward: outcome.Reward}, 0, 0
+	g.next = &wire.StepRequest{Episode: g.id, Step: g.next.GetStep() + 1, Reward: outcome.Reward, Fade: outcome.Fade}
+	g.latency, g.seconds = 0, 0
 	if g.age++; outcome.Truncated {
 		if outcome.Reencode || g.age == g.encodeEvery {
 			g.end.Graph = sentGraph(g.episode.Graph())

@@ -19,7 +19,7 @@ func TestLearningThroughObserversGivesTheLocalParameters(t *testing.T) {
 	// Episodes end, or are cut short with a graph that is due, with a new one, or with neither.
 	for _, limit := range []int{0, 2, 3, 4} {
 		problem := toy.Default()
-		problem.Cap = limit
+		problem.Cap, problem.Fade = limit, 0.1*float64(limit)
 		t.Run(fmt.Sprint("cap ", limit), func(t *testing.T) { testLearning(t, problem) })
 	}
 }
@@ -68,6 +68,16 @@ func testLearning(t *testing.T, problem *toy.Settings) {
 	}
 	if a := r.post(t, "End", `{"episode": "`+ending+`", "result": {}}`); a.Code != "" || a.Used {
 		t.Errorf("the end of an outdated episode got %+v", a)
+	}
+}
+
+func TestAFadeIsAShare(t *testing.T) {
+	r := start(t, toySubject(t), func(*serve.Config) {})
+	for fade, code := range map[string]string{"1": "", "-0.1": "invalid_argument", "1.1": "invalid_argument", `"NaN"`: "invalid_argument"} {
+		step := strings.NewReplacer(`"ID"`, `"`+r.post(t, "Begin", "{}").Episode+`", "fade": `+fade).Replace(goodStep)
+		if a := r.post(t, "Step", step); a.Code != code {
+			t.Errorf("a fade of %s got %+v", fade, a)
+		}
 	}
 }
 

@@ -20,13 +20,14 @@ type recordedStep struct {
 	candidates        envs.Candidates
 	options           envs.Options
 	candidate, option int
-	reward            float64
+	reward, fade      float64
 }
 
 func (r *recording) note(j *job) {
 	if j.candidates.Nodes != nil {
 		if len(r.steps) > 0 {
-			r.steps[len(r.steps)-1].reward = j.reward
+			last := &r.steps[len(r.steps)-1]
+			last.reward, last.fade = j.reward, j.fade
 		}
 		r.steps = append(r.steps, recordedStep{graph: j.graph, candidates: j.candidates, candidate: j.candidate})
 	}
@@ -78,7 +79,7 @@ func (r *replay) Step(_ context.Context, candidate, option int) (envs.Outcome, e
 		return envs.Outcome{}, fmt.Errorf("the observer was told %d and %d, but the policy now chooses %d and %d", step.candidate, step.option, candidate, option)
 	}
 	r.at++
-	outcome := envs.Outcome{Reward: step.reward, Done: r.at == r.taken}
+	outcome := envs.Outcome{Reward: step.reward, Fade: step.fade, Done: r.at == r.taken}
 	if r.at == len(r.steps) {
 		return outcome, nil
 	}

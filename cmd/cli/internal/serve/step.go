@@ -75,10 +75,10 @@ func (a *Agent) act(ctx context.Context, id string, step int32, read func(*episo
 type job struct {
 	episode *episode
 	// Of a Step:
-	graph      *envs.Graph
-	candidates envs.Candidates
-	offered    []*wire.Options
-	reward     float64
+	graph        *envs.Graph
+	candidates   envs.Candidates
+	offered      []*wire.Options
+	reward, fade float64
 	// What has been chosen, and the options of the candidate, if they are known.
 	node              int32
 	candidate, option int
@@ -123,7 +123,13 @@ func (j *job) commit() {
 
 func readStep(r *wire.StepRequest, e *episode) (j *job, err error) {
 	shape, nodes := e.policy.Shape, e.nodes
-	j = &job{episode: e, offered: r.GetOptions(), reward: r.GetReward(), candidates: envs.Candidates{Nodes: r.GetCandidates(), Features: r.GetFeatures(), State: r.GetState()}}
+	j = &job{
+		episode: e, offered: r.GetOptions(), reward: r.GetReward(), fade: r.GetFade(),
+		candidates: envs.Candidates{Nodes: r.GetCandidates(), Features: r.GetFeatures(), State: r.GetState()},
+	}
+	if !(0 <= j.fade && j.fade <= 1) {
+		return nil, invalid("fade is %v; it must be from 0 to 1", j.fade)
+	}
 	if r.GetGraph() != nil {
 		if j.graph, err = readGraph(r.GetGraph(), e.policy.Model); err != nil {
 			return nil, err

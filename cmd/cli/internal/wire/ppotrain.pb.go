@@ -1523,7 +1523,9 @@ type StepRequest struct {
 	Features   []float32 `protobuf:"fixed32,6,rep,packed,name=features,proto3" json:"features,omitempty"`
 	State      []float32 `protobuf:"fixed32,7,rep,packed,name=state,proto3" json:"state,omitempty"`
 	// Either one for each candidate, or none.
-	Options       []*Options `protobuf:"bytes,8,rep,name=options,proto3" json:"options,omitempty"`
+	Options []*Options `protobuf:"bytes,8,rep,name=options,proto3" json:"options,omitempty"`
+	// From 0 to 1: the share that later rewards lose, besides the discount, through the time that the step before took.
+	Fade          float64 `protobuf:"fixed64,9,opt,name=fade,proto3" json:"fade,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1612,6 +1614,13 @@ func (x *StepRequest) GetOptions() []*Options {
 		return x.Options
 	}
 	return nil
+}
+
+func (x *StepRequest) GetFade() float64 {
+	if x != nil {
+		return x.Fade
+	}
+	return 0
 }
 
 type ChooseRequest struct {
@@ -2270,7 +2279,7 @@ const file_ppotrain_v1_ppotrain_proto_rawDesc = "" +
 	"\bfeatures\x18\x01 \x03(\x02R\bfeatures\x12\x14\n" +
 	"\x05edges\x18\x02 \x03(\x05R\x05edges\"%\n" +
 	"\aOptions\x12\x1a\n" +
-	"\bfeatures\x18\x01 \x03(\x02R\bfeatures\"\xff\x01\n" +
+	"\bfeatures\x18\x01 \x03(\x02R\bfeatures\"\x93\x02\n" +
 	"\vStepRequest\x12\x18\n" +
 	"\aepisode\x18\x01 \x01(\tR\aepisode\x12\x12\n" +
 	"\x04step\x18\x02 \x01(\x05R\x04step\x12\x16\n" +
@@ -2281,7 +2290,8 @@ const file_ppotrain_v1_ppotrain_proto_rawDesc = "" +
 	"candidates\x12\x1a\n" +
 	"\bfeatures\x18\x06 \x03(\x02R\bfeatures\x12\x14\n" +
 	"\x05state\x18\a \x03(\x02R\x05state\x12.\n" +
-	"\aoptions\x18\b \x03(\v2\x14.ppotrain.v1.OptionsR\aoptions\"m\n" +
+	"\aoptions\x18\b \x03(\v2\x14.ppotrain.v1.OptionsR\aoptions\x12\x12\n" +
+	"\x04fade\x18\t \x01(\x01R\x04fade\"m\n" +
 	"\rChooseRequest\x12\x18\n" +
 	"\aepisode\x18\x01 \x01(\tR\aepisode\x12\x12\n" +
 	"\x04step\x18\x02 \x01(\x05R\x04step\x12.\n" +
