@@ -130,6 +130,23 @@ func TestCheckpointIsTheBestValidatedAndNamesItsParent(t *testing.T) {
 	}
 }
 
+func TestASlightGainAtAnEndDoesNotOutscoreALossInTheOtherObjective(t *testing.T) {
+	for _, c := range []struct {
+		weight        envs.Weight
+		better, worse envs.Objectives
+	}{
+		{0, envs.Objectives{Time: 4, Cost: 1}, envs.Objectives{Time: 10, Cost: 0.999999}},
+		{0, envs.Objectives{Time: 10, Cost: 0.9999}, envs.Objectives{Time: 4, Cost: 1}},
+		{0, envs.Objectives{Time: 4, Cost: 0.999999}, envs.Objectives{Time: 4, Cost: 1}},
+		{1, envs.Objectives{Time: 1, Cost: 4}, envs.Objectives{Time: 0.999999, Cost: 10}},
+		{0.5, envs.Objectives{Time: 0.999999, Cost: 1}, envs.Objectives{Time: 1, Cost: 1}},
+	} {
+		if !outscores(c.weight, c.better, c.worse) || outscores(c.weight, c.worse, c.better) || outscores(c.weight, c.worse, c.worse) {
+			t.Errorf("at %v, %+v should outscore %+v, and neither itself", c.weight, c.better, c.worse)
+		}
+	}
+}
+
 func TestInterruptAtEveryPointGivesTheUnbrokenRun(t *testing.T) {
 	s, o := small(t)
 	s.Chain = true

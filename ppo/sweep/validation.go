@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/ppotrain/ppotrain/envs"
@@ -93,13 +94,24 @@ func (t *training) answer(ctx context.Context, method validate.Method, weights [
 // beaten reports whether the best checkpoint so far is better than one with these scores.
 func (t *training) beaten(s scores) bool {
 	if t.weight != envs.AnyWeight {
-		return t.weight.Prefers(t.state.BestScaled, s.scaled)
+		return outscores(t.weight, t.state.BestScaled, s.scaled)
 	}
 	lead := 0.0
 	for i, best := range t.state.BestFront[:min(len(t.state.BestFront), len(s.each))] {
 		lead += s.each[i].Objective - best.Objective
 	}
 	return lead > 0
+}
+
+// outscores is [envs.Weight.Prefers] with wider ties at the ends, where a slight gain could otherwise be bought with any
+// loss in the objective that has no weight.
+func outscores(weight envs.Weight, a, b envs.Objectives) bool {
+	const tie = 1e-5
+	x, y := weight.Objective(a), weight.Objective(b)
+	if other := 1 - weight; (weight == 0 || weight == 1) && math.Abs(x-y) <= tie*math.Abs(y) {
+		return other.Prefers(a, b)
+	}
+	return weight.Prefers(a, b)
 }
 
 func (t *training) assess(ctx context.Context) (_ logs.Score, best bool, _ error) {
