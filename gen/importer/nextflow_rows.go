@@ -159,13 +159,27 @@ func traceMoment(text string) (float64, error) {
 
 // traceSeconds reads a length of time, which in a raw trace is milliseconds.
 func traceSeconds(text string) (float64, error) {
+	if err := checkRaw(text); err != nil {
+		return 0, err
+	}
 	if milliseconds, err := quantity.Float(text); err == nil {
 		return milliseconds / 1000, nil
 	}
 	return quantity.Seconds(text)
 }
 
+// checkRaw refuses a number such as 2.000. A raw trace has whole milliseconds and bytes, so that may well be 2000.
+func checkRaw(text string) error {
+	if _, err := quantity.Whole[int64](text); quantity.IsAmbiguous(err) {
+		return err
+	}
+	return nil
+}
+
 func traceMemory(text string) (float64, error) {
+	if err := checkRaw(text); err != nil {
+		return 0, err
+	}
 	size, err := nextflowMemory.read(&document.Node{Kind: document.Scalar, Text: text}, "")
 	if err != nil {
 		return 0, errors.New("is not " + nextflowMemory.hint)
