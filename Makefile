@@ -15,11 +15,12 @@ test-python:
 
 # The race detector cannot see into assembly, so it runs on the portable kernels. That is slow, so it takes the kernels'
 # users and the packages that start goroutines, leaves out the long tests of gradients and of how well a policy does, and
-# takes only those of the command that exercise its goroutines.
+# takes only those of the environments and the command that exercise goroutines.
 race: export GORACE = atexit_sleep_ms=0
 race:
 	$(GO) test -race -tags purego -skip 'Learns|Learners|WithinFivePercent|AConditionedPolicy|InvalidCases|TheHeuristics|GradientMatchesFiniteDifferences|MemoryEstimate|LeavingOut|Likelier|FineTuningMoves' \
 		./internal/... ./gnn ./models ./ppo/... ./search ./validate ./place ./logs/plot ./envs/simulator/... ./cmd/cli/internal/...
+	$(GO) test -race -tags purego -run Conform ./envs/envtest ./envs/placement ./envs/workflow ./envs/cluster
 	$(GO) test -race -tags purego -run 'Served|Coordinator|Interrupt|StoppedGrid' ./cmd/cli
 
 # The NEON kernels, and the gradients that they compute, under Debian's qemu-user.
