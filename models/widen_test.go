@@ -8,6 +8,7 @@ import (
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/gnn"
+	"github.com/ppotrain/ppotrain/internal/kernel"
 )
 
 func TestAWidenedModelScoresAsBefore(t *testing.T) {
@@ -28,6 +29,10 @@ func TestAWidenedModelScoresAsBefore(t *testing.T) {
 		}
 		return all
 	}
+	tolerance := 0.0
+	if kernel.Path() == "portable" { // these group a sum's terms by the row's length, so the last bits may differ
+		tolerance = 1e-3
+	}
 	for _, encoder := range []string{"gin", "attention", "none"} {
 		config := DefaultConfig()
 		if err := config.Encoder.Set(encoder); err != nil {
@@ -42,10 +47,9 @@ func TestAWidenedModelScoresAsBefore(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		// The portable kernels group a sum's terms by the row's length, so the last bits may differ.
 		got, want := scores(wide), scores(model)
 		for h := range got {
-			if math.Abs(float64(got[h][0]-want[h][0])) > 1e-3 {
+			if !(math.Abs(float64(got[h][0]-want[h][0])) <= tolerance) {
 				t.Errorf("%s, head %d: got %v, want %v", encoder, h, got[h], want[h])
 			}
 		}
