@@ -142,7 +142,7 @@ func (p *Player) recordOptions(features []float32, d decision) decision {
 // Observe implements [envs.Chooser].
 func (p *Player) Observe(outcome envs.Outcome) error {
 	if t := p.record; t != nil {
-		if p.taken.reward, p.taken.fade = float32(outcome.Reward), 0; !outcome.Done {
+		if p.taken.reward = float32(outcome.Reward); !outcome.Done {
 			p.taken.fade = float32(outcome.Fade)
 		}
 		t.steps = append(t.steps, p.taken)

@@ -63,7 +63,7 @@ measure bench train --jobs 20 --devices 100
 measure bench train --jobs 64 --updates 3
 measure bench train --jobs 128 --updates 1
 measure bench train --encode-every 1 --updates 1
-bin/ppotrain gen --jobs 64 --out "$scratch/large.npz" >/dev/null 2>&1
+bin/ppotrain gen --jobs 64 --out "$scratch/large.npz" >/dev/null
 measure inspect "$scratch/large.npz"
 
 "${GO:-go}" build -tags purego -o "$scratch/portable" ./cmd/ppotrain
