@@ -9,14 +9,14 @@ import (
 	"github.com/ppotrain/ppotrain/gen/internal/dag"
 )
 
-// shop is a job shop being drawn.
-type shop struct {
+// shopDraft is a job shop being drawn.
+type shopDraft struct {
 	Workflow
 	jobs int
 }
 
-func newShop(machines int) *shop {
-	s := new(shop)
+func newShop(machines int) *shopDraft {
+	s := new(shopDraft)
 	for m := range machines {
 		s.Devices = append(s.Devices, dag.Machine(strconv.Itoa(m)))
 	}
@@ -24,10 +24,10 @@ func newShop(machines int) *shop {
 }
 
 // refused returns a row of the table in which no machine can run the operation.
-func (s *shop) refused() []float64 { return slices.Repeat([]float64{Forbidden}, len(s.Devices)) }
+func (s *shopDraft) refused() []float64 { return slices.Repeat([]float64{Forbidden}, len(s.Devices)) }
 
 // addJob appends a chain of operations, each given by its row of the table.
-func (s *shop) addJob(length int, row func(operation int) []float64) {
+func (s *shopDraft) addJob(length int, row func(operation int) []float64) {
 	for operation := range length {
 		task, durations := int32(len(s.Tasks)), row(operation)
 		if operation > 0 {
@@ -90,7 +90,7 @@ func drawFlexibleShop(_ *WorkflowGenerator, rng *rand.Rand, tasks, machines int)
 }
 
 // only returns a row of the table in which one machine can run the operation.
-func (s *shop) only(machine, seconds int) []float64 {
+func (s *shopDraft) only(machine, seconds int) []float64 {
 	row := s.refused()
 	row[machine] = float64(seconds)
 	return row
