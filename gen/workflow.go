@@ -16,6 +16,9 @@ type Workflow = dag.Workflow
 // parent sends, which only a replay counts.
 type Task = dag.Task
 
+// Resources is an amount of cores and memory.
+type Resources = dag.Resources
+
 // Dependency makes the task Child wait for some Bytes of output from the task Parent. Both are indices of tasks.
 type Dependency = dag.Dependency
 

@@ -22,11 +22,12 @@ type draft struct {
 	warnings  []string
 	notes     []string
 
-	recorded     float64      // the seconds that the run took, or 0
-	starts       []float64    // when each task started, or nil
-	machines     []dag.Device // that the run had
-	ownPlatform  bool         // the devices are the file's
-	guessedCores bool         // the tasks' cores are what they used, and not what they asked for
+	recorded     float64        // the seconds that the run took, or 0
+	starts       []float64      // when each task started, or nil
+	record       []recordedTask // of each task, or nil; the reading is checked against it
+	machines     []dag.Device   // that the run had
+	ownPlatform  bool           // the devices are the file's
+	guessedCores bool           // the tasks' cores are what they used, and not what they asked for
 }
 
 func newDraft() *draft { return &draft{index: map[string]int32{}} }

@@ -19,6 +19,7 @@ func newDraftOn(platform *dag.Platform) *draft {
 func (d *draft) result(path string, options Options, err error) (*Input, error) {
 	input := &Input{Recorded: d.recorded, Starts: d.starts}
 	if err == nil {
+		d.checkRecord()
 		d.settleDevices(options)
 		input.Workflow, input.Warnings, err = d.finish()
 	}

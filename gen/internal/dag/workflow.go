@@ -46,7 +46,15 @@ type Task struct {
 	Group string
 	// External is the bytes that it reads and that no parent sends. Only a replay counts them.
 	External float64
+	// Declared is what the pipeline asked for in a recorded run, and Used is the task's mean load and peak memory
+	// there. A figure that the record lacks is 0. Only Cores and Memory decide where the task fits.
+	Declared, Used Resources
+	// Tag names what it worked on, which is most often a sample. It is empty if the record does not say.
+	Tag string
 }
+
+// Resources is an amount of cores, and of memory in GB of 10^9 bytes.
+type Resources struct{ Cores, Memory float64 }
 
 // CoresHeld returns Cores, or 1 if that is 0.
 func (t Task) CoresHeld() float64 { return cmp.Or(t.Cores, 1) }
