@@ -3,6 +3,7 @@ package sim
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"time"
 
@@ -24,6 +25,9 @@ func ReadWorkload(path string, set *traces.Set, config Config) (workload []Reque
 	text, err := textfile.Read(path, maxWorkloadBytes)
 	if err = cmp.Or(err, config.Validate()); err != nil {
 		return nil, err
+	}
+	if err := refuseDurations(text); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	lines := map[string]int{}
 	var dates []time.Time // of all the jobs, or of none
@@ -70,6 +74,30 @@ func ReadWorkload(path string, set *traces.Set, config Config) (workload []Reque
 		}
 	}
 	return workload, nil
+}
+
+// durationColumn matches the keys of the columns in which traces of rigid jobs give how long each ran.
+var durationColumn = regexp.MustCompile(`duration|elapsed|(run|running|wall|wallclock|exec|execution|service|` +
+	`processing|training|end|finish|completion)time|^(job)?(dur|length|jct|end|finish|seconds|minutes|hours)` +
+	`(in)?(s|ms|secs?|seconds|mins?|minutes|h|hrs?|hours)?$|^gpu(time|seconds|hours)$`)
+
+// refuseDurations fails for a workload that says how long its jobs run, since the simulation would not honour that.
+func refuseDurations(text []byte) error {
+	isDuration := func(name string) bool { return durationColumn.MatchString(table.Key(name)) }
+	isApplication := func(name string) bool { return table.Key(name) == "application" }
+	t := table.Find(text, func(header []string) bool { return slices.ContainsFunc(header, isApplication) })
+	if t == nil { // another simulator's trace
+		t = table.Find(text, func(header []string) bool {
+			return len(header) > 2 && slices.ContainsFunc(header, isDuration)
+		})
+	}
+	if t == nil || !slices.ContainsFunc(t.Header, isDuration) {
+		return nil
+	}
+	return fmt.Errorf("line %d: the column %.40q gives how long each job runs, but this simulator is for profiled, "+
+		"elastic jobs, whose time follows from their application's traces and the GPUs that they get; it cannot "+
+		"replay fixed durations. Remove the column to simulate the applications",
+		t.Line, t.Header[slices.IndexFunc(t.Header, isDuration)])
 }
 
 // isNoSerialDate reports whether a submission, taken for a spreadsheet's count of days, is outside 2000 to 2049.
