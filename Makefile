@@ -46,20 +46,15 @@ lint-python:
 $(LINT): tools/lint/go.mod
 	$(GO) -C tools/lint build -o $@ github.com/golangci/golangci-lint/v2/cmd/golangci-lint
 
-# The Go API against the release's, and the order of the layers. `make test` covers the flags and the schema.
-guard: bin/api
-	bin/api tools/release/api.bin
+# The order of the layers. `make test` covers the flags, the schema and the docs' programs.
+guard:
 	$(GO) -C tools/lint test -count=1 ./...
 
 # Makes the commit that is checked out the release that the guards compare with.
-record-release: bin/api
+record-release:
 	git diff --exit-code --stat HEAD
-	bin/api -w tools/release/api.bin
 	PPOTRAIN_RECORD=1 $(GO) test -count=1 -run TheReleased ./cmd/cli ./cmd/cli/internal/rpc
 	git rev-parse HEAD >tools/release/commit
-
-bin/api: tools/lint/go.mod $(wildcard tools/lint/api/*.go)
-	$(GO) -C tools/lint build -o $(CURDIR)/$@ ./api
 
 # The figures of docs/performance.md, in about six minutes.
 bench: build

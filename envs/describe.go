@@ -25,6 +25,8 @@ type Description struct {
 	Size float64
 	// Devices names every device.
 	Devices []string
+	// Warnings name what was doubtful in the file that the instance was read from.
+	Warnings []string
 	// Timeline says where and when a solution runs each task.
 	Timeline func(ctx context.Context, solution Solution) ([]Assignment, error)
 	// Walker returns a new walker, whose moves make search quick.
@@ -80,14 +82,10 @@ type Assignment struct {
 	GPUs int `json:"gpus,omitempty"`
 }
 
-// Describe returns an instance's description. One that is [Ruled] and names no rules is asked for fifo, tiresias and
-// optimus.
-func Describe(instance Instance) (d Description) {
+// Describe returns an instance's description, which is empty if it gives none.
+func Describe(instance Instance) Description {
 	if described, ok := instance.(Described); ok {
-		d = described.Describe()
+		return described.Describe()
 	}
-	if _, ruled := instance.(Ruled); ruled && d.Rules == nil {
-		d.Rules = []string{"fifo", "tiresias", "optimus"}
-	}
-	return d
+	return Description{}
 }

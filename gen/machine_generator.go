@@ -5,8 +5,6 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
-
-	"github.com/ppotrain/ppotrain/gen/internal/dag"
 )
 
 func oneOf(rng *rand.Rand, values ...float64) float64 { return values[rng.IntN(len(values))] }
@@ -27,7 +25,7 @@ func drawMachines(rng *rand.Rand, count int) (devices []Device, kinds []int) {
 		d.Price = (0.03*d.Cores*math.Pow(d.Speed, 1.2) + 0.004*d.Memory) * logNormal(rng, 0.15)
 		d.Power = (20 + 10*d.Cores*d.Speed + 0.3*d.Memory) * logNormal(rng, 0.15)
 		d.Idle = d.Power * (0.2 + 0.3*rng.Float64())
-		devices, kinds = dag.AppendDevices(devices, d, n), append(kinds, slices.Repeat([]int{kind}, n)...)
+		devices, kinds = AppendDevices(devices, d, n), append(kinds, slices.Repeat([]int{kind}, n)...)
 		cores = math.Ceil(cores * oneOf(rng, 1, 1.5, 2, 2, 4))
 	}
 	return devices, kinds

@@ -1,97 +1,145 @@
 package gen
 
 import (
+	"cmp"
 	"errors"
-	"flag"
 	"fmt"
-	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/ppotrain/ppotrain/envs"
-	"github.com/ppotrain/ppotrain/gen/internal/dag"
-	"github.com/ppotrain/ppotrain/internal/setting"
 )
 
 // Limits on a placement instance.
 const (
-	maxJobs    = 128
-	maxTasks   = dag.MaxPlacedTasks
-	maxDevices = dag.MaxFogDevices
+	MaxPlacedTasks = 128 * 128
+	MaxFogDevices  = 100_000
 )
 
-// Placement is an instance of the fog placement problem.
-type Placement = dag.Placement
+// Placement is an instance of the fog placement problem. The published problem has only its first four fields.
+type Placement struct {
+	// Jobs divides the tasks into runs. Without Starts they are equal: task t belongs to job t / (len(Work) / Jobs).
+	Jobs int
+	// Work is each task's time on a device of speed 1.
+	Work []float64
+	// Edges run from a predecessor to a later task, ordered by that task and then by the predecessor.
+	Edges []envs.Edge
+	// Devices lists the fog devices and then the cloud.
+	Devices []envs.Device
 
-// PlacementGenerator draws placement instances as Lera and Guerrero (2024) do.
-type PlacementGenerator struct {
-	Jobs       int       // jobs, and tasks in each job
-	Devices    int       // fog devices
-	Dependency float64   // the chance that a task has a predecessor besides the one before it
-	Work       []int     // the lowest work, and one more than the highest
-	Speeds     []float32 // the values that a fog device's speed is drawn from, each as likely
-	Costs      []float32 // likewise for its cost
-	Latencies  []float32 // likewise for its latency
-	Cloud      []float32 // the one cloud device's speed, cost and latency
+	// Starts, unless it is nil, has the first task of each job.
+	Starts []int32
+	// Demands has what each task takes of its device's capacity. If it is nil, each takes 1.
+	Demands []float64
+	// Capacities, unless it is nil, has the most demand that each device holds, or infinity. The cloud must hold it all.
+	Capacities []float64
+	// TaskNames and DeviceNames, unless they are nil, take the place of indices in results.
+	TaskNames, DeviceNames []string
 }
 
-// DefaultPlacementGenerator returns the paper's distributions, at 20 jobs and 10 devices.
-func DefaultPlacementGenerator() PlacementGenerator {
-	return PlacementGenerator{
-		Jobs: 20, Devices: 10, Dependency: 0.2, Work: []int{8, 9},
-		Speeds: []float32{4}, Costs: []float32{1, 10, 20, 30, 40}, Latencies: []float32{1, 10, 20, 30, 40, 50},
-		Cloud: []float32{4, 20, 50},
+// Validate names the first fault of an instance, by the dataset array that would hold it.
+func (p *Placement) Validate() error {
+	tasks := len(p.Work)
+	if tasks < 1 || tasks > MaxPlacedTasks || p.Jobs < 1 || (tasks%p.Jobs != 0 && p.Starts == nil) {
+		return fmt.Errorf(`array "times": %d tasks in %d jobs; there must be 1 to %d tasks, in jobs of equal length`, tasks, p.Jobs, MaxPlacedTasks)
 	}
-}
-
-// Flags declares a flag for each field.
-func (g *PlacementGenerator) Flags(flags *flag.FlagSet) {
-	flags.Var(setting.Value(&g.Jobs), "jobs", "`J` jobs of J tasks each")
-	flags.Var(setting.Value(&g.Devices), "devices", "`D` fog devices, besides the cloud")
-	flags.Var(setting.Value(&g.Dependency), "dependency-probability", "chance `P` that a task also depends on a random earlier one")
-	flags.Var(setting.List(&g.Work), "work", "a task's work is a whole number in [`LOW,HIGH`)")
-	flags.Var(setting.List(&g.Speeds), "speeds", "`LIST` that a fog device's speed is drawn from")
-	flags.Var(setting.List(&g.Costs), "costs", "`LIST` that a fog device's cost is drawn from")
-	flags.Var(setting.List(&g.Latencies), "latencies", "`LIST` that a fog device's latency is drawn from")
-	flags.Var(setting.List(&g.Cloud), "cloud", "the cloud's `SPEED,COST,LATENCY`")
-}
-
-// Validate names each field that is out of range by its flag.
-func (g *PlacementGenerator) Validate() error {
-	var work, cloud error
-	if len(g.Work) != 2 || g.Work[0] >= g.Work[1] {
-		work = fmt.Errorf("--work is %q; it must be LOW,HIGH with LOW below HIGH, as in 3,200", setting.List(&g.Work))
-	}
-	if len(g.Cloud) != 3 || g.Cloud[0] < dag.MinSpeed {
-		cloud = fmt.Errorf("--cloud is %q; it must be SPEED,COST,LATENCY with a positive speed, as in 4,20,50", setting.List(&g.Cloud))
-	}
-	return errors.Join(
-		setting.Within("jobs", g.Jobs, 1, maxJobs),
-		setting.Within("devices", g.Devices, 1, maxDevices),
-		setting.Within("dependency-probability", g.Dependency, 0, 1),
-		work, setting.EachWithin("work", g.Work, 0, 1_000_000_000),
-		setting.EachWithin("speeds", g.Speeds, 2*dag.MinSpeed, dag.MaxQuantity),
-		setting.EachWithin("costs", g.Costs, 0, dag.MaxQuantity),
-		setting.EachWithin("latencies", g.Latencies, 0, dag.MaxQuantity),
-		cloud, setting.EachWithin("cloud", g.Cloud, 0, dag.MaxQuantity))
-}
-
-// Generate draws an instance. The generator must be valid.
-func (g *PlacementGenerator) Generate(rng *rand.Rand) Placement {
-	tasks := g.Jobs * g.Jobs
-	p := Placement{Jobs: g.Jobs, Work: make([]float64, tasks), Edges: make([]envs.Edge, 0, tasks+tasks/4)}
-	for t := range tasks {
-		p.Work[t] = float64(g.Work[0] + rng.IntN(g.Work[1]-g.Work[0]))
-		if t >= 2 && rng.Float64() < g.Dependency {
-			p.Edges = append(p.Edges, envs.Edge{From: int32(rng.IntN(t - 1)), To: int32(t)})
-		}
-		if t%g.Jobs > 0 {
-			p.Edges = append(p.Edges, envs.Edge{From: int32(t - 1), To: int32(t)})
+	for t, work := range p.Work {
+		if err := CheckQuantity("work", work, 0); err != nil {
+			return fmt.Errorf(`array "times": task %d: %w`, t, err)
 		}
 	}
-	draw := func(from []float32) float64 { return float64(from[rng.IntN(len(from))]) }
-	p.Devices = make([]envs.Device, g.Devices+1)
-	for d := range g.Devices {
-		p.Devices[d] = envs.Device{Speed: draw(g.Speeds), Cost: draw(g.Costs), Latency: draw(g.Latencies)}
+	for i, e := range p.Edges {
+		if e.From < 0 || e.From >= e.To || int(e.To) >= tasks || (i > 0 && CompareEdges(p.Edges[i-1], e) >= 0) {
+			return fmt.Errorf(`array "adj": task %d depends on task %d; edges must lead to a later task, in order, once each`, e.To, e.From)
+		}
 	}
-	p.Devices[g.Devices] = envs.Device{Speed: float64(g.Cloud[0]), Cost: float64(g.Cloud[1]), Latency: float64(g.Cloud[2])}
-	return p
+	if len(p.Devices) < 1 || len(p.Devices) > MaxFogDevices+1 {
+		return fmt.Errorf(`array "feat": %d devices; there must be the cloud and at most %d others`, len(p.Devices), MaxFogDevices)
+	}
+	for d, device := range p.Devices {
+		for _, err := range []error{
+			CheckQuantity("speed", device.Speed, MinSpeed),
+			CheckQuantity("cost", device.Cost, 0),
+			CheckQuantity("latency", device.Latency, 0),
+		} {
+			if err != nil {
+				return fmt.Errorf(`array "feat": device %d: %w`, d, err)
+			}
+		}
+	}
+	return cmp.Or(p.checkStarts(), p.checkRoom(), p.checkNames())
+}
+
+func (p *Placement) checkStarts() error {
+	if p.Starts == nil {
+		return nil
+	}
+	ordered := slices.IsSorted(p.Starts) && len(slices.Compact(slices.Clone(p.Starts))) == p.Jobs
+	if len(p.Starts) != p.Jobs || !ordered || p.Starts[0] != 0 || int(p.Starts[p.Jobs-1]) >= len(p.Work) {
+		return fmt.Errorf(`array "job": each of the %d jobs must begin at a later task than the one before, and the first at 0`, p.Jobs)
+	}
+	return nil
+}
+
+func (p *Placement) checkRoom() error {
+	if p.Demands != nil && len(p.Demands) != len(p.Work) {
+		return fmt.Errorf(`array "demand": %d values for %d tasks`, len(p.Demands), len(p.Work))
+	}
+	for t, demand := range p.Demands {
+		if err := CheckQuantity("demand", demand, 0); err != nil {
+			return fmt.Errorf(`array "demand": task %d: %w`, t, err)
+		}
+	}
+	if p.Capacities == nil {
+		return nil
+	}
+	if len(p.Capacities) != len(p.Devices) {
+		return fmt.Errorf(`array "capacity": %d values for %d devices`, len(p.Capacities), len(p.Devices))
+	}
+	for d, capacity := range p.Capacities {
+		if !(capacity > 0) {
+			return fmt.Errorf(`array "capacity": device %d has %v; it must be positive, or inf for no limit`, d, capacity)
+		}
+	}
+	if cloud := p.Capacities[len(p.Devices)-1]; !p.FitsIn(cloud) {
+		return fmt.Errorf(`array "capacity": the last device is the cloud, and must hold all the tasks, but its capacity is %v `+
+			"and they ask for %v", cloud, p.Demand())
+	}
+	return nil
+}
+
+func (p *Placement) checkNames() error {
+	if (p.TaskNames != nil && len(p.TaskNames) != len(p.Work)) || (p.DeviceNames != nil && len(p.DeviceNames) != len(p.Devices)) {
+		return errors.New("there must be a name for every task or for none, and so for the devices")
+	}
+	return nil
+}
+
+// Demand returns the sum of the tasks' demands.
+func (p *Placement) Demand() float64 {
+	if p.Demands == nil {
+		return float64(len(p.Work))
+	}
+	return floats.Sum(p.Demands)
+}
+
+// FitsIn reports whether all the tasks together are within a capacity, but for rounding.
+func (p *Placement) FitsIn(capacity float64) bool { return p.Demand() <= capacity*(1+1e-9) }
+
+// JobStarts returns the first task of each job, and then the number of tasks.
+func (p *Placement) JobStarts() (starts []int32) {
+	starts = slices.Clone(p.Starts)
+	for job := 0; p.Starts == nil && job < p.Jobs; job++ {
+		starts = append(starts, int32(job*(len(p.Work)/p.Jobs)))
+	}
+	return append(starts, int32(len(p.Work)))
+}
+
+// CompareEdges gives the order of [Placement.Edges].
+func CompareEdges(a, b envs.Edge) int {
+	if a.To != b.To {
+		return int(a.To - b.To)
+	}
+	return int(a.From - b.From)
 }

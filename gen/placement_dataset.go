@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/ppotrain/ppotrain/envs"
-	"github.com/ppotrain/ppotrain/gen/internal/dag"
 	"github.com/ppotrain/ppotrain/gen/internal/npz"
 )
 
@@ -80,12 +79,12 @@ func checkPlacementShapes(times, adj, feat batch) error {
 
 func checkPlacementSize(count, tasks, devices int) error {
 	switch {
-	case tasks > maxTasks || count*tasks > maxValues:
-		return fmt.Errorf(`array "times": %d instances of %d tasks are beyond the limits of %d tasks each and %d in all`, count, tasks, maxTasks, maxValues)
+	case tasks > MaxPlacedTasks || count*tasks > maxValues:
+		return fmt.Errorf(`array "times": %d instances of %d tasks are beyond the limits of %d tasks each and %d in all`, count, tasks, MaxPlacedTasks, maxValues)
 	case count*tasks*tasks > npz.MaxArrayBytes/4:
 		return fmt.Errorf(`array "adj": %d instances of %d tasks are beyond the limit of %d GiB unpacked`, count, tasks, npz.MaxArrayBytes>>30)
-	case devices > maxDevices+1 || count*devices > maxValues/4:
-		return fmt.Errorf(`array "feat": %d instances of %d devices are beyond the limits of %d devices each and %d in all`, count, devices, maxDevices+1, maxValues/4)
+	case devices > MaxFogDevices+1 || count*devices > maxValues/4:
+		return fmt.Errorf(`array "feat": %d instances of %d devices are beyond the limits of %d devices each and %d in all`, count, devices, MaxFogDevices+1, maxValues/4)
 	}
 	return nil
 }
@@ -109,7 +108,7 @@ func readEdges(adj batch, all []Placement) error {
 		return nil
 	})
 	for i := range all {
-		slices.SortFunc(all[i].Edges, dag.CompareEdges)
+		slices.SortFunc(all[i].Edges, CompareEdges)
 	}
 	return err
 }

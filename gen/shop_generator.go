@@ -5,8 +5,6 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
-
-	"github.com/ppotrain/ppotrain/gen/internal/dag"
 )
 
 // shopDraft is a job shop being drawn.
@@ -18,7 +16,7 @@ type shopDraft struct {
 func newShop(machines int) *shopDraft {
 	s := new(shopDraft)
 	for m := range machines {
-		s.Devices = append(s.Devices, dag.Machine(strconv.Itoa(m)))
+		s.Devices = append(s.Devices, ShopDevice(strconv.Itoa(m)))
 	}
 	return s
 }

@@ -11,7 +11,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ppotrain/ppotrain/gen/internal/dag"
 	"github.com/ppotrain/ppotrain/internal/setting"
 )
 
@@ -64,12 +63,12 @@ func (g *WorkflowGenerator) Flags(flags *flag.FlagSet) {
 // Validate names each field that is out of range by its flag.
 func (g *WorkflowGenerator) Validate() error {
 	errs := []error{
-		setting.Range("tasks", g.Tasks, 1, dag.MaxTasks), setting.Range("devices", g.Devices, 1, dag.MaxDevices),
+		setting.Range("tasks", g.Tasks, 1, MaxTasks), setting.Range("devices", g.Devices, 1, MaxDevices),
 		setting.Range("transfer-ratio", g.Transfer, 0, 1000), setting.Within("table-probability", g.Tables, 0, 1),
 		setting.Within("machine-probability", g.Machines, 0, 1),
 	}
-	if errs[0] == nil && errs[1] == nil && slices.Max(g.Tasks)*slices.Max(g.Devices) > dag.MaxPairs {
-		errs = append(errs, fmt.Errorf("--tasks times --devices passes the limit of %d", dag.MaxPairs))
+	if errs[0] == nil && errs[1] == nil && slices.Max(g.Tasks)*slices.Max(g.Devices) > MaxPairs {
+		errs = append(errs, fmt.Errorf("--tasks times --devices passes the limit of %d", MaxPairs))
 	}
 	return errors.Join(append(errs, setting.Among("graphs", g.Graphs, graphNames()))...)
 }
@@ -119,7 +118,7 @@ func drawPlatform(rng *rand.Rand, count int) (devices []Device, kinds []int) {
 			Bandwidth: logUniform(rng, 10, 150) * math.Sqrt(speed), Latency: logUniform(rng, 0.002, 0.1),
 		}
 		d.Name = "kind" + strconv.Itoa(kind)
-		devices, kinds = dag.AppendDevices(devices, d, n), append(kinds, slices.Repeat([]int{kind}, n)...)
+		devices, kinds = AppendDevices(devices, d, n), append(kinds, slices.Repeat([]int{kind}, n)...)
 		speed *= logUniform(rng, 1.3, 2.8)
 	}
 	return devices, kinds

@@ -5,8 +5,6 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
-
-	"github.com/ppotrain/ppotrain/gen/internal/dag"
 )
 
 // graphBuilder is a workflow being drawn, a stage at a time. The tasks of a stage run the same program, so they are more
@@ -50,7 +48,7 @@ func staged(shape func(*graphBuilder)) drawFunc {
 		}
 		unit := logUniform(rng, slices.Min(g.Transfer), slices.Max(g.Transfer)) * work * secondsPerWork / secondsPerByte / output
 		for i := range w.Dependencies {
-			w.Dependencies[i].Bytes = min(math.Round(w.Dependencies[i].Bytes*unit), dag.MaxBytes)
+			w.Dependencies[i].Bytes = min(math.Round(w.Dependencies[i].Bytes*unit), MaxBytes)
 		}
 		if rng.Float64() < g.Tables {
 			drawTable(rng, w, kinds)

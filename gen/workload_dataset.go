@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ppotrain/ppotrain/gen/internal/dag"
 	"github.com/ppotrain/ppotrain/gen/internal/npz"
 	"github.com/ppotrain/ppotrain/internal/fault"
 )
@@ -55,8 +54,8 @@ func decodeWorkloads(archive *npz.Archive) (all []Workload, err error) {
 			return nil, fmt.Errorf("array %q: row %d is of instance %v; instances must come in order, from 0 to below %d", jobsKey, at, row[0], MaxInstances)
 		case application < 0 || application >= len(names):
 			return nil, fmt.Errorf("array %q: row %d has the application %v, but %q has %d", jobsKey, at, row[2], namesKey, len(names))
-		case !(row[1] >= 0 && row[1] <= dag.MaxQuantity):
-			return nil, fmt.Errorf("array %q: row %d has the time %v; it must be from 0 to %g", jobsKey, at, row[1], dag.MaxQuantity)
+		case !(row[1] >= 0 && row[1] <= MaxQuantity):
+			return nil, fmt.Errorf("array %q: row %d has the time %v; it must be from 0 to %g", jobsKey, at, row[1], MaxQuantity)
 		case min(wholeOrNegative(row[3]), wholeOrNegative(row[4])) < 0:
 			return nil, fmt.Errorf("array %q: row %d has %v GPUs and the batch %v; both must be whole numbers", jobsKey, at, row[3], row[4])
 		}

@@ -34,7 +34,7 @@ store_mb_s: %s  # of one store that all input passes through; 0 is none
 
 // ReadCalibration reads what [Engine.WriteCalibration] wrote, or a person typed. A constant that is left out is 0.
 func ReadCalibration(path string) (Engine, error) {
-	root, err := document.Read(path, maxCalibrationBytes)
+	root, _, err := document.Read(path, maxCalibrationBytes) // it warns only of lists, which are errors here
 	if err != nil {
 		return Engine{}, err
 	}

@@ -37,7 +37,7 @@ func fromTheOthers(t *testing.T, runs []Run, i int) (Engine, float64) {
 }
 
 func TestNextflowPipelinesFromEachOther(t *testing.T) {
-	platform, err := importer.LoadPlatform(reference.Data(t, "nextflow/platform.csv"))
+	platform, _, err := importer.LoadPlatform(reference.Data(t, "nextflow/platform.csv"))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -62,15 +62,13 @@ type Comparison struct {
 // ReferenceMargin times the worst time and cost on an instance's best known front is its default reference point.
 const ReferenceMargin = 1.1
 
-// Compare measures the entries, which all answer this evaluation. An instance's best known front joins all their
-// solutions and the optima. Both optima and reference, which replaces the default reference points, may be nil.
-func (e Evaluation) Compare(entries []Entry, optima [][]Optimum, reference *envs.Objectives) Comparison {
-	return e.CompareWith(e.BestKnown(entries, optima), entries, optima, reference)
-}
-
-// CompareWith is [Evaluation.Compare] with given fronts in the place of the best known ones. A method's measures then
-// do not depend on the other entries.
-func (e Evaluation) CompareWith(known Fronts, entries []Entry, optima [][]Optimum, reference *envs.Objectives) Comparison {
+// Compare measures the entries, which all answer this evaluation, against each instance's best known front. If known is
+// nil, that joins all their solutions and the optima; otherwise a method's measures do not depend on the other entries.
+// Both optima and reference, which replaces the default reference points, may be nil.
+func (e Evaluation) Compare(known Fronts, entries []Entry, optima [][]Optimum, reference *envs.Objectives) Comparison {
+	if known == nil {
+		known = e.BestKnown(entries, optima)
+	}
 	var c Comparison
 	for i := range known {
 		if reference != nil {

@@ -42,7 +42,8 @@ func readOptima(t *testing.T, content string) ([][]validate.Optimum, error) {
 	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	return twoInstances.ReadOptima(path)
+	optima, _, err := twoInstances.ReadOptima(path)
+	return optima, err
 }
 
 func TestCompareMatchesAWorkedExample(t *testing.T) {
@@ -52,7 +53,7 @@ func TestCompareMatchesAWorkedExample(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	c := twoInstances.Compare([]validate.Entry{{Method: "m", Runs: [][]validate.Answer{answers(t, best, best), answers(t, best, middle)}}}, optima, nil)
+	c := twoInstances.Compare(nil, []validate.Entry{{Method: "m", Runs: [][]validate.Answer{answers(t, best, best), answers(t, best, middle)}}}, optima, nil)
 	// Within (22, 22) the best front covers 44 and the middle point 4, so the ratios are 1, 1, 1 and 1/11. With
 	// two values the half-width is 12.706 times half their difference.
 	m := c.Methods[0]

@@ -53,13 +53,13 @@ func (f Fronts) CSV(keys []string) []byte {
 }
 
 // ReadFronts returns the front of each instance that has one of the keys. A row with no key goes by its instance's index.
-func ReadFronts(path string, keys []string) (Fronts, error) {
+func ReadFronts(path string, keys []string) (_ Fronts, warnings []string, _ error) {
 	text, err := textfile.Read(path, maxOptimumBytes)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	fronts, byKey := make(Fronts, len(keys)), map[string][]envs.Objectives{}
-	err = frontsColumns.Each(path, text, func(row *table.Row) error {
+	warnings, err = frontsColumns.Each(path, text, func(row *table.Row) error {
 		if row.Has("format_version") && row.Int("format_version") > frontsVersion {
 			return fault.TooNew(row.Int("format_version"), frontsVersion)
 		}
@@ -78,12 +78,12 @@ func ReadFronts(path string, keys []string) (Fronts, error) {
 		return nil
 	})
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	for i, key := range keys {
 		if fronts[i] = pareto.NonDominated(append(fronts[i], byKey[key]...)); fronts[i] == nil {
-			return nil, fmt.Errorf("%s has no front for instance %d; it is for other instances, or for other devices or rules", path, i)
+			return nil, nil, fmt.Errorf("%s has no front for instance %d; it is for other instances, or for other devices or rules", path, i)
 		}
 	}
-	return fronts, nil
+	return fronts, warnings, nil
 }

@@ -21,14 +21,14 @@ func TestAMethodIsMeasuredAgainstOptimaThatItMissed(t *testing.T) {
 	// The optimum joins (10, 20) on the known front, within (22, 22). The method is 0 from one of those and √116/22
 	// from the other. Its gaps are 100% in time and 25% in cost.
 	optima := []validate.Optimum{{Objective: 5}, {Objective: 16, Point: new(point(20, 16))}}
-	m := twoInstances.Compare(finding(t, 10, 20), [][]validate.Optimum{optima, optima}, nil).Methods[0]
+	m := twoInstances.Compare(nil, finding(t, 10, 20), [][]validate.Optimum{optima, optima}, nil).Methods[0]
 	if got := fmt.Sprintf("%.4f %.1f %.1f", m.IGD.Mean, m.Gap.Mean, *m.WorstGap); got != "0.2448 62.5 100.0" {
 		t.Errorf("the IGD, the gap and the worst gap are %s", got)
 	}
 }
 
 func TestAFrontThatCostsNothingHasAHypervolume(t *testing.T) {
-	c := twoInstances.Compare(finding(t, 10, 0), nil, nil)
+	c := twoInstances.Compare(nil, finding(t, 10, 0), nil, nil)
 	if got := fmt.Sprintf("%.1f %.1f", c.References[0], c.Methods[0].Hypervolume.Mean); got != "{11.0 1.0} 1.0" {
 		t.Errorf("the reference point and the hypervolume are %s", got)
 	}

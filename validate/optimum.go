@@ -8,7 +8,6 @@ import (
 	"github.com/ppotrain/ppotrain/internal/quantity"
 	"github.com/ppotrain/ppotrain/internal/table"
 	"github.com/ppotrain/ppotrain/internal/textfile"
-	"github.com/ppotrain/ppotrain/internal/warning"
 )
 
 const maxOptimumBytes = 256 << 20
@@ -27,24 +26,25 @@ type Optimum struct {
 
 // ReadOptima reads a CSV file with the columns instance, code and optimum, and optionally optimum_time and
 // optimum_cost. It returns the optimum of each of the evaluation's instances at each of its weights.
-func (e Evaluation) ReadOptima(path string) ([][]Optimum, error) {
+func (e Evaluation) ReadOptima(path string) (_ [][]Optimum, warnings []string, _ error) {
 	text, err := textfile.Read(path, maxOptimumBytes)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	type key struct {
 		instance int
 		weight   envs.Weight
 	}
 	found := map[key]Optimum{}
-	err = optimumColumns.Each(path, text, func(row *table.Row) error {
+	halfPoints := false
+	warnings, err = optimumColumns.Each(path, text, func(row *table.Row) error {
 		weight, err := spreadsheetCode(row.Text("code"))
 		if err != nil {
 			return err
 		}
 		k, optimum := key{row.Int("instance"), weight}, Optimum{Objective: row.Float("optimum")}
 		if row.Has("optimum_time") != row.Has("optimum_cost") {
-			warning.Printf("%s: optimum_time and optimum_cost count only together, and some rows have one alone", path)
+			halfPoints = true
 		} else if row.Has("optimum_time") {
 			optimum.Point = &envs.Objectives{Time: row.Float("optimum_time"), Cost: row.Float("optimum_cost")}
 		}
@@ -60,19 +60,22 @@ func (e Evaluation) ReadOptima(path string) ([][]Optimum, error) {
 		return nil
 	})
 	if err != nil {
-		return nil, err
+		return nil, nil, err
+	}
+	if halfPoints {
+		warnings = append(warnings, path+": optimum_time and optimum_cost count only together, and some rows have one alone")
 	}
 	optima := make([][]Optimum, len(e.Instances))
 	for i := range optima {
 		for _, weight := range e.Weights {
 			optimum, ok := found[key{i, weight}]
 			if !ok {
-				return nil, fmt.Errorf("%s: there is no row for instance %d at weight %s", path, i, weight.Code())
+				return nil, nil, fmt.Errorf("%s: there is no row for instance %d at weight %s", path, i, weight.Code())
 			}
 			optima[i] = append(optima[i], optimum)
 		}
 	}
-	return optima, nil
+	return optima, warnings, nil
 }
 
 // CheckOptima names the first answer that is better than its supposed optimum by more than a file's rounding.

@@ -65,7 +65,7 @@ type Pair struct {
 func (e Evaluation) Study(known Fronts, entries []Entry, variants int, metric Metric) Study {
 	measures := measuresAgainst(known)
 	s, resampled := Study{Metric: metric, Pairs: []Pair{}}, make([][]float64, len(entries))
-	for i, m := range e.CompareWith(known, entries, nil, nil).Methods {
+	for i, m := range e.Compare(known, entries, nil, nil).Methods {
 		table, values := entries[i].tabulate(measures[metric])
 		name := fnv.New32()
 		_, _ = name.Write([]byte(m.Method)) // a hash takes everything

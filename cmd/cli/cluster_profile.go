@@ -74,7 +74,7 @@ func (o *profileOptions) profile(c *cli.Context) error {
 		return fault.Input(err)
 	}
 	o.plot.beside(filepath.Join(runsFolder, a.Name+".profile.png"), ".png")
-	printNote(cluster.Name, o.settings)
+	printNote(cluster.Name, o.settings, nil)
 	report, perNode := profileReport{Version: reportVersion, Application: a.Name, Synthetic: o.settings.Traces == ""}, o.settings.Cluster.GPUsPerNode
 	picture := pictures.Profile{Title: a.Name}
 	for _, config := range a.Profile(perNode) {
@@ -100,6 +100,7 @@ func (o *profileOptions) application() (*traces.Application, error) {
 	if err != nil {
 		return nil, err
 	}
+	warnAll(set.Warnings())
 	var names []string
 	for _, a := range set.Applications() {
 		names = append(names, a.Name)

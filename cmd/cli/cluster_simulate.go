@@ -73,13 +73,18 @@ func (o *simulateOptions) simulate(c *cli.Context) error {
 	if err != nil {
 		return fault.Input(err)
 	}
-	printNote(cluster.Name, settings)
+	printNote(cluster.Name, settings, problem)
 	report := simulateReport{Version: reportVersion, Workload: o.workload, Synthetic: settings.Traces == "", GPUs: settings.Cluster.GPUs()}
 	var workload []sim.Request
 	if o.workload == "" {
 		workload, report.Workload = problem.Workload(parallel.DatasetStream.Rand(o.seed, 0, 0)), fmt.Sprintf("a made-up workload (seed %d)", o.seed)
-	} else if workload, err = sim.ReadWorkload(o.workload, problem.Traces(), settings.Cluster); err != nil {
-		return fault.Input(err)
+	} else {
+		var warnings []string
+		workload, warnings, err = sim.ReadWorkload(o.workload, problem.Traces(), settings.Cluster)
+		if err != nil {
+			return fault.Input(err)
+		}
+		warnAll(warnings)
 	}
 	beat := startHeartbeat()
 	defer beat.stop()

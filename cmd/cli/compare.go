@@ -68,7 +68,7 @@ func (o *compareOptions) compare(c *cli.Context) error {
 	if err := checkOutputs([]string{o.front.save}, o.inputs(c, shared)...); err != nil {
 		return err
 	}
-	printNote(shared.settings.Env, shared.settings.Problem)
+	printNote(shared.settings.Env, shared.settings.Problem, shared.problem)
 	if err := o.front.prepare(c, shared, o.threads); err != nil {
 		return err
 	}

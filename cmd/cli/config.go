@@ -45,7 +45,8 @@ func applyConfig(c *cli.Context, path string) (places map[string]string, err err
 }
 
 func readConfig(path string) ([]document.Field, error) {
-	root, err := document.Read(path, maxConfigBytes)
+	root, warnings, err := document.Read(path, maxConfigBytes)
+	warnAll(warnings)
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("--config: %w", err)

@@ -63,11 +63,21 @@ func chosenProblem(c *cli.Context) (*sweep.Settings, envs.Problem, error) {
 	return settings, problem, err
 }
 
-// printNote passes on what an environment wants the reader of its results to know.
-func printNote(env string, settings envs.Settings) {
+// printNote passes on what an environment wants the reader of its results to know. problem may be nil.
+func printNote(env string, settings envs.Settings, problem envs.Problem) {
+	if problem != nil {
+		warnAll(problemWarnings(env, problem))
+	}
 	if note := envs.AboutOf(env).Note; note != nil && note(settings) != "" {
 		notef("%s", note(settings))
 	}
+}
+
+func problemWarnings(env string, problem envs.Problem) []string {
+	if warnings := envs.AboutOf(env).Warnings; warnings != nil {
+		return warnings(problem)
+	}
+	return nil
 }
 
 // checkOwnFlags refuses a flag of another environment.

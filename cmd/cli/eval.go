@@ -120,13 +120,16 @@ func (o *evalOptions) evaluate(c *cli.Context) error {
 	if err := o.checkOutputs(c, subject); err != nil {
 		return err
 	}
-	printNote(subject.settings.Env, subject.settings.Problem)
+	printNote(subject.settings.Env, subject.settings.Problem, subject.problem)
 	evaluation := validate.Evaluation{Instances: subject.instances, Weights: subject.weights, Seed: o.seed, Threads: o.threads}
 	var optima [][]validate.Optimum
 	if o.optimum != "" {
-		if optima, err = evaluation.ReadOptima(o.optimum); err != nil {
+		var warnings []string
+		optima, warnings, err = evaluation.ReadOptima(o.optimum)
+		if err != nil {
 			return fault.Inputf("--optimum: %w", err)
 		}
+		warnAll(warnings)
 	}
 	if err := o.front.prepare(c, subject, o.threads); err != nil {
 		return err
@@ -175,7 +178,7 @@ func (o *evalOptions) report(c *cli.Context, subject *subject, evaluation valida
 		reference = &envs.Objectives{Time: o.reference[0], Cost: o.reference[1]}
 		warnOfReference(*reference, reported)
 	}
-	comparison := evaluation.CompareWith(o.front.fronts, reported, optima, reference)
+	comparison := evaluation.Compare(o.front.fronts, reported, optima, reference)
 	report := newEvalReport(subject, o.samples, reference, comparison)
 	if report.Front, report.relativeTo = o.front.source, o.front.describe(); report.Front == joinedFront {
 		report.relativeTo += " and any --optimum points.\n" +

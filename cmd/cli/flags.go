@@ -61,7 +61,11 @@ func apply(c *cli.Context, groups ...setting.Binder) error {
 			given[name] = c.String(name)
 		}
 	}
-	return fault.Input(setting.Apply(given, groups...))
+	if err := setting.Apply(given, groups...); err != nil {
+		return fault.Input(err)
+	}
+	warnAll(setting.Doubts(given, groups...))
+	return nil
 }
 
 // anyNumber is the number of arguments of a command that takes a list of files.

@@ -65,7 +65,7 @@ func (o *genOptions) generate(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	printNote(settings.Env, settings.Problem)
+	printNote(settings.Env, settings.Problem, problem)
 	datasets, err := datasetsOf(problem, settings.Env)
 	if err != nil {
 		return err
@@ -117,7 +117,8 @@ func (o *genOptions) source(c *cli.Context, problem envs.Problem) (func(int) (en
 	if err := checkInputsSurvive(o.out, append(files, o.platform)); err != nil {
 		return nil, err
 	}
-	set, err := owndata.Read(problem, o.from, o.platform)
+	set, warnings, err := owndata.Read(problem, o.from, o.platform)
+	warnAll(warnings)
 	if err != nil {
 		return nil, fmt.Errorf("--from: %w", err)
 	}

@@ -82,6 +82,7 @@ func (o *gridOptions) open(c *cli.Context) (*grid.Spec, error) {
 	if err != nil {
 		return nil, err
 	}
+	warnAll(spec.Warnings)
 	for _, name := range []string{"repeats", "retries", "time-limit"} {
 		if c.IsSet(name) {
 			if err := spec.Set(strings.ReplaceAll(name, "-", "_"), c.String(name)); err != nil {

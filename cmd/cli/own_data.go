@@ -88,7 +88,9 @@ func (s *subject) readData() (err error) {
 		notef("using the run's platform, %s; give another with --platform", s.platform)
 	}
 	s.files = files
-	s.set, err = owndata.Read(s.problem, s.data, s.platform)
+	set, warnings, err := owndata.Read(s.problem, s.data, s.platform)
+	warnAll(warnings)
+	s.set = set
 	s.instances = s.set.Instances()
 	return err
 }

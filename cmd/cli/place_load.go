@@ -78,7 +78,8 @@ func (o *placeOptions) loadPlacement() error {
 	case o.dag != "" || o.calibration != "":
 		return fault.Inputf("neither --dag nor --calibration applies to placement")
 	}
-	data, err := importer.LoadPlacement(o.file, o.platform)
+	data, warnings, err := importer.LoadPlacement(o.file, o.platform)
+	warnAll(warnings)
 	o.loaded = func(ctx context.Context, options place.Options) (*place.Result, error) {
 		return place.Placement(ctx, data, options)
 	}

@@ -59,9 +59,12 @@ func (r *referenceFront) prepare(c *cli.Context, s *subject, threads int) error 
 	if err != nil {
 		return err
 	}
-	if r.fronts, err = validate.ReadFronts(r.source, keys); err != nil {
+	fronts, warnings, err := validate.ReadFronts(r.source, keys)
+	if err != nil {
 		return fault.Inputf("--reference-front: %w", err)
 	}
+	warnAll(warnings)
+	r.fronts = fronts
 	return nil
 }
 

@@ -3,6 +3,7 @@ package cli
 import (
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/urfave/cli/v2"
 
@@ -70,8 +71,13 @@ func readRuns(folders []logs.Folder) (runs []*logs.Run, err error) {
 	return runs, nil
 }
 
+// shownWarnings holds what this process has printed, since a command may read one input several times.
+var shownWarnings sync.Map
+
 func warnAll(warnings []string) {
 	for _, warning := range warnings {
-		notef("warning: %s", warning)
+		if _, repeated := shownWarnings.LoadOrStore(warning, true); !repeated {
+			notef("warning: %s", warning)
+		}
 	}
 }

@@ -129,10 +129,7 @@ func (t *training) run(ctx context.Context, train trainFunc) error {
 	if err != nil {
 		return err
 	}
-	printNote(t.settings.Env, t.settings.Problem)
-	if warnings := envs.AboutOf(t.settings.Env).Warnings; warnings != nil {
-		warnAll(warnings(t.problem))
-	}
+	printNote(t.settings.Env, t.settings.Problem, t.problem)
 	for together := range slices.Chunk(runs, t.atOnce) {
 		err := runTogether(ctx, together, train)
 		if errors.Is(err, context.Canceled) {
@@ -209,7 +206,9 @@ func runTogether(ctx context.Context, runs []*training, train trainFunc) error {
 
 func (t *training) print(ctx context.Context, run *logs.Run) (err error) {
 	defer outliveClosedPipes()()
-	if warnAll(run.Warnings); envs.AboutOf(t.settings.Env).Export != nil {
+	warnAll(run.Warnings)
+	warnAll(problemWarnings(t.settings.Env, t.problem)) // training may have added some
+	if envs.AboutOf(t.settings.Env).Export != nil {
 		err = printConfigurations(ctx, run, t.settings.Env, t.problem)
 	} else {
 		err = printFront(os.Stdout, run)

@@ -80,7 +80,7 @@ func someInstances(c *cli.Context) ([]envs.Instance, error) {
 		return nil, err
 	}
 	if c.String("data") != "" {
-		set, err := owndata.Read(problem, c.String("data"), c.String("platform"))
+		set, _, err := owndata.Read(problem, c.String("data"), c.String("platform")) // training gives the warnings
 		if err != nil {
 			return nil, fault.Inputf("--data: %w", err)
 		}

@@ -75,6 +75,7 @@ func (o *tuneOptions) tune(c *cli.Context) error {
 	if errors.Is(err, context.Canceled) {
 		notef("the finished runs are in the cache; run the same command again to continue")
 	}
+	warnAll(subject.Warnings()) // the runs may have added some
 	best := report.best()
 	err = errors.Join(err, o.write(report, best))
 	switch filesWritten(); {

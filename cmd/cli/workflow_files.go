@@ -21,7 +21,8 @@ func platformFlag(c *cli.Context, path string) (*gen.Platform, error) {
 	if !c.IsSet("platform") {
 		return nil, nil
 	}
-	platform, err := importer.LoadPlatform(path)
+	platform, warnings, err := importer.LoadPlatform(path)
+	warnAll(warnings)
 	if err != nil {
 		return nil, fault.Inputf("--platform: %w", err)
 	}

@@ -20,7 +20,7 @@ func (p *Problem) ReadDataset(path string) ([]envs.Instance, error) {
 	if isArchive(path) {
 		return dataset.Read(path, gen.ReadWorkloads, p.storedInstance)
 	}
-	workload, err := sim.ReadWorkload(path, p.set, p.elastic())
+	workload, warnings, err := sim.ReadWorkload(path, p.set, p.elastic())
 	if err != nil {
 		return nil, err
 	}
@@ -28,6 +28,7 @@ func (p *Problem) ReadDataset(path string) ([]envs.Instance, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
+	instance.warnings = warnings
 	return []envs.Instance{instance}, nil
 }
 

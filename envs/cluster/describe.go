@@ -13,7 +13,7 @@ func (in *Instance) Describe() envs.Description {
 	const stepsForAJob = 100
 	return envs.Description{
 		Env: Name, Shape: new(Problem).Shape(), Rules: sim.Baselines(), Heuristics: append(sim.Baselines(), "greedy"),
-		Size: stepsForAJob * float64(len(in.workload)), Timeline: in.timeline,
+		Size: stepsForAJob * float64(len(in.workload)), Timeline: in.timeline, Warnings: in.warnings,
 	}
 }
 

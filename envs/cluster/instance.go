@@ -11,6 +11,7 @@ import (
 // Instance is a workload on a cluster. It implements [envs.Ruled].
 type Instance struct {
 	config   sim.Config
+	warnings []string // of the file that it was read from
 	workload []sim.Request
 	scalings []*scaling // of each job
 	scale    envs.Objectives

@@ -6,6 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/cluster/sim"
@@ -19,6 +20,7 @@ const Name = "cluster"
 
 func init() {
 	about := envs.About{Features: feature.Names, Summarize: summarize, Note: noteSynthetic}
+	about.Warnings = func(p envs.Problem) []string { return p.(*Problem).warnings }
 	envs.RegisterAbout(Name, func() envs.Settings { return DefaultSettings() }, about)
 }
 
@@ -95,6 +97,7 @@ type Problem struct {
 	scalings scalings
 	mix      mix
 	files    map[string]envs.File
+	warnings []string
 }
 
 // NewProblem checks the settings and reads the files that they name.
@@ -107,6 +110,7 @@ func NewProblem(s Settings) (p *Problem, err error) {
 	if p.set, err = s.ReadTraces(); err != nil {
 		return nil, err
 	}
+	p.warnings = slices.Clone(p.set.Warnings())
 	for name, path := range map[string]string{"traces": s.Traces, "applications": s.Applications} {
 		if absolute, err := filepath.Abs(path); path != "" && err == nil {
 			p.files[name] = envs.File{Path: absolute, Digest: p.set.Digest()}
@@ -118,10 +122,11 @@ func NewProblem(s Settings) (p *Problem, err error) {
 	}
 	hash := sha256.New()
 	for _, path := range setting.Paths(s.Workloads) {
-		workload, err := sim.ReadWorkload(path, p.set, s.Cluster)
+		workload, warnings, err := sim.ReadWorkload(path, p.set, s.Cluster)
 		if err != nil {
 			return nil, fmt.Errorf("--workloads: %w", err)
 		}
+		p.warnings = append(p.warnings, warnings...)
 		for _, r := range workload {
 			fmt.Fprintln(hash, r.Application.Name, r.GPUs, r.Batch)
 			p.mix.add(r, 1, p.scalings.of(r.Application).work)

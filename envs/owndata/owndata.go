@@ -13,7 +13,6 @@ import (
 	"strings"
 
 	"github.com/ppotrain/ppotrain/envs"
-	"github.com/ppotrain/ppotrain/internal/warning"
 )
 
 // Item is an instance and where it came from.
@@ -28,40 +27,46 @@ type Set []Item
 
 // Read returns the instances in the [Files] of some paths. platform, unless it is empty, is a file of devices for
 // those that have none. Errors name the file.
-func Read(problem envs.Problem, paths, platform string) (set Set, _ error) {
+func Read(problem envs.Problem, paths, platform string) (set Set, warnings []string, _ error) {
 	datasets, ok := problem.(envs.Datasets)
 	if !ok {
-		return nil, errors.New("this environment has no datasets")
+		return nil, nil, errors.New("this environment has no datasets")
 	}
 	files, err := Files(paths, platform)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	var own func(string) (envs.Instance, error)
 	if importer, ok := problem.(envs.Importer); ok {
 		if own, err = importer.Reader(platform); err != nil {
-			return nil, fmt.Errorf("--platform: %w", err)
+			return nil, nil, fmt.Errorf("--platform: %w", err)
 		}
 	}
 	for _, path := range files {
 		if IsDataset(problem, path) {
-			if platform != "" {
-				warning.Printf("--platform does not apply to %s, whose instances have their own devices", path)
-			}
 			instances, err := datasets.ReadDataset(path)
 			if err != nil {
-				return nil, err
+				return nil, nil, err
 			}
+			if platform != "" {
+				warnings = append(warnings, "--platform does not apply to "+path+", whose instances have their own devices")
+			}
+			warnings = append(warnings, envs.Describe(instances[0]).Warnings...)
 			set = append(set, Named(path, instances)...)
 			continue
 		}
 		instance, err := own(path)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
+		}
+		for _, text := range envs.Describe(instance).Warnings {
+			if !slices.Contains(warnings, text) { // those about the platform come with every file
+				warnings = append(warnings, text)
+			}
 		}
 		set = append(set, Item{instance, path})
 	}
-	return set, nil
+	return set, warnings, nil
 }
 
 // IsDataset reports whether [Read] leaves a file to the problem's [envs.Datasets].

@@ -13,6 +13,7 @@ func (in *Instance) Describe() envs.Description {
 	d := envs.Description{
 		Env: Name, Shape: new(problem).Shape(), Heuristics: []string{"single", "greedy"}, Size: float64(in.Tasks()),
 		Timeline: in.timeline, Limits: in.costLimits, Effort: envs.Effort{Moves: 10_000_000},
+		Warnings: in.warnings,
 	}
 	shared := sync.OnceValue(func() *terrain { return newTerrain(in) })
 	d.Walker = func() envs.Walker { return shared().newWalker() }

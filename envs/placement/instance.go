@@ -9,9 +9,10 @@ import (
 // Instance is one placement problem. It implements [envs.Instance] and [envs.CloudPlatform].
 type Instance struct {
 	data     gen.Placement
-	starts   []int32 // the first task of each job, and then the number of tasks
-	jobs     []int32 // of each task
-	length   int     // tasks in the longest job
+	warnings []string // of the file that it was read from
+	starts   []int32  // the first task of each job, and then the number of tasks
+	jobs     []int32  // of each task
+	length   int      // tasks in the longest job
 	tieShare float64
 	room
 

@@ -17,11 +17,13 @@ func (p *problem) Reader(platform string) (func(string) (envs.Instance, error), 
 			_, err := gen.ReadPlacements(path)
 			return nil, errors.Join(err, errors.New("to read a task list for placement, give its devices with --platform"))
 		}
-		data, err := importer.LoadPlacement(path, platform)
+		data, warnings, err := importer.LoadPlacement(path, platform)
 		if err != nil {
 			return nil, err
 		}
-		return p.settings.newInstance(data), nil
+		in := p.settings.newInstance(data)
+		in.warnings = warnings
+		return in, nil
 	}, nil
 }
 

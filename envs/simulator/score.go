@@ -9,7 +9,6 @@ import (
 
 	"github.com/ppotrain/ppotrain/envs/simulator/internal/astra"
 	"github.com/ppotrain/ppotrain/internal/table"
-	"github.com/ppotrain/ppotrain/internal/warning"
 )
 
 // score reads the outputs of a run that ended well.
@@ -37,10 +36,8 @@ func (s *Simulator) score(r *Result) (err error) {
 	}
 	r.Time, r.Cost = values[0], values[1]
 	if r.Time == 0 && !s.Observes() {
-		s.zeroTime.Do(func() {
-			warning.Printf("the run in %s has a time of 0, so it beats every other; if it simulated nothing, "+
-				"leave out its configuration, or make the simulator exit with an error", r.Dir)
-		})
+		dir := r.Dir
+		s.zeroTime.CompareAndSwap(nil, &dir)
 	}
 	if s.Observes() {
 		distance := 1.0

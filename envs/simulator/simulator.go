@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/ppotrain/ppotrain/envs"
 )
@@ -22,9 +23,9 @@ type Simulator struct {
 	identity []byte // a hash of the program and its inputs
 	cache    string
 	warnings []string
-	hashed   []string  // the files that make up identity
-	results  sync.Map  // of Result, by point
-	zeroTime sync.Once // warns of the first run that took no time
+	hashed   []string               // the files that make up identity
+	results  sync.Map               // of Result, by point
+	zeroTime atomic.Pointer[string] // the folder of the first run that took no time
 }
 
 // Status is how a run ended.
@@ -57,8 +58,15 @@ type Result struct {
 // Space returns the knobs. The caller must not change them.
 func (s *Simulator) Space() Space { return s.space }
 
-// Warnings name what is suspect in the inputs.
-func (s *Simulator) Warnings() []string { return s.warnings }
+// Warnings name what is suspect in the inputs, and in the runs so far.
+func (s *Simulator) Warnings() []string {
+	warnings := slices.Concat(s.spec.warnings, s.warnings)
+	if dir := s.zeroTime.Load(); dir != nil {
+		warnings = append(warnings, "the run in "+*dir+" has a time of 0, so it beats every other; if it simulated "+
+			"nothing, leave out its configuration, or make the simulator exit with an error")
+	}
+	return warnings
+}
 
 // Inputs returns the paths of the spec, the program and the files that runs are made from.
 func (s *Simulator) Inputs() []string {

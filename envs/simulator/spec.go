@@ -21,6 +21,7 @@ const (
 
 // spec is a spec file, or a preset, before any other file is read. Its paths are usable as they stand.
 type spec struct {
+	warnings   []string
 	path, dir  string
 	command    []string
 	limit      time.Duration
@@ -54,7 +55,9 @@ var specSchema = document.Schema{Keys: [][]string{
 
 func readSpec(path string) (*spec, error) {
 	s := &spec{path: path}
-	return s, specSchema.ReadFile(path, maxSpecBytes, "command, knobs and time", s.parse)
+	warnings, err := specSchema.ReadFile(path, maxSpecBytes, "command, knobs and time", s.parse)
+	s.warnings = warnings
+	return s, err
 }
 
 func (s *spec) parse(record document.Record, dir string) (err error) {

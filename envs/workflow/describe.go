@@ -14,7 +14,7 @@ const maxMOHEFTTasks, maxMOHEFTPairs = 20_000, 1_000_000
 func (in *Instance) Describe() envs.Description {
 	d := envs.Description{
 		Env: Name, Shape: in.features.shape(), Builtin: "workflow", Heuristics: []string{"heft", "single"},
-		Size: in.size(), Timeline: in.timeline,
+		Size: in.size(), Timeline: in.timeline, Warnings: in.warnings,
 		Walker: in.newWalker, Effort: in.effort(),
 	}
 	if in.shop {

@@ -10,6 +10,7 @@ import (
 // Instance is a workflow under some [Rules]. It implements [envs.Schedulable], [envs.Sharing] and [envs.Searchable].
 type Instance struct {
 	data     *gen.Workflow
+	warnings []string // of the file that it was read from
 	rules    Rules
 	features Features
 	deadline float64 // up to which an episode's time is free; see [envs.Deadlines]

@@ -8,14 +8,15 @@ import (
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/gen/importer"
-	"github.com/ppotrain/ppotrain/internal/warning"
 )
 
 // Reader implements [envs.Importer], for all that [importer.Load] reads.
 func (p *problem) Reader(platform string) (_ func(string) (envs.Instance, error), err error) {
 	var options importer.Options
+	var warnings []string
 	if platform != "" {
-		if options.Platform, err = importer.LoadPlatform(platform); err != nil {
+		options.Platform, warnings, err = importer.LoadPlatform(platform)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -24,15 +25,13 @@ func (p *problem) Reader(platform string) (_ func(string) (envs.Instance, error)
 		if err != nil {
 			return nil, err
 		}
-		for _, text := range input.Warnings {
-			warning.Printf("%s", text)
-		}
-		if platform == "" && !input.OwnPlatform {
-			warning.Printf("using the built-in platform; describe your own with --platform")
-		}
 		in, err := p.newInstance(input.Workflow)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+		in.warnings = slices.Concat(warnings, input.Warnings)
+		if platform == "" && !input.OwnPlatform {
+			in.warnings = append(in.warnings, "using the built-in platform; describe your own with --platform")
 		}
 		return in, nil
 	}, nil

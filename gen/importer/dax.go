@@ -10,7 +10,7 @@ import (
 	"math"
 	"strings"
 
-	"github.com/ppotrain/ppotrain/gen/internal/dag"
+	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/internal/quantity"
 )
 
@@ -200,7 +200,7 @@ func (r *daxReader) timeJobs() error {
 	}
 	if differing != nil {
 		r.warnf("jobs have several runtimes, of which their own counts, or else their first executable's: %s",
-			dag.QuotedNames(differing, ", "))
+			gen.QuotedNames(differing, ", "))
 	}
 	return nil
 }

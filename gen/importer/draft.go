@@ -8,13 +8,13 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/ppotrain/ppotrain/gen/internal/dag"
+	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/internal/quantity"
 )
 
 // draft is a workflow while it is being read. Its errors name the line, but not the file.
 type draft struct {
-	dag.Workflow
+	gen.Workflow
 	index     map[string]int32 // by id in NFC, since editors differ in how they store an accent
 	lines     []int            // where each task is defined, or 0 if that is in another file
 	negatives int
@@ -25,7 +25,7 @@ type draft struct {
 	recorded     float64        // the seconds that the run took, or 0
 	starts       []float64      // when each task started, or nil
 	record       []recordedTask // of each task, or nil; the reading is checked against it
-	machines     []dag.Device   // that the run had
+	machines     []gen.Device   // that the run had
 	ownPlatform  bool           // the devices are the file's
 	guessedCores bool           // the tasks' cores are what they used, and not what they asked for
 }
@@ -39,11 +39,11 @@ func (d *draft) addTask(id string, work float64, line int) error {
 	if first, twice := d.find(id); twice {
 		return fmt.Errorf("line %d: duplicate task id %.80q, which line %d also has", line, id, d.lines[first])
 	}
-	if err := dag.CheckLimits(len(d.Tasks)+1, 0, len(d.Devices)); err != nil {
+	if err := gen.CheckLimits(len(d.Tasks)+1, 0, len(d.Devices)); err != nil {
 		return fmt.Errorf("line %d: %w", line, err)
 	}
 	d.index[norm.NFC.String(id)], d.lines = int32(len(d.Tasks)), append(d.lines, line)
-	d.Tasks = append(d.Tasks, dag.Task{ID: id, Work: work})
+	d.Tasks = append(d.Tasks, gen.Task{ID: id, Work: work})
 	return nil
 }
 
@@ -78,8 +78,8 @@ func (d *draft) relative(of int32, role, id string, line int) (int32, error) {
 }
 
 func (d *draft) addDependency(parent, child int32, bytes float64) error {
-	d.Dependencies = append(d.Dependencies, dag.Dependency{Parent: parent, Child: child, Bytes: bytes})
-	return dag.CheckLimits(1, len(d.Dependencies), 1)
+	d.Dependencies = append(d.Dependencies, gen.Dependency{Parent: parent, Child: child, Bytes: bytes})
+	return gen.CheckLimits(1, len(d.Dependencies), 1)
 }
 
 // atLeastZero counts the negative runtimes and sizes, which generators that add noise leave in real files.
@@ -111,10 +111,10 @@ func (d *draft) notef(format string, args ...any) {
 	d.notes = append(d.notes, fmt.Sprintf(format, args...))
 }
 
-func (d *draft) finish() (*dag.Workflow, []string, error) {
+func (d *draft) finish() (*gen.Workflow, []string, error) {
 	w := d.Workflow
 	if err := w.Check(); err != nil {
-		if fault := new(dag.TaskError); errors.As(err, fault) && d.lines[fault.Task] > 0 {
+		if fault := new(gen.TaskError); errors.As(err, fault) && d.lines[fault.Task] > 0 {
 			err = fmt.Errorf("line %d: %w", d.lines[fault.Task], err)
 		}
 		// A warning may be the cause, as when a task lists only devices that the platform lacks.
@@ -125,7 +125,7 @@ func (d *draft) finish() (*dag.Workflow, []string, error) {
 	}
 	if d.instant != nil {
 		d.warnf("a duration of 0 takes no time, so %s will prefer that device; write -1 where a task cannot run",
-			dag.QuotedNames(d.instant, ", "))
+			gen.QuotedNames(d.instant, ", "))
 	}
 	if d.negatives == 1 {
 		d.warnf("1 negative runtime or size counts as 0")

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"regexp"
 
-	"github.com/ppotrain/ppotrain/gen/internal/dag"
+	"github.com/ppotrain/ppotrain/gen"
 )
 
 const (
@@ -83,7 +83,7 @@ func (g *drawing) node(id string) int32 {
 }
 
 func (g *drawing) join(parent, child int32) error {
-	if g.edges++; g.edges > maxDrawingEdges || len(g.nodes) > dag.MaxTasks {
+	if g.edges++; g.edges > maxDrawingEdges || len(g.nodes) > gen.MaxTasks {
 		return errLargeDrawing
 	}
 	g.nodes[child].parents = append(g.nodes[child].parents, parent)
@@ -91,7 +91,7 @@ func (g *drawing) join(parent, child int32) error {
 }
 
 var errLargeDrawing = fmt.Errorf("the DAG passes the limit of %d nodes, %d edges or %d subgraphs",
-	dag.MaxTasks, maxDrawingEdges, maxSubgraphs)
+	gen.MaxTasks, maxDrawingEdges, maxSubgraphs)
 
 // readCytoscape reads the HTML of Nextflow before 23.10, whose script lists the nodes and edges.
 func (g *drawing) readCytoscape(text []byte) error {

@@ -9,11 +9,11 @@ import (
 
 // Read a platform, and a task list that is to run on it.
 func Example() {
-	platform, err := importer.ReadPlatform("../../examples/platform.csv")
+	platform, _, err := importer.LoadPlatform("../../examples/platform.csv")
 	if err != nil {
 		log.Fatal(err)
 	}
-	w, warnings, err := importer.ReadWorkflow("../../examples/video.yaml", platform)
+	w, warnings, err := importer.ReadWorkflow("../../examples/video.yaml", platform.Devices)
 	if err != nil {
 		log.Fatal(err)
 	}

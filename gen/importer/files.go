@@ -7,7 +7,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/ppotrain/ppotrain/gen/internal/dag"
+	"github.com/ppotrain/ppotrain/gen"
 )
 
 // maxFileMatches bounds the time spent on files that have very many writers and very many readers.
@@ -88,7 +88,7 @@ func (d *draft) connect(f *fileFlow) error {
 				}
 			}
 			if size := f.sizes[file]; !received && !writesToo {
-				d.Tasks[child].External = min(d.Tasks[child].External+size, dag.MaxBytes)
+				d.Tasks[child].External = min(d.Tasks[child].External+size, gen.MaxBytes)
 			}
 			if !received && len(writers) > 1 && !writesToo {
 				unordered[file] = true
@@ -114,7 +114,7 @@ func (f *fileFlow) size(file string, write fileWrite) (bytes float64, given bool
 
 func (d *draft) warnOfFiles(what string, files map[string]bool) {
 	if len(files) > 0 {
-		d.warnf("%s: %s", what, dag.QuotedNames(slices.Sorted(maps.Keys(files)), ", "))
+		d.warnf("%s: %s", what, gen.QuotedNames(slices.Sorted(maps.Keys(files)), ", "))
 	}
 }
 
@@ -134,7 +134,7 @@ func compareWriter(w fileWrite, task int32) int { return cmp.Compare(w.task, tas
 
 // fewerWriters drops the writers that are not parents, if there are fewer parents than writers to walk through.
 // Thousands of tasks may write a file of the same name.
-func fewerWriters(writers []fileWrite, edges []dag.Dependency) []fileWrite {
+func fewerWriters(writers []fileWrite, edges []gen.Dependency) []fileWrite {
 	if len(writers) <= len(edges) {
 		return writers
 	}

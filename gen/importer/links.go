@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ppotrain/ppotrain/gen/internal/dag"
+	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/internal/document"
 )
 
 // maxLinkPairs bounds the pairs of devices that a platform's links stand for, repeats included.
-const maxLinkPairs = 10 * dag.MaxDevices * dag.MaxDevices
+const maxLinkPairs = 10 * gen.MaxDevices * gen.MaxDevices
 
 var linkSchema = document.Schema{
 	List:   "links",
@@ -21,7 +21,7 @@ var linkSchema = document.Schema{
 
 // linkTable holds the link that counts so far for each ordered pair of devices.
 type linkTable struct {
-	devices []dag.Device
+	devices []gen.Device
 	entries []rankedLink // [from, to]
 	pairs   int
 }
@@ -29,12 +29,12 @@ type linkTable struct {
 // rankedLink is a link with the rank of the entry that gave it, which is 0 for none. An entry for a device outranks
 // one for its kind, and then an entry's own direction outranks its way back.
 type rankedLink struct {
-	dag.Link
+	gen.Link
 	rank, line int
 }
 
 // parseLinks reads the list under "links", and expands it to pairs of devices.
-func parseLinks(text []byte, devices []dag.Device) (links []dag.Link, warnings []string, err error) {
+func parseLinks(text []byte, devices []gen.Device) (links []gen.Link, warnings []string, err error) {
 	if !document.Resembles(text) {
 		return nil, nil, nil
 	}
@@ -69,14 +69,14 @@ func (t *linkTable) add(record document.Record) error {
 		return fmt.Errorf("line %d: the links pass the limit of %d pairs of devices", record.Line, maxLinkPairs)
 	}
 	set := func(a, b int32, rank int) error {
-		link := dag.Link{From: a, To: b, Bandwidth: bandwidth, Latency: latency}
+		link := gen.Link{From: a, To: b, Bandwidth: bandwidth, Latency: latency}
 		if !hasBandwidth {
 			link.Bandwidth = min(t.devices[a].Bandwidth, t.devices[b].Bandwidth)
 		}
 		if !hasLatency {
 			link.Latency = t.devices[b].Latency
 		}
-		return cmp.Or(dag.CheckLink(link), t.set(rankedLink{link, rank, record.Line}))
+		return cmp.Or(gen.CheckLink(link), t.set(rankedLink{link, rank, record.Line}))
 	}
 	rank := 1 + 2*(fromRank+toRank)
 	for _, a := range from {
@@ -112,10 +112,10 @@ func (t *linkTable) end(name *document.Node) (devices []int32, rank int, err err
 	if devices != nil {
 		return devices, 0, nil
 	}
-	named := func(d dag.Device) bool { return strings.EqualFold(d.Name, name.Text) }
+	named := func(d gen.Device) bool { return strings.EqualFold(d.Name, name.Text) }
 	if i := slices.IndexFunc(t.devices, named); i >= 0 {
 		return []int32{int32(i)}, 1, nil
 	}
 	return nil, 0, fmt.Errorf("line %d: a link goes from and to a kind or a device, but %.80q is neither; the kinds "+
-		"are %s", name.Line, name.Text, dag.QuotedNames(slices.Compact(kinds), ", "))
+		"are %s", name.Line, name.Text, gen.QuotedNames(slices.Compact(kinds), ", "))
 }

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ppotrain/ppotrain/gen/internal/dag"
+	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/internal/document"
 	"github.com/ppotrain/ppotrain/internal/quantity"
 	"github.com/ppotrain/ppotrain/internal/table"
@@ -107,7 +107,7 @@ func (d *draft) fillDurations(tasks []listedTask) error {
 		name, kind := strings.ToLower(device.Name), strings.ToLower(device.Kind())
 		byName[name], byKind[kind] = append(byName[name], i), append(byKind[kind], i)
 	}
-	d.Durations = slices.Repeat([]float64{dag.Forbidden}, len(tasks)*len(d.Devices))
+	d.Durations = slices.Repeat([]float64{gen.Forbidden}, len(tasks)*len(d.Devices))
 	for t, task := range tasks {
 		row := d.Durations[t*len(d.Devices):][:len(d.Devices)]
 		for i := 0; task.hasWork && i < len(row); i++ {
@@ -133,7 +133,7 @@ func (d *draft) fillDurations(tasks []listedTask) error {
 	}
 	if len(absent) > 0 {
 		d.warnf("the durations on %s are unused, since the platform has only %s",
-			dag.QuotedNames(slices.Sorted(maps.Keys(absent)), ", "), dag.QuotedNames(slices.Sorted(maps.Keys(byKind)), ", "))
+			gen.QuotedNames(slices.Sorted(maps.Keys(absent)), ", "), gen.QuotedNames(slices.Sorted(maps.Keys(byKind)), ", "))
 	}
 	return nil
 }
@@ -148,7 +148,7 @@ func (d *draft) listedDurations(task int, fields []document.Field) (map[string]f
 			return nil, fmt.Errorf("line %d: %s has two durations", field.Value.Line, what)
 		}
 		if saysNever(field.Value.Text) {
-			listed[name] = dag.Forbidden
+			listed[name] = gen.Forbidden
 			continue
 		}
 		seconds, err := units.read(field.Value, what)
@@ -164,14 +164,14 @@ func (d *draft) listedDurations(task int, fields []document.Field) (map[string]f
 func saysNever(text string) bool {
 	number, _ := quantity.Float(text)
 	words := []string{"never", "forbidden", "no", "false", "inf", ".inf", "infinity", "∞"}
-	return number == dag.Forbidden || slices.Contains(words, strings.ToLower(text))
+	return number == gen.Forbidden || slices.Contains(words, strings.ToLower(text))
 }
 
 // shortestDuration returns the least of a task's durations, or 0 if it fits no device.
 func shortestDuration(row []float64) float64 {
 	shortest := math.Inf(1)
 	for _, seconds := range row {
-		if seconds != dag.Forbidden {
+		if seconds != gen.Forbidden {
 			shortest = min(shortest, seconds)
 		}
 	}

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ppotrain/ppotrain/gen/internal/dag"
+	"github.com/ppotrain/ppotrain/gen"
 )
 
 func TestTaskListsAsPeopleTypeThem(t *testing.T) {
@@ -32,7 +32,7 @@ func TestTaskListsAsPeopleTypeThem(t *testing.T) {
 }
 
 func TestDurationsByKindAndByName(t *testing.T) {
-	platform := []dag.Device{{Name: "cpu-0", Speed: 1, Price: 0, Bandwidth: 1, Latency: 0}, {Name: "GPU-0", Speed: 2, Price: 0, Bandwidth: 1, Latency: 0}, {Name: "GPU-1", Speed: 4, Price: 0, Bandwidth: 1, Latency: 0}}
+	platform := []gen.Device{{Name: "cpu-0", Speed: 1, Price: 0, Bandwidth: 1, Latency: 0}, {Name: "GPU-0", Speed: 2, Price: 0, Bandwidth: 1, Latency: 0}, {Name: "GPU-1", Speed: 4, Price: 0, Bandwidth: 1, Latency: 0}}
 	const want = "a=8 [8 4 2] b=8 [8 3 -1] c=5 [-1 5 60]"
 	checkImports(t, platform, [][2]string{
 		{"- {id: a, work: 8}\n- {id: b, work: 8, durations: {gpu-1: never, gpu: 3}}\n- {id: c, durations: {GPU: 5, gpu-1: 1 min}}\n", want},
@@ -45,7 +45,7 @@ func TestDurationsByKindAndByName(t *testing.T) {
 		{"- {id: a, durations: {cpu: slow}}", `error: line 1: task "a" on "cpu": found "slow"; expected seconds, or a number with ms, s, min or h, or never`},
 		{"- {id: a, durations: 5}", `error: line 1: task "a": durations must be by device...`},
 	})
-	checkImports(t, []dag.Device{}, [][2]string{{"id,work\na,1\n", "error: the platform has no devices"}})
+	checkImports(t, []gen.Device{}, [][2]string{{"id,work\na,1\n", "error: the platform has no devices"}})
 }
 
 func TestFaultsInTaskLists(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ppotrain/ppotrain/gen/internal/dag"
+	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/internal/reference"
 )
 
@@ -20,17 +20,17 @@ const sagaInstance = `{"name": "x", "task_graph": {
 
 func TestSAGA(t *testing.T) {
 	input, err := Load(inputFile(t, "saga", sagaInstance), Options{})
-	links := []dag.Link{
+	links := []gen.Link{
 		{From: 0, To: 1, Bandwidth: 10}, {From: 1, To: 0, Bandwidth: 10}, {From: 1, To: 2, Bandwidth: 5},
 		{From: 2, To: 1, Bandwidth: 6},
 	}
 	if err != nil || !input.OwnPlatform || !slices.Equal(input.Workflow.Links, links) ||
-		input.Workflow.Devices[0] != (dag.Device{Name: "N", Speed: 2, Bandwidth: 5}) ||
+		input.Workflow.Devices[0] != (gen.Device{Name: "N", Speed: 2, Bandwidth: 5}) ||
 		!strings.Contains(input.Warnings[0], "1 pair") {
 		t.Fatalf("got %+v, %v", input, err)
 	}
 	edit := func(from, to string) string { return strings.Replace(sagaInstance, from, to, 1) }
-	checkImports(t, dag.DefaultPlatform(), [][2]string{
+	checkImports(t, gen.DefaultPlatform(), [][2]string{
 		{sagaInstance, "a=4 b=2 a>b:3e+07 ! took SAGA's costs as seconds..."},
 		{edit(`, "cost": 2`, ""), `error: line 2: task "b" has no cost`},
 		{edit(`"source": "a"`, `"source": "c"`), `error: line 3: task "b" has the unknown source "c"`},
@@ -63,19 +63,19 @@ func TestARunInWfFormat(t *testing.T) {
 	  "tasks": [{"id": "a_ID1", "runtimeInSeconds": 12, "coreCount": 4, "memoryInBytes": 2e9,
 	  	"command": {"program": "a"}},
 	   {"id": "QC.B_2", "runtimeInSeconds": 3, "coreCount": "many", "command": {"program": "echo b"}}]}}}`
-	tasks := []dag.Task{{ID: "a_ID1", Work: 12, Cores: 4, Memory: 2, Group: "a", External: 70},
+	tasks := []gen.Task{{ID: "a_ID1", Work: 12, Cores: 4, Memory: 2, Group: "a", External: 70},
 		{ID: "QC.B_2", Work: 3, Group: "QC.B"}}
 	for memory, want := range map[string]float64{"16e9": 16, "16e6": 0} {
 		input, err := Load(inputFile(t, "run", strings.Replace(run, "16e9", memory, 1)),
 			Options{RecordedMachines: true})
 		if err != nil || input.Recorded != 50 || !slices.Equal(input.Workflow.Tasks, tasks) ||
 			!slices.Equal(input.Workflow.Devices,
-				[]dag.Device{{Name: "n", Speed: 1, Bandwidth: 125, Cores: 8, Memory: want}}) {
+				[]gen.Device{{Name: "n", Speed: 1, Bandwidth: 125, Cores: 8, Memory: want}}) {
 			t.Errorf("with %s bytes: %+v, %v", memory, input.Workflow, err)
 		}
 	}
 	if input, err := Load(inputFile(t, "run", run), Options{}); err != nil ||
-		!slices.Equal(input.Workflow.Devices, dag.DefaultPlatform()) {
+		!slices.Equal(input.Workflow.Devices, gen.DefaultPlatform()) {
 		t.Errorf("the recorded machines were not asked for: %+v, %v", input, err)
 	}
 }
@@ -89,8 +89,8 @@ func TestAPriceListIsCutToTheTypesWorthRenting(t *testing.T) {
 		list += fmt.Sprintf("c.%v,,%[1]v,%v,%v,east\nr.%[1]v,,%[1]v,%[4]v,%v,east\n",
 			cores, 2*cores, cores/25, 8*cores, cores/16)
 	}
-	platform, err := LoadPlatform(inputFile(t, "vms.csv", list))
-	if err != nil || len(platform.Offers) != 12 || dag.CheckPlatform(platform.Devices) != nil {
+	platform, _, err := LoadPlatform(inputFile(t, "vms.csv", list))
+	if err != nil || len(platform.Offers) != 12 || gen.CheckPlatform(platform.Devices) != nil {
 		t.Fatalf("got %v, %v", platform, err)
 	}
 	tasks := "id,work,cores,memory_gb\n"
@@ -101,7 +101,7 @@ func TestAPriceListIsCutToTheTypesWorthRenting(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	first := dag.Device{
+	first := gen.Device{
 		Name: "c.2-0", Speed: 1, Price: 0.08, Bandwidth: 125, Cores: 2, Memory: 4.294967296, Boot: 60, Minimum: 60,
 		Increment: 1,
 	}

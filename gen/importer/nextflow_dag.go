@@ -13,7 +13,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ppotrain/ppotrain/gen/internal/dag"
+	"github.com/ppotrain/ppotrain/gen"
 )
 
 const (
@@ -51,7 +51,7 @@ func dagBeside(trace string) (string, error) {
 		return "", errors.New("a Nextflow trace has no dependencies; name its DAG with --dag, or keep it beside the " +
 			"trace. nextflow run -preview -with-dag dag.dot draws one without running any task")
 	case slices.ContainsFunc(all, func(name string) bool { return stem(name) != stem(all[0]) }):
-		return "", fmt.Errorf("the trace's DAG could be any of %s; name it with --dag", dag.QuotedNames(all, ", "))
+		return "", fmt.Errorf("the trace's DAG could be any of %s; name it with --dag", gen.QuotedNames(all, ", "))
 	}
 	return filepath.Join(filepath.Dir(trace), all[0]), nil
 }
@@ -72,7 +72,7 @@ func (d *draft) inferDependencies(tasks []attempt, byProcess map[string][]int32,
 		return fmt.Errorf("the DAG %s has none of its processes, such as %.80q; is it of another pipeline?",
 			dagPath, undrawn[0])
 	} else if undrawn != nil {
-		d.warnf("the DAG %s lacks %s, whose tasks therefore wait for none", dagPath, dag.QuotedNames(undrawn, ", "))
+		d.warnf("the DAG %s lacks %s, whose tasks therefore wait for none", dagPath, gen.QuotedNames(undrawn, ", "))
 	}
 	done := map[string]completions{}
 	for process, members := range byProcess {

@@ -8,14 +8,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ppotrain/ppotrain/gen/internal/dag"
+	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/internal/document"
 	"github.com/ppotrain/ppotrain/internal/quantity"
 	"github.com/ppotrain/ppotrain/internal/table"
 )
 
 // maxAttempts bounds a trace's rows, of which a task may have several.
-const maxAttempts = 4 * dag.MaxTasks
+const maxAttempts = 4 * gen.MaxTasks
 
 // attempt is a row of a Nextflow trace. A figure that it lacks is 0.
 type attempt struct {

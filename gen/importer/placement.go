@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"github.com/ppotrain/ppotrain/envs"
-	"github.com/ppotrain/ppotrain/gen/internal/dag"
+	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/internal/document"
+	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/foreign"
-	"github.com/ppotrain/ppotrain/internal/warning"
 )
 
 // placedTaskSchema has a task list's id, work and parents.
@@ -19,26 +19,26 @@ var placedTaskSchema = document.Schema{
 
 // LoadPlacement reads an instance of the fog placement problem from a task list and a table of devices, each in CSV,
 // YAML or JSON. The tasks are put in chains, which become the jobs, and the device that serves as the cloud goes
-// last. Errors name the file, and warnings go to the standard logger's output.
-func LoadPlacement(tasks, devices string) (p dag.Placement, err error) {
+// last. Errors name the file.
+func LoadPlacement(tasks, devices string) (p gen.Placement, warnings []string, err error) {
 	for _, file := range []struct {
 		path string
-		read func(*dag.Placement, []byte) ([]string, error)
+		read func(*gen.Placement, []byte) ([]string, error)
 	}{{tasks, readPlacedTasks}, {devices, readFog}} {
 		text, err := readInputText(file.path, maxPlatformFileBytes)
 		if err != nil {
-			return p, err
+			return p, nil, err
 		}
-		warnings, err := file.read(&p, text)
+		doubts, err := file.read(&p, text)
 		if err != nil {
-			return p, foreign.Explain(file.path, fmt.Errorf("%s: %w", file.path, err))
+			return p, nil, foreign.Explain(file.path, fmt.Errorf("%s: %w", file.path, err))
 		}
-		warning.About(file.path, warnings)
+		warnings = append(warnings, fault.InFile(file.path, doubts)...)
 	}
-	return p, p.Validate()
+	return p, warnings, p.Validate()
 }
 
-func readPlacedTasks(p *dag.Placement, text []byte) ([]string, error) {
+func readPlacedTasks(p *gen.Placement, text []byte) ([]string, error) {
 	d := newDraftOn(nil)
 	var listed []listedTask
 	var demands []float64
@@ -57,12 +57,12 @@ func readPlacedTasks(p *dag.Placement, text []byte) ([]string, error) {
 		switch {
 		case err != nil:
 			return err
-		case len(listed) > dag.MaxPlacedTasks:
-			err = fmt.Errorf("the tasks pass the limit of %d", dag.MaxPlacedTasks)
+		case len(listed) > gen.MaxPlacedTasks:
+			err = fmt.Errorf("the tasks pass the limit of %d", gen.MaxPlacedTasks)
 		case given != 0 && given != len(listed):
 			err = errors.New("give a demand for every task or for none")
 		default:
-			err = dag.CheckQuantity("demand", demand, 0)
+			err = gen.CheckQuantity("demand", demand, 0)
 		}
 		return onLine(record.Line, owner, err)
 	})
@@ -97,7 +97,7 @@ func onLine(line int, owner string, err error) error {
 
 // chain sets an instance's jobs and edges, and returns its tasks as indices of the workflow's. A job begins at the
 // first task whose parents are all taken, and goes on with the first child of which that is then true.
-func chain(w *dag.Workflow, p *dag.Placement) (order []int) {
+func chain(w *gen.Workflow, p *gen.Placement) (order []int) {
 	const taken = -1
 	waiting, children, position := make([]int, len(w.Tasks)), make([][]int, len(w.Tasks)), make([]int32, len(w.Tasks))
 	for _, d := range w.Dependencies {
@@ -119,7 +119,7 @@ func chain(w *dag.Workflow, p *dag.Placement) (order []int) {
 	for _, d := range w.Dependencies {
 		p.Edges = append(p.Edges, envs.Edge{From: position[d.Parent], To: position[d.Child]})
 	}
-	slices.SortFunc(p.Edges, dag.CompareEdges)
+	slices.SortFunc(p.Edges, gen.CompareEdges)
 	p.Jobs = len(p.Starts)
 	return order
 }

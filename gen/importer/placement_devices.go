@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/ppotrain/ppotrain/envs"
-	"github.com/ppotrain/ppotrain/gen/internal/dag"
+	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/internal/document"
 )
 
@@ -19,7 +19,7 @@ var fogSchema = document.Schema{
 }
 
 // readFog gives an instance that has its tasks its devices.
-func readFog(p *dag.Placement, text []byte) ([]string, error) {
+func readFog(p *gen.Placement, text []byte) ([]string, error) {
 	lineOf := map[string]int{}
 	warnings, err := fogSchema.Each(text, func(record document.Record) error {
 		name := record.Value("name").Text
@@ -50,7 +50,7 @@ func toEnd[T envs.Device | float64 | string](list []T, index int) []T {
 	return append(slices.Delete(list, index, index+1), moved)
 }
 
-func addFogDevices(p *dag.Placement, record document.Record) error {
+func addFogDevices(p *gen.Placement, record document.Record) error {
 	name := record.Value("name").Text
 	if name == "" {
 		return fmt.Errorf("line %d: the device has no name", record.Line)
@@ -75,11 +75,11 @@ func addFogDevices(p *dag.Placement, record document.Record) error {
 		return err
 	case !(capacity > 0):
 		err = fmt.Errorf("the capacity is %v; leave it empty for no limit, or give a count of 0 to leave the device out", capacity)
-	case !wholeUpTo(count, dag.MaxFogDevices) || len(p.Devices)+int(count) > dag.MaxFogDevices:
-		err = fmt.Errorf("count is %v; it must be a whole number, and there may be %d devices in all", count, dag.MaxFogDevices)
+	case !wholeUpTo(count, gen.MaxFogDevices) || len(p.Devices)+int(count) > gen.MaxFogDevices:
+		err = fmt.Errorf("count is %v; it must be a whole number, and there may be %d devices in all", count, gen.MaxFogDevices)
 	default:
-		err = cmp.Or(dag.CheckQuantity("speed", device.Speed, dag.MinSpeed), dag.CheckQuantity("cost", device.Cost, 0),
-			dag.CheckQuantity("latency", device.Latency, 0))
+		err = cmp.Or(gen.CheckQuantity("speed", device.Speed, gen.MinSpeed), gen.CheckQuantity("cost", device.Cost, 0),
+			gen.CheckQuantity("latency", device.Latency, 0))
 	}
 	if err != nil {
 		return onLine(record.Line, owner, err)

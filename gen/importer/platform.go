@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/ppotrain/ppotrain/gen/internal/dag"
+	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/internal/document"
+	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/foreign"
-	"github.com/ppotrain/ppotrain/internal/warning"
 )
 
 const (
@@ -38,33 +38,19 @@ var platformSchema = document.Schema{
 
 // LoadPlatform reads kinds of device, and any links between them, from CSV, YAML or JSON, which it tells apart by
 // content, or a cloud's price list with SkyPilot's columns. A kind's devices are named <name>-0, <name>-1 and so on.
-// Warnings go to the standard logger's output.
-func LoadPlatform(path string) (*dag.Platform, error) {
+func LoadPlatform(path string) (platform *gen.Platform, warnings []string, err error) {
 	text, err := readInputText(path, maxPriceListBytes)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	platform, warnings, err := parsePlatform(text)
+	platform, warnings, err = parsePlatform(text)
 	if err != nil {
-		return nil, foreign.Explain(path, fmt.Errorf("%s: %w", path, err))
+		return nil, nil, foreign.Explain(path, fmt.Errorf("%s: %w", path, err))
 	}
-	warning.About(path, warnings)
-	return platform, nil
+	return platform, fault.InFile(path, warnings), nil
 }
 
-// ReadPlatform returns the devices that [LoadPlatform] reads, and warns if that leaves out any links.
-func ReadPlatform(path string) ([]dag.Device, error) {
-	platform, err := LoadPlatform(path)
-	if err != nil {
-		return nil, err
-	}
-	if len(platform.Links) > 0 {
-		warning.Printf("%s: the links are not read; LoadPlatform reads them", path)
-	}
-	return platform.Devices, nil
-}
-
-func parsePlatform(text []byte) (*dag.Platform, []string, error) {
+func parsePlatform(text []byte) (*gen.Platform, []string, error) {
 	if list := findPriceList(text); list != nil {
 		return parsePriceList(list)
 	}
@@ -76,10 +62,10 @@ func parsePlatform(text []byte) (*dag.Platform, []string, error) {
 		return nil, nil, err
 	}
 	links, doubts, err := parseLinks(text, devices)
-	return &dag.Platform{Devices: devices, Links: links}, append(warnings, doubts...), err
+	return &gen.Platform{Devices: devices, Links: links}, append(warnings, doubts...), err
 }
 
-func parseDevices(text []byte) (devices []dag.Device, warnings []string, err error) {
+func parseDevices(text []byte) (devices []gen.Device, warnings []string, err error) {
 	var first document.Record
 	lineOf := map[string]int{}
 	warnings, err = platformSchema.Each(text, func(record document.Record) error {
@@ -101,10 +87,10 @@ func parseDevices(text []byte) (devices []dag.Device, warnings []string, err err
 			return fmt.Errorf("line %d: duplicate name %.80q, which line %d also has; use count for several alike",
 				record.Line, kind.Name, line)
 		}
-		if len(devices)+count > dag.MaxDevices {
-			return fmt.Errorf("line %d: %w", record.Line, dag.ErrTooManyDevices)
+		if len(devices)+count > gen.MaxDevices {
+			return fmt.Errorf("line %d: %w", record.Line, gen.ErrTooManyDevices)
 		}
-		lineOf[strings.ToLower(kind.Name)], devices = record.Line, dag.AppendDevices(devices, kind, count)
+		lineOf[strings.ToLower(kind.Name)], devices = record.Line, gen.AppendDevices(devices, kind, count)
 		return nil
 	})
 	if errors.Is(err, document.ErrOtherFormat) {
@@ -114,11 +100,11 @@ func parseDevices(text []byte) (devices []dag.Device, warnings []string, err err
 	if err != nil {
 		return nil, nil, err
 	}
-	return devices, warnings, dag.CheckPlatform(devices)
+	return devices, warnings, gen.CheckPlatform(devices)
 }
 
-func readDeviceKind(record document.Record) (kind dag.Device, count int, err error) {
-	kind = dag.Device{Name: record.Value("name").Text, Speed: 1, Bandwidth: defaultBandwidth}
+func readDeviceKind(record document.Record) (kind gen.Device, count int, err error) {
+	kind = gen.Device{Name: record.Value("name").Text, Speed: 1, Bandwidth: defaultBandwidth}
 	owner, number := fmt.Sprintf("device %.80q", kind.Name), 1.0
 	if kind.Name == "" {
 		return kind, 0, fmt.Errorf("line %d: the device has no name", record.Line)
@@ -142,10 +128,10 @@ func readDeviceKind(record document.Record) (kind dag.Device, count int, err err
 		return kind, 0, err
 	case record.Value("speed").Kind == document.Null && kind.Cores == 0:
 		err = fmt.Errorf("%s has no speed", owner)
-	case !wholeUpTo(number, dag.MaxDevices):
-		err = fmt.Errorf("%s: count is %v; it must be a whole number from 0 to %d", owner, number, dag.MaxDevices)
+	case !wholeUpTo(number, gen.MaxDevices):
+		err = fmt.Errorf("%s: count is %v; it must be a whole number from 0 to %d", owner, number, gen.MaxDevices)
 	default:
-		err = dag.CheckDevice(kind)
+		err = gen.CheckDevice(kind)
 	}
 	if err != nil {
 		return kind, 0, fmt.Errorf("line %d: %w", record.Line, err)

@@ -5,11 +5,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ppotrain/ppotrain/gen/internal/dag"
+	"github.com/ppotrain/ppotrain/gen"
 )
 
 func TestPlatformsAsPeopleSaveThem(t *testing.T) {
-	want := []dag.Device{{Name: "pi-0", Speed: 1.5, Price: 0.04, Bandwidth: 12.5, Latency: 0}, {Name: "pi-1", Speed: 1.5, Price: 0.04, Bandwidth: 12.5, Latency: 0}, {Name: "010-0", Speed: 8, Price: 1, Bandwidth: 125, Latency: 0.25}}
+	want := []gen.Device{{Name: "pi-0", Speed: 1.5, Price: 0.04, Bandwidth: 12.5, Latency: 0}, {Name: "pi-1", Speed: 1.5, Price: 0.04, Bandwidth: 12.5, Latency: 0}, {Name: "010-0", Speed: 8, Price: 1, Bandwidth: 125, Latency: 0.25}}
 	for _, content := range []string{
 		"name,count,speed,price_per_hour,bandwidth_mb_s,latency_s\npi,2,1.5,0.04,12.5,0\noff,0,1,1,1,1\n010,1,8,1,125,0.25\n",
 		"\ufeffOur lab\r\n\r\nSpeed;Name;Count;Price per hour;Bandwidth (MB/s);Latency (s);Notes\r\n1,5;pi;2;0,04 €;12,5;;old\r\n8;010;;1 €;125;0,25\r\n",
@@ -17,11 +17,11 @@ func TestPlatformsAsPeopleSaveThem(t *testing.T) {
 		`[{"name": "pi", "count": 2, "speed": 1.5, "price_per_hour": 0.04, "bandwidth_mb_s": 12.5},
 		  {"name": "010", "speed": 8, "price_per_hour": 1, "bandwidth_mb_s": 125, "latency_s": 0.25}]`,
 	} {
-		if got, err := ReadPlatform(inputFile(t, "platform", content)); err != nil || !slices.Equal(got, want) {
+		if got, err := readDevices(inputFile(t, "platform", content)); err != nil || !slices.Equal(got, want) {
 			t.Errorf("%q gave %v, %v", content, got, err)
 		}
 	}
-	if got, err := ReadPlatform(inputFile(t, "platform", "name,speed\na,2\n")); err != nil || !slices.Equal(got, []dag.Device{{Name: "a-0", Speed: 2, Price: 0, Bandwidth: 125, Latency: 0}}) {
+	if got, err := readDevices(inputFile(t, "platform", "name,speed\na,2\n")); err != nil || !slices.Equal(got, []gen.Device{{Name: "a-0", Speed: 2, Price: 0, Bandwidth: 125, Latency: 0}}) {
 		t.Errorf("the defaults gave %v, %v", got, err)
 	}
 }
@@ -54,27 +54,27 @@ func TestFaultsInPlatforms(t *testing.T) {
 		"a,1,2\n": "expected CSV with the header",
 	} {
 		path := inputFile(t, "platform", content)
-		if _, err := ReadPlatform(path); err == nil || !strings.HasPrefix(err.Error(), path+": ") || !strings.Contains(err.Error(), want) {
+		if _, err := readDevices(path); err == nil || !strings.HasPrefix(err.Error(), path+": ") || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: want an error with %q, got %v", content, want, err)
 		}
 	}
 }
 
 func TestMachines(t *testing.T) {
-	want := []dag.Device{{
+	want := []gen.Device{{
 		Name: "vm-0", Speed: 1, Bandwidth: 125, Cores: 4, Memory: 16, Boot: 45, Minimum: 60, Increment: 1, Power: 60, Idle: 25,
 	}}
 	for _, content := range []string{
 		"name,speed,cores,memory_gb,boot_s,minimum_s,increment_s,power_w,idle_w\nvm,1,4,16,45,60,1,60,25\n",
 		"- {name: vm, vCPUs: 4000m, memory: 16000 MB, boot: 45s, minimum: 1 min, increment: 1, power: 0.06 kW, idle: 25 W}",
 	} {
-		if got, err := ReadPlatform(inputFile(t, "platform", content)); err != nil || !slices.Equal(got, want) {
+		if got, err := readDevices(inputFile(t, "platform", content)); err != nil || !slices.Equal(got, want) {
 			t.Errorf("%q gave %v, %v", content, got, err)
 		}
 	}
 	list := inputFile(t, "tasks", "id,work,cores,memory,group\na-1,5,2,2Gi,\nb,1,,,merge\n")
 	w, _, err := ReadWorkflow(list, want)
-	tasks := []dag.Task{{ID: "a-1", Work: 5, Cores: 2, Memory: 2.147483648}, {ID: "b", Work: 1, Group: "merge"}}
+	tasks := []gen.Task{{ID: "a-1", Work: 5, Cores: 2, Memory: 2.147483648}, {ID: "b", Work: 1, Group: "merge"}}
 	if err != nil || !slices.Equal(w.Tasks, tasks) {
 		t.Errorf("got %v, %v", w, err)
 	}
@@ -87,13 +87,21 @@ func TestMachines(t *testing.T) {
 const twoKinds = "devices:\n- {name: a, count: 2, speed: 1, latency: 3}\n- {name: b, speed: 1}\nlinks:\n"
 
 func TestLinks(t *testing.T) {
-	got, err := LoadPlatform(inputFile(t, "platform", twoKinds+
+	got, _, err := LoadPlatform(inputFile(t, "platform", twoKinds+
 		"- {from: a-1, to: b, bandwidth: 7}\n- {from: A, to: b, bandwidth: 10, latency: 1}\n- {from: b, to: a, latency: 2}\n"))
-	want := []dag.Link{
+	want := []gen.Link{
 		{From: 0, To: 2, Bandwidth: 10, Latency: 1}, {From: 1, To: 2, Bandwidth: 7},
 		{From: 2, To: 0, Bandwidth: 125, Latency: 2}, {From: 2, To: 1, Bandwidth: 7, Latency: 3},
 	}
 	if err != nil || !slices.Equal(got.Links, want) {
 		t.Errorf("got %v, %v", got, err)
 	}
+}
+
+func readDevices(path string) ([]gen.Device, error) {
+	platform, _, err := LoadPlatform(path)
+	if err != nil {
+		return nil, err
+	}
+	return platform.Devices, nil
 }

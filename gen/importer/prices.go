@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ppotrain/ppotrain/gen/internal/dag"
+	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/internal/quantity"
 	"github.com/ppotrain/ppotrain/internal/table"
 )
@@ -41,7 +41,7 @@ func findPriceList(text []byte) *table.Table {
 }
 
 // parsePriceList returns a platform that offers the plain types of one region: that which has the most.
-func parsePriceList(list *table.Table) (platform *dag.Platform, warnings []string, err error) {
+func parsePriceList(list *table.Table) (platform *gen.Platform, warnings []string, err error) {
 	plain, special, unsized := offers{}, offers{}, map[string]bool{}
 	err = list.Each(func(row *table.Row) error {
 		if !row.Has("InstanceType") || !row.Has("Price") {
@@ -54,7 +54,7 @@ func parsePriceList(list *table.Table) (platform *dag.Platform, warnings []strin
 		price := table.Cell(row, "Price", func(text string) (float64, error) {
 			return quantity.Float(strings.Trim(text, priceUnits.signs))
 		})
-		offer := dag.Device{
+		offer := gen.Device{
 			Name: row.Text("InstanceType"), Speed: 1, Bandwidth: defaultBandwidth, Price: price,
 			Cores: row.Float("vCPUs"), Memory: row.Float("MemoryGiB") * (1 << 30) / 1e9,
 			Boot: rentedBoot, Minimum: rentedMinimum, Increment: rentedIncrement,
@@ -67,7 +67,7 @@ func parsePriceList(list *table.Table) (platform *dag.Platform, warnings []strin
 		default:
 			plain.add(row.Text("Region"), offer)
 		}
-		return dag.CheckDevice(offer)
+		return gen.CheckDevice(offer)
 	})
 	switch {
 	case err != nil:
@@ -84,25 +84,25 @@ func parsePriceList(list *table.Table) (platform *dag.Platform, warnings []strin
 			"for another, keep only its rows", len(plain), region)}
 	}
 	if len(unsized) > 0 {
-		names := dag.QuotedNames(slices.Sorted(maps.Keys(unsized)), ", ")
+		names := gen.QuotedNames(slices.Sorted(maps.Keys(unsized)), ", ")
 		warnings = append(warnings, "left out the rows that lack vCPUs or MemoryGiB: "+names)
 	}
-	platform = &dag.Platform{Offers: slices.SortedFunc(maps.Values(plain[region]), func(a, b dag.Device) int {
+	platform = &gen.Platform{Offers: slices.SortedFunc(maps.Values(plain[region]), func(a, b gen.Device) int {
 		return cmp.Or(cmp.Compare(a.Price, b.Price), cmp.Compare(b.Cores, a.Cores), cmp.Compare(b.Memory, a.Memory),
 			cmp.Compare(a.Name, b.Name))
 	})}
 	// With no workflow at hand, the devices suit many tasks of the clouds' three usual shapes.
-	usual := []dag.Task{{Work: 1, Cores: 2, Memory: 4}, {Work: 1, Cores: 2, Memory: 8}, {Work: 1, Cores: 2, Memory: 16}}
+	usual := []gen.Task{{Work: 1, Cores: 2, Memory: 4}, {Work: 1, Cores: 2, Memory: 8}, {Work: 1, Cores: 2, Memory: 16}}
 	platform.Devices = worthRenting(platform.Offers, slices.Repeat(usual, 32))
 	return platform, warnings, nil
 }
 
 // offers holds the cheapest offer of each type, by region and name.
-type offers map[string]map[string]dag.Device
+type offers map[string]map[string]gen.Device
 
-func (o offers) add(region string, offer dag.Device) {
+func (o offers) add(region string, offer gen.Device) {
 	if o[region] == nil {
-		o[region] = map[string]dag.Device{}
+		o[region] = map[string]gen.Device{}
 	}
 	if other, listed := o[region][offer.Name]; !listed || offer.Price < other.Price {
 		o[region][offer.Name] = offer
@@ -112,55 +112,55 @@ func (o offers) add(region string, offer dag.Device) {
 // worthRenting returns some machines of each of the few types that suit the tasks: the cheapest that holds 1, 4 and
 // 16 of the mean request, and the cheapest for each of the three requests that take the most core time. Then each task
 // that fits none of those adds the cheapest that it fits, the largest task first. The offers are in order of price.
-func worthRenting(offers []dag.Device, tasks []dag.Task) (devices []dag.Device) {
-	var mean, total dag.Task
-	load := map[dag.Task]float64{}
+func worthRenting(offers []gen.Device, tasks []gen.Task) (devices []gen.Device) {
+	var mean, total gen.Task
+	load := map[gen.Task]float64{}
 	for _, task := range tasks {
 		weight := task.Work + 1 // so that tasks with no work count too
 		mean.Work += weight
 		mean.Cores, mean.Memory = mean.Cores+weight*task.CoresHeld(), mean.Memory+weight*task.Memory
 		total.Cores, total.Memory = total.Cores+task.CoresHeld(), total.Memory+task.Memory
-		load[dag.Task{Cores: task.CoresHeld(), Memory: task.Memory}] += weight * task.CoresHeld()
+		load[gen.Task{Cores: task.CoresHeld(), Memory: task.Memory}] += weight * task.CoresHeld()
 	}
-	var kept []dag.Device
-	keep := func(request dag.Task) bool {
-		i := slices.IndexFunc(offers, func(offer dag.Device) bool { return offer.Fits(request) })
+	var kept []gen.Device
+	keep := func(request gen.Task) bool {
+		i := slices.IndexFunc(offers, func(offer gen.Device) bool { return offer.Fits(request) })
 		if i >= 0 && !slices.Contains(kept, offers[i]) {
 			kept = append(kept, offers[i])
 		}
 		return i >= 0
 	}
 	for scale := 1.0; scale <= min(16, float64(len(tasks))); scale *= 4 {
-		keep(dag.Task{Cores: scale * mean.Cores / mean.Work, Memory: scale * mean.Memory / mean.Work})
+		keep(gen.Task{Cores: scale * mean.Cores / mean.Work, Memory: scale * mean.Memory / mean.Work})
 	}
-	requests := slices.SortedFunc(maps.Keys(load), func(a, b dag.Task) int {
+	requests := slices.SortedFunc(maps.Keys(load), func(a, b gen.Task) int {
 		return cmp.Or(cmp.Compare(b.Cores, a.Cores), cmp.Compare(b.Memory, a.Memory))
 	})
 	heaviest := slices.SortedStableFunc(slices.Values(requests),
-		func(a, b dag.Task) int { return cmp.Compare(load[b], load[a]) })
+		func(a, b gen.Task) int { return cmp.Compare(load[b], load[a]) })
 	for _, request := range heaviest[:min(len(heaviest), 3)] {
 		keep(request)
 	}
 	for _, request := range requests {
-		if !slices.ContainsFunc(kept, func(d dag.Device) bool { return d.Fits(request) }) && !keep(request) {
-			kept = []dag.Device{slices.MaxFunc(offers, compareSize)} // for the error to name
+		if !slices.ContainsFunc(kept, func(d gen.Device) bool { return d.Fits(request) }) && !keep(request) {
+			kept = []gen.Device{slices.MaxFunc(offers, compareSize)} // for the error to name
 			break
 		}
 	}
-	slices.SortFunc(kept, func(a, b dag.Device) int { return cmp.Or(cmp.Compare(a.Price, b.Price), compareSize(a, b)) })
+	slices.SortFunc(kept, func(a, b gen.Device) int { return cmp.Or(cmp.Compare(a.Price, b.Price), compareSize(a, b)) })
 	for _, kind := range kept {
 		enough := math.Ceil(max(total.Cores/kind.Cores, total.Memory/kind.Memory))
-		devices = dag.AppendDevices(devices, kind, int(min(enough, maxRented)))
+		devices = gen.AppendDevices(devices, kind, int(min(enough, maxRented)))
 	}
 	return devices
 }
 
-func compareSize(a, b dag.Device) int {
+func compareSize(a, b gen.Device) int {
 	return cmp.Or(cmp.Compare(a.Cores, b.Cores), cmp.Compare(a.Memory, b.Memory))
 }
 
 // rent replaces the devices by those of a price list that are worth renting for the tasks.
-func (d *draft) rent(offers []dag.Device) {
+func (d *draft) rent(offers []gen.Device) {
 	d.Devices = worthRenting(offers, d.Tasks)
 	var kinds []string
 	for _, device := range d.Devices {

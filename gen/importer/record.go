@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/ppotrain/ppotrain/gen/internal/dag"
+	"github.com/ppotrain/ppotrain/gen"
 )
 
 // recordedTask is what an engine's record says of a task, whatever dependencies were inferred for it.
@@ -47,7 +47,7 @@ func (d *draft) checkOrphans() {
 	}
 	if orphans != nil {
 		d.warnf("found no parent for %s with work upstream, so the pipeline may seem faster than it is: %s",
-			counted(len(orphans), "task"), dag.QuotedNames(orphans, ", "))
+			counted(len(orphans), "task"), gen.QuotedNames(orphans, ", "))
 	}
 }
 

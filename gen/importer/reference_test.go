@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ppotrain/ppotrain/gen/internal/dag"
+	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/internal/reference"
 )
 
@@ -61,8 +61,8 @@ func TestReferenceWorkflowsAndShops(t *testing.T) {
 }
 
 func TestReferencePlatform(t *testing.T) {
-	devices, err := ReadPlatform(reference.Data(t, "workflow/platform.csv"))
-	if err != nil || len(devices) != 12 || devices[3].Name != "edge-3" || devices[11] != (dag.Device{Name: "xlarge-0", Speed: 8, Price: 0.8, Bandwidth: 125, Latency: 0.04}) {
+	devices, err := readDevices(reference.Data(t, "workflow/platform.csv"))
+	if err != nil || len(devices) != 12 || devices[3].Name != "edge-3" || devices[11] != (gen.Device{Name: "xlarge-0", Speed: 8, Price: 0.8, Bandwidth: 125, Latency: 0.04}) {
 		t.Errorf("got %v, %v", devices, err)
 	}
 }

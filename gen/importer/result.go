@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/ppotrain/ppotrain/gen/internal/dag"
+	"github.com/ppotrain/ppotrain/gen"
 )
 
-func newDraftOn(platform *dag.Platform) *draft {
+func newDraftOn(platform *gen.Platform) *draft {
 	d := newDraft()
-	if d.Devices = dag.DefaultPlatform(); platform != nil {
+	if d.Devices = gen.DefaultPlatform(); platform != nil {
 		d.Devices, d.Links = slices.Clone(platform.Devices), slices.Clone(platform.Links)
 	}
 	return d
@@ -50,8 +50,8 @@ func (d *draft) settleDevices(options Options) {
 
 // trustTasks mends a recorded machine on which tasks ran that it seems too small for, as when its memory is in kB.
 func (d *draft) trustTasks() {
-	misfits := countFunc(d.Tasks, func(t dag.Task) bool {
-		return !slices.ContainsFunc(d.Devices, func(device dag.Device) bool { return device.Fits(t) })
+	misfits := countFunc(d.Tasks, func(t gen.Task) bool {
+		return !slices.ContainsFunc(d.Devices, func(device gen.Device) bool { return device.Fits(t) })
 	})
 	if misfits == 0 {
 		return
@@ -66,7 +66,7 @@ func (d *draft) trustTasks() {
 
 // limitCores lowers each request to the most cores that a device has.
 func (d *draft) limitCores() {
-	takesAny := func(device dag.Device) bool { return device.Cores == 0 }
+	takesAny := func(device gen.Device) bool { return device.Cores == 0 }
 	if len(d.Devices) == 0 || slices.ContainsFunc(d.Devices, takesAny) {
 		return
 	}

@@ -7,7 +7,7 @@ import (
 	"math"
 	"regexp"
 
-	"github.com/ppotrain/ppotrain/gen/internal/dag"
+	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/internal/document"
 )
 
@@ -79,7 +79,7 @@ func readSAGALists(s *document.Stream, path string, lists map[string][]sagaEntry
 			entry := sagaEntry{line: s.Line()}
 			err := document.Decode(s, &entry)
 			lists[path] = append(lists[path], entry)
-			return cmp.Or(err, dag.CheckLimits(1, len(lists[path]), 1))
+			return cmp.Or(err, gen.CheckLimits(1, len(lists[path]), 1))
 		})
 	}
 	return s.Skip()
@@ -87,8 +87,8 @@ func readSAGALists(s *document.Stream, path string, lists map[string][]sagaEntry
 
 // useNetwork makes a device of each node. An edge holds both ways, unless the way back has one of its own.
 func (d *draft) useNetwork(nodes, edges []sagaEntry) error {
-	if len(nodes) > dag.MaxDevices {
-		return dag.ErrTooManyDevices
+	if len(nodes) > gen.MaxDevices {
+		return gen.ErrTooManyDevices
 	}
 	d.Devices, d.ownPlatform = nil, true
 	index := map[string]int32{}
@@ -96,7 +96,7 @@ func (d *draft) useNetwork(nodes, edges []sagaEntry) error {
 		if node.Speed == nil {
 			return fmt.Errorf("line %d: node %.80q has no speed", node.line, node.Name)
 		}
-		index[node.Name], d.Devices = int32(i), append(d.Devices, dag.Device{Name: node.Name, Speed: *node.Speed})
+		index[node.Name], d.Devices = int32(i), append(d.Devices, gen.Device{Name: node.Name, Speed: *node.Speed})
 	}
 	speeds, slowest := map[[2]int32]float64{}, math.Inf(1)
 	for _, edge := range edges {
@@ -107,7 +107,7 @@ func (d *draft) useNetwork(nodes, edges []sagaEntry) error {
 			return fmt.Errorf("line %d: the edge from %.80q to %.80q needs two of the network's nodes, and a speed",
 				edge.line, edge.Source, edge.Target)
 		case from != to && *edge.Speed != 0:
-			speed := min(*edge.Speed, dag.MaxQuantity)
+			speed := min(*edge.Speed, gen.MaxQuantity)
 			speeds[[2]int32{from, to}], slowest = speed, min(slowest, speed)
 		}
 	}
@@ -116,10 +116,10 @@ func (d *draft) useNetwork(nodes, edges []sagaEntry) error {
 	}
 	missing := 0
 	for from := range int32(len(nodes)) {
-		d.Devices[from].Bandwidth = min(slowest, dag.MaxQuantity)
+		d.Devices[from].Bandwidth = min(slowest, gen.MaxQuantity)
 		for to := range int32(len(nodes)) {
 			if speed := cmp.Or(speeds[[2]int32{from, to}], speeds[[2]int32{to, from}]); speed != 0 {
-				d.Links = append(d.Links, dag.Link{From: from, To: to, Bandwidth: speed})
+				d.Links = append(d.Links, gen.Link{From: from, To: to, Bandwidth: speed})
 			} else if from < to {
 				missing++
 			}

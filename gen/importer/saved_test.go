@@ -4,8 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ppotrain/ppotrain/gen/internal/dag"
-	"github.com/ppotrain/ppotrain/internal/warning/warningtest"
+	"github.com/ppotrain/ppotrain/gen"
 )
 
 func TestTaskListsAsPandasSavesThem(t *testing.T) {
@@ -41,7 +40,7 @@ func TestTimesAndDoubtfulNumbersInTaskLists(t *testing.T) {
 		{"- {id: a, work: 1,5}", `error: line 1: in braces a comma ends a value, which leaves "5" alone...`},
 		{"digraph snakemake_dag {\n0 -> 1\n}\n", "error: this is Snakemake's DAG, which has no runtimes..."},
 	})
-	checkImports(t, []dag.Device{dag.Machine("cpu"), dag.Machine("gpu")}, [][2]string{
+	checkImports(t, []gen.Device{gen.ShopDevice("cpu"), gen.ShopDevice("gpu")}, [][2]string{
 		{"id,work,on_gpu\na,5,-1\nb,5,-1.0\nc,5,inf\nd,5,nan\n", "a=5 [5 -1] b=5 [5 -1] c=5 [5 -1] d=5 [5 5]"},
 		{"id,work,durations\na,5,\"{'gpu': 2.0, 'cpu': -1}\"\n", "a=5 [-1 2]"},
 		{"id,work,on_gpu\na,5,0\n", `a=5 [5 0] ! a duration of 0 takes no time, so "a" will prefer that device...`},
@@ -50,17 +49,16 @@ func TestTimesAndDoubtfulNumbersInTaskLists(t *testing.T) {
 
 func TestPlatformsAsPandasSavesThem(t *testing.T) {
 	path := inputFile(t, "platform", "Unnamed: 0\tname\tcount\tspeed\tbandwidth\tlatency\n0\ta\t2.0\t1\t125\tNaN\n1\tb\t1.0\t2\t1.250\t00:00:01\n")
-	warnings := warningtest.During(func() {
-		if devices, err := ReadPlatform(path); err != nil || len(devices) != 3 || devices[2].Latency != 1 {
-			t.Errorf("got %v, %v", devices, err)
-		}
-	})
-	if warnings != "" { // 2.0 shows that the points are decimal
+	platform, warnings, err := LoadPlatform(path)
+	if err != nil || len(platform.Devices) != 3 || platform.Devices[2].Latency != 1 {
+		t.Errorf("got %v, %v", platform, err)
+	}
+	if len(warnings) > 0 { // 2.0 shows that the points are decimal
 		t.Errorf("got the warnings %q", warnings)
 	}
 	path = inputFile(t, "platform", "name,speed,bandwidth\na,1,125\nb,2,1.250\n")
-	warnings = warningtest.During(func() { _, _ = ReadPlatform(path) })
-	if !strings.Contains(warnings, path+`: line 3: bandwidth: "1.250" may hold a thousands point`) {
+	_, warnings, _ = LoadPlatform(path)
+	if len(warnings) != 1 || !strings.Contains(warnings[0], path+`: line 3: bandwidth: "1.250" may hold a thousands point`) {
 		t.Errorf("got the warnings %q", warnings)
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ppotrain/ppotrain/gen/internal/dag"
+	"github.com/ppotrain/ppotrain/gen"
 )
 
 // shopJob is a job under one reading of its line.
@@ -45,7 +45,7 @@ func (d *draft) readShop(s *shopText, path string) error {
 	if s.jobs == 0 || s.machines == 0 {
 		return fmt.Errorf("line %d: a job shop needs at least one job and one machine", s.line)
 	}
-	if err := dag.CheckLimits(s.jobs, 0, s.machines); err != nil {
+	if err := gen.CheckLimits(s.jobs, 0, s.machines); err != nil {
 		return fmt.Errorf("line %d: %w", s.line, err)
 	}
 	jobs, err := d.jobsInAnyLayout(s)
@@ -57,9 +57,9 @@ func (d *draft) readShop(s *shopText, path string) error {
 	if err != nil {
 		return err
 	}
-	d.Devices = make([]dag.Device, s.machines)
+	d.Devices = make([]gen.Device, s.machines)
 	for m := range d.Devices {
-		d.Devices[m] = dag.Machine(strconv.Itoa(m))
+		d.Devices[m] = gen.ShopDevice(strconv.Itoa(m))
 	}
 	for j, job := range jobs {
 		for o, pairs := range job.operations {
@@ -67,7 +67,7 @@ func (d *draft) readShop(s *shopText, path string) error {
 				return err
 			}
 			if task := int32(len(d.Tasks) - 1); o > 0 {
-				d.Dependencies = append(d.Dependencies, dag.Dependency{Parent: task - 1, Child: task})
+				d.Dependencies = append(d.Dependencies, gen.Dependency{Parent: task - 1, Child: task})
 			}
 		}
 	}
@@ -132,7 +132,7 @@ func readShopRows(rows []shopRow, machines int, read func(shopRow, int) ([]shopO
 	for j, row := range rows {
 		operations, err := read(row, machines)
 		tasks += len(operations)
-		if err = cmp.Or(err, dag.CheckLimits(max(tasks, 1), 0, machines)); err != nil {
+		if err = cmp.Or(err, gen.CheckLimits(max(tasks, 1), 0, machines)); err != nil {
 			return nil, fmt.Errorf("line %d: job %d: %w", row.line, j, err)
 		}
 		jobs[j] = shopJob{row.line, operations}
@@ -177,13 +177,13 @@ func (d *draft) firstMachine(jobs []shopJob, machines int, path string) (int, er
 }
 
 func (d *draft) addOperation(id string, pairs shopOperation, first, line int) error {
-	row := slices.Repeat([]float64{dag.Forbidden}, len(d.Devices))
+	row := slices.Repeat([]float64{gen.Forbidden}, len(d.Devices))
 	for i := 0; i < len(pairs); i += 2 {
-		if pairs[i+1] == dag.Forbidden && len(pairs) > 2 {
+		if pairs[i+1] == gen.Forbidden && len(pairs) > 2 {
 			continue
 		}
 		m, seconds := int(pairs[i])-first, d.atLeastZero(pairs[i+1])
-		if row[m] != dag.Forbidden && row[m] != seconds {
+		if row[m] != gen.Forbidden && row[m] != seconds {
 			return fmt.Errorf("line %d: operation %.80q has two durations on machine %s", line, id, d.Devices[m].Name)
 		}
 		row[m] = seconds

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ppotrain/ppotrain/gen/internal/dag"
+	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/internal/document"
 	"github.com/ppotrain/ppotrain/internal/quantity"
 	"github.com/ppotrain/ppotrain/internal/table"
@@ -110,7 +110,7 @@ func readShopEntry(record document.Record, linked bool) (e shopEntry, err error)
 		}
 		*into = quantity.Label(record.Value(name).Text)
 	}
-	if e.seconds = dag.Forbidden; !saysNever(record.Value("duration").Text) {
+	if e.seconds = gen.Forbidden; !saysNever(record.Value("duration").Text) {
 		e.seconds, err = timeUnits.read(record.Value("duration"), "duration")
 	}
 	return e, err
@@ -118,12 +118,12 @@ func readShopEntry(record document.Record, linked bool) (e shopEntry, err error)
 
 func (d *draft) addShopEntries(entries []shopEntry, linked bool) error {
 	machines := ranks(entries, func(e shopEntry) string { return e.machine })
-	if err := dag.CheckLimits(min(len(entries), 1), 0, len(machines)); err != nil {
+	if err := gen.CheckLimits(min(len(entries), 1), 0, len(machines)); err != nil {
 		return err
 	}
-	d.Devices = make([]dag.Device, len(machines))
+	d.Devices = make([]gen.Device, len(machines))
 	for name, m := range machines {
-		d.Devices[m] = dag.Machine(name)
+		d.Devices[m] = gen.ShopDevice(name)
 	}
 	jobs := ranks(entries, func(e shopEntry) string { return e.job })
 	for _, job := range groupByRank(entries, len(jobs), func(e shopEntry) int { return jobs[e.job] }) {
@@ -137,14 +137,14 @@ func (d *draft) addShopEntries(entries []shopEntry, linked bool) error {
 			if !linked {
 				id = options[0].job + "." + id
 			}
-			if len(options) == 1 && options[0].seconds == dag.Forbidden {
+			if len(options) == 1 && options[0].seconds == gen.Forbidden {
 				return fmt.Errorf("line %d: no device can run %.80q", options[0].line, id)
 			}
 			if err := d.addOperation(id, pairs, 0, options[len(options)-1].line); err != nil {
 				return err
 			}
 			if task := int32(len(d.Tasks) - 1); o > 0 && !linked {
-				d.Dependencies = append(d.Dependencies, dag.Dependency{Parent: task - 1, Child: task})
+				d.Dependencies = append(d.Dependencies, gen.Dependency{Parent: task - 1, Child: task})
 			}
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/ppotrain/ppotrain/gen/internal/dag"
+	"github.com/ppotrain/ppotrain/gen"
 )
 
 // Taillard's layout has a row of durations for each job, and then a row of machines for each.
@@ -43,7 +43,7 @@ func unsizedTaillard(body []byte, line int) *shopText {
 
 // taillard returns nil if the text is in another layout.
 func (s *shopText) taillard() (t *taillardText, err error) {
-	if dag.CheckLimits(s.jobs*s.machines, 0, s.machines) != nil {
+	if gen.CheckLimits(s.jobs*s.machines, 0, s.machines) != nil {
 		return nil, nil //nolint:nilerr // a shop of this size can only have shorter jobs
 	}
 	t = new(taillardText)

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ppotrain/ppotrain/gen/internal/dag"
+	"github.com/ppotrain/ppotrain/gen"
 )
 
 func TestJobShopsAsPeopleSaveThem(t *testing.T) {
@@ -31,13 +31,13 @@ func TestMachineNumberingFallsBackOnTheName(t *testing.T) {
 		}
 	}
 	w, _, err := ReadWorkflow(inputFile(t, "a.fjs", "1 2 1\n1 1 0 9\n"), nil)
-	if err != nil || !w.IsShop() || w.Devices[0] != dag.Machine("0") || w.Devices[1] != dag.Machine("1") || w.Duration(0, 0) != 9 {
+	if err != nil || !w.IsShop() || w.Devices[0] != gen.ShopDevice("0") || w.Devices[1] != gen.ShopDevice("1") || w.Duration(0, 0) != 9 {
 		t.Errorf("got %v, %v", w, err)
 	}
 }
 
 func TestFaultsInJobShops(t *testing.T) {
-	checkImports(t, dag.DefaultPlatform(), [][2]string{{"1 1\n0 5\n", "error: a job shop brings its own machines, so it takes no platform"}})
+	checkImports(t, gen.DefaultPlatform(), [][2]string{{"1 1\n0 5\n", "error: a job shop brings its own machines, so it takes no platform"}})
 	checkImports(t, nil, [][2]string{
 		{"2 2 1\n1 1 0 5\n1 1 2 5\n", "error: line 2 names machine 0 and line 3 names machine 2, but there are 2 machines..."},
 		{"2 2\n0 5 1 4\n", "error: line 1: it promises 2 jobs, but 1 follow"},

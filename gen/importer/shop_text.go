@@ -10,7 +10,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/ppotrain/ppotrain/gen/internal/dag"
+	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/internal/document"
 	"github.com/ppotrain/ppotrain/internal/quantity"
 )
@@ -189,7 +189,7 @@ func (r shopRow) plain(machines int) (operations []shopOperation, err error) {
 // flexible reads a row as the number of operations and, for each, the number of its pairs and the pairs.
 func (r shopRow) flexible(machines int) (operations []shopOperation, err error) {
 	count, rest := r.numbers[0], r.numbers[1:]
-	if !wholeUpTo(count, dag.MaxTasks) {
+	if !wholeUpTo(count, gen.MaxTasks) {
 		return nil, fmt.Errorf("%v is not a number of operations", count)
 	}
 	for o := range int(count) {

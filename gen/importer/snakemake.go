@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/ppotrain/ppotrain/gen/internal/dag"
+	"github.com/ppotrain/ppotrain/gen"
 )
 
 const stateFolder = ".snakemake"
@@ -138,7 +138,7 @@ func (d *draft) recordRun(jobs []*job) {
 	}
 	d.recorded = math.Round((max(end, run.end)-begin)*1000) / 1000
 	if run.cores >= 1 {
-		d.machines = []dag.Device{{Name: "local-0", Speed: 1, Bandwidth: defaultBandwidth, Cores: run.cores}}
+		d.machines = []gen.Device{{Name: "local-0", Speed: 1, Bandwidth: defaultBandwidth, Cores: run.cores}}
 	}
 }
 
@@ -168,14 +168,14 @@ func (d *draft) connectByFiles(jobs []*job) error {
 
 // estimateUnrecorded gives a job that no log has the median task of its rule.
 func (d *draft) estimateUnrecorded(jobs []*job) {
-	byRule, estimated, unknown := map[string][]dag.Task{}, 0, []string(nil)
+	byRule, estimated, unknown := map[string][]gen.Task{}, 0, []string(nil)
 	for t, j := range jobs {
 		if j.run != nil {
 			byRule[j.rule] = append(byRule[j.rule], d.Tasks[t])
 		}
 	}
 	for _, tasks := range byRule {
-		slices.SortStableFunc(tasks, func(a, b dag.Task) int { return cmp.Compare(a.Work, b.Work) })
+		slices.SortStableFunc(tasks, func(a, b gen.Task) int { return cmp.Compare(a.Work, b.Work) })
 	}
 	for t, j := range jobs {
 		if like := byRule[j.rule]; j.run == nil && like != nil {
@@ -191,6 +191,6 @@ func (d *draft) estimateUnrecorded(jobs []*job) {
 	}
 	if slices.Sort(unknown); unknown != nil {
 		d.warnf("no log has a job of %s, whose jobs therefore take no time",
-			dag.QuotedNames(slices.Compact(unknown), ", "))
+			gen.QuotedNames(slices.Compact(unknown), ", "))
 	}
 }

@@ -15,7 +15,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ppotrain/ppotrain/gen/internal/dag"
+	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/internal/quantity"
 	"github.com/ppotrain/ppotrain/internal/textfile"
 )
@@ -87,8 +87,8 @@ func parseSnakemakeLog(text []byte, path string) (*snakemakeRun, error) {
 		if open != nil && open.id != "" {
 			began[open.id] = open // in place of an attempt that failed
 		}
-		if len(run.jobs)+len(began) > dag.MaxTasks {
-			return nil, fmt.Errorf("line %d: %w", number, dag.CheckLimits(dag.MaxTasks+1, 0, 0))
+		if len(run.jobs)+len(began) > gen.MaxTasks {
+			return nil, fmt.Errorf("line %d: %w", number, gen.CheckLimits(gen.MaxTasks+1, 0, 0))
 		}
 	}
 	run.unfinished = len(began)

@@ -9,7 +9,7 @@ import (
 	"math"
 	"strings"
 
-	"github.com/ppotrain/ppotrain/gen/internal/dag"
+	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/internal/document"
 )
 
@@ -125,7 +125,7 @@ func (in *wfInstance) read(s *document.Stream, path string, d *draft) error {
 			task := wfTask{line: s.Line()}
 			err := document.Decode(s, &task)
 			in.tasks = append(in.tasks, task)
-			return cmp.Or(err, dag.CheckLimits(len(in.tasks), 0, 1))
+			return cmp.Or(err, gen.CheckLimits(len(in.tasks), 0, 1))
 		})
 	case ".workflow.specification.files":
 		return s.Array(func() error {

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/ppotrain/ppotrain/gen/internal/dag"
+	"github.com/ppotrain/ppotrain/gen"
 )
 
 // optional is a value that is left at zero if it has another type, since a workflow can be read without it.
@@ -32,9 +32,9 @@ type wfMachine struct {
 
 // describe fills in a task's request and group. Nextflow's instances give the process as the name, and a whole
 // script as the program. The others give a name of the task's own, and the program.
-func (u wfUsage) describe(task *dag.Task, name string) {
-	task.Cores = min(max(cmp.Or(u.CoreCount.value, u.Cores.value), 0), dag.MaxQuantity)
-	task.Memory = min(max(u.MemoryInBytes.value/1e9, 0), dag.MaxQuantity)
+func (u wfUsage) describe(task *gen.Task, name string) {
+	task.Cores = min(max(cmp.Or(u.CoreCount.value, u.Cores.value), 0), gen.MaxQuantity)
+	task.Memory = min(max(u.MemoryInBytes.value/1e9, 0), gen.MaxQuantity)
 	if task.Group = u.Command.value.Program; strings.ContainsAny(task.Group, " \n") {
 		task.Group = ""
 	}
@@ -52,7 +52,7 @@ func (d *draft) recordMachines(machines []wfMachine) {
 		if seen[name] {
 			continue
 		}
-		seen[name], d.machines = true, append(d.machines, dag.Device{
+		seen[name], d.machines = true, append(d.machines, gen.Device{
 			Name: name, Speed: 1, Bandwidth: defaultBandwidth,
 			Cores: cmp.Or(m.CPU.CoreCount, m.CPU.Count, 1), Memory: m.MemoryInBytes / 1e9,
 		})

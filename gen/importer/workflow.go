@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/ppotrain/ppotrain/gen/internal/dag"
+	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/internal/document"
 	"github.com/ppotrain/ppotrain/internal/foreign"
 	"github.com/ppotrain/ppotrain/internal/textfile"
@@ -18,7 +18,7 @@ const maxWorkflowFileBytes = 512 << 20
 type Options struct {
 	// Platform is where the workflow is to run. If it is nil, that is SAGA's own network, or gen.DefaultPlatform.
 	// A job shop brings its own machines, and takes none.
-	Platform *dag.Platform
+	Platform *gen.Platform
 	// RecordedMachines puts the machines of a recorded run, if its file has them, in the place of a nil Platform.
 	RecordedMachines bool
 	// DAG is the file in which Nextflow or Snakemake drew the pipeline. If it is empty, Nextflow's is looked for beside
@@ -29,7 +29,7 @@ type Options struct {
 // Input is what a file held.
 type Input struct {
 	// Workflow has passed its Check method.
-	Workflow *dag.Workflow
+	Workflow *gen.Workflow
 	// OwnPlatform says that the workflow's devices are from the file.
 	OwnPlatform bool
 	// Recorded is the seconds that the run took, or 0 if the file does not say. Starts, unless it is nil, is when each
@@ -58,10 +58,10 @@ func Load(path string, options Options) (*Input, error) {
 }
 
 // ReadWorkflow is [Load] for a platform that is only devices, or nil. Its warnings include the notes.
-func ReadWorkflow(path string, platform []dag.Device) (w *dag.Workflow, warnings []string, err error) {
+func ReadWorkflow(path string, platform []gen.Device) (w *gen.Workflow, warnings []string, err error) {
 	var options Options
 	if platform != nil {
-		options.Platform = &dag.Platform{Devices: platform}
+		options.Platform = &gen.Platform{Devices: platform}
 	}
 	input, err := Load(path, options)
 	if err != nil {
@@ -93,7 +93,7 @@ func parseWorkflow(text []byte, path string, options Options) (*Input, error) {
 }
 
 // readSelfContained reads the formats that need no other file. It returns the draft that holds the result.
-func (d *draft) readSelfContained(text []byte, path string, platform *dag.Platform) (_ *draft, err error) {
+func (d *draft) readSelfContained(text []byte, path string, platform *gen.Platform) (_ *draft, err error) {
 	switch {
 	case bytes.HasPrefix(bytes.TrimSpace(text), []byte("<")):
 		err = d.readDAX(text)

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ppotrain/ppotrain/gen/internal/dag"
+	"github.com/ppotrain/ppotrain/gen"
 )
 
 const importedDiamond = "load=10.5 café=1200 010=30 join up=4.25 load>café:2e+06 load>010:500000 café>join up:1.5e+09 010>join up:0"
@@ -34,7 +34,7 @@ func importFixture(t testing.TB, name string) string {
 }
 
 // imported returns a file's tasks, durations, dependencies and warnings on one line, or else its error.
-func imported(t *testing.T, name, content string, platform []dag.Device) string {
+func imported(t *testing.T, name, content string, platform []gen.Device) string {
 	t.Helper()
 	path := inputFile(t, name, content)
 	w, warnings, err := ReadWorkflow(path, platform)
@@ -60,7 +60,7 @@ func imported(t *testing.T, name, content string, platform []dag.Device) string 
 }
 
 // checkImports takes pairs of a file's content and its result. A result that ends in "..." is a prefix.
-func checkImports(t *testing.T, platform []dag.Device, cases [][2]string) {
+func checkImports(t *testing.T, platform []gen.Device, cases [][2]string) {
 	t.Helper()
 	for _, c := range cases {
 		got := imported(t, "input", c[0], platform)
@@ -153,7 +153,7 @@ func TestWideWorkflowsStayLinear(t *testing.T) {
 }
 
 // importTotals returns the tasks, the dependencies, the rounded work, and the sum of the bytes and the durations.
-func importTotals(w *dag.Workflow) [4]float64 {
+func importTotals(w *gen.Workflow) [4]float64 {
 	var work, rest float64
 	for _, task := range w.Tasks {
 		work += task.Work
@@ -168,7 +168,7 @@ func importTotals(w *dag.Workflow) [4]float64 {
 }
 
 func TestExampleWorkflowFitsItsPlatform(t *testing.T) {
-	platform, err := ReadPlatform("../../examples/platform.csv")
+	platform, err := readDevices("../../examples/platform.csv")
 	if err != nil || len(platform) != 7 {
 		t.Fatalf("got %v, %v", platform, err)
 	}

@@ -11,9 +11,9 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/foreign"
 	"github.com/ppotrain/ppotrain/internal/textfile"
-	"github.com/ppotrain/ppotrain/internal/warning"
 )
 
 const (
@@ -102,17 +102,16 @@ func Parse(text []byte) (*Node, error) {
 }
 
 // Read parses a file of settings, and warns of doubtful lists. Its errors name the file.
-func Read(path string, limit int64) (*Node, error) {
+func Read(path string, limit int64) (root *Node, warnings []string, err error) {
 	text, err := textfile.Read(path, limit)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	root, err := Parse(text)
+	root, err = Parse(text)
 	if err != nil {
-		return nil, foreign.Explain(path, fmt.Errorf("%s: %w", path, err))
+		return nil, nil, foreign.Explain(path, fmt.Errorf("%s: %w", path, err))
 	}
-	warning.About(path, checkLists(text))
-	return root, nil
+	return root, fault.InFile(path, checkLists(text)), nil
 }
 
 // tree reads the next value whole.

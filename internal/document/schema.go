@@ -158,13 +158,14 @@ func (s Schema) under(root *Node) (list *Node, err error) {
 
 // ReadFile calls use for a file that is one map, whose main keys an error names as expected. It passes the file's
 // folder as an absolute path, and puts the file's name before any error.
-func (s Schema) ReadFile(path string, limit int64, expected string, use func(r Record, dir string) error) error {
-	root, err := Read(path, limit)
+func (s Schema) ReadFile(path string, limit int64, expected string,
+	use func(r Record, dir string) error) (warnings []string, err error) {
+	root, warnings, err := Read(path, limit)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if root.Kind != Map {
-		return foreign.Explain(path, fmt.Errorf("%s: expected YAML with the keys %s", path, expected))
+		return nil, foreign.Explain(path, fmt.Errorf("%s: expected YAML with the keys %s", path, expected))
 	}
 	record, recordErr := s.Record(root)
 	dir, dirErr := filepath.Abs(filepath.Dir(path))
@@ -172,9 +173,9 @@ func (s Schema) ReadFile(path string, limit int64, expected string, use func(r R
 		err = use(record, dir)
 	}
 	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return nil
+	return warnings, nil
 }
 
 // Record reads one map.

@@ -28,3 +28,12 @@ func IsInput(err error) bool { return errors.As(err, new(input)) }
 func TooNew(version, own int) error {
 	return Inputf("format version %d is newer than this program's %d; upgrade ppotrain", version, own)
 }
+
+// InFile puts a file's path before each of its warnings.
+func InFile(path string, warnings []string) []string {
+	var named []string
+	for _, text := range warnings {
+		named = append(named, path+": "+text)
+	}
+	return named
+}

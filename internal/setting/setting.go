@@ -13,7 +13,6 @@ import (
 	"strings"
 
 	"github.com/ppotrain/ppotrain/internal/quantity"
-	"github.com/ppotrain/ppotrain/internal/warning"
 )
 
 // Binder is a group of settings that can declare a flag for each of its fields, with the field's present value
@@ -36,8 +35,7 @@ func Text(groups ...Binder) map[string]string {
 	return text
 }
 
-// Apply sets those of the groups' settings that text names, and ignores other names. It warns of a number that
-// could be meant otherwise.
+// Apply sets those of the groups' settings that text names, and ignores other names.
 func Apply(text map[string]string, groups ...Binder) error {
 	flags := Bind(groups...)
 	for _, name := range slices.Sorted(maps.Keys(text)) {
@@ -45,12 +43,20 @@ func Apply(text map[string]string, groups ...Binder) error {
 			if err := f.Value.Set(text[name]); err != nil {
 				return fmt.Errorf("--%s %q: %w", name, text[name], err)
 			}
-			if doubt := quantity.Doubt(text[name]); doubt != "" && f.Value.String() != text[name] {
-				warning.Printf("--%s %q %s; it was read as %s", name, text[name], doubt, f.Value)
-			}
 		}
 	}
 	return nil
+}
+
+// Doubts warns of each number in text that could be meant otherwise than [Apply] has read it into the groups.
+func Doubts(text map[string]string, groups ...Binder) (warnings []string) {
+	read := Text(groups...)
+	for _, name := range slices.Sorted(maps.Keys(read)) {
+		if doubt := quantity.Doubt(text[name]); doubt != "" && read[name] != text[name] {
+			warnings = append(warnings, fmt.Sprintf("--%s %q %s; it was read as %s", name, text[name], doubt, read[name]))
+		}
+	}
+	return warnings
 }
 
 // Number is a type that a numeric flag can have.

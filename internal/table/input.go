@@ -8,17 +8,16 @@ import (
 
 	"github.com/ppotrain/ppotrain/internal/foreign"
 	"github.com/ppotrain/ppotrain/internal/quantity"
-	"github.com/ppotrain/ppotrain/internal/warning"
 )
 
 // Input gives the columns of a table that users bring, where [Each] is for one that a program wrote.
 type Input struct{ Required, Optional []string }
 
 // Each is as the function [Each], and also warns of columns that are not read and of doubtful numbers.
-func (in Input) Each(path string, text []byte, visit func(*Row) error) error {
+func (in Input) Each(path string, text []byte, visit func(*Row) error) (warnings []string, err error) {
 	t, err := findColumns(text, in.Required)
 	if err != nil {
-		return foreign.Explain(path, fmt.Errorf("%s: %w", path, err))
+		return nil, foreign.Explain(path, fmt.Errorf("%s: %w", path, err))
 	}
 	var marks quantity.Marks
 	filled := make([]bool, len(t.Header))
@@ -30,20 +29,20 @@ func (in Input) Each(path string, text []byte, visit func(*Row) error) error {
 		return visit(row)
 	})
 	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	known := slices.Concat(in.Required, in.Optional)
 	for i, name := range t.Header {
 		isRead := slices.ContainsFunc(known, func(column string) bool { return Key(column) == Key(name) })
 		if filled[i] && !isRead && !IsRemark(name) && !IsIndex(name) && (i > 0 || Key(name) != "") {
-			warning.Printf("%s: line %d: column %d, %.40q, is not read; the columns are %s",
-				path, t.Line, i+1, name, strings.Join(known, ", "))
+			warnings = append(warnings, fmt.Sprintf("%s: line %d: column %d, %.40q, is not read; the columns are %s",
+				path, t.Line, i+1, name, strings.Join(known, ", ")))
 		}
 	}
 	if mark, found := marks.Doubtful(t.Separator); found {
-		warning.Printf("%s: %s", path, mark)
+		warnings = append(warnings, fmt.Sprintf("%s: %s", path, mark))
 	}
-	return nil
+	return warnings, nil
 }
 
 // IsRemark reports whether a column or key is one that may hold anything, and is not read.

@@ -69,9 +69,12 @@ func (r *run) read(paths string) ([]owndata.Known, error) {
 	if _, ok := r.problem.(envs.Datasets); !ok {
 		return nil, fmt.Errorf("the environment %s has no datasets", r.settings.Env)
 	}
-	set, err := owndata.Read(r.problem, paths, r.options.Platform)
+	set, warnings, err := owndata.Read(r.problem, paths, r.options.Platform)
 	if err != nil {
 		return nil, err
+	}
+	for _, text := range warnings {
+		r.options.Hooks.note("warning: " + text)
 	}
 	return set.Identify(r.problem)
 }

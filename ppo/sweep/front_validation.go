@@ -120,7 +120,7 @@ func (j *frontJudge) conclude(ctx context.Context) error {
 		}
 	}
 	var c logs.Comparison
-	for _, m := range e.Compare(entries, nil, nil).Methods {
+	for _, m := range e.Compare(nil, entries, nil, nil).Methods {
 		c.Methods = append(c.Methods, logs.Compared{
 			Method: m.Method, Instances: len(e.Instances),
 			Points: m.FrontSize.Mean, Hypervolume: m.Hypervolume.Mean, Seconds: m.Seconds.Mean,

@@ -27,7 +27,7 @@ func TestMeanCompletionTimesMatchThePublishedOnes(t *testing.T) {
 	for scheduler, tolerance := range map[string]float64{"tiresias": 0.03, "optimus": 0.05} {
 		for number := 1; number <= 8; number++ {
 			name, want := fmt.Sprint("workload-", number), 0.0
-			workload, err := sim.ReadWorkload(reference.Data(t, "cluster/workloads/"+name+".csv"), set, sim.DefaultConfig())
+			workload, _, err := sim.ReadWorkload(reference.Data(t, "cluster/workloads/"+name+".csv"), set, sim.DefaultConfig())
 			must(t, err)
 			must(t, table.Each("completion_times.csv", text, []string{"workload", scheduler}, func(row *table.Row) error {
 				if row.Text("workload") == name {

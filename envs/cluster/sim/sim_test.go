@@ -21,7 +21,7 @@ func simulate(t *testing.T, scheduler sim.Scheduler, measured bool, rows string)
 	must(t, os.WriteFile(path, []byte("name,time,application,num_replicas,batch_size\n"+strings.ReplaceAll(rows, " ", "\n")), 0o600))
 	set, err := traces.Read("../testdata/traces", overrides)
 	must(t, err)
-	workload, err := sim.ReadWorkload(path, set, config)
+	workload, _, err := sim.ReadWorkload(path, set, config)
 	if err != nil {
 		return nil, err
 	}

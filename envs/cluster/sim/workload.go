@@ -11,7 +11,6 @@ import (
 	"github.com/ppotrain/ppotrain/internal/quantity"
 	"github.com/ppotrain/ppotrain/internal/table"
 	"github.com/ppotrain/ppotrain/internal/textfile"
-	"github.com/ppotrain/ppotrain/internal/warning"
 )
 
 const maxWorkloadBytes = 64 << 20
@@ -20,18 +19,18 @@ var workloadColumns = table.Input{Required: []string{"name", "time", "applicatio
 
 // ReadWorkload reads a CSV file with the columns name, time, application, num_replicas and batch_size, and checks
 // that the cluster can run each job. The last two columns are not read for an inference job. Dates and Unix times
-// count from the earliest. Warnings go to the standard logger's output.
-func ReadWorkload(path string, set *traces.Set, config Config) (workload []Request, err error) {
+// count from the earliest.
+func ReadWorkload(path string, set *traces.Set, config Config) (workload []Request, warnings []string, err error) {
 	text, err := textfile.Read(path, maxWorkloadBytes)
 	if err = cmp.Or(err, config.Validate()); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if err := refuseDurations(text); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, nil, fmt.Errorf("%s: %w", path, err)
 	}
 	lines := map[string]int{}
 	var dates []time.Time // of all the jobs, or of none
-	err = workloadColumns.Each(path, text, func(row *table.Row) (err error) {
+	warnings, err = workloadColumns.Each(path, text, func(row *table.Row) (err error) {
 		submitted := table.Cell(row, "time", quantity.ParseMoment)
 		if !submitted.Date.IsZero() {
 			dates = append(dates, submitted.Date)
@@ -60,20 +59,20 @@ func ReadWorkload(path string, set *traces.Set, config Config) (workload []Reque
 		err = fmt.Errorf("%s: there is no job under the header", path)
 	}
 	if err == nil && !slices.ContainsFunc(workload, isNoSerialDate) {
-		warning.Printf("%s: the column time may hold a spreadsheet's dates, which count days, but was read as "+
-			"seconds; write dates as 2024-01-31 09:30:00", path)
+		warnings = append(warnings, path+": the column time may hold a spreadsheet's dates, which count days, "+
+			"but was read as seconds; write dates as 2024-01-31 09:30:00")
 	}
 	if err != nil || dates == nil {
-		return workload, err
+		return workload, warnings, err
 	}
 	start := slices.MinFunc(dates, time.Time.Compare)
 	for i := range workload {
 		workload[i].Submitted = dates[i].Sub(start).Seconds()
 		if err := config.Check(workload[i]); err != nil {
-			return nil, fmt.Errorf("%s: line %d: %w", path, lines[workload[i].Name], err)
+			return nil, nil, fmt.Errorf("%s: line %d: %w", path, lines[workload[i].Name], err)
 		}
 	}
-	return workload, nil
+	return workload, warnings, nil
 }
 
 // durationColumn matches the keys of the columns in which traces of rigid jobs give how long each ran.

@@ -16,7 +16,7 @@ func TestAWorkloadWithDurationsIsRefused(t *testing.T) {
 	read := func(text string) error {
 		path := filepath.Join(t.TempDir(), "workload.csv")
 		must(t, os.WriteFile(path, []byte(text), 0o600))
-		_, err := sim.ReadWorkload(path, set, sim.Config{Nodes: 1, GPUsPerNode: 2})
+		_, _, err := sim.ReadWorkload(path, set, sim.Config{Nodes: 1, GPUsPerNode: 2})
 		return err
 	}
 	const columns = "name,time,application,num_replicas,batch_size,"

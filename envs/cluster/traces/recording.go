@@ -96,7 +96,7 @@ func readRows[T measurement | Epoch](r *reader, rec *recording, path string, col
 	if err != nil {
 		return nil, err
 	}
-	err = table.Input{Required: columns}.Each(path, text, func(row *table.Row) error {
+	warnings, err := table.Input{Required: columns}.Each(path, text, func(row *table.Row) error {
 		if len(rows) == maxRows {
 			return fmt.Errorf("the file passes the limit of %d rows", maxRows)
 		}
@@ -104,6 +104,7 @@ func readRows[T measurement | Epoch](r *reader, rec *recording, path string, col
 		rows = append(rows, parsed)
 		return err
 	})
+	r.warnings = append(r.warnings, warnings...)
 	if err == nil && len(rows) == 0 {
 		err = fmt.Errorf("%s: %w", path, errNoRows)
 	}

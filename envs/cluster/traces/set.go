@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/foreign"
 	"github.com/ppotrain/ppotrain/internal/textfile"
-	"github.com/ppotrain/ppotrain/internal/warning"
 )
 
 // Limits on traces.
@@ -35,6 +35,7 @@ type Set struct {
 	training  []*Application // by name
 	inference map[string]*Application
 	digest    string
+	warnings  []string
 }
 
 // Read loads a folder that has a subfolder for each application. A file applications.csv or applications.yaml
@@ -72,8 +73,14 @@ func Read(dir, overrides string) (*Set, error) {
 	return r.assemble(dir, all, append(files, overrides))
 }
 
+// Warnings name what is doubtful in the files that the set was read from.
+func (s *Set) Warnings() []string { return s.warnings }
+
 // reader hashes all that it reads.
-type reader struct{ hash hash.Hash }
+type reader struct {
+	hash     hash.Hash
+	warnings []string
+}
 
 func (r *reader) text(path, role string) ([]byte, error) {
 	text, err := textfile.Read(path, maxFileBytes)
@@ -107,7 +114,7 @@ func (r *reader) assemble(source string, all []*recording, overrides []string) (
 		if err != nil {
 			return nil, foreign.Explain(path, fmt.Errorf("%s: %w", path, err))
 		}
-		warning.About(path, warnings)
+		r.warnings = append(r.warnings, fault.InFile(path, warnings)...)
 	}
 	for i, rec := range all {
 		var err error
@@ -123,6 +130,7 @@ func (r *reader) assemble(source string, all []*recording, overrides []string) (
 	if len(s.training) == 0 {
 		return nil, fmt.Errorf("%s has no training application", source)
 	}
+	s.warnings = r.warnings
 	s.digest = fmt.Sprintf("%x", r.hash.Sum(nil))
 	return s, nil
 }

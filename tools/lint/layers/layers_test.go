@@ -12,8 +12,6 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-
-	"golang.org/x/tools/go/packages"
 )
 
 const root, module = "../../..", "github.com/ppotrain/ppotrain/"
@@ -36,10 +34,9 @@ var layers = [][]string{
 
 // upward lists the imports that may point up, each as the importer and the imported.
 var upward = [][2]string{
-	{"gen", "envs"},              // gen's released API uses the contract's types
-	{"gen/internal/dag", "envs"}, // gen.Placement is defined here, and has those types
-	{"gen/importer", "envs"},     // it fills in a gen.Placement
-	{"logs/plot", "validate"},    // its figures and report count the points of a front
+	{"gen", "envs"},           // gen's released API uses the contract's types
+	{"gen/importer", "envs"},  // it fills in a gen.Placement
+	{"logs/plot", "validate"}, // its figures and report count the points of a front
 }
 
 // depth returns a package's index in layers, or -1.
@@ -68,9 +65,6 @@ func TestImportsPointDown(t *testing.T) {
 		if depth(dir) < 0 {
 			t.Errorf("%s is in no layer; add its folder to the list", name)
 		}
-		if entry.Name() == "deprecated.go" {
-			return nil
-		}
 		file, err := parser.ParseFile(files, filepath.Join(root, name), nil, parser.ImportsOnly)
 		if err != nil {
 			return err
@@ -94,37 +88,5 @@ func TestImportsPointDown(t *testing.T) {
 		if !imports[pair] {
 			t.Errorf("%s no longer imports %s; remove the exception", pair[0], pair[1])
 		}
-	}
-}
-
-// Only other forwarders, and the tests in a deprecated_test.go, may use what a deprecated.go declares.
-func TestNothingUsesADeprecatedName(t *testing.T) {
-	const mode = packages.NeedName | packages.NeedSyntax | packages.NeedTypes | packages.NeedTypesInfo
-	loaded, err := packages.Load(&packages.Config{Mode: mode, Dir: root, Tests: true}, module+"...")
-	if err != nil {
-		t.Fatal(err)
-	}
-	if packages.PrintErrors(loaded) > 0 || len(loaded) == 0 {
-		t.Fatal("the project and its tests must compile")
-	}
-	var uses []string
-	for _, p := range loaded {
-		if strings.HasSuffix(p.ID, ".test") {
-			continue // the generated main of a test
-		}
-		for name, object := range p.TypesInfo.Uses {
-			if object.Pkg() == nil || !strings.HasPrefix(object.Pkg().Path(), module) ||
-				filepath.Base(p.Fset.Position(object.Pos()).Filename) != "deprecated.go" {
-				continue
-			}
-			at := p.Fset.Position(name.Pos())
-			if file := filepath.Base(at.Filename); file != "deprecated.go" && file != "deprecated_test.go" {
-				uses = append(uses, at.String()+" uses "+object.Pkg().Name()+"."+name.Name)
-			}
-		}
-	}
-	slices.Sort(uses)
-	for _, use := range slices.Compact(uses) { // a package is loaded both with its tests and without
-		t.Errorf("%s, which a deprecated.go declares", use)
 	}
 }

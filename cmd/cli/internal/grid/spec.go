@@ -32,6 +32,8 @@ const (
 
 // Spec is a grid file.
 type Spec struct {
+	// Warnings name what is doubtful in the file.
+	Warnings []string `json:"-"`
 	// Dir is the file's folder, as an absolute path.
 	Dir     string
 	Axes    []Axis
@@ -65,9 +67,11 @@ var specSchema = document.Schema{Keys: [][]string{
 // Read reads and checks a grid file.
 func Read(path string) (*Spec, error) {
 	s := &Spec{Policy: Policy{Repeats: 5, Limit: 24 * time.Hour}}
-	if err := specSchema.ReadFile(path, maxSpecBytes, "axes and command", s.parse); err != nil {
+	warnings, err := specSchema.ReadFile(path, maxSpecBytes, "axes and command", s.parse)
+	if err != nil {
 		return nil, fault.Input(err)
 	}
+	s.Warnings = warnings
 	return s, nil
 }
 

@@ -16,7 +16,7 @@ import (
 func example(t *testing.T) *Schedules {
 	t.Helper()
 	dir := filepath.Join("..", "..", "..", "..", "examples")
-	platform, err := importer.LoadPlatform(filepath.Join(dir, "cloud.csv"))
+	platform, _, err := importer.LoadPlatform(filepath.Join(dir, "cloud.csv"))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,4 +1,4 @@
-package dag
+package gen
 
 import (
 	"math"
@@ -12,7 +12,7 @@ func checkedDiamond() *Workflow {
 	return &Workflow{
 		Tasks:        []Task{{ID: "d", Work: 1}, {ID: "b", Work: 2}, {ID: "c"}, {ID: "a", Work: 4}},
 		Dependencies: []Dependency{{1, 0, 5}, {2, 0, 0}, {3, 1, 1}, {3, 2, 1}},
-		Devices:      []Device{Machine("x"), Machine("y")},
+		Devices:      []Device{ShopDevice("x"), ShopDevice("y")},
 		Durations:    []float64{1, Forbidden, 2, 2, Forbidden, 0, 4, 4},
 	}
 }
