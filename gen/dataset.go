@@ -38,7 +38,7 @@ func newDatasetOf(version int, w io.Writer) *npz.Writer {
 
 func checkVersion(archive *npz.Archive) error {
 	latest := datasetVersion
-	if kindOf(archive) != workloadKind {
+	if kind := kindOf(archive); kind == placementKind || kind == workflowKind {
 		latest = extendedVersion
 	}
 	text, ours := strings.CutPrefix(archive.Comment, versionPrefix)
@@ -52,7 +52,7 @@ func checkVersion(archive *npz.Archive) error {
 }
 
 // writeEach adds an array to which each of count instances contributes in turn, so that only one is held at a time.
-func writeEach[I Placement | *Workflow, T npz.Element](archive *npz.Writer, key string, shape []int,
+func writeEach[I any, T npz.Element](archive *npz.Writer, key string, shape []int,
 	count int, instance func(index int) (I, error), contribute func(instance I, put func([]T) error) error) {
 	npz.Stream(archive, key, shape, func(put func([]T) error) error {
 		for i := range count {
@@ -70,7 +70,7 @@ func writeEach[I Placement | *Workflow, T npz.Element](archive *npz.Writer, key 
 
 // readDataset decodes the file at path, which must be of a kind unless that is empty, and puts its name
 // before any error.
-func readDataset[T Placement | *Workflow | Workload](path, kind string,
+func readDataset[T Placement | *Workflow | *Shop | Workload](path, kind string,
 	decode func(*npz.Archive) ([]T, error)) (instances []T, err error) {
 	defer func() {
 		if cause := new(fs.PathError); errors.As(err, &cause) {
@@ -100,18 +100,29 @@ func readDataset[T Placement | *Workflow | Workload](path, kind string,
 		return nil, err
 	}
 	if found := kindOf(archive); kind != "" && found != kind {
-		return nil, fmt.Errorf("this is a dataset of the environment %s, not of %s", found, kind)
+		return nil, otherKind(found, kind)
 	}
 	return decode(archive)
 }
 
+func otherKind(found, wanted string) error {
+	return fmt.Errorf("this is a dataset of the environment %s, not of %s", found, wanted)
+}
+
 // The environments that have datasets.
-const placementKind, workflowKind, workloadKind = "placement", "workflow", "cluster"
+const (
+	placementKind = "placement"
+	workflowKind  = "workflow"
+	shopKind      = "shop"
+	workloadKind  = "cluster"
+)
 
 func kindOf(archive *npz.Archive) string {
 	has := func(key string) bool { return indexOfKey(archive.Keys(), key) >= 0 }
 	switch {
 	case has("adj"):
+	case has(modesKey):
+		return shopKind
 	case has(sizesKey):
 		return workflowKind
 	case has(jobsKey):
@@ -120,7 +131,7 @@ func kindOf(archive *npz.Archive) string {
 	return placementKind
 }
 
-// DatasetEnv returns the environment whose instances an npz file holds: placement, workflow or cluster.
+// DatasetEnv returns the environment whose instances an npz file holds: placement, workflow, shop or cluster.
 func DatasetEnv(path string) (env string, err error) {
 	_, err = readDataset(path, "", func(archive *npz.Archive) ([]Placement, error) {
 		env = kindOf(archive)

@@ -35,6 +35,22 @@ func WorkflowIdentity(w *Workflow) envs.Identity {
 	return envs.Identity{Whole: whole.String(), Tasks: tasks.String()}
 }
 
+// ShopIdentity hashes what a dataset would hold of a shop. A classic shop has the identity that it has as a workflow,
+// so a run knows its training shops in either form.
+func ShopIdentity(s *Shop) envs.Identity {
+	// The same routes under other dates, costs or set-ups are too alike for a fair test, so Tasks leaves those out.
+	identity := WorkflowIdentity(s.Workflow())
+	if s.IsClassic() {
+		return identity
+	}
+	d := newDigest()
+	for _, part := range shopParts {
+		d.add(part.key, part.values(s))
+	}
+	identity.Whole = d.String()
+	return identity
+}
+
 // PlacementIdentity hashes what a dataset would hold of a placement instance.
 func PlacementIdentity(p Placement) envs.Identity {
 	var edges []float64

@@ -6,6 +6,7 @@
 //	environment  instance   drawn by                   stored by
 //	placement    Placement  PlacementGenerator         WritePlacements, ReadPlacements
 //	workflow     Workflow   WorkflowGenerator          WriteWorkflows, ReadWorkflows
+//	shop         Shop       envs/shop                  WriteShops, ReadShops
 //	cluster      Workload   envs/cluster, from traces  WriteWorkloads, ReadWorkloads
 //
 // A generator is a struct of distributions. Begin with [DefaultPlacementGenerator] or [DefaultWorkflowGenerator],

@@ -13,6 +13,8 @@ type Shop struct {
 	Setups   []Setup
 	// Origin is the date of time 0, or the zero time if the shop has no dates.
 	Origin time.Time
+	// TimeUnit is "s" and EnergyUnit "kWh" if the file said enough to tell. Otherwise they are empty.
+	TimeUnit, EnergyUnit string
 }
 
 // ShopJob is a chain of operations.
@@ -33,6 +35,8 @@ type ShopJob struct {
 type Operation struct {
 	Name  string
 	Modes []Mode
+	// ID, unless it is empty, is what results call it instead.
+	ID string
 }
 
 // Mode is one machine that can run an operation.
@@ -76,4 +80,22 @@ func (j *ShopJob) FamilyName() string {
 		return j.Name
 	}
 	return j.Family
+}
+
+// OperationID returns what results call one of the job's operations.
+func (j *ShopJob) OperationID(index int) string {
+	operation := &j.Operations[index]
+	if operation.ID != "" {
+		return operation.ID
+	}
+	return j.Name + "." + operation.Name
+}
+
+// Operations returns the number of operations in all jobs.
+func (s *Shop) Operations() int {
+	count := 0
+	for j := range s.Jobs {
+		count += len(s.Jobs[j].Operations)
+	}
+	return count
 }

@@ -8,25 +8,12 @@ import (
 	"strconv"
 
 	"github.com/ppotrain/ppotrain/gen/internal/npz"
-	"github.com/ppotrain/ppotrain/internal/fault"
 )
-
-// A workflow dataset has an array for each part, with the instances' rows one after another, and the array sizes,
-// which counts each instance's rows in each part.
-const sizesKey = "sizes"
 
 // plainParts is how many parts version 1 has. The later ones are left out if no instance has a row in them.
 const plainParts = 4
 
-// workflowPart converts one part of a workflow to and from rows of numbers.
-type workflowPart struct {
-	key     string
-	columns int
-	values  func(w *Workflow) []float64
-	addRow  func(w *Workflow, row []float64) error
-}
-
-var workflowParts = [...]workflowPart{
+var workflowParts = [...]part[Workflow]{
 	{"work", 1, func(w *Workflow) (values []float64) {
 		for _, t := range w.Tasks {
 			values = append(values, t.Work)
@@ -98,7 +85,7 @@ var workflowParts = [...]workflowPart{
 }
 
 // indexed returns the item that a row begins with, or a new one beside an error.
-func indexed[T Task | Device](items []T, index float64) (*T, error) {
+func indexed[T Task | Device | ShopJob](items []T, index float64) (*T, error) {
 	if i := int(wholeOrNegative(index)); i >= 0 && i < len(items) {
 		return &items[i], nil
 	}
@@ -122,106 +109,17 @@ func decodeWorkflows(archive *npz.Archive) ([]*Workflow, error) {
 	if b, err := openBatch(archive, sizesKey, -1); err == nil && b.columns > plainParts {
 		parts = workflowParts[:]
 	}
-	sizes, err := readRows(archive, sizesKey, len(parts))
-	if err != nil {
-		return nil, err
-	}
-	all := make([]*Workflow, len(sizes)/len(parts))
-	if len(all) > MaxInstances {
-		return nil, fmt.Errorf("array %q: %d instances are beyond the limit of %d", sizesKey, len(all), MaxInstances)
-	}
-	for i := range all {
-		all[i] = new(Workflow)
-	}
-	for p, part := range parts {
-		size := func(instance int) float64 { return sizes[instance*len(parts)+p] }
-		if err := part.decode(archive, all, size); err != nil {
-			return nil, err
-		}
-	}
-	for i, w := range all {
-		if err := w.Check(); err != nil {
-			return nil, fmt.Errorf("instance %d: %w", i, err)
-		}
-	}
-	return all, nil
-}
-
-func (p workflowPart) decode(archive *npz.Archive, all []*Workflow, size func(instance int) float64) error {
-	rows := 0
-	for i := range all {
-		if wholeOrNegative(size(i)) < 0 {
-			return fmt.Errorf("array %q: instance %d has %v rows of %q; it must be a whole number", sizesKey, i, size(i), p.key)
-		}
-		rows += int(size(i))
-	}
-	if rows == 0 {
-		return nil
-	}
-	values, err := readRows(archive, p.key, p.columns)
-	if err != nil {
-		return err
-	}
-	if len(values) != rows*p.columns {
-		return fmt.Errorf("array %q: it has %d rows, but %q adds up to %d", p.key, len(values)/p.columns, sizesKey, rows)
-	}
-	for i, w := range all {
-		for range int(size(i)) {
-			if err := p.addRow(w, values[:p.columns]); err != nil {
-				return fmt.Errorf("array %q: instance %d: %w", p.key, i, err)
-			}
-			values = values[p.columns:]
-		}
-	}
-	return nil
-}
-
-func readRows(archive *npz.Archive, key string, columns int) ([]float64, error) {
-	b, err := openBatch(archive, key, -1)
-	switch {
-	case err != nil:
-		return nil, err
-	case b.count != 1 || b.columns != columns:
-		return nil, b.errorf("shape %v should be (rows, %d)", b.Shape, columns)
-	case b.rows > maxValues/columns:
-		return nil, b.errorf("shape %v is beyond the limit of %d values", b.Shape, maxValues)
-	}
-	values := make([]float64, b.rows*columns)
-	return values, b.nonZero(func(_, row, column int, value float64) error {
-		values[row*columns+column] = value
-		return nil
-	})
+	return decodeParts(archive, parts, (*Workflow).Check)
 }
 
 // WriteWorkflows writes count instances as a dataset, without their names and groups. It asks for each one several times.
 func WriteWorkflows(w io.Writer, count int, instance func(index int) (*Workflow, error)) error {
-	var sizes []int32
-	var rows [len(workflowParts)]int
-	for i := range count {
-		workflow, err := instance(i)
-		if err != nil {
-			return err
-		}
-		for p, part := range workflowParts {
-			size := len(part.values(workflow)) / part.columns
-			if sizes, rows[p] = append(sizes, int32(size)), rows[p]+size; rows[p]*part.columns > maxValues {
-				return fault.Inputf("array %q: %d such instances pass the limit of %d values; the first %d fit", part.key, count, maxValues, i)
-			}
-		}
+	sizes, err := countRows(workflowParts[:], count, instance)
+	if err != nil {
+		return err
 	}
-	version, parts := extendedVersion, workflowParts[:]
-	if slices.Max(rows[plainParts:]) == 0 {
-		all := sizes
-		version, parts, sizes = datasetVersion, parts[:plainParts], nil
-		for own := range slices.Chunk(all, len(workflowParts)) {
-			sizes = append(sizes, own[:plainParts]...)
-		}
+	if slices.Max(sizes.totals[plainParts:]) == 0 {
+		return writeParts(newDataset(w), workflowParts[:plainParts], sizes, instance)
 	}
-	archive := newDatasetOf(version, w)
-	npz.Write(archive, sizesKey, []int{count, len(parts)}, sizes)
-	for p, part := range parts {
-		putPart := func(workflow *Workflow, put func([]float64) error) error { return put(part.values(workflow)) }
-		writeEach(archive, part.key, []int{rows[p], part.columns}, count, instance, putPart)
-	}
-	return archive.Close()
+	return writeParts(newDatasetOf(extendedVersion, w), workflowParts[:], sizes, instance)
 }
