@@ -68,7 +68,7 @@ func parseCalibration(root *document.Node) (e Engine, err error) {
 		if *into, err = parse(node.Text); err != nil {
 			return fmt.Errorf("line %d: %s: %.40q %w", node.Line, name, node.Text, err)
 		}
-		if err = e.check(); err != nil {
+		if err = e.Check(); err != nil {
 			return fmt.Errorf("line %d: %w", node.Line, err)
 		}
 		return nil

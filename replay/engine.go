@@ -3,6 +3,7 @@ package replay
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/ppotrain/ppotrain/gen"
 )
@@ -38,20 +39,45 @@ type Slot struct {
 
 // Predict plays a workflow through on its own devices, which all begin to boot at time 0. routing may be nil.
 func (e Engine) Predict(w *gen.Workflow, routing Routing) (*Prediction, error) {
-	if err := e.check(); err != nil {
+	if err := e.Check(); err != nil {
 		return nil, err
 	}
-	s, err := newSimulation(w, routing)
+	s, err := onOwnDevices(w, routing)
 	if err != nil {
 		return nil, err
 	}
-	return &Prediction{Time: s.play(e), Tasks: s.slots}, nil
+	run := s.Play(e, nil, nil)
+	return &Prediction{Time: run.Time, Tasks: run.Tasks}, nil
+}
+
+// onOwnDevices returns a simulator in which each of a workflow's devices is a pool, and so a lease, of its own.
+func onOwnDevices(w *gen.Workflow, routing Routing) (*Simulator, error) {
+	s, err := NewSimulator(w)
+	if err != nil {
+		return nil, err
+	}
+	f := Fleet{Renting: Throughout}
+	var all []int
+	for d, device := range w.Devices {
+		f.Pools = append(f.Pools, Pool{Machine: device, Cap: 1, Devices: []int32{int32(d)}})
+		all = append(all, d)
+	}
+	for _, group := range s.Groups() {
+		route := all
+		if kinds, routed := routing[group]; routed {
+			elsewhere := func(d int) bool { return !slices.Contains(kinds, w.Devices[d].Kind()) }
+			route = slices.DeleteFunc(slices.Clone(all), elsewhere)
+		}
+		f.Routes = append(f.Routes, route)
+	}
+	return s, s.Use(f)
 }
 
 // Constants stay within these, so that no time can overflow.
 const minBandwidth, maxConstant = 1e-9, 1e12
 
-func (e Engine) check() error {
+// Check reports the first constant that is out of range.
+func (e Engine) Check() error {
 	within := func(name string, value, low float64) error {
 		if value == 0 || value >= low && value <= maxConstant {
 			return nil

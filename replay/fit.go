@@ -38,7 +38,7 @@ type shares [3]float64
 
 type fitting struct {
 	runs  []Run
-	plays []*simulation
+	plays []*Simulator
 	scale shares
 	// measured is what the runs' starts show of each constant, or 0.
 	measured shares
@@ -82,20 +82,20 @@ func newFitting(runs []Run) (*fitting, error) {
 	f := &fitting{runs: runs}
 	var alone, measured [3][]float64
 	for i, run := range runs {
-		s, err := newSimulation(run.Workflow, nil)
+		s, err := onOwnDevices(run.Workflow, nil)
 		if err == nil && !(run.Seconds > 0 && run.Seconds <= maxConstant) {
 			err = fmt.Errorf("its length is %v s; it must be above 0, and at most %g", run.Seconds, maxConstant)
 		}
-		if err == nil && run.Starts != nil && (len(run.Starts) != len(s.slots) || math.IsNaN(sum(run.Starts)*0)) {
-			err = fmt.Errorf("it has %d starts; its %d tasks need a finite one each", len(run.Starts), len(s.slots))
+		if err == nil && run.Starts != nil && (len(run.Starts) != len(s.Tasks) || math.IsNaN(sum(run.Starts)*0)) {
+			err = fmt.Errorf("it has %d starts; its %d tasks need a finite one each", len(run.Starts), len(s.Tasks))
 		}
 		if err != nil {
 			return nil, fmt.Errorf("run %d: %w", i+1, err)
 		}
 		f.plays = append(f.plays, s)
 		// depth is how many overheads lie end to end.
-		depth := max((s.play(Engine{Overhead: run.Seconds})-s.play(Engine{}))/run.Seconds, 1)
-		alone[0], alone[1] = append(alone[0], run.Seconds/depth), append(alone[1], run.Seconds/float64(len(s.slots)))
+		depth := max((s.length(Engine{Overhead: run.Seconds})-s.length(Engine{}))/run.Seconds, 1)
+		alone[0], alone[1] = append(alone[0], run.Seconds/depth), append(alone[1], run.Seconds/float64(len(s.Tasks)))
 		if bytes := sum(s.input); bytes >= 1 {
 			alone[2] = append(alone[2], run.Seconds/bytes)
 		}
@@ -136,7 +136,7 @@ const fastestStore = 1e6
 func (f *fitting) loss(x shares) (loss float64) {
 	e := f.engine(x)
 	for i, s := range f.plays {
-		ratio := math.Log(max(s.play(e)/f.runs[i].Seconds, 1e-9)) / typicalError
+		ratio := math.Log(max(s.length(e)/f.runs[i].Seconds, 1e-9)) / typicalError
 		loss += math.Log1p(ratio * ratio)
 	}
 	distance := math.Abs(x[0]-f.measured[0])/2 + math.Abs(x[1]-f.measured[1]) + math.Abs(x[2])

@@ -6,12 +6,15 @@ import (
 	"slices"
 )
 
+// length returns the time of a run in which nothing is left to chance.
+func (s *Simulator) length(e Engine) float64 { return s.Play(e, nil, nil).Time }
+
 // The functions here read the constants off a run's starts. Their results are rough, but unlike the run's length
 // they tell an overhead from a slow dispatch, which is what lets a fit carry over to another number of machines.
 
 // quickestHandover returns the time from the end of a task's last parent to its own start. Most tasks also wait for
 // room, so it takes the least in each group, and the median of those.
-func (s *simulation) quickestHandover(starts []float64) (seconds float64, found bool) {
+func (s *Simulator) quickestHandover(starts []float64) (seconds float64, found bool) {
 	least := map[string]float64{}
 	for t, parents := range s.parents {
 		gap := math.Inf(1)
@@ -27,11 +30,11 @@ func (s *simulation) quickestHandover(starts []float64) (seconds float64, found 
 }
 
 // quickestBurst returns the mean time between starts, in the quickest series of as many as could have begun at once.
-func (s *simulation) quickestBurst(starts []float64) (seconds float64, found bool) {
-	s.play(Engine{})
+func (s *Simulator) quickestBurst(starts []float64) (seconds float64, found bool) {
+	s.length(Engine{})
 	together, batch := map[float64]int{}, 0
 	finishes := make([]float64, len(starts))
-	for t, slot := range s.slots {
+	for t, slot := range s.Tasks {
 		together[slot.Start]++
 		batch, finishes[t] = max(batch, together[slot.Start]), starts[t]+s.w.Tasks[t].Work
 	}

@@ -2,44 +2,55 @@ package replay
 
 import "math"
 
-// running is a binary heap of tasks, with the first to finish at the top. Of two at one time, that is the earlier in
-// the workflow.
-type running struct {
-	tasks []int32
-	slots []Slot
+// event is the time at which a task finishes or, if it waits for its machine to boot, begins.
+type event struct {
+	time float64
+	task int32
 }
 
-// next returns the time of the first finish, which is infinite if nothing runs.
-func (r *running) next() float64 {
-	if len(r.tasks) == 0 {
+// before puts first, of two at one time, the earlier task in the workflow.
+func (e event) before(other event) bool {
+	return e.time < other.time || e.time == other.time && e.task < other.task
+}
+
+// running is a binary heap with the earliest event at the top.
+type running []event
+
+// next returns the time of the first event, which is infinite if there is none.
+func (r running) next() float64 {
+	if len(r) == 0 {
 		return math.Inf(1)
 	}
-	return r.slots[r.tasks[0]].Finish
+	return r[0].time
 }
 
-func (r *running) before(i, j int) bool {
-	a, b := r.slots[r.tasks[i]].Finish, r.slots[r.tasks[j]].Finish
-	return a < b || a == b && r.tasks[i] < r.tasks[j]
-}
-
-func (r *running) push(task int32) {
-	r.tasks = append(r.tasks, task)
-	for i := len(r.tasks) - 1; i > 0 && r.before(i, (i-1)/2); i = (i - 1) / 2 {
-		r.tasks[i], r.tasks[(i-1)/2] = r.tasks[(i-1)/2], r.tasks[i]
+func (r *running) push(e event) {
+	*r = append(*r, e)
+	heap := *r
+	i := len(heap) - 1
+	for ; i > 0 && e.before(heap[(i-1)/2]); i = (i - 1) / 2 {
+		heap[i] = heap[(i-1)/2]
 	}
+	heap[i] = e
 }
 
-func (r *running) pop() int32 {
-	top, last := r.tasks[0], len(r.tasks)-1
-	r.tasks[0], r.tasks = r.tasks[last], r.tasks[:last]
-	for i, child := 0, 1; child < last; i, child = child, 2*child+1 {
-		if child+1 < last && r.before(child+1, child) {
+func (r *running) pop() event {
+	heap := *r
+	top := heap[0]
+	last := len(heap) - 1
+	sinking := heap[last]
+	i := 0
+	for child := 1; child < last; child = 2*i + 1 {
+		if child+1 < last && heap[child+1].before(heap[child]) {
 			child++
 		}
-		if !r.before(child, i) {
+		if !heap[child].before(sinking) {
 			break
 		}
-		r.tasks[i], r.tasks[child] = r.tasks[child], r.tasks[i]
+		heap[i] = heap[child]
+		i = child
 	}
+	heap[i] = sinking
+	*r = heap[:last]
 	return top
 }

@@ -1,232 +1,316 @@
 package replay
 
 import (
-	"cmp"
+	"encoding/binary"
 	"fmt"
 	"math"
-	"slices"
+	"math/rand/v2"
 
 	"github.com/ppotrain/ppotrain/gen"
 )
 
 const (
 	megabyte = 1e6
-	// slack absorbs the rounding of sums of requests.
-	slack = 1e-9
 	// maxQueues bounds the time that it takes to find the next task.
 	maxQueues = 2000
+	// stepsForATask is about how many looks at a machine take as long as starting and finishing a task.
+	stepsForATask = 50
 )
 
-// request is cores and memory, be they asked for or free.
-type request struct{ cores, memory float64 }
-
-// simulation is a workflow that is prepared to be played many times.
-type simulation struct {
-	w        *gen.Workflow
-	parents  [][]gen.Dependency
-	children [][]int32
-	input    []float64 // bytes, by task
-	links    map[[2]int32]gen.Link
-	queues   []*queue
-	queueOf  []*queue // by task
-	boots    []float64
-
-	now     float64
-	free    []request // by device
-	load    []int     // the tasks on each device
-	waiting []int     // the parents that each task still waits for
-	turn    []int     // each task's place in the order of becoming ready
-	turns   int
-	running running
-	slots   []Slot
+// Simulator plays one workflow many times, on any fleets. It serves one goroutine.
+type Simulator struct {
+	*graph
+	fleet   Fleet
+	pools   []*pool
+	queues  []*queue
+	queueOf []*queue // by shape
+	latent  bool     // even a transfer of nothing may take time
+	play
 }
 
-func newSimulation(w *gen.Workflow, routing Routing) (*simulation, error) {
+// play is the state of a run.
+type play struct {
+	Outcome
+	engine  Engine
+	factors []float64
+	chance  *rand.Rand
+
+	now, storeFree     float64
+	nextBoot, nextLoss float64
+	left, losses       int
+	waiting            []int32 // the parents that each task still waits for
+	turn               []int   // each task's place in the order of becoming ready
+	turns              int
+	machineOf          []*machine // by task
+	begun              []bool     // by task: its machine is up
+	running            running
+}
+
+// NewSimulator checks a workflow, which must not change afterwards.
+func NewSimulator(w *gen.Workflow) (*Simulator, error) {
 	if err := w.Check(); err != nil {
 		return nil, err
 	}
-	tasks := len(w.Tasks)
-	s := &simulation{
-		w: w, parents: make([][]gen.Dependency, tasks), children: make([][]int32, tasks), input: make([]float64, tasks),
-		links: map[[2]int32]gen.Link{}, free: make([]request, len(w.Devices)), load: make([]int, len(w.Devices)),
-		waiting: make([]int, tasks), turn: make([]int, tasks), slots: make([]Slot, tasks),
-	}
-	s.running.slots = s.slots
-	for t, task := range w.Tasks {
-		s.input[t] = task.External
-	}
-	for _, d := range w.Dependencies {
-		s.parents[d.Child], s.children[d.Parent] = append(s.parents[d.Child], d), append(s.children[d.Parent], d.Child)
-		s.input[d.Child] += d.Bytes
-	}
-	for _, link := range w.Links {
-		s.links[[2]int32{link.From, link.To}] = link
-	}
-	for _, device := range w.Devices {
-		s.boots = append(s.boots, device.Boot)
-	}
-	slices.Sort(s.boots)
-	return s, s.route(routing)
+	return newGraph(w).newSimulator(), nil
 }
 
-// route gives each task the queue for its cores and for the devices that it may use.
-func (s *simulation) route(routing Routing) error {
-	type key struct {
-		allowed string
-		cores   float64
+// Another returns a simulator of the same workflow, for another goroutine. It has no fleet yet.
+func (s *Simulator) Another() *Simulator { return s.newSimulator() }
+
+func (g *graph) newSimulator() *Simulator {
+	tasks := len(g.w.Tasks)
+	s := &Simulator{graph: g}
+	s.Tasks = make([]Slot, tasks)
+	s.waiting = make([]int32, tasks)
+	s.turn = make([]int, tasks)
+	s.machineOf = make([]*machine, tasks)
+	s.begun = make([]bool, tasks)
+	return s
+}
+
+// Groups returns the names of the workflow's groups, in the order of their first tasks.
+func (s *Simulator) Groups() []string { return s.groups }
+
+// Use makes a fleet that of the next runs. It fails if a task fits none of its group's pools.
+func (s *Simulator) Use(f Fleet) error {
+	s.fleet = f
+	s.latent = len(s.links) > 0
+	s.pools = resized(s.pools, len(f.Pools))
+	for i, p := range s.pools {
+		p.Pool = f.Pools[i]
+		p.index = i
+		p.queues = p.queues[:0]
+		s.latent = s.latent || p.Machine.Latency > 0
 	}
-	queues, allowed := map[key]*queue{}, make([]byte, len(s.w.Devices))
-	for t, task := range s.w.Tasks {
-		kinds, routed := routing[task.GroupName()]
-		var devices []int32
-		for d, device := range s.w.Devices {
-			allowed[d] = 0
-			if !math.IsInf(s.w.Duration(t, d), 1) && (!routed || slices.Contains(kinds, device.Kind())) {
-				allowed[d], devices = 1, append(devices, int32(d))
+	s.queues = s.queues[:0]
+	s.queueOf = s.queueOf[:0]
+	queues := map[string]*queue{}
+	var usable []*pool
+	var key []byte
+	for _, shape := range s.shapes {
+		task := s.w.Tasks[shape.largest]
+		usable = usable[:0]
+		key = binary.LittleEndian.AppendUint64(key[:0], math.Float64bits(task.CoresHeld()))
+		fits := false
+		for _, i := range f.Routes[shape.group] {
+			p := s.pools[i]
+			if p.Cap > 0 && p.Machine.Fits(gen.Task{Cores: task.Cores}) && s.seconds(shape.largest, &p.Pool) >= 0 {
+				usable = append(usable, p)
+				key = binary.AppendUvarint(key, uint64(i))
+				fits = fits || p.Machine.Fits(task)
 			}
 		}
-		if devices == nil {
-			return fmt.Errorf("task %.80q fits no device of the kinds %.80q, to which its group is routed",
-				task.ID, kinds)
+		if !fits {
+			return fmt.Errorf("task %.80q fits none of the machines to which its group is routed", task.ID)
 		}
-		k := key{string(allowed), task.CoresHeld()}
-		q := queues[k]
+		q := queues[string(key)]
 		if q == nil {
 			if len(queues) == maxQueues {
 				return fmt.Errorf("the tasks pass the limit of %d kinds, by their cores and the devices that they "+
-					"fit", maxQueues)
+					"may use", maxQueues)
 			}
-			q = &queue{devices: devices, cores: k.cores}
-			queues[k], s.queues = q, append(s.queues, q)
+			q = s.addQueue(task.CoresHeld(), usable)
+			queues[string(key)] = q
 		}
-		q.size++
 		s.queueOf = append(s.queueOf, q)
 	}
 	return nil
 }
 
-// play returns the makespan, and leaves each task's slot.
-func (s *simulation) play(e Engine) (makespan float64) {
-	s.reset()
-	var storeFree float64
-	for left := len(s.slots); left > 0; {
-		for s.running.next() <= s.now {
-			s.finish(s.running.pop())
-		}
-		task, device := s.take()
-		if task < 0 {
-			s.now = min(s.running.next(), s.nextBoot())
-			continue
-		}
-		begins := s.now
-		if e.Bandwidth == 0 {
-			begins += s.fetchTime(task, device)
-		} else if s.input[task] > 0 {
-			storeFree = max(storeFree, s.now) + s.input[task]/(e.Bandwidth*megabyte)
-			begins = storeFree
-		}
-		s.slots[task] = Slot{int(device), s.now, begins + e.Overhead + s.w.Duration(int(task), int(device))}
-		s.hold(task, +1)
-		s.running.push(task)
-		makespan = max(makespan, s.slots[task].Finish)
-		s.now, left = s.now+e.Dispatch, left-1
+func (s *Simulator) addQueue(cores float64, pools []*pool) *queue {
+	s.queues = resized(s.queues, len(s.queues)+1)
+	q := s.queues[len(s.queues)-1]
+	q.cores = cores
+	q.pools = append(q.pools[:0], pools...)
+	for _, p := range pools {
+		p.queues = append(p.queues, q)
 	}
-	return makespan
+	return q
 }
 
-func (s *simulation) reset() {
-	s.now, s.turns, s.running.tasks = 0, 0, s.running.tasks[:0]
-	for d := range s.free {
-		s.free[d], s.load[d] = s.capacity(d), 0
+// resized returns a list of some length, which keeps the items that it once had, and so their memory.
+func resized[T pool | queue](list []*T, length int) []*T {
+	list = list[:min(length, cap(list))]
+	for len(list) < length {
+		list = append(list, nil)
+	}
+	for i := length - 1; i >= 0 && list[i] == nil; i-- {
+		list[i] = new(T)
+	}
+	return list
+}
+
+// Play runs the workflow on the fleet. Unless factors is nil, it multiplies each task's runtime. Unless chance is nil,
+// it draws the interruptions; without it there are none.
+func (s *Simulator) Play(e Engine, factors []float64, chance *rand.Rand) *Outcome {
+	s.engine = e
+	s.factors = factors
+	s.chance = chance
+	s.reset()
+	mostLosses := 10_000 + 100*len(s.Tasks)
+	for s.left > 0 {
+		switch next := s.running.next(); {
+		case s.losses > mostLosses:
+			s.Time = math.Inf(1)
+			s.left = 0
+		case s.nextLoss <= s.now && s.nextLoss < next:
+			s.interrupt()
+		case next <= s.now:
+			s.happen(s.running.pop())
+		case s.nextBoot <= s.now:
+			s.booted()
+		default:
+			if found := s.earliest(); found.pool != nil {
+				s.dispatch(found)
+			} else {
+				s.now = min(next, s.nextLoss, s.nextBoot)
+			}
+		}
+	}
+	for m := range s.rented {
+		s.release(m, s.Time)
+	}
+	return &s.Outcome
+}
+
+func (s *Simulator) reset() {
+	s.Outcome = Outcome{Tasks: s.Tasks, Leases: s.Leases[:0], Steps: stepsForATask*len(s.Tasks) + len(s.w.Dependencies)}
+	s.now = 0
+	s.storeFree = 0
+	s.nextBoot = math.Inf(1)
+	s.nextLoss = math.Inf(1)
+	s.left = len(s.Tasks)
+	s.losses = 0
+	s.turns = 0
+	s.running = s.running[:0]
+	for _, p := range s.pools {
+		p.reset()
+		for s.fleet.Renting == Throughout && p.canRent() {
+			s.rent(p, 0)
+		}
 	}
 	for _, q := range s.queues {
 		q.reset()
 	}
 	for task, parents := range s.parents {
-		if s.waiting[task] = len(parents); len(parents) == 0 {
+		s.waiting[task] = int32(len(parents))
+		if len(parents) == 0 {
 			s.enqueue(int32(task))
 		}
 	}
 }
 
-func (s *simulation) capacity(device int) request {
-	d := &s.w.Devices[device]
-	return request{cmp.Or(d.Cores, math.Inf(1)), cmp.Or(d.Memory, math.MaxFloat64)}
+func (s *Simulator) enqueue(task int32) {
+	s.turn[task] = s.turns
+	s.turns++
+	s.queueOf[s.shapeOf[task]].push(task, s.w.Tasks[task].Memory)
 }
 
-func (s *simulation) enqueue(task int32) {
-	s.turn[task], s.turns = s.turns, s.turns+1
-	s.queueOf[task].push(task, s.w.Tasks[task].Memory)
+func (s *Simulator) requestOf(task int32) request {
+	return request{s.queueOf[s.shapeOf[task]].cores, s.w.Tasks[task].Memory}
 }
 
-func (s *simulation) finish(task int32) {
-	s.hold(task, -1)
+// dispatch gives a task its machine, where it keeps its room even if that is still booting.
+func (s *Simulator) dispatch(found match) {
+	task := found.queue.tasks[found.position]
+	found.queue.remove(found.position)
+	m := found.machine
+	if m == nil {
+		m = s.rent(found.pool, s.now)
+	}
+	m.hold(s.requestOf(task))
+	s.machineOf[task] = m
+	s.Tasks[task] = Slot{Device: m.lease, Start: max(s.now, m.up)}
+	s.begun[task] = false
+	if m.up > s.now {
+		s.running.push(event{m.up, task})
+	} else {
+		s.begin(task)
+	}
+	s.now += s.engine.Dispatch
+}
+
+func (s *Simulator) happen(e event) {
+	if s.begun[e.task] {
+		s.finish(e.task)
+	} else {
+		s.begin(e.task)
+	}
+}
+
+func (s *Simulator) begin(task int32) {
+	slot := &s.Tasks[task]
+	fetched := slot.Start
+	if s.engine.Bandwidth == 0 {
+		fetched += s.fetchTime(task)
+	} else if s.input[task] > 0 {
+		s.storeFree = max(s.storeFree, slot.Start) + s.input[task]/(s.engine.Bandwidth*megabyte)
+		fetched = s.storeFree
+	}
+	seconds := s.seconds(int(task), &s.machineOf[task].pool.Pool)
+	if s.factors != nil {
+		seconds *= s.factors[task]
+	}
+	slot.Finish = fetched + s.engine.Overhead + seconds
+	s.begun[task] = true
+	s.running.push(event{slot.Finish, task})
+}
+
+func (s *Simulator) finish(task int32) {
+	m := s.machineOf[task]
+	s.Time = s.Tasks[task].Finish
+	s.left--
+	s.account(task, s.Time)
+	s.Leases[m.lease].Tasks++
+	m.giveBack(s.requestOf(task))
+	if s.fleet.Renting == PerTask {
+		s.release(m, s.Time)
+	} else if s.fleet.Renting == Autoscale && m.load == 0 {
+		m.until = s.Time + s.fleet.Idle
+	}
+	for _, q := range m.pool.queues {
+		q.offer(m)
+	}
 	for _, child := range s.children[task] {
-		if s.waiting[child]--; s.waiting[child] == 0 {
+		s.waiting[child]--
+		if s.waiting[child] == 0 {
 			s.enqueue(child)
 		}
 	}
 }
 
-// hold takes a task's request from its device, or gives it back if sign is -1.
-func (s *simulation) hold(task int32, sign int) {
-	d, r := s.slots[task].Device, request{s.queueOf[task].cores, s.w.Tasks[task].Memory}
-	s.free[d] = request{s.free[d].cores - float64(sign)*r.cores, s.free[d].memory - float64(sign)*r.memory}
-	if s.load[d] += sign; s.load[d] == 0 {
-		s.free[d] = s.capacity(d)
+// account adds to a lease what a task has held until a time.
+func (s *Simulator) account(task int32, now float64) {
+	m := s.machineOf[task]
+	seconds := max(now-s.Tasks[task].Start, 0)
+	if cores := m.pool.Machine.Cores; cores > 0 {
+		seconds *= s.requestOf(task).cores / cores
 	}
-}
-
-// take removes the earliest ready task that fits now, and returns it with the first device that has room for it.
-// The task is -1 if none fits.
-func (s *simulation) take() (task, device int32) {
-	var from *queue
-	task, position := int32(-1), 0
-	for _, q := range s.queues {
-		if q.empty() {
-			continue
-		}
-		most := -1.0 // of the memory that a task has been looked for with
-		for _, d := range q.devices {
-			if memory := s.free[d].memory + slack; memory > most && s.hasCores(d, q.cores) {
-				if p := q.first(memory); p >= 0 && (task < 0 || s.turn[q.tasks[p]] < s.turn[task]) {
-					from, position, task, device = q, p, q.tasks[p], d
-				}
-				most = memory
-			}
-		}
-	}
-	if task >= 0 {
-		from.remove(position)
-	}
-	return task, device
-}
-
-func (s *simulation) hasCores(d int32, cores float64) bool {
-	device := &s.w.Devices[d]
-	return cores <= s.free[d].cores+slack && device.Boot <= s.now && (device.Cores > 0 || s.load[d] == 0)
-}
-
-func (s *simulation) nextBoot() float64 {
-	if i, _ := slices.BinarySearch(s.boots, math.Nextafter(s.now, math.Inf(1))); i < len(s.boots) {
-		return s.boots[i]
-	}
-	return math.Inf(1)
+	s.Leases[m.lease].Busy += seconds
 }
 
 // fetchTime is how long a task waits for its parents' data, which all travel at once.
-func (s *simulation) fetchTime(task, to int32) (seconds float64) {
-	for _, d := range s.parents[task] {
-		from := int32(s.slots[d.Parent].Device)
-		if from == to {
-			continue
-		}
-		link, listed := s.links[[2]int32{from, to}]
-		if !listed {
-			link.Bandwidth = min(s.w.Devices[from].Bandwidth, s.w.Devices[to].Bandwidth)
-			link.Latency = s.w.Devices[to].Latency
-		}
-		seconds = max(seconds, link.Latency+d.Bytes/(link.Bandwidth*megabyte))
+func (s *Simulator) fetchTime(task int32) (seconds float64) {
+	if s.input[task] == 0 && !s.latent {
+		return 0
 	}
+	to := s.machineOf[task]
+	for _, d := range s.parents[task] {
+		if s.Tasks[d.Parent].Device != to.lease {
+			link := s.link(s.machineOf[d.Parent], to)
+			seconds = max(seconds, link.Latency+d.Bytes/(link.Bandwidth*megabyte))
+		}
+	}
+	s.Steps += 2 * len(s.parents[task])
 	return seconds
+}
+
+func (s *Simulator) link(from, to *machine) gen.Link {
+	if len(s.links) > 0 {
+		if link, listed := s.links[[2]int32{from.pool.Devices[from.place], to.pool.Devices[to.place]}]; listed {
+			return link
+		}
+	}
+	sender, receiver := &from.pool.Machine, &to.pool.Machine
+	return gen.Link{Bandwidth: min(sender.Bandwidth, receiver.Bandwidth), Latency: receiver.Latency}
 }

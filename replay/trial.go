@@ -1,0 +1,191 @@
+package replay
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/internal/parallel"
+	"github.com/ppotrain/ppotrain/internal/setting"
+)
+
+// Trial replays a plan many times. In each replay, every task's duration is multiplied by its own uniform draw from
+// 1 - Noise to 1 + Noise.
+type Trial struct {
+	Noise    float64 // from 0 to 1
+	Deadline float64 // zero means none
+	Replays  int     // zero means 2,000, or as few as 200 of a large workflow
+	Seed     uint64
+	Threads  int // zero means all cores; the result does not depend on it
+}
+
+// Player returns the totals of a run in which each task's runtime has a factor. Anything else that is left to chance
+// is drawn from chance, unless that is nil. It serves one goroutine.
+type Player func(factors []float64, chance *rand.Rand) envs.Objectives
+
+// Subject is a plan as a [Trial] sees it.
+type Subject struct {
+	Tasks int
+	// Steps measures the work of one replay, as [Outcome] does.
+	Steps int
+	// OnEngine says that a replay is an engine's run, which longer runtimes may even shorten, and not a timetable's.
+	OnEngine  bool
+	NewPlayer func() Player
+}
+
+// Spread is how a plan fares in a [Trial].
+type Spread struct {
+	Noise   float64 `json:"noise"`
+	Replays int     `json:"replays"`
+	// OnEngine says that the replays were an engine's runs.
+	OnEngine bool `json:"on_engine,omitempty"`
+	// OnTime is the share of the replays that met the deadline. It is nil if there was none.
+	OnTime *float64    `json:"on_time,omitempty"`
+	Time   Percentiles `json:"time"`
+	Cost   Percentiles `json:"cost"`
+}
+
+// Percentiles describe the replays' times or costs.
+type Percentiles struct {
+	P5  float64 `json:"p5"`
+	P50 float64 `json:"p50"`
+	P95 float64 `json:"p95"`
+	Max float64 `json:"max"`
+}
+
+// Within reports whether a total meets a limit. It may pass it by a hair, since it is a sum of rounded numbers.
+func Within(total, limit float64) bool { return total <= limit*(1+1e-9) }
+
+// A plan is chosen on other draws than those that it is reported on, since the chosen one may have been lucky.
+const choosing, reporting = 0, 1
+
+// Spread runs the trial. At no seed are its draws those of [Trial.SafeTime].
+func (t Trial) Spread(ctx context.Context, s Subject) (*Spread, error) {
+	const most = 1_000_000
+	err := cmp.Or(setting.Within("noise", t.Noise, 0, 1), setting.Within("replays", t.Replays, 0, most),
+		parallel.Check(t.Threads))
+	if err != nil {
+		return nil, err
+	}
+	d := t.newDrawing(s, reporting)
+	if err := d.drawUntil(ctx, t.replays(s)); err != nil {
+		return nil, err
+	}
+	return d.spread(), nil
+}
+
+// SafeTime returns a time that a plan meets at least as often as the confidence says, after allowing for the luck of
+// the draws, and those draws' spread. Once that time is clearly past the deadline, it gives up and returns infinity.
+func (t Trial) SafeTime(ctx context.Context, s Subject, confidence float64) (float64, *Spread, error) {
+	const deviations, clearly, expectedLate, most = 2, 4, 10, 20_000
+	// mayBeLate is how many of some replays are late at the confidence, give or take some standard deviations.
+	mayBeLate := func(replays int, deviations float64) float64 {
+		mean := float64(replays) * (1 - confidence)
+		return mean + deviations*math.Sqrt(mean*confidence)
+	}
+	replays := t.replays(s)
+	if confidence < 1 {
+		replays = max(replays, int(min(expectedLate/(1-confidence), most)))
+	}
+	allowed := int(math.Floor(mayBeLate(replays, -deviations)))
+	longest := 0.0
+	if confidence == 1 || allowed < 0 {
+		allowed = 0
+		longest = s.NewPlayer()(slices.Repeat([]float64{1 + t.Noise}, s.Tasks), nil).Time
+		if !s.OnEngine { // no draw makes a timetable later than that
+			return longest, nil, nil
+		}
+	}
+	d := t.newDrawing(s, choosing)
+	for len(d.runs) < replays {
+		if err := d.drawUntil(ctx, min(max(2*len(d.runs), batch), replays)); err != nil {
+			return 0, nil, err
+		}
+		if t.Deadline > 0 && float64(d.late()) > 1+mayBeLate(len(d.runs), clearly) {
+			return math.Inf(1), d.spread(), nil
+		}
+	}
+	slices.SortFunc(d.runs, func(a, b envs.Objectives) int { return cmp.Compare(b.Time, a.Time) })
+	return max(d.runs[min(allowed, replays-1)].Time, longest), d.spread(), nil
+}
+
+func (t Trial) replays(s Subject) int {
+	const fewest, most, steps = 200, 2000, 50_000_000
+	return cmp.Or(t.Replays, min(max(steps/max(s.Steps, 1), fewest), most))
+}
+
+// batch is how many replays share a random stream.
+const batch = 8
+
+// drawing is a trial under way. Every plan of a workflow gets the same runtimes.
+type drawing struct {
+	Trial
+	Subject
+	purpose int
+	players []Player // by worker, once it has needed one
+	runs    []envs.Objectives
+}
+
+func (t Trial) newDrawing(s Subject, purpose int) *drawing {
+	return &drawing{Trial: t, Subject: s, purpose: purpose, players: make([]Player, parallel.Workers(t.Threads))}
+}
+
+// drawUntil adds runs, of which there must be whole batches so far.
+func (d *drawing) drawUntil(ctx context.Context, replays int) error {
+	from := len(d.runs)
+	d.runs = append(d.runs, make([]envs.Objectives, replays-from)...)
+	batches := slices.Collect(slices.Chunk(d.runs[from:], batch))
+	return parallel.Each(ctx, len(d.players), len(batches), func(_ context.Context, worker, i int) error {
+		if d.players[worker] == nil {
+			d.players[worker] = d.NewPlayer()
+		}
+		rng := parallel.NoiseStream.Rand(d.Seed, d.purpose, from/batch+i)
+		chance := parallel.NoiseStream.Rand(d.Seed, -1-d.purpose, from/batch+i)
+		factors := make([]float64, d.Tasks)
+		for run := range batches[i] {
+			DrawFactors(factors, d.Noise, rng)
+			batches[i][run] = d.players[worker](factors, chance)
+		}
+		return nil
+	})
+}
+
+// DrawFactors fills in a factor for each task's runtime, as a [Trial] does.
+func DrawFactors(factors []float64, noise float64, rng *rand.Rand) {
+	for task := range factors {
+		factors[task] = 1 + noise*(2*rng.Float64()-1)
+	}
+}
+
+func (d *drawing) late() (count int) {
+	for _, run := range d.runs {
+		if !Within(run.Time, d.Deadline) {
+			count++
+		}
+	}
+	return count
+}
+
+func (d *drawing) spread() *Spread {
+	var times, costs []float64
+	for _, run := range d.runs {
+		times = append(times, run.Time)
+		costs = append(costs, run.Cost)
+	}
+	spread := &Spread{
+		Noise: d.Noise, Replays: len(d.runs), OnEngine: d.OnEngine, Time: percentiles(times), Cost: percentiles(costs),
+	}
+	if d.Deadline > 0 {
+		spread.OnTime = new(float64(len(d.runs)-d.late()) / float64(len(d.runs)))
+	}
+	return spread
+}
+
+func percentiles(values []float64) Percentiles {
+	slices.Sort(values)
+	at := func(percent int) float64 { return values[(percent*len(values)+99)/100-1] }
+	return Percentiles{at(5), at(50), at(95), at(100)}
+}
