@@ -22,10 +22,14 @@ type Identified interface {
 	Identity() Identity
 }
 
-// Identity holds two SHA-256 hashes of an instance's numbers, in hexadecimal. Names and rules do not count.
+// Identity holds SHA-256 hashes of an instance's numbers, in hexadecimal. Names and rules do not count.
 type Identity struct {
+	// Whole is of all the numbers in their order. Equal ones give equal episodes.
 	Whole string
 	// Tasks is equal for instances that are too alike for one to be a fair test of what was learnt on the other, as is
 	// one workflow on two platforms.
 	Tasks string
+	// Content and Graph are as Whole and Tasks, but stay equal when tasks or devices are renumbered, as they are when a
+	// file's rows are reordered. If they are left empty, Whole and Tasks stand for them.
+	Content, Graph string
 }

@@ -32,7 +32,12 @@ func WorkflowIdentity(w *Workflow) envs.Identity {
 			tasks.add(part.key, values)
 		}
 	}
-	return envs.Identity{Whole: whole.String(), Tasks: tasks.String()}
+	id := envs.Identity{Whole: whole.String(), Tasks: tasks.String(), Content: contentOf(w)}
+	id.Graph = id.Content
+	if !w.IsShop() {
+		id.Graph = taskGraphOf(w)
+	}
+	return id
 }
 
 // ShopIdentity hashes what a dataset would hold of a shop. A classic shop has the identity that it has as a workflow,
@@ -65,5 +70,6 @@ func PlacementIdentity(p Placement) envs.Identity {
 	d.add(capacityKey, capacitiesOf(p))
 	d.add(jobKey, jobsOf(p))
 	// Small generated graphs are often equal, and the devices are most of the problem, so all of it counts.
-	return envs.Identity{Whole: d.String(), Tasks: d.String()}
+	content := placementContentOf(p)
+	return envs.Identity{Whole: d.String(), Tasks: d.String(), Content: content, Graph: content}
 }

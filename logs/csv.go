@@ -24,6 +24,13 @@ type cell struct {
 	whole  *int
 	number *float64
 	text   *string
+	// optional says that older files lack the column.
+	optional bool
+}
+
+func optional(c cell) cell {
+	c.optional = true
+	return c
 }
 
 func whole(name string, field *int) cell      { return cell{name: name, whole: field} }
@@ -42,6 +49,7 @@ func (c cell) format() string {
 
 func (c cell) parse(from *table.Row) {
 	switch {
+	case c.optional && !from.Has(c.name):
 	case c.whole != nil:
 		*c.whole = from.Int(c.name)
 	case c.number != nil:
@@ -104,7 +112,13 @@ func readRows[T record, P row[T]](path string, warn func(string)) ([]T, error) {
 }
 
 func parseRows[T record, P row[T]](path string, data []byte) (rows []T, err error) {
-	err = table.Each(path, data, header[T, P](), func(from *table.Row) error {
+	var required []string
+	for _, c := range P(new(T)).cells() {
+		if !c.optional {
+			required = append(required, c.name)
+		}
+	}
+	err = table.Each(path, data, required, func(from *table.Row) error {
 		var row T
 		for _, c := range P(&row).cells() {
 			c.parse(from)

@@ -8,19 +8,23 @@ const (
 	ForValidation = "validation"
 )
 
-// Datum is a row of data.csv: one of the user's own instances that a run has used. Whole and Tasks are those of its
-// [envs.Identity].
-type Datum struct{ Name, Use, Whole, Tasks string }
+// Datum is a row of data.csv: one of the user's own instances that a run has used. The hashes are those of its
+// [envs.Identity]. Graph is empty in a run of the first release.
+type Datum struct{ Name, Use, Whole, Tasks, Graph string }
 
 func (d *Datum) cells() []cell {
-	return []cell{text("name", &d.Name), text("use", &d.Use), text("sha256", &d.Whole), text("tasks_sha256", &d.Tasks)}
+	return []cell{
+		text("name", &d.Name), text("use", &d.Use), text("sha256", &d.Whole), text("tasks_sha256", &d.Tasks),
+		optional(text("graph_sha256", &d.Graph)),
+	}
 }
 
 // WriteData records the instances of a run that is given its own.
 func (f Folder) WriteData(rows []Datum) error {
 	safe := make([]Datum, len(rows))
 	for i, row := range rows {
-		safe[i] = Datum{table.AsText(row.Name), row.Use, row.Whole, row.Tasks}
+		row.Name = table.AsText(row.Name)
+		safe[i] = row
 	}
 	return writeRows(f.log("data.csv"), safe)
 }

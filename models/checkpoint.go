@@ -23,17 +23,21 @@ type Checkpoint struct {
 	Update   int
 	Parent   string            // the SHA-256 of the checkpoint file that training started from, if any
 	Settings map[string]string // the training settings, by flag name
+
+	lackedSlope bool // the file had none, so it is zero
 }
 
 // architecture is the metadata that gives the tensors their meaning.
 type architecture struct {
 	Config
 	Features envs.Shape `json:"features"`
+	// Slope says that the file has the [slopeTensor], which the first release lacked. Zeros give that release's scores.
+	Slope bool `json:"slope,omitempty"`
 }
 
 // MarshalBinary returns the checkpoint file's bytes.
 func (c *Checkpoint) MarshalBinary() ([]byte, error) {
-	network, networkErr := json.Marshal(architecture{c.Model.Config, c.Model.Shape})
+	network, networkErr := json.Marshal(architecture{c.Model.Config, c.Model.Shape, c.Model.Config.hasSlope()})
 	settings, settingsErr := json.Marshal(c.Settings)
 	if err := errors.Join(networkErr, settingsErr); err != nil {
 		return nil, err
@@ -73,6 +77,11 @@ func (c *Checkpoint) UnmarshalBinary(data []byte) error {
 		return fmt.Errorf("its metadata is invalid: %w", err)
 	}
 	for _, p := range c.Model.layout() {
+		if p.Name == slopeTensor && !network.Slope {
+			c.lackedSlope = true
+			c.Model.Params = append(c.Model.Params, make([]float32, p.Size())...)
+			continue
+		}
 		values, err := file.Floats(p.Name, p.Shape...)
 		if err != nil {
 			return err
@@ -83,6 +92,20 @@ func (c *Checkpoint) UnmarshalBinary(data []byte) error {
 		c.Model.Params = append(c.Model.Params, values...)
 	}
 	return nil
+}
+
+// ReadAlongside returns a value for each of the model's parameters, such as an optimiser's, from a tensor that was saved
+// with the checkpoint.
+func (c *Checkpoint) ReadAlongside(read func(count int) ([]float32, error)) ([]float32, error) {
+	if !c.lackedSlope {
+		return read(len(c.Model.Params))
+	}
+	width := c.Model.Config.Hidden
+	values, err := read(len(c.Model.Params) - width)
+	if err != nil {
+		return nil, err
+	}
+	return slices.Insert(values, width, make([]float32, width)...), nil
 }
 
 // Load reads a checkpoint file. It also returns the file's SHA-256, by which its descendants name it.

@@ -18,7 +18,8 @@ const (
 	GIN Encoder = iota
 	// Attention adds to that [gnn.Attention] at every step, in which a candidate sees its items and the other candidates.
 	Attention
-	// NoEncoder gives every node the same embedding, which shows what the others are worth.
+	// NoEncoder gives every node the same embedding, which shows what the others are worth. If the network is
+	// conditioned, that embedding depends on the weight.
 	NoEncoder
 )
 
@@ -51,9 +52,10 @@ func (e *Encoder) UnmarshalText(name []byte) error { return e.Set(string(name)) 
 
 // layers returns new blocks, to be run in order on a batch. Each takes its parameters and the rows so far, which at
 // first are the features [nodes, inputs], and gives [nodes, Hidden].
-func (c *Config) layers(batch *gnn.Batch, inputs int) (layers []*part) {
+func (m *Model) layers(batch *gnn.Batch) (layers []*part) {
+	c, inputs := m.Config, m.nodeInputs()
 	if c.Encoder == NoEncoder {
-		constant := &gnn.Constant{Batch: batch, Width: c.Hidden}
+		constant := &gnn.Constant{Batch: batch, In: inputs, Shared: inputs - m.Shape.Node, Width: c.Hidden}
 		return []*part{{Block: constant, name: "constant", tensors: constant.Params()}}
 	}
 	for i := range c.Layers {
@@ -62,4 +64,16 @@ func (c *Config) layers(batch *gnn.Batch, inputs int) (layers []*part) {
 		inputs = c.Hidden
 	}
 	return layers
+}
+
+// slopeTensor is how the weight moves the embedding of a conditioned network with [NoEncoder].
+const slopeTensor = "constant.slope"
+
+func (c *Config) hasSlope() bool { return c.Conditioned && c.Encoder == NoEncoder }
+
+// IgnoresWeight reports whether a conditioned model takes no notice of the weight that it is given, as one with
+// [NoEncoder] does if the first release trained it.
+func (m *Model) IgnoresWeight() bool {
+	width := m.Config.Hidden
+	return m.Config.hasSlope() && !slices.ContainsFunc(m.Params[width:2*width], func(v float32) bool { return v != 0 })
 }

@@ -169,3 +169,24 @@ func TestWhatEachEncoderLetsACandidateSee(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryConditionedNetworkSeesTheWeight(t *testing.T) {
+	for _, encoder := range []Encoder{GIN, Attention, NoEncoder} {
+		config := DefaultConfig()
+		config.Encoder = encoder
+		config.Conditioned = true
+		model, err := New(config, envs.Shape{Node: 1, Candidate: 1, Option: 1, State: 1}, rand.New(rand.NewPCG(1, 1)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		score := func(weight envs.Weight) float32 {
+			scorer, out := model.NewScorer(), make([]float32, 1)
+			scorer.Encode(model.AtWeight(envs.Graph{Nodes: 1, Features: []float32{1}}, weight, new([]float32)))
+			scorer.Score(OptionActor, out, gnn.Rows{Owners: []int32{0}, Features: []float32{1}})
+			return out[0]
+		}
+		if score(0) == score(1) || model.IgnoresWeight() {
+			t.Errorf("%v scores %v at both ends", encoder, score(0))
+		}
+	}
+}

@@ -80,7 +80,7 @@ type network struct {
 func newNetwork(m *Model, in *Inputs) *network {
 	batch, width := &in.batch, m.Config.Hidden
 	batch.Neighbours, batch.Readout = m.Config.Neighbours, m.Config.Readout
-	layers := m.Config.layers(batch, m.nodeInputs())
+	layers := m.layers(batch)
 	n := &network{layers: layers, pool: &gnn.Pool{Batch: batch, Width: width}, parts: layers}
 	features := [Heads]int{m.Shape.Candidate, m.Shape.Option, m.Shape.State, m.Shape.State + m.Shape.Candidate}
 	unread := [Heads]int{CandidateActor: m.Shape.Items * m.Shape.Item, OptionCritic: m.Shape.Items * m.Shape.Item}

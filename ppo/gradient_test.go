@@ -131,6 +131,7 @@ func TestGradientMatchesFiniteDifferences(t *testing.T) {
 		config.Envs, config.EncodeEvery, config.EntropyCoef, config.ValueCoef, config.Clip = 4, 2, 0.3, 0.5, 0.1
 		network := models.Config{Hidden: 8, Layers: 2, Neighbours: pooling, Readout: pooling}
 		network.Encoder = models.Encoder(encoder)
+		network.Conditioned = network.Encoder == models.NoEncoder
 		trainer := newTrainer(t, toy.Default(), network, config, 1)
 		batch, params, rng := collected(t, trainer), trainer.model.Params, rand.New(rand.NewPCG(1, 1))
 		// Moving away from the collecting policy brings the clipping into play.

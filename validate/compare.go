@@ -14,7 +14,9 @@ import (
 // Entry is a method's answers: one set, or one for each of several trained runs.
 type Entry struct {
 	Method string
-	Runs   [][]Answer
+	// Kind is the method's own name, where Method is that of a variant.
+	Kind string
+	Runs [][]Answer
 }
 
 // Estimate is a mean with the half-widths of its 95% Student confidence intervals. Each is nil where there is
@@ -77,9 +79,12 @@ func (e Evaluation) Compare(known Fronts, entries []Entry, optima [][]Optimum, r
 			c.References = append(c.References, beyond(known[i]))
 		}
 	}
+	kept := e.Counted()
+	counted := Evaluation{Instances: pick(e.Instances, kept), Weights: e.Weights}
 	for _, entry := range entries {
-		m := e.measure(entry, known, c.References)
-		e.addResults(&m, entry, optima)
+		entry = entry.on(kept)
+		m := counted.measure(entry, pick(known, kept), pick(c.References, kept))
+		counted.addResults(&m, entry, pick(optima, kept))
 		c.Methods = append(c.Methods, m)
 	}
 	return c

@@ -58,9 +58,12 @@ func (a Answer) Solutions() (all []envs.Solution) {
 // Evaluation is what methods are run on.
 type Evaluation struct {
 	Instances []envs.Instance
-	Weights   []envs.Weight
-	Seed      uint64
-	Threads   int // zero means all cores
+	// Identities, unless it is nil, has each instance's. Its random numbers then follow from its content and not from
+	// its position, and its copies count once in every mean, interval and test.
+	Identities []envs.Identity
+	Weights    []envs.Weight
+	Seed       uint64
+	Threads    int // zero means all cores
 	// Progress, unless it is nil, is told the share of the work that is done. Its calls may overlap.
 	Progress func(done float64)
 }
@@ -76,11 +79,11 @@ func (e Evaluation) Evaluate(ctx context.Context, method Method) ([]Answer, erro
 	err := parallel.Each(ctx, parallel.Workers(e.Threads), len(found), func(ctx context.Context, _, call int) (err error) {
 		i, start := call/calls, time.Now()
 		if method.Front != nil {
-			found[call], err = method.Front(ctx, e.Instances[i], parallel.EvaluationStream.Rand(e.Seed, i, -1))
+			found[call], err = method.Front(ctx, e.Instances[i], parallel.EvaluationStream.Rand(e.Seed, e.stream(i), -1))
 		} else {
 			// The stream follows the weight and not its place in the list, so a subset of weights gives the same points.
 			weight := e.Weights[call%calls]
-			found[call], err = method.Solve(ctx, e.Instances[i], weight, parallel.EvaluationStream.Rand(e.Seed, i, int(weight*1e9)))
+			found[call], err = method.Solve(ctx, e.Instances[i], weight, parallel.EvaluationStream.Rand(e.Seed, e.stream(i), int(weight*1e9)))
 		}
 		found[call], seconds[call] = pareto.Solutions(found[call]), time.Since(start).Seconds()
 		if err == nil && len(found[call]) == 0 {

@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"cmp"
 	"hash/fnv"
 
 	"gonum.org/v1/gonum/floats"
@@ -33,6 +34,7 @@ type Study struct {
 // Row holds one entry's means over its seeds and the instances.
 type Row struct {
 	Name        string  `json:"name"`
+	Method      string  `json:"method"`
 	Seeds       int     `json:"seeds"`
 	Hypervolume float64 `json:"hypervolume"`
 	IGD         float64 `json:"igd"`
@@ -41,7 +43,7 @@ type Row struct {
 	Seconds     float64 `json:"seconds_per_instance"`
 	// Interval is the metric's 95% bootstrap interval, over both seeds and instances.
 	Interval [2]float64 `json:"ci95"`
-	// Values holds the metric on each instance, as a mean over the seeds. The tests are of these.
+	// Values holds the metric on each instance that counts, as a mean over the seeds. The tests are of these.
 	Values []float64 `json:"values"`
 }
 
@@ -63,17 +65,23 @@ type Pair struct {
 
 // Study pairs each of the first few entries, the variants, with every entry after it. A row depends on no other entry.
 func (e Evaluation) Study(known Fronts, entries []Entry, variants int, metric Metric) Study {
-	measures := measuresAgainst(known)
+	kept := e.Counted()
+	order, measures := e.byContent(kept), measuresAgainst(pick(known, kept))
 	s, resampled := Study{Metric: metric, Pairs: []Pair{}}, make([][]float64, len(entries))
 	for i, m := range e.Compare(known, entries, nil, nil).Methods {
-		table, values := entries[i].tabulate(measures[metric])
+		entry := entries[i].on(kept)
+		table, values := entry.tabulate(measures[metric])
+		for run := range table {
+			table[run] = pick(table[run], order)
+		}
 		name := fnv.New32()
 		_, _ = name.Write([]byte(m.Method)) // a hash takes everything
 		resampled[i] = paired.Bootstrap(table,
 			parallel.BootstrapStream.Rand(e.Seed, 0, 0), parallel.BootstrapStream.Rand(e.Seed, 1, int(name.Sum32())))
 		s.Rows = append(s.Rows, Row{
-			Name: m.Method, Seeds: m.Runs, Hypervolume: m.Hypervolume.Mean, IGD: m.IGD.Mean,
-			Objective: entries[i].estimate(measures[ByObjective]).Mean, FrontSize: m.FrontSize.Mean, Seconds: m.Seconds.Mean,
+			Name: m.Method, Method: cmp.Or(entry.Kind, m.Method), Seeds: m.Runs,
+			Hypervolume: m.Hypervolume.Mean, IGD: m.IGD.Mean,
+			Objective: entry.estimate(measures[ByObjective]).Mean, FrontSize: m.FrontSize.Mean, Seconds: m.Seconds.Mean,
 			Interval: paired.Interval(resampled[i]), Values: values,
 		})
 	}

@@ -61,7 +61,7 @@ func (o *compareOptions) compare(c *cli.Context) error {
 	if err != nil {
 		return fault.Input(err)
 	}
-	names, methods, learnt, err := o.rows(shared, variants)
+	names, methods, kinds, err := o.rows(shared, variants)
 	if err != nil {
 		return fault.Input(err)
 	}
@@ -72,14 +72,19 @@ func (o *compareOptions) compare(c *cli.Context) error {
 	if err := o.front.prepare(c, shared, o.threads); err != nil {
 		return err
 	}
-	e := validate.Evaluation{Instances: shared.instances, Weights: shared.weights, Seed: o.seed, Threads: o.threads}
+	e := shared.evaluation(shared.weights, o.seed, o.threads)
+	counted := shared.counted(e)
 	entries, err := answerAll(c, e, names, methods, !c.IsSet("methods") || slices.Contains(o.methods, everyMethod))
 	if err != nil {
 		return err
 	}
+	for i := range entries {
+		entries[i].Kind = kinds[entries[i].Method]
+	}
 	unwritten := o.front.settle(shared, e, entries, nil)
 	filesWritten()
-	report := newCompareReport(shared, variants, &o.front, e.Study(o.front.fronts, entries, learnt, o.tested(shared)))
+	study := e.Study(o.front.fronts, entries, len(kinds), o.tested(shared))
+	report := newCompareReport(shared, counted, variants, &o.front, study)
 	if c.Bool("json") {
 		return errors.Join(printJSON(report), unwritten)
 	}
@@ -117,13 +122,15 @@ func isLearnt(method string) bool {
 }
 
 // rows returns the names of the rows, of which the first few are the variants', and the methods by those names.
+// kinds has the method of each of the variants' rows.
 func (o *compareOptions) rows(
 	shared *subject, variants []variant,
-) (names []string, methods []validate.Method, learnt int, err error) {
+) (names []string, methods []validate.Method, kinds map[string]string, err error) {
 	baselines, others, err := o.choose(shared)
 	if err != nil {
-		return nil, nil, 0, err
+		return nil, nil, nil, err
 	}
+	kinds = map[string]string{}
 	asked := slices.DeleteFunc(slices.Clone(baselines), func(name string) bool { return !isLearnt(name) })
 	for _, v := range variants {
 		_, own, _ := o.choose(v.subject) // the names are checked
@@ -139,16 +146,17 @@ func (o *compareOptions) rows(
 			}
 			if len(runs) > 0 { // "all" goes without a front policy that is not there
 				names = append(names, row)
+				kinds[row] = name
 			}
 		}
 	}
-	baselines, learnt = slices.DeleteFunc(baselines, isLearnt), len(names)
+	baselines = slices.DeleteFunc(baselines, isLearnt)
 	names = append(names, baselines...)
 	for i, name := range names {
 		if slices.Contains(names[:i], name) {
-			return nil, nil, 0, fmt.Errorf("two rows would be called %s; give the variant another NAME", name)
+			return nil, nil, nil, fmt.Errorf("two rows would be called %s; give the variant another NAME", name)
 		}
 	}
 	others = slices.DeleteFunc(others, func(m validate.Method) bool { return !slices.Contains(baselines, m.Name) })
-	return names, append(methods, others...), learnt, nil
+	return names, append(methods, others...), kinds, nil
 }

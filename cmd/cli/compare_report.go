@@ -13,6 +13,7 @@ type compareReport struct {
 	Version   int                 `json:"format_version"`
 	Data      string              `json:"data"`
 	Instances int                 `json:"instances"`
+	Names     []string            `json:"instance_names,omitempty"` // of those that count, in the order of each row's values
 	Weights   []string            `json:"weights"`
 	Variants  map[string][]string `json:"variants"` // their runs, by name
 	Front     string              `json:"reference_front"`
@@ -20,10 +21,12 @@ type compareReport struct {
 	relativeTo string
 }
 
-func newCompareReport(s *subject, variants []variant, front *referenceFront, study validate.Study) compareReport {
+func newCompareReport(
+	s *subject, counted []string, variants []variant, front *referenceFront, study validate.Study,
+) compareReport {
 	r := compareReport{
-		Version: reportVersion, Data: s.data, Instances: len(s.instances), Variants: map[string][]string{},
-		Front: front.source, Study: study, relativeTo: front.describe(),
+		Version: reportVersion, Data: s.data, Instances: len(study.Rows[0].Values), Names: counted,
+		Variants: map[string][]string{}, Front: front.source, Study: study, relativeTo: front.describe(),
 	}
 	for _, w := range s.weights {
 		r.Weights = append(r.Weights, w.Code())
@@ -66,11 +69,12 @@ func (r compareReport) interval(ends [2]float64) string {
 func (r compareReport) rows() [][]string {
 	rows := [][]string{{
 		"name", "seeds", "hypervolume", "IGD", "objective", "95% interval of " + string(r.Metric), "front size", "ms an instance",
+		"method",
 	}}
 	for _, row := range r.Rows {
 		rows = append(rows, []string{
 			row.Name, strconv.Itoa(row.Seeds), decimals(row.Hypervolume, 4), decimals(row.IGD, 4), significant(row.Objective),
-			r.interval(row.Interval), decimals(row.FrontSize, 1), decimals(1000*row.Seconds, 2),
+			r.interval(row.Interval), decimals(row.FrontSize, 1), decimals(1000*row.Seconds, 2), row.Method,
 		})
 	}
 	return rows

@@ -174,9 +174,12 @@ func (o *compareOptions) complete(c *cli.Context, v *variant, shared *subject) e
 	if own := v.problem.Shape(); own.View == "" && own != shared.problem.Shape() {
 		return fmt.Errorf("it takes features %v, but the first variant's instances give %v", own, shared.problem.Shape())
 	}
-	v.data, v.set, v.instances, v.weights = shared.data, shared.set, shared.instances, shared.weights
+	v.data = shared.data
+	v.known = shared.known
+	v.instances = shared.instances
+	v.weights = shared.weights
 	if v.front != nil && o.asksFor(policyMethod) {
 		return fmt.Errorf("%s is a front policy; give --methods ppo-front", v.paths[0])
 	}
-	return cmp.Or(o.loadFronts(c, v.subject), v.warnOfTraining())
+	return cmp.Or(o.loadFronts(c, v.subject), v.checkFairness())
 }

@@ -121,7 +121,7 @@ func (o *evalOptions) evaluate(c *cli.Context) error {
 		return err
 	}
 	printNote(subject.settings.Env, subject.settings.Problem, subject.problem)
-	evaluation := validate.Evaluation{Instances: subject.instances, Weights: subject.weights, Seed: o.seed, Threads: o.threads}
+	evaluation := subject.evaluation(subject.weights, o.seed, o.threads)
 	var optima [][]validate.Optimum
 	if o.optimum != "" {
 		var warnings []string
@@ -180,6 +180,7 @@ func (o *evalOptions) report(c *cli.Context, subject *subject, evaluation valida
 	}
 	comparison := evaluation.Compare(o.front.fronts, reported, optima, reference)
 	report := newEvalReport(subject, o.samples, reference, comparison)
+	report.Counted = cmp.Or(len(subject.counted(evaluation)), report.Instances)
 	if report.Front, report.relativeTo = o.front.source, o.front.describe(); report.Front == joinedFront {
 		report.relativeTo += " and any --optimum points.\n" +
 			"To compare figures between commands, give --reference-front fixed"

@@ -27,10 +27,10 @@ type subject struct {
 	folders   []logs.Folder
 	front     *models.Checkpoint // the checkpoint, if it is a front policy's
 	data      string
-	files     []string    // that data names
-	platform  string      // the file of devices
-	trainedOn string      // the runs' file of devices
-	set       owndata.Set // the instances with their names, if they were read
+	files     []string        // that data names
+	platform  string          // the file of devices
+	trainedOn string          // the runs' file of devices
+	known     []owndata.Known // the instances with their names and identities, if they were read
 	settings  *sweep.Settings
 	problem   envs.Problem
 	instances []envs.Instance
@@ -47,7 +47,7 @@ func (o *evalOptions) load(c *cli.Context) (*subject, error) {
 	if err := s.readInstances(c, s.folders); err != nil {
 		return nil, err
 	}
-	return s, cmp.Or(o.loadFronts(c, s), s.warnOfTraining())
+	return s, cmp.Or(o.loadFronts(c, s), s.checkFairness())
 }
 
 // loadSources gives a subject its environment and any policies: a checkpoint's, a built-in one or some runs'.

@@ -13,6 +13,7 @@ type evalReport struct {
 	Version   int      `json:"format_version"`
 	Data      string   `json:"data"`
 	Instances int      `json:"instances"`
+	Counted   int      `json:"distinct_instances"`
 	Runs      []string `json:"runs"`
 	Samples   int      `json:"samples"`
 	Reference string   `json:"reference"`
@@ -59,7 +60,7 @@ func warnOfReference(reference envs.Objectives, entries []validate.Entry) {
 }
 
 func (r evalReport) print(w io.Writer) error {
-	fmt.Fprintf(w, "%s: means over %s\n\n", r.Data, count(r.Instances, "instance"))
+	fmt.Fprintf(w, "%s: means over %s\n\n", r.Data, count(r.Counted, "instance"))
 	if err := printTable(w, r.weightRows()); err != nil {
 		return err
 	}

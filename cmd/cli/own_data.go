@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,7 +14,6 @@ import (
 	"github.com/ppotrain/ppotrain/envs/workflow"
 	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/gen/importer"
-	"github.com/ppotrain/ppotrain/logs"
 	"github.com/ppotrain/ppotrain/ppo/sweep"
 )
 
@@ -90,42 +88,10 @@ func (s *subject) readData() (err error) {
 	s.files = files
 	set, warnings, err := owndata.Read(s.problem, s.data, s.platform)
 	warnAll(warnings)
-	s.set = set
-	s.instances = s.set.Instances()
-	return err
-}
-
-// warnOfTraining names the instances that one of a subject's runs has trained on, or picked its checkpoints on.
-func (s *subject) warnOfTraining() error {
-	folders, used := s.folders, map[string]string{}
-	if len(folders) == 0 && len(s.sources) == 1 && filepath.Base(filepath.Dir(s.sources[0])) == "models" {
-		folders = []logs.Folder{logs.Folder(filepath.Join(s.sources[0], "..", ".."))}
+	if err != nil {
+		return err
 	}
-	for _, folder := range folders {
-		if s.data == folder.Validation() {
-			return nil // that has a note of its own
-		}
-		data, err := folder.ReadData(noteLine)
-		if err != nil {
-			return err
-		}
-		for _, d := range data {
-			if used[d.Tasks] != logs.ForTraining {
-				used[d.Tasks] = d.Use
-			}
-		}
-	}
-	if len(used) == 0 {
-		return nil
-	}
-	known, err := s.set.Identify(s.problem)
-	for _, use := range []string{logs.ForTraining, logs.ForValidation} {
-		seen := slices.DeleteFunc(slices.Clone(known), func(k owndata.Known) bool { return used[k.Tasks] != use })
-		did := map[string]string{logs.ForTraining: "trained", logs.ForValidation: "picked its checkpoints"}[use]
-		if len(seen) > 0 {
-			notef("warning: %s %s on %d of these %s, so the test is not fair: %s",
-				strings.Join(s.sources, ", "), did, len(seen), count(len(known), "instance"), owndata.Names(seen))
-		}
-	}
+	s.instances = set.Instances()
+	s.known, err = set.Identify(s.problem)
 	return err
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/ppotrain/ppotrain/envs"
-	"github.com/ppotrain/ppotrain/envs/owndata"
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/setting"
@@ -47,7 +46,7 @@ func (r *referenceFront) prepare(c *cli.Context, s *subject, threads int) error 
 	case joinedFront:
 		return nil
 	case fixedFront:
-		e := validate.Evaluation{Instances: s.instances, Weights: envs.Weights(), Threads: threads}
+		e := s.evaluation(envs.Weights(), 0, threads)
 		method := baseline.Reference()
 		entries, err := answerAll(c, e, []string{method.Name}, []validate.Method{method}, false)
 		if err == nil {
@@ -55,11 +54,7 @@ func (r *referenceFront) prepare(c *cli.Context, s *subject, threads int) error 
 		}
 		return err
 	}
-	keys, err := s.keys()
-	if err != nil {
-		return err
-	}
-	fronts, warnings, err := validate.ReadFronts(r.source, keys)
+	fronts, warnings, err := validate.ReadFronts(r.source, s.keys())
 	if err != nil {
 		return fault.Inputf("--reference-front: %w", err)
 	}
@@ -78,11 +73,7 @@ func (r *referenceFront) settle(
 	if r.save == "" {
 		return nil
 	}
-	keys, err := s.keys()
-	if err != nil {
-		return err
-	}
-	return atomicfile.WriteBytes(r.save, r.fronts.CSV(keys))
+	return atomicfile.WriteBytes(r.save, r.fronts.CSV(s.keys()))
 }
 
 // describe completes "Hypervolume is relative to".
@@ -98,21 +89,14 @@ func (r *referenceFront) describe() string {
 
 // keys returns a text for each instance that follows from its numbers and from the rules, so that a saved front is
 // never taken for another instance's. They are empty where instances cannot be stored.
-func (s *subject) keys() ([]string, error) {
+func (s *subject) keys() []string {
 	keys := make([]string, len(s.instances))
-	if _, stored := s.problem.(envs.Datasets); !stored {
-		return keys, nil
-	}
-	known, err := owndata.Named(s.data, s.instances).Identify(s.problem)
-	if err != nil {
-		return nil, err
-	}
 	defaults, _ := envs.Defaults(s.settings.Env) // the name is registered
 	rules, usual := rulesOf(s.settings.Problem), setting.Text(defaults)
 	maps.DeleteFunc(rules, func(name, value string) bool { return name == "traces" || value == usual[name] })
-	for i, k := range known {
+	for i, k := range s.known {
 		// The letter keeps a spreadsheet from reading a number.
 		keys[i] = fmt.Sprintf("k%.8x", sha256.Sum256(fmt.Append(nil, k.Whole, rules)))
 	}
-	return keys, nil
+	return keys
 }

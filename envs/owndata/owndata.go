@@ -103,7 +103,10 @@ type Known struct {
 func (s Set) Identify(problem envs.Problem) (all []Known, _ error) {
 	for _, item := range s {
 		if own, ok := item.Instance.(envs.Identified); ok {
-			all = append(all, Known{item, own.Identity()})
+			id := own.Identity()
+			id.Content = cmp.Or(id.Content, id.Whole)
+			id.Graph = cmp.Or(id.Graph, id.Tasks)
+			all = append(all, Known{item, id})
 			continue
 		}
 		datasets, ok := problem.(envs.Datasets)
@@ -115,7 +118,7 @@ func (s Set) Identify(problem envs.Problem) (all []Known, _ error) {
 			return nil, fmt.Errorf("%s: %w", item.Name, err)
 		}
 		sum := fmt.Sprintf("%x", hash.Sum(nil))
-		all = append(all, Known{item, envs.Identity{Whole: sum, Tasks: sum}})
+		all = append(all, Known{item, envs.Identity{Whole: sum, Tasks: sum, Content: sum, Graph: sum}})
 	}
 	return all, nil
 }

@@ -6,7 +6,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/owndata"
@@ -115,38 +114,74 @@ func (r *run) readData(validation []owndata.Known) ([]owndata.Known, error) {
 	if validation == nil {
 		validation, all = r.holdOut(all)
 	}
-	trained := map[string]bool{}
-	for _, k := range all {
-		trained[k.Tasks] = true
-	}
-	if both := slices.DeleteFunc(slices.Clone(validation), func(k owndata.Known) bool { return !trained[k.Tasks] }); len(both) > 0 {
+	if both, _ := splitByGraph(validation, all); len(both) > 0 {
 		r.options.Hooks.note("warning: these validation instances are also trained on, which flatters the checkpoints: " + owndata.Names(both))
 	}
 	r.source = drawn{r.problem, r.record(all, logs.ForTraining), r.settings.Jitter, r.settings.GeneratedShare}
 	return validation, nil
 }
 
+// splitByGraph separates the instances that have the tasks of one of some others from the rest.
+func splitByGraph(all, others []owndata.Known) (alike, rest []owndata.Known) {
+	graphs := map[string]bool{}
+	for _, k := range others {
+		graphs[k.Graph] = true
+	}
+	for _, k := range all {
+		if graphs[k.Graph] {
+			alike = append(alike, k)
+		} else {
+			rest = append(rest, k)
+		}
+	}
+	return alike, rest
+}
+
 // holdOut splits sorted instances, and never between two with the same tasks. If all are alike, each part has all.
 func (r *run) holdOut(all []owndata.Known) (validation, training []owndata.Known) {
-	count := min(max(len(all)/heldOutPart, 1), r.settings.ValidationCount)
-	for count < len(all) && all[count].Tasks == all[count-1].Tasks {
-		count++
+	validation, training = r.recordedSplit(all)
+	if len(validation) == 0 || len(training) == 0 {
+		count := min(max(len(all)/heldOutPart, 1), r.settings.ValidationCount)
+		validation, training = splitByGraph(all, all[:count])
 	}
-	if count == len(all) {
-		count = slices.IndexFunc(all, func(k owndata.Known) bool { return k.Tasks == all[len(all)-1].Tasks })
+	if len(training) == 0 {
+		training, validation = splitByGraph(all, all[len(all)-1:])
 	}
-	if count == 0 {
+	if len(validation) == 0 {
 		return all, all
 	}
 	r.options.Hooks.note(fmt.Sprintf("holding out %d of %d instances for validation, as logs/data.csv records: %s",
-		count, len(all), owndata.Names(all[:count])))
-	return all[:count], all[count:]
+		len(validation), len(all), owndata.Names(validation)))
+	return validation, training
+}
+
+// recordedSplit returns the split that a run began with, which it must keep. A new run has none.
+func (r *run) recordedSplit(all []owndata.Known) (validation, training []owndata.Known) {
+	recorded, err := r.folder.ReadData(r.options.Hooks.note)
+	if err != nil || r.options.Fresh {
+		return nil, nil // the log is written again
+	}
+	uses := map[string]string{}
+	for _, d := range recorded {
+		uses[d.Whole] = d.Use
+	}
+	for _, k := range all {
+		switch uses[k.Whole] {
+		case logs.ForValidation:
+			validation = append(validation, k)
+		case logs.ForTraining:
+			training = append(training, k)
+		default:
+			return nil, nil
+		}
+	}
+	return validation, training
 }
 
 // record notes the use of some instances for the log, and returns them.
 func (r *run) record(all []owndata.Known, use string) (instances []envs.Instance) {
 	for _, k := range all {
-		r.data = append(r.data, logs.Datum{Name: k.Name, Use: use, Whole: k.Whole, Tasks: k.Tasks})
+		r.data = append(r.data, logs.Datum{Name: k.Name, Use: use, Whole: k.Whole, Tasks: k.Tasks, Graph: k.Graph})
 		instances = append(instances, k.Instance)
 	}
 	return instances

@@ -89,8 +89,11 @@ func decodeState(data []byte) (*state, error) {
 	if err := errors.Join(json.Unmarshal([]byte(file.Metadata["counters"]), &s.counters), s.latest.UnmarshalBinary(file.Bytes("latest"))); err != nil {
 		return nil, err
 	}
-	mean, meanErr := file.Floats("adam.mean", len(s.latest.Model.Params))
-	variance, varianceErr := file.Floats("adam.variance", len(s.latest.Model.Params))
+	moment := func(name string) ([]float32, error) {
+		return s.latest.ReadAlongside(func(count int) ([]float32, error) { return file.Floats(name, count) })
+	}
+	mean, meanErr := moment("adam.mean")
+	variance, varianceErr := moment("adam.variance")
 	s.optimizer = ppo.Optimizer{Updates: s.latest.Update, Steps: s.Steps, Mean: mean, Variance: variance}
 	return s, errors.Join(meanErr, varianceErr)
 }

@@ -34,6 +34,7 @@ def train(folder, name, settings, network):
         ("placement", {}, {}),
         ("placement", {}, {"neighbour_pooling": "average", "graph_pooling": "sum", "encode_every": 2, "hidden": 13}),
         ("placement", {}, {"encoder": "none"}),
+        ("placement", {}, {"encoder": "none", "conditioned": True}),
         ("placement", {}, {"front": True}),
         ("placement", {}, {"front": True, "encoder": "attention"}),
         ("placement", {"jobs": 34, "capacity": 0}, {"encoder": "attention", "updates": 1, "envs": 2}),

@@ -11,7 +11,7 @@ import (
 	"github.com/ppotrain/ppotrain/validate"
 )
 
-// Reference returns the method whose front others are measured against when no front is given. It follows all the
+// Reference returns the method whose front others are measured against when no front is given. It follows the
 // [Rules], and searches from their solutions with a tenth of the default effort. It has no settings, so that measures
 // against it can be compared between commands.
 func Reference() validate.Method { return validate.Method{Name: "reference", Front: reference} }
@@ -23,12 +23,24 @@ func reference(ctx context.Context, instance envs.Instance, rng *rand.Rand) ([]e
 	return validate.Searched(rules, validate.Searching{Improving: improving}).Front(ctx, instance, rng)
 }
 
+// maxDispatchedSize bounds the workflows on which the shops' dispatching rules join the reference. Where every device can
+// run every task, their time grows with the square of the tasks that are ready at once.
+const maxDispatchedSize = 500
+
+// tooSlow reports whether a rule, which an instance does not ask for, would take longer than the others together.
+func tooSlow(rule string, d envs.Description) bool {
+	if slices.Contains(d.Heuristics, rule) {
+		return false
+	}
+	return rule == "moheft" || (slices.Contains([]string{"spt", "mwkr", "mopnr"}, rule) && d.Size > maxDispatchedSize)
+}
+
 // allRules falls back on random episodes where no rule applies.
 func allRules(ctx context.Context, instance envs.Instance, rng *rand.Rand) (all []envs.Solution, _ error) {
 	one := validate.Evaluation{Instances: []envs.Instance{instance}, Weights: envs.Weights(), Threads: 1}
 	for _, rule := range Rules(instance) {
-		if rule.Name == "moheft" && !slices.Contains(envs.Describe(instance).Heuristics, rule.Name) {
-			continue // it is too slow at this size
+		if tooSlow(rule.Name, envs.Describe(instance)) {
+			continue
 		}
 		switch answers, err := one.Evaluate(ctx, rule); {
 		case err == nil:

@@ -36,6 +36,7 @@ class Architecture:
     graph_pooling: str
     conditioned: bool = False
     encoder: str = "gin"
+    slope: bool = False  # with no encoder, the weight moves the embedding
 
 
 @dataclass(frozen=True)

@@ -127,7 +127,8 @@ class Policy(nn.Module):
         if self.network.conditioned:  # the weight of time minus the weight of cost
             x = torch.cat([x, 2 * self._tensor(observation["time_weight"]).reshape(-1, 1)[member_of] - 1], -1)
         if self.network.encoder == "none":
-            x = self.get_parameter("constant.embedding").expand(len(x), -1)
+            embedding = self.get_parameter("constant.embedding").expand(len(x), -1)
+            x = embedding + x[:, -1:] @ self.get_parameter("constant.slope") if self.network.slope else embedding
         else:
             sources, targets = self._tensor(edges.T, torch.long)
             for layer in range(self.network.layers):
