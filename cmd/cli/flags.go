@@ -61,11 +61,9 @@ func apply(c *cli.Context, groups ...setting.Binder) error {
 			given[name] = c.String(name)
 		}
 	}
-	if err := setting.Apply(given, groups...); err != nil {
-		return fault.Input(err)
-	}
-	warnAll(setting.Doubts(given, groups...))
-	return nil
+	doubts, err := setting.ApplyDoubting(given, groups...)
+	warnAll(doubts)
+	return fault.Input(err)
 }
 
 // anyNumber is the number of arguments of a command that takes a list of files.

@@ -37,26 +37,26 @@ func Text(groups ...Binder) map[string]string {
 
 // Apply sets those of the groups' settings that text names, and ignores other names.
 func Apply(text map[string]string, groups ...Binder) error {
-	flags := Bind(groups...)
-	for _, name := range slices.Sorted(maps.Keys(text)) {
-		if f := flags.Lookup(name); f != nil {
-			if err := f.Value.Set(text[name]); err != nil {
-				return fmt.Errorf("--%s %q: %w", name, text[name], err)
-			}
-		}
-	}
-	return nil
+	_, err := ApplyDoubting(text, groups...)
+	return err
 }
 
-// Doubts warns of each number in text that could be meant otherwise than [Apply] has read it into the groups.
-func Doubts(text map[string]string, groups ...Binder) (warnings []string) {
-	read := Text(groups...)
-	for _, name := range slices.Sorted(maps.Keys(read)) {
-		if doubt := quantity.Doubt(text[name]); doubt != "" && read[name] != text[name] {
-			warnings = append(warnings, fmt.Sprintf("--%s %q %s; it was read as %s", name, text[name], doubt, read[name]))
+// ApplyDoubting is [Apply], and also warns of each number that could be meant otherwise than it was read.
+func ApplyDoubting(text map[string]string, groups ...Binder) (warnings []string, _ error) {
+	flags := Bind(groups...)
+	for _, name := range slices.Sorted(maps.Keys(text)) {
+		f := flags.Lookup(name)
+		if f == nil {
+			continue
+		}
+		if err := f.Value.Set(text[name]); err != nil {
+			return nil, fmt.Errorf("--%s %q: %w", name, text[name], err)
+		}
+		if doubt, read := quantity.Doubt(text[name]), f.Value.String(); doubt != "" && read != text[name] {
+			warnings = append(warnings, fmt.Sprintf("--%s %q %s; it was read as %s", name, text[name], doubt, read))
 		}
 	}
-	return warnings
+	return warnings, nil
 }
 
 // Number is a type that a numeric flag can have.
