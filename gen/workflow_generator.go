@@ -56,7 +56,7 @@ func (g *WorkflowGenerator) Flags(flags *flag.FlagSet) {
 	flags.Var(setting.List(&g.Devices), "devices", "a platform has `LOW,HIGH` devices")
 	flags.Var(setting.List(&g.Transfer), "transfer-ratio", "a mean transfer takes `LOW,HIGH` times as long as a mean task")
 	flags.Var(setting.Value(&g.Tables), "table-probability", "chance `P` that a workflow has a table of durations")
-	flags.Var(setting.Added(setting.Value(&g.Machines), "0"), "machine-probability",
+	flags.Var(setting.Value(&g.Machines), "machine-probability",
 		"chance `P` that a platform has cores, memory, boot times, billing steps and power")
 }
 

@@ -53,14 +53,10 @@ func (f Folder) ReadSettings() (Settings, error) {
 }
 
 // Apply sets some settings to what was stored. A file with no path is left out, and a setting that is newer than the
-// run gets the value that behaves as the first release did.
+// run gets the value that the run was trained with.
 func (s Settings) Apply(settings interface{ Flags(*flag.FlagSet) }) error {
-	flags := setting.Originals(settings)
-	for name, value := range s.Flags {
-		if !strings.HasPrefix(value, setting.HashPrefix) {
-			flags[name] = value
-		}
-	}
+	flags := s.Migrated()
+	maps.DeleteFunc(flags, func(_, value string) bool { return strings.HasPrefix(value, setting.HashPrefix) })
 	maps.Copy(flags, s.Paths)
 	return setting.Apply(flags, settings)
 }

@@ -31,7 +31,7 @@ func DefaultConfig() Config {
 // Flags declares a flag for each field.
 func (c *Config) Flags(flags *flag.FlagSet) {
 	flags.Var(setting.Value(&c.Hidden), "hidden", "`WIDTH` of every layer; multiples of 8 are fastest")
-	flags.Var(setting.Added(&c.Encoder, "gin"), "encoder",
+	flags.Var(&c.Encoder, "encoder",
 		"`KIND` of encoder: gin; attention, which adds attention between the candidates at every step; or none")
 	flags.Var(setting.Value(&c.Layers), "gnn-layers", "`N` GIN layers")
 	flags.BoolVar(&c.Conditioned, "conditioned", c.Conditioned,

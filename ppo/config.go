@@ -109,15 +109,15 @@ func (c *Config) Flags(flags *flag.FlagSet) {
 	flags.Var(setting.Value(&c.Clip), "clip", "`RANGE` within which the probability ratio may move")
 	flags.Var(setting.Value(&c.ValueCoef), "value-coef", "`WEIGHT` of the critics' loss")
 	flags.Var(setting.Value(&c.EntropyCoef), "entropy-coef", "`WEIGHT` of the entropy bonus")
-	flags.Var(setting.Added(setting.Value(&c.Imitation), "0"), "imitation",
+	flags.Var(setting.Value(&c.Imitation), "imitation",
 		"`WEIGHT` of the loss for not repeating the best episode of each --group")
-	flags.Var(setting.Added(setting.Value(&c.ImitationMoves), "0"), "imitation-moves",
+	flags.Var(setting.Value(&c.ImitationMoves), "imitation-moves",
 		"before imitating an episode, improve it by a search of `N` moves for each of its steps")
-	flags.Var(setting.Added(setting.Value(&c.ImitationUpdates), "0"), "imitation-updates",
+	flags.Var(setting.Value(&c.ImitationUpdates), "imitation-updates",
 		"let the weight of imitation fall to 0 over `N` updates; 0 keeps it")
-	flags.Var(setting.Added(setting.Value(&c.LeastProbability), "0"), "least-probability",
+	flags.Var(setting.Value(&c.LeastProbability), "least-probability",
 		"to save time, learn nothing about an option whose probability was below `P`, unless it was taken")
-	flags.Var(setting.Added(setting.Value(&c.DeadlineShare), "0"), "deadline-share",
+	flags.Var(setting.Value(&c.DeadlineShare), "deadline-share",
 		"`SHARE` of the workflows that get a deadline, so that a --conditioned policy learns to aim at one")
 	flags.Var(setting.Value(&c.MaxGradNorm), "max-grad-norm", "clip the gradient to this `NORM`; 0 is no clipping")
 	flags.Var(setting.Value(&c.Beta1), "adam-beta1", "decay `FACTOR` of Adam's first moment")

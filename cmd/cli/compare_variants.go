@@ -132,9 +132,7 @@ func (o *compareOptions) commonGround(c *cli.Context, variants []variant) (*subj
 	if len(trained) > 0 {
 		// The instances show the usual features, and a policy that reads others asks for them.
 		stored = logs.Settings{Env: trained[0].settings.Env, Flags: setting.Text(trained[0].settings.Problem)}
-		if usual, varies := setting.Originals(trained[0].settings.Problem)["features"]; varies {
-			stored.Flags["features"] = usual
-		}
+		delete(stored.Flags, "features")
 	}
 	if err := shared.configure(c, stored); err != nil {
 		return nil, err

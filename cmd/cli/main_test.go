@@ -30,7 +30,7 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			folders, err := filepath.Glob(filepath.Join(fixtures, "v1*"))
-			for _, folder := range append(folders, filepath.Join("..", "..", "examples")) {
+			for _, folder := range append(folders, filepath.Join(fixtures, "2650084"), filepath.Join("..", "..", "examples")) {
 				err = errors.Join(err, os.CopyFS(filepath.Join(env.WorkDir, filepath.Base(folder)), os.DirFS(folder)))
 			}
 			return err

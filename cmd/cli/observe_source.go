@@ -92,8 +92,9 @@ func observedProblem(c *cli.Context, agent *wire.DescribeResponse) (envs.Problem
 		return nil, err
 	}
 	own := sweep.Stored(settings.Env, settings.Problem, problem)
+	agentFlags := logs.Settings{Env: agent.GetEnv(), Flags: agent.GetSettings()}.Migrated()
 	for _, name := range slices.Sorted(maps.Keys(own.Flags)) {
-		theirs, isFile := agent.GetSettings()[name], own.Paths[name] != "" && own.Flags[name] != ""
+		theirs, isFile := agentFlags[name], own.Paths[name] != "" && own.Flags[name] != ""
 		if isFile && !c.IsSet(name) {
 			return nil, fmt.Errorf("the agent names a file for --%s; give that flag here instead", name)
 		}

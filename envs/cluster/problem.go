@@ -61,7 +61,7 @@ func (s *Settings) Flags(flags *flag.FlagSet) {
 	flags.StringVar(&s.Workloads, "workloads", s.Workloads, "CSV `FILES`, between commas, whose jobs are resampled (default: jobs are made up)")
 	flags.Var(setting.List(&s.Jobs), "jobs", "a workload has `LOW,HIGH` jobs")
 	flags.Var(setting.List(&s.Load), "load", "arriving jobs need `LOW,HIGH` times the cluster's GPU time")
-	flags.Var(setting.Added((*setting.Seconds)(&s.Horizon), "0s"), "horizon",
+	flags.Var((*setting.Seconds)(&s.Horizon), "horizon",
 		"in training, discount rewards by simulated time, to 1/e in this `TIME`; 0 discounts only by steps")
 }
 

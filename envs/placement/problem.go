@@ -43,7 +43,7 @@ func DefaultSettings() *Settings {
 func (s *Settings) Flags(flags *flag.FlagSet) {
 	s.Generator.Flags(flags)
 	flags.Var(setting.Value(&s.Capacity), "capacity", "a fog device holds at most `K` tasks; 0 is no limit")
-	flags.Var(setting.AddedFor(func() bool { return s.Capacity > 0 }, setting.Value(&s.TieShare), "0"), "tie-share",
+	flags.Var(setting.Value(&s.TieShare), "tie-share",
 		"at weight 010 under a capacity, a hop counts as this `SHARE` of the least gap between two devices' costs")
 }
 

@@ -44,9 +44,9 @@ func DefaultSettings() *Settings { return &Settings{Generator: gen.DefaultWorkfl
 func (s *Settings) Flags(flags *flag.FlagSet) {
 	s.Generator.Flags(flags)
 	flags.Var(&s.Billing, "billing", "`KIND` of billing: lease, from a device's first start to its last finish, or busy")
-	flags.Var(setting.Added(&s.Cost, "money"), "cost", "`KIND` of cost: money, or energy in watt-hours")
-	flags.Var(setting.Added((*setting.Seconds)(&s.Overhead), "0s"), "overhead", "`TIME` that is added to every task")
-	flags.Var(setting.Added(&s.Features, "standard"), "features",
+	flags.Var(&s.Cost, "cost", "`KIND` of cost: money, or energy in watt-hours")
+	flags.Var((*setting.Seconds)(&s.Overhead), "overhead", "`TIME` that is added to every task")
+	flags.Var(&s.Features, "features",
 		"`KIND` of features: standard; myopic, which leaves out the look-ahead; full, which adds packing, "+
 			"leases and deadlines; or shop, for job shops alone")
 }

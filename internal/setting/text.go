@@ -74,3 +74,6 @@ func (s *Seconds) Set(text string) error {
 	*s = Seconds(v)
 	return err
 }
+
+// HashPrefix begins the stored text of a setting that is a file, which counts by its content.
+const HashPrefix = "sha256:"

@@ -49,12 +49,12 @@ func variantsOf(runs []run) (variants []variant) {
 func areSeeds(a, b *logs.Run) bool {
 	parentA, nameA := filepath.Split(filepath.Clean(string(a.Folder)))
 	parentB, nameB := filepath.Split(filepath.Clean(string(b.Folder)))
-	flags := maps.Clone(a.Settings.Flags)
-	if parentA != parentB || !strings.HasPrefix(nameA, "seed-") || !strings.HasPrefix(nameB, "seed-") || flags == nil {
+	flags := a.Settings.Migrated()
+	if parentA != parentB || !strings.HasPrefix(nameA, "seed-") || !strings.HasPrefix(nameB, "seed-") || a.Settings.Flags == nil {
 		return false
 	}
 	flags["seed"] = b.Settings.Flags["seed"]
-	return maps.Equal(flags, b.Settings.Flags) && validatedOn(a) == validatedOn(b)
+	return maps.Equal(flags, b.Settings.Migrated()) && validatedOn(a) == validatedOn(b)
 }
 
 // leaders returns each variant as one run.

@@ -66,9 +66,6 @@ func (s *Settings) Condition(options *Options) {
 // Stored returns some settings as a run records them, with the files of their problem as hashes.
 func Stored(env string, settings interface{ Flags(*flag.FlagSet) }, problem envs.Problem) logs.Settings {
 	stored := logs.Settings{Env: env, Flags: setting.Text(settings), Paths: map[string]string{}}
-	for _, name := range setting.AsReleased(settings) {
-		delete(stored.Flags, name) // so that such a run's checkpoints keep their bytes
-	}
 	if inputs, ok := problem.(envs.Inputs); ok {
 		for name, file := range inputs.Files() {
 			if stored.Flags[name] = ""; file.Digest != "" {
@@ -112,11 +109,11 @@ func (s *Settings) Flags(flags *flag.FlagSet) {
 	flags.BoolVar(&s.Chain, "chain", s.Chain, "start each weight from its neighbour's best checkpoint, not the base's")
 	flags.Var(setting.Value(&s.ValidateEvery), "validate-every", "validate after every `N` updates, and before the first and after the last")
 	flags.Var(setting.Value(&s.ValidationCount), "validation-count", "`N` instances to generate when there is no --validation file")
-	flags.Var(setting.Added(optionalSeed{&s.ValidationSeed}, ""), "validation-seed",
+	flags.Var(optionalSeed{&s.ValidationSeed}, "validation-seed",
 		"`SEED` of the generated validation instances (default: --seed, or 1 for all of --seeds)")
-	flags.Var(setting.Added(setting.Value(&s.Jitter), "0"), "jitter",
+	flags.Var(setting.Value(&s.Jitter), "jitter",
 		"vary each amount of work and data in an instance of --data by up to this `SHARE`")
-	flags.Var(setting.Added(setting.Value(&s.GeneratedShare), "0"), "generated-share",
+	flags.Var(setting.Value(&s.GeneratedShare), "generated-share",
 		"`SHARE` of the training instances that are generated, beside --data")
 }
 
@@ -162,19 +159,17 @@ const (
 // PlatformPath is the key of [Options.Platform] among a run's stored paths.
 const PlatformPath = "platform"
 
-// adopt gives each setting that is newer than a stored run its original value, unless it was moved from its default.
+// adopt gives each setting that is newer than a stored run the value that the run had, unless it was moved from its default.
 // So the command that began the run also resumes it.
 func (s *Settings) adopt(stored logs.Settings) error {
 	defaults, err := DefaultSettings(s.Env)
 	if err != nil {
 		return err
 	}
-	originals, usual, now := setting.Originals(s), setting.Text(defaults), setting.Text(s)
-	maps.DeleteFunc(originals, func(name, _ string) bool {
-		_, known := stored.Flags[name]
-		return known || now[name] != usual[name]
-	})
-	return setting.Apply(originals, s)
+	usual, now := setting.Text(defaults), setting.Text(s)
+	lacking := stored.Lacking()
+	maps.DeleteFunc(lacking, func(name, _ string) bool { return now[name] != usual[name] })
+	return setting.Apply(lacking, s)
 }
 
 // checkUnchanged names each setting that differs from what was stored at a place.
@@ -187,10 +182,8 @@ func checkUnchanged(place string, stored, now logs.Settings) error {
 		if err != nil {
 			return err
 		}
-		was, is := setting.Text(defaults), setting.Originals(defaults)
-		maps.Copy(was, is)
-		maps.Copy(was, stored.Flags)
-		maps.Copy(is, now.Flags)
+		was, is := setting.Text(defaults), now.Flags
+		maps.Copy(was, stored.Migrated())
 		names := maps.Clone(was)
 		maps.Copy(names, is)
 		for _, name := range slices.Sorted(maps.Keys(names)) {

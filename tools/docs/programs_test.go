@@ -1,0 +1,95 @@
+// Package docs tests that the Go programs in the manual compile and run, as a reader's own module.
+package docs
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/ppotrain/ppotrain/validate"
+)
+
+const root, module = "../..", "github.com/ppotrain/ppotrain"
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func read(t *testing.T, name string) string {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join(root, name))
+	must(t, err)
+	return strings.ReplaceAll(string(data), "\r\n", "\n")
+}
+
+// newModule saves some files as a module that requires what this one does, so that it builds with no network.
+func newModule(t *testing.T, files map[string]string) (dir string) {
+	t.Helper()
+	checkout, err := filepath.Abs(root)
+	must(t, err)
+	files["go.sum"] = read(t, "go.sum")
+	files["go.mod"] = strings.Replace(read(t, "go.mod"), module, "example.com/machines", 1) +
+		fmt.Sprintf("require %s v0.0.0\nreplace %s => %q\n", module, module, checkout)
+	dir = t.TempDir()
+	for name, text := range files {
+		must(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
+	}
+	return dir
+}
+
+func execute(t *testing.T, dir, program string, args ...string) string {
+	t.Helper()
+	var notes strings.Builder
+	command := exec.CommandContext(t.Context(), program, args...)
+	command.Dir = dir
+	command.Env = append(os.Environ(), "GOWORK=off")
+	command.Stderr = &notes
+	output, err := command.Output()
+	if err != nil {
+		t.Fatalf("%s %v: %v\n%s%s", program, args, err, output, &notes)
+	}
+	return string(output)
+}
+
+// wholeFile matches a program that a page shows under its file's name.
+var wholeFile = regexp.MustCompile("(?s)## (\\w+\\.go)\n\n```go\n(.*?)```")
+
+func TestAnotherModuleAddsAnEnvironment(t *testing.T) {
+	files := map[string]string{}
+	for _, block := range wholeFile.FindAllStringSubmatch(read(t, "docs/new-environment.md"), -1) {
+		files[block[1]] = block[2]
+	}
+	dir := newModule(t, files)
+	run := func(args ...string) string { return execute(t, dir, "go", args...) }
+	if output := run("test", "-v"); !strings.Contains(output, "PASS: TestContract") {
+		t.Errorf("the contract was not checked:\n%s", output)
+	}
+
+	run("build", "-o", "machines.exe", ".")
+	machines := func(args ...string) string { return execute(t, dir, filepath.Join(dir, "machines.exe"), args...) }
+	machines("pareto", "--weights", "100,55,010", "--dir", "runs/machines")
+	var report validate.Comparison
+	output := machines("eval", "--methods", "ppo,random", "--json")
+	if err := json.Unmarshal([]byte(output), &report); err != nil {
+		t.Fatalf("%v in:\n%s", err, output)
+	}
+	// At best, all the work W runs at the speed 7 in all, or on the first machine, which takes W and costs W.
+	ends := report.Methods[0].Weights
+	if fastest, cheapest := ends[0], ends[2]; math.Abs(cheapest.Time-cheapest.Cost) > 1e-9 || fastest.Time > 1.3*cheapest.Cost/7 {
+		t.Errorf("the ends of the front are far from the best:\n%s", output)
+	}
+	machines("plot")
+	if page, err := os.ReadFile(filepath.Join(dir, "runs", "machines", "report.html")); !bytes.Contains(page, []byte("machines")) {
+		t.Errorf("plot wrote no report on the run: %v", err)
+	}
+}
