@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ppotrain/ppotrain/gen/importer"
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
 	"github.com/ppotrain/ppotrain/internal/setting"
 )
@@ -16,10 +17,11 @@ import (
 const maxFiles = 100_000
 
 // Files lists what some paths, which are joined by commas, hold: each file, and those in a folder at any depth, in
-// order of name. A run of Snakemake counts as one file. The platform, which may be empty, is left out of a folder.
+// order of name. A run of Snakemake counts as one file, as does a shop's folder of tables.
+// The platform, which may be empty, is left out of a folder.
 func Files(paths, platform string) (files []string, _ error) {
 	for _, root := range setting.Paths(paths) {
-		if info, err := os.Stat(root); err != nil || !info.IsDir() || isSnakemakes(root) {
+		if info, err := os.Stat(root); err != nil || !info.IsDir() || isOneInstance(root) {
 			files = append(files, root) // its reader reports any fault
 			continue
 		}
@@ -32,7 +34,7 @@ func Files(paths, platform string) (files []string, _ error) {
 				return fmt.Errorf("the files pass the limit of %d", maxFiles)
 			case entry.IsDir() && isHidden(entry.Name()):
 				return fs.SkipDir
-			case entry.IsDir() && isSnakemakes(path):
+			case entry.IsDir() && isOneInstance(path):
 				files = append(files, path)
 				return fs.SkipDir
 			case !entry.IsDir() && !isCompanion(entry.Name()) && !atomicfile.Same(path, platform):
@@ -52,6 +54,8 @@ func Files(paths, platform string) (files []string, _ error) {
 	}
 	return files, nil
 }
+
+func isOneInstance(dir string) bool { return isSnakemakes(dir) || importer.IsShopFolder(dir) }
 
 func isSnakemakes(dir string) bool {
 	_, err := os.Stat(filepath.Join(dir, ".snakemake"))

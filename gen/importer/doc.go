@@ -6,6 +6,8 @@
 // package gen calls Workflow and Platform, ready for the packages place and replay. [ReadWorkflow] and [ReadPlatform]
 // are the same for a platform that is only devices.
 //
+// [ReadShop] takes a shop with all its tables: jobs, machines and set-ups. docs/shop.md describes them.
+//
 // Every format has a reader that adds tasks and dependencies to one draft, which is then checked as a whole. So an
 // error names the file and the line in any format. What can be put right, such as a negative runtime, gives a warning,
 // and what had to be inferred, such as a trace's dependencies, gives a note.

@@ -28,6 +28,9 @@ type draft struct {
 	machines     []gen.Device   // that the run had
 	ownPlatform  bool           // the devices are the file's
 	guessedCores bool           // the tasks' cores are what they used, and not what they asked for
+
+	isShop bool      // the file is in one of a shop's formats
+	shop   *gen.Shop // from its tables, or nil
 }
 
 func newDraft() *draft { return &draft{index: map[string]int32{}} }

@@ -23,6 +23,9 @@ func (d *draft) result(path string, options Options, err error) (*Input, error) 
 		d.settleDevices(options)
 		input.Workflow, input.Warnings, err = d.finish()
 	}
+	if err == nil {
+		err = d.settleShop(input, options)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

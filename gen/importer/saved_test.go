@@ -134,7 +134,7 @@ func TestPublishedJobShopLayouts(t *testing.T) {
 		{"1 2\n0 900 1 3.600\n", `0.0=900 [900 -1] 0.1=3.6 [-1 3.6] 0.0>0.1:0 ! line 2: duration: "3.600" may hold...`},
 		{strings.Replace(titled, "4 1\n", "", 1), "error: line 2: it promises 2 jobs, but 1 rows of times and 2 of machines follow"},
 		{strings.Replace(titled, "4 1\n", "4\n", 1), "error: line 5: job 1 has 1 numbers, for 2 machines"},
-		{"job,operation,machine,duration\n0,0,0,inf\n", `error: line 2: no device can run "0.0"`},
+		{"job,operation,machine,duration\n0,0,0,inf\n", `error: line 2: no machine can run "0.0"`},
 		{"job,operation,machine,duration\n0,0,,3\n", "error: line 2: the row names no machine"},
 		{"job,operation,machine,duration\n0,0,a,3\n0,0,a,4\n", `error: line 3: operation "0.0" has two durations on machine a`},
 		{"4 2 2\n0 1 0\n2 3 1\n1 0 25\n1 0 32\n1 0 45\n1 0 21\n", "error: line 1: this looks like a flexible shop with a list of precedences..."},

@@ -2,6 +2,7 @@ package importer
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -18,14 +19,14 @@ type shopJob struct {
 }
 
 // readAnyShop returns nil if the text is no job shop, given why it is no task list.
-func readAnyShop(text []byte, path string, notTaskList error) (d *draft, err error) {
+func readAnyShop(text []byte, path string, options ShopOptions, notTaskList error) (d *draft, err error) {
 	var readers []func(*draft) error
 	if cells := withTabs(text); isShopTable(cells) { // its header could also be a title above a job shop's numbers
-		readers = append(readers, func(d *draft) error { return d.readShopTable(cells) })
+		readers = append(readers, func(d *draft) error { return d.readShopTables(cells, options.withSiblings(path)) })
 	}
 	for _, s := range findShops(text) {
 		if s.isShop(notTaskList) {
-			readers = append(readers, func(d *draft) error { return s.explain(d.readShop(s, path)) })
+			readers = append(readers, func(d *draft) error { return s.explain(d.readShopText(s, path, options)) })
 		}
 	}
 	for _, read := range readers {
@@ -34,14 +35,15 @@ func readAnyShop(text []byte, path string, notTaskList error) (d *draft, err err
 		if failure == nil {
 			return d, nil
 		}
-		if err = cmp.Or(err, failure); len(d.Tasks) > 0 {
+		err = cmp.Or(err, failure)
+		if d.isShop {
 			break
 		}
 	}
 	return d, err
 }
 
-func (d *draft) readShop(s *shopText, path string) error {
+func (d *draft) readShopText(s *shopText, path string, options ShopOptions) error {
 	if s.jobs == 0 || s.machines == 0 {
 		return fmt.Errorf("line %d: a job shop needs at least one job and one machine", s.line)
 	}
@@ -56,6 +58,11 @@ func (d *draft) readShop(s *shopText, path string) error {
 	first, err := d.firstMachine(jobs, s.machines, path)
 	if err != nil {
 		return err
+	}
+	d.isShop = true
+	if options != (ShopOptions{}) {
+		return errors.New("--jobs, --machines, --setups, --start and --time-unit apply to a table of operations, " +
+			"with the columns job, operation, machine and duration")
 	}
 	d.Devices = make([]gen.Device, s.machines)
 	for m := range d.Devices {

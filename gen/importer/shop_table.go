@@ -3,7 +3,6 @@ package importer
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,195 +10,249 @@ import (
 	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/internal/document"
 	"github.com/ppotrain/ppotrain/internal/quantity"
-	"github.com/ppotrain/ppotrain/internal/table"
 )
 
-// scheduleOptKeys are the top-level keys of the JSON files of ScheduleOpt's benchmarks.
-var scheduleOptKeys = []string{
-	"instance", "family", "familylong", "year", "format", "jobs", "machines", "operations", "precedences",
-}
-
 var (
-	jobKeys     = []string{"job", "job_id"}
-	machineKeys = []string{"machine", "machine_id", "resource"}
+	jobKeys     = []string{"job", "job_id", "job_name", "order_id", "work_order"}
+	machineKeys = []string{"machine", "machine_id", "machine_name", "resource"}
+	familyKeys  = []string{"family", "product_family", "setup_family"}
 
-	shopSchema = document.Schema{List: "data", Beside: scheduleOptKeys, Keys: [][]string{
+	// jobFieldKeys may stand in the table of jobs, or in a job's operations.
+	jobFieldKeys = [][]string{
+		withTimeUnits("release", "release_date", "release_time", "arrival"),
+		withTimeUnits("due", "due_date", "due_time", "deadline"),
+		{"weight"}, familyKeys,
+	}
+	durationKeys = append(withTimeUnits("duration", "processing_time", "processing", "time"), "seconds", "minutes", "hours")
+
+	operationSchema = document.Schema{List: "data", Beside: scheduleOptKeys, Keys: append([][]string{
 		jobKeys, {"operation", "operation_id", "op", "step", "task", "task_id", "position", "sequence"}, machineKeys,
-		{"duration", "duration_s", "processing_time", "time", "seconds"}, {"option"},
+		durationKeys, {"cost"}, {"option"},
+	}, jobFieldKeys...)}
+	jobSchema = document.Schema{List: "jobs", Keys: append([][]string{
+		slices.Concat(jobKeys, []string{"name", "id"}),
+	}, jobFieldKeys...)}
+	machineSchema = document.Schema{List: "machines", Keys: [][]string{
+		slices.Concat(machineKeys, []string{"name", "id"}),
+		{"power", "power_kw", "power_w"}, {"idle_power", "idle_power_kw", "idle_power_w"},
+		withTimeUnits("available", "available_from"), familyKeys,
 	}}
-	precedenceSchema = document.Schema{List: "precedences", Beside: scheduleOptKeys, Keys: [][]string{
-		{"before"}, {"after"}, {"job"},
+	setupSchema = document.Schema{List: "setups", Keys: [][]string{
+		{"from", "from_family"}, {"to", "to_family"}, machineKeys,
+		slices.Concat(durationKeys, withTimeUnits("setup", "setup_time")),
 	}}
+	precedenceSchema = document.Schema{List: "precedences", Keys: [][]string{{"before"}, {"after"}, {"job"}}}
 
-	machineField   = regexp.MustCompile(`(?im)"machine(_?id)?"|(^|[-{,])\s*'?machine(_?id)?'?\s*:`)
-	durationField  = regexp.MustCompile(`(?i)"(duration|processing_time)"|\b(duration|processing_time)'?\s*:`)
-	operationsList = regexp.MustCompile(`(?m)("operations"|^operations)\s*:`)
-	precedenceList = regexp.MustCompile(`(?m)("precedences"|^precedences)\s*:`)
+	costUnits = unitSystem{bare: 1, hint: "an amount", signs: priceUnits.signs}
 )
 
-var (
-	spacedHeader = regexp.MustCompile(`(?im)^ *job(_?id)?( +\w+)* +machine(_?id)?( +\w+)* *$`)
-	spacedGap    = regexp.MustCompile(`(\S) +`)
-)
-
-// withTabs puts tabs between the cells of a table that has spaces there, and returns other text as it is.
-func withTabs(text []byte) []byte {
-	if !spacedHeader.Match(text[:min(len(text), 8<<10)]) || isShopTable(text) {
-		return text
-	}
-	return spacedGap.ReplaceAll(text, []byte("$1\t"))
+// shopRecord is a row of one of a shop's tables.
+type shopRecord struct {
+	document.Record
+	file string // if it is not the shop's own
 }
 
-// isShopTable reports whether the text lists operations, each with its machine, as CSV, YAML or JSON.
-func isShopTable(text []byte) bool {
-	has := func(header, spellings []string) bool {
-		return slices.ContainsFunc(header, func(cell string) bool {
-			return slices.ContainsFunc(spellings, func(name string) bool { return table.Key(name) == table.Key(cell) })
-		})
+// place says where a row is, for a message.
+func (r shopRecord) place() string {
+	if r.file == "" {
+		return fmt.Sprintf("line %d", r.Line)
 	}
-	if document.Resembles(text) && machineField.Match(text) && durationField.Match(text) {
-		return true
-	}
-	isHeader := func(header []string) bool { return has(header, jobKeys) && has(header, machineKeys) }
-	return table.Find(text, isHeader) != nil
+	return fmt.Sprintf("%s: line %d", r.file, r.Line)
 }
 
-// shopEntry is a row of the table: one machine that can run an operation.
-type shopEntry struct {
-	job, operation, machine string
-	seconds                 float64
-	line                    int
+func (r shopRecord) errorf(format string, args ...any) error {
+	return fmt.Errorf("%s: %w", r.place(), fmt.Errorf(format, args...))
 }
 
-// readShopTable keeps the file's own names for jobs, operations and machines.
-func (d *draft) readShopTable(text []byte) error {
-	schema, linked := shopSchema, precedenceList.Match(text)
-	if operationsList.Match(text) {
-		schema.List = "operations"
+func (r shopRecord) has(field string) bool { return r.Value(field).Kind != document.Null }
+
+// name returns a field that names a job, an operation, a machine or a family, or "" if it is left out.
+func (r shopRecord) name(field string) string {
+	if r.Value(field).Kind != document.Scalar {
+		return ""
 	}
-	var entries []shopEntry
-	steps := map[string]int{}
-	warnings, err := schema.Each(text, func(record document.Record) error {
-		entry, err := readShopEntry(record, linked)
-		if _, numbered := record.Fields["operation"]; !numbered {
-			entry.operation = strconv.Itoa(steps[entry.job])
-			steps[entry.job]++
-		}
-		entries = append(entries, entry)
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	d.warnings = append(d.warnings, warnings...)
-	if err := d.addShopEntries(entries, linked); err != nil || !linked {
-		return err
-	}
-	return d.readPrecedences(text)
+	return quantity.Label(r.Value(field).Text)
 }
 
-// readShopEntry reads a row. If the file is linked by precedences, a row need name no job.
-func readShopEntry(record document.Record, linked bool) (e shopEntry, err error) {
-	e.line = record.Line
-	for i, into := range []*string{&e.job, &e.operation, &e.machine} {
-		name := shopSchema.Keys[i][0]
-		_, present := record.Fields[name]
-		optional := name == "job" && linked || name == "operation" && !linked && !present
-		if record.Value(name).Kind != document.Scalar && !optional {
-			return e, fmt.Errorf("line %d: the row names no %s", e.line, name)
-		}
-		*into = quantity.Label(record.Value(name).Text)
-	}
-	if e.seconds = gen.Forbidden; !saysNever(record.Value("duration").Text) {
-		e.seconds, err = timeUnits.read(record.Value("duration"), "duration")
-	}
-	return e, err
-}
-
-func (d *draft) addShopEntries(entries []shopEntry, linked bool) error {
-	machines := ranks(entries, func(e shopEntry) string { return e.machine })
-	if err := gen.CheckLimits(min(len(entries), 1), 0, len(machines)); err != nil {
-		return err
-	}
-	d.Devices = make([]gen.Device, len(machines))
-	for name, m := range machines {
-		d.Devices[m] = gen.ShopDevice(name)
-	}
-	jobs := ranks(entries, func(e shopEntry) string { return e.job })
-	for _, job := range groupByRank(entries, len(jobs), func(e shopEntry) int { return jobs[e.job] }) {
-		order := ranks(job, func(e shopEntry) string { return e.operation })
-		for o, options := range groupByRank(job, len(order), func(e shopEntry) int { return order[e.operation] }) {
-			var pairs shopOperation
-			for _, e := range options {
-				pairs = append(pairs, float64(machines[e.machine]), e.seconds)
-			}
-			id := options[0].operation
-			if !linked {
-				id = options[0].job + "." + id
-			}
-			if len(options) == 1 && options[0].seconds == gen.Forbidden {
-				return fmt.Errorf("line %d: no device can run %.80q", options[0].line, id)
-			}
-			if err := d.addOperation(id, pairs, 0, options[len(options)-1].line); err != nil {
-				return err
-			}
-			if task := int32(len(d.Tasks) - 1); o > 0 && !linked {
-				d.Dependencies = append(d.Dependencies, gen.Dependency{Parent: task - 1, Child: task})
-			}
+// need checks that the row names each of some things.
+func (r shopRecord) need(fields ...string) error {
+	for _, field := range fields {
+		if r.name(field) == "" {
+			return r.errorf("the row names no %s", field)
 		}
 	}
 	return nil
 }
 
-// ranks numbers the distinct names in a column. Names such as 10 and 20, or M1 and M2, go by their numbers, and
-// others by their first rows.
-func ranks(entries []shopEntry, column func(shopEntry) string) map[string]int {
-	var names []string
-	rank, numbers, prefixes := map[string]int{}, map[string]float64{}, map[string]bool{}
-	numbered := true
-	for _, e := range entries {
-		name := column(e)
-		if _, seen := rank[name]; seen {
-			continue
-		}
-		digits := strings.TrimLeftFunc(name, func(r rune) bool { return r < '0' || r > '9' })
-		number, err := quantity.Float(digits)
-		rank[name], numbers[name], names = 0, number, append(names, name)
-		prefixes[strings.TrimSuffix(name, digits)], numbered = true, numbered && err == nil
+// amount reads a number that cannot be negative.
+func (r shopRecord) amount(field string, units unitSystem) (float64, error) {
+	value, err := units.read(r.Value(field), field)
+	switch {
+	case err != nil && r.file != "":
+		return 0, fmt.Errorf("%s: %w", r.file, err)
+	case err != nil:
+		return 0, err
 	}
-	if numbered && len(prefixes) == 1 {
-		slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(numbers[a], numbers[b]) })
+	if err := gen.CheckQuantity(field, value, 0); err != nil {
+		return 0, r.errorf("%w", err)
 	}
-	for i, name := range names {
-		rank[name] = i
-	}
-	return rank
+	return value, nil
 }
 
-func groupByRank(entries []shopEntry, count int, rank func(shopEntry) int) [][]shopEntry {
-	groups := make([][]shopEntry, count)
-	for _, e := range entries {
-		groups[rank(e)] = append(groups[rank(e)], e)
+// shopBuilder makes a shop of its tables.
+type shopBuilder struct {
+	*shopTables
+	gen.Shop
+	draft *draft // for warnings and notes
+	clock *shopClock
+	// The rows that define each of the shop's jobs, machines and set-ups.
+	places [3][]shopRecord
+	// jobRows are, for each job, all the rows that may give its fields.
+	jobRows [][]shopRecord
+}
+
+// readShopTables keeps the file's own names for jobs, operations and machines.
+func (d *draft) readShopTables(text []byte, options ShopOptions) error {
+	tables, err := d.findShopTables(text, options)
+	if err != nil {
+		return err
+	}
+	b := &shopBuilder{shopTables: tables, draft: d}
+	b.clock, err = newShopClock(tables, d)
+	if err != nil {
+		return err
+	}
+	b.Origin = b.clock.origin.Time
+	if b.clock.inSeconds {
+		b.TimeUnit = "s"
+	}
+	for _, step := range []func() error{b.addOperations, b.addJobFields, b.addMachineFields, b.addSetups, b.check} {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	return d.takeShop(b)
+}
+
+func (b *shopBuilder) addOperations() error {
+	machineOf := func(r shopRecord) string { return r.name("machine") }
+	machines := groupInOrder(b.operations, machineOf)
+	if err := gen.CheckShopLimits(min(len(b.operations), 1), len(machines)); err != nil {
+		return err
+	}
+	index := map[string]int{}
+	for m, rows := range machines {
+		index[machineOf(rows[0])] = m
+		b.Machines = append(b.Machines, gen.Machine{Name: machineOf(rows[0])})
+		b.places[gen.MachineTable] = append(b.places[gen.MachineTable], rows[0])
+	}
+	b.jobRows = groupInOrder(b.operations, func(r shopRecord) string { return r.name("job") })
+	for _, rows := range b.jobRows {
+		job := gen.ShopJob{Name: cmp.Or(rows[0].name("job"), "0"), Weight: 1}
+		for o, modes := range operationsOf(rows) {
+			job.Operations = append(job.Operations, gen.Operation{Name: cmp.Or(modes[0].name("operation"), strconv.Itoa(o))})
+			if b.linked {
+				job.Operations[o].ID = job.Operations[o].Name
+			}
+			if err := b.addModes(&job.Operations[o], job.OperationID(o), modes, index); err != nil {
+				return err
+			}
+		}
+		b.Jobs = append(b.Jobs, job)
+		b.places[gen.JobTable] = append(b.places[gen.JobTable], rows[0])
+	}
+	b.warnOfMissingCosts()
+	return nil
+}
+
+// operationsOf groups a job's rows by operation. Without that column, each row is an operation.
+func operationsOf(rows []shopRecord) [][]shopRecord {
+	position := 0
+	return groupInOrder(rows, func(r shopRecord) string {
+		if name := r.name("operation"); name != "" {
+			return name
+		}
+		position++
+		return strconv.Itoa(position - 1)
+	})
+}
+
+func (b *shopBuilder) addModes(operation *gen.Operation, id string, rows []shopRecord, machines map[string]int) error {
+	for _, row := range rows {
+		if saysNever(row.Value("duration").Text) {
+			continue
+		}
+		mode, err := b.readMode(row)
+		if err != nil {
+			return err
+		}
+		mode.Machine = machines[row.name("machine")]
+		at, twice := slices.BinarySearchFunc(operation.Modes, mode, func(a, b gen.Mode) int { return a.Machine - b.Machine })
+		switch {
+		case !twice:
+			operation.Modes = slices.Insert(operation.Modes, at, mode)
+		case operation.Modes[at].Duration != mode.Duration:
+			return row.errorf("operation %.80q has two durations on machine %.80s", id, row.name("machine"))
+		case operation.Modes[at].Cost != mode.Cost:
+			return row.errorf("operation %.80q has two costs on machine %.80s", id, row.name("machine"))
+		}
+	}
+	if len(operation.Modes) == 0 {
+		return rows[0].errorf("no machine can run %.80q", id)
+	}
+	return nil
+}
+
+func (b *shopBuilder) readMode(row shopRecord) (mode gen.Mode, err error) {
+	mode.Duration, err = b.clock.length(row, "duration")
+	if err == nil && row.has("cost") {
+		mode.Cost, err = row.amount("cost", costUnits)
+	}
+	return mode, err
+}
+
+func (b *shopBuilder) warnOfMissingCosts() {
+	hasCost := func(r shopRecord) bool { return r.has("cost") }
+	lacksCost := func(r shopRecord) bool { return !hasCost(r) && !saysNever(r.Value("duration").Text) }
+	if first := slices.IndexFunc(b.operations, lacksCost); first >= 0 && slices.ContainsFunc(b.operations, hasCost) {
+		b.draft.warnf("%s: the row has no cost, though others do; it and any like it count as free", b.operations[first].place())
+	}
+}
+
+// groupInOrder groups rows by a name, which it asks for once for each row in turn. Names such as 10 and 20, or M1 and
+// M2, go by their numbers, and others by their first rows.
+func groupInOrder(rows []shopRecord, nameOf func(shopRecord) string) [][]shopRecord {
+	var names []string
+	byName := map[string][]shopRecord{}
+	for _, row := range rows {
+		name := nameOf(row)
+		if byName[name] == nil {
+			names = append(names, name)
+		}
+		byName[name] = append(byName[name], row)
+	}
+	if numbers := numbersIn(names); numbers != nil {
+		slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(numbers[a], numbers[b]) })
+	}
+	groups := make([][]shopRecord, len(names))
+	for i, name := range names {
+		groups[i] = byName[name]
 	}
 	return groups
 }
 
-func (d *draft) readPrecedences(text []byte) error {
-	seen := map[[2]int32]bool{}
-	_, err := precedenceSchema.Each(text, func(record document.Record) error {
-		var ends [2]int32
-		for i, name := range []string{"before", "after"} {
-			var found bool
-			if ends[i], found = d.mentioned(record.Value(name).Text); !found {
-				return fmt.Errorf("line %d: %s names the unknown operation %.80q",
-					record.Line, name, record.Value(name).Text)
-			}
-		}
-		if seen[ends] {
+// numbersIn returns the number that ends each name, or nil unless all are one prefix and a number.
+func numbersIn(names []string) map[string]float64 {
+	numbers := map[string]float64{}
+	prefixes := map[string]bool{}
+	for _, name := range names {
+		digits := strings.TrimLeftFunc(name, func(r rune) bool { return r < '0' || r > '9' })
+		number, err := quantity.Float(digits)
+		prefixes[strings.TrimSuffix(name, digits)] = true
+		if err != nil || len(prefixes) > 1 {
 			return nil
 		}
-		seen[ends] = true
-		return d.addDependency(ends[0], ends[1], 0)
-	})
-	return err
+		numbers[name] = number
+	}
+	return numbers
 }

@@ -37,7 +37,7 @@ func TestMachineNumberingFallsBackOnTheName(t *testing.T) {
 }
 
 func TestFaultsInJobShops(t *testing.T) {
-	checkImports(t, gen.DefaultPlatform(), [][2]string{{"1 1\n0 5\n", "error: a job shop brings its own machines, so it takes no platform"}})
+	checkImports(t, gen.DefaultPlatform(), [][2]string{{"1 1\n0 5\n", "error: a job shop brings its own machines, so it takes no platform..."}})
 	checkImports(t, nil, [][2]string{
 		{"2 2 1\n1 1 0 5\n1 1 2 5\n", "error: line 2 names machine 0 and line 3 names machine 2, but there are 2 machines..."},
 		{"2 2\n0 5 1 4\n", "error: line 1: it promises 2 jobs, but 1 follow"},

@@ -2,6 +2,7 @@ package importer
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -24,12 +25,16 @@ type Options struct {
 	// DAG is the file in which Nextflow or Snakemake drew the pipeline. If it is empty, Nextflow's is looked for beside
 	// the trace, and Snakemake's files give the dependencies.
 	DAG string
+	// Shop, unless it is nil, lets the file be a shop that has more than a workflow can hold. See [ReadShop].
+	Shop *ShopOptions
 }
 
 // Input is what a file held.
 type Input struct {
 	// Workflow has passed its Check method.
 	Workflow *gen.Workflow
+	// Shop is set if the file is a shop whose jobs are chains. Unless it is a classic one, Workflow is then nil.
+	Shop *gen.Shop
 	// OwnPlatform says that the workflow's devices are from the file.
 	OwnPlatform bool
 	// Recorded is the seconds that the run took, or 0 if the file does not say. Starts, unless it is nil, is when each
@@ -43,6 +48,9 @@ type Input struct {
 // Load reads a WfFormat instance, a Pegasus DAX file, a Nextflow trace, a run of Snakemake, a SAGA instance, a task
 // list in YAML, JSON or CSV, or a job shop. The format is recognised from the content. Errors name the file.
 func Load(path string, options Options) (*Input, error) {
+	if IsShopFolder(path) {
+		path = ShopOptions{}.Files(path)[0]
+	}
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		d, state := newDraftOn(options.Platform), stateOf(path)
 		if state == "" {
@@ -74,7 +82,7 @@ func parseWorkflow(text []byte, path string, options Options) (*Input, error) {
 	// A task list can hold any words, so an engine's files are looked for only in what is none of the others.
 	err := fmt.Errorf("%s: --dag applies only to a Nextflow trace, or to Snakemake's log or folder", path)
 	if options.DAG == "" {
-		d, readErr := newDraftOn(options.Platform).readSelfContained(text, path, options.Platform)
+		d, readErr := newDraftOn(options.Platform).readSelfContained(text, path, options)
 		var input *Input
 		if input, err = d.result(path, options, readErr); err == nil {
 			return input, nil
@@ -93,7 +101,8 @@ func parseWorkflow(text []byte, path string, options Options) (*Input, error) {
 }
 
 // readSelfContained reads the formats that need no other file. It returns the draft that holds the result.
-func (d *draft) readSelfContained(text []byte, path string, platform *gen.Platform) (_ *draft, err error) {
+func (d *draft) readSelfContained(text []byte, path string, options Options) (_ *draft, err error) {
+	platform := options.Platform
 	switch {
 	case bytes.HasPrefix(bytes.TrimSpace(text), []byte("<")):
 		err = d.readDAX(text)
@@ -106,8 +115,8 @@ func (d *draft) readSelfContained(text []byte, path string, platform *gen.Platfo
 		if err = d.readTaskList(text); err == nil || len(d.Tasks) > 0 {
 			break
 		}
-		if shop, shopErr := readAnyShop(text, path, err); shop != nil && platform != nil {
-			err = errors.New("a job shop brings its own machines, so it takes no platform")
+		if shop, shopErr := readAnyShop(text, path, *cmp.Or(options.Shop, new(ShopOptions)), err); shop != nil && platform != nil {
+			err = errors.New("a job shop brings its own machines, so it takes no platform; give a table of them with --machines")
 		} else if shop != nil {
 			d, err = shop, shopErr
 		}

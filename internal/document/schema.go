@@ -52,6 +52,18 @@ func (s Schema) Each(text []byte, visit func(Record) error) (warnings []string, 
 	if err != nil {
 		return nil, err
 	}
+	return s.each(list, text, separator, visit)
+}
+
+// EachIn is [Schema.Each] for one of several lists in a document that was parsed from text.
+func (s Schema) EachIn(list *Node, text []byte, visit func(Record) error) (warnings []string, err error) {
+	if list.Kind == Scalar {
+		return nil, fmt.Errorf("line %d: expected a list under %q", list.Line, s.List)
+	}
+	return s.each(cmp.Or(s.fromFrame(list), list), text, 0, visit)
+}
+
+func (s Schema) each(list *Node, text []byte, separator rune, visit func(Record) error) (warnings []string, err error) {
 	items := list.Items
 	for _, field := range list.Fields { // a map from each record's name to its other fields
 		name := Field{s.Keys[0][0], field.Line, scalar(field.Key, field.Line)}

@@ -1,0 +1,320 @@
+package importer
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/ppotrain/ppotrain/gen"
+	"github.com/ppotrain/ppotrain/internal/quantity"
+	"github.com/ppotrain/ppotrain/internal/table"
+)
+
+// nameIndex finds a name as it is written, or else in another letter case.
+type nameIndex struct {
+	names         []string
+	exact, folded map[string]int
+}
+
+func foldName(name string) string { return strings.ToLower(norm.NFC.String(name)) }
+
+// add returns the name from which a new one differs only in letter case, or "".
+func (n *nameIndex) add(name string) (twin string) {
+	if n.exact == nil {
+		n.exact = map[string]int{}
+		n.folded = map[string]int{}
+	}
+	if _, known := n.exact[name]; known {
+		return ""
+	}
+	if first, found := n.folded[foldName(name)]; found {
+		twin = n.names[first]
+	} else {
+		n.folded[foldName(name)] = len(n.names)
+	}
+	n.exact[name] = len(n.names)
+	n.names = append(n.names, name)
+	return twin
+}
+
+func (n *nameIndex) find(name string) (index int, found bool) {
+	if index, found := n.exact[name]; found {
+		return index, true
+	}
+	index, found = n.folded[foldName(name)]
+	return index, found
+}
+
+// spelling returns the name as it was added, or as it is given if it is unknown.
+func (n *nameIndex) spelling(name string) string {
+	if index, found := n.find(name); found {
+		return n.names[index]
+	}
+	return name
+}
+
+// indexNames indexes the names that the operations give to jobs or to machines.
+func (b *shopBuilder) indexNames(field string, rows []shopRecord) *nameIndex {
+	index := new(nameIndex)
+	warned := false
+	for _, row := range rows {
+		if twin := index.add(row.name(field)); twin != "" && !warned {
+			b.draft.warnf("%s: the %ss %.80q and %.80q differ only in letter case, and count as two",
+				row.place(), field, row.name(field), twin)
+			warned = true
+		}
+	}
+	return index
+}
+
+func (b *shopBuilder) addJobFields() error {
+	names := b.indexNames("job", b.places[gen.JobTable])
+	listed := map[int]shopRecord{}
+	for _, row := range b.jobs {
+		j, found := names.find(row.name("job"))
+		if !found {
+			return row.errorf("unknown job %.80q, which has no operation; the jobs are %s",
+				row.name("job"), gen.QuotedNames(names.names, ", "))
+		}
+		if first, twice := listed[j]; twice {
+			return row.errorf("job %.80q is listed twice; see also line %d", row.name("job"), first.Line)
+		}
+		listed[j] = row
+		b.jobRows[j] = append(b.jobRows[j], row)
+	}
+	for j, rows := range b.jobRows {
+		if err := b.readJobFields(&b.Jobs[j], rows); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *shopBuilder) readJobFields(job *gen.ShopJob, rows []shopRecord) error {
+	release, releaseErr := agreed(job, rows, "release", b.clock.moment)
+	due, dueErr := agreed(job, rows, "due", b.clock.moment)
+	weight, weightErr := agreed(job, rows, "weight", func(r shopRecord, field string) (float64, error) {
+		return r.amount(field, noUnits)
+	})
+	family, familyErr := agreed(job, rows, "family", func(r shopRecord, field string) (string, error) {
+		return r.name(field), r.need(field)
+	})
+	job.Due = due
+	if release != nil {
+		job.Release = max(*release, 0) // a job that came before the start is simply there
+	}
+	if weight != nil {
+		job.Weight = *weight
+	}
+	if family != nil {
+		job.Family = *family
+	}
+	return cmp.Or(releaseErr, dueErr, weightErr, familyErr)
+}
+
+// agreed returns the value that a job's rows give a field, or nil if none gives it.
+func agreed[T float64 | string](job *gen.ShopJob, rows []shopRecord, field string,
+	read func(shopRecord, string) (T, error)) (*T, error) {
+	var value *T
+	var first shopRecord
+	for _, row := range rows {
+		if !row.has(field) {
+			continue
+		}
+		own, err := read(row, field)
+		switch {
+		case err != nil:
+			return nil, err
+		case value == nil:
+			value = &own
+			first = row
+		case own != *value:
+			return nil, row.errorf("job %.80q has the %s %.40q here, but %.40q at %s; a job has one",
+				job.Name, field, row.Value(field).Text, first.Value(field).Text, first.place())
+		}
+	}
+	return value, nil
+}
+
+func (b *shopBuilder) addMachineFields() error {
+	names := b.indexNames("machine", b.places[gen.MachineTable])
+	used := len(b.Machines)
+	listed := map[int]shopRecord{}
+	for _, row := range b.machines {
+		m, found := names.find(row.name("machine"))
+		if !found {
+			m = len(b.Machines)
+			names.add(row.name("machine"))
+			b.Machines = append(b.Machines, gen.Machine{Name: row.name("machine")})
+			b.places[gen.MachineTable] = append(b.places[gen.MachineTable], row)
+		}
+		if first, twice := listed[m]; twice {
+			return row.errorf("machine %.80q is listed twice; see also line %d", row.name("machine"), first.Line)
+		}
+		listed[m] = row
+		if err := b.readMachineFields(&b.Machines[m], row); err != nil {
+			return err
+		}
+	}
+	if err := b.checkMachineNames(names.names, used, listed); err != nil {
+		return err
+	}
+	return b.settlePowerUnit()
+}
+
+func (b *shopBuilder) readMachineFields(machine *gen.Machine, row shopRecord) error {
+	var powerErr, idleErr error
+	machine.Family = row.name("family")
+	machine.Power, powerErr = readPower(row, "power")
+	machine.IdlePower, idleErr = readPower(row, "idle_power")
+	if err := cmp.Or(powerErr, idleErr); err != nil || !row.has("available") {
+		return err
+	}
+	available, err := b.clock.moment(row, "available")
+	machine.Available = max(available, 0)
+	return err
+}
+
+// checkMachineNames looks for a misspelt name on either side. The operations use the first machines, and the rest
+// are only listed.
+func (b *shopBuilder) checkMachineNames(names []string, used int, listed map[int]shopRecord) error {
+	rows := b.places[gen.MachineTable]
+	unlisted := -1
+	for m := range used {
+		if _, found := listed[m]; !found && unlisted < 0 {
+			unlisted = m
+		}
+	}
+	if len(names) > used {
+		// A file of machines serves many weeks' orders, and numbered machines are there whether they are used or not.
+		if unlisted >= 0 || rows[used].file == "" && !countsUp(names) {
+			return rows[used].errorf("unknown machine %.80q, which no operation names; the machines are %s",
+				names[used], gen.QuotedNames(names[:used], ", "))
+		}
+		b.draft.notef("no operation can run on %s, which will stand idle", gen.QuotedNames(names[used:], ", "))
+	}
+	if unlisted >= 0 && slices.ContainsFunc(b.Machines, func(m gen.Machine) bool { return m.Power > 0 }) {
+		return rows[unlisted].errorf("unknown machine %.80q: the table of machines gives the others' power, and has no "+
+			"row for it", names[unlisted])
+	}
+	return nil
+}
+
+// countsUp reports whether some distinct names are numbered from 0 or 1.
+func countsUp(names []string) bool {
+	numbers := numbersIn(names)
+	return numbers != nil && !slices.ContainsFunc(names, func(name string) bool {
+		return numbers[name] > float64(len(names))
+	})
+}
+
+var kilowatts = unitSystem{bare: 1, hint: "a number, or one with W or kW", factors: map[string]float64{"w": 1e-3, "kw": 1}}
+
+// readPower returns kilowatts, unless the row gives no unit.
+func readPower(row shopRecord, field string) (float64, error) {
+	if !row.has(field) {
+		return 0, nil
+	}
+	return row.amount(field, kilowatts.withBare(cmp.Or(kilowatts.factors[powerSuffix(row, field)], 1)))
+}
+
+func powerSuffix(row shopRecord, field string) string {
+	return strings.TrimPrefix(table.Key(row.Fields[field].Key), table.Key(field))
+}
+
+// settlePowerUnit makes energy come out in kWh, if the powers have units.
+func (b *shopBuilder) settlePowerUnit() error {
+	var withUnit, without error
+	for _, row := range b.machines {
+		for _, field := range []string{"power", "idle_power"} {
+			text := row.Value(field).Text
+			switch number, notBare := quantity.Float(text); {
+			case !row.has(field):
+			case notBare != nil || powerSuffix(row, field) != "":
+				withUnit = cmp.Or(withUnit, row.errorf("%s has a unit, but the times have none; give --time-unit", field))
+			case number != 0:
+				without = cmp.Or(without, row.errorf("%s %.40q has no unit, though other powers do; add kW", field, text))
+			}
+		}
+	}
+	switch {
+	case withUnit == nil && without != nil && b.clock.inSeconds:
+		b.draft.notef("power has no unit, so energy is power times seconds; write it in kW to get kWh")
+		return nil
+	case withUnit == nil:
+		return nil
+	case without != nil:
+		return without
+	case !b.clock.inSeconds:
+		return withUnit
+	}
+	b.EnergyUnit = "kWh"
+	for m := range b.Machines {
+		b.Machines[m].Power /= 3600
+		b.Machines[m].IdlePower /= 3600
+	}
+	return nil
+}
+
+// addSetups spells each family and machine as the jobs and the operations do.
+func (b *shopBuilder) addSetups() error {
+	families, machines := new(nameIndex), new(nameIndex)
+	for j := range b.Jobs {
+		families.add(b.Jobs[j].FamilyName())
+	}
+	for m := range b.Machines {
+		machine := &b.Machines[m]
+		machines.add(machine.Name)
+		if machine.Family != "" {
+			machine.Family = families.spelling(machine.Family)
+			families.add(machine.Family)
+		}
+	}
+	for _, row := range b.setups {
+		duration, err := b.clock.length(row, "duration")
+		if err != nil {
+			return err
+		}
+		b.Setups = append(b.Setups, gen.Setup{
+			From: families.spelling(row.name("from")), To: families.spelling(row.name("to")),
+			Machine: machines.spelling(row.name("machine")), Duration: duration,
+		})
+	}
+	b.places[gen.SetupTable] = b.setups
+	return nil
+}
+
+func (b *shopBuilder) check() error {
+	err := b.Check()
+	if err == nil {
+		var warnings []string
+		warnings, err = b.CheckFamilies()
+		b.draft.warnings = append(b.draft.warnings, warnings...)
+	}
+	var fault gen.ShopError
+	if !errors.As(err, &fault) {
+		return err
+	}
+	row := b.places[fault.Table][fault.Index]
+	switch fault.Table {
+	case gen.JobTable:
+		row = rowWithFamily(b.jobRows[fault.Index], row)
+	case gen.MachineTable:
+		isOther := func(r shopRecord) bool { return foldName(r.name("machine")) != foldName(row.name("machine")) }
+		row = rowWithFamily(slices.DeleteFunc(slices.Clone(b.machines), isOther), row)
+	case gen.SetupTable:
+	}
+	return fmt.Errorf("%s: %w", row.place(), err)
+}
+
+// rowWithFamily finds where a family was given. The other fields are checked as they are read.
+func rowWithFamily(rows []shopRecord, otherwise shopRecord) shopRecord {
+	if at := slices.IndexFunc(rows, func(r shopRecord) bool { return r.has("family") }); at >= 0 {
+		return rows[at]
+	}
+	return otherwise
+}

@@ -1,0 +1,155 @@
+package importer
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/ppotrain/ppotrain/gen"
+	"github.com/ppotrain/ppotrain/internal/table"
+)
+
+const maxShopTableBytes = 32 << 20
+
+// ShopOptions say what a table of operations may leave out.
+type ShopOptions struct {
+	// Jobs, Machines and Setups are files that hold those tables. Beside a file named operations.csv, they default to
+	// jobs.csv, machines.csv and setups.csv.
+	Jobs, Machines, Setups string
+	// Start is the date at which the plan begins, and TimeUnit that of times with no unit, such as "min". Each replaces
+	// what the file says.
+	Start, TimeUnit string
+}
+
+// ReadShop reads a shop in any of its formats, or a folder that [IsShopFolder]. The result has a Shop, which has passed
+// its checks. Errors name the file.
+func ReadShop(path string, options ShopOptions) (*Input, error) {
+	input, err := Load(path, Options{Shop: &options})
+	if err != nil || input.Shop != nil {
+		return input, err
+	}
+	input.Shop, err = gen.ShopOf(input.Workflow)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return input, nil
+}
+
+// IsShopFolder reports whether a folder holds one shop's tables: operations.csv, and no other CSV file but jobs.csv,
+// machines.csv and setups.csv.
+func IsShopFolder(dir string) bool {
+	tables := csvFilesIn(dir)
+	if tables["operations"] == "" {
+		return false
+	}
+	for _, name := range []string{"operations", "jobs", "machines", "setups"} {
+		delete(tables, name)
+	}
+	return len(tables) == 0
+}
+
+// csvFilesIn returns a folder's CSV files, by their names without letter case and punctuation.
+func csvFilesIn(dir string) map[string]string {
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return nil
+	}
+	entries, _ := os.ReadDir(dir) // reading the shop reports any fault
+	files := map[string]string{}
+	for _, entry := range entries {
+		stem, isCSV := strings.CutSuffix(strings.ToLower(entry.Name()), ".csv")
+		if isCSV && !strings.HasPrefix(stem, ".") {
+			files[table.Key(stem)] = filepath.Join(dir, entry.Name())
+		}
+	}
+	return files
+}
+
+// Files returns the files that [ReadShop] reads for a path, beginning with that of the operations.
+func (o ShopOptions) Files(path string) []string {
+	path = cmp.Or(csvFilesIn(path)["operations"], path)
+	o = o.withSiblings(path)
+	return slices.DeleteFunc([]string{path, o.Jobs, o.Machines, o.Setups}, func(file string) bool { return file == "" })
+}
+
+func (o ShopOptions) withSiblings(path string) ShopOptions {
+	if strings.EqualFold(filepath.Base(path), "operations.csv") {
+		siblings := csvFilesIn(filepath.Dir(path))
+		o.Jobs = cmp.Or(o.Jobs, siblings["jobs"])
+		o.Machines = cmp.Or(o.Machines, siblings["machines"])
+		o.Setups = cmp.Or(o.Setups, siblings["setups"])
+	}
+	return o
+}
+
+// takeShop makes a shop the draft's, and its routes the draft's workflow.
+func (d *draft) takeShop(b *shopBuilder) error {
+	routes := b.Workflow()
+	d.Devices = routes.Devices
+	d.Durations = routes.Durations
+	for t, task := range routes.Tasks {
+		d.noteInstant(task.ID, routes.Durations[t*len(d.Devices):][:len(d.Devices)])
+		if err := d.addTask(task.ID, task.Work, 0); err != nil {
+			return err
+		}
+	}
+	if !b.linked {
+		d.Dependencies = routes.Dependencies
+		d.shop = &b.Shop
+		return nil
+	}
+	if !b.IsClassic() {
+		return errors.New("a shop with precedences has only durations; to give dates, costs, power or set-ups, leave " +
+			"the precedences out, and number each job's operations in their order")
+	}
+	return d.addPrecedences(b.precedences)
+}
+
+func (d *draft) addPrecedences(rows []shopRecord) error {
+	seen := map[[2]int32]bool{}
+	for _, row := range rows {
+		var ends [2]int32
+		for i, name := range []string{"before", "after"} {
+			task, found := d.mentioned(row.Value(name).Text)
+			if !found {
+				return row.errorf("%s names the unknown operation %.80q", name, row.Value(name).Text)
+			}
+			ends[i] = task
+		}
+		if seen[ends] {
+			continue
+		}
+		seen[ends] = true
+		if err := d.addDependency(ends[0], ends[1], 0); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// settleShop gives a checked input its shop, if the file was one. A workflow must not pass for a shop that has more.
+func (d *draft) settleShop(input *Input, options Options) error {
+	if !d.isShop {
+		if options.Shop != nil && *options.Shop != (ShopOptions{}) {
+			return errors.New("--jobs, --machines, --setups, --start and --time-unit apply only to a shop")
+		}
+		return nil
+	}
+	input.Shop = d.shop
+	if d.shop == nil {
+		input.Shop, _ = gen.ShopOf(input.Workflow) // jobs that fork or join are a workflow
+		return nil
+	}
+	if d.shop.IsClassic() {
+		return nil
+	}
+	input.Workflow = nil
+	if options.Shop == nil {
+		return errors.New("this is a shop with dates, costs, power or set-ups, which a workflow cannot hold; " +
+			"use --env shop, or ReadShop")
+	}
+	return nil
+}
