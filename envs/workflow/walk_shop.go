@@ -4,7 +4,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/ppotrain/ppotrain/envs"
-	"github.com/ppotrain/ppotrain/envs/workflow/internal/tabu"
+	"github.com/ppotrain/ppotrain/envs/internal/tabu"
 )
 
 // shopWalker is a tabu search. A shop has only time to gain, so it needs no goal.
