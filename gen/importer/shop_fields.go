@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -57,22 +58,23 @@ func (n *nameIndex) spelling(name string) string {
 	return name
 }
 
-// indexNames indexes the names that the operations give to jobs or to machines.
-func (b *shopBuilder) indexNames(field string, rows []shopRecord) *nameIndex {
+// indexNames indexes the names that the operations give to jobs or to machines. Single letters may well go from a to Z.
+func indexNames(field string, rows []shopRecord) (*nameIndex, error) {
 	index := new(nameIndex)
-	warned := false
 	for _, row := range rows {
-		if twin := index.add(row.name(field)); twin != "" && !warned {
-			b.draft.warnf("%s: the %ss %.80q and %.80q differ only in letter case, and count as two",
-				row.place(), field, row.name(field), twin)
-			warned = true
+		if twin := index.add(row.name(field)); utf8.RuneCountInString(twin) > 1 {
+			return nil, row.errorf("the %ss %.80q and %.80q differ only in letter case; write one %s in one way, "+
+				"or give two different names", field, row.name(field), twin, field)
 		}
 	}
-	return index
+	return index, nil
 }
 
 func (b *shopBuilder) addJobFields() error {
-	names := b.indexNames("job", b.places[gen.JobTable])
+	names, err := indexNames("job", b.places[gen.JobTable])
+	if err != nil {
+		return err
+	}
 	listed := map[int]shopRecord{}
 	for _, row := range b.jobs {
 		j, found := names.find(row.name("job"))
@@ -141,7 +143,10 @@ func agreed[T float64 | string](job *gen.ShopJob, rows []shopRecord, field strin
 }
 
 func (b *shopBuilder) addMachineFields() error {
-	names := b.indexNames("machine", b.places[gen.MachineTable])
+	names, err := indexNames("machine", b.places[gen.MachineTable])
+	if err != nil {
+		return err
+	}
 	used := len(b.Machines)
 	listed := map[int]shopRecord{}
 	for _, row := range b.machines {
@@ -162,6 +167,11 @@ func (b *shopBuilder) addMachineFields() error {
 	}
 	if err := b.checkMachineNames(names.names, used, listed); err != nil {
 		return err
+	}
+	hasPower := func(r shopRecord) bool { return r.has("power") }
+	if first := slices.IndexFunc(b.machines, func(r shopRecord) bool { return !hasPower(r) }); first >= 0 &&
+		slices.ContainsFunc(b.machines, hasPower) {
+		b.draft.warnf("%s: the machine has no power, though others do, so it uses no energy", b.machines[first].place())
 	}
 	return b.settlePowerUnit()
 }

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/internal/document"
 	"github.com/ppotrain/ppotrain/internal/quantity"
@@ -142,7 +144,9 @@ func (b *shopBuilder) addOperations() error {
 	}
 	index := map[string]int{}
 	for m, rows := range machines {
-		index[machineOf(rows[0])] = m
+		for _, row := range rows {
+			index[machineOf(row)] = m
+		}
 		b.Machines = append(b.Machines, gen.Machine{Name: machineOf(rows[0])})
 		b.places[gen.MachineTable] = append(b.places[gen.MachineTable], rows[0])
 	}
@@ -225,7 +229,7 @@ func groupInOrder(rows []shopRecord, nameOf func(shopRecord) string) [][]shopRec
 	var names []string
 	byName := map[string][]shopRecord{}
 	for _, row := range rows {
-		name := nameOf(row)
+		name := norm.NFC.String(nameOf(row)) // editors differ in how they store an accent
 		if byName[name] == nil {
 			names = append(names, name)
 		}

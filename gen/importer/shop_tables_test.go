@@ -161,6 +161,9 @@ func TestFaultsInAShopsTables(t *testing.T) {
 		{with(`"weight"`, `"wieght"`), `error: line 6: unknown field "wieght"...`},
 		{with(`"setups"`, `"setpus"`), `error: line 10: unknown field "setpus"...`},
 		{with(`, "cost": 0`, ``), fullShop + " ! line 4: the row has no cost, though others do..."},
+		{with(`, "power": 3`, ``), strings.Replace(fullShop, "drill 3", "drill 0", 1) + " ! line 9: the machine has no power..."},
+		{"job,machine,duration\ngear,m,1\nGear,m,2\n", `error: line 3: the jobs "Gear" and "gear" differ only in letter case...`},
+		{"job,machine,duration\n\u00e9,m,1\ne\u0301,m,2\n", "\u00e9<0 +Inf 1 > \u00e9.0[{0 1 0}] \u00e9.1[{0 2 0}] [{m 0 0 0 }] []"},
 		{"job,operation,machine,duration\n1,1,1,5\n1,2,1,-3\n", "error: line 3: duration is -3..."},
 	})
 	_, err := Load(inputFile(t, "shop.json", fullShopJSON), Options{})
