@@ -21,6 +21,8 @@ type drawing struct {
 	nodes []drawnNode
 	index map[string]int32
 	edges int
+	// scopes has the workflows that Mermaid draws as subgraphs.
+	scopes map[string]bool
 }
 
 type drawnNode struct {
@@ -28,6 +30,11 @@ type drawnNode struct {
 	// label names a process or a job. A channel or an operator has none, or one that no trace has.
 	label   string
 	parents []int32
+	// operator is an unlabelled operator's name, if the drawing gives it.
+	operator string
+	// merged marks Mermaid's circle, which stands for all the operators that touch in the workflow scope.
+	merged bool
+	scope  string
 }
 
 var (
@@ -37,11 +44,13 @@ var (
 		`\{\s*data:\s*\{\s*id:\s*'(\w+)'\s*(?:,\s*label:\s*'(.*?)')?\s*\},\s*classes:\s*'(\w+)'`)
 	cytoscapeEdge = regexp.MustCompile(`\{\s*data:\s*\{\s*source:\s*'(\w+)',\s*target:\s*'(\w+)'`)
 
-	errNoDrawing = errors.New("expected a DAG as DOT, Mermaid or HTML, from nextflow -with-dag or snakemake --dag")
+	errNoDrawing = errors.New("expected a DAG as DOT, Mermaid, HTML, SVG or GEXF, from nextflow -with-dag, or as DOT " +
+		"from snakemake --dag")
 )
 
 func isDrawing(text []byte) bool {
-	return dotOpening.Match(text) || mermaidOpening.Match(text) || cytoscapeNode.Match(text)
+	return dotOpening.Match(text) || mermaidOpening.Match(text) || cytoscapeNode.Match(text) ||
+		xmlOpening.Match(text) && bytes.Contains(text, []byte("node"))
 }
 
 // readDrawing reads a file that --dag names. Its errors name the file.
@@ -61,7 +70,7 @@ func parseDrawing(text []byte) (g *drawing, err error) {
 	if len(text) > maxDrawingBytes {
 		return nil, fmt.Errorf("the DAG passes the limit of %d MiB", maxDrawingBytes>>20)
 	}
-	g = &drawing{index: map[string]int32{}}
+	g = &drawing{index: map[string]int32{}, scopes: map[string]bool{}}
 	if at := dotOpening.FindIndex(text); at != nil {
 		// Snakemake's messages often stand above the graph. Blank lines keep the line numbers.
 		err = g.readDOT(append(bytes.Repeat([]byte("\n"), bytes.Count(text[:at[0]], []byte("\n"))), text[at[0]:]...))
@@ -69,6 +78,8 @@ func parseDrawing(text []byte) (g *drawing, err error) {
 		err = g.readMermaid(string(text[at[1]:]), 1+bytes.Count(text[:at[1]], []byte("\n")))
 	} else if cytoscapeNode.Match(text) {
 		err = g.readCytoscape(text)
+	} else if at := xmlOpening.FindIndex(text); at != nil {
+		err = g.readXML(text[at[0]:], 1+bytes.Count(text[:at[0]], []byte("\n")))
 	} else {
 		err = errNoDrawing
 	}
@@ -98,6 +109,8 @@ func (g *drawing) readCytoscape(text []byte) error {
 	for _, match := range cytoscapeNode.FindAllSubmatch(text, -1) {
 		if node := g.node(string(match[1])); string(match[3]) == "PROCESS" {
 			g.nodes[node].label = string(match[2])
+		} else {
+			g.nodes[node].operator = string(match[2])
 		}
 	}
 	for _, match := range cytoscapeEdge.FindAllSubmatch(text, -1) {

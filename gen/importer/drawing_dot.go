@@ -44,8 +44,11 @@ func (g *drawing) addVertex(vertex ast.Vertex) (nodes []int32, err error) {
 		case *ast.NodeStmt:
 			more, err = g.addVertex(statement.Node)
 			for _, attribute := range statement.Attrs {
-				if attribute.Key == "label" {
+				switch attribute.Key {
+				case "label":
 					g.nodes[more[0]].label = dotText(attribute.Val)
+				case "xlabel":
+					g.nodes[more[0]].operator = dotText(attribute.Val)
 				}
 			}
 		case *ast.Subgraph:

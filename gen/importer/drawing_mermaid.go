@@ -36,6 +36,7 @@ func (g *drawing) readMermaid(text string, line int) error {
 				title = shown[1]
 			}
 			scopes = append(scopes, strings.Trim(title, `" `))
+			g.scopes[scopeName(scopes)] = true
 		case statement == "end":
 			scopes = scopes[:max(len(scopes)-1, 0)]
 		case mermaidStyle.MatchString(statement):
@@ -59,8 +60,12 @@ func (g *drawing) readMermaid(text string, line int) error {
 func (g *drawing) addShape(id, shape string, scopes []string) int32 {
 	node := g.node(id)
 	if strings.HasPrefix(shape, "([") || strings.HasPrefix(shape, "[") && !strings.HasPrefix(shape, `["`) {
-		name := strings.Join(scopes, ":") + ":" + strings.Trim(shape, `([" ])`)
-		g.nodes[node].label = strings.TrimLeft(name, ":")
+		g.nodes[node].label = strings.TrimLeft(scopeName(scopes)+":"+strings.Trim(shape, `([" ])`), ":")
+	}
+	if strings.HasPrefix(shape, "((") && strings.Trim(shape, `( ")`) == "" {
+		g.nodes[node].merged, g.nodes[node].scope = true, scopeName(scopes)
 	}
 	return node
 }
+
+func scopeName(scopes []string) string { return strings.TrimLeft(strings.Join(scopes, ":"), ":") }

@@ -8,135 +8,160 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/ppotrain/ppotrain/gen"
 )
 
-// readTrace reads a Nextflow trace, with the DAG at dagPath, or else the one that lies beside it.
+// readTrace reads a Nextflow trace with the report beside it, and with the DAG at dagPath or else beside it.
 func (d *draft) readTrace(text []byte, layout *traceLayout, path, dagPath string) error {
 	attempts, err := layout.attempts(text)
 	if err != nil {
 		return err
 	}
+	d.consultReports(attempts, path)
+	d.mendClockChanges(attempts)
+	return d.addAttempts(attempts, path, dagPath)
+}
+
+// addAttempts makes a task of each attempt that succeeded.
+func (d *draft) addAttempts(attempts []attempt, path, dagPath string) (err error) {
+	traceCachedTasks(attempts, path)
 	d.recordSpan(attempts)
+	boundReadiness(attempts)
 	tasks := d.lastAttempts(attempts)
 	if len(tasks) == 0 {
 		return errors.New("no task of the trace completed")
 	}
-	byProcess := map[string][]int32{}
+	processes, err := groupByProcess(tasks)
+	if err != nil {
+		return err
+	}
 	for t, a := range tasks {
 		id := strings.ToLower(shortName(a.process)) + "-" + strconv.FormatFloat(a.number, 'f', -1, 64)
 		if err := d.addTask(id, d.atLeastZero(a.work), a.line); err != nil {
 			return err
 		}
-		d.Tasks[t].Group, d.Tasks[t].Cores, d.Tasks[t].Memory = a.process, a.cores, a.memory
-		byProcess[a.process] = append(byProcess[a.process], int32(t))
+		added := &d.Tasks[t]
+		added.Group, added.Tag = a.process, a.tag
+		added.Declared, added.Used = a.declared, a.used
 	}
-	if d.recorded > 0 {
-		for _, a := range tasks {
-			d.starts = append(d.starts, a.start)
-		}
+	d.record = make([]recordedTask, len(tasks))
+	for t := 0; d.recorded > 0 && t < len(tasks); t++ {
+		d.starts = append(d.starts, tasks[t].start)
+		d.record[t] = recordedTask{start: tasks[t].start, finish: tasks[t].complete}
 	}
 	if untimed := countFunc(tasks, func(a attempt) bool { return !a.timed }); untimed > 0 {
 		d.notef("the work of %s with no realtime is the whole duration, with the engine's delays",
 			counted(untimed, "task"))
 	}
-	d.inferRequests(tasks, byProcess, layout)
+	d.settleRequests(processes)
 	if dagPath == "" {
 		if dagPath, err = dagBeside(path); err != nil {
 			return err
 		}
 	}
-	return d.inferDependencies(tasks, byProcess, dagPath)
+	return d.inferDependencies(tasks, processes, dagPath)
 }
 
 // shortName returns a process's name without those of its workflows.
 func shortName(process string) string { return process[strings.LastIndexByte(process, ':')+1:] }
 
-// recordSpan takes the time from the first submission to the last completion. Cached tasks ran earlier, so with
-// them it leaves out the pauses between runs.
-func (d *draft) recordSpan(attempts []attempt) {
-	const pause = 60 // seconds in which no task is under way
-	timed := slices.DeleteFunc(slices.Clone(attempts), func(a attempt) bool { return a.submit == 0 })
-	if slices.ContainsFunc(attempts, func(a attempt) bool { return a.succeeded() && a.submit == 0 }) ||
-		len(timed) == 0 {
-		d.notef("some tasks have no time of submission, so task_id gives their order, and the run's length is unknown")
-		return
-	}
-	slices.SortFunc(timed, func(a, b attempt) int { return cmp.Compare(a.submit, b.submit) })
-	begin, end, afterCached := timed[0].submit, timed[0].submit, false
-	for _, a := range timed {
-		if afterCached && a.submit > end+pause {
-			begin += a.submit - end
-		}
-		end, afterCached = max(end, a.complete), a.status == "CACHED"
-	}
-	d.recorded = math.Round((end-begin)*1000) / 1000
+const maxProcesses = 5000
+
+// process is the tasks that one process of a pipeline ran, in the order of their submission.
+type process struct {
+	name  string
+	tasks []int32
 }
 
-// lastAttempts returns the attempts that succeeded, in the order of their submission. A retry takes the submission of
-// its first attempt, since its inputs were ready by then.
-func (d *draft) lastAttempts(attempts []attempt) (tasks []attempt) {
-	successes, firstSubmit := map[string]int{}, map[string]float64{}
-	for _, a := range attempts {
-		if a.succeeded() {
-			tasks, successes[a.name] = append(tasks, a), successes[a.name]+1
-		} else if a.submit != 0 {
-			firstSubmit[a.name] = min(cmp.Or(firstSubmit[a.name], a.submit), a.submit)
+// groupByProcess returns the processes in the order of their first tasks. It clears the tags that are only numbers.
+func groupByProcess(tasks []attempt) (processes []process, err error) {
+	index := map[string]int{}
+	for t, a := range tasks {
+		if _, known := index[a.process]; !known {
+			index[a.process] = len(processes)
+			processes = append(processes, process{name: a.process})
+		}
+		p := &processes[index[a.process]]
+		p.tasks = append(p.tasks, int32(t))
+	}
+	if len(processes) > maxProcesses {
+		return nil, fmt.Errorf("the trace passes the limit of %d processes", maxProcesses)
+	}
+	for _, p := range processes {
+		if p.isNumbered(tasks) {
+			for _, t := range p.tasks {
+				tasks[t].tag = ""
+			}
 		}
 	}
-	for i, a := range tasks {
-		if first, retried := firstSubmit[a.name]; retried && successes[a.name] == 1 {
-			tasks[i].submit = min(a.submit, first)
-		}
-	}
-	slices.SortStableFunc(tasks, func(a, b attempt) int {
-		return cmp.Or(cmp.Compare(a.submit, b.submit), cmp.Compare(a.number, b.number))
-	})
-	lost := countFunc(attempts, func(a attempt) bool { return successes[a.name] == 0 })
-	if retried := len(attempts) - len(tasks) - lost; retried > 0 {
-		d.notef("left out %s that a retry made good", counted(retried, "failed attempt"))
-	}
-	if lost > 0 {
-		d.warnf("left out %s of tasks that never completed, so the pipeline may be larger", counted(lost, "attempt"))
-	}
-	if cached := countFunc(tasks, func(a attempt) bool { return a.status == "CACHED" }); cached > 0 {
-		d.notef("counted %s at the times of the earlier run, without the pause after it",
-			counted(cached, "cached task"))
-	}
-	return tasks
+	return processes, nil
 }
 
-// inferRequests stands in for the columns cpus and memory, which a trace lacks by default. As in a pipeline, all the
-// tasks of a process ask for the same: the cores that nine in ten stayed within, and the most memory that one used.
-func (d *draft) inferRequests(tasks []attempt, byProcess map[string][]int32, layout *traceLayout) {
-	var inferred []string
-	cores, memory := !layout.has("cpus") && layout.has("cpu"), !layout.has("memory") && layout.has("peakrss")
-	for _, members := range byProcess {
-		loads, peak := make([]float64, len(members)), 0.0
-		for i, t := range members {
-			loads[i], peak = tasks[t].load, max(peak, tasks[t].peak)
+// isNumbered reports whether the tasks' names end in Nextflow's count of them, which says nothing of their inputs.
+// The count skips the tasks that failed, or that a condition ruled out, but it never repeats.
+func (p process) isNumbered(tasks []attempt) bool {
+	seen := map[int]bool{}
+	for _, t := range p.tasks {
+		number, err := strconv.Atoi(tasks[t].tag)
+		if !tasks[t].tagFromName || err != nil || number < 1 || number > 2*len(p.tasks) || seen[number] {
+			return false
 		}
+		seen[number] = true
+	}
+	return true
+}
+
+// settleRequests gives each task what it declared. Where that is unknown or unset, all the tasks of a process ask for
+// the same, as in a pipeline: the cores that nine in ten stayed within, and the most memory that one used.
+func (d *draft) settleRequests(processes []process) {
+	var fromLoad, fromPeak, unknown int
+	for _, p := range processes {
+		observed := d.observedRequest(p)
+		for _, t := range p.tasks {
+			task := &d.Tasks[t]
+			task.Cores = cmp.Or(task.Declared.Cores, observed.Cores)
+			task.Memory = cmp.Or(task.Declared.Memory, observed.Memory)
+			if task.Cores == 0 {
+				unknown++
+			} else if task.Declared.Cores == 0 {
+				fromLoad++
+			}
+			if task.Memory != task.Declared.Memory {
+				fromPeak++
+			}
+		}
+	}
+	d.guessedCores = fromLoad > 0 && fromLoad+unknown == len(d.Tasks)
+	const advice = "; for the real requests, keep the execution report beside the trace, or add cpus and memory to " +
+		"trace.fields"
+	switch {
+	case fromLoad > 0 && fromPeak > 0:
+		d.notef("inferred each process's cores from %%cpu and memory from peak_rss" + advice)
+	case fromLoad > 0:
+		d.notef("inferred each process's cores from %%cpu" + advice)
+	case fromPeak > 0:
+		d.notef("took the memory of %s with no request from the process's peak", counted(fromPeak, "task"))
+	}
+	if unknown > 0 {
+		d.notef("the trace has neither cpus nor %%cpu for %s, so each asks for 1 core", counted(unknown, "task"))
+	}
+}
+
+func (d *draft) observedRequest(p process) (request gen.Resources) {
+	var loads []float64
+	for _, t := range p.tasks {
+		used := d.Tasks[t].Used
+		request.Memory = max(request.Memory, used.Memory)
+		if used.Cores > 0 {
+			loads = append(loads, used.Cores)
+		}
+	}
+	if loads != nil {
 		slices.Sort(loads)
-		for _, t := range members {
-			if cores {
-				d.Tasks[t].Cores = max(1, math.Round(loads[len(loads)*9/10]))
-			}
-			if memory {
-				d.Tasks[t].Memory = peak
-			}
-		}
+		request.Cores = max(1, math.Round(loads[len(loads)*9/10]))
 	}
-	if d.guessedCores = cores; cores {
-		inferred = append(inferred, "cores from %cpu")
-	}
-	if memory {
-		inferred = append(inferred, "memory from peak_rss")
-	}
-	if inferred != nil {
-		d.notef("inferred each process's %s; for the real requests, add cpus and memory to trace.fields",
-			strings.Join(inferred, " and "))
-	} else if !layout.has("cpus") {
-		d.notef("the trace has no column cpus, so each task asks for 1 core")
-	}
+	return request
 }
 
 func countFunc[T any](items []T, test func(T) bool) (count int) {

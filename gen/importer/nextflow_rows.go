@@ -17,19 +17,34 @@ import (
 // maxAttempts bounds a trace's rows, of which a task may have several.
 const maxAttempts = 4 * gen.MaxTasks
 
+// unknownRun is the run of a cached task whose first trace was not found.
+const unknownRun = -1
+
 // attempt is a row of a Nextflow trace. A figure that it lacks is 0.
 type attempt struct {
-	line                    int
-	number                  float64 // the task_id, which counts tasks in the order of their creation
-	name, process, tag      string
-	tagFromName             bool
-	status                  string
-	submit, start, complete float64 // in Unix seconds
+	line                     int
+	number                   float64 // the task_id, or else the row's number
+	name, process, tag, hash string
+	tagFromName              bool
+	status                   string
+	try                      float64 // which attempt of its task it is, from 1
+	action                   string  // what Nextflow did about its failure
+	// run is 0 for the trace's own, and rank is the task_id there, which counts tasks in the order of their creation.
+	run  int
+	rank float64
+
+	written                 writtenTimes
+	local                   bool    // those are dates in an unnamed zone, and were read as UTC
+	submit, start, complete float64 // in Unix seconds, with the gaps filled
+	ready                   float64 // the latest time at which its inputs came
 	work                    float64
-	timed                   bool    // it has a realtime, which leaves out the engine's delays
-	cores, memory           float64 // its request, with memory in GB
-	load, peak              float64 // what it used of those
+	timed                   bool // it has a realtime, which leaves out the engine's delays
+
+	declared, used gen.Resources
 }
+
+// writtenTimes are those that a row gives.
+type writtenTimes struct{ submit, start, complete, duration float64 }
 
 // nextflowMemory is in GB. Nextflow's own units are powers of 1024, and a raw trace has bytes.
 var nextflowMemory = unitSystem{bare: 1e-9, hint: "bytes, or a size such as 1.5 GB", factors: map[string]float64{
@@ -40,7 +55,7 @@ func (a *attempt) succeeded() bool {
 	return a.status == "COMPLETED" || a.status == "CACHED" || a.status == ""
 }
 
-func (l *traceLayout) attempts(text []byte) (attempts []attempt, err error) {
+func (l *traceLayout) attempts(text []byte) ([]attempt, error) {
 	switch {
 	case !l.has("name") && !l.has("process"):
 		return nil, fmt.Errorf("line %d: a Nextflow trace needs the column name or process; add it to trace.fields",
@@ -52,12 +67,16 @@ func (l *traceLayout) attempts(text []byte) (attempts []attempt, err error) {
 	if err != nil {
 		return nil, err
 	}
+	return readAttempts(rows)
+}
+
+func readAttempts(rows *table.Table) (attempts []attempt, err error) {
 	err = rows.Each(func(row *table.Row) error {
 		if len(attempts) == maxAttempts {
 			return fmt.Errorf("the trace passes the limit of %d rows", maxAttempts)
 		}
 		a, err := readAttempt(traceRow{row})
-		a.number = cmp.Or(a.number, float64(len(attempts)+1))
+		a.number = cmp.Or(a.rank, float64(len(attempts)+1))
 		attempts = append(attempts, a)
 		return err
 	})
@@ -83,25 +102,39 @@ func (r traceRow) value(column string, read func(string) (float64, error)) float
 
 func readAttempt(r traceRow) (attempt, error) {
 	a := attempt{
-		line:     r.Line,
-		number:   r.value("task_id", quantity.Float),
-		name:     r.text("name"),
-		status:   strings.ToUpper(r.text("status")),
-		submit:   r.value("submit", traceMoment),
-		start:    r.value("start", traceMoment),
-		complete: r.value("complete", traceMoment),
+		line:   r.Line,
+		rank:   r.value("task_id", quantity.Float),
+		name:   r.text("name"),
+		hash:   r.text("hash"),
+		status: strings.ToUpper(r.text("status")),
+		try:    r.value("attempt", quantity.Float),
+		action: strings.ToUpper(r.text("error_action")),
+		written: writtenTimes{
+			submit:   r.value("submit", traceMoment),
+			start:    r.value("start", traceMoment),
+			complete: r.value("complete", traceMoment),
+			duration: r.value("duration", traceSeconds),
+		},
+		local:    strings.Contains(r.text("submit")+r.text("start")+r.text("complete"), ":"),
 		work:     r.value("realtime", traceSeconds),
 		timed:    r.text("realtime") != "",
-		cores:    r.value("cpus", quantity.Float),
-		memory:   r.value("memory", traceMemory),
-		load:     r.value("%cpu", tracePercent),
-		peak:     r.value("peak_rss", traceMemory),
+		declared: gen.Resources{Cores: r.value("cpus", quantity.Float), Memory: r.value("memory", traceMemory)},
+		used: gen.Resources{
+			Cores:  max(r.value("%cpu", tracePercent), 0),
+			Memory: max(r.value("peak_rss", traceMemory), r.value("rss", traceMemory), 0),
+		},
+	}
+	if a.status == "CACHED" {
+		a.run = unknownRun
 	}
 	process, tag, _ := strings.Cut(a.name, " (")
 	if a.process, a.tag = cmp.Or(r.text("process"), process), r.text("tag"); r.Text("tag") == "" {
 		a.tag, a.tagFromName = strings.TrimSuffix(tag, ")"), true
 	}
 	a.name = cmp.Or(a.name, a.process+" ("+a.tag+")")
+	if a.tag == "null" { // the tag's expression had no value
+		a.tag = ""
+	}
 	if exit := quantity.Label(r.text("exit")); a.status == "" && r.Text("exit") != "" && exit != "0" {
 		a.status = "FAILED"
 	}
@@ -110,14 +143,16 @@ func readAttempt(r traceRow) (attempt, error) {
 		return a, errors.New("the task has neither a name nor a process")
 	case !a.succeeded() && !slices.Contains([]string{"FAILED", "ABORTED", "NEW", "SUBMITTED", "RUNNING"}, a.status):
 		return a, fmt.Errorf("column status: %.40q is not one of Nextflow's, such as COMPLETED", r.Text("status"))
-	case !a.fillTimes(r.value("duration", traceSeconds)) && a.succeeded():
+	case !a.fillTimes() && a.succeeded():
 		return a, fmt.Errorf("task %.80q has neither a realtime nor a duration", a.name)
 	}
 	return a, nil
 }
 
 // fillTimes works out the times that a trace's columns leave out, and reports whether the task's work is known.
-func (a *attempt) fillTimes(duration float64) bool {
+func (a *attempt) fillTimes() bool {
+	a.submit, a.start, a.complete = a.written.submit, a.written.start, a.written.complete
+	duration := a.written.duration
 	if a.submit == 0 && a.complete != 0 && duration != 0 {
 		a.submit = a.complete - duration
 	}
@@ -139,6 +174,15 @@ func (a *attempt) fillTimes(duration float64) bool {
 	}
 	a.submit = cmp.Or(a.submit, a.start)
 	return a.timed || ran || duration != 0
+}
+
+// shift moves an attempt's known times.
+func (a *attempt) shift(seconds float64) {
+	for _, moment := range []*float64{&a.submit, &a.start, &a.complete} {
+		if *moment != 0 {
+			*moment += seconds
+		}
+	}
 }
 
 // roundedNumber matches what a spreadsheet leaves of a raw time, as in 1.66957E+12.

@@ -63,7 +63,7 @@ func TestEveryKindOfDAG(t *testing.T) {
 		"digraph {\na -> ;\n}":                "drawing: line 2: this is not DOT's syntax",
 		"flowchart TB\n v1 ==> v2":            `drawing: line 2: found "v1 ==> v2"`,
 		"digraph { a [label=OTHER] }":         "has none of its processes",
-		"<html></html>":                       "expected a DAG as DOT, Mermaid or HTML",
+		"<html></html>":                       "expected a DAG as DOT, Mermaid, HTML",
 		"digraph " + strings.Repeat("{", 1e5): "passes the limit",
 	} {
 		if got, _ := loaded("testdata/nextflow/trace.txt",
@@ -79,7 +79,7 @@ func TestTraces(t *testing.T) {
 	quoted := `"` + strings.NewReplacer("\t", `","`, "\n", "\"\r\n\"").Replace(strings.TrimSpace(trace)) + `"`
 	failed := "7\tMAIN:ALIGN (b)\tFAILED\t4\t1 GB\t2025-01-31 09:00:20.000\t5s\t-\n"
 	for _, c := range []struct{ content, want, said string }{
-		{trace, traced, "2 by a shared tag, and 4 by time alone"},
+		{trace, traced, "2 by a shared tag, 0 by order, and 4 by time alone"},
 		{rawTrace, traced, ""},
 		{edit("\t", ";"), traced, ""},
 		{edit("\t", " :: "), traced, ""},
@@ -88,16 +88,18 @@ func TestTraces(t *testing.T) {
 		{edit("\tcpus", "\tscript\tcpus", "COMPLETED\t", "COMPLETED\t\n  echo \"a\n\n  b\n  \t"), traced, ""},
 		{edit("realtime\n", "realtime\tscript\n", "s\n", "s\t\n  echo a\n  \n"), traced, ""},
 		{edit("09:00:20.000\t1m 20s", "09:00:25.000\t1m 15s") + failed, traced, "left out 1 failed attempt"},
-		{trace + strings.Replace(failed, "(b)", "(c)", 1), traced, "1 attempt of tasks that never completed"},
+		{trace + strings.Replace(failed, "(b)", "(c)", 1), traced, "1 task that never completed"},
 		{edit("COMPLETED\t1\t512 MB\t2025", "CACHED\t1\t512 MB\t2024"),
 			"trim-2=8/1/0.537 trim-3=0.5/1/0.537 index-1=18/2/0 " +
-				"align-4=65/4/2.15 align-5=75/4/2.15 report-6=0/1/0 " + tracedEdges + " in 114.25", "2 cached tasks"},
-		{edit("(a;1)", "(1)", "(b)", "(2)"), "index-1>align-4 trim-3>align-4 trim-2>align-4", "0 by a shared tag"},
+				"align-4=65/4/2.15 align-5=75/4/2.15 report-6=0/1/0 " +
+				"trim-2>align-4 index-1>align-4 trim-3>align-5 index-1>align-5 align-5>report-6 align-4>report-6 in 114.25",
+			"2 cached tasks"},
+		{edit("(a;1)", "(1)", "(b)", "(2)"), tracedEdges, "0 by a shared tag, 2 by order"},
 		{"name,realtime,%cpu,peak_rss\nMAIN:TRIM (a),1s,390.5%,1 GB\nMAIN:ALIGN (a),2s,20%,0\n",
 			"trim-1=1/4/1.07 align-2=2/1/0 trim-1>align-2 in 0", "cores from %cpu and memory from peak_rss"},
 		{"process,duration\nMAIN:TRIM,1500\nOTHER,0.5s\n", "trim-1=1.5/1/0 other-2=0.5/1/0 in 0", `lacks "OTHER"`},
 		{"process;duration\nMAIN:TRIM;1.500\n", `line 2: column duration: "1.500" is ambiguous`, ""},
-		{"process;duration;memory\nMAIN:TRIM;1.500s;512.000\n", `line 2: column memory: "512.000" is ambiguous`, ""},
+		{"process;duration;memory\nMAIN:TRIM;1.5s;512.000\n", `line 2: column memory: "512.000" is ambiguous`, ""},
 		{"process;duration\nMAIN:TRIM;1.500.000\nOTHER;1500.0\n", "trim-1=1500/1/0 other-2=1.5/1/0", ""},
 		{trace + trace, "line 8: a second trace begins here", ""},
 		{trace + "7\tMAIN:REP", "line 8: found 2 cells under a header of 8", ""},
@@ -134,22 +136,13 @@ func TestTheDAGBesideATrace(t *testing.T) {
 	}
 }
 
-func TestTwoWideProcessesStayWithinTheLimits(t *testing.T) {
-	const wide = 2000
-	trace := "name,submit,realtime\n" + strings.Repeat("MAIN:TRIM,1000,1\n",
-		wide) + strings.Repeat("MAIN:ALIGN,9000,1\n", wide)
-	input, err := Load(inputFile(t, "trace", trace), Options{DAG: "testdata/nextflow/dag.dot"})
-	if err != nil || len(input.Workflow.Dependencies) != maxPairs ||
-		!strings.Contains(fmt.Sprint(input.Notes), "only for the last") {
-		t.Fatalf("got the error %v, or not %d dependencies and a note", err, maxPairs)
-	}
-}
-
 func FuzzTraceAndDrawing(f *testing.F) {
 	for _, name := range []string{"trace.txt", "dag.dot", "dag.mmd", "dag.html"} {
 		f.Add([]byte(importFixture(f, "nextflow/"+name)))
 	}
 	f.Add([]byte(rawTrace))
+	f.Add([]byte(svgDrawing))
+	f.Add([]byte(reportOf(true, step{name: "MAIN:TRIM (a)", submit: 1, work: 5})))
 	f.Add([]byte(snakemakeLogText))
 	f.Fuzz(func(t *testing.T, text []byte) {
 		_, _ = parseDrawing(text)

@@ -22,7 +22,7 @@ func (r recordedTask) timed() bool { return r.finish != 0 }
 
 // clockSlack is the seconds by which a task may seem to outlast its child's start, since machines' clocks differ and
 // some records have whole seconds.
-func clockSlack(work float64) float64 { return min(2+work/10, 300) }
+func clockSlack(work float64) float64 { return min(2+max(work, 0)/10, 300) }
 
 // checkRecord warns where the dependencies that a reader inferred disagree with the record that it left in d.record.
 func (d *draft) checkRecord() {
@@ -92,6 +92,6 @@ func (d *draft) checkPauses() {
 	}
 	if longest >= max(leastSeconds, leastShare*d.recorded) {
 		d.notef("no task ran in the %.0f s before %.80q, of the run's %.0f s; a prediction leaves out such a wait for "+
-			"a queue or a download", longest, d.Tasks[next].ID, d.recorded)
+			"a queue, a download or a retry", longest, d.Tasks[next].ID, d.recorded)
 	}
 }

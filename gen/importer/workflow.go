@@ -54,7 +54,7 @@ func Load(path string, options Options) (*Input, error) {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		d, state := newDraftOn(options.Platform), stateOf(path)
 		if state == "" {
-			return nil, fmt.Errorf("%s is a directory with no run of Snakemake; give a file", path)
+			return loadNextflowFolder(path, options)
 		}
 		return d.result(path, options, d.readSnakemakeFolder(state, nil, options.DAG))
 	}
@@ -90,6 +90,8 @@ func parseWorkflow(text []byte, path string, options Options) (*Input, error) {
 	}
 	d := newDraftOn(options.Platform)
 	switch layout := findTrace(text, options.DAG != ""); {
+	case reportPayload(text) != nil:
+		return d.result(path, options, d.readReport(text, path, options.DAG))
 	case layout != nil:
 		return d.result(path, options, d.readTrace(text, layout, path, options.DAG))
 	case options.DAG == "" && isDrawing(text[:min(len(text), 64<<10)]):
