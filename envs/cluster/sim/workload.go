@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/ppotrain/ppotrain/envs/cluster/traces"
+	"github.com/ppotrain/ppotrain/internal/foreign"
 	"github.com/ppotrain/ppotrain/internal/quantity"
 	"github.com/ppotrain/ppotrain/internal/table"
 	"github.com/ppotrain/ppotrain/internal/textfile"
@@ -26,7 +27,7 @@ func ReadWorkload(path string, set *traces.Set, config Config) (workload []Reque
 		return nil, nil, err
 	}
 	if err := refuseDurations(text); err != nil {
-		return nil, nil, fmt.Errorf("%s: %w", path, err)
+		return nil, nil, foreign.Explain(path, fmt.Errorf("%s: %w", path, err))
 	}
 	lines := map[string]int{}
 	var dates []time.Time // of all the jobs, or of none
