@@ -19,8 +19,8 @@ type Description struct {
 	Rules []string
 	// Heuristics names the baselines that are quick and good enough to be run beside the policy by default.
 	Heuristics []string
-	// TimeOnly says that nothing costs anything, so that a front is one solution.
-	TimeOnly bool
+	// Objectives names the totals. If it is left out, they are [TimeAndCost].
+	Objectives ObjectiveList
 	// Size is how much work an episode is, in steps on a dozen devices.
 	Size float64
 	// Devices names every device.
@@ -31,10 +31,12 @@ type Description struct {
 	Timeline func(ctx context.Context, solution Solution) ([]Assignment, error)
 	// Walker returns a new walker, whose moves make search quick.
 	Walker func() Walker
-	// Limits, unless it is nil, lets a sweep train a front policy.
-	Limits func() Limits
-	// Deadlines, unless it is nil, lets a policy aim between the corners of a front.
-	Deadlines *Deadlines
+	// Guide lets a policy imitate a walker's solution. It returns the function that chooses each step of an episode
+	// towards the target, by indices. That is called once a step, after Candidates. Without a Guide, each device takes
+	// its tasks in the order of the Timeline.
+	Guide func(episode Episode, target Solution) func() (candidate, option int)
+	// Aiming is given if episodes heed a goal's limits.
+	Aiming func() Aiming
 	// Effort is the work that goes into a front by default.
 	Effort Effort
 }
@@ -45,31 +47,6 @@ type Effort struct {
 	Episodes int
 	// Moves counts the moves of the [Walker].
 	Moves int
-}
-
-// Limits poses an instance as the least time at a cost within a limit. Unlike a weighted sum, a limit can ask for any
-// point of a front.
-type Limits struct {
-	// Shape counts the features of an episode under a limit. Each kind begins with the counterparts of the plain
-	// episode's, so that a network for those is a useful start.
-	Shape Shape
-	// Least is the lowest cost of any solution, and Most is about that of the fastest.
-	Least, Most float64
-	// Within returns the instance under a limit, which may be infinite and counts as at least Least. Its episodes take
-	// no notice of their weight, and offer no option that leaves no way to meet the limit, as far as that can be
-	// known without solving a packing problem. The Choices and the Order of
-	// their solutions hold for the plain instance. They are [Estimator]s, whose rule is the front policy's baseline.
-	Within func(limit float64) Instance
-}
-
-// Deadlines poses an instance in which finishing before some time earns nothing. A weighted sum alone reaches only the
-// corners of a front. With a deadline, and a weight at which lateness does not pay, it reaches the point at that time.
-type Deadlines struct {
-	// Least is about the time of the fastest solution, and Most about that of the cheapest. Both are positive.
-	Least, Most float64
-	// By returns the instance whose rewards and estimates count any time up to the deadline as the deadline. Its options
-	// and its totals are those of the plain instance, for which its solutions hold.
-	By func(deadline float64) Instance
 }
 
 // Assignment is one task's device and time, in seconds from the start.
@@ -83,9 +60,12 @@ type Assignment struct {
 }
 
 // Describe returns an instance's description, which is empty if it gives none.
-func Describe(instance Instance) Description {
+func Describe(instance Instance) (d Description) {
 	if described, ok := instance.(Described); ok {
-		return described.Describe()
+		d = described.Describe()
 	}
-	return Description{}
+	if len(d.Objectives) == 0 {
+		d.Objectives = TimeAndCost()
+	}
+	return d
 }

@@ -2,7 +2,7 @@
 //
 // Every problem is the same game. An [Instance] is a graph. At each step of an [Episode] the environment offers
 // candidates, which are nodes, and the policy picks one; the environment then offers options for that node, and
-// the policy picks one. The episode ends with two totals, time and cost, that a [Weight] joins into one objective.
+// the policy picks one. The episode ends with one to four totals, its [Objectives]. A [Goal] weighs and limits them.
 //
 // To add a problem, implement [Problem], call [Register] from an init function, and run the suite in envtest.
 package envs

@@ -31,6 +31,8 @@ type Shape struct {
 	Item  int `json:"item,omitempty"`
 	// View names the way in which a [Viewed] instance is to show itself, or is empty for the usual one.
 	View string `json:"view,omitempty"`
+	// ShowsGoal says that the features show the goal, so that a network for all goals needs no inputs of its own for it.
+	ShowsGoal bool `json:"shows_goal,omitempty"`
 }
 
 // String leaves out the items and the view, unless there are any.
@@ -42,14 +44,17 @@ func (s Shape) String() string {
 	if s.View != "" {
 		more += " View:" + s.View
 	}
+	if s.ShowsGoal {
+		more += " ShowsGoal"
+	}
 	return fmt.Sprintf("{Node:%d Candidate:%d Option:%d State:%d%s}", s.Node, s.Candidate, s.Option, s.State, more)
 }
 
 // Instance is one problem to solve. It never changes, and any number of its episodes may run at once.
 type Instance interface {
 	// Start begins an episode of at least one step. The same choices always give the same episode.
-	Start(ctx context.Context, weight Weight) (Episode, error)
-	// Scale gives the positive amounts of time and cost that count as one unit when they are weighted.
+	Start(ctx context.Context, goal Goal) (Episode, error)
+	// Scale gives the positive amount of each objective that counts as one unit when they are weighted.
 	Scale() Objectives
 }
 

@@ -11,7 +11,7 @@ import (
 // Game is what an episode is played from.
 type Game struct {
 	Instance Instance
-	Weight   Weight
+	Goal     Goal
 	// Rand is the chooser's source of chance. If it is nil, a network takes its likeliest choices.
 	Rand *rand.Rand
 	// Opening holds steps to repeat before the chooser is asked. Repeating stops at one that is not on offer.
@@ -44,7 +44,7 @@ func Play(ctx context.Context, chooser Chooser, game Game) (solution Solution, e
 			}
 		}
 	}
-	episode, err := game.Instance.Start(ctx, game.Weight)
+	episode, err := game.Instance.Start(ctx, game.Goal)
 	if err != nil {
 		return solution, err
 	}
@@ -52,7 +52,7 @@ func Play(ctx context.Context, chooser Chooser, game Game) (solution Solution, e
 	if err != nil {
 		return solution, err
 	}
-	p := playing{episode: episode, chooser: chooser, opening: game.Opening, solution: Solution{PlayedAt: game.Weight}}
+	p := playing{episode: episode, chooser: chooser, opening: game.Opening, solution: Solution{PlayedAt: game.Goal}}
 	outcome := Outcome{Reencode: true}
 	for count, age := 1, 0; !outcome.Done; count, age = count+1, age+1 {
 		if count > maxSteps {
@@ -171,5 +171,5 @@ func (r *ruling) Option(_ context.Context, _ int, options Options) (int, error) 
 // Replay plays a solution's steps again, and fails if they do not make a whole episode.
 func Replay(ctx context.Context, instance Instance, solution Solution) (Solution, error) {
 	none := Rule(func(Turn) (int, error) { return 0, errors.New("the solution has no such step") })
-	return Play(ctx, none.Chooser(), Game{Instance: instance, Weight: solution.PlayedAt, Opening: solution.Path()})
+	return Play(ctx, none.Chooser(), Game{Instance: instance, Goal: solution.PlayedAt, Opening: solution.Path()})
 }

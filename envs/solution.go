@@ -9,7 +9,7 @@ type Solution struct {
 	Order []int32
 	// Steps and PlayedAt are the episode behind it, if [Play] made it.
 	Steps    []Step
-	PlayedAt Weight
+	PlayedAt Goal
 }
 
 // Step is one decision: a node, and the ID of the option that was taken for it.
@@ -39,10 +39,16 @@ func (s *Solution) Choose(node, id int32) {
 	s.Choices[node], s.Order = id, append(s.Order, node)
 }
 
-// Finish records the result of an episode that is done.
+// Finish records the result of an episode that is done. One that takes several steps for a node may say what they
+// amount to, by a method Schedule that returns the Choices and the Order.
 func (s *Solution) Finish(episode Episode) {
 	if own, ok := episode.(Renumbering); ok {
 		s.Choices, s.Order = own.Choices(), nil
+	}
+	if own, ok := episode.(interface {
+		Schedule() (choices, order []int32)
+	}); ok {
+		s.Choices, s.Order = own.Schedule()
 	}
 	s.Objectives = episode.Objectives()
 }

@@ -37,26 +37,27 @@ type Reached struct {
 
 func (r *Reached) cells() []cell {
 	return []cell{
-		text("method", &r.Method), whole("instance", &r.Instance), number("time", &r.Time), number("cost", &r.Cost),
+		text("method", &r.Method), whole("instance", &r.Instance),
+		firstTotal("", &r.Objectives), secondTotal("", &r.Objectives),
 	}
 }
 
 func (f Folder) comparisonLogs() (methods, example string) {
-	code := envs.FrontWeight.Code()
+	code := envs.Front.Code()
 	return f.weightLog(code, "comparison.csv"), f.weightLog(code, "example.csv")
 }
 
 // WriteComparison records the front policy's comparison.
 func (f Folder) WriteComparison(c Comparison) error {
 	methods, example := f.comparisonLogs()
-	return errors.Join(writeRows(methods, c.Methods), writeRows(example, c.Example))
+	return errors.Join(writeRows(f.Objectives(), methods, c.Methods), writeRows(f.Objectives(), example, c.Example))
 }
 
 func (f Folder) readComparison(warn func(string)) (c Comparison, err error) {
 	methods, example := f.comparisonLogs()
-	if c.Methods, err = readRows[Compared](methods, warn); err != nil {
+	if c.Methods, err = readRows[Compared](f.Objectives(), methods, warn); err != nil {
 		return c, err
 	}
-	c.Example, err = readRows[Reached](example, warn)
+	c.Example, err = readRows[Reached](f.Objectives(), example, warn)
 	return c, err
 }

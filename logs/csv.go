@@ -7,7 +7,9 @@ import (
 	"io/fs"
 	"os"
 	"strconv"
+	"strings"
 
+	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/table"
@@ -26,6 +28,35 @@ type cell struct {
 	text   *string
 	// optional says that older files lack the column.
 	optional bool
+	// totals is set besides in the cell of the first objective, which is then named by a prefix and "time".
+	totals *envs.Objectives
+}
+
+// firstTotal and secondTotal return the usual cells of some totals, whatever the objectives are called.
+func firstTotal(prefix string, o *envs.Objectives) cell {
+	return cell{name: prefix + "time", number: &o.Time, totals: o}
+}
+
+func secondTotal(prefix string, o *envs.Objectives) cell { return number(prefix+"cost", &o.Cost) }
+
+// named returns a row's cells, and then those that hold its totals under the objectives' own names.
+func named(cells []cell, objectives envs.ObjectiveList) []cell {
+	for _, c := range cells {
+		if c.totals == nil {
+			continue
+		}
+		for _, column := range objectives.Columns(namesOf(cells), strings.TrimSuffix(c.name, "time")) {
+			cells = append(cells, number(column.Name, c.totals.Field(column.Index)))
+		}
+	}
+	return cells
+}
+
+func namesOf(cells []cell) (names []string) {
+	for _, c := range cells {
+		names = append(names, c.name)
+	}
+	return names
 }
 
 func optional(c cell) cell {
@@ -68,18 +99,15 @@ type row[T record] interface {
 	cells() []cell
 }
 
-func header[T record, P row[T]]() (names []string) {
-	for _, c := range P(new(T)).cells() {
-		names = append(names, c.name)
-	}
-	return names
+func header[T record, P row[T]](objectives envs.ObjectiveList) []string {
+	return namesOf(named(P(new(T)).cells(), objectives))
 }
 
 // encodeRows returns rows as CSV, after any lines that are given.
-func encodeRows[T record, P row[T]](rows []T, lines ...[]string) []byte {
+func encodeRows[T record, P row[T]](objectives envs.ObjectiveList, rows []T, lines ...[]string) []byte {
 	for i := range rows {
 		var line []string
-		for _, c := range P(&rows[i]).cells() {
+		for _, c := range named(P(&rows[i]).cells(), objectives) {
 			line = append(line, c.format())
 		}
 		lines = append(lines, line)
@@ -87,13 +115,13 @@ func encodeRows[T record, P row[T]](rows []T, lines ...[]string) []byte {
 	return table.Encode(lines)
 }
 
-func writeRows[T record, P row[T]](path string, rows []T) error {
-	return atomicfile.WriteBytes(path, encodeRows[T, P](rows, header[T, P]()))
+func writeRows[T record, P row[T]](objectives envs.ObjectiveList, path string, rows []T) error {
+	return atomicfile.WriteBytes(path, encodeRows[T, P](objectives, rows, header[T, P](objectives)))
 }
 
 // readRows returns no rows for a missing file. A last line with no end is torn, or is being written right now:
 // it is left out, and reported through warn.
-func readRows[T record, P row[T]](path string, warn func(string)) ([]T, error) {
+func readRows[T record, P row[T]](objectives envs.ObjectiveList, path string, warn func(string)) ([]T, error) {
 	data, err := readFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -108,19 +136,19 @@ func readRows[T record, P row[T]](path string, warn func(string)) ([]T, error) {
 	if len(data) == 0 {
 		return nil, nil
 	}
-	return parseRows[T, P](path, data)
+	return parseRows[T, P](objectives, path, data)
 }
 
-func parseRows[T record, P row[T]](path string, data []byte) (rows []T, err error) {
+func parseRows[T record, P row[T]](objectives envs.ObjectiveList, path string, data []byte) (rows []T, err error) {
 	var required []string
-	for _, c := range P(new(T)).cells() {
+	for _, c := range named(P(new(T)).cells(), objectives) {
 		if !c.optional {
 			required = append(required, c.name)
 		}
 	}
 	err = table.Each(path, data, required, func(from *table.Row) error {
 		var row T
-		for _, c := range P(&row).cells() {
+		for _, c := range named(P(&row).cells(), objectives) {
 			c.parse(from)
 		}
 		rows = append(rows, row)
@@ -130,8 +158,8 @@ func parseRows[T record, P row[T]](path string, data []byte) (rows []T, err erro
 }
 
 // appendRows returns the text that it wrote.
-func appendRows[T record, P row[T]](file *os.File, rows ...T) (string, error) {
-	data := encodeRows[T, P](rows)
+func appendRows[T record, P row[T]](objectives envs.ObjectiveList, file *os.File, rows ...T) (string, error) {
+	data := encodeRows[T, P](objectives, rows)
 	if err := appendBytes(file, data); err != nil {
 		return "", err
 	}

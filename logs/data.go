@@ -26,10 +26,10 @@ func (f Folder) WriteData(rows []Datum) error {
 		row.Name = table.AsText(row.Name)
 		safe[i] = row
 	}
-	return writeRows(f.log("data.csv"), safe)
+	return writeRows(f.Objectives(), f.log("data.csv"), safe)
 }
 
 // ReadData returns what WriteData recorded, if anything.
 func (f Folder) ReadData(warn func(string)) ([]Datum, error) {
-	return readRows[Datum](f.log("data.csv"), warn)
+	return readRows[Datum](f.Objectives(), f.log("data.csv"), warn)
 }

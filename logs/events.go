@@ -29,7 +29,7 @@ const eventsPrefix = "events.out.tfevents."
 // rewriteEvents replaces a weight's TensorBoard file with one that holds its history, and returns the path. The
 // file has a new name and begins with a restart, so that a TensorBoard that is running drops what it had read.
 func rewriteEvents(f Folder, h *History) (string, error) {
-	now := time.Now()
+	now, objectives := time.Now(), f.Objectives()
 	at := now
 	for _, u := range h.Updates {
 		at = at.Add(-seconds(u.Seconds))
@@ -41,13 +41,13 @@ func rewriteEvents(f Folder, h *History) (string, error) {
 	validations := h.Validations
 	validatedBy := func(update int) {
 		for ; len(validations) > 0 && validations[0].Update <= update; validations = validations[1:] {
-			data = scalars(data, at, "validation", validations[0].cells())
+			data = scalars(data, at, "validation", named(validations[0].cells(), objectives))
 		}
 	}
 	for _, u := range h.Updates {
 		validatedBy(u.Update - 1)
 		at = at.Add(seconds(u.Seconds))
-		data = scalars(data, at, "train", u.cells())
+		data = scalars(data, at, "train", named(u.cells(), objectives))
 	}
 	validatedBy(math.MaxInt)
 

@@ -15,9 +15,9 @@ import (
 // Folder is the path of a run's folder.
 type Folder string
 
-// Stem begins the name of each of a weight's files: "w" and its code, or "front" for [envs.FrontWeight].
+// Stem begins the name of each of a weight's files: "w" and its code, or "front" for [envs.Front].
 func Stem(code string) string {
-	if code == envs.FrontWeight.Code() {
+	if code == envs.Front.Code() {
 		return code
 	}
 	return "w" + code
@@ -25,7 +25,7 @@ func Stem(code string) string {
 
 // Title is what messages call the policy with a code, as in "weight 73" and "front policy".
 func Title(code string) string {
-	if code == envs.FrontWeight.Code() {
+	if code == envs.Front.Code() {
 		return "front policy"
 	}
 	return "weight " + code
@@ -36,24 +36,20 @@ func (f Folder) Model(code string) string {
 	return filepath.Join(string(f), "models", Stem(code)+".safetensors")
 }
 
-// Trained returns the weights that have a checkpoint.
-func (f Folder) Trained() []envs.Weight { return weightsIn(filepath.Dir(f.Model("")), ".safetensors") }
+// Trained returns the scopes that have a checkpoint, apart from the front policy's.
+func (f Folder) Trained() []envs.Scope { return scopesIn(filepath.Dir(f.Model("")), ".safetensors") }
 
-// weightsIn returns the weights that have a file w<code><suffix> in a folder, from the highest to the lowest.
-func weightsIn(dir, suffix string) (weights []envs.Weight) {
+// scopesIn returns the scopes that have a file w<code><suffix> in a folder, in the order of [envs.Scope.Compare].
+func scopesIn(dir, suffix string) (scopes []envs.Scope) {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
-		weight, err := envs.ParseCode(strings.TrimSuffix(entry.Name(), suffix))
-		if err != nil {
-			weight = envs.AnyWeight
-		}
-		if entry.Name() == "w"+weight.Code()+suffix {
-			weights = append(weights, weight)
+		scope, err := envs.ParseScope(strings.TrimPrefix(strings.TrimSuffix(entry.Name(), suffix), "w"))
+		if err == nil && scope != envs.Front && entry.Name() == Stem(scope.Code())+suffix {
+			scopes = append(scopes, scope)
 		}
 	}
-	slices.Sort(weights)
-	slices.Reverse(weights)
-	return weights
+	slices.SortFunc(scopes, envs.Scope.Compare)
+	return scopes
 }
 
 func (f Folder) log(name string) string { return filepath.Join(string(f), "logs", name) }
@@ -84,19 +80,25 @@ func (f Folder) ReadProgress(code string) (Progress, error) {
 
 type summaryFile struct {
 	Seconds float64               `json:"total_seconds"`
-	Best    map[string]Validation `json:"best"`
-	Front   *Validation           `json:"front,omitempty"` // the front policy's
+	Best    map[string]summarized `json:"best"`
+	Front   *summarized           `json:"front,omitempty"` // the front policy's
+}
+
+type summarized struct {
+	Validation
+	Named map[string]float64 `json:"objectives"`
 }
 
 // WriteSummary records the run's total time and each weight's best validation, for scripts.
 func (r *Run) WriteSummary() error {
-	summary := summaryFile{Seconds: r.Seconds(), Best: map[string]Validation{}}
+	summarize := func(v Validation) summarized { return summarized{v, r.Objectives().Map(v.Objectives)} }
+	summary := summaryFile{Seconds: r.Seconds(), Best: map[string]summarized{}}
 	for _, p := range r.Front {
-		summary.Best[p.Code] = p.Validation
+		summary.Best[p.Code] = summarize(p.Validation)
 	}
 	if r.FrontPolicy != nil {
 		if best, found := r.FrontPolicy.Best(); found {
-			summary.Front = &best
+			summary.Front = new(summarize(best))
 		}
 	}
 	return atomicfile.WriteJSON(r.Folder.log("summary.json"), summary)

@@ -38,10 +38,12 @@ type Weighted struct {
 
 func (w *Weighted) cells() []cell { return append([]cell{text("code", &w.Code)}, w.Score.cells()...) }
 
-func (f Folder) frontLog() string { return f.weightLog(envs.AnyWeight.Code(), "front.csv") }
+func (f Folder) frontLog() string { return f.weightLog(envs.Conditioned.Code(), "front.csv") }
 
 // WriteFront records a conditioned policy's front.
-func (f Folder) WriteFront(rows []Weighted) error { return writeRows(f.frontLog(), rows) }
+func (f Folder) WriteFront(rows []Weighted) error {
+	return writeRows(f.Objectives(), f.frontLog(), rows)
+}
 
 // readFront returns the points that a policy contributes: one, or one for each weight if it is conditioned.
 func (f Folder) readFront(h *History, warn func(string)) (points []Point, err error) {
@@ -49,10 +51,10 @@ func (f Folder) readFront(h *History, warn func(string)) (points []Point, err er
 	if !found {
 		return nil, nil
 	}
-	if h.Weight != envs.AnyWeight {
+	if h.Scope != envs.Conditioned {
 		return []Point{{h.Code, best, h.Progress, h.Baselines, h.Unchanged()}}, nil
 	}
-	rows, err := readRows[Weighted](f.frontLog(), warn)
+	rows, err := readRows[Weighted](f.Objectives(), f.frontLog(), warn)
 	if err != nil {
 		return nil, err
 	}
@@ -62,7 +64,7 @@ func (f Folder) readFront(h *History, warn func(string)) (points []Point, err er
 			return nil, fmt.Errorf("%s: %w", f.frontLog(), err)
 		}
 		p := Point{Code: weight.Code(), Validation: Validation{best.Update, row.Score, best.Update}, Progress: h.Progress}
-		if p.Baselines, err = readRows[Baseline](f.weightLog(p.Code, "baselines.csv"), warn); err != nil {
+		if p.Baselines, err = readRows[Baseline](f.Objectives(), f.weightLog(p.Code, "baselines.csv"), warn); err != nil {
 			return nil, err
 		}
 		points = append(points, p)
@@ -70,7 +72,7 @@ func (f Folder) readFront(h *History, warn func(string)) (points []Point, err er
 	return points, nil
 }
 
-// Points returns the time and cost of each point of the front.
+// Points returns the totals of each point of the front.
 func (r *Run) Points() (points []envs.Objectives) {
 	for _, p := range r.Front {
 		points = append(points, p.Objectives)

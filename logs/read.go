@@ -14,7 +14,7 @@ type Run struct {
 	Folder   Folder
 	Settings Settings
 	// Weights holds those that have begun, from the highest time weight to the lowest. A conditioned run has only
-	// [envs.AnyWeight], whose scores are means over the eleven weights.
+	// [envs.Conditioned], whose scores are means over the weights of [envs.Goals].
 	Weights []History
 	// Front holds the weights that have been validated, in the same order.
 	Front []Point
@@ -31,7 +31,7 @@ type Run struct {
 // History is what one weight has logged.
 type History struct {
 	Code        string
-	Weight      envs.Weight
+	Scope       envs.Scope
 	Progress    Progress
 	Updates     []Update
 	Validations []Validation
@@ -47,11 +47,11 @@ func Read(f Folder) (*Run, error) {
 	}
 	run := &Run{Folder: f, Settings: settings}
 	warn := func(warning string) { run.Warnings = append(run.Warnings, warning) }
-	if run.Graph, err = readRows[Edge](f.log("graph.csv"), warn); err != nil {
+	if run.Graph, err = readRows[Edge](f.Objectives(), f.log("graph.csv"), warn); err != nil {
 		return nil, err
 	}
-	for _, weight := range weightsIn(f.log(""), ".train.csv") {
-		h, err := f.readWeight(weight, warn)
+	for _, scope := range scopesIn(f.log(""), ".train.csv") {
+		h, err := f.readWeight(scope, warn)
 		if err != nil {
 			return nil, err
 		}
@@ -61,14 +61,15 @@ func Read(f Folder) (*Run, error) {
 		}
 		run.Weights, run.Front = append(run.Weights, h), append(run.Front, points...)
 	}
-	if _, err := os.Stat(f.weightLog(envs.FrontWeight.Code(), "train.csv")); err != nil {
+	if _, err := os.Stat(f.weightLog(envs.Front.Code(), "train.csv")); err != nil {
 		return run, nil //nolint:nilerr // the run has no front policy
 	}
-	h, err := f.readWeight(envs.FrontWeight, warn)
+	h, err := f.readWeight(envs.Front, warn)
 	if err != nil {
 		return nil, err
 	}
-	if run.FrontPolicy = &h; h.Progress.Done {
+	run.FrontPolicy = &h
+	if h.Progress.Done {
 		run.Comparison, err = f.readComparison(warn)
 	}
 	if err != nil {
@@ -77,12 +78,12 @@ func Read(f Folder) (*Run, error) {
 	return run, nil
 }
 
-func (f Folder) readWeight(weight envs.Weight, warn func(string)) (History, error) {
-	h, err := readHistory(f, weight.Code(), warn)
+func (f Folder) readWeight(scope envs.Scope, warn func(string)) (History, error) {
+	h, err := readHistory(f, scope.Code(), warn)
 	if err != nil {
 		return h, err
 	}
-	h.Weight = weight
+	h.Scope = scope
 	if h.Progress, err = f.ReadProgress(h.Code); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		warn(err.Error())
 	}
@@ -95,10 +96,11 @@ func (f Folder) readWeight(weight envs.Weight, warn func(string)) (History, erro
 func readHistory(f Folder, code string, warn func(string)) (History, error) {
 	h := History{Code: code}
 	var errs [4]error
-	h.Updates, errs[0] = readRows[Update](f.weightLog(code, "train.csv"), warn)
-	h.Validations, errs[1] = readRows[Validation](f.weightLog(code, "validation.csv"), warn)
-	h.Placements, errs[2] = readRows[Placement](f.weightLog(code, "placements.csv"), warn)
-	h.Baselines, errs[3] = readRows[Baseline](f.weightLog(code, "baselines.csv"), warn)
+	objectives := f.Objectives()
+	h.Updates, errs[0] = readRows[Update](objectives, f.weightLog(code, "train.csv"), warn)
+	h.Validations, errs[1] = readRows[Validation](objectives, f.weightLog(code, "validation.csv"), warn)
+	h.Placements, errs[2] = readRows[Placement](objectives, f.weightLog(code, "placements.csv"), warn)
+	h.Baselines, errs[3] = readRows[Baseline](objectives, f.weightLog(code, "baselines.csv"), warn)
 	return h, errors.Join(errs[:]...)
 }
 

@@ -7,7 +7,7 @@ type Update struct {
 	Update int // counted from 1
 	// Return is minus the objective of the episode's solution, and InitialReturn of the one that it began with.
 	Return, InitialReturn float64
-	// Initial and Final are the time and cost of those solutions.
+	// Initial and Final are the totals of those solutions.
 	Initial, Final envs.Objectives
 	// The terms of the loss.
 	ValueLoss, PolicyLoss, Entropy float64
@@ -23,8 +23,8 @@ func (u *Update) cells() []cell {
 	return []cell{
 		whole("update", &u.Update), number("mean_return", &u.Return), number("value_loss", &u.ValueLoss),
 		number("initial_return", &u.InitialReturn),
-		number("initial_time", &u.Initial.Time), number("initial_cost", &u.Initial.Cost),
-		number("final_time", &u.Final.Time), number("final_cost", &u.Final.Cost),
+		firstTotal("initial_", &u.Initial), secondTotal("initial_", &u.Initial),
+		firstTotal("final_", &u.Final), secondTotal("final_", &u.Final),
 		number("policy_loss", &u.PolicyLoss), number("entropy", &u.Entropy), number("approx_kl", &u.ApproxKL),
 		number("clip_fraction", &u.ClipFraction), number("explained_variance", &u.ExplainedVariance),
 		number("learning_rate", &u.LearningRate), whole("steps", &u.Steps), number("seconds", &u.Seconds),
@@ -39,7 +39,7 @@ type Score struct {
 }
 
 func (s *Score) cells() []cell {
-	return []cell{number("time", &s.Time), number("cost", &s.Cost), number("objective", &s.Objective)}
+	return []cell{firstTotal("", &s.Objectives), secondTotal("", &s.Objectives), number("objective", &s.Objective)}
 }
 
 // Validation is a row of w<code>.validation.csv: the greedy policy's score after some updates.

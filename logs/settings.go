@@ -20,6 +20,24 @@ type Settings struct {
 	Flags map[string]string `json:"settings"`
 	// Paths say where the files were last, for the flags that are stored as a hash of their content.
 	Paths map[string]string `json:"paths,omitempty"`
+	// Objectives follow from the flags. A run that lists none has [envs.TimeAndCost].
+	Objectives envs.ObjectiveList `json:"objectives,omitempty"`
+}
+
+func (s Settings) objectives() envs.ObjectiveList {
+	if len(s.Objectives) == 0 {
+		return envs.TimeAndCost()
+	}
+	return s.Objectives
+}
+
+// Objectives returns what the totals in the run's logs mean.
+func (r *Run) Objectives() envs.ObjectiveList { return r.Settings.objectives() }
+
+// Objectives is [Run.Objectives]. Whoever needs the settings reports a failure to read them.
+func (f Folder) Objectives() envs.ObjectiveList {
+	settings, _ := f.ReadSettings()
+	return settings.objectives()
 }
 
 type settingsFile struct {
@@ -48,6 +66,8 @@ func (f Folder) ReadSettings() (Settings, error) {
 		return Settings{}, fmt.Errorf("%s: %w", path, fault.TooNew(file.Version, version))
 	case file.Version < 1 || file.Env == "" || file.Flags == nil:
 		return Settings{}, fmt.Errorf("%s: expected the keys format_version, env and settings", path)
+	case len(file.Objectives) > envs.MaxObjectives:
+		return Settings{}, fmt.Errorf("%s: it lists more than %d objectives", path, envs.MaxObjectives)
 	}
 	return file.Settings, nil
 }

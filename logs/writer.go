@@ -5,10 +5,11 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 	"time"
 
+	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
+	"github.com/ppotrain/ppotrain/internal/table"
 )
 
 // Mark is how far a weight's logs had come at some moment. Saved with the training state, it lets the logs be put
@@ -43,6 +44,7 @@ func (f Folder) At(code string, mark Mark) bool {
 type Writer struct {
 	train, validation, placements, events *os.File
 	mark                                  Mark
+	objectives                            envs.ObjectiveList
 }
 
 // OpenWriter puts a weight's logs back to a mark, since what followed it is about to be done again, and opens them
@@ -53,9 +55,10 @@ func OpenWriter(f Folder, code string, mark Mark, warn func(string)) (*Writer, e
 		return nil, fmt.Errorf("%w\nmend or delete that log to continue; the checkpoints do not depend on it", err)
 	}
 	var errs [2]error
-	h.Updates, errs[0] = rewind(h.Updates, func(u Update) bool { return u.Update >= mark.Trained }, mark.LastUpdate)
+	objectives := f.Objectives()
+	h.Updates, errs[0] = rewind(objectives, h.Updates, func(u Update) bool { return u.Update >= mark.Trained }, mark.LastUpdate)
 	lastOrLater := func(v Validation) bool { return v.Update >= mark.Validated }
-	h.Validations, errs[1] = rewind(h.Validations, lastOrLater, mark.LastValidation)
+	h.Validations, errs[1] = rewind(objectives, h.Validations, lastOrLater, mark.LastValidation)
 	h.Placements = slices.DeleteFunc(h.Placements, func(p Placement) bool { return p.Update > mark.Placed })
 	if err := errors.Join(errs[:]...); err != nil {
 		return nil, err
@@ -68,10 +71,10 @@ func OpenWriter(f Folder, code string, mark Mark, warn func(string)) (*Writer, e
 	for _, path := range []string{train, validation, placements, log("baselines.csv"), log("progress.json")} {
 		atomicfile.RemoveLeftovers(path)
 	}
-	if err := writeRows(train, h.Updates); err != nil {
+	if err := writeRows(objectives, train, h.Updates); err != nil {
 		return nil, err
 	}
-	if err := errors.Join(writeRows(validation, h.Validations), writeRows(placements, h.Placements)); err != nil {
+	if err := errors.Join(writeRows(objectives, validation, h.Validations), writeRows(objectives, placements, h.Placements)); err != nil {
 		return nil, err
 	}
 	events, err := rewriteEvents(f, &h)
@@ -79,7 +82,7 @@ func OpenWriter(f Folder, code string, mark Mark, warn func(string)) (*Writer, e
 		return nil, err
 	}
 
-	w := &Writer{mark: mark}
+	w := &Writer{mark: mark, objectives: objectives}
 	files := map[string]**os.File{train: &w.train, validation: &w.validation, placements: &w.placements, events: &w.events}
 	for path, file := range files {
 		if *file, err = os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0); err != nil {
@@ -90,8 +93,9 @@ func OpenWriter(f Folder, code string, mark Mark, warn func(string)) (*Writer, e
 }
 
 // rewind replaces a mark's last row, and those after it, with the row on the mark's own line.
-func rewind[T record, P row[T]](rows []T, lastOrLater func(T) bool, line string) ([]T, error) {
-	last, err := parseRows[T, P]("the saved state", []byte(strings.Join(header[T, P](), ",")+"\n"+line))
+func rewind[T record, P row[T]](objectives envs.ObjectiveList, rows []T, lastOrLater func(T) bool, line string) ([]T, error) {
+	names := table.Encode([][]string{header[T, P](objectives)})
+	last, err := parseRows[T, P](objectives, "the saved state", append(names, line...))
 	return append(slices.DeleteFunc(rows, lastOrLater), last...), err
 }
 
@@ -100,25 +104,25 @@ func (w *Writer) Mark() Mark { return w.mark }
 
 // Update logs an update.
 func (w *Writer) Update(u Update) (err error) {
-	if w.mark.LastUpdate, err = appendRows(w.train, u); err != nil {
+	if w.mark.LastUpdate, err = appendRows(w.objectives, w.train, u); err != nil {
 		return err
 	}
 	w.mark.Trained = u.Update
-	return appendBytes(w.events, scalars(nil, time.Now(), "train", u.cells()))
+	return appendBytes(w.events, scalars(nil, time.Now(), "train", named(u.cells(), w.objectives)))
 }
 
 // Validation logs a validation.
 func (w *Writer) Validation(v Validation) (err error) {
-	if w.mark.LastValidation, err = appendRows(w.validation, v); err != nil {
+	if w.mark.LastValidation, err = appendRows(w.objectives, w.validation, v); err != nil {
 		return err
 	}
 	w.mark.Validated = v.Update
-	return appendBytes(w.events, scalars(nil, time.Now(), "validation", v.cells()))
+	return appendBytes(w.events, scalars(nil, time.Now(), "validation", named(v.cells(), w.objectives)))
 }
 
 // Placements logs a placement, which has a row for each task.
 func (w *Writer) Placements(rows []Placement) error {
-	if _, err := appendRows(w.placements, rows...); err != nil || len(rows) == 0 {
+	if _, err := appendRows(w.objectives, w.placements, rows...); err != nil || len(rows) == 0 {
 		return err
 	}
 	w.mark.Placed = rows[0].Update
@@ -142,8 +146,10 @@ func (w *Writer) each(do func(*os.File) error) (err error) {
 
 // WriteBaselines records the baselines' scores at a weight.
 func (f Folder) WriteBaselines(code string, rows []Baseline) error {
-	return writeRows(f.weightLog(code, "baselines.csv"), rows)
+	return writeRows(f.Objectives(), f.weightLog(code, "baselines.csv"), rows)
 }
 
 // WriteGraph records the edges of the instance whose placements are logged.
-func (f Folder) WriteGraph(edges []Edge) error { return writeRows(f.log("graph.csv"), edges) }
+func (f Folder) WriteGraph(edges []Edge) error {
+	return writeRows(f.Objectives(), f.log("graph.csv"), edges)
+}

@@ -58,16 +58,3 @@ func (s *Scorer) ScoreAll(actor Head, queries []Query) []float32 {
 	head.Score(s.scores, s.joined)
 	return s.scores
 }
-
-// AtWeight returns a graph as the model encodes it: if it is conditioned, with the weight in every node's row. The
-// features may then be in scratch.
-func (m *Model) AtWeight(g envs.Graph, weight envs.Weight, scratch *[]float32) envs.Graph {
-	if m.Config.Conditioned {
-		*scratch = (*scratch)[:0]
-		for row := range slices.Chunk(g.Features, m.Shape.Node) {
-			*scratch = append(append(*scratch, row...), float32(weight.Time()-weight.Cost()))
-		}
-		g.Features = *scratch
-	}
-	return g
-}

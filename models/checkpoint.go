@@ -37,7 +37,7 @@ type architecture struct {
 
 // MarshalBinary returns the checkpoint file's bytes.
 func (c *Checkpoint) MarshalBinary() ([]byte, error) {
-	network, networkErr := json.Marshal(architecture{c.Model.Config, c.Model.Shape, c.Model.Config.hasSlope()})
+	network, networkErr := json.Marshal(architecture{c.Model.Config, c.Model.Shape, c.Model.hasSlope()})
 	settings, settingsErr := json.Marshal(c.Settings)
 	if err := errors.Join(networkErr, settingsErr); err != nil {
 		return nil, err
@@ -128,7 +128,7 @@ func (c *Checkpoint) Fits(env string, shape envs.Shape) error {
 		return fmt.Errorf("it was trained on the environment %q, not %q", c.Env, env)
 	}
 	if own := c.Model.Shape; own != shape && (own.View == "" || own.View == shape.View) {
-		if c.Code == envs.FrontWeight.Code() && own.Candidate > shape.Candidate {
+		if c.Code == envs.Front.Code() && own.Candidate > shape.Candidate {
 			return errors.New("it is a front policy, which plays only under a limit on the cost")
 		}
 		return fmt.Errorf("it takes features %+v, but the environment gives %+v", c.Model.Shape, shape)

@@ -69,11 +69,11 @@ func (m *Model) layers(batch *gnn.Batch) (layers []*part) {
 // slopeTensor is how the weight moves the embedding of a conditioned network with [NoEncoder].
 const slopeTensor = "constant.slope"
 
-func (c *Config) hasSlope() bool { return c.Conditioned && c.Encoder == NoEncoder }
+func (m *Model) hasSlope() bool { return m.goalInputs() > 0 && m.Config.Encoder == NoEncoder }
 
 // IgnoresWeight reports whether a conditioned model takes no notice of the weight that it is given, as one with
 // [NoEncoder] does if the first release trained it.
 func (m *Model) IgnoresWeight() bool {
 	width := m.Config.Hidden
-	return m.Config.hasSlope() && !slices.ContainsFunc(m.Params[width:2*width], func(v float32) bool { return v != 0 })
+	return m.hasSlope() && !slices.ContainsFunc(m.Params[width:2*width], func(v float32) bool { return v != 0 })
 }

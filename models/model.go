@@ -17,8 +17,11 @@ type Config struct {
 	Layers     int         `json:"layers"`            // of the encoder, and so how many edges away a node can see
 	Neighbours gnn.Pooling `json:"neighbour_pooling"` // over a node's predecessors, and over its successors
 	Readout    gnn.Pooling `json:"graph_pooling"`     // over all the nodes, for the graph's embedding
-	// Conditioned gives every node one more feature: the weight of time minus the weight of cost.
+	// Conditioned says that the network serves all weights. Unless the features show them, every node gets them as more
+	// inputs: the first weight less the others, and then the third and the fourth.
 	Conditioned bool `json:"conditioned,omitempty"`
+	// Objectives is how many weights a conditioned network is told, or zero for two.
+	Objectives int `json:"objectives,omitempty"`
 	// Encoder is left out of a checkpoint if it is GIN, as in the first release.
 	Encoder Encoder `json:"encoder,omitempty"`
 }
@@ -52,6 +55,7 @@ func (c *Config) Validate() error {
 		return fmt.Errorf("--encoder is %v; it must be gin, attention or none", c.Encoder)
 	}
 	return errors.Join(
+		setting.Within("objectives", c.Objectives, 0, envs.MaxObjectives),
 		setting.Within("hidden", c.Hidden, 2, 512), setting.Within("gnn-layers", c.Layers, 1, 16),
 		pooling("neighbour-pooling", c.Neighbours), pooling("graph-pooling", c.Readout))
 }
@@ -92,12 +96,7 @@ func (m *Model) validate() error {
 }
 
 // nodeInputs is the width of a node's row in the graphs that the model encodes.
-func (m *Model) nodeInputs() int {
-	if m.Config.Conditioned {
-		return m.Shape.Node + 1
-	}
-	return m.Shape.Node
-}
+func (m *Model) nodeInputs() int { return m.Shape.Node + m.goalInputs() }
 
 // layout lists the tensors of Params in order, under their names in a checkpoint.
 func (m *Model) layout() (all []gnn.Param) {

@@ -179,9 +179,9 @@ func TestEveryConditionedNetworkSeesTheWeight(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		score := func(weight envs.Weight) float32 {
+		score := func(weight envs.Goal) float32 {
 			scorer, out := model.NewScorer(), make([]float32, 1)
-			scorer.Encode(model.AtWeight(envs.Graph{Nodes: 1, Features: []float32{1}}, weight, new([]float32)))
+			scorer.Encode(model.AtGoal(envs.Graph{Nodes: 1, Features: []float32{1}}, weight, new([]float32)))
 			scorer.Score(OptionActor, out, gnn.Rows{Owners: []int32{0}, Features: []float32{1}})
 			return out[0]
 		}

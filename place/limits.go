@@ -3,7 +3,6 @@ package place
 import (
 	"cmp"
 	"context"
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -76,7 +75,7 @@ func (s *solver) searchAtLimits(ctx context.Context) (err error) {
 			}
 		}
 		starts = append(starts, moved...)
-		err = cmp.Or(err, s.keepBest(ctx, moved, improving.Limit))
+		err = cmp.Or(err, s.keepBest(ctx, moved, improving.Goal.Limits))
 	}
 	var added []envs.Solution
 	for _, f := range s.found[before:] {
@@ -96,8 +95,10 @@ func (s *solver) atLimit(index, searches int, began time.Time) search.Improving 
 	if s.limitSeconds > 0 {
 		improving.Deadline = began.Add(time.Duration(s.limitSeconds * float64(index+1) / float64(searches) * float64(time.Second)))
 	}
-	if improving.Limit.Time = s.aim(); s.Deadline == 0 {
-		improving.Limit.Cost = max(s.Budgets[index], math.SmallestNonzeroFloat64)
+	if s.Deadline > 0 {
+		improving.Goal = new(envs.Only(1).Within(0, s.aim()))
+	} else {
+		improving.Goal = new(envs.Only(0).Within(1, s.Budgets[index]))
 	}
 	return improving
 }

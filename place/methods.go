@@ -1,10 +1,8 @@
 package place
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -67,7 +65,10 @@ func (s *solver) named(names []string, suffix string, brief bool) ([]validate.Me
 		policies, _ := s.policies() // the rule needs none, but aims at deadlines if they do
 		baseline.FillGreedy(methods, s.filling(policies, brief))
 	}
-	limiting := search.Limiting{Episodes: max(s.Episodes, 0), Budgets: s.Budgets, Threads: s.Threads}
+	limiting := search.Decoding{Greedy: max(s.Episodes, 0), Threads: s.Threads}
+	for _, budget := range s.Budgets {
+		limiting.Goals = append(limiting.Goals, envs.Only(0).Within(1, budget))
+	}
 	if brief {
 		limiting.Seconds = config.Seconds
 	}
@@ -100,7 +101,7 @@ func (s *solver) frontPolicy(needed bool) (*validate.Policy, error) {
 	case s.Dir == "":
 		return nil, fmt.Errorf("%s needs --dir, the folder of a run of ppotrain pareto", validate.FrontMethod)
 	}
-	policy, err := validate.FrontPolicy(logs.Folder(s.Dir), s.Description)
+	policy, err := validate.FrontPolicy(logs.Folder(s.Dir), s.Env, s.Shape, s.instance)
 	if !needed && errors.Is(err, validate.ErrNoFrontPolicy) {
 		return nil, nil
 	}
@@ -109,7 +110,7 @@ func (s *solver) frontPolicy(needed bool) (*validate.Policy, error) {
 
 // improving returns the search that reports its progress under a name.
 func (s *solver) improving(name string) search.Improving {
-	improving := search.Improving{Moves: s.Moves, Weight: s.Weight, Players: s.players, Threads: s.Threads}
+	improving := search.Improving{Moves: s.Moves, Goal: s.Weight, Players: s.players, Threads: s.Threads}
 	if s.Progress != nil {
 		improving.Progress = func(done float64, front []envs.Objectives) { s.Progress(Progress{name, done, front}) }
 	}
@@ -123,29 +124,34 @@ func (s *solver) policy(brief bool) (validate.Method, error) {
 		return validate.Method{}, err
 	}
 	if s.Weight != nil {
-		trained, policy := slices.Sorted(maps.Keys(policies)), cmp.Or(policies[*s.Weight], policies[envs.AnyWeight])
-		if s.TimeOnly {
-			policy = policies[slices.Max(trained)]
+		policy, _ := policies.For(*s.Weight)
+		if len(s.Objectives) == 1 {
+			policy, _ = policies.For(policies.Nearest(*s.Weight))
 		}
 		if policy == nil {
+			var trained []float64
+			for _, goal := range policies.Goals() {
+				trained = append(trained, goal.Weights.Time)
+			}
 			return validate.Method{}, fmt.Errorf(
-				"%s has no checkpoint for the time weight %v, only for %v; train that weight, or use --conditioned", s.Dir, *s.Weight, trained)
+				"%s has no checkpoint for the time weight %v, only for %v; train that weight, or use --conditioned",
+				s.Dir, s.Weight.Weights.Time, trained)
 		}
-		policies = map[envs.Weight]*validate.Policy{*s.Weight: policy}
+		policies = validate.PolicySet{envs.At(*s.Weight): policy}
 	}
 	filling := s.filling(policies, brief)
 	if s.players == nil { // ppo's own counts are the ones to report, if ppo+search runs too
 		s.result.Greedy, s.result.Sampled = max(filling.Greedy, len(policies)), filling.Sampled
 	}
-	if len(policies) == 1 && policies[envs.AnyWeight] == nil {
+	if len(policies) == 1 && policies[envs.Conditioned] == nil {
 		s.result.Greedy = 1
 	}
 	s.players = validate.Players(policies)
-	return validate.Filled(policyMethod, filling, s.players), nil
+	return validate.Decoded(policyMethod, filling, s.players), nil
 }
 
-func (s *solver) filling(policies map[envs.Weight]*validate.Policy, brief bool) search.Filling {
-	filling := search.Filling{Greedy: s.count(s.Episodes, brief), Sampled: s.count(s.Samples, brief), Threads: s.Threads}
+func (s *solver) filling(policies validate.PolicySet, brief bool) search.Decoding {
+	filling := search.Decoding{Greedy: s.count(s.Episodes, brief), Sampled: s.count(s.Samples, brief), Threads: s.Threads}
 	if filling.Aimed = validate.Aims(policies); brief {
 		filling.Seconds = s.Search.BeforeSearch().Seconds
 	}
@@ -165,7 +171,7 @@ func (s *solver) count(episodes int, brief bool) int {
 	return min(max(int(forOne/math.Sqrt(max(s.Size, 1))), fewest), most)
 }
 
-func (s *solver) policies() (map[envs.Weight]*validate.Policy, error) {
+func (s *solver) policies() (validate.PolicySet, error) {
 	if s.Dir != "" {
 		return validate.Policies(logs.Folder(s.Dir), s.Env, s.Shape)
 	}
@@ -178,5 +184,5 @@ func (s *solver) policies() (map[envs.Weight]*validate.Policy, error) {
 		return nil, err
 	}
 	policy, err := validate.PolicyOf(checkpoint, s.Env, s.Shape)
-	return map[envs.Weight]*validate.Policy{envs.AnyWeight: policy}, err
+	return validate.PolicySet{envs.Conditioned: policy}, err
 }

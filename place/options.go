@@ -27,7 +27,7 @@ type Options struct {
 	// Overhead is the seconds that are added to every task of a workflow. If it is nil, it is the run's, or none.
 	Overhead *float64
 	// Weight, unless it is nil, asks for the one schedule that is best at it, in place of a front.
-	Weight *envs.Weight
+	Weight *envs.Goal
 	// Budgets are costs at which the front policy plays an episode besides, so that the front is at its best there.
 	Budgets []float64
 	// Deadline, unless it is zero, is a time at which a search goes on once it has covered the front. Without one, it
@@ -39,7 +39,7 @@ type Options struct {
 	// Engine, unless it is nil, asks for [Result.Fleets]. The search at the limit then looks for machines and routes
 	// on which that engine does well, and not for a timetable, and the Confidence applies to its runs.
 	Engine *replay.Engine
-	// Episodes and Samples count the policy's greedy and sampled episodes, as in [search.Filling].
+	// Episodes and Samples count the policy's greedy and sampled episodes, as in [search.Decoding].
 	// Unless Episodes is [Auto], the rule greedy gets as many.
 	Episodes, Samples int
 	Seed              uint64
@@ -79,7 +79,7 @@ func (o *Options) validate() error {
 	const most = 1_000_000
 	errs := []error{o.Search.Validate(), parallel.Check(o.Threads)}
 	if o.Weight != nil {
-		errs = append(errs, setting.Within("time-weight", o.Weight.Time(), 0, 1))
+		errs = append(errs, setting.Within("time-weight", o.Weight.Weights.Time, 0, 1))
 	}
 	for _, budget := range o.Budgets {
 		errs = append(errs, setting.Within("budget", budget, 0, math.MaxFloat64))

@@ -82,7 +82,7 @@ func TestTheRuleGetsTheEpisodesThatThePolicyWould(t *testing.T) {
 		return effort(solve(t, generate(1), options), "greedy")
 	}
 	plain, few, many := points(place.Auto), points(11), points(200)
-	if len(plain) > len(envs.Weights()) || len(many) < 2*len(plain) {
+	if len(plain) > len(envs.Goals(2)) || len(many) < 2*len(plain) {
 		t.Errorf("the rule has %d points at the eleven weights, and %d with 200 episodes", len(plain), len(many))
 	}
 	if joint := pareto.NonDominated(slices.Concat(few, plain)); !slices.Equal(joint, few) {

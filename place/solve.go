@@ -25,7 +25,7 @@ type solver struct {
 	Options
 	envs.Description
 	instance envs.Instance
-	players  map[envs.Weight]search.Player // the policy's, if it runs
+	players  search.Players // the policy's, if it runs
 	found    []found
 	result   Result
 
@@ -86,14 +86,14 @@ func (o Options) newSolver(build func(envs.Settings) (envs.Instance, error)) (s 
 	switch s.result.Devices = s.Devices; {
 	case s.Noise > 0 && s.result.Workflow == nil:
 		return nil, errors.New("--noise applies only to a workflow or a job shop")
-	case s.Engine != nil && (s.result.Workflow == nil || s.TimeOnly):
+	case s.Engine != nil && (s.result.Workflow == nil || len(s.Objectives) == 1):
 		return nil, errors.New("--by-engine applies only to a workflow")
 	case s.Timeline == nil:
 		return nil, errors.New("this environment does not describe its solutions")
 	case o.Dir != "" && stored.Env != s.Env:
 		return nil, fmt.Errorf("--dir %s is a run of the environment %s, but this instance needs one of %s", o.Dir, stored.Env, s.Env)
-	case s.TimeOnly:
-		s.Weight = new(envs.Weight(1))
+	case len(s.Objectives) == 1:
+		s.Weight = new(envs.TimeWeight(1))
 	}
 	if s.searchesAtLimits() {
 		s.limitSeconds = limitShare * s.Search.Seconds
@@ -157,13 +157,13 @@ func (s *solver) evaluate(ctx context.Context, method validate.Method) (sofar []
 			return keep(method.Front(ctx, instance, rng))
 		}
 	} else {
-		kept.Solve = func(ctx context.Context, instance envs.Instance, w envs.Weight, rng *rand.Rand) ([]envs.Solution, error) {
+		kept.Solve = func(ctx context.Context, instance envs.Instance, w envs.Goal, rng *rand.Rand) ([]envs.Solution, error) {
 			return keep(method.Solve(ctx, instance, w, rng))
 		}
 	}
-	evaluation := validate.Evaluation{Instances: []envs.Instance{s.instance}, Weights: envs.Weights(), Seed: s.Seed, Threads: s.Threads}
+	evaluation := validate.Evaluation{Instances: []envs.Instance{s.instance}, Weights: envs.Goals(len(s.Objectives)), Seed: s.Seed, Threads: s.Threads}
 	if s.Weight != nil {
-		evaluation.Weights = []envs.Weight{*s.Weight}
+		evaluation.Weights = []envs.Goal{*s.Weight}
 	}
 	answers, err := evaluation.Evaluate(ctx, kept)
 	if err != nil {
@@ -228,9 +228,9 @@ func (s *solver) best(points []envs.Objectives) envs.Objectives {
 		front[i].Objectives = point
 	}
 	switch *s.Weight {
-	case 1:
+	case envs.Only(0):
 		return front.Fastest().Objectives
-	case 0:
+	case envs.Only(1):
 		return front.Cheapest().Objectives
 	}
 	return slices.MinFunc(points, func(a, b envs.Objectives) int {

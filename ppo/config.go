@@ -66,9 +66,9 @@ type Config struct {
 	// LeastProbability is that below which an option that was not taken is left out of an update's learning. Its gradient
 	// is in proportion to its probability, and a trained policy gives most options next to none.
 	LeastProbability float64
-	// DeadlineShare, from 0 to 1, is the share of the instances that are played with one of their [envs.Deadlines].
+	// LimitShare, from 0 to 1, is the share of the instances that are played under limits, if they have an [envs.Aiming].
 	// A conditioned policy that has learnt those can be aimed at any point of a front.
-	DeadlineShare float64
+	LimitShare float64
 	// MaxGradNorm is the greatest Euclidean norm of the whole gradient, or 0 for no limit. It keeps one odd minibatch
 	// from swamping Adam's averages.
 	MaxGradNorm float64
@@ -117,8 +117,8 @@ func (c *Config) Flags(flags *flag.FlagSet) {
 		"let the weight of imitation fall to 0 over `N` updates; 0 keeps it")
 	flags.Var(setting.Value(&c.LeastProbability), "least-probability",
 		"to save time, learn nothing about an option whose probability was below `P`, unless it was taken")
-	flags.Var(setting.Value(&c.DeadlineShare), "deadline-share",
-		"`SHARE` of the workflows that get a deadline, so that a --conditioned policy learns to aim at one")
+	flags.Var(setting.Value(&c.LimitShare), "deadline-share",
+		"`SHARE` of the instances that get a limit, such as a deadline, so that a --conditioned policy learns to aim at one")
 	flags.Var(setting.Value(&c.MaxGradNorm), "max-grad-norm", "clip the gradient to this `NORM`; 0 is no clipping")
 	flags.Var(setting.Value(&c.Beta1), "adam-beta1", "decay `FACTOR` of Adam's first moment")
 	flags.Var(setting.Value(&c.Beta2), "adam-beta2", "decay `FACTOR` of Adam's second moment")
@@ -128,13 +128,9 @@ func (c *Config) Flags(flags *flag.FlagSet) {
 // Validate names each field that is out of range by its flag.
 func (c *Config) Validate() error {
 	const many, large, belowOne = 1_000_000_000, 1e6, 0.999999
-	var clash error
-	if c.DeadlineShare > 0 && c.Imitation > 0 {
-		clash = errors.New("--imitation picks its examples without regard to deadlines; give it or --deadline-share")
-	}
-	return errors.Join(clash,
+	return errors.Join(
 		setting.Within("least-probability", c.LeastProbability, 0, 0.01),
-		setting.Within("deadline-share", c.DeadlineShare, 0, 1),
+		setting.Within("deadline-share", c.LimitShare, 0, 1),
 		setting.Within("envs", c.Envs, 1, 10_000),
 		setting.Within("group", c.Group, 1, 10_000),
 		setting.Within("epochs", c.Epochs, 1, 1000),

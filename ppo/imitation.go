@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -18,6 +17,15 @@ type played struct {
 	envs.Solution
 }
 
+// prefers reports whether some totals suit the goal strictly better than others.
+func (s setup) prefers(a, b envs.Objectives) bool {
+	scale := s.instance.Scale()
+	if prices := s.goal.Prices(scale); s.goal.Limited() {
+		return prices.Score(a) < prices.Score(b)
+	}
+	return s.goal.Prefers(a.Over(scale), b.Over(scale))
+}
+
 // demonstrate records an example for each group, or none if imitation has no weight in this update.
 func (t *Trainer) demonstrate(ctx context.Context) ([]trajectory, error) {
 	if t.config.imitation(t.optimizer.Updates) == 0 {
@@ -26,7 +34,7 @@ func (t *Trainer) demonstrate(ctx context.Context) ([]trajectory, error) {
 	best := make([]*played, len(t.examples))
 	for env := range t.played {
 		p, group := &t.played[env], t.config.groupOf(env)
-		if scale := p.instance.Scale(); best[group] == nil || p.weight.Prefers(p.Over(scale), best[group].Over(scale)) {
+		if best[group] == nil || p.prefers(p.Objectives, best[group].Objectives) {
 			best[group] = p
 		}
 	}
@@ -48,17 +56,15 @@ func (p *Player) demonstrate(ctx context.Context, episode *played, moves int, rn
 	follow := func(e *example) (envs.Solution, error) {
 		p.example = e
 		p.record.reset()
-		return envs.Play(ctx, p, envs.Game{Instance: episode.instance, Weight: episode.weight})
+		return envs.Play(ctx, p, envs.Game{Instance: episode.instance, Goal: episode.goal})
 	}
-	if d := envs.Describe(episode.instance); moves > 0 && d.Walker != nil && d.Timeline != nil {
-		improved := improve(ctx, d.Walker(), episode, moves, rng)
-		timeline, err := d.Timeline(ctx, improved)
+	if d := envs.Describe(episode.instance); moves > 0 && d.Walker != nil && (d.Guide != nil || d.Timeline != nil) {
+		e, err := exampleOf(ctx, d, improve(ctx, d.Walker(), episode, moves, rng))
 		if err != nil {
 			return err
 		}
-		reached, err := follow(scheduled(timeline, improved.Choices))
-		if scale := episode.instance.Scale(); err != nil ||
-			!episode.weight.Prefers(episode.Over(scale), reached.Over(scale)) {
+		reached, err := follow(e)
+		if err != nil || !episode.prefers(episode.Objectives, reached.Objectives) {
 			return err
 		}
 	}
@@ -68,29 +74,47 @@ func (p *Player) demonstrate(ctx context.Context, episode *played, moves int, rn
 
 // improve returns the best solution of one walk from an episode.
 func improve(ctx context.Context, walker envs.Walker, episode *played, moves int, rng *rand.Rand) envs.Solution {
-	goal, best := envs.Goal{Weight: episode.weight, Scale: episode.instance.Scale(), Budget: math.Inf(1)}, episode.Solution
-	walker.Begin(best, goal, rng)
+	best, scale := episode.Solution, episode.instance.Scale()
+	prices := episode.goal.Prices(scale)
+	walker.Begin(best, episode.goal, scale, rng)
 	for done := 0; done < moves && ctx.Err() == nil; {
 		at, weighed := walker.Step(float64(done) / float64(moves))
 		if weighed == 0 {
 			break
 		}
-		if done += weighed; goal.Score(at) < goal.Score(best.Objectives) {
+		done += weighed
+		if prices.Score(at) < prices.Score(best.Objectives) {
 			best = walker.Solution()
 		}
 	}
 	return best
 }
 
-// example tells a player what to choose: the steps of an episode, or else each device's tasks in their order.
+// example tells a player what to choose: the steps of an episode, what an environment's guide says, or each device's
+// tasks in their order.
 type example struct {
 	steps []envs.Step
+
+	guide func(envs.Episode) func() (candidate, option int)
+	next  func() (candidate, option int) // the guide's, once the episode has begun
 
 	timeline []envs.Assignment
 	choices  []int32
 	queues   map[int32][]int32 // by the ID of an option: the tasks that are still to take it
 
 	wanted int32 // the ID of the option for the latest candidate
+}
+
+// exampleOf returns the example that leads to a walker's solution.
+func exampleOf(ctx context.Context, d envs.Description, target envs.Solution) (*example, error) {
+	if d.Guide != nil {
+		return &example{guide: func(episode envs.Episode) func() (int, int) { return d.Guide(episode, target) }}, nil
+	}
+	timeline, err := d.Timeline(ctx, target)
+	if err != nil {
+		return nil, err
+	}
+	return scheduled(timeline, target.Choices), nil
 }
 
 func scheduled(timeline []envs.Assignment, choices []int32) *example {
@@ -111,6 +135,14 @@ func (e *example) byStart(a, b int32) int {
 // candidate returns the index of the node to take at a step. Of a timeline, that is the first to start of the tasks
 // that are next on their device and are offered it, or else the first on offer.
 func (e *example) candidate(episode envs.Episode, nodes []int32, step int) int {
+	if e.guide != nil {
+		if e.next == nil {
+			e.next = e.guide(episode)
+		}
+		candidate, option := e.next()
+		e.wanted = episode.Options(candidate).IDs[option]
+		return candidate
+	}
 	if e.timeline == nil {
 		next := e.steps[min(step, len(e.steps)-1)]
 		e.wanted = next.Option

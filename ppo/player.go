@@ -28,7 +28,7 @@ type Player struct {
 	// The episode in progress.
 	episode envs.Episode
 	initial envs.Objectives
-	weight  envs.Weight
+	goal    envs.Goal
 	rng     *rand.Rand
 	record  *trajectory // nil when only the result is wanted
 	nodes   int
@@ -58,7 +58,8 @@ func (p *Player) View() string { return p.shape.View }
 
 // Begin implements [envs.Chooser].
 func (p *Player) Begin(episode envs.Episode, game envs.Game) (encodeEvery int, _ error) {
-	if p.episode, p.weight, p.rng = episode, game.Weight, game.Rand; p.record != nil {
+	p.episode, p.goal, p.rng = episode, game.Goal, game.Rand
+	if p.record != nil {
 		p.initial = episode.Objectives()
 	}
 	return p.encodeEvery, nil
@@ -69,7 +70,7 @@ func (p *Player) See(g envs.Graph) error {
 	if err := g.Check(p.shape); err != nil {
 		return err
 	}
-	g = p.model.AtWeight(g, p.weight, &p.widened)
+	g = p.model.AtGoal(g, p.goal, &p.widened)
 	p.judge()
 	p.scorer.Encode(g)
 	p.nodes = g.Nodes
@@ -142,7 +143,8 @@ func (p *Player) recordOptions(features []float32, d decision) decision {
 // Observe implements [envs.Chooser].
 func (p *Player) Observe(outcome envs.Outcome) error {
 	if t := p.record; t != nil {
-		if p.taken.reward = float32(outcome.Reward); !outcome.Done {
+		p.taken.reward = float32(outcome.Reward)
+		if !outcome.Done {
 			p.taken.fade = float32(outcome.Fade)
 		}
 		t.steps = append(t.steps, p.taken)
@@ -152,7 +154,7 @@ func (p *Player) Observe(outcome envs.Outcome) error {
 		return nil
 	}
 	p.judge()
-	if result := p.episode.Objectives(); !finite(result.Time) || !finite(result.Cost) {
+	if result := p.episode.Objectives(); !finite(result.Sum()) {
 		return fmt.Errorf("the environment's result %+v is %w", result, ErrNonFinite)
 	}
 	if outcome.Truncated && p.record != nil {
@@ -241,7 +243,7 @@ func (p *Player) judgeFinalState(reencode bool) error {
 		if err := g.Check(p.shape); err != nil {
 			return err
 		}
-		p.scorer.Encode(p.model.AtWeight(g, p.weight, &p.widened))
+		p.scorer.Encode(p.model.AtGoal(g, p.goal, &p.widened))
 	}
 	reached := p.episode.Candidates()
 	if err := reached.CheckState(p.shape); err != nil {

@@ -14,7 +14,7 @@ import (
 type Ticket struct {
 	// InstanceSeed is equal for the tickets that are to get the same instance.
 	InstanceSeed string
-	Weight       envs.Weight
+	Goal         envs.Goal
 	// NewSampler returns the generator for [Choose], from its beginning. It is nil for a greedy episode.
 	NewSampler func() *rand.Rand
 }
@@ -28,13 +28,13 @@ type Remote func(ctx context.Context, model *models.Model, tickets []Ticket) ([]
 func (t *Trainer) PlayThrough(remote Remote) { t.remote = remote }
 
 func (t *Trainer) remoteSource(ctx context.Context) (func(env int) (setup, error), error) {
-	update := t.optimizer.Updates
+	update, objectives := t.optimizer.Updates, len(envs.ProblemObjectives(t.problem))
 	tickets := make([]Ticket, t.config.Envs)
 	for env := range tickets {
 		group := t.config.groupOf(env)
 		tickets[env] = Ticket{
 			InstanceSeed: parallel.TrainingStream.Text(t.config.Seed, update, group),
-			Weight:       t.weightOf(group, parallel.WeightStream.Rand(t.config.Seed, update, group)),
+			Goal:         t.weightsOf(group, objectives, parallel.WeightStream.Rand(t.config.Seed, update, group)),
 			NewSampler:   func() *rand.Rand { return parallel.ActionStream.Rand(t.config.Seed, update, env) },
 		}
 	}
@@ -42,7 +42,7 @@ func (t *Trainer) remoteSource(ctx context.Context) (func(env int) (setup, error
 	if err == nil && len(instances) != len(tickets) {
 		err = fmt.Errorf("%d episodes came back for %d tickets", len(instances), len(tickets))
 	}
-	return func(env int) (setup, error) { return setup{instances[env], tickets[env].Weight}, nil }, err
+	return func(env int) (setup, error) { return setup{instances[env], tickets[env].Goal}, nil }, err
 }
 
 // Choose returns the index of the action that a [Player] takes at some scores: a sampled one, or the likeliest if

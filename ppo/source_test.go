@@ -17,7 +17,7 @@ import (
 func setups(t *testing.T, episodes, group, update int) []setup {
 	t.Helper()
 	trainer := &Trainer{
-		problem: &toy.Settings{Items: 1000}, weight: envs.AnyWeight,
+		problem: &toy.Settings{Items: 1000}, weight: envs.Conditioned,
 		config: Config{Seed: 1, Envs: episodes, Group: group}, optimizer: Optimizer{Updates: update},
 	}
 	source, err := trainer.source(t.Context())
@@ -47,7 +47,7 @@ func TestOnlyTheEpisodesOfOneGroupShareAnInstance(t *testing.T) {
 func TestEachGroupDrawsItsWeightFromItsOwnArc(t *testing.T) {
 	const groups = 6
 	for group, s := range setups(t, groups, 1, 0) {
-		if degrees := math.Asin(math.Sqrt(s.weight.Time())) * 180 / math.Pi; int(degrees)/(90/groups) != group {
+		if degrees := math.Asin(math.Sqrt(s.weight.Weights.Time)) * 180 / math.Pi; int(degrees)/(90/groups) != group {
 			t.Errorf("group %d has the weight %v, at %.1f degrees", group, s.weight, degrees)
 		}
 	}
@@ -65,7 +65,7 @@ func (timed) Describe() envs.Description {
 }
 
 func TestAShareOfTheInstancesGetADeadlineWithAUniformLogarithm(t *testing.T) {
-	trainer, rng := &Trainer{config: Config{DeadlineShare: 0.3}}, rand.New(rand.NewPCG(1, 1))
+	trainer, rng := &Trainer{config: Config{LimitShare: 0.3}}, rand.New(rand.NewPCG(1, 1))
 	var deadlines []float64
 	for range 2000 {
 		if d := trainer.withDeadline(timed{}, rng).(timed).deadline; d != 0 {
@@ -93,7 +93,7 @@ func TestABuiltInModelTrainsOnTheUsualWorkflowsButNotOnPlacement(t *testing.T) {
 	}
 	config, before := DefaultConfig(), slices.Clone(builtin.Model.Params)
 	config.Envs = 4
-	trainer, err := NewTrainer(problem, builtin.Model, envs.AnyWeight, config, 2)
+	trainer, err := NewTrainer(problem, builtin.Model, envs.Conditioned, config, 2)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -21,7 +21,7 @@ type Stats struct {
 
 // result is how one episode began and ended.
 type result struct {
-	weight                envs.Weight
+	goal                  envs.Goal
 	initial, final, scale envs.Objectives
 }
 
@@ -33,8 +33,8 @@ func (t *Trainer) stats(sum terms) Stats {
 	}
 	var targets, misses moments
 	for i, r := range t.results {
-		s.InitialReturn -= r.weight.Objective(r.initial.Over(r.scale))
-		s.Return -= r.weight.Objective(r.final.Over(r.scale))
+		s.InitialReturn -= r.goal.Objective(r.initial.Over(r.scale))
+		s.Return -= r.goal.Objective(r.final.Over(r.scale))
 		s.Initial, s.Final = s.Initial.Plus(r.initial), s.Final.Plus(r.final)
 		for _, step := range t.episodes[i].steps {
 			targets.add(step.target)

@@ -11,11 +11,11 @@ import (
 	"github.com/ppotrain/ppotrain/models"
 )
 
-// Trainer improves one model at one weight, or at all of them.
+// Trainer improves one model for the goals of a scope.
 type Trainer struct {
 	problem   envs.Problem
 	model     *models.Model
-	weight    envs.Weight
+	scope     envs.Scope
 	config    Config
 	optimizer Optimizer
 	remote    Remote // nil if episodes are played here
@@ -29,19 +29,19 @@ type Trainer struct {
 }
 
 // NewTrainer returns a trainer that changes the model's parameters in place. Zero threads means all cores.
-// With [envs.AnyWeight], each instance is played at a weight of its own.
-func NewTrainer(problem envs.Problem, model *models.Model, weight envs.Weight, config Config, threads int) (*Trainer, error) {
+// Unless the scope is one goal, each instance is played under a goal of its own.
+func NewTrainer(problem envs.Problem, model *models.Model, scope envs.Scope, config Config, threads int) (*Trainer, error) {
 	if err := config.Validate(); err != nil {
 		return nil, err
 	}
-	if !weight.Valid() && weight != envs.AnyWeight {
-		return nil, fmt.Errorf("the time weight %v is not between 0 and 1", weight)
+	if goal, single := scope.Goal(); single && !goal.Valid() {
+		return nil, fmt.Errorf("the weights %v must each be between 0 and 1, and add up to 1", goal.Weights.Array())
 	}
-	if !canPlay(model.Shape, problem) {
+	if !canPlay(model.Shape, problem, scope) {
 		return nil, fmt.Errorf("the model takes features %+v, but the environment gives %+v", model.Shape, problem.Shape())
 	}
 	t := &Trainer{
-		problem: problem, model: model, weight: weight, config: config,
+		problem: problem, model: model, scope: scope, config: config,
 		optimizer: Optimizer{Mean: make([]float32, len(model.Params)), Variance: make([]float32, len(model.Params))},
 		episodes:  make([]trajectory, config.Envs), results: make([]result, config.Envs),
 	}
@@ -54,14 +54,20 @@ func NewTrainer(problem envs.Problem, model *models.Model, weight envs.Weight, c
 	return t, nil
 }
 
-// canPlay reports whether a problem's instances have a shape, or can be asked for its view.
-func canPlay(shape envs.Shape, problem envs.Problem) bool {
-	if usual := problem.Shape(); shape.View == "" || shape.View == usual.View {
-		return shape == usual
+// canPlay reports whether a problem's instances have a shape, or can be asked for it.
+func canPlay(shape envs.Shape, problem envs.Problem, scope envs.Scope) bool {
+	usual := problem.Shape()
+	if shape == usual && scope != envs.Front {
+		return true
 	}
 	instance, err := problem.Generate(rand.New(rand.NewPCG(0, 0)))
+	if err != nil {
+		return false
+	}
+	d := envs.Describe(instance)
+	d.Shape = usual
 	_, viewed := instance.(envs.Viewed)
-	return err == nil && viewed
+	return shape == d.Aim(instance, scope).Shape || (viewed && shape.View != "" && shape.View != usual.View)
 }
 
 // Update plays one batch of fresh instances and learns from it. After an error, cancellation included, the
@@ -122,11 +128,11 @@ func (t *Trainer) collect(ctx context.Context) error {
 		player, actions := t.workers[worker].player, parallel.ActionStream.Rand(t.config.Seed, t.optimizer.Updates, env)
 		player.record = &t.episodes[env]
 		player.record.reset()
-		solution, err := envs.Play(ctx, player, envs.Game{Instance: s.instance, Weight: s.weight, Rand: actions})
+		solution, err := envs.Play(ctx, player, envs.Game{Instance: s.instance, Goal: s.goal, Rand: actions})
 		if err != nil {
 			return fmt.Errorf("environment %d: %w", env, err)
 		}
-		t.results[env] = result{weight: s.weight, initial: player.initial, final: solution.Objectives, scale: s.instance.Scale()}
+		t.results[env] = result{goal: s.goal, initial: player.initial, final: solution.Objectives, scale: s.instance.Scale()}
 		if t.played != nil {
 			t.played[env] = played{s, solution}
 		}

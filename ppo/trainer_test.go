@@ -34,7 +34,7 @@ func matches(t *testing.T, problem *toy.Settings, model *models.Model) float64 {
 	var right, all float64
 	for range 100 {
 		instance, _ := problem.Generate(rng)
-		solution, err := envs.Play(t.Context(), player, envs.Game{Instance: instance, Weight: 0.5})
+		solution, err := envs.Play(t.Context(), player, envs.Game{Instance: instance, Goal: envs.TimeWeight(0.5)})
 		if err != nil {
 			t.Fatal(err)
 		}

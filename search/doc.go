@@ -2,7 +2,7 @@
 //
 // A [Chooser] makes the choices of one episode, under [envs.Play]. It may be a network, a rule or chance. A [Player]
 // plays whole episodes on any number of goroutines: [Network] makes one of a model, and [With] of any chooser.
-// [Filling] spends a number of a player's episodes where the front has its largest gaps. Every choice in them is the
+// [Decoding] spends a number of a player's episodes where the front has its largest gaps. Every choice in them is the
 // player's.
 //
 // [Improving] is local search. It keeps the solutions that no other dominates, and sends short walks from them towards

@@ -22,8 +22,8 @@ func ExampleFilling() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	players := map[envs.Weight]search.Player{envs.AnyWeight: search.With(envs.Rule(baseline.Greedy).Chooser)}
-	front, err := search.Filling{Greedy: 100}.Fill(context.Background(), instance, players, rng)
+	players := search.Players{envs.Conditioned: search.With(envs.Rule(baseline.Greedy).Chooser)}
+	front, err := search.Decoding{Greedy: 100}.Fill(context.Background(), instance, players, rng)
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -20,13 +20,10 @@ type Improving struct {
 	Moves int
 	// Deadline, unless it is zero, ends the search in place of Moves.
 	Deadline time.Time
-	// Weight, unless it is nil, aims at the best solution at that weight, and not at a whole front.
-	Weight *envs.Weight
-	// Limit, unless it is zero, aims at one place on the front: the least cost within its Time or, if that is zero, the
-	// least time within its Cost.
-	Limit envs.Objectives
-	// Players, as in [Filling.Fill], help to finish the episodes of an instance that has no walker. It may be nil.
-	Players map[envs.Weight]Player
+	// Goal, unless it is nil, aims at the one solution that is [Best] for it, and not at a whole front.
+	Goal *envs.Goal
+	// Players help to finish the episodes of an instance that has no walker. It may be nil.
+	Players Players
 	Threads int // zero means all cores
 	// Progress, unless it is nil, is told now and then what share of the search is done, and the front so far. Its
 	// calls do not overlap.
@@ -42,20 +39,20 @@ type improver struct {
 	instance  envs.Instance
 	newWalker func() envs.Walker // nil if the instance has none
 	walkers   []envs.Walker      // by worker
-	timeOnly  bool
 	began     time.Time
 
 	mu       sync.Mutex // guards the rest
 	rng      *rand.Rand
 	front    archive
 	moves    int
+	walks    int
 	shown    []envs.Objectives
 	reported time.Time
-	solved   atomic.Bool // a walker has found the least time, and nothing else counts
+	solved   atomic.Bool // a walker has found the optimum of the only objective
 }
 
 // Improve searches from at least one solution, and returns the non-dominated ones among those and all that it passed,
-// from the fastest to the cheapest. If ctx ends first, it returns the best so far, and the context's error.
+// in lexical order. If ctx ends first, it returns the best so far, and the context's error.
 func (im Improving) Improve(ctx context.Context, instance envs.Instance, starts []envs.Solution, rng *rand.Rand) ([]Found, error) {
 	if len(starts) == 0 {
 		return nil, errors.New("there is no solution to search from")
@@ -66,13 +63,14 @@ func (im Improving) Improve(ctx context.Context, instance envs.Instance, starts 
 	}
 	r := &improver{
 		Improving: im, instance: instance, newWalker: d.Walker, walkers: make([]envs.Walker, parallel.Workers(im.Threads)),
-		timeOnly: d.TimeOnly, began: time.Now(), rng: rng,
+		began: time.Now(), rng: rng,
 	}
-	var given archive
+	given := archive{objectives: len(d.Objectives)}
 	for i, s := range starts {
 		given.add(&Found{Solution: s, From: i})
 	}
-	if r.front = given.clone(); im.Weight == nil && im.Limit == (envs.Objectives{}) {
+	r.front = given.clone()
+	if im.Goal == nil {
 		r.front.limit = frontLimit(d)
 	}
 	run := r.inRounds
@@ -128,10 +126,12 @@ func (r *improver) merge(w *walk) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, s := range w.found.solutions {
-		r.front.add(s)
+		if s.walk == w.number {
+			r.front.add(s)
+		}
 	}
 	r.moves += max(w.moves, 1)
-	if w.moves == 0 && r.timeOnly && r.newWalker != nil {
+	if w.moves == 0 && r.front.objectives == 1 && r.newWalker != nil {
 		r.solved.Store(true)
 	}
 }

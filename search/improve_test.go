@@ -31,7 +31,7 @@ func withStarts(t *testing.T, instance envs.Instance, moves int) subject {
 	t.Helper()
 	s, rng := subject{Instance: instance, moves: moves}, rand.New(rand.NewPCG(1, 1))
 	for range 3 {
-		start, err := envs.Play(t.Context(), envs.Chance(), envs.Game{Instance: instance, Weight: 0.5, Rand: rng})
+		start, err := envs.Play(t.Context(), envs.Chance(), envs.Game{Instance: instance, Goal: envs.TimeWeight(0.5), Rand: rng})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -154,7 +154,7 @@ func (w *watched) Begin(start envs.Solution, goal envs.Goal, rng *rand.Rand) int
 }
 
 func TestWalksAimAtTheWeightOrElseAllAlongTheFront(t *testing.T) {
-	aims := func(weight *envs.Weight) map[string]bool {
+	aims := func(weight *envs.Goal) map[string]bool {
 		s := walked(t)
 		w := &watched{Instance: s.Instance, Walker: envs.Describe(s.Instance).Walker()}
 		s.Instance = w
@@ -167,12 +167,12 @@ func TestWalksAimAtTheWeightOrElseAllAlongTheFront(t *testing.T) {
 			if goal.Budget < math.Inf(1) {
 				seen["budget"] = true
 			} else {
-				seen[fmt.Sprintf("%.1f", goal.Weight.Time())] = true
+				seen[fmt.Sprintf("%.1f", goal.Weight.Weights.Time)] = true
 			}
 		}
 		return seen
 	}
-	if seen := aims(new(envs.Weight(0.3))); len(seen) != 1 || !seen["0.3"] {
+	if seen := aims(new(envs.TimeWeight(0.3))); len(seen) != 1 || !seen["0.3"] {
 		t.Errorf("at the weight 0.3, the walks aimed at %v", seen)
 	}
 	if seen := aims(nil); len(seen) < 4 || !seen["0.0"] || !seen["1.0"] || !seen["budget"] {
@@ -222,8 +222,8 @@ func TestAnInterruptedSearchKeepsTheBestSoFar(t *testing.T) {
 func TestWithoutAWalkerAPlayerFinishesSomeEpisodesAndItsErrorEndsTheSearch(t *testing.T) {
 	s, failure := replayed(t, nil), errors.New("the simulator is gone")
 	failing := func(context.Context, envs.Game) (envs.Solution, error) { return envs.Solution{}, failure }
-	for _, weight := range []envs.Weight{envs.AnyWeight, 0.3} {
-		improving := search.Improving{Moves: s.moves, Players: map[envs.Weight]search.Player{weight: failing}}
+	for _, weight := range []envs.Goal{envs.Conditioned, 0.3} {
+		improving := search.Improving{Moves: s.moves, Players: search.Players{weight: failing}}
 		if front, err := s.improve(t.Context(), improving); !errors.Is(err, failure) || len(front) == 0 {
 			t.Errorf("got %d solutions and %v", len(front), err)
 		}

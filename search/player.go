@@ -15,6 +15,9 @@ type Chooser = envs.Chooser
 // Player plays whole episodes. Unlike a [Chooser], it is safe for concurrent use.
 type Player func(context.Context, envs.Game) (envs.Solution, error)
 
+// Players are the players of a policy, or of a sweep's policies.
+type Players = envs.PolicySet[Player]
+
 // With returns the player that gives each episode a chooser of its own, and keeps them for later ones.
 func With(newChooser func() Chooser) Player {
 	idle := sync.Pool{New: func() any { return newChooser() }}

@@ -2,7 +2,6 @@ package search
 
 import (
 	"context"
-	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -14,11 +13,12 @@ import (
 // solution's steps, and a chooser finishes it.
 type replayer struct {
 	instance envs.Instance
-	players  map[envs.Weight]Player
+	players  Players
 	play     func(Player, envs.Game) (solution envs.Solution, finished bool, err error)
 	err      error // ended the walk
 
 	goal       envs.Goal
+	prices     envs.Prices
 	rng        *rand.Rand
 	held, last envs.Solution // the best for the goal, and the latest
 }
@@ -39,9 +39,10 @@ func (r *improver) playing(ctx context.Context) func(Player, envs.Game) (envs.So
 	}
 }
 
-func (p *replayer) Begin(start envs.Solution, goal envs.Goal, rng *rand.Rand) int {
+func (p *replayer) Begin(start envs.Solution, goal envs.Goal, scale envs.Objectives, rng *rand.Rand) int {
 	const episodes = 4
-	p.held, p.last, p.goal, p.rng = start, start, goal, rng
+	p.held, p.last, p.rng = start, start, rng
+	p.goal, p.prices = goal, goal.Prices(scale)
 	return episodes
 }
 
@@ -50,36 +51,39 @@ func (p *replayer) Solution() envs.Solution { return p.last }
 func (p *replayer) Step(float64) (envs.Objectives, int) {
 	path := p.held.Path()
 	cut := p.rng.IntN(max(len(path), 1))
-	game := envs.Game{Instance: p.instance, Weight: p.weight(), Rand: p.rng, Opening: path[:cut]}
+	game := envs.Game{Instance: p.instance, Goal: p.weights(), Rand: p.rng, Opening: path[:cut]}
 	var player Player = func(ctx context.Context, game envs.Game) (envs.Solution, error) {
 		return envs.Play(ctx, &detour{rest: path[cut:]}, game)
 	}
 	if len(p.players) > 0 && p.rng.IntN(2) == 0 {
-		if player = p.players[envs.AnyWeight]; player == nil {
-			game.Weight = nearest(slices.Sorted(maps.Keys(p.players)), game.Weight)
-			player = p.players[game.Weight]
-		}
+		game.Goal = p.players.Nearest(game.Goal)
+		player, _ = p.players.For(game.Goal)
 	}
 	solution, finished, err := p.play(player, game)
-	if p.err = err; !finished {
+	p.err = err
+	if !finished {
 		return p.last.Objectives, 0
 	}
-	if p.last = solution; p.goal.Score(solution.Objectives) <= p.goal.Score(p.held.Objectives) {
+	p.last = solution
+	if p.prices.Score(solution.Objectives) <= p.prices.Score(p.held.Objectives) {
 		p.held = solution
 	}
 	return solution.Objectives, 1
 }
 
-// weight returns the goal's or, under a budget, a random one that leans to cost once the budget is passed.
-func (p *replayer) weight() envs.Weight {
-	angle := angleOf(p.held.PlayedAt)
-	switch {
-	case p.held.Cost > p.goal.Budget:
-		return weightAt(angle * p.rng.Float64())
-	case p.goal.Budget < math.Inf(1):
-		return weightAt(angle + (1-angle)*p.rng.Float64())
+// weights returns the goal's own. Under limits it returns random ones instead, which lean from those of the present
+// solution towards an objective whose limit it passes, or else towards the goal's.
+func (p *replayer) weights() envs.Goal {
+	if !p.goal.Limited() {
+		return p.goal
 	}
-	return p.goal.Weight
+	towards := p.goal
+	for i, limit := range p.prices.Limits.Array() {
+		if p.held.At(i) > limit {
+			towards = envs.Only(i)
+		}
+	}
+	return between(p.held.PlayedAt, towards, p.rng.Float64())
 }
 
 // detour is the chooser that leaves a path by one random choice. It then rejoins the path wherever its steps are
@@ -101,11 +105,14 @@ func (*detour) See(envs.Graph) error       { return nil }
 func (*detour) Observe(envs.Outcome) error { return nil }
 
 func (d *detour) Candidate(_ context.Context, candidates envs.Candidates) (candidate int, _ error) {
-	if d.wanted = -1; len(d.rest) == 0 {
+	d.wanted = -1
+	if len(d.rest) == 0 {
 		return 0, nil
 	}
 	step := d.rest[0]
-	if candidate, d.rest = slices.Index(candidates.Nodes, step.Node), d.rest[1:]; candidate >= 0 {
+	d.rest = d.rest[1:]
+	candidate = slices.Index(candidates.Nodes, step.Node)
+	if candidate >= 0 {
 		d.wanted = step.Option
 	}
 	return max(candidate, 0), nil

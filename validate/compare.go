@@ -61,7 +61,7 @@ type Comparison struct {
 	Methods    []Measures        `json:"methods"`
 }
 
-// ReferenceMargin times the worst time and cost on an instance's best known front is its default reference point.
+// ReferenceMargin times the worst of each objective on an instance's best known front is its default reference point.
 const ReferenceMargin = 1.1
 
 // Compare measures the entries, which all answer this evaluation, against each instance's best known front. If known is
@@ -76,7 +76,7 @@ func (e Evaluation) Compare(known Fronts, entries []Entry, optima [][]Optimum, r
 		if reference != nil {
 			c.References = append(c.References, *reference)
 		} else {
-			c.References = append(c.References, beyond(known[i]))
+			c.References = append(c.References, beyond(known[i], len(e.Objectives())))
 		}
 	}
 	kept := e.Counted()
@@ -92,15 +92,17 @@ func (e Evaluation) Compare(known Fronts, entries []Entry, optima [][]Optimum, r
 
 func (a Answer) front() []envs.Objectives { return pareto.Points(a.Solutions()) }
 
-// beyond returns a front's default reference point. An objective that is zero all along the front gets 1.
-func beyond(front []envs.Objectives) envs.Objectives {
-	past := func(worst float64) float64 {
-		if worst <= 0 {
-			return 1
+// beyond returns a front's default reference point. Of the first two objectives, one that is zero all along the front
+// gets 1. So does a later one, unless it is unused.
+func beyond(front []envs.Objectives, objectives int) (reference envs.Objectives) {
+	_, worst := pareto.Bounds(front)
+	for i := range max(objectives, 2) {
+		reference.Set(i, 1)
+		if worst.At(i) > 0 {
+			reference.Set(i, ReferenceMargin*worst.At(i))
 		}
-		return ReferenceMargin * worst
 	}
-	return envs.Objectives{Time: past(front[len(front)-1].Time), Cost: past(front[0].Cost)}
+	return reference
 }
 
 func allOver(points []envs.Objectives, unit envs.Objectives) (scaled []envs.Objectives) {
@@ -125,11 +127,13 @@ func (a Answer) igd(known []envs.Objectives, reference envs.Objectives) float64 
 func (e Evaluation) measure(entry Entry, known [][]envs.Objectives, references []envs.Objectives) Measures {
 	return Measures{
 		Method: entry.Method, Runs: len(entry.Runs),
-		Area:            entry.estimate(func(i int, a Answer) float64 { return pareto.Hypervolume(a.front(), references[i]) }),
-		Hypervolume:     entry.estimate(func(i int, a Answer) float64 { return a.hypervolume(known[i], references[i]) }),
-		IGD:             entry.estimate(func(i int, a Answer) float64 { return a.igd(known[i], references[i]) }),
-		ExpectedUtility: entry.estimate(func(i int, a Answer) float64 { return ExpectedUtility(allOver(a.front(), e.Instances[i].Scale())) }),
-		FrontSize:       entry.estimate(func(_ int, a Answer) float64 { return float64(len(a.front())) }),
+		Area:        entry.estimate(func(i int, a Answer) float64 { return pareto.Hypervolume(a.front(), references[i]) }),
+		Hypervolume: entry.estimate(func(i int, a Answer) float64 { return a.hypervolume(known[i], references[i]) }),
+		IGD:         entry.estimate(func(i int, a Answer) float64 { return a.igd(known[i], references[i]) }),
+		ExpectedUtility: entry.estimate(func(i int, a Answer) float64 {
+			return ExpectedUtility(allOver(a.front(), e.Instances[i].Scale()), len(e.Objectives()))
+		}),
+		FrontSize: entry.estimate(func(_ int, a Answer) float64 { return float64(len(a.front())) }),
 		Seconds: entry.estimate(func(_ int, a Answer) (seconds float64) {
 			for _, p := range a.Points {
 				seconds += p.Seconds

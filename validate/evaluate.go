@@ -22,7 +22,7 @@ var ErrNotApplicable = errors.New("does not apply to this environment")
 type Method struct {
 	Name string
 	// Solve finds at least one solution for one weight.
-	Solve func(ctx context.Context, instance envs.Instance, weight envs.Weight, rng *rand.Rand) ([]envs.Solution, error)
+	Solve func(ctx context.Context, instance envs.Instance, weight envs.Goal, rng *rand.Rand) ([]envs.Solution, error)
 	// Front finds at least one solution without being told a weight.
 	Front func(ctx context.Context, instance envs.Instance, rng *rand.Rand) ([]envs.Solution, error)
 }
@@ -30,7 +30,7 @@ type Method struct {
 // Point is a method's solution for one weight.
 type Point struct {
 	envs.Solution
-	Weight envs.Weight
+	Weight envs.Goal
 	// Scaled is the objectives in the instance's units, which is what the weight applies to.
 	Scaled envs.Objectives
 	// Seconds is the time taken on one core. The points of a method that is told no weight share it equally.
@@ -61,12 +61,15 @@ type Evaluation struct {
 	// Identities, unless it is nil, has each instance's. Its random numbers then follow from its content and not from
 	// its position, and its copies count once in every mean, interval and test.
 	Identities []envs.Identity
-	Weights    []envs.Weight
+	Weights    []envs.Goal
 	Seed       uint64
 	Threads    int // zero means all cores
 	// Progress, unless it is nil, is told the share of the work that is done. Its calls may overlap.
 	Progress func(done float64)
 }
+
+// Objectives returns those of the instances.
+func (e Evaluation) Objectives() envs.ObjectiveList { return envs.Describe(e.Instances[0]).Objectives }
 
 // Evaluate returns a method's answer for each instance. They do not depend on the number of threads.
 func (e Evaluation) Evaluate(ctx context.Context, method Method) ([]Answer, error) {
@@ -83,7 +86,7 @@ func (e Evaluation) Evaluate(ctx context.Context, method Method) ([]Answer, erro
 		} else {
 			// The stream follows the weight and not its place in the list, so a subset of weights gives the same points.
 			weight := e.Weights[call%calls]
-			found[call], err = method.Solve(ctx, e.Instances[i], weight, parallel.EvaluationStream.Rand(e.Seed, e.stream(i), int(weight*1e9)))
+			found[call], err = method.Solve(ctx, e.Instances[i], weight, parallel.EvaluationStream.Rand(e.Seed, e.stream(i), streamOf(weight)))
 		}
 		found[call], seconds[call] = pareto.Solutions(found[call]), time.Since(start).Seconds()
 		if err == nil && len(found[call]) == 0 {
@@ -105,6 +108,11 @@ func (e Evaluation) Evaluate(ctx context.Context, method Method) ([]Answer, erro
 		answers[i] = e.answer(e.Instances[i].Scale(), found[i*calls:][:calls], seconds[i*calls:][:calls])
 	}
 	return answers, nil
+}
+
+// streamOf numbers the random stream of a weight.
+func streamOf(weight envs.Goal) int {
+	return int(weight.Weights.Dot(envs.Objectives{Time: 1e9, Third: 1e6, Fourth: 1e3}))
 }
 
 // answer gives each weight the best of what its own call found, or of what the only call found.

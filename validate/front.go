@@ -12,24 +12,25 @@ func IGD(points, targets []envs.Objectives) (mean float64) {
 	for _, target := range targets {
 		nearest := math.Inf(1)
 		for _, p := range points {
-			nearest = min(nearest, math.Hypot(p.Time-target.Time, p.Cost-target.Cost))
+			d := p.Minus(target)
+			nearest = min(nearest, d.Dot(d))
 		}
-		mean += nearest / float64(len(targets))
+		mean += math.Sqrt(nearest) / float64(len(targets))
 	}
 	return mean
 }
 
-// utilityWeights is how many evenly spaced weights stand for all of them.
-const utilityWeights = 101
-
-// ExpectedUtility is minus the objective of the best point, averaged over evenly spaced weights.
-func ExpectedUtility(points []envs.Objectives) (mean float64) {
-	for i := range utilityWeights {
-		weight, best := envs.Weight(i)/(utilityWeights-1), math.Inf(1)
+// ExpectedUtility is minus the objective of the best point, averaged over evenly spaced weights: 101 of them for two
+// objectives, 231 for three and 286 for four.
+func ExpectedUtility(points []envs.Objectives, objectives int) (mean float64) {
+	parts := map[int]int{1: 1, 2: 100, 3: 20, 4: 10}[objectives]
+	weights := envs.Lattice(objectives, parts)
+	for _, weight := range weights {
+		best := math.Inf(1)
 		for _, p := range points {
 			best = min(best, weight.Objective(p))
 		}
-		mean -= best / utilityWeights
+		mean -= best / float64(len(weights))
 	}
 	return mean
 }

@@ -27,27 +27,29 @@ func PolicyOf(checkpoint *models.Checkpoint, env string, shape envs.Shape) (*Pol
 }
 
 // Policies loads a run's best checkpoints for the given weights, or all that it has. A conditioned run gives its one
-// policy, for [envs.AnyWeight].
-func Policies(folder logs.Folder, env string, shape envs.Shape, weights ...envs.Weight) (map[envs.Weight]*Policy, error) {
-	if trained := folder.Trained(); len(weights) == 0 || slices.Contains(trained, envs.AnyWeight) {
-		weights = trained
+// policy, for [envs.Conditioned].
+func Policies(folder logs.Folder, env string, shape envs.Shape, weights ...envs.Goal) (PolicySet, error) {
+	scopes, trained := envs.AtEach(weights), folder.Trained()
+	if len(scopes) == 0 || slices.Contains(trained, envs.Conditioned) {
+		scopes = trained
 	}
-	if len(weights) == 0 {
+	if len(scopes) == 0 {
 		return nil, fmt.Errorf("%s has no checkpoint; train it first", folder)
 	}
-	policies := map[envs.Weight]*Policy{}
-	for _, weight := range weights {
-		path := folder.Model(weight.Code())
+	policies := PolicySet{}
+	for _, scope := range scopes {
+		path := folder.Model(scope.Code())
 		checkpoint, _, err := models.Load(path)
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
-			return nil, fmt.Errorf("%s has no checkpoint for weight %s: there is no %s", folder, weight.Code(), path)
+			return nil, fmt.Errorf("%s has no checkpoint for weight %s: there is no %s", folder, scope.Code(), path)
 		case err != nil:
 			return nil, fmt.Errorf("%w\nrun the training command again to restore it from the saved state", err)
-		case checkpoint.Code != weight.Code():
+		case checkpoint.Code != scope.Code():
 			return nil, fmt.Errorf("%s holds the checkpoint of weight %s; to use that one at every weight, give eval --checkpoint", path, checkpoint.Code)
 		}
-		if policies[weight], err = PolicyOf(checkpoint, env, shape); err != nil {
+		policies[scope], err = PolicyOf(checkpoint, env, shape)
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
 	}

@@ -45,10 +45,10 @@ func TestAnOptimumMayBeBeatenOnlyByRounding(t *testing.T) {
 }
 
 func TestASubsetOfTheWeightsGivesTheSamePoints(t *testing.T) {
-	draw := func(_ context.Context, _ envs.Instance, _ envs.Weight, rng *rand.Rand) ([]envs.Solution, error) {
+	draw := func(_ context.Context, _ envs.Instance, _ envs.Goal, rng *rand.Rand) ([]envs.Solution, error) {
 		return []envs.Solution{{Objectives: point(rng.Float64(), 1)}}, nil
 	}
-	evaluate := func(weights ...envs.Weight) []validate.Point {
+	evaluate := func(weights ...envs.Goal) []validate.Point {
 		e := validate.Evaluation{Instances: twoInstances.Instances, Weights: weights}
 		all, err := e.Evaluate(t.Context(), validate.Method{Solve: draw})
 		if err != nil {

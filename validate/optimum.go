@@ -33,7 +33,7 @@ func (e Evaluation) ReadOptima(path string) (_ [][]Optimum, warnings []string, _
 	}
 	type key struct {
 		instance int
-		weight   envs.Weight
+		weight   envs.Goal
 	}
 	found := map[key]Optimum{}
 	halfPoints := false
@@ -95,7 +95,7 @@ func CheckOptima(entries []Entry, optima [][]Optimum) error {
 }
 
 // spreadsheetCode also takes a code that has been through a numeric column, where 010 becomes 10 or 10.0.
-func spreadsheetCode(text string) (envs.Weight, error) {
+func spreadsheetCode(text string) (envs.Goal, error) {
 	if number, err := quantity.Float(text); err == nil {
 		if text = strconv.FormatFloat(number, 'f', -1, 64); number == 10 {
 			text = "010"

@@ -1,7 +1,6 @@
 package validate
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math/rand/v2"
@@ -16,8 +15,11 @@ import (
 type Policy struct {
 	model *models.Model
 	play  search.Player
-	aims  bool // it was trained with deadlines
+	aims  bool // it was trained under limits
 }
+
+// PolicySet is a sweep's policies, or one for all goals.
+type PolicySet = envs.PolicySet[*Policy]
 
 // NewPolicy returns a policy that reads the model's parameters in place. encodeEvery is as in [ppo.Config].
 func NewPolicy(model *models.Model, encodeEvery int) *Policy {
@@ -29,10 +31,10 @@ func (p *Policy) Model() *models.Model { return p.model }
 
 // Solve plays greedily, and then as many more times as samples says with sampled actions. It returns the
 // solutions that no other dominates, and is safe for concurrent use.
-func (p *Policy) Solve(ctx context.Context, instance envs.Instance, weight envs.Weight, samples int, rng *rand.Rand) (front []envs.Solution, err error) {
+func (p *Policy) Solve(ctx context.Context, instance envs.Instance, weight envs.Goal, samples int, rng *rand.Rand) (front []envs.Solution, err error) {
 	var sampler *rand.Rand // the first episode is greedy
 	for range 1 + samples {
-		solution, err := p.play(ctx, envs.Game{Instance: instance, Weight: weight, Rand: sampler})
+		solution, err := p.play(ctx, envs.Game{Instance: instance, Goal: weight, Rand: sampler})
 		if err != nil {
 			return nil, err
 		}
@@ -41,10 +43,10 @@ func (p *Policy) Solve(ctx context.Context, instance envs.Instance, weight envs.
 	return front, nil
 }
 
-// PPO returns the method that solves each weight with its own policy, or else with the one for [envs.AnyWeight].
-func PPO(policies map[envs.Weight]*Policy, samples int) Method {
-	return Method{Name: "ppo", Solve: func(ctx context.Context, instance envs.Instance, weight envs.Weight, rng *rand.Rand) ([]envs.Solution, error) {
-		policy := cmp.Or(policies[weight], policies[envs.AnyWeight])
+// PPO returns the method that solves each weight with its own policy, or else with the one for [envs.Conditioned].
+func PPO(policies PolicySet, samples int) Method {
+	return Method{Name: "ppo", Solve: func(ctx context.Context, instance envs.Instance, weight envs.Goal, rng *rand.Rand) ([]envs.Solution, error) {
+		policy, _ := policies.For(weight)
 		if policy == nil {
 			return nil, fmt.Errorf("there is no policy for weight %s", weight.Code())
 		}
@@ -53,26 +55,26 @@ func PPO(policies map[envs.Weight]*Policy, samples int) Method {
 }
 
 // Players returns the policies as players.
-func Players(policies map[envs.Weight]*Policy) map[envs.Weight]search.Player {
-	players := map[envs.Weight]search.Player{}
-	for weight, policy := range policies {
+func Players(policies PolicySet) search.Players {
+	players := search.Players{}
+	for scope, policy := range policies {
 		if policy != nil {
-			players[weight] = policy.play
+			players[scope] = policy.play
 		}
 	}
 	return players
 }
 
-// Aims reports whether some policies are one for every weight that was trained with deadlines, and so suit
-// [search.Filling.Aimed].
-func Aims(policies map[envs.Weight]*Policy) bool {
-	conditioned := policies[envs.AnyWeight]
+// Aims reports whether some policies are one for every weight that was trained under limits, and so suit
+// [search.Decoding.Aimed].
+func Aims(policies PolicySet) bool {
+	conditioned := policies[envs.Conditioned]
 	return conditioned != nil && conditioned.aims
 }
 
-// Filled returns the method that fills in a front with some players.
-func Filled(name string, filling search.Filling, players map[envs.Weight]search.Player) Method {
+// Decoded returns the method that finds a front with some players.
+func Decoded(name string, decoding search.Decoding, players search.Players) Method {
 	return Method{Name: name, Front: func(ctx context.Context, instance envs.Instance, rng *rand.Rand) ([]envs.Solution, error) {
-		return filling.Fill(ctx, instance, players, rng)
+		return decoding.Front(ctx, instance, players, rng)
 	}}
 }

@@ -24,7 +24,7 @@ func WriteCSV(w io.Writer, entries []Entry) error {
 			}
 			for i, answer := range run {
 				for _, p := range answer.Points {
-					write(strconv.Itoa(i), method, p.Weight.Code(), number(p.Weight.Time()), number(p.Weight.Cost()),
+					write(strconv.Itoa(i), method, p.Weight.Code(), number(p.Weight.Weights.Time), number(p.Weight.Weights.Cost),
 						number(p.Time), number(p.Cost), number(p.Objective()), strconv.FormatFloat(p.Seconds, 'f', 9, 64), choices(p.Solution))
 				}
 				for _, s := range answer.Others {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -42,8 +41,8 @@ type Searching struct {
 	// that finds a whole front must itself keep to [search.MethodShare] of it.
 	Seconds float64
 	// Weights are those that a method which needs a weight is run at. It is the search's own weight or else
-	// [envs.Weights], if it is empty.
-	Weights []envs.Weight
+	// [envs.Goals], if it is empty.
+	Weights []envs.Goal
 }
 
 // Searched returns the method that runs another, and then searches from its solutions. If the context ends first, its
@@ -75,18 +74,21 @@ func (s Searching) starts(ctx context.Context, method Method, instance envs.Inst
 	weights, began := slices.Clone(s.Weights), time.Now()
 	switch {
 	case len(weights) > 0:
-	case s.Weight != nil:
-		weights = []envs.Weight{*s.Weight}
+	case s.Goal != nil:
+		weights = []envs.Goal{{Weights: s.Goal.Weights}}
 	default:
-		weights = envs.Weights()
+		weights = envs.Goals(len(envs.Describe(instance).Objectives))
 	}
-	slices.SortStableFunc(weights, func(a, b envs.Weight) int { return cmp.Compare(math.Abs(b.Time()-0.5), math.Abs(a.Time()-0.5)) })
+	slices.SortStableFunc(weights, func(a, b envs.Goal) int {
+		return cmp.Compare(b.Objective(b.Weights), a.Objective(a.Weights)) // the most uneven first
+	})
 	for _, weight := range weights {
 		found, err := method.Solve(ctx, instance, weight, rng)
 		if err != nil {
 			return all, err
 		}
-		if all = append(all, found...); s.Seconds > 0 && time.Since(began).Seconds() > search.MethodShare*s.Seconds {
+		all = append(all, found...)
+		if s.Seconds > 0 && time.Since(began).Seconds() > search.MethodShare*s.Seconds {
 			break
 		}
 	}

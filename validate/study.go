@@ -66,7 +66,7 @@ type Pair struct {
 // Study pairs each of the first few entries, the variants, with every entry after it. A row depends on no other entry.
 func (e Evaluation) Study(known Fronts, entries []Entry, variants int, metric Metric) Study {
 	kept := e.Counted()
-	order, measures := e.byContent(kept), measuresAgainst(pick(known, kept))
+	order, measures := e.byContent(kept), measuresAgainst(pick(known, kept), len(e.Objectives()))
 	s, resampled := Study{Metric: metric, Pairs: []Pair{}}, make([][]float64, len(entries))
 	for i, m := range e.Compare(known, entries, nil, nil).Methods {
 		entry := entries[i].on(kept)
@@ -99,10 +99,10 @@ func (e Evaluation) Study(known Fronts, entries []Entry, variants int, metric Me
 	return s
 }
 
-func measuresAgainst(known Fronts) map[Metric]func(int, Answer) float64 {
+func measuresAgainst(known Fronts, objectives int) map[Metric]func(int, Answer) float64 {
 	return map[Metric]func(int, Answer) float64{
-		ByHypervolume: func(i int, a Answer) float64 { return a.hypervolume(known[i], beyond(known[i])) },
-		ByIGD:         func(i int, a Answer) float64 { return a.igd(known[i], beyond(known[i])) },
+		ByHypervolume: func(i int, a Answer) float64 { return a.hypervolume(known[i], beyond(known[i], objectives)) },
+		ByIGD:         func(i int, a Answer) float64 { return a.igd(known[i], beyond(known[i], objectives)) },
 		ByObjective: func(_ int, a Answer) (mean float64) {
 			for _, p := range a.Points {
 				mean += p.Weight.Objective(pareto.Rounded(p.Scaled)) / float64(len(a.Points))

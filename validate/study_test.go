@@ -16,7 +16,7 @@ func (unscaled) Scale() envs.Objectives { return envs.Objectives{Time: 1, Cost: 
 // The instances differ far more than the methods, which hides the lead from any comparison that is not paired.
 func TestStudyFindsASmallSteadyLead(t *testing.T) {
 	const instances = 50
-	e, known := validate.Evaluation{Weights: []envs.Weight{1}}, make(validate.Fronts, instances)
+	e, known := validate.Evaluation{Weights: []envs.Goal{1}}, make(validate.Fronts, instances)
 	for i := range known {
 		e.Instances, known[i] = append(e.Instances, unscaled{}), []envs.Objectives{{Time: 6000, Cost: 1}}
 	}

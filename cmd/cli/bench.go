@@ -16,7 +16,6 @@ import (
 	"github.com/ppotrain/ppotrain/internal/setting"
 	"github.com/ppotrain/ppotrain/models"
 	"github.com/ppotrain/ppotrain/ppo"
-	"github.com/ppotrain/ppotrain/ppo/sweep"
 )
 
 type benchOptions struct{ updates, threads int }
@@ -107,7 +106,7 @@ func (o *benchOptions) newTrainer(c *cli.Context) (*ppo.Trainer, error) {
 		return nil, err
 	}
 	if s.Network.Conditioned {
-		return ppo.NewTrainer(problem, model, envs.AnyWeight, s.PPO, o.threads)
+		return ppo.NewTrainer(problem, model, envs.Conditioned, s.PPO, o.threads)
 	}
-	return ppo.NewTrainer(problem, model, sweep.BaseWeight, s.PPO, o.threads)
+	return ppo.NewTrainer(problem, model, envs.At(envs.Even(len(envs.ProblemObjectives(problem)))), s.PPO, o.threads)
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -181,17 +180,14 @@ func (o *simulateOptions) play(c *cli.Context, problem *cluster.Problem, workloa
 	if err != nil {
 		return nil, "", fault.Input(err)
 	}
-	trained := slices.Max(slices.Collect(maps.Keys(policies)))
-	weight := trained
-	if trained == envs.AnyWeight {
-		weight = append(o.code, 1)[0]
-	}
+	weight := policies.Nearest(append(o.code, envs.Only(0))[0])
+	policy, _ := policies.For(weight)
 	instance, err := problem.NewInstance(workload)
 	if err != nil {
 		return nil, "", fault.Input(err)
 	}
 	result, err = instance.Watched(watch).Record(func(recorded envs.Instance) error {
-		_, err := policies[trained].Solve(c.Context, recorded, weight, 0, nil)
+		_, err := policy.Solve(c.Context, recorded, weight, 0, nil)
 		return err
 	})
 	return result, weight.Code(), err

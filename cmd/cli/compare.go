@@ -109,7 +109,7 @@ func (o *compareOptions) tested(s *subject) validate.Metric {
 	switch {
 	case o.metric != "":
 		return validate.Metric(o.metric)
-	case envs.Describe(s.instances[0]).TimeOnly, len(s.weights) == 1 && !o.asksFor(validate.FrontMethod):
+	case len(envs.Describe(s.instances[0]).Objectives) == 1, len(s.weights) == 1 && !o.asksFor(validate.FrontMethod):
 		return validate.ByObjective
 	}
 	return validate.ByHypervolume

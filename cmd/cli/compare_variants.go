@@ -122,7 +122,7 @@ func (o *compareOptions) commonGround(c *cli.Context, variants []variant) (*subj
 		if shared.trainedOn = cmp.Or(shared.trainedOn, v.trainedOn); shared.weights == nil {
 			shared.weights = slices.Clone(v.weights)
 		} else if v.weights != nil {
-			shared.weights = slices.DeleteFunc(shared.weights, func(w envs.Weight) bool { return !slices.Contains(v.weights, w) })
+			shared.weights = slices.DeleteFunc(shared.weights, func(w envs.Goal) bool { return !slices.Contains(v.weights, w) })
 		}
 		if shared.weights != nil && len(shared.weights) == 0 {
 			return nil, fmt.Errorf("%s shares no weight with the variants before it", v.name)

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math/rand/v2"
@@ -27,7 +26,8 @@ func printConfigurations(ctx context.Context, run *logs.Run, env string, problem
 	dir, rows := filepath.Join(string(run.Folder), "configurations"), [][]string{{"weight"}}
 	for _, p := range run.Front {
 		weight, _ := envs.ParseCode(p.Code) // the front has only valid codes
-		solutions, err := cmp.Or(policies[weight], policies[envs.AnyWeight]).Solve(ctx, instance, weight, 0, nil)
+		policy, _ := policies.For(weight)
+		solutions, err := policy.Solve(ctx, instance, weight, 0, nil)
 		if err != nil {
 			return err
 		}

@@ -13,7 +13,7 @@ import (
 )
 
 // evaluation returns what methods are run on.
-func (s *subject) evaluation(weights []envs.Weight, seed uint64, threads int) validate.Evaluation {
+func (s *subject) evaluation(weights []envs.Goal, seed uint64, threads int) validate.Evaluation {
 	e := validate.Evaluation{Instances: s.instances, Weights: weights, Seed: seed, Threads: threads}
 	for _, k := range s.known {
 		e.Identities = append(e.Identities, k.Identity)
@@ -42,7 +42,7 @@ func (s *subject) counted(e validate.Evaluation) (names []string) {
 // checkFairness tells of anything that would make a subject's figures mislead.
 func (s *subject) checkFairness() error {
 	for i, policies := range s.policies {
-		if policy := policies[envs.AnyWeight]; policy != nil && policy.Model().IgnoresWeight() {
+		if policy := policies[envs.Conditioned]; policy != nil && policy.Model().IgnoresWeight() {
 			notef("warning: %s was trained with --conditioned --encoder none by a version in which that hid the weight, "+
 				"so it does not show what the encoder is worth; train it again with --fresh", s.sources[i])
 		}

@@ -34,9 +34,9 @@ type subject struct {
 	settings  *sweep.Settings
 	problem   envs.Problem
 	instances []envs.Instance
-	weights   []envs.Weight
-	policies  []map[envs.Weight]*validate.Policy // one for each source
-	fronts    []*validate.Policy                 // the front policies: one for each source, or none
+	weights   []envs.Goal
+	policies  []validate.PolicySet // one for each source
+	fronts    []*validate.Policy   // the front policies: one for each source, or none
 }
 
 func (o *evalOptions) load(c *cli.Context) (*subject, error) {
@@ -81,10 +81,9 @@ func (o *evalOptions) loadSources(c *cli.Context, s *subject) (err error) {
 // readInstances settles the weights too. With no data, it takes the validation instances of the first of some runs.
 func (s *subject) readInstances(c *cli.Context, folders []logs.Folder) error {
 	if len(s.weights) == 0 {
-		s.weights = envs.Weights()
+		s.weights = envs.Goals(len(envs.ProblemObjectives(s.problem)))
 	}
-	s.weights = slices.Sorted(slices.Values(s.weights))
-	slices.Reverse(s.weights)
+	s.weights = slices.SortedFunc(slices.Values(s.weights), envs.Goal.Compare)
 	if s.data == "" {
 		if err := s.useValidation(c, folders[0]); err != nil {
 			return err
@@ -98,14 +97,14 @@ func (s *subject) readInstances(c *cli.Context, folders []logs.Folder) error {
 
 // loadFronts loads the front policies that the methods need. "all" goes without them, unless each run has one.
 func (o *evalOptions) loadFronts(c *cli.Context, s *subject) error {
-	needed, d := o.asksFor(validate.FrontMethod), envs.Describe(s.instances[0])
+	needed := o.asksFor(validate.FrontMethod)
 	if s.front != nil {
 		if !c.IsSet("methods") {
 			o.methods = []string{validate.FrontMethod}
 		} else if o.asksFor(policyMethod) {
 			return fmt.Errorf("%s is a front policy, so its method is %s", o.checkpoint, validate.FrontMethod)
 		}
-		policy, err := validate.FrontPolicyOf(s.front, d)
+		policy, err := validate.FrontPolicyOf(s.front, s.settings.Env, s.problem.Shape(), s.instances[0])
 		if s.fronts = append(s.fronts, policy); err != nil {
 			return fmt.Errorf("%s: %w", s.sources[0], err)
 		}
@@ -118,7 +117,7 @@ func (o *evalOptions) loadFronts(c *cli.Context, s *subject) error {
 		return nil
 	}
 	for _, folder := range s.folders {
-		switch policy, err := validate.FrontPolicy(folder, d); {
+		switch policy, err := validate.FrontPolicy(folder, s.settings.Env, s.problem.Shape(), s.instances[0]); {
 		case err == nil:
 			s.fronts = append(s.fronts, policy)
 		case !needed && errors.Is(err, validate.ErrNoFrontPolicy):
@@ -182,7 +181,7 @@ func (s *subject) fromCheckpoint(c *cli.Context, path string) error {
 	if err := s.configure(c, logs.Settings{Env: checkpoint.Env, Flags: checkpoint.Settings}); err != nil {
 		return err
 	}
-	if checkpoint.Code == envs.FrontWeight.Code() {
+	if checkpoint.Code == envs.Front.Code() {
 		s.sources, s.front = []string{path}, checkpoint
 		return nil
 	}
@@ -194,7 +193,7 @@ func (s *subject) useCheckpoint(source string, checkpoint *models.Checkpoint) er
 	if err != nil {
 		return fmt.Errorf("%s: %w", source, err)
 	}
-	s.sources, s.policies = []string{source}, []map[envs.Weight]*validate.Policy{{envs.AnyWeight: policy}}
+	s.sources, s.policies = []string{source}, []validate.PolicySet{{envs.Conditioned: policy}}
 	return nil
 }
 
@@ -282,12 +281,17 @@ func recipeOf(folder logs.Folder, settings *sweep.Settings) map[string]string {
 }
 
 // sharedWeights returns the weights that every run has a checkpoint for.
-func sharedWeights(folders []logs.Folder) ([]envs.Weight, error) {
-	served := func(folder logs.Folder) []envs.Weight {
-		if trained := folder.Trained(); !slices.Contains(trained, envs.AnyWeight) {
-			return trained
+func sharedWeights(folders []logs.Folder) ([]envs.Goal, error) {
+	served := func(folder logs.Folder) []envs.Goal {
+		var goals []envs.Goal
+		for _, scope := range folder.Trained() {
+			goal, single := scope.Goal()
+			if !single {
+				return envs.Goals(len(folder.Objectives()))
+			}
+			goals = append(goals, goal)
 		}
-		return envs.Weights()
+		return goals
 	}
 	shared := served(folders[0])
 	for _, folder := range folders {
@@ -295,11 +299,11 @@ func sharedWeights(folders []logs.Folder) ([]envs.Weight, error) {
 		if len(trained) == 0 {
 			return nil, fmt.Errorf("%s has no checkpoint to evaluate; train it first", folder)
 		}
-		if shared = slices.DeleteFunc(shared, func(w envs.Weight) bool { return !slices.Contains(trained, w) }); len(shared) == 0 {
+		if shared = slices.DeleteFunc(shared, func(w envs.Goal) bool { return !slices.Contains(trained, w) }); len(shared) == 0 {
 			return nil, fmt.Errorf("%s shares no weight with the runs before it; evaluate them one at a time", folder)
 		}
 	}
-	if len(shared) < len(envs.Weights()) {
+	if len(shared) < len(envs.Goals(len(folders[0].Objectives()))) {
 		notef("only these weights have a checkpoint: %s", (*weightList)(&shared))
 	}
 	return shared, nil

@@ -7,7 +7,6 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/search"
 	"github.com/ppotrain/ppotrain/validate"
@@ -61,7 +60,7 @@ func (o *evalOptions) choose(s *subject) (names []string, methods []validate.Met
 	return names, methods, nil
 }
 
-// baselines returns every method but the policy. seconds is as in [search.Filling].
+// baselines returns every method but the policy. seconds is as in [search.Decoding].
 func (o *evalOptions) baselines(s *subject, config *baseline.Config, seconds float64) []validate.Method {
 	methods := config.For(s.instances[0])
 	if o.episodes > 0 {
@@ -70,20 +69,20 @@ func (o *evalOptions) baselines(s *subject, config *baseline.Config, seconds flo
 	return append(methods, baseline.GreedyFront(o.limiting(seconds)))
 }
 
-func (o *evalOptions) filling(seconds float64, aimed bool) search.Filling {
-	return search.Filling{Greedy: o.episodes, Sampled: o.samples, Threads: 1, Seconds: seconds, Aimed: aimed}
+func (o *evalOptions) filling(seconds float64, aimed bool) search.Decoding {
+	return search.Decoding{Greedy: o.episodes, Sampled: o.samples, Threads: 1, Seconds: seconds, Aimed: aimed}
 }
 
-func (o *evalOptions) limiting(seconds float64) search.Limiting {
-	return search.Limiting{Episodes: o.episodes, Threads: 1, Seconds: seconds}
+func (o *evalOptions) limiting(seconds float64) search.Decoding {
+	return search.Decoding{Greedy: o.episodes, Threads: 1, Seconds: seconds}
 }
 
-// policy returns the method ppo of one run. seconds is as in [search.Filling].
-func (o *evalOptions) policy(policies map[envs.Weight]*validate.Policy, seconds float64) validate.Method {
+// policy returns the method ppo of one run. seconds is as in [search.Decoding].
+func (o *evalOptions) policy(policies validate.PolicySet, seconds float64) validate.Method {
 	if o.episodes == 0 {
 		return validate.PPO(policies, o.samples)
 	}
-	return validate.Filled(policyMethod, o.filling(seconds, validate.Aims(policies)), validate.Players(policies))
+	return validate.Decoded(policyMethod, o.filling(seconds, validate.Aims(policies)), validate.Players(policies))
 }
 
 // answerAll returns an entry for each name, with a run for each method of that name. If lenient, it leaves out the

@@ -36,16 +36,16 @@ func paretoCommand() *cli.Command {
 			return trainingAction(own, func(ctx context.Context, settings *sweep.Settings, options sweep.Options) (*logs.Run, error) {
 				options.Front = front && (len(weights) == 0 || c.IsSet("front"))
 				if client != nil {
-					return client.Pareto(ctx, settings, options, weights...)
+					return client.Pareto(ctx, settings, options, envs.AtEach(weights)...)
 				}
-				return sweep.Pareto(ctx, settings, options, weights...)
+				return sweep.Pareto(ctx, settings, options, envs.AtEach(weights)...)
 			})(c)
 		},
 	})
 }
 
 // weightList is a flag that takes weight codes.
-type weightList []envs.Weight
+type weightList []envs.Goal
 
 func (l *weightList) String() string {
 	var codes []string

@@ -163,7 +163,7 @@ func (o *placeOptions) parseSearch(c *cli.Context) (err error) {
 		if c.IsSet("deadline") || c.IsSet("budget") {
 			return errors.New("--deadline and --budget choose from a whole front; give them or --time-weight, not both")
 		}
-		o.Weight = new(envs.Weight(o.weight))
+		o.Weight = new(envs.TimeWeight(o.weight))
 	}
 	if err := o.parseLimits(c); err != nil {
 		return err

@@ -65,7 +65,7 @@ func (p *runProgress) planned(plan []sweep.Task) {
 		return
 	}
 	what := count(len(plan), "weight")
-	if plan[len(plan)-1].Code == envs.FrontWeight.Code() {
+	if plan[len(plan)-1].Code == envs.Front.Code() {
 		what = strings.TrimPrefix(count(len(plan)-1, "weight")+" and the front policy", "0 weights and ")
 	}
 	fmt.Fprintf(p.out, "training %s in %s: %s, %s kernels\n", what, p.dir, count(updates, "update"), kernel.Path())
@@ -141,7 +141,7 @@ func (p *runProgress) validated(code string, v logs.Validation) {
 	}
 	line := fmt.Sprintf("weight %s: update %d/%d: time %s, cost %s, objective %s",
 		code, v.Update, p.updates[code], figure(v.Time), figure(v.Cost), figure(v.Objective))
-	if code == envs.FrontWeight.Code() {
+	if code == envs.Front.Code() {
 		line = fmt.Sprintf("%s: update %d/%d: hypervolume %s of the rule's", logs.Title(code), v.Update, p.updates[code],
 			decimals(-v.Objective, 4))
 	}

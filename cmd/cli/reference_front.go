@@ -46,7 +46,7 @@ func (r *referenceFront) prepare(c *cli.Context, s *subject, threads int) error 
 	case joinedFront:
 		return nil
 	case fixedFront:
-		e := s.evaluation(envs.Weights(), 0, threads)
+		e := s.evaluation(envs.Goals(2), 0, threads)
 		method := baseline.Reference()
 		entries, err := answerAll(c, e, []string{method.Name}, []validate.Method{method}, false)
 		if err == nil {

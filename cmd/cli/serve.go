@@ -44,7 +44,7 @@ func (o *serveOptions) learningFlags(flags *flag.FlagSet) {
 }
 
 func serveCommand() *cli.Command {
-	options := &serveOptions{config: serve.DefaultConfig(), access: rpc.Access{Address: rpc.DefaultAddress}, weight: sweep.BaseWeight.Time()}
+	options := &serveOptions{config: serve.DefaultConfig(), access: rpc.Access{Address: rpc.DefaultAddress}, weight: sweep.BaseWeight}
 	flags := slices.Concat(declare("Serving", options), declareTraining(flagsFunc(options.learningFlags)))
 	findFlag(flags, "dir").(*cli.StringFlag).Usage = "run `FOLDER` to serve (default: the built-in policies for workflows), or to learn in"
 	return command(0, &cli.Command{
@@ -115,9 +115,9 @@ func (o *serveOptions) train(c *cli.Context, t *training, agent *serve.Agent) er
 	notef("learning goes on while observers are connected")
 	err := t.run(c.Context, func(ctx context.Context, settings *sweep.Settings, options sweep.Options) (*logs.Run, error) {
 		if len(o.weights) > 0 || (settings.Network.Conditioned && !c.IsSet("time-weight")) {
-			return sweep.Pareto(ctx, settings, options, o.weights...)
+			return sweep.Pareto(ctx, settings, options, envs.AtEach(o.weights)...)
 		}
-		return sweep.Train(ctx, settings, options, envs.Weight(o.weight))
+		return sweep.Train(ctx, settings, options, envs.At(envs.TimeWeight(o.weight)))
 	})
 	if err != nil {
 		return err

@@ -32,7 +32,7 @@ func (o *serveOptions) subject(c *cli.Context, t *training) (s serve.Subject, er
 		if err != nil {
 			return s, err
 		}
-		s.Models = map[envs.Weight]*models.Model{envs.AnyWeight: model}
+		s.Models = envs.PolicySet[*models.Model]{envs.Conditioned: model}
 		notef("warning: the policy is untrained, so its choices mean nothing")
 	case c.String("dir") == "":
 		settings, err = loadBuiltIn(&s)
@@ -87,7 +87,7 @@ func loadBuiltIn(s *serve.Subject) (*sweep.Settings, error) {
 	if s.Problem, err = settings.Check(); err != nil {
 		return nil, err
 	}
-	s.BuiltIn, s.Models = true, map[envs.Weight]*models.Model{envs.AnyWeight: checkpoint.Model}
+	s.BuiltIn, s.Models = true, envs.PolicySet[*models.Model]{envs.Conditioned: checkpoint.Model}
 	return settings, nil
 }
 
@@ -105,9 +105,9 @@ func loadTrained(dir string, s *serve.Subject) (*sweep.Settings, error) {
 	return settings, err
 }
 
-func trainedModels(dir, env string, problem envs.Problem) (map[envs.Weight]*models.Model, error) {
+func trainedModels(dir, env string, problem envs.Problem) (envs.PolicySet[*models.Model], error) {
 	policies, err := validate.Policies(logs.Folder(dir), env, problem.Shape())
-	all := map[envs.Weight]*models.Model{}
+	all := envs.PolicySet[*models.Model]{}
 	for weight, policy := range policies {
 		all[weight] = policy.Model()
 	}

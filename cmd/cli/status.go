@@ -92,18 +92,18 @@ func statusOf(run *logs.Run) runStatus {
 		if best, found := h.Best(); found {
 			w.Best = &best
 		}
-		if h.Weight == envs.FrontWeight {
+		if h.Scope == envs.Front {
 			s.Front = &w
 		} else {
 			s.Weights = append(s.Weights, w)
 		}
 	}
-	planned := envs.Weights()
+	planned := envs.AtEach(envs.Goals(len(run.Objectives())))
 	if run.Settings.Flags["conditioned"] == "true" {
-		planned = []envs.Weight{envs.AnyWeight}
+		planned = []envs.Scope{envs.Conditioned}
 	}
 	for _, weight := range planned {
-		if !slices.ContainsFunc(run.Weights, func(h logs.History) bool { return h.Weight == weight }) {
+		if !slices.ContainsFunc(run.Weights, func(h logs.History) bool { return h.Scope == weight }) {
 			s.Weights = append(s.Weights, weightStatus{Code: weight.Code(), State: "not started"})
 		}
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 func trainCommand() *cli.Command {
-	weight := sweep.BaseWeight.Time()
+	weight := sweep.BaseWeight
 	own := flagsFunc(func(flags *flag.FlagSet) {
 		flags.Var(setting.Value(&weight), "time-weight", "`WEIGHT` of time, from 0 to 1; cost has the rest")
 	})
@@ -26,9 +26,9 @@ func trainCommand() *cli.Command {
 		Action: func(c *cli.Context) error {
 			return trainingAction(own, func(ctx context.Context, settings *sweep.Settings, options sweep.Options) (*logs.Run, error) {
 				if settings.Network.Conditioned && !c.IsSet("time-weight") {
-					return sweep.Train(ctx, settings, options, envs.AnyWeight)
+					return sweep.Train(ctx, settings, options, envs.Conditioned)
 				}
-				return sweep.Train(ctx, settings, options, envs.Weight(weight))
+				return sweep.Train(ctx, settings, options, envs.At(envs.TimeWeight(weight)))
 			})(c)
 		},
 	})

@@ -98,7 +98,7 @@ func parseTraining(c *cli.Context, own setting.Binder) (t *training, err error) 
 		return nil, fault.Input(err)
 	}
 	if c.Bool("conditioned") || t.settings.Network.Conditioned {
-		t.settings.Condition(&t.options)
+		t.settings.Condition(&t.options, 2)
 	}
 	if err := apply(c, t, own, t.settings); err != nil {
 		return nil, err

@@ -44,7 +44,7 @@ func TestConformance(t *testing.T) {
 }
 
 // play returns the result, and all that the episode showed at each step.
-func play(t *testing.T, instance envs.Instance, weight envs.Weight, choose func(count int) int) (s envs.Solution, shown [][]float32) {
+func play(t *testing.T, instance envs.Instance, weight envs.Goal, choose func(count int) int) (s envs.Solution, shown [][]float32) {
 	t.Helper()
 	episode, err := instance.Start(t.Context(), weight)
 	for outcome := (envs.Outcome{}); err == nil && !outcome.Done; {
@@ -68,7 +68,7 @@ func TestAnyPolicyEndsWithinTheClusterAndPaysForWhatItHolds(t *testing.T) {
 		instance, err := problem.NewInstance(problem.Workload(rng))
 		must(t, err)
 		// The first option is a pause, wherever one is allowed.
-		for weight, choose := range map[envs.Weight]func(int) int{0: func(int) int { return 0 }, 0.5: rng.IntN, 1: func(n int) int { return n - 1 }} {
+		for weight, choose := range map[envs.Goal]func(int) int{0: func(int) int { return 0 }, 0.5: rng.IntN, 1: func(n int) int { return n - 1 }} {
 			var solution envs.Solution
 			result, err := instance.Record(func(recorded envs.Instance) error {
 				solution, _ = play(t, recorded, weight, choose)
@@ -101,7 +101,7 @@ func TestRewardsFadeWithTheSimulatedTimeAlone(t *testing.T) {
 		instance, err := problem.NewInstance(problem.Workload(rand.New(rand.NewPCG(1, 1))))
 		must(t, err)
 		var rounds []float64
-		episode, err := instance.Watched(func(s *sim.Simulation) { rounds = append(rounds, s.Now()) }).Start(t.Context(), 0.5)
+		episode, err := instance.Watched(func(s *sim.Simulation) { rounds = append(rounds, s.Now()) }).Start(t.Context(), envs.TimeWeight(0.5))
 		must(t, err)
 		worth, want := 1.0, 1.0
 		for outcome := (envs.Outcome{}); !outcome.Done; worth *= 1 - outcome.Fade {
@@ -143,8 +143,8 @@ func TestAFilledFrontReplaysIntoTimelines(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	instance, err := problem.Generate(rng)
 	must(t, err)
-	players := map[envs.Weight]search.Player{envs.AnyWeight: search.With(envs.Rule(baseline.Greedy).Chooser)}
-	front, err := search.Filling{Greedy: 60}.Fill(t.Context(), instance, players, rng)
+	players := search.Players{envs.Conditioned: search.With(envs.Rule(baseline.Greedy).Chooser)}
+	front, err := search.Decoding{Greedy: 60}.Fill(t.Context(), instance, players, rng)
 	must(t, err)
 	rule, _, err := instance.(envs.Ruled).Follow(t.Context(), "optimus")
 	if must(t, err); len(front) < 5 {

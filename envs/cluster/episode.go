@@ -29,7 +29,7 @@ const (
 type episode struct {
 	instance *Instance
 	cluster  *sim.Simulation
-	weight   envs.Weight
+	weight   envs.Goal
 	// What a job's second in the system and a GPU-second cost.
 	perWait, perGPU float64
 
@@ -48,7 +48,7 @@ type episode struct {
 }
 
 // Start implements [envs.Instance].
-func (in *Instance) Start(ctx context.Context, weight envs.Weight) (envs.Episode, error) {
+func (in *Instance) Start(ctx context.Context, weight envs.Goal) (envs.Episode, error) {
 	e, err := in.start(ctx, weight)
 	if err != nil {
 		return nil, err
@@ -56,9 +56,9 @@ func (in *Instance) Start(ctx context.Context, weight envs.Weight) (envs.Episode
 	return e, nil
 }
 
-func (in *Instance) start(ctx context.Context, weight envs.Weight) (e *episode, err error) {
+func (in *Instance) start(ctx context.Context, weight envs.Goal) (e *episode, err error) {
 	e = &episode{instance: in, weight: weight}
-	e.perWait, e.perGPU = max(weight.Time(), leastWeight), weight.Cost()*gpuSecondWeight
+	e.perWait, e.perGPU = max(weight.Weights.Time, leastWeight), weight.Weights.Cost*gpuSecondWeight
 	if e.cluster, err = sim.New(in.config, in.workload); err != nil {
 		return nil, err
 	}

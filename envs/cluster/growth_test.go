@@ -64,7 +64,7 @@ func TestALongQueueIsShownInPartAndCountedInFull(t *testing.T) {
 		chooser := &tracing{Chooser: rule.Chooser()}
 		var solution envs.Solution
 		result, err := instance.Record(func(recorded envs.Instance) (err error) {
-			solution, err = envs.Play(t.Context(), chooser, envs.Game{Instance: recorded, Weight: weight})
+			solution, err = envs.Play(t.Context(), chooser, envs.Game{Instance: recorded, Goal: weight})
 			return err
 		})
 		must(t, err)
@@ -95,7 +95,7 @@ func BenchmarkGrowth(b *testing.B) {
 					instance := burst(b, size.jobs, size.nodes)
 					_, known, err := instance.Follow(b.Context(), rule)
 					if !known {
-						game := envs.Game{Instance: instance, Weight: 1}
+						game := envs.Game{Instance: instance, Goal: envs.TimeWeight(1)}
 						_, err = envs.Play(b.Context(), envs.Rule(baseline.Greedy).Chooser(), game)
 					}
 					if err != nil {

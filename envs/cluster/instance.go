@@ -95,7 +95,7 @@ type recorder struct {
 	latest *sim.Simulation
 }
 
-func (r *recorder) Start(ctx context.Context, weight envs.Weight) (envs.Episode, error) {
+func (r *recorder) Start(ctx context.Context, weight envs.Goal) (envs.Episode, error) {
 	e, err := r.start(ctx, weight)
 	if err != nil {
 		return nil, err

@@ -25,9 +25,13 @@ import (
 const (
 	instances = 4
 	episodes  = 6 // on each instance
-	// weight is uneven, so that an environment which swaps time and cost is caught.
-	weight envs.Weight = 0.7
 )
+
+// goalFor returns uneven weights, so that an environment which swaps two objectives is caught.
+func goalFor(instance envs.Instance) envs.Goal {
+	amounts := []float64{7, 3, 5, 2}
+	return envs.Weighted(envs.ObjectivesOf(amounts[:len(envs.Describe(instance).Objectives)]...))
+}
 
 // Run plays random episodes on generated instances, and fails the test if the environment breaks the contract.
 // Choose settings whose episodes are short.
@@ -101,8 +105,13 @@ func checkInstance(
 	ctx context.Context, problem envs.Problem, instance envs.Instance, copies map[string]envs.Instance,
 ) error {
 	shape, scale := problem.Shape(), instance.Scale()
-	if !(scale.Time > 0 && scale.Cost > 0) {
-		return fmt.Errorf("the scale %+v must be positive", scale)
+	for i, objective := range envs.Describe(instance).Objectives {
+		if i == envs.MaxObjectives {
+			return fmt.Errorf("there are more than %d objectives", envs.MaxObjectives)
+		}
+		if !(scale.At(i) > 0) {
+			return fmt.Errorf("the scale %+v must be positive, and is not for %s", scale, objective.Name)
+		}
 	}
 	// The episodes run at once, so that the race detector sees any state that they share.
 	transcripts := make([]transcript, episodes)
@@ -124,7 +133,7 @@ func checkInstance(
 	}
 	problemSize, _ := problem.(envs.Sized)
 	instanceSize, _ := instance.(envs.Sized)
-	return errors.Join(checkRewards(transcripts, scale), checkDecoder(instance, transcripts),
+	return errors.Join(checkRewards(transcripts, goalFor(instance), scale), checkDecoder(instance, transcripts),
 		checkWalker(ctx, instance, transcripts), checkSize(problemSize, transcripts),
 		checkSize(instanceSize, transcripts))
 }
@@ -145,8 +154,8 @@ func checkSize(sized envs.Sized, transcripts []transcript) error {
 
 // checkRewards requires the sums of the rewards to lie on a falling line in the objective, or on any falling curve if
 // only the last step is rewarded.
-func checkRewards(transcripts []transcript, scale envs.Objectives) error {
-	objective := func(t transcript) float64 { return weight.Objective(t.result.Over(scale)) }
+func checkRewards(transcripts []transcript, goal envs.Goal, scale envs.Objectives) error {
+	objective := func(t transcript) float64 { return goal.Objective(t.result.Over(scale)) }
 	best, worst := transcripts[0], transcripts[0]
 	for _, t := range transcripts {
 		if objective(t) < objective(best) {
@@ -185,7 +194,8 @@ func checkDecoder(instance envs.Instance, transcripts []transcript) error {
 	decode := searchable.Decoder()
 	for _, t := range transcripts {
 		got := envs.Solution{Choices: slices.Clone(t.result.Choices), Order: t.result.Order}
-		if decode(&got); !near(got.Time, t.result.Time) || !near(got.Cost, t.result.Cost) || !slices.Equal(got.Choices, t.result.Choices) {
+		decode(&got)
+		if !allNear(got.Objectives, t.result.Objectives) || !slices.Equal(got.Choices, t.result.Choices) {
 			return fmt.Errorf("the decoder turns an episode's choices into %+v, but the episode gave %+v", got.Objectives, t.result.Objectives)
 		}
 	}
@@ -193,3 +203,8 @@ func checkDecoder(instance envs.Instance, transcripts []transcript) error {
 }
 
 func near(a, b float64) bool { return math.Abs(a-b) <= 1e-6*(1+math.Abs(b)) }
+
+func allNear(a, b envs.Objectives) bool {
+	x, y := a.Array(), b.Array()
+	return slices.EqualFunc(x[:], y[:], near)
+}

@@ -40,7 +40,7 @@ func (b broken) Generate(rng *rand.Rand) (envs.Instance, error) {
 	return brokenInstance{instance, b}, err
 }
 
-func (b brokenInstance) Start(ctx context.Context, w envs.Weight) (envs.Episode, error) {
+func (b brokenInstance) Start(ctx context.Context, w envs.Goal) (envs.Episode, error) {
 	episode, err := b.Instance.Start(ctx, w)
 	return brokenEpisode{episode, b.fault}, err
 }

@@ -43,10 +43,10 @@ type player struct {
 
 func play(ctx context.Context, shape envs.Shape, instance envs.Instance, seed uint64, curious bool) (_ transcript, err error) {
 	p := &player{shape: shape, rng: rand.New(rand.NewPCG(2, seed)), curious: curious, asked: true}
-	if p.result, err = envs.Play(ctx, p, envs.Game{Instance: instance, Weight: weight}); err != nil {
+	if p.result, err = envs.Play(ctx, p, envs.Game{Instance: instance, Goal: goalFor(instance)}); err != nil {
 		return transcript{}, err
 	}
-	if sum := p.reward + p.result.Time + p.result.Cost; math.IsNaN(sum) || math.IsInf(sum, 0) {
+	if sum := p.reward + p.result.Sum(); math.IsNaN(sum) || math.IsInf(sum, 0) {
 		return transcript{}, fmt.Errorf("the result %+v and the rewards' sum %g must be finite", p.result.Objectives, p.reward)
 	}
 	return p.transcript, nil

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"reflect"
 	"slices"
@@ -21,19 +20,19 @@ func checkWalker(ctx context.Context, instance envs.Instance, transcripts []tran
 	if newWalker == nil {
 		return nil
 	}
-	used := newWalker()
+	used, scale, last := newWalker(), instance.Scale(), len(envs.Describe(instance).Objectives)-1
 	for i, t := range transcripts {
-		goal := envs.Goal{Weight: []envs.Weight{1, weight, 0}[i%3], Scale: instance.Scale(), Budget: math.Inf(1)}
+		goal := []envs.Goal{envs.Only(0), goalFor(instance), envs.Only(last)}[i%3]
 		if i%2 == 1 {
-			goal.Budget = 0.8 * t.result.Cost
+			goal = goal.Within(last, 0.8*t.result.At(last))
 		}
 		start := t.result
 		start.Choices, start.Order = slices.Clone(start.Choices), slices.Clone(start.Order)
-		passed := walk(used, start, goal)
+		passed := walk(used, start, goal, scale)
 		if !reflect.DeepEqual(start, t.result) {
 			return errors.New("the walker changed the solution that it began from")
 		}
-		if !reflect.DeepEqual(passed, walk(newWalker(), start, goal)) {
+		if !reflect.DeepEqual(passed, walk(newWalker(), start, goal, scale)) {
 			return errors.New("a walk must depend on nothing but the arguments of its Begin, but a new walker went another way")
 		}
 		for step, at := range passed {
@@ -51,8 +50,8 @@ type waypoint struct {
 	solution envs.Solution
 }
 
-func walk(walker envs.Walker, start envs.Solution, goal envs.Goal) (passed []waypoint) {
-	walker.Begin(start, goal, rand.New(rand.NewPCG(3, 0)))
+func walk(walker envs.Walker, start envs.Solution, goal envs.Goal, scale envs.Objectives) (passed []waypoint) {
+	walker.Begin(start, goal, scale, rand.New(rand.NewPCG(3, 0)))
 	for moves := 1; moves > 0 && len(passed) < walkSteps; {
 		var quick envs.Objectives
 		quick, moves = walker.Step(float64(len(passed)) / walkSteps)
@@ -74,9 +73,9 @@ func (w waypoint) check(ctx context.Context, instance envs.Instance) error {
 	switch {
 	case err != nil:
 		return fmt.Errorf("the walker's solution cannot be played: %w", err)
-	case !near(exact.Time, replayed.Time) || !near(exact.Cost, replayed.Cost):
+	case !allNear(exact, replayed.Objectives):
 		return fmt.Errorf("the walker's solution claims %+v, but playing it gives %+v", exact, replayed.Objectives)
-	case !near(min(w.quick.Time, exact.Time), exact.Time) || !near(min(w.quick.Cost, exact.Cost), exact.Cost):
+	case !allNear(w.quick.Min(exact), exact):
 		return fmt.Errorf("the walker's step promised %+v, but its solution has %+v", w.quick, exact)
 	}
 	return nil

@@ -12,7 +12,7 @@ import (
 func (in *Instance) Describe() envs.Description {
 	d := envs.Description{
 		Env: Name, Shape: new(problem).Shape(), Heuristics: []string{"single", "greedy"}, Size: float64(in.Tasks()),
-		Timeline: in.timeline, Limits: in.costLimits, Effort: envs.Effort{Moves: 10_000_000},
+		Timeline: in.timeline, Aiming: in.aiming, Effort: envs.Effort{Moves: 10_000_000},
 		Warnings: in.warnings,
 	}
 	shared := sync.OnceValue(func() *terrain { return newTerrain(in) })

@@ -29,7 +29,7 @@ type episode struct {
 }
 
 // Start implements [envs.Instance].
-func (in *Instance) Start(_ context.Context, weight envs.Weight) (envs.Episode, error) {
+func (in *Instance) Start(_ context.Context, weight envs.Goal) (envs.Episode, error) {
 	e := &episode{instance: in, assignment: in.OnCloud(), plan: newPlan(in, weight), priced: -1}
 	e.moveGain = make([]float64, in.data.Jobs)
 	e.restPrices, e.ownPrices = make([]float64, len(e.plan.hosts)+1), make([]float64, len(e.plan.hosts)+1)

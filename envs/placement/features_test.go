@@ -4,6 +4,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"github.com/ppotrain/ppotrain/envs"
 )
 
 // An episode rewrites only the candidates that it takes to have changed.
@@ -12,7 +14,7 @@ func TestCandidatesAreUpToDate(t *testing.T) {
 	for _, capacity := range []int{0, 0, 0, 5, 12} {
 		generator := DefaultSettings().Generator
 		generator.Jobs, generator.Dependency = 7, 0.8
-		started, err := (&Settings{Capacity: capacity}).newInstance(generator.Generate(rng)).Start(t.Context(), 0.7)
+		started, err := (&Settings{Capacity: capacity}).newInstance(generator.Generate(rng)).Start(t.Context(), envs.TimeWeight(0.7))
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -11,10 +11,10 @@ import (
 	"github.com/ppotrain/ppotrain/envs/internal/feature"
 )
 
-// limited is an instance under a cost limit.
+// limited is an instance whose episodes keep within a goal's limit on the cost.
 type limited struct {
 	*limitTables
-	limit float64
+	least float64 // cost of any solution
 }
 
 // limitTables is what an instance's limits share.
@@ -28,7 +28,7 @@ type limitTables struct {
 	span envs.Objectives
 }
 
-func (in *Instance) costLimits() envs.Limits {
+func (in *Instance) aiming() envs.Aiming {
 	t := &limitTables{instance: in, useful: in.usefulSites()}
 	var nodes feature.Rows
 	in.describeNodes(&nodes)
@@ -44,9 +44,9 @@ func (in *Instance) costLimits() envs.Limits {
 	r := newRelaxation(t.useful)
 	cheap, fast := r.ends(in.whole.tasks)
 	t.span = envs.Objectives{Time: max(cheap.Time-fast.Time, 4*t.hop), Cost: cmp.Or(fast.Cost-cheap.Cost, fast.Cost, 1)}
-	return envs.Limits{
-		Shape: limitedShape, Least: cheap.Cost, Most: fast.Cost,
-		Within: func(limit float64) envs.Instance { return limited{t, max(limit, cheap.Cost)} },
+	return envs.Aiming{
+		Least: envs.Objectives{Time: fast.Time, Cost: cheap.Cost}, Most: envs.Objectives{Time: cheap.Time, Cost: fast.Cost},
+		Strict: true, Instance: limited{t, cheap.Cost}, Shape: limitedShape,
 	}
 }
 
@@ -98,12 +98,12 @@ type taskState struct {
 }
 
 // Start implements [envs.Instance].
-func (l limited) Start(context.Context, envs.Weight) (envs.Episode, error) {
+func (l limited) Start(_ context.Context, goal envs.Goal) (envs.Episode, error) {
 	const rounding = 1 + 1e-12
-	in := l.instance
+	in, limit := l.instance, cmp.Or(goal.Limits.Cost, math.Inf(1))
 	e := &limitedEpisode{
 		limited: l, relaxation: newRelaxation(l.useful), assignment: in.OnCloud(), left: in.Tasks(), shared: 1,
-		budget: l.limit * rounding, tasks: make([]taskState, in.Tasks()), ties: make([]int32, in.Tasks()*len(l.useful)),
+		budget: max(limit, l.least) * rounding, tasks: make([]taskState, in.Tasks()), ties: make([]int32, in.Tasks()*len(l.useful)),
 	}
 	for job := range in.data.Jobs {
 		e.stretches = append(e.stretches, stretch{in.starts[job], in.starts[job+1]})

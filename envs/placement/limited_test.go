@@ -17,7 +17,7 @@ import (
 // playAtRandom checks every row that an episode shows, and returns its solution and the sum of its rewards.
 func playAtRandom(t *testing.T, instance envs.Instance, shape envs.Shape, rng *rand.Rand) (envs.Solution, float64) {
 	t.Helper()
-	episode, err := instance.Start(t.Context(), 1)
+	episode, err := instance.Start(t.Context(), envs.TimeWeight(1))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -101,14 +101,14 @@ func TestLimitsReachWhatWeightsCannot(t *testing.T) {
 		{Time: 4, Cost: 20}, {Time: 13, Cost: 16}, {Time: 22, Cost: 12}, {Time: 31, Cost: 8}, {Time: 40, Cost: 4},
 	}
 	for _, c := range []struct {
-		search.Limiting
+		search.Decoding
 		want []envs.Objectives
 	}{
-		{search.Limiting{Threads: 1}, line},
-		{search.Limiting{Threads: 3}, line},
-		{search.Limiting{Episodes: 1}, line[:1]},
-		{search.Limiting{Episodes: 3}, []envs.Objectives{line[0], line[2], line[4]}},
-		{search.Limiting{Episodes: 2, Budgets: []float64{9}}, []envs.Objectives{line[0], line[3], line[4]}},
+		{search.Decoding{Threads: 1}, line},
+		{search.Decoding{Threads: 3}, line},
+		{search.Decoding{Episodes: 1}, line[:1]},
+		{search.Decoding{Episodes: 3}, []envs.Objectives{line[0], line[2], line[4]}},
+		{search.Decoding{Episodes: 2, Budgets: []float64{9}}, []envs.Objectives{line[0], line[3], line[4]}},
 	} {
 		if front, err := c.Fill(t.Context(), instance, rule); err != nil || !slices.Equal(pareto.Points(front), c.want) {
 			t.Errorf("%+v: got %v and %v, want %v", c.Limiting, pareto.Points(front), err, c.want)
@@ -127,7 +127,7 @@ func TestTimeIsSeenAtWeightZeroUnderACapacity(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		episode, err := instance.Start(t.Context(), 0)
+		episode, err := instance.Start(t.Context(), envs.TimeWeight(0))
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -65,7 +65,7 @@ func TestPublishedTrajectories(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	const weight envs.Weight = 0.7
+	const weight envs.Goal = 0.7
 	datasets, rows := map[string][]gen.Placement{}, 0
 	var assignment *placement.Assignment
 	err = table.Each(path, text, []string{"dataset", "step"}, func(row *table.Row) (err error) {
@@ -138,7 +138,7 @@ func TestEpisodesAndDecoderFollowTheDefinition(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		episode, err := instance.Start(t.Context(), envs.Weight(trial%11)/10)
+		episode, err := instance.Start(t.Context(), envs.TimeWeight(trial%11)/10)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -181,7 +181,7 @@ func TestTwinsAreOfferedOnceAndDominatedDevicesStay(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		episode, _ := instance.Start(t.Context(), 0.5)
+		episode, _ := instance.Start(t.Context(), envs.TimeWeight(0.5))
 		for step := range want {
 			episode.Candidates()
 			if got := episode.Options(0).IDs; !slices.Equal(got, want[step]) {

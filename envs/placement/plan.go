@@ -13,8 +13,8 @@ import (
 const tieBreak = 1e-3
 
 // priceWeights returns the weights of time and of cost in the look-ahead.
-func priceWeights(in *Instance, weight envs.Weight) (time, cost float64) {
-	if time, cost = weight.Time(), weight.Cost(); time > 0 && cost > 0 {
+func priceWeights(in *Instance, weight envs.Goal) (time, cost float64) {
+	if time, cost = weight.Weights.Time, weight.Weights.Cost; time > 0 && cost > 0 {
 		return time, cost
 	}
 	low, high := in.whole.on(in.data.Devices[0]), envs.Objectives{}
@@ -73,7 +73,7 @@ func (h *host) price(l load) float64 {
 // newHosts lists the devices worth telling apart. Those with the same speed, cost, latency and limit are
 // interchangeable, and two of them are never better than one that could hold the tasks of both. So without a
 // capacity the first of a kind stands for all, and with one there is no use for more than can be half filled.
-func newHosts(in *Instance, weight envs.Weight) (hosts []host) {
+func newHosts(in *Instance, weight envs.Goal) (hosts []host) {
 	type kind struct {
 		envs.Device
 		limit float64
@@ -115,7 +115,7 @@ type plan struct {
 	meanTaskPrice float64   // the plan's price for an average task, at the start
 }
 
-func newPlan(in *Instance, weight envs.Weight) plan {
+func newPlan(in *Instance, weight envs.Goal) plan {
 	p := plan{instance: in, hosts: newHosts(in, weight)}
 	p.edgesTo = make([]float64, len(p.hosts)+1)
 	start := len(p.hosts)

@@ -71,7 +71,7 @@ func TestEveryWayToPlaceKeepsToTheCapacities(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		played, err := envs.Play(t.Context(), envs.Chance(), envs.Game{Instance: instance, Weight: 0.5, Rand: rng})
+		played, err := envs.Play(t.Context(), envs.Chance(), envs.Game{Instance: instance, Goal: envs.TimeWeight(0.5), Rand: rng})
 		if err != nil {
 			t.Fatal(err)
 		}

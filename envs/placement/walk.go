@@ -23,7 +23,7 @@ type walker struct {
 	*terrain
 	rng *rand.Rand
 
-	timePrice, costPrice, excessPrice, budget float64
+	prices envs.Prices
 	// hop is a usual latency and heat is the first temperature, both in the goal's units.
 	hop, heat float64
 
@@ -56,9 +56,9 @@ func (t *terrain) newWalker() envs.Walker {
 	return &walker{terrain: t, held: make([]float64, len(t.sites))}
 }
 
-func (w *walker) Begin(start envs.Solution, goal envs.Goal, rng *rand.Rand) (moves int) {
-	w.rng, w.budget, w.state, w.refused = rng, goal.Budget, state{totals: start.Objectives}, false
-	w.timePrice, w.costPrice, w.excessPrice = goal.Prices()
+func (w *walker) Begin(start envs.Solution, goal envs.Goal, scale envs.Objectives, rng *rand.Rand) (moves int) {
+	w.rng, w.state, w.refused = rng, state{totals: start.Objectives}, false
+	w.prices = goal.Prices(scale)
 	w.devices = append(w.devices[:0], start.Choices...)
 	clear(w.held)
 	latency := 0.0
@@ -66,7 +66,7 @@ func (w *walker) Begin(start envs.Solution, goal envs.Goal, rng *rand.Rand) (mov
 		w.held[device] += w.tasks[task].demand
 		latency += w.sites[device].latency
 	}
-	w.hop = w.timePrice * (latency/float64(len(w.devices)) + w.latency) / 2
+	w.hop = w.prices.Unit.Time * (latency/float64(len(w.devices)) + w.latency) / 2
 	w.heat = w.hop * hottest * math.Pow(coolest/hottest, rng.Float64())
 	return movesPerTask * len(w.devices)
 }
@@ -95,9 +95,13 @@ func (w *walker) Step(progress float64) (envs.Objectives, int) {
 // score is the goal's, with a price on overflow.
 func (w *walker) score() float64 {
 	time, cost := w.totals.Time+w.spill.Time, w.totals.Cost+w.spill.Cost
-	score := w.timePrice*time + w.costPrice*cost + w.penalty()
-	if cost > w.budget {
-		score += w.excessPrice * (cost - w.budget)
+	p := &w.prices
+	score := p.Unit.Time*time + p.Unit.Cost*cost + w.penalty()
+	if time > p.Limits.Time {
+		score += p.Excess.Time * (time - p.Limits.Time)
+	}
+	if cost > p.Limits.Cost {
+		score += p.Excess.Cost * (cost - p.Limits.Cost)
 	}
 	return score
 }

@@ -14,13 +14,13 @@ func Example() {
 	space := simulator.Space{
 		{Name: "cores", Values: []string{"1", "2", "3", "4"}}, {Name: "cache", Values: []string{"off", "on"}},
 	}
-	judge := func(_ context.Context, p simulator.Point, weight envs.Weight) (envs.Objectives, float64, error) {
+	judge := func(_ context.Context, p simulator.Point, weight envs.Goal) (envs.Objectives, float64, error) {
 		cores, cache := float64(p[0]+1), float64(p[1])
 		result := envs.Objectives{Time: 60 / cores / (1 + cache), Cost: cores + cache}
 		fmt.Printf("%v: %+v\n", space.Values(p), result)
 		return result, -weight.Objective(result), nil
 	}
-	episode, err := simulator.NewGame(space, judge).Start(context.Background(), 0.5)
+	episode, err := simulator.NewGame(space, judge).Start(context.Background(), envs.TimeWeight(0.5))
 	if err != nil {
 		log.Fatal(err)
 	}

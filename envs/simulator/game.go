@@ -10,7 +10,7 @@ import (
 )
 
 // Judge gives the result of an episode that chose a point, and its reward.
-type Judge func(ctx context.Context, point Point, weight envs.Weight) (result envs.Objectives, reward float64, err error)
+type Judge func(ctx context.Context, point Point, weight envs.Goal) (result envs.Objectives, reward float64, err error)
 
 // Game is a space as an [envs.Problem], whose only instance is itself. The nodes are the knobs, in a chain.
 type Game struct {
@@ -53,13 +53,13 @@ func (g *Game) Generate(*rand.Rand) (envs.Instance, error) { return g, nil }
 func (g *Game) Scale() envs.Objectives { return g.scale }
 
 // Start implements [envs.Instance].
-func (g *Game) Start(_ context.Context, weight envs.Weight) (envs.Episode, error) {
+func (g *Game) Start(_ context.Context, weight envs.Goal) (envs.Episode, error) {
 	return &episode{Game: g, weight: weight, earlier: make([]float32, len(g.space))}, nil
 }
 
 type episode struct {
 	*Game
-	weight  envs.Weight
+	weight  envs.Goal
 	point   Point
 	earlier []float32 // each chosen value's position, or 0
 	result  envs.Objectives

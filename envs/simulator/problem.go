@@ -137,7 +137,7 @@ func (p *Problem) objectives(r Result) envs.Objectives {
 
 // judge gives a success a reward above -1, however bad it is, and a failure -1. Results often span orders of
 // magnitude, and the worst would otherwise drown the differences between the best.
-func (p *Problem) judge(ctx context.Context, point Point, weight envs.Weight) (envs.Objectives, float64, error) {
+func (p *Problem) judge(ctx context.Context, point Point, weight envs.Goal) (envs.Objectives, float64, error) {
 	r, err := p.Simulator.Run(ctx, point)
 	if err != nil || r.Status != OK {
 		return envs.Objectives{Time: penalty * p.scale.Time, Cost: penalty * p.scale.Cost}, -1, err

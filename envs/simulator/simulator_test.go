@@ -197,7 +197,7 @@ func TestAFailureEarnsLessThanAnySuccessAndOnlyFailuresStopTheSearch(t *testing.
 	instance, _ := problem.Generate(nil)
 	last := 0.0
 	for option := range 3 {
-		episode, _ := instance.Start(t.Context(), 1)
+		episode, _ := instance.Start(t.Context(), envs.TimeWeight(1))
 		outcome, err := episode.Step(t.Context(), 0, option)
 		if err != nil || !(outcome.Reward < last && outcome.Reward >= -1) || episode.Objectives().Time*0 != 0 {
 			t.Errorf("option %d earns %v after %v, with %+v: %v", option, outcome.Reward, last, episode.Objectives(), err)

@@ -1,6 +1,7 @@
 package workflow
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -45,24 +46,35 @@ type prefix struct {
 }
 
 // aim is a goal in units of the walk's first totals, so that one temperature suits every part of a front.
-type aim struct{ perTime, perCost, perExcess, budget float64 }
+type aim struct{ envs.Prices }
 
-func newAim(goal envs.Goal, start envs.Objectives) aim {
+func newAim(goal envs.Goal, scale, start envs.Objectives) aim {
 	// Each total always counts a little. Cost counts more, since a schedule that wastes less has more room to be fast.
-	const leastTime, leastCost, overBudget = 0.001, 0.02, 3
-	time, cost := positive(start.Time), positive(start.Cost)
-	whole := positive(goal.Weight.Objective(start.Over(goal.Scale)))
-	return aim{
-		perTime:   max(goal.Weight.Time()/goal.Scale.Time/whole, leastTime/time),
-		perCost:   max(goal.Weight.Cost()/goal.Scale.Cost/whole, leastCost/cost),
-		perExcess: overBudget / cost, budget: goal.Budget,
+	const leastTime, leastCost, overLimit = 0.001, 0.02, 3
+	a := aim{goal.Prices(scale)}
+	whole := positive(goal.Objective(start.Over(scale)))
+	for i, weight := range goal.Weights.Over(scale).Array() {
+		total, least := positive(start.At(i)), leastCost
+		if i == 0 {
+			least = leastTime
+		}
+		unit, excess := weight/whole, 0.0
+		if goal.Limits.At(i) > 0 {
+			unit, excess = 0, cmp.Or(unit, overLimit/total)
+		}
+		a.Unit.Set(i, max(unit, least/total))
+		a.Excess.Set(i, excess)
 	}
+	return a
 }
 
 func (a *aim) score(time, cost float64) float64 {
-	score := a.perTime*time + a.perCost*cost
-	if cost > a.budget {
-		score += a.perExcess * (cost - a.budget)
+	score := a.Unit.Time*time + a.Unit.Cost*cost
+	if time > a.Limits.Time {
+		score += a.Excess.Time * (time - a.Limits.Time)
+	}
+	if cost > a.Limits.Cost {
+		score += a.Excess.Cost * (cost - a.Limits.Cost)
 	}
 	return score
 }
@@ -88,10 +100,10 @@ func (in *Instance) newSchedule() schedule {
 }
 
 // Begin often changes the devices in use first. Such a move seldom pays until many small ones have followed it.
-func (a *annealer) Begin(start envs.Solution, goal envs.Goal, rng *rand.Rand) int {
+func (a *annealer) Begin(start envs.Solution, goal envs.Goal, scale envs.Objectives, rng *rand.Rand) int {
 	const emptying, swapping, movesForATask, mostMoves = 0.2, 0.2, 20, 2000
 	in := a.instance
-	a.rng, a.aim = rng, newAim(goal, start.Objectives)
+	a.rng, a.aim = rng, newAim(goal, scale, start.Objectives)
 	copy(a.trial.order, start.Order)
 	copy(a.trial.device, start.Choices)
 	clear(a.trial.load)

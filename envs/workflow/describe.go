@@ -18,7 +18,8 @@ func (in *Instance) Describe() envs.Description {
 		Walker: in.newWalker, Effort: in.effort(),
 	}
 	if in.shop {
-		d.Builtin, d.Heuristics, d.TimeOnly = "jobshop", []string{"heft", "spt", "mwkr", "mopnr"}, true
+		d.Builtin, d.Heuristics = "jobshop", []string{"heft", "spt", "mwkr", "mopnr"}
+		d.Objectives = envs.TimeAndCost()[:1]
 	} else if in.Tasks() <= maxMOHEFTTasks && in.Tasks()*len(in.devices) <= maxMOHEFTPairs {
 		d.Heuristics = append(d.Heuristics, "moheft")
 	}
@@ -26,7 +27,7 @@ func (in *Instance) Describe() envs.Description {
 		d.Builtin = "machines"
 	}
 	if !in.shop {
-		d.Deadlines = &envs.Deadlines{Least: in.quickest, Most: in.slowest, By: in.by}
+		d.Aiming = in.aiming
 	}
 	for _, device := range in.data.Devices {
 		d.Devices = append(d.Devices, device.Name)
@@ -39,10 +40,9 @@ func (in *Instance) size() float64 {
 	return float64(in.Tasks()) * max(float64(len(in.devices))/usualDevices, 1)
 }
 
-func (in *Instance) by(deadline float64) envs.Instance {
-	relaxed := *in
-	relaxed.deadline = deadline
-	return &relaxed
+// aiming says that episodes heed a deadline.
+func (in *Instance) aiming() envs.Aiming {
+	return envs.Aiming{Least: envs.Objectives{Time: in.quickest}, Most: envs.Objectives{Time: in.slowest}}
 }
 
 func (in *Instance) timeline(_ context.Context, solution envs.Solution) ([]envs.Assignment, error) {

@@ -12,7 +12,8 @@ const rewardScale = 10
 
 type episode struct {
 	instance *Instance
-	weight   envs.Weight
+	weight   envs.Goal
+	deadline float64 // up to which time is free
 	// What a second of makespan and a unit of cost add to the objective.
 	perTime, perCost float64
 	// What a unit of work takes and costs on the reference device, which is the best one for a lone chain of tasks.
@@ -37,12 +38,14 @@ type join struct {
 }
 
 // Start implements [envs.Instance].
-func (in *Instance) Start(_ context.Context, weight envs.Weight) (envs.Episode, error) {
+func (in *Instance) Start(_ context.Context, goal envs.Goal) (envs.Episode, error) {
+	weight := goal
 	if in.meanRate() == 0 {
-		weight = 1 // nothing has a price, so only time can be traded
+		weight = envs.Only(0) // nothing has a price, so only time can be traded
 	}
 	e := &episode{
-		instance: in, weight: weight, perTime: weight.Time() / in.scale.Time, perCost: weight.Cost() / in.scale.Cost,
+		instance: in, weight: weight, deadline: goal.Limits.Time,
+		perTime: weight.Weights.Time / in.scale.Time, perCost: weight.Weights.Cost / in.scale.Cost,
 		table: in.newTimetable(), remaining: in.totalWork, joins: make([]join, in.Tasks()),
 	}
 	best := math.Inf(1)

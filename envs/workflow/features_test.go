@@ -37,7 +37,7 @@ func inView(t *testing.T, instance envs.Instance, view string) envs.Instance {
 // shortest tries every candidate and option after some choices, and counts the episodes.
 func shortest(t *testing.T, instance envs.Instance, choices [][2]int) (makespan float64, episodes int) {
 	t.Helper()
-	episode, err := instance.Start(t.Context(), 1)
+	episode, err := instance.Start(t.Context(), envs.TimeWeight(1))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -86,7 +86,7 @@ func TestMyopicFeaturesLackTheLookAheadAlone(t *testing.T) {
 	}
 	instance, _ := problem.Generate(rand.New(rand.NewPCG(1, 1)))
 	options := func(instance envs.Instance) []float32 {
-		episode, _ := instance.Start(t.Context(), 0.5)
+		episode, _ := instance.Start(t.Context(), envs.TimeWeight(0.5))
 		episode.Candidates()
 		return episode.Options(0).Features
 	}

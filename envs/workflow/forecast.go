@@ -46,7 +46,7 @@ func (e *episode) updateForecast() {
 	f := &e.forecast
 	totals := e.table.totals
 	if len(e.window.candidates) == 0 {
-		f.objective = e.perTime*max(totals.Time, e.instance.deadline) + e.perCost*totals.Cost
+		f.objective = e.perTime*max(totals.Time, e.deadline) + e.perCost*totals.Cost
 		return
 	}
 	f.earliest, f.pathEnd = math.Inf(1), totals.Time
@@ -66,7 +66,7 @@ func (e *episode) updateForecast() {
 		f.loadEnd = max(f.loadEnd, device.free+device.load)
 	}
 	var cost, rate float64
-	if floor := max(f.pathEnd, f.loadEnd, e.instance.deadline); e.instance.machines {
+	if floor := max(f.pathEnd, f.loadEnd, e.deadline); e.instance.machines {
 		cost, rate = e.planFleet(floor)
 	} else {
 		cost, rate = e.shareWork(floor)

@@ -13,7 +13,6 @@ type Instance struct {
 	warnings []string // of the file that it was read from
 	rules    Rules
 	features Features
-	deadline float64 // up to which an episode's time is free; see [envs.Deadlines]
 	shop     bool
 	// machines says that some device has cores, takes time to boot or is billed in steps.
 	machines          bool

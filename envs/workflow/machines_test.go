@@ -63,7 +63,7 @@ func TestALinkTellsTwinsApart(t *testing.T) {
 	for _, name := range []string{"a", "linked", "twin", "source"} {
 		w.Devices = append(w.Devices, gen.Device{Name: name, Speed: 1, Price: 1, Bandwidth: 1})
 	}
-	episode, _ := newInstance(t, w, workflow.Rules{}).Start(t.Context(), 0.5)
+	episode, _ := newInstance(t, w, workflow.Rules{}).Start(t.Context(), envs.TimeWeight(0.5))
 	episode.Candidates()
 	if got := fmt.Sprint(episode.Options(0).IDs); got != "[0 1 3]" {
 		t.Errorf("offered %s, want all but the twin", got)

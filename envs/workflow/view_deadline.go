@@ -18,7 +18,7 @@ func (e *episode) findOverflows() {
 
 // describeDeadline shows whether a deadline, and not the work or the paths, sets the expected end.
 func (e *episode) describeDeadline(row *feature.Rows) {
-	f, deadline := &e.forecast, e.instance.deadline
+	f, deadline := &e.forecast, e.deadline
 	row.Flag("aims_at_deadline", deadline >= f.makespan)
 	row.Squash("deadline_vs_paths", max(deadline-f.pathEnd, 0), e.horizon()/4)
 }

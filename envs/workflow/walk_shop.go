@@ -40,7 +40,7 @@ func (in *Instance) newShopWalker() *shopWalker {
 	return &shopWalker{instance: in, search: tabu.NewShop(seconds, jobs).NewSearch(), decode: in.Decoder()}
 }
 
-func (w *shopWalker) Begin(start envs.Solution, _ envs.Goal, rng *rand.Rand) int {
+func (w *shopWalker) Begin(start envs.Solution, _ envs.Goal, _ envs.Objectives, rng *rand.Rand) int {
 	w.search.Begin(w.instance.byStart(start), start.Choices, rng)
 	const movesForATask = 10_000
 	return movesForATask * w.instance.Tasks()

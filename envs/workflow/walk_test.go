@@ -22,7 +22,7 @@ func checkWalk(t *testing.T, w *gen.Workflow, rules workflow.Rules, rng *rand.Ra
 	instance := newInstance(t, w, rules)
 	walker, start := instance.Describe().Walker(), playRandomly(t, instance, 1, rng)
 	budget := []float64{math.Inf(1), start.Cost / 2}[rng.IntN(2)]
-	walker.Begin(start, envs.Goal{Weight: envs.Weight(rng.IntN(3)) / 2, Scale: instance.Scale(), Budget: budget}, rng)
+	walker.Begin(start, envs.Goal{Weight: envs.TimeWeight(rng.IntN(3)) / 2, Scale: instance.Scale(), Budget: budget}, rng)
 	for step, moves := 0, 1; step < steps && moves > 0; step++ {
 		var at envs.Objectives
 		at, moves = walker.Step(float64(step) / steps)

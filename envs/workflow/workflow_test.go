@@ -49,7 +49,7 @@ func newInstance(t *testing.T, w *gen.Workflow, rules workflow.Rules) *workflow.
 }
 
 // playRandomly also requires every feature and reward to be finite.
-func playRandomly(t *testing.T, instance envs.Instance, weight envs.Weight, rng *rand.Rand) (s envs.Solution) {
+func playRandomly(t *testing.T, instance envs.Instance, weight envs.Goal, rng *rand.Rand) (s envs.Solution) {
 	t.Helper()
 	episode, err := instance.Start(t.Context(), weight)
 	for outcome := (envs.Outcome{}); err == nil && !outcome.Done; {
@@ -74,7 +74,7 @@ func playRandomly(t *testing.T, instance envs.Instance, weight envs.Weight, rng 
 func checkAgainstNaive(t *testing.T, w *gen.Workflow, rules workflow.Rules, rng *rand.Rand) {
 	t.Helper()
 	instance := newInstance(t, w, rules)
-	for _, weight := range []envs.Weight{0, 0.4, 1} {
+	for _, weight := range []envs.Goal{0, 0.4, 1} {
 		s := playRandomly(t, instance, weight, rng)
 		slots, want := naive(w, rules, s)
 		if s.Time != want.Time || math.Abs(s.Cost-want.Cost) > 1e-9*want.Cost {
@@ -138,7 +138,7 @@ func TestExtremeQuantities(t *testing.T) {
 		for i := range w.Dependencies {
 			bytes(&w.Dependencies[i].Bytes)
 		}
-		for _, weight := range []envs.Weight{0, 0.4, 1} {
+		for _, weight := range []envs.Goal{0, 0.4, 1} {
 			instance, _ := newInstance(t, w, workflow.Rules{}).InView("full")
 			s := playRandomly(t, instance, weight, rng)
 			if _, want := naive(w, workflow.Rules{}, s); s.Time != want.Time {
@@ -173,7 +173,7 @@ func TestWhatIsOffered(t *testing.T) {
 	for i := range 20 {
 		w.Tasks = append(w.Tasks, gen.Task{ID: strconv.Itoa(i), Work: float64(i + 1)})
 	}
-	episode, _ := newInstance(t, w, workflow.Rules{}).Start(t.Context(), 0.5)
+	episode, _ := newInstance(t, w, workflow.Rules{}).Start(t.Context(), envs.TimeWeight(0.5))
 	for _, want := range []string{"[19 18 17 16 15 14] [0 1]", "[18 17 16 15 14 13] [0 1 2]"} {
 		if got := fmt.Sprint(episode.Candidates().Nodes, episode.Options(0).IDs); got != want {
 			t.Errorf("offered %s, want %s", got, want)

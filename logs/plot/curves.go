@@ -43,7 +43,7 @@ func (f *figure) byMetric(runs []run, metrics []string, samples func(*logs.Histo
 				}
 			}
 			for m, line := range lines {
-				f.Add(f.Panels[m*len(runs)+i], h.Code, weightStyle(h.Weight), line)
+				f.Add(f.Panels[m*len(runs)+i], h.Code, weightStyle(h.Scope), line)
 			}
 		}
 	}
@@ -76,9 +76,9 @@ func diagnosticsFigure(runs []run) *figure {
 }
 
 // weightColor runs from dark to light along the viridis scale, so the order also shows in greyscale.
-func weightColor(w envs.Weight) color.RGBA {
+func weightColor(w envs.Goal) color.RGBA {
 	stops := [...]uint32{0x440154, 0x414487, 0x2a788e, 0x22a884, 0x7ad151, 0xd8e219}
-	at := w.Cost() * float64(len(stops)-1)
+	at := w.Weights.Cost * float64(len(stops)-1)
 	i := min(int(at), len(stops)-2)
 	mix := func(a, b uint8) uint8 { return uint8(float64(a) + (float64(b)-float64(a))*(at-float64(i))) }
 	from, to := chart.RGB(stops[i]), chart.RGB(stops[i+1])
@@ -86,14 +86,15 @@ func weightColor(w envs.Weight) color.RGBA {
 }
 
 // weightStyle dashes every other tenth, so that neighbours differ in more than colour.
-func weightStyle(w envs.Weight) chart.Style {
-	switch w {
-	case envs.AnyWeight:
+func weightStyle(scope envs.Scope) chart.Style {
+	w, _ := scope.Goal()
+	switch scope {
+	case envs.Conditioned:
 		return chart.Line(chart.Categories[0])
-	case envs.FrontWeight:
+	case envs.Front:
 		return chart.Line(chart.Categories[1])
 	}
-	if s := chart.Line(weightColor(w)); int(math.Round(10*w.Time()))%2 == 1 {
+	if s := chart.Line(weightColor(w)); int(math.Round(10*w.Weights.Time))%2 == 1 {
 		return s
 	}
 	return chart.Line(weightColor(w)).Dashed()

@@ -27,7 +27,9 @@ func placed(r run) []logs.History {
 
 func mostBalanced(all []logs.History) logs.History {
 	return slices.MinFunc(all, func(a, b logs.History) int {
-		return cmp.Compare(math.Abs(a.Weight.Time()-0.5), math.Abs(b.Weight.Time()-0.5))
+		x, _ := a.Scope.Goal()
+		y, _ := b.Scope.Goal()
+		return cmp.Compare(math.Abs(x.Weights.Time-0.5), math.Abs(y.Weights.Time-0.5))
 	})
 }
 

@@ -29,16 +29,16 @@ func (v variant) label(variants int) string {
 // byWeight fills a figure with a panel for each weight, to which add adds each variant. Objectives at different
 // weights are not comparable, so each panel has its own scale.
 func (f *figure) byWeight(variants []variant, y string,
-	add func(p *chart.Panel, v variant, weight envs.Weight, label string, s chart.Style)) *figure {
-	var weights []envs.Weight
+	add func(p *chart.Panel, v variant, weight envs.Scope, label string, s chart.Style)) *figure {
+	var weights []envs.Scope
 	for _, v := range variants {
 		for _, h := range v.Histories() {
-			if !slices.Contains(weights, h.Weight) {
-				weights = append(weights, h.Weight)
+			if !slices.Contains(weights, h.Scope) {
+				weights = append(weights, h.Scope)
 			}
 		}
 	}
-	slices.SortFunc(weights, func(a, b envs.Weight) int { return cmp.Compare(b, a) })
+	slices.SortFunc(weights, envs.Scope.Compare)
 	f.Columns, f.PanelSize = 3, vg.Point{X: 170, Y: 130}
 	if len(weights) < f.Columns {
 		f.PanelSize = vg.Point{X: 500 / vg.Length(max(len(weights), 1)), Y: 220}
@@ -46,7 +46,7 @@ func (f *figure) byWeight(variants []variant, y string,
 	for _, weight := range weights {
 		p := &chart.Panel{Title: logs.Title(weight.Code()), X: "update", Y: y, WholeX: true}
 		for i, v := range variants {
-			if slices.ContainsFunc(v.Histories(), func(h logs.History) bool { return h.Weight == weight }) {
+			if slices.ContainsFunc(v.Histories(), func(h logs.History) bool { return h.Scope == weight }) {
 				add(p, v, weight, v.label(len(variants)), chart.Line(chart.Categories[i]))
 			}
 		}
@@ -63,7 +63,7 @@ func returnFigure(variants []variant) *figure {
 		caption: "The mean return of each update's sampled episodes, which is minus their objective; higher is better. " +
 			"Every update draws fresh instances, the same for each weight, so the lines wobble together.",
 	}
-	return f.byWeight(variants, "mean return", func(p *chart.Panel, v variant, w envs.Weight, label string, s chart.Style) {
+	return f.byWeight(variants, "mean return", func(p *chart.Panel, v variant, w envs.Scope, label string, s chart.Style) {
 		var curves []plotter.XYs
 		v.histories(w, func(r run, h *logs.History) {
 			var line plotter.XYs
@@ -84,10 +84,10 @@ func validationFigure(variants []variant) *figure {
 		data:    [][]string{{"run", "code", "update", "time", "cost", "objective", "best"}},
 		caption: "The greedy policy's mean objective on the validation instances; lower is better. Each panel has its own scale.",
 	}
-	f.byWeight(variants, "objective", func(p *chart.Panel, v variant, w envs.Weight, label string, s chart.Style) {
+	f.byWeight(variants, "objective", func(p *chart.Panel, v variant, w envs.Scope, label string, s chart.Style) {
 		line, h := f.addValidations(p, v, w, label, s)
 		yardstick := v.Yardstick()
-		if h.Weight == envs.FrontWeight && len(h.Baselines) > 0 {
+		if h.Scope == envs.Front && len(h.Baselines) > 0 {
 			yardstick, p.Y = h.Baselines[0].Method, "-hypervolume"
 		}
 		if score, logged := h.Baselines.Find(yardstick); logged && len(line) > 0 {
@@ -106,7 +106,7 @@ func validationFigure(variants []variant) *figure {
 
 // addValidations returns the line that it drew, and the first seed's history.
 func (f *figure) addValidations(
-	p *chart.Panel, v variant, w envs.Weight, label string, s chart.Style,
+	p *chart.Panel, v variant, w envs.Scope, label string, s chart.Style,
 ) (line plotter.XYs, first *logs.History) {
 	var curves []plotter.XYs
 	var picked plotter.XYs

@@ -66,10 +66,10 @@ func leaders(variants []variant) (runs []run) {
 }
 
 // histories calls visit for each seed that has a weight.
-func (v variant) histories(weight envs.Weight, visit func(run, *logs.History)) {
+func (v variant) histories(weight envs.Scope, visit func(run, *logs.History)) {
 	for _, r := range v.seeds {
 		for _, h := range r.Histories() {
-			if h.Weight == weight {
+			if h.Scope == weight {
 				visit(r, &h)
 			}
 		}

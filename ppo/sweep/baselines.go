@@ -26,7 +26,7 @@ func (t *training) logBaselines(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if t.weight == envs.AnyWeight {
+		if t.scope == envs.Conditioned {
 			score.each = append(score.each, logs.Weighted{Code: t.code, Score: score.mean})
 		}
 		for _, at := range score.each {
@@ -43,7 +43,7 @@ func (t *training) logBaselines(ctx context.Context) error {
 
 // scoreBaseline runs a method that is told no weight once, for all the weights that the command trains.
 func (t *training) scoreBaseline(ctx context.Context, method validate.Method) (_ scores, err error) {
-	if method.Front == nil || t.weight == envs.AnyWeight {
+	if method.Front == nil || t.scope == envs.Conditioned {
 		return t.score(ctx, method, t.judged())
 	}
 	t.frontsMutex.Lock()
@@ -55,5 +55,5 @@ func (t *training) scoreBaseline(ctx context.Context, method validate.Method) (_
 		}
 		t.fronts[method.Name] = all
 	}
-	return scores{each: all.each[slices.Index(t.weights, t.weight):][:1]}, nil
+	return scores{each: all.each[slices.Index(t.weights, t.judged()[0]):][:1]}, nil
 }

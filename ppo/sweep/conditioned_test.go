@@ -30,7 +30,7 @@ func TestAConditionedRunResumesAndLogsItsBestCheckpointAtEveryWeight(t *testing.
 	must(t, err)
 	for _, point := range run.Front {
 		weight, _ := envs.ParseCode(point.Code)
-		answers, err := validate.Evaluation{Instances: r.validation, Weights: []envs.Weight{weight}}.Evaluate(t.Context(), validate.PPO(policies, 0))
+		answers, err := validate.Evaluation{Instances: r.validation, Weights: []envs.Goal{weight}}.Evaluate(t.Context(), validate.PPO(policies, 0))
 		must(t, err)
 		if _, scaled := validate.Mean(answers, 0); math.Abs(weight.Objective(scaled)-point.Objective) > 1e-8 {
 			t.Errorf("weight %s logs %v, but the checkpoint gives %v", point.Code, point.Objective, weight.Objective(scaled))

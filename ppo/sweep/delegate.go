@@ -24,14 +24,14 @@ type Step struct {
 // ancestors. Nobody trains in the folder, or can begin to, until start returns.
 //
 // To do a step, copy the [Files] of the run, of the ancestors and of the weight to another folder, call Pareto there
-// for that weight, and copy the weight's files back. The weight of the front policy's step is [envs.FrontWeight].
-func Delegate(ctx context.Context, settings *Settings, options Options, weights []envs.Weight, start func([]Step) error) (err error) {
-	jobs, err := planPareto(settings, options, weights)
-	if err != nil {
-		return err
-	}
+// for the scope with the step's code, and copy the weight's files back.
+func Delegate(
+	ctx context.Context, settings *Settings, options Options, scopes []envs.Scope, start func([]Step) error,
+) (err error) {
 	options.delegated = true
-	r, err := newRun(ctx, settings, options)
+	r, jobs, err := newRun(ctx, settings, options, func(objectives int) ([]*job, error) {
+		return planPareto(settings, options, scopes, objectives)
+	})
 	if err != nil {
 		return err
 	}
@@ -49,7 +49,7 @@ func Delegate(ctx context.Context, settings *Settings, options Options, weights 
 		}
 		step := Step{Task: j.task()}
 		for ancestor := j.parent; ancestor != nil; ancestor = ancestor.parent {
-			step.Ancestors = append(step.Ancestors, ancestor.weight.Code())
+			step.Ancestors = append(step.Ancestors, ancestor.scope.Code())
 		}
 		if !j.settled {
 			steps = append(steps, step)
@@ -91,7 +91,7 @@ func Files(dir, code string) (paths []string) {
 	add("logs", func(name string) bool {
 		// A conditioned policy logs the baselines of every weight.
 		return among(own+".train.csv", own+".validation.csv", own+".placements.csv", own+".baselines.csv")(name) ||
-			(code == envs.AnyWeight.Code() && strings.HasSuffix(name, ".baselines.csv"))
+			(code == envs.Conditioned.Code() && strings.HasSuffix(name, ".baselines.csv"))
 	})
 	add(filepath.Join("tensorboard", own), func(name string) bool { return strings.HasPrefix(name, "events.") })
 	add("state", among(own+".safetensors"))

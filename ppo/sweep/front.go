@@ -1,55 +1,57 @@
 package sweep
 
 import (
-	"math/rand/v2"
+	"cmp"
 	"slices"
 
 	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/models"
 	"github.com/ppotrain/ppotrain/ppo"
 )
 
 // frontStretch is how many times as many updates the front policy gets as a weight, and between its validations.
 const frontStretch = 4
 
+// usualLimitShare is the share of the instances that get limits, where a policy is to learn to aim by default.
+const usualLimitShare = 0.5
+
 // possible leaves the front policy out of the jobs of a run that can have none.
 func (r *run) possible(jobs []*job) []*job {
-	if r.validation != nil && r.options.Remote == nil && envs.Describe(r.validation[0]).Limits != nil {
+	if r.validation != nil && r.options.Remote == nil && len(envs.Describe(r.validation[0]).Objectives) == 2 {
 		return jobs
 	}
-	return slices.DeleteFunc(jobs, func(j *job) bool { return j.weight == envs.FrontWeight })
+	return slices.DeleteFunc(jobs, func(j *job) bool { return j.scope == envs.Front })
 }
 
-// frontConfig adapts a run's hyperparameters to episodes under a limit. There an early choice decides what the last
-// ones can afford, so nothing is discounted, and what can be reached varies too much for a critic to foresee.
-func frontConfig(c ppo.Config) ppo.Config {
+func (r *run) frontAiming() envs.Aiming {
+	d := envs.Describe(r.validation[0])
+	d.Shape = r.problem.Shape()
+	return d.Aim(r.validation[0], envs.Front)
+}
+
+// frontModel returns the base's model with the inputs that tell it a goal: the features of an episode under a strict
+// limit, or else the weights.
+func (r *run) frontModel(base *models.Model) (*models.Model, error) {
+	if aiming := r.frontAiming(); aiming.Strict {
+		return base.Widened(aiming.Shape)
+	}
+	return base.Conditioned(), nil
+}
+
+// frontConfig adapts a run's hyperparameters to the front policy's longer training. Under a strict limit they change
+// more: an early choice decides what the last ones can afford, so nothing is discounted, and what can be reached varies
+// too much for a critic to foresee.
+func frontConfig(c ppo.Config, strict bool) ppo.Config {
+	c.DecayEvery *= frontStretch / 2
+	if !strict {
+		c.LimitShare = cmp.Or(c.LimitShare, usualLimitShare)
+		return c
+	}
 	c.Group, c.Gamma, c.Lambda, c.NormalizeAdvantages = min(10, c.Envs), 1, 0.93, true
 	// Many offers are nearly as good as one another, so a bonus for entropy would drown their differences.
 	c.EntropyCoef, c.ValueCoef = 0, 5*c.ValueCoef
 	c.LearningRate *= 0.6
-	c.DecayEvery *= frontStretch / 2
 	c.Imitation = 0        // a search's placement is no sequence of offers
 	c.LeastProbability = 0 // a step has only a few offers, so leaving some out saves little
 	return c
-}
-
-// limitedProblem draws a problem's instances, each under a limit.
-type limitedProblem struct {
-	plain envs.Problem
-	shape envs.Shape
-}
-
-func (p limitedProblem) Shape() envs.Shape { return p.shape }
-
-func (p limitedProblem) Generate(rng *rand.Rand) (envs.Instance, error) {
-	const draws = 8                     // after which an instance whose front is one point will do
-	const lowest, highest = -0.03, 1.07 // as shares of the range of costs, so that both ends are met
-	for draw := 1; ; draw++ {
-		instance, err := p.plain.Generate(rng)
-		if err != nil {
-			return nil, err
-		}
-		if l := envs.Describe(instance).Limits(); l.Most > l.Least || draw == draws {
-			return l.Within(l.Least + (l.Most-l.Least)*(lowest+(highest-lowest)*rng.Float64())), nil
-		}
-	}
 }

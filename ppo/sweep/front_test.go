@@ -65,7 +65,7 @@ func TestTheFrontPolicyLearns(t *testing.T) {
 	o.Updates = 40
 	o.Base = logs.Folder(o.Dir).Model("55") // which is untrained
 	o.Dir = t.TempDir()
-	h := swept(t, s, o, envs.FrontWeight).FrontPolicy
+	h := swept(t, s, o, envs.Front).FrontPolicy
 	if best, _ := h.Best(); -best.Objective < 0.9 || best.Objective > h.Validations[0].Objective-0.1 {
 		t.Errorf("the hypervolumes over the rule's are minus %+v", h.Validations)
 	}

@@ -16,20 +16,22 @@ import (
 )
 
 const (
-	validationLimits  = 12   // episodes for an instance
-	comparedInstances = 16   // the first of the validation set
-	comparedMoves     = 2500 // of the search, for a task; that takes about as long as nsga2
+	validationEpisodes = 12   // episodes for an instance
+	comparedInstances  = 16   // the first of the validation set
+	comparedMoves      = 2500 // of the search, for a task; that takes about as long as nsga2
 )
 
-// frontJudge validates the front policy on its hypervolume over that of the greedy rule under the same limits.
+// frontJudge validates the front policy on its hypervolume over that of a baseline. Under strict limits that is the
+// greedy rule under the same ones. Otherwise it is [baseline.Reference], which every environment has.
 type frontJudge struct {
 	*training
-	rule [][]envs.Objectives // its front for each instance
+	strict bool
+	rule   [][]envs.Objectives // its front for each instance
 }
 
 func (j *frontJudge) evaluation(instances []envs.Instance) validate.Evaluation {
 	return validate.Evaluation{
-		Instances: instances, Weights: envs.Weights(), Seed: j.settings.PPO.Seed, Threads: j.options.Threads,
+		Instances: instances, Weights: envs.Goals(2), Seed: j.settings.PPO.Seed, Threads: j.options.Threads,
 	}
 }
 
@@ -70,8 +72,12 @@ func relativeVolume(front, other []envs.Objectives) float64 {
 }
 
 func (j *frontJudge) logBaselines(ctx context.Context) (err error) {
-	rule := baseline.GreedyFront(search.Limiting{Episodes: validationLimits, Threads: 1})
-	if j.rule, err = j.fronts(ctx, rule); err != nil {
+	rule := baseline.GreedyFront(search.Decoding{Greedy: validationEpisodes, Threads: 1})
+	if !j.strict {
+		rule = baseline.Reference()
+	}
+	j.rule, err = j.fronts(ctx, rule)
+	if err != nil {
 		return err
 	}
 	return j.folder.WriteBaselines(j.code, []logs.Baseline{{Method: rule.Name, Score: j.mean(j.rule)}})
@@ -81,12 +87,13 @@ func (j *frontJudge) logBaselines(ctx context.Context) (err error) {
 func (*frontJudge) logPlacement(context.Context) error { return nil }
 
 func (j *frontJudge) assess(ctx context.Context) (score logs.Score, best bool, _ error) {
-	fronts, err := j.fronts(ctx, j.policy.Front(search.Limiting{Episodes: validationLimits, Threads: 1}))
+	fronts, err := j.fronts(ctx, j.policy.Front(search.Decoding{Greedy: validationEpisodes, Threads: 1}))
 	if err != nil {
 		return score, false, err
 	}
 	score = j.mean(fronts)
-	if best = j.state.best == nil || -score.Objective >= j.state.BestVolume; best {
+	best = j.state.best == nil || -score.Objective >= j.state.BestVolume
+	if best {
 		j.state.BestVolume = -score.Objective
 	}
 	return score, best, nil
@@ -98,11 +105,12 @@ func (j *frontJudge) conclude(ctx context.Context) error {
 	if err := best.UnmarshalBinary(j.state.best); err != nil {
 		return err
 	}
-	limiting, genetic := search.Limiting{Threads: 1}, baseline.DefaultConfig()
-	policy := validate.NewPolicy(best.Model, j.settings.PPO.EncodeEvery).Front(limiting)
-	improving := search.Improving{Moves: comparedMoves * int(envs.Describe(j.validation[0]).Size), Threads: 1}
+	decoding, genetic := search.Decoding{Threads: 1}, baseline.DefaultConfig()
+	policy := validate.NewPolicy(best.Model, j.settings.PPO.EncodeEvery).Front(decoding)
+	d := envs.Describe(j.validation[0])
+	improving := search.Improving{Moves: min(comparedMoves*int(max(d.Size, 1)), search.DefaultEffort(d).Moves), Threads: 1}
 	methods := []validate.Method{
-		policy, validate.Searched(policy, validate.Searching{Improving: improving}), baseline.GreedyFront(limiting),
+		policy, validate.Searched(policy, validate.Searching{Improving: improving}), baseline.GreedyFront(decoding),
 	}
 	for _, method := range genetic.For(j.validation[0]) {
 		if method.Name == "single" || method.Name == "nsga2" {

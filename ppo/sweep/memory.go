@@ -164,7 +164,7 @@ func (p *memoryProbe) episodes(ctx context.Context) (bytes float64, nodes int) {
 		m := &meter{Chooser: envs.Chance(), shape: p.problem.Shape(), encodeEvery: config.EncodeEvery}
 		m.enough = max(quicklyCounted, 1.25*p.limit/float64(config.Envs))
 		actions := parallel.ActionStream.Rand(config.Seed, 0, env)
-		_, _ = envs.Play(ctx, m, envs.Game{Instance: instance, Weight: BaseWeight, Rand: actions})
+		_, _ = envs.Play(ctx, m, envs.Game{Instance: instance, Goal: envs.Even(len(envs.Describe(instance).Objectives)), Rand: actions})
 		largest = append(largest, m.nodes)
 		return float64(m.bytes)
 	})

@@ -36,7 +36,7 @@ type Options struct {
 	// Fresh moves an earlier run in Dir to Dir/previous, and starts over.
 	Fresh bool
 	// Front asks [Pareto] for the front policy as its last stage, whatever weights it is given. It does nothing where
-	// there can be none: for a conditioned network, remote episodes, and instances without [envs.Limits].
+	// there can be none: for a conditioned network, remote episodes, and any other number of objectives than two.
 	Front bool
 	// PlacementUpdates are the updates after which a placement is logged, besides the last.
 	PlacementUpdates []int
@@ -53,7 +53,7 @@ func DefaultOptions(dir string) Options {
 	return Options{Dir: dir, Updates: 30, PlacementUpdates: []int{0, 1, 5}}
 }
 
-func (o *Options) validate(weights []envs.Weight) error {
+func (o *Options) validate(scopes []envs.Scope, objectives int) error {
 	errs := []error{setting.Within("updates", o.Updates, 0, maxUpdates), parallel.Check(o.Threads)}
 	if len(o.PlacementUpdates) > 0 {
 		errs = append(errs, setting.EachWithin("log-placements", o.PlacementUpdates, 0, maxUpdates))
@@ -61,9 +61,15 @@ func (o *Options) validate(weights []envs.Weight) error {
 	if o.Dir == "" {
 		errs = append(errs, errors.New("--dir is empty; name a folder"))
 	}
-	for _, w := range weights {
-		if !w.Valid() {
-			errs = append(errs, fmt.Errorf("--time-weight is %v; it must be between 0 and 1", w))
+	for _, scope := range scopes {
+		goal, single := scope.Goal()
+		weights := goal.Weights.Array()
+		switch {
+		case !single:
+		case !goal.Valid():
+			errs = append(errs, fmt.Errorf("--time-weight is %v; it must be between 0 and 1", goal.Weights.Time))
+		case envs.ObjectivesOf(weights[:objectives]...) != goal.Weights:
+			errs = append(errs, fmt.Errorf("the weight %s is for more objectives than the run's %d", goal.Code(), objectives))
 		}
 	}
 	return fault.Input(errors.Join(errs...))

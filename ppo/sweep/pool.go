@@ -97,7 +97,7 @@ func (r *run) trainSideBySide(ctx context.Context, waiting []*job) (stopped erro
 // finish trains a job to its end, and leaves its weight to other processes.
 func (r *run) finish(ctx context.Context, j *job) error {
 	if err := r.train(ctx, j); err != nil {
-		return fmt.Errorf("%s: %w", logs.Title(j.weight.Code()), err)
+		return fmt.Errorf("%s: %w", logs.Title(j.scope.Code()), err)
 	}
-	return r.locks.unlock(j.weight.Code())
+	return r.locks.unlock(j.scope.Code())
 }

@@ -22,13 +22,14 @@ import (
 
 // run is what the weights of one command share.
 type run struct {
-	settings *Settings
-	options  Options
-	problem  envs.Problem
-	source   envs.Problem // of the training instances
-	stored   logs.Settings
-	folder   logs.Folder
-	locks    locks
+	settings   *Settings
+	options    Options
+	problem    envs.Problem
+	source     envs.Problem // of the training instances
+	objectives envs.ObjectiveList
+	stored     logs.Settings
+	folder     logs.Folder
+	locks      locks
 
 	validation []envs.Instance    // nil if they are played remotely
 	data       []logs.Datum       // the user's own instances
@@ -36,26 +37,37 @@ type run struct {
 	baseHash   string
 
 	weightBytes float64           // a low estimate of what one weight holds while it trains
-	weights     []envs.Weight     // that are left to train
+	weights     []envs.Goal       // that are left to train
 	fronts      map[string]scores // by baseline, at those weights
 	frontsMutex sync.Mutex
 }
 
 // newRun checks all the input, before anything is written.
-func newRun(ctx context.Context, settings *Settings, options Options) (*run, error) {
+func newRun(ctx context.Context, settings *Settings, options Options, plan planner) (*run, []*job, error) {
 	// A folder that cannot be read is reported when it is opened.
 	if stored, err := logs.Folder(options.Dir).ReadSettings(); err == nil && !options.Fresh {
 		if err := settings.adopt(stored); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
 	problem, err := settings.Check()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
+	jobs, err := plan(len(envs.ProblemObjectives(problem)))
+	if err != nil {
+		return nil, nil, err
+	}
+	r, err := readInputs(ctx, settings, options, problem)
+	return r, jobs, err
+}
+
+// readInputs returns a run with its base and its instances.
+func readInputs(ctx context.Context, settings *Settings, options Options, problem envs.Problem) (_ *run, err error) {
 	r := &run{
 		settings: settings, options: options, problem: problem, folder: logs.Folder(options.Dir), locks: locks{dir: options.Dir},
 		stored: Stored(settings.Env, settings, problem), fronts: map[string]scores{}, source: problem,
+		objectives: envs.ProblemObjectives(problem),
 	}
 	if info, err := os.Stat(options.Dir); err == nil && !info.IsDir() {
 		return nil, fault.Inputf("--dir %s is a file, not a folder", options.Dir)
@@ -92,13 +104,27 @@ func (r *run) readBase() (err error) {
 	if view := r.base.Model.Shape.View; view != r.problem.Shape().View {
 		return fmt.Errorf("%s: it needs --features %s", r.options.Base, view)
 	}
-	if has := r.base.Model.Config; has != r.settings.Network {
+	has, wanted := r.base.Model.Config, r.network()
+	if has.Conditioned == wanted.Conditioned && has.Objectives != wanted.Objectives {
+		return fmt.Errorf("%s: it is conditioned on the weights of %d objectives, and the run has %d",
+			r.options.Base, max(has.Objectives, 2), len(r.objectives))
+	}
+	if has != wanted {
 		return fmt.Errorf("%s: its network needs --hidden %d --gnn-layers %d --neighbour-pooling %s --graph-pooling %s "+
 			"--conditioned=%t --encoder %s",
 			r.options.Base, has.Hidden, has.Layers, has.Neighbours, has.Readout, has.Conditioned, has.Encoder)
 	}
 	r.stored.Flags[baseSetting] = setting.HashPrefix + r.baseHash
 	return nil
+}
+
+// network returns the settings' network, with an input for each weight that it must be told.
+func (r *run) network() models.Config {
+	config := r.settings.Network
+	if config.Conditioned && len(r.objectives) > 2 && !r.problem.Shape().ShowsGoal {
+		config.Objectives = len(r.objectives)
+	}
+	return config
 }
 
 // open makes the folder a run with these settings, or checks that it is one. Others wait until locks.join.
@@ -139,7 +165,7 @@ func (r *run) open(ctx context.Context) error {
 
 // saveValidation puts the validation instances in the folder, where later commands look for them.
 func (r *run) saveValidation(ctx context.Context) error {
-	episode, err := r.validation[0].Start(ctx, BaseWeight)
+	episode, err := r.validation[0].Start(ctx, envs.Even(len(r.objectives)))
 	if err != nil {
 		return err
 	}
@@ -170,18 +196,18 @@ func (r *run) saveValidation(ctx context.Context) error {
 func (r *run) claim(j *job) error {
 	if err := r.inspect(j); err == nil && j.settled {
 		if !j.needed {
-			r.options.Hooks.note(fmt.Sprintf("%s: already done, after %d updates", logs.Title(j.weight.Code()), j.state.optimizer.Updates))
+			r.options.Hooks.note(fmt.Sprintf("%s: already done, after %d updates", logs.Title(j.scope.Code()), j.state.optimizer.Updates))
 		}
 		return nil
 	}
-	if err := r.locks.lock(j.weight.Code()); err != nil {
+	if err := r.locks.lock(j.scope.Code()); err != nil {
 		return err
 	}
 	return r.inspect(j) // again, as another process may have saved in between
 }
 
 func (r *run) inspect(j *job) (err error) {
-	code := j.weight.Code()
+	code := j.scope.Code()
 	model, modelErr := tensorfile.Read(r.folder.Model(code))
 	j.state, err = r.loadState(code)
 	switch {

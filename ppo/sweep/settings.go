@@ -55,9 +55,13 @@ func DefaultSettings(env string) (*Settings, error) {
 const conditionedStretch = 8
 
 // Condition turns the settings and options of a sweep into those of one policy for all weights: it multiplies the
-// updates, and the intervals that are counted in updates.
-func (s *Settings) Condition(options *Options) {
+// updates, and the intervals that are counted in updates. With more than two objectives no front policy follows, so
+// this one also learns to aim at limits.
+func (s *Settings) Condition(options *Options, objectives int) {
 	s.Network.Conditioned = true
+	if objectives > 2 {
+		s.PPO.LimitShare = cmp.Or(s.PPO.LimitShare, usualLimitShare)
+	}
 	for _, count := range []*int{&options.Updates, &s.ValidateEvery, &s.PPO.DecayEvery} {
 		*count *= conditionedStretch
 	}
@@ -66,6 +70,7 @@ func (s *Settings) Condition(options *Options) {
 // Stored returns some settings as a run records them, with the files of their problem as hashes.
 func Stored(env string, settings interface{ Flags(*flag.FlagSet) }, problem envs.Problem) logs.Settings {
 	stored := logs.Settings{Env: env, Flags: setting.Text(settings), Paths: map[string]string{}}
+	stored.Objectives = envs.ProblemObjectives(problem)
 	if inputs, ok := problem.(envs.Inputs); ok {
 		for name, file := range inputs.Files() {
 			if stored.Flags[name] = ""; file.Digest != "" {

@@ -1,7 +1,6 @@
 package sweep
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -12,66 +11,66 @@ import (
 	"github.com/ppotrain/ppotrain/logs"
 )
 
-// BaseWeight is the weight that a sweep trains first.
-const BaseWeight envs.Weight = 0.5
+// BaseWeight is the weight of time that a sweep trains first.
+const BaseWeight = 0.5
 
-// Pareto trains the given weights, or all eleven if none is given, and any that they start from. It returns the
-// run's logs. If ctx is cancelled, it saves and returns an error that wraps the context's.
+// Pareto trains policies for a whole front, and returns the run's logs. If ctx is cancelled, it saves and returns an
+// error that wraps the context's.
 //
-// [envs.FrontWeight] among the weights asks for the front policy, as Options.Front does, with Options.Updates
-// counting its own updates.
-//
-// With a conditioned network it trains one policy on all weights at once, as [Train] does.
-func Pareto(ctx context.Context, settings *Settings, options Options, weights ...envs.Weight) (*logs.Run, error) {
-	jobs, err := planPareto(settings, options, weights)
-	if err != nil {
-		return nil, err
-	}
-	return execute(ctx, settings, options, jobs)
+// With two objectives it trains the given scopes, or all eleven weights if none is given, and any that they start from.
+// [envs.Front] among them asks for the front policy, as Options.Front does, with Options.Updates counting its own
+// updates. With one objective there is one policy to train. With a conditioned network, which three or four objectives
+// need, it trains one policy on all weights at once: see [Settings.Condition].
+func Pareto(ctx context.Context, settings *Settings, options Options, scopes ...envs.Scope) (*logs.Run, error) {
+	return execute(ctx, settings, options, func(objectives int) ([]*job, error) {
+		return planPareto(settings, options, scopes, objectives)
+	})
 }
 
-func planPareto(settings *Settings, options Options, weights []envs.Weight) ([]*job, error) {
-	if settings.Network.Conditioned {
-		if len(weights) > 0 {
-			return nil, fault.Inputf("--weights does not apply with --conditioned, which trains on every weight")
-		}
-		return []*job{{weight: envs.AnyWeight, updates: options.Updates}}, options.validate(nil)
-	}
-	if len(weights) == 0 {
-		weights = envs.Weights()
-	}
-	plain := slices.DeleteFunc(slices.Clone(weights), func(w envs.Weight) bool { return w == envs.FrontWeight })
-	if err := options.validate(plain); err != nil {
+func planPareto(settings *Settings, options Options, scopes []envs.Scope, objectives int) ([]*job, error) {
+	if err := options.validate(scopes, objectives); err != nil {
 		return nil, err
 	}
-	jobs := plan(weights, settings.Chain, options.Updates)
+	switch {
+	case settings.Network.Conditioned && len(scopes) > 0 && !slices.Equal(scopes, []envs.Scope{envs.Conditioned}):
+		return nil, fault.Inputf("--weights does not apply with --conditioned, which trains on every weight")
+	case settings.Network.Conditioned:
+		return []*job{{scope: envs.Conditioned, updates: options.Updates}}, nil
+	case objectives > 2:
+		return nil, fault.Inputf("a front of %d objectives needs --conditioned; train takes a single --weight", objectives)
+	case objectives == 1:
+		return []*job{{scope: envs.At(envs.Only(0)), updates: options.Updates}}, nil
+	case len(scopes) == 0:
+		scopes = envs.AtEach(envs.Goals(objectives))
+	}
+	jobs := plan(scopes, settings.Chain, options.Updates)
 	if options.Base != "" {
 		jobs[0].updates = 0
 	}
-	if options.Front && len(plain) == len(weights) {
-		jobs = append(jobs, &job{weight: envs.FrontWeight, updates: frontStretch * options.Updates, parent: jobs[0]})
+	if options.Front && !slices.Contains(scopes, envs.Front) {
+		jobs = append(jobs, &job{scope: envs.Front, updates: frontStretch * options.Updates, parent: jobs[0]})
 	}
 	return jobs, nil
 }
 
-// Train trains one weight, from Options.Base or else from random parameters. Otherwise it is like [Pareto]. The
-// weight of a conditioned network must be [envs.AnyWeight].
-func Train(ctx context.Context, settings *Settings, options Options, weight envs.Weight) (*logs.Run, error) {
-	weights := []envs.Weight{weight}
-	if settings.Network.Conditioned {
-		if weights = nil; weight != envs.AnyWeight {
-			return nil, fault.Inputf("--time-weight does not apply with --conditioned, which trains on every weight")
-		}
+// Train trains one policy, from Options.Base or else from random parameters. Otherwise it is like [Pareto]. The
+// scope is [envs.Conditioned] for a conditioned network, and one goal for any other.
+func Train(ctx context.Context, settings *Settings, options Options, scope envs.Scope) (*logs.Run, error) {
+	_, single := scope.Goal()
+	if settings.Network.Conditioned && scope != envs.Conditioned {
+		return nil, fault.Inputf("--time-weight does not apply with --conditioned, which trains on every weight")
 	}
-	if err := options.validate(weights); err != nil {
-		return nil, err
+	if !settings.Network.Conditioned && !single {
+		return nil, fault.Inputf("without --conditioned, a policy is trained at one weight, not at %q", scope.Code())
 	}
-	return execute(ctx, settings, options, []*job{{weight: weight, updates: options.Updates}})
+	return execute(ctx, settings, options, func(objectives int) ([]*job, error) {
+		return []*job{{scope: scope, updates: options.Updates}}, options.validate([]envs.Scope{scope}, objectives)
+	})
 }
 
-// job is one weight's part in a command.
+// job is one policy's part in a command.
 type job struct {
-	weight  envs.Weight
+	scope   envs.Scope
 	updates int
 	parent  *job // nil if it starts from the base file or from random parameters
 	// needed marks a job that was not asked for, and is there because another starts from it.
@@ -81,48 +80,55 @@ type job struct {
 	settled bool   // nothing is left to do
 }
 
-// plan orders the weights and their ancestors so that each comes after its parent.
-func plan(weights []envs.Weight, chain bool, updates int) (jobs []*job) {
-	var add func(w envs.Weight) *job
-	add = func(w envs.Weight) *job {
-		if i := slices.IndexFunc(jobs, func(j *job) bool { return j.weight == w }); i >= 0 {
+// planner returns a command's jobs for a number of objectives.
+type planner func(objectives int) ([]*job, error)
+
+// plan orders some scopes of two objectives and their ancestors so that each comes after its parent.
+func plan(scopes []envs.Scope, chain bool, updates int) (jobs []*job) {
+	var add func(scope envs.Scope) *job
+	add = func(scope envs.Scope) *job {
+		if i := slices.IndexFunc(jobs, func(j *job) bool { return j.scope == scope }); i >= 0 {
 			return jobs[i]
 		}
-		j := &job{weight: w, updates: updates, needed: !slices.Contains(weights, w)}
-		if w != BaseWeight {
-			j.parent = add(parentOf(w, chain && w != envs.FrontWeight))
+		j := &job{scope: scope, updates: updates, needed: !slices.Contains(scopes, scope)}
+		if parent := parentOf(scope, chain); parent != scope {
+			j.parent = add(parent)
 		}
 		jobs = append(jobs, j)
 		return j
 	}
-	for _, w := range slices.SortedFunc(slices.Values(weights), trainingOrder) {
-		add(w)
+	for _, scope := range slices.SortedFunc(slices.Values(scopes), trainingOrder) {
+		add(scope)
 	}
 	return jobs
 }
 
-// trainingOrder goes from the base up to 100, and then from the base down to 010.
-func trainingOrder(a, b envs.Weight) int {
-	if a >= BaseWeight && b >= BaseWeight {
-		return cmp.Compare(a, b)
+// trainingOrder goes from the base up to 100, then from the base down to 010, and then to the front policy.
+func trainingOrder(a, b envs.Scope) int {
+	x, _ := a.Goal()
+	y, _ := b.Goal()
+	if min(x.Weights.Time, y.Weights.Time) >= BaseWeight {
+		return b.Compare(a)
 	}
-	return cmp.Compare(b, a)
+	return a.Compare(b)
 }
 
-// parentOf returns the base or, in a chain, the next whole tenth towards it.
-func parentOf(w envs.Weight, chain bool) envs.Weight {
-	parent := BaseWeight
-	for _, tenth := range envs.Weights() {
+// parentOf returns the base or, for a weight in a chain, the next whole tenth towards it.
+func parentOf(scope envs.Scope, chain bool) envs.Scope {
+	goal, single := scope.Goal()
+	w, parent := goal.Weights.Time, BaseWeight
+	for _, other := range envs.Goals(2) {
+		tenth := other.Weights.Time
 		between := min(w, BaseWeight) < tenth && tenth < max(w, BaseWeight)
-		if chain && between && math.Abs(float64(tenth-w)) < math.Abs(float64(parent-w)) {
+		if chain && single && between && math.Abs(tenth-w) < math.Abs(parent-w) {
 			parent = tenth
 		}
 	}
-	return parent
+	return envs.At(envs.TimeWeight(parent))
 }
 
-func execute(ctx context.Context, settings *Settings, options Options, jobs []*job) (_ *logs.Run, err error) {
-	r, err := newRun(ctx, settings, options)
+func execute(ctx context.Context, settings *Settings, options Options, plan planner) (_ *logs.Run, err error) {
+	r, jobs, err := newRun(ctx, settings, options, plan)
 	if err != nil {
 		return nil, err
 	}
@@ -143,8 +149,8 @@ func execute(ctx context.Context, settings *Settings, options Options, jobs []*j
 		if !j.settled {
 			tasks = append(tasks, j.task())
 		}
-		if !j.settled && j.weight != envs.FrontWeight {
-			r.weights = append(r.weights, j.weight)
+		if goal, single := j.scope.Goal(); single && !j.settled {
+			r.weights = append(r.weights, goal)
 		}
 	}
 	if options.Hooks.Planned != nil {
@@ -161,7 +167,7 @@ func execute(ctx context.Context, settings *Settings, options Options, jobs []*j
 }
 
 func (j *job) task() Task {
-	t := Task{Code: j.weight.Code(), Updates: j.updates}
+	t := Task{Code: j.scope.Code(), Updates: j.updates}
 	if j.state != nil {
 		t.Done = j.state.optimizer.Updates
 	}

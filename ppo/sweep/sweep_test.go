@@ -39,7 +39,7 @@ func small(t *testing.T) (*Settings, Options) {
 	return s, o
 }
 
-func swept(t *testing.T, s *Settings, o Options, weights ...envs.Weight) *logs.Run {
+func swept(t *testing.T, s *Settings, o Options, weights ...envs.Goal) *logs.Run {
 	t.Helper()
 	run, err := Pareto(t.Context(), s, o, weights...)
 	must(t, err)
@@ -65,14 +65,14 @@ func outcome(t *testing.T, dir string) map[string]string {
 
 func TestPlan(t *testing.T) {
 	for _, c := range []struct {
-		weights []envs.Weight
+		weights []envs.Goal
 		chain   bool
 		want    string
 	}{
-		{envs.Weights(), false, "55 64<55 73<55 82<55 91<55 100<55 46<55 37<55 28<55 19<55 010<55 "},
-		{envs.Weights(), true, "55 64<55 73<64 82<73 91<82 100<91 46<55 37<46 28<37 19<28 010<19 "},
-		{[]envs.Weight{0, 0.7}, false, "55 73<55 010<55 "},
-		{[]envs.Weight{0.25, 0.55}, true, "55 t0.55<55 46<55 37<46 t0.25<37 "},
+		{envs.Goals(2), false, "55 64<55 73<55 82<55 91<55 100<55 46<55 37<55 28<55 19<55 010<55 "},
+		{envs.Goals(2), true, "55 64<55 73<64 82<73 91<82 100<91 46<55 37<46 28<37 19<28 010<19 "},
+		{[]envs.Goal{0, 0.7}, false, "55 73<55 010<55 "},
+		{[]envs.Goal{0.25, 0.55}, true, "55 t0.55<55 46<55 37<46 t0.25<37 "},
 	} {
 		got := ""
 		for _, j := range plan(c.weights, c.chain, 1) {
@@ -115,8 +115,8 @@ func TestCheckpointIsTheBestValidatedAndNamesItsParent(t *testing.T) {
 	for _, h := range slices.Backward(run.Weights) {
 		c, hash, err := models.Load(run.Folder.Model(h.Code))
 		must(t, err)
-		answers, err := validate.Evaluation{Instances: r.validation, Weights: []envs.Weight{h.Weight}}.
-			Evaluate(t.Context(), validate.PPO(map[envs.Weight]*validate.Policy{h.Weight: validate.NewPolicy(c.Model, 0)}, 0))
+		answers, err := validate.Evaluation{Instances: r.validation, Weights: []envs.Goal{h.Weight}}.
+			Evaluate(t.Context(), validate.PPO(validate.PolicySet{h.Weight: validate.NewPolicy(c.Model, 0)}, 0))
 		must(t, err)
 		_, scaled := validate.Mean(answers, 0)
 		best, _ := h.Best()
@@ -132,7 +132,7 @@ func TestCheckpointIsTheBestValidatedAndNamesItsParent(t *testing.T) {
 
 func TestASlightGainAtAnEndDoesNotOutscoreALossInTheOtherObjective(t *testing.T) {
 	for _, c := range []struct {
-		weight        envs.Weight
+		weight        envs.Goal
 		better, worse envs.Objectives
 	}{
 		{0, envs.Objectives{Time: 4, Cost: 1}, envs.Objectives{Time: 10, Cost: 0.999999}},

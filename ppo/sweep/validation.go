@@ -31,13 +31,13 @@ func (s *Settings) ValidationInstances(problem envs.Problem) (instances []envs.I
 }
 
 // judged returns the weights that the policy is validated at.
-func (t *training) judged() []envs.Weight {
-	if t.weight != envs.AnyWeight {
-		return []envs.Weight{t.weight}
+func (t *training) judged() []envs.Goal {
+	if goal, single := t.scope.Goal(); single {
+		return []envs.Goal{goal}
 	}
-	weights := slices.Sorted(slices.Values(envs.Weights()))
-	slices.Reverse(weights)
-	return weights
+	goals := envs.Goals(len(t.objectives))
+	slices.SortFunc(goals, envs.Goal.Compare)
+	return goals
 }
 
 // scores are a method's mean results on the validation instances.
@@ -48,7 +48,7 @@ type scores struct {
 	scaled envs.Objectives
 }
 
-func (t *training) score(ctx context.Context, method validate.Method, weights []envs.Weight) (s scores, err error) {
+func (t *training) score(ctx context.Context, method validate.Method, weights []envs.Goal) (s scores, err error) {
 	answers, err := t.answer(ctx, method, weights)
 	if err != nil {
 		return s, err
@@ -64,7 +64,7 @@ func (t *training) score(ctx context.Context, method validate.Method, weights []
 }
 
 // answer can have only the policy played remotely.
-func (t *training) answer(ctx context.Context, method validate.Method, weights []envs.Weight) (answers []validate.Answer, err error) {
+func (t *training) answer(ctx context.Context, method validate.Method, weights []envs.Goal) (answers []validate.Answer, err error) {
 	if t.validation != nil {
 		return validate.Evaluation{Instances: t.validation, Weights: weights, Threads: t.options.Threads}.Evaluate(ctx, method)
 	}
@@ -74,13 +74,13 @@ func (t *training) answer(ctx context.Context, method validate.Method, weights [
 	answers, tickets := make([]validate.Answer, t.settings.ValidationCount), make([]ppo.Ticket, t.settings.ValidationCount)
 	for _, weight := range weights {
 		for i := range tickets {
-			tickets[i] = ppo.Ticket{InstanceSeed: parallel.ValidationStream.Text(t.settings.validationSeed(), 0, i), Weight: weight}
+			tickets[i] = ppo.Ticket{InstanceSeed: parallel.ValidationStream.Text(t.settings.validationSeed(), 0, i), Goal: weight}
 		}
 		played, err := t.options.Remote(ctx, t.state.latest.Model, tickets)
 		if err != nil {
 			return nil, err
 		}
-		own, err := validate.Evaluation{Instances: played, Weights: []envs.Weight{weight}, Threads: t.options.Threads}.Evaluate(ctx, method)
+		own, err := validate.Evaluation{Instances: played, Weights: []envs.Goal{weight}, Threads: t.options.Threads}.Evaluate(ctx, method)
 		if err != nil {
 			return nil, err
 		}
@@ -93,8 +93,8 @@ func (t *training) answer(ctx context.Context, method validate.Method, weights [
 
 // beaten reports whether the best checkpoint so far is better than one with these scores.
 func (t *training) beaten(s scores) bool {
-	if t.weight != envs.AnyWeight {
-		return outscores(t.weight, t.state.BestScaled, s.scaled)
+	if goal, single := t.scope.Goal(); single {
+		return outscores(goal, t.state.BestScaled, s.scaled)
 	}
 	lead := 0.0
 	for i, best := range t.state.BestFront[:min(len(t.state.BestFront), len(s.each))] {
@@ -103,24 +103,26 @@ func (t *training) beaten(s scores) bool {
 	return lead > 0
 }
 
-// outscores is [envs.Weight.Prefers] with wider ties at the ends, where a slight gain could otherwise be bought with any
+// outscores is [envs.Goal.Prefers] with wider ties at the ends, where a slight gain could otherwise be bought with any
 // loss in the objective that has no weight.
-func outscores(weight envs.Weight, a, b envs.Objectives) bool {
+func outscores(weight envs.Goal, a, b envs.Objectives) bool {
 	const tie = 1e-5
 	x, y := weight.Objective(a), weight.Objective(b)
-	if other := 1 - weight; (weight == 0 || weight == 1) && math.Abs(x-y) <= tie*math.Abs(y) {
-		return other.Prefers(a, b)
+	if p, q := weight.Unweighted(a), weight.Unweighted(b); p != q && math.Abs(x-y) <= tie*math.Abs(y) {
+		return p < q
 	}
 	return weight.Prefers(a, b)
 }
 
 func (t *training) assess(ctx context.Context) (_ logs.Score, best bool, _ error) {
-	score, err := t.score(ctx, validate.PPO(map[envs.Weight]*validate.Policy{t.weight: t.policy}, 0), t.judged())
+	score, err := t.score(ctx, validate.PPO(validate.PolicySet{t.scope: t.policy}, 0), t.judged())
 	if err != nil {
 		return logs.Score{}, false, err
 	}
-	if best = t.state.best == nil || !t.beaten(score); best {
-		if t.state.BestScaled = score.scaled; t.weight == envs.AnyWeight {
+	best = t.state.best == nil || !t.beaten(score)
+	if best {
+		t.state.BestScaled = score.scaled
+		if t.scope == envs.Conditioned {
 			t.state.BestFront = score.each
 		}
 	}

@@ -47,7 +47,7 @@ type judge interface {
 }
 
 func (r *run) train(ctx context.Context, j *job) (err error) {
-	t := &training{run: r, job: j, code: j.weight.Code(), saved: time.Now()}
+	t := &training{run: r, job: j, code: j.scope.Code(), saved: time.Now()}
 	if err := t.prepare(); err != nil {
 		return err
 	}
@@ -92,12 +92,15 @@ func (t *training) prepare() (err error) {
 	}
 	model := t.state.latest.Model
 	t.policy = validate.NewPolicy(model, t.settings.PPO.EncodeEvery)
-	problem, weight, config := t.source, t.weight, t.settings.PPO
-	if t.judge, t.every = t, t.settings.ValidateEvery; t.weight == envs.FrontWeight {
-		problem, weight, config = limitedProblem{t.source, model.Shape}, 1, frontConfig(config)
-		t.judge, t.every = &frontJudge{training: t}, frontStretch*t.every
+	config := t.settings.PPO
+	t.judge, t.every = t, t.settings.ValidateEvery
+	if t.scope == envs.Front {
+		aiming := t.frontAiming()
+		config = frontConfig(config, aiming.Strict)
+		t.judge, t.every = &frontJudge{training: t, strict: aiming.Strict}, frontStretch*t.every
 	}
-	if t.trainer, err = ppo.NewTrainer(problem, model, weight, config, t.options.Threads); err != nil {
+	t.trainer, err = ppo.NewTrainer(t.source, model, t.scope, config, t.options.Threads)
+	if err != nil {
 		return err
 	}
 	t.trainer.PlayThrough(t.options.Remote)
@@ -124,13 +127,13 @@ func (t *training) origin() (c *models.Checkpoint, err error) {
 		var parent models.Checkpoint
 		err = parent.UnmarshalBinary(t.parent.state.best)
 		c.Model, c.Parent = parent.Model, tensorfile.Hash(t.parent.state.best)
-		if err == nil && t.weight == envs.FrontWeight {
-			c.Model, err = c.Model.Widened(envs.Describe(t.validation[0]).Limits().Shape)
+		if err == nil && t.scope == envs.Front {
+			c.Model, err = t.frontModel(c.Model)
 		}
 	case t.base != nil:
 		c.Model, c.Parent = t.base.Model, t.baseHash
 	default:
-		c.Model, err = models.New(t.settings.Network, t.problem.Shape(), parallel.ParameterStream.Rand(t.settings.PPO.Seed, 0, 0))
+		c.Model, err = models.New(t.network(), t.problem.Shape(), parallel.ParameterStream.Rand(t.settings.PPO.Seed, 0, 0))
 	}
 	return c, err
 }
@@ -202,7 +205,7 @@ func (t *training) save() error {
 	if err := atomicfile.WriteBytes(t.folder.Model(t.code), t.state.best); err != nil {
 		return err
 	}
-	if t.weight == envs.AnyWeight {
+	if t.scope == envs.Conditioned {
 		if err := t.folder.WriteFront(t.state.BestFront); err != nil {
 			return err
 		}

@@ -11,7 +11,7 @@ import (
 
 // differentiate fills in the steps' scores as a rollout computes them, and returns the gradient of [waves] as
 // training does.
-func differentiate(model *models.Model, weight envs.Weight, steps []step) []float32 {
+func differentiate(model *models.Model, weight envs.Goal, steps []step) []float32 {
 	loss := new(waves)
 	scorer, tape := model.NewScorer(), model.NewTape(loss)
 	loss.rows = &tape.Inputs.Rows
@@ -19,7 +19,7 @@ func differentiate(model *models.Model, weight envs.Weight, steps []step) []floa
 	for i := range steps {
 		s := &steps[i]
 		if s.Graph != nil {
-			g := model.AtWeight(*s.Graph, weight, new([]float32))
+			g := model.AtGoal(*s.Graph, weight, new([]float32))
 			scorer.Encode(g)
 			graph, firstNode = tape.Inputs.AddGraph(g)
 		}

@@ -91,17 +91,19 @@ func main() {
 	problem := must(settings.Problem())
 	check(envs.Prepare(ctx, problem, 0))
 	instance := must(problem.Generate(parallel.DatasetStream.Rand(*seed, 0, 0)))
+	game := envs.Game{Instance: instance, Goal: envs.TimeWeight(*weight), Rand: rand.New(rand.NewPCG(*seed, 0))}
 	if *share >= 0 {
-		limits := envs.Describe(instance).Limits()
-		instance = limits.Within(limits.Least + *share*(limits.Most-limits.Least))
+		d := envs.Describe(instance)
+		aiming := d.Aim(instance, envs.Front)
+		game.Instance = aiming.Instance
+		game.Goal = game.Goal.Within(1, aiming.Least.Cost+*share*(aiming.Most.Cost-aiming.Least.Cost))
 	}
-	game := envs.Game{Instance: instance, Weight: envs.Weight(*weight), Rand: rand.New(rand.NewPCG(*seed, 0))}
 	must(envs.Play(ctx, r, game))
 	if *checkpoint != "" {
 		c, _, err := models.Load(*checkpoint)
 		check(err)
 		r.steps = r.steps[:min(len(r.steps), scoredSteps)]
-		c.Model.Params = differentiate(c.Model, game.Weight, r.steps)
+		c.Model.Params = differentiate(c.Model, game.Goal, r.steps)
 		check(os.WriteFile(*gradient, must(c.MarshalBinary()), 0o600))
 	}
 	check(json.NewEncoder(os.Stdout).Encode(r.steps))

@@ -18,7 +18,7 @@ import (
 	"github.com/ppotrain/ppotrain/validate/baseline"
 )
 
-var weights = []envs.Weight{1, 0.8, 0.5, 0}
+var weights = []envs.Goal{1, 0.8, 0.5, 0}
 
 func methods(t *testing.T) []validate.Method {
 	t.Helper()
@@ -80,7 +80,7 @@ func TestNoMethodBeatsTheTrueFrontAndTheSearchesReachIt(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	policies := map[envs.Weight]*validate.Policy{}
+	policies := validate.PolicySet{}
 	for _, w := range weights {
 		policies[w] = validate.NewPolicy(model, 0)
 	}

@@ -61,8 +61,8 @@ func distinct(all []envs.Solution) (kept []envs.Solution) {
 }
 
 // ga is a genetic algorithm on one weighted objective.
-func (c Config) ga(ctx context.Context, instance envs.Instance, weight envs.Weight, rng *rand.Rand) ([]envs.Solution, error) {
-	s, err := newSpace(ctx, instance, []envs.Weight{weight}, rng)
+func (c Config) ga(ctx context.Context, instance envs.Instance, weight envs.Goal, rng *rand.Rand) ([]envs.Solution, error) {
+	s, err := newSpace(ctx, instance, []envs.Goal{weight}, rng)
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +70,7 @@ func (c Config) ga(ctx context.Context, instance envs.Instance, weight envs.Weig
 	return c.evolve(ctx, s, func(all []envs.Solution) []envs.Solution {
 		slices.SortFunc(all, func(a, b envs.Solution) int {
 			return cmp.Or(cmp.Compare(weight.Objective(a.Over(scale)), weight.Objective(b.Over(scale))),
-				cmp.Compare(a.Time, b.Time), cmp.Compare(a.Cost, b.Cost))
+				pareto.Compare(a.Objectives, b.Objectives))
 		})
 		return all
 	})
@@ -78,10 +78,8 @@ func (c Config) ga(ctx context.Context, instance envs.Instance, weight envs.Weig
 
 // nsga2 is NSGA-II (Deb et al., 2002).
 func (c Config) nsga2(ctx context.Context, instance envs.Instance, rng *rand.Rand) ([]envs.Solution, error) {
-	var weights []envs.Weight
-	for tenths := range 11 {
-		weights = append(weights, envs.Weight(tenths)/10)
-	}
+	weights := goalsOf(instance)
+	slices.SortStableFunc(weights, func(a, b envs.Goal) int { return pareto.Compare(a.Weights, b.Weights) })
 	s, err := newSpace(ctx, instance, weights, rng)
 	if err != nil {
 		return nil, err
@@ -105,15 +103,27 @@ func byRankAndCrowding(all []envs.Solution) (ordered []envs.Solution) {
 func rankAndCrowding(points []envs.Objectives) (ordered []int) {
 	room := make([]float64, len(points))
 	for _, layer := range pareto.SortFronts(points) {
-		fastest, cheapest := layer[0], layer[len(layer)-1]
-		for i := 1; i+1 < len(layer); i++ {
-			before, after := points[layer[i-1]], points[layer[i+1]]
-			room[layer[i]] = (after.Time-before.Time)/(points[cheapest].Time-points[fastest].Time) +
-				(before.Cost-after.Cost)/(points[fastest].Cost-points[cheapest].Cost)
+		for objective := range envs.MaxObjectives {
+			addCrowdingDistance(room, points, slices.Clone(layer), objective)
 		}
-		room[fastest], room[cheapest] = math.Inf(1), math.Inf(1)
 		slices.SortStableFunc(layer, func(i, j int) int { return cmp.Compare(room[j], room[i]) })
 		ordered = append(ordered, layer...)
 	}
 	return ordered
+}
+
+// addCrowdingDistance adds to each point of a layer the distance between its two neighbours in an objective, as a share
+// of the layer's range. The ends get an infinite one. It sorts the layer.
+func addCrowdingDistance(room []float64, points []envs.Objectives, layer []int, objective int) {
+	value := func(position int) float64 { return points[layer[position]].At(objective) }
+	slices.SortStableFunc(layer, func(i, j int) int { return cmp.Compare(points[i].At(objective), points[j].At(objective)) })
+	last := len(layer) - 1
+	span := value(last) - value(0)
+	if span == 0 {
+		return
+	}
+	for i := 1; i < last; i++ {
+		room[layer[i]] += (value(i+1) - value(i-1)) / span
+	}
+	room[layer[0]], room[layer[last]] = math.Inf(1), math.Inf(1)
 }

@@ -31,9 +31,9 @@ type region struct{ start, end int }
 const surveys = 4
 
 // newSpace explores an instance. The quick rules' solutions at the given weights become its seeds.
-func newSpace(ctx context.Context, instance envs.Instance, weights []envs.Weight, rng *rand.Rand) (*space, error) {
+func newSpace(ctx context.Context, instance envs.Instance, weights []envs.Goal, rng *rand.Rand) (*space, error) {
 	s := &space{rng: rng, began: time.Now()}
-	episode, err := instance.Start(ctx, anyWeight)
+	episode, err := instance.Start(ctx, evenGoal(instance))
 	if err != nil {
 		return nil, err
 	}

@@ -37,7 +37,7 @@ func tooSlow(rule string, d envs.Description) bool {
 
 // allRules falls back on random episodes where no rule applies.
 func allRules(ctx context.Context, instance envs.Instance, rng *rand.Rand) (all []envs.Solution, _ error) {
-	one := validate.Evaluation{Instances: []envs.Instance{instance}, Weights: envs.Weights(), Threads: 1}
+	one := validate.Evaluation{Instances: []envs.Instance{instance}, Weights: goalsOf(instance), Threads: 1}
 	for _, rule := range Rules(instance) {
 		if tooSlow(rule.Name, envs.Describe(instance)) {
 			continue

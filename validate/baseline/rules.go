@@ -13,11 +13,18 @@ import (
 	"github.com/ppotrain/ppotrain/validate"
 )
 
-// anyWeight starts the episodes of methods that look at no weight.
-const anyWeight envs.Weight = 0.5
+// evenGoal starts the episodes of methods that look at no weight.
+func evenGoal(instance envs.Instance) envs.Goal {
+	return envs.Even(len(envs.Describe(instance).Objectives))
+}
+
+// goalsOf returns the weights at which rules are run on an instance.
+func goalsOf(instance envs.Instance) []envs.Goal {
+	return envs.Goals(len(envs.Describe(instance).Objectives))
+}
 
 func follow(ctx context.Context, instance envs.Instance, rule envs.Rule) (envs.Solution, error) {
-	return envs.Play(ctx, rule.Chooser(), envs.Game{Instance: instance, Weight: anyWeight})
+	return envs.Play(ctx, rule.Chooser(), envs.Game{Instance: instance, Goal: evenGoal(instance)})
 }
 
 // least returns the first of count indices that no other is less than.
@@ -33,7 +40,7 @@ func least(count int, compare func(i, j int) int) (best int) {
 func random(draws int) frontFunc {
 	return func(ctx context.Context, instance envs.Instance, rng *rand.Rand) (all []envs.Solution, err error) {
 		for range draws {
-			solution, err := envs.Play(ctx, envs.Chance(), envs.Game{Instance: instance, Weight: anyWeight, Rand: rng})
+			solution, err := envs.Play(ctx, envs.Chance(), envs.Game{Instance: instance, Goal: evenGoal(instance), Rand: rng})
 			if err != nil {
 				return all, err
 			}
@@ -54,8 +61,8 @@ func Greedy(t envs.Turn) (option int, err error) {
 	}), nil
 }
 
-func greedy(ctx context.Context, instance envs.Instance, weight envs.Weight, _ *rand.Rand) ([]envs.Solution, error) {
-	solution, err := envs.Play(ctx, envs.Rule(Greedy).Chooser(), envs.Game{Instance: instance, Weight: weight})
+func greedy(ctx context.Context, instance envs.Instance, weight envs.Goal, _ *rand.Rand) ([]envs.Solution, error) {
+	solution, err := envs.Play(ctx, envs.Rule(Greedy).Chooser(), envs.Game{Instance: instance, Goal: weight})
 	if errors.Is(err, validate.ErrNotApplicable) {
 		err = validate.ErrNotApplicable // at no step in particular
 	}
@@ -149,27 +156,27 @@ func own(name string) validate.Method {
 	}}
 }
 
-// FillGreedy makes the [Greedy] rule, if it is among some methods, fill in its front as a policy does. The rule draws
+// FillGreedy makes the [Greedy] rule, if it is among some methods, decode its front as a policy does. The rule draws
 // no samples, so it gets as many more greedy episodes. It keeps its solutions at the eleven weights besides, since a
 // few episodes that are aimed at deadlines can do worse than those.
-func FillGreedy(methods []validate.Method, filling search.Filling) {
+func FillGreedy(methods []validate.Method, decoding search.Decoding) {
 	i := slices.Index(validate.Names(methods), "greedy")
 	if i < 0 {
 		return
 	}
-	filling.Greedy, filling.Sampled = filling.Greedy+filling.Sampled, 0
-	rule := map[envs.Weight]search.Player{envs.AnyWeight: search.With(envs.Rule(Greedy).Chooser)}
+	decoding.Greedy, decoding.Sampled = decoding.Greedy+decoding.Sampled, 0
+	rule := search.Players{envs.Conditioned: search.With(envs.Rule(Greedy).Chooser)}
 	methods[i].Solve = nil
 	methods[i].Front = func(ctx context.Context, instance envs.Instance, rng *rand.Rand) ([]envs.Solution, error) {
 		var plain []envs.Solution
-		for _, weight := range envs.Weights() {
+		for _, weight := range goalsOf(instance) {
 			found, err := greedy(ctx, instance, weight, rng)
 			if err != nil {
 				return plain, err
 			}
 			plain = append(plain, found...)
 		}
-		filled, err := filling.Fill(ctx, instance, rule, rng)
+		filled, err := decoding.Front(ctx, instance, rule, rng)
 		return append(filled, plain...), err
 	}
 }
@@ -178,6 +185,6 @@ func FillGreedy(methods []validate.Method, filling search.Filling) {
 const FrontRule = "greedy-front"
 
 // GreedyFront returns the [Greedy] rule in the front policy's place.
-func GreedyFront(limiting search.Limiting) validate.Method {
-	return validate.Limited(FrontRule, limiting, search.With(envs.Rule(Greedy).Chooser))
+func GreedyFront(decoding search.Decoding) validate.Method {
+	return validate.Decoded(FrontRule, decoding, search.Players{envs.Front: search.With(envs.Rule(Greedy).Chooser)})
 }

@@ -69,7 +69,7 @@ func (in *Instance) Scale() envs.Objectives {
 }
 
 // Start implements [envs.Instance].
-func (in *Instance) Start(_ context.Context, weight envs.Weight) (envs.Episode, error) {
+func (in *Instance) Start(_ context.Context, weight envs.Goal) (envs.Episode, error) {
 	e := &episode{Instance: in, weight: weight}
 	e.arrive()
 	return e, nil
@@ -77,7 +77,7 @@ func (in *Instance) Start(_ context.Context, weight envs.Weight) (envs.Episode, 
 
 type episode struct {
 	*Instance
-	weight  envs.Weight
+	weight  envs.Goal
 	graph   envs.Graph
 	waiting []int32
 	totals  envs.Objectives

@@ -35,4 +35,6 @@ func Flag(b bool) float32 {
 }
 
 // Weight is the weight of time from -1 to 1, stretched at the ends, where a small weight is all that breaks ties.
-func Weight(w envs.Weight) float32 { return float32(math.Sqrt(w.Time()) - math.Sqrt(w.Cost())) }
+func Weight(w envs.Goal) float32 {
+	return float32(math.Sqrt(w.Weights.Time) - math.Sqrt(w.Weights.Cost))
+}

@@ -72,7 +72,7 @@ func Names(problem envs.Problem) (n envs.FeatureNames, err error) {
 	if err != nil {
 		return n, err
 	}
-	episode, err := instance.Start(context.Background(), 0.5)
+	episode, err := instance.Start(context.Background(), envs.TimeWeight(0.5))
 	if err != nil {
 		return n, err
 	}

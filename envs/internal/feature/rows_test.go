@@ -46,7 +46,7 @@ func TestANameGivesItsValuesColumn(t *testing.T) {
 		must(t, err)
 		instance, err := problem.Generate(rand.New(rand.NewPCG(2, 2)))
 		must(t, err)
-		episode, err := instance.Start(t.Context(), 0.5)
+		episode, err := instance.Start(t.Context(), envs.TimeWeight(0.5))
 		must(t, err)
 		at := int(episode.Candidates().Nodes[0])*len(names.Node) + slices.Index(names.Node, "is_placed")
 		before := episode.Graph().Features[at]

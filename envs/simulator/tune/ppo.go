@@ -31,7 +31,7 @@ func (s *search) ppo(ctx context.Context) (err error) {
 func (s *search) train(ctx context.Context, attempt int) error {
 	var asked []simulator.Point
 	noting := true
-	game := simulator.NewGame(s.space, func(_ context.Context, point simulator.Point, _ envs.Weight) (envs.Objectives, float64, error) {
+	game := simulator.NewGame(s.space, func(_ context.Context, point simulator.Point, _ envs.Goal) (envs.Objectives, float64, error) {
 		if !noting {
 			return envs.Objectives{}, s.reward(point), nil
 		}
@@ -49,7 +49,7 @@ func (s *search) train(ctx context.Context, attempt int) error {
 	if err != nil {
 		return err
 	}
-	trainer, err := ppo.NewTrainer(game, model, 1, config, 1)
+	trainer, err := ppo.NewTrainer(game, model, envs.At(envs.Only(0)), config, 1)
 	for stale := 0; err == nil && stale < staleUpdates; stale++ {
 		asked, noting = nil, true
 		if _, err := trainer.Update(ctx); !errors.Is(err, errUnknown) {

@@ -46,7 +46,7 @@ func smallSweep(t *testing.T, flag string) (*sweep.Settings, sweep.Options) {
 }
 
 // handOver does a client's part, with no server.
-func handOver(t *testing.T, settings *sweep.Settings, options sweep.Options, weights ...envs.Weight) (p *plan, term fence.Term) {
+func handOver(t *testing.T, settings *sweep.Settings, options sweep.Options, weights ...envs.Goal) (p *plan, term fence.Term) {
 	planned, err := newSweepPlan(settings, options)
 	must(t, err)
 	must(t, sweep.Delegate(t.Context(), settings, options, weights, func(steps []sweep.Step) (err error) {
@@ -80,7 +80,7 @@ func TestStepsGiveTheFilesOfALocalRun(t *testing.T) {
 	base := ""
 	for _, flag := range []string{"chain", "base", "conditioned"} {
 		settings, local := smallSweep(t, flag)
-		weights := []envs.Weight{0.7, 0.25}
+		weights := []envs.Goal{0.7, 0.25}
 		if flag == "conditioned" {
 			weights = nil
 		} else {

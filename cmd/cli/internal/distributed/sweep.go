@@ -29,7 +29,7 @@ type sweepPlan struct {
 
 // Pareto is [sweep.Pareto], with each weight trained by a worker.
 func (c *Client) Pareto(ctx context.Context, settings *sweep.Settings, options sweep.Options,
-	weights ...envs.Weight) (*logs.Run, error) {
+	scopes ...envs.Scope) (*logs.Run, error) {
 	p, err := newSweepPlan(settings, options)
 	if err != nil {
 		return nil, err
@@ -47,7 +47,7 @@ func (c *Client) Pareto(ctx context.Context, settings *sweep.Settings, options s
 		return nil, err
 	}
 	var j job
-	err = sweep.Delegate(ctx, settings, options, weights, func(steps []sweep.Step) (err error) {
+	err = sweep.Delegate(ctx, settings, options, scopes, func(steps []sweep.Step) (err error) {
 		if p.Steps = steps; len(steps) == 0 {
 			return nil
 		}

@@ -30,15 +30,9 @@ func (p *sweepPlan) train(ctx context.Context, shared string, unit int, attempt 
 	if err != nil {
 		return err
 	}
-	var weights []envs.Weight
-	if step.Code == envs.FrontWeight.Code() {
-		weights = append(weights, envs.FrontWeight)
-	} else if !settings.Network.Conditioned {
-		weight, err := envs.ParseCode(step.Code)
-		if err != nil {
-			return err
-		}
-		weights = append(weights, weight)
+	scope, err := envs.ParseScope(step.Code)
+	if err != nil {
+		return err
 	}
 	m := &mirror{attempt: attempt, shared: shared, own: filepath.Join(attempt.Work, "run"), code: step.Code}
 	for _, code := range append([]string{"", step.Code}, step.Ancestors...) {
@@ -57,7 +51,7 @@ func (p *sweepPlan) train(ctx context.Context, shared string, unit int, attempt 
 				note(fmt.Sprintf("continuing after update %d", task.Done))
 			}
 		}},
-	}, weights...)
+	}, scope)
 	if err == nil {
 		return m.publish()
 	}

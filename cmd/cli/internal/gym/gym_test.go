@@ -66,7 +66,7 @@ func played(t *testing.T) envs.Solution {
 	t.Helper()
 	instance, _ := toy.Default().Generate(parallel.DatasetStream.Rand(3, 0, 1))
 	second := envs.Rule(func(envs.Turn) (int, error) { return 1, nil })
-	solution, err := envs.Play(t.Context(), second.Chooser(), envs.Game{Instance: instance, Weight: 0.7})
+	solution, err := envs.Play(t.Context(), second.Chooser(), envs.Game{Instance: instance, Goal: envs.TimeWeight(0.7)})
 	if err != nil || len(solution.Steps) < 4 {
 		t.Fatalf("%+v should have a graph that grows: %v", solution, err)
 	}

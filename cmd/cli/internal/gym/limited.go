@@ -7,7 +7,7 @@ import (
 	"github.com/ppotrain/ppotrain/internal/fault"
 )
 
-// maxBudgetShare leaves room above 1, since [envs.Limits.Most] is an estimate.
+// maxBudgetShare leaves room above 1, since [envs.Aiming.Most] is an estimate.
 const maxBudgetShare = 2
 
 // sample is a problem of one instance under a limit. It stands for them all in the greeting.
@@ -22,11 +22,11 @@ func (s sample) Generate(*rand.Rand) (envs.Instance, error) { return s.instance,
 // underBudget poses an instance as the front policy sees it. The budget lies a share of the way from the least cost to
 // that of the fastest solution.
 func underBudget(instance envs.Instance, share float64) (_ sample, budget float64, _ error) {
-	pose := envs.Describe(instance).Limits
-	if pose == nil {
+	d := envs.Describe(instance)
+	aiming := d.Aim(instance, envs.Front)
+	if !aiming.Strict {
 		return sample{}, 0, fault.Inputf("--limited does not apply: this environment's episodes take a weight, not a budget")
 	}
-	limits := pose()
-	budget = limits.Least + share*(limits.Most-limits.Least)
-	return sample{limits.Within(budget), limits.Shape}, budget, nil
+	budget = aiming.Least.Cost + share*(aiming.Most.Cost-aiming.Least.Cost)
+	return sample{aiming.Instance, aiming.Shape}, budget, nil
 }

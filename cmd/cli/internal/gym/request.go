@@ -24,10 +24,10 @@ type request struct {
 
 // start begins an episode, on the instance with an index: in the data, or among those that gen makes from the seed.
 type start struct {
-	Env      int         `json:"env"`
-	Seed     uint64      `json:"seed"`
-	Instance int         `json:"instance"`
-	Weight   envs.Weight `json:"time_weight"`
+	Env      int     `json:"env"`
+	Seed     uint64  `json:"seed"`
+	Instance int     `json:"instance"`
+	Weight   float64 `json:"time_weight"`
 	// Share takes the weight's place in a batch that is limited.
 	Share float64 `json:"budget_share"`
 }
@@ -83,7 +83,7 @@ func (r *request) check(count int) ([]*start, error) {
 			return nil, fmt.Errorf("it starts environment %d, but they are 0 to %d", s.Env, count-1)
 		case starts[s.Env] != nil:
 			return nil, fmt.Errorf("it starts environment %d twice", s.Env)
-		case !s.Weight.Valid():
+		case !envs.TimeWeight(s.Weight).Valid():
 			return nil, fmt.Errorf("time_weight is %g; it must be between 0 and 1", s.Weight)
 		case s.Share < 0 || s.Share > maxBudgetShare:
 			return nil, fmt.Errorf("budget_share is %g; it must be between 0 and %d", s.Share, maxBudgetShare)

@@ -12,7 +12,7 @@ import (
 // slot is one environment of a batch.
 type slot struct {
 	episode envs.Episode
-	weight  envs.Weight
+	weight  envs.Goal
 	budget  float64 // if the batch is limited
 	scale   envs.Objectives
 	outcome envs.Outcome // of the latest step
@@ -27,12 +27,13 @@ func (b *batch) start(ctx context.Context, s *slot, from *start) error {
 	if err != nil {
 		return err
 	}
-	if s.weight = from.Weight; b.Limited {
+	s.weight = envs.TimeWeight(from.Weight)
+	if b.Limited {
 		limited, budget, err := underBudget(instance, from.Share)
 		if err != nil {
 			return err
 		}
-		instance, s.weight, s.budget = limited.instance, 1, budget
+		instance, s.weight, s.budget = limited.instance, envs.Only(0).Within(1, budget), budget
 	}
 	s.scale, s.outcome = instance.Scale(), envs.Outcome{Reencode: true}
 	s.episode, err = instance.Start(ctx, s.weight)

@@ -39,8 +39,8 @@ func sentGraph(graph envs.Graph) *wire.Graph {
 	return &wire.Graph{Features: graph.Features, Edges: edges}
 }
 
-func (g *game) run(ctx context.Context, instance envs.Instance, weight envs.Weight) (Played, error) {
-	solution, err := envs.Play(ctx, g, envs.Game{Instance: instance, Weight: weight})
+func (g *game) run(ctx context.Context, instance envs.Instance, weight envs.Goal) (Played, error) {
+	solution, err := envs.Play(ctx, g, envs.Game{Instance: instance, Goal: weight})
 	if err == nil {
 		g.end.Reward, g.end.Result = g.next.GetReward(), sent(solution.Objectives)
 	}

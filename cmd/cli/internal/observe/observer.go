@@ -101,7 +101,7 @@ type Source func(*rand.Rand) (envs.Instance, error)
 // Played is an episode's result.
 type Played struct {
 	envs.Solution
-	Weight envs.Weight
+	Weight envs.Goal
 }
 
 // Play plays one episode to its end. If the agent loses it, another begins.
@@ -142,7 +142,7 @@ func (o *Observer) play(ctx context.Context, agent *wire.DescribeResponse, sourc
 	}
 	var played Played
 	if err == nil {
-		played, err = g.run(ctx, instance, envs.Weight(begun.GetTimeWeight()))
+		played, err = g.run(ctx, instance, envs.TimeWeight(begun.GetTimeWeight()))
 	}
 	if err != nil {
 		o.abandon(ctx, g.id)

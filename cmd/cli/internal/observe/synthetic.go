@@ -38,12 +38,12 @@ func newSynthetic(shape *wire.Shape, size, steps int) *synthetic {
 	return s
 }
 
-func (s *synthetic) Start(context.Context, envs.Weight) (envs.Episode, error) { return new(*s), nil }
-func (*synthetic) Scale() envs.Objectives                                     { return envs.Objectives{Time: 1, Cost: 1} }
-func (*synthetic) Objectives() envs.Objectives                                { return envs.Objectives{} }
-func (s *synthetic) Graph() envs.Graph                                        { return s.graph }
-func (s *synthetic) Candidates() envs.Candidates                              { return s.candidates }
-func (s *synthetic) Options(int) envs.Options                                 { return s.options }
+func (s *synthetic) Start(context.Context, envs.Goal) (envs.Episode, error) { return new(*s), nil }
+func (*synthetic) Scale() envs.Objectives                                   { return envs.Objectives{Time: 1, Cost: 1} }
+func (*synthetic) Objectives() envs.Objectives                              { return envs.Objectives{} }
+func (s *synthetic) Graph() envs.Graph                                      { return s.graph }
+func (s *synthetic) Candidates() envs.Candidates                            { return s.candidates }
+func (s *synthetic) Options(int) envs.Options                               { return s.options }
 
 func (s *synthetic) Step(context.Context, int, int) (envs.Outcome, error) {
 	s.left--

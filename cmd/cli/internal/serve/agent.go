@@ -2,14 +2,10 @@
 package serve
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"flag"
 	"fmt"
-	"maps"
-	"math"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -75,7 +71,7 @@ type Subject struct {
 	Problem     envs.Problem
 	EncodeEvery int
 	// Models answer the episodes that are not learnt from, by weight. There are none while it learns.
-	Models map[envs.Weight]*models.Model
+	Models envs.PolicySet[*models.Model]
 	// Dir is the run that Solve takes its checkpoints from. Without one it takes the built-in ones, if BuiltIn allows.
 	Dir     string
 	BuiltIn bool
@@ -91,7 +87,7 @@ type policy struct {
 type Agent struct {
 	config   Config
 	subject  Subject
-	policies atomic.Pointer[map[envs.Weight]*policy]
+	policies atomic.Pointer[envs.PolicySet[*policy]]
 	batcher  *batcher
 	budget   *budget
 	episodes episodes
@@ -117,10 +113,10 @@ func NewAgent(ctx context.Context, config Config, subject Subject) (*Agent, erro
 }
 
 // Serve sets the models that answer episodes from now on. With none, the agent learns.
-func (a *Agent) Serve(all map[envs.Weight]*models.Model) {
-	policies := map[envs.Weight]*policy{}
-	for weight, model := range all {
-		policies[weight] = &policy{Model: model}
+func (a *Agent) Serve(all envs.PolicySet[*models.Model]) {
+	policies := envs.PolicySet[*policy]{}
+	for scope, model := range all {
+		policies[scope] = &policy{Model: model}
 	}
 	a.policies.Store(&policies)
 	a.desk.wake()
@@ -139,29 +135,26 @@ func (a *Agent) Describe(context.Context, *wire.DescribeRequest) (*wire.Describe
 }
 
 func (a *Agent) codes() (codes []string) {
-	for _, weight := range slices.Backward(slices.Sorted(maps.Keys(*a.policies.Load()))) {
-		codes = append(codes, weight.Code())
+	for _, scope := range a.policies.Load().Scopes() {
+		codes = append(codes, scope.Code())
 	}
 	return codes
 }
 
 // policyAt returns the policy for a weight, or for the one nearest to a half if none is given.
-func (a *Agent) policyAt(given *float64) (*policy, envs.Weight, error) {
-	policies, weight := *a.policies.Load(), envs.Weight(0.5)
+func (a *Agent) policyAt(given *float64) (*policy, envs.Goal, error) {
+	policies := *a.policies.Load()
+	weight := policies.Nearest(envs.Even(2))
 	if given != nil {
-		weight = envs.Weight(*given)
-	} else if policies[envs.AnyWeight] == nil {
-		weight = slices.MinFunc(slices.Sorted(maps.Keys(policies)), func(x, y envs.Weight) int {
-			return cmp.Compare(math.Abs(x.Time()-0.5), math.Abs(y.Time()-0.5))
-		})
+		weight = envs.TimeWeight(*given)
 	}
 	if !weight.Valid() {
-		return nil, 0, invalid("time_weight is %v; it must be from 0 to 1", weight)
+		return nil, weight, invalid("time_weight is %v; it must be from 0 to 1", weight.Weights.Time)
 	}
-	if p := cmp.Or(policies[weight], policies[envs.AnyWeight]); p != nil {
+	if p, found := policies.For(weight); found {
 		return p, weight, nil
 	}
-	return nil, 0, invalid("there is no policy for the weight %s; there are %v", weight.Code(), a.codes())
+	return nil, weight, invalid("there is no policy for the weight %s; there are %v", weight.Code(), a.codes())
 }
 
 func failure(code connect.Code, format string, args ...any) error {

@@ -143,7 +143,7 @@ func (p *policy) embed(scorer *models.Scorer, jobs []*job) {
 	}
 	graphs := make([]envs.Graph, len(jobs))
 	for i, j := range jobs {
-		graphs[i] = p.AtWeight(*j.graph, j.episode.weight, new([]float32))
+		graphs[i] = p.AtGoal(*j.graph, j.episode.weight, new([]float32))
 	}
 	for i, embedding := range scorer.Embed(graphs) {
 		jobs[i].episode.embedding = embedding

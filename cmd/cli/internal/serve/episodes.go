@@ -27,7 +27,7 @@ type episode struct {
 	bytes   int64 // that it holds
 
 	policy    *policy
-	weight    envs.Weight
+	weight    envs.Goal
 	sampler   *mathrand.Rand
 	embedding *models.Embedding
 	nodes     int
@@ -73,7 +73,7 @@ func (a *Agent) Begin(ctx context.Context, r *wire.BeginRequest) (_ *wire.BeginR
 		if e.ticket, response.Finished, err = a.desk.take(ctx, e); e.ticket == nil {
 			return response, err
 		}
-		e.policy, e.weight, response.InstanceSeed = e.ticket.policy, e.ticket.Weight, e.ticket.InstanceSeed
+		e.policy, e.weight, response.InstanceSeed = e.ticket.policy, e.ticket.Goal, e.ticket.InstanceSeed
 		if e.ticket.NewSampler != nil {
 			e.sampler = e.ticket.NewSampler()
 		}
@@ -91,7 +91,7 @@ func (a *Agent) Begin(ctx context.Context, r *wire.BeginRequest) (_ *wire.BeginR
 		return nil, busy("the agent has as many open episodes as it takes")
 	}
 	a.episodes.open[e.id] = e
-	response.Episode, response.TimeWeight = e.id, new(e.weight.Time())
+	response.Episode, response.TimeWeight = e.id, new(e.weight.Weights.Time)
 	return response, nil
 }
 

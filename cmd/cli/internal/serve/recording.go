@@ -51,7 +51,7 @@ func (r recording) finish(end *wire.EndRequest, reached *recordedStep) *recordin
 
 func (r *recording) Scale() envs.Objectives { return r.scale }
 
-func (r *recording) Start(context.Context, envs.Weight) (envs.Episode, error) {
+func (r *recording) Start(context.Context, envs.Goal) (envs.Episode, error) {
 	return &replay{recording: r, graph: r.steps[0].graph}, nil
 }
 

@@ -59,7 +59,7 @@ func (a *Agent) checkSolve(r *wire.SolveRequest) error {
 		return busy("the agent is shutting down")
 	case r.GetInstance() == nil:
 		return invalid("the request needs one of workflow, placement and workload")
-	case r.TimeWeight != nil && !envs.Weight(r.GetTimeWeight()).Valid():
+	case r.TimeWeight != nil && !envs.TimeWeight(r.GetTimeWeight()).Valid():
 		return invalid("time_weight is %v; it must be from 0 to 1", r.GetTimeWeight())
 	case effort != nil:
 		return effort
@@ -139,7 +139,7 @@ func (a *Agent) solve(ctx context.Context, r *wire.SolveRequest) (front []*wire.
 	}
 	o.Episodes, o.Samples = cmp.Or(int(r.GetEpisodes()), usual), int(r.GetSamples())
 	if r.TimeWeight != nil {
-		o.Weight, o.Episodes = new(envs.Weight(r.GetTimeWeight())), 1
+		o.Weight, o.Episodes = new(envs.TimeWeight(r.GetTimeWeight())), 1
 	}
 	if r.Budget != nil {
 		o.Budgets = []float64{r.GetBudget()}
@@ -176,7 +176,7 @@ func (a *Agent) solve(ctx context.Context, r *wire.SolveRequest) (front []*wire.
 // method is the front policy's if the run has one, unless the request is for a weight or for sampled episodes.
 func (a *Agent) method(r *wire.SolveRequest) string {
 	if a.subject.Dir != "" && r.TimeWeight == nil && r.GetSamples() == 0 {
-		if _, err := os.Stat(logs.Folder(a.subject.Dir).Model(envs.FrontWeight.Code())); err == nil {
+		if _, err := os.Stat(logs.Folder(a.subject.Dir).Model(envs.Front.Code())); err == nil {
 			return validate.FrontMethod
 		}
 	}

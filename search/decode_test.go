@@ -22,7 +22,7 @@ func TestAConditionedPolicyFollowsTheWeightAndFillingClosesItsGaps(t *testing.T)
 	if err != nil {
 		t.Fatal(err)
 	}
-	trainer, err := ppo.NewTrainer(problem, model, envs.AnyWeight, config, 2)
+	trainer, err := ppo.NewTrainer(problem, model, envs.Conditioned, config, 2)
 	for update := 0; update < 60 && err == nil; update++ {
 		_, err = trainer.Update(t.Context())
 	}
@@ -34,8 +34,8 @@ func TestAConditionedPolicyFollowsTheWeightAndFillingClosesItsGaps(t *testing.T)
 	for rng := rand.New(rand.NewPCG(2, 2)); instance == nil || len(instance.(*toy.Instance).Colours) < 12; {
 		instance, _ = problem.Generate(rng)
 	}
-	fill := func(filling search.Filling) (points []envs.Objectives) {
-		players := map[envs.Weight]search.Player{envs.AnyWeight: search.Network(model, 0)}
+	fill := func(filling search.Decoding) (points []envs.Objectives) {
+		players := search.Players{envs.Conditioned: search.Network(model, 0)}
 		front, err := filling.Fill(t.Context(), instance, players, rand.New(rand.NewPCG(3, 3)))
 		if err != nil {
 			t.Fatal(err)
@@ -45,14 +45,14 @@ func TestAConditionedPolicyFollowsTheWeightAndFillingClosesItsGaps(t *testing.T)
 		}
 		return points
 	}
-	ends, filled := fill(search.Filling{Greedy: 2}), fill(search.Filling{Greedy: 300, Threads: 3})
+	ends, filled := fill(search.Decoding{Greedy: 2}), fill(search.Decoding{Greedy: 300, Threads: 3})
 	if len(ends) != 2 || len(filled) != 7 || filled[0] != ends[0] || filled[6] != ends[1] {
 		t.Errorf("the weights 1 and 0 give %v, and filling in gives %v; want two ends, and every mix of the six items that have a choice", ends, filled)
 	}
 	if !slices.Equal(pareto.NonDominated(filled), filled) {
 		t.Errorf("%v is no front", filled)
 	}
-	if a, b := fill(search.Filling{Greedy: 4, Sampled: 9, Threads: 1}), fill(search.Filling{Greedy: 4, Sampled: 9, Threads: 4}); !reflect.DeepEqual(a, b) {
+	if a, b := fill(search.Decoding{Greedy: 4, Sampled: 9, Threads: 1}), fill(search.Decoding{Greedy: 4, Sampled: 9, Threads: 4}); !reflect.DeepEqual(a, b) {
 		t.Errorf("one thread gives %v, and four give %v", a, b)
 	}
 }

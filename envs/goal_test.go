@@ -8,8 +8,8 @@ import (
 )
 
 func ExampleWeight_Code() {
-	for _, w := range []envs.Weight{0, 0.25, 0.7, 1} {
-		fmt.Println(w.Code(), w.Time(), w.Cost())
+	for _, w := range []envs.Goal{0, 0.25, 0.7, 1} {
+		fmt.Println(w.Code(), w.Weights.Time, w.Weights.Cost)
 	}
 	// Output:
 	// 010 0 1
@@ -19,7 +19,7 @@ func ExampleWeight_Code() {
 }
 
 func TestParseCode(t *testing.T) {
-	for code, want := range map[string]envs.Weight{"010": 0, "100": 1, "37": 0.3, "W55": 0.5, "t0.25": 0.25, "T0.5": 0.5, "t1e-09": 1e-9} {
+	for code, want := range map[string]envs.Goal{"010": 0, "100": 1, "37": 0.3, "W55": 0.5, "t0.25": 0.25, "T0.5": 0.5, "t1e-09": 1e-9} {
 		if got, err := envs.ParseCode(code); err != nil || got != want {
 			t.Errorf("%q gave %v, %v", code, got, err)
 		}
@@ -33,7 +33,7 @@ func TestParseCode(t *testing.T) {
 
 func TestPrefersBreaksTiesOnlyAtTheEnds(t *testing.T) {
 	for _, c := range []struct {
-		w    envs.Weight
+		w    envs.Goal
 		a, b envs.Objectives
 		want bool
 	}{

@@ -27,7 +27,7 @@ func (bulge) Describe() envs.Description {
 func playBulge(_ context.Context, game envs.Game) (envs.Solution, error) {
 	time := game.Instance.(bulge).deadline
 	if time == 0 {
-		if time = 10; game.Weight > 0.5 {
+		if time = 10; game.Goal > 0.5 {
 			time = 1
 		}
 	}
@@ -35,15 +35,15 @@ func playBulge(_ context.Context, game envs.Game) (envs.Solution, error) {
 }
 
 func TestDeadlinesReachWhatNoWeightDoes(t *testing.T) {
-	fill := func(filling search.Filling) []envs.Solution {
-		players := map[envs.Weight]search.Player{envs.AnyWeight: playBulge}
+	fill := func(filling search.Decoding) []envs.Solution {
+		players := search.Players{envs.Conditioned: playBulge}
 		front, err := filling.Fill(t.Context(), bulge{}, players, rand.New(rand.NewPCG(1, 1)))
 		if err != nil {
 			t.Fatal(err)
 		}
 		return front
 	}
-	plain, aimed := fill(search.Filling{Greedy: 11}), fill(search.Filling{Greedy: 11, Aimed: true})
+	plain, aimed := fill(search.Decoding{Greedy: 11}), fill(search.Decoding{Greedy: 11, Aimed: true})
 	if len(plain) != 2 || len(aimed) != 11 {
 		t.Fatalf("eleven episodes find %d points by weight and %d by deadline; want 2 and 11", len(plain), len(aimed))
 	}
@@ -52,7 +52,7 @@ func TestDeadlinesReachWhatNoWeightDoes(t *testing.T) {
 			t.Errorf("a gap of %.2f in 9 is left after the time %.2f", gap, aimed[i].Time)
 		}
 	}
-	one, four := search.Filling{Greedy: 60, Aimed: true, Threads: 1}, search.Filling{Greedy: 60, Aimed: true, Threads: 4}
+	one, four := search.Decoding{Greedy: 60, Aimed: true, Threads: 1}, search.Decoding{Greedy: 60, Aimed: true, Threads: 4}
 	if !reflect.DeepEqual(fill(one), fill(four)) {
 		t.Error("one thread and four give different fronts")
 	}
