@@ -52,7 +52,7 @@ func TestEveryViewKeepsItsFeatures(t *testing.T) {
 			if view.limited {
 				instance = halfway(instance)
 			}
-			episode, err := instance.Start(t.Context(), 0.7)
+			episode, err := instance.Start(t.Context(), envs.TimeWeight(0.7))
 			must(t, err)
 			reference.Golden(t, filepath.Join("testdata", view.name+".txt"), featureRows(t, episode))
 		})

@@ -47,7 +47,7 @@ func TestEveryBuiltinCheckpointKeepsItsGreedyResults(t *testing.T) {
 
 // greedyGames asks for the least time, and then for trade-offs and deadlines if the instance has any.
 func greedyGames(instance envs.Instance) []envs.Game {
-	games := []envs.Game{{Instance: instance, Weight: 1}}
+	games := []envs.Game{{Instance: instance, Goal: envs.TimeWeight(1)}}
 	deadlines := envs.Describe(instance).Deadlines
 	if deadlines == nil {
 		return games
@@ -55,8 +55,8 @@ func greedyGames(instance envs.Instance) []envs.Game {
 	for _, share := range []float64{0, 0.1, 0.5} {
 		deadline := deadlines.Least + share*(deadlines.Most-deadlines.Least)
 		games = append(games,
-			envs.Game{Instance: instance, Weight: envs.Weight(share)},
-			envs.Game{Instance: deadlines.By(deadline), Weight: 0.9})
+			envs.Game{Instance: instance, Goal: envs.TimeWeight(share)},
+			envs.Game{Instance: deadlines.By(deadline), Goal: envs.TimeWeight(0.9)})
 	}
 	return games
 }
