@@ -55,6 +55,8 @@ type Assignment struct {
 	Device string  `json:"device"`
 	Start  float64 `json:"start"`
 	Finish float64 `json:"finish"`
+	// Setup is the time just before Start in which a shop's machine is set up for the task.
+	Setup float64 `json:"setup,omitempty"`
 	// GPUs is what a cluster's job holds in that time. Such a job has an assignment for each stint.
 	GPUs int `json:"gpus,omitempty"`
 }

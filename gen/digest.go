@@ -53,6 +53,7 @@ func ShopIdentity(s *Shop) envs.Identity {
 		d.add(part.key, part.values(s))
 	}
 	identity.Whole = d.String()
+	identity.Content = shopContentOf(s)
 	return identity
 }
 

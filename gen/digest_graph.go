@@ -17,6 +17,8 @@ const (
 	durationEdge
 	linkEdge
 	memberEdge
+	familyNode
+	setupNode
 )
 
 // graphParts are the parts of a workflow that its graph holds.
@@ -69,6 +71,50 @@ func dependenciesOf(w *Workflow) graphhash.Edges {
 			visit(int(d.Parent), int(d.Child), graphhash.LabelOf(dependencyEdge, d.Bytes))
 		}
 	}
+}
+
+// shopContentOf hashes a whole shop, however its jobs, machines and families are numbered.
+func shopContentOf(s *Shop) string {
+	type edge struct {
+		from, to int
+		label    graphhash.Label
+	}
+	var edges []edge
+	member := graphhash.LabelOf(memberEdge)
+	families := s.familyNumbers() // each is the index of its node
+	nodes := slices.Repeat([]graphhash.Label{graphhash.LabelOf(familyNode)}, len(families)+1)
+	firstMachine := len(nodes)
+	machines := map[string]int{}
+	for _, m := range s.Machines {
+		machines[m.Name] = len(nodes)
+		edges = append(edges, edge{int(families[m.Family]), len(nodes), member})
+		nodes = append(nodes, graphhash.LabelOf(deviceNode, m.Power, m.IdlePower, m.Available))
+	}
+	for _, row := range s.Setups {
+		edges = append(edges, edge{int(families[row.From]), len(nodes), member}, edge{len(nodes), int(families[row.To]), member})
+		if row.Machine != "" {
+			edges = append(edges, edge{machines[row.Machine], len(nodes), member})
+		}
+		nodes = append(nodes, graphhash.LabelOf(setupNode, row.Duration))
+	}
+	for j := range s.Jobs {
+		job := &s.Jobs[j]
+		edges = append(edges, edge{int(families[job.FamilyName()]), len(nodes), member})
+		nodes = append(nodes, graphhash.LabelOf(jobNode, job.Release, min(job.DueTime(), 2*MaxQuantity), job.Weight))
+		for _, operation := range job.Operations {
+			edges = append(edges, edge{len(nodes) - 1, len(nodes), graphhash.LabelOf(dependencyEdge)})
+			for _, mode := range operation.Modes {
+				label := graphhash.LabelOf(durationEdge, mode.Duration, mode.Cost)
+				edges = append(edges, edge{len(nodes), firstMachine + mode.Machine, label})
+			}
+			nodes = append(nodes, graphhash.LabelOf(taskNode))
+		}
+	}
+	return graphhash.Sum(nodes, func(visit func(from, to int, label graphhash.Label)) {
+		for _, e := range edges {
+			visit(e.from, e.to, e.label)
+		}
+	})
 }
 
 // placementContentOf hashes a placement instance, however its tasks, jobs and fog devices are numbered.

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -84,8 +85,15 @@ func TestAShopsIdentityCountsNumbersAndNotNames(t *testing.T) {
 	if ShopIdentity(s) != original {
 		t.Error("a name changed the identity")
 	}
+	slices.Reverse(s.Jobs)
+	slices.Reverse(s.Setups)
+	if changed := ShopIdentity(s); changed.Content != original.Content || changed.Graph != original.Graph {
+		t.Error("the order of the jobs changed the content")
+	}
+	s = numberedShop()
 	s.Jobs[0].Due = nil
-	if changed := ShopIdentity(s); changed.Whole == original.Whole || changed.Tasks != original.Tasks {
+	changed := ShopIdentity(s)
+	if changed.Whole == original.Whole || changed.Content == original.Content || changed.Tasks != original.Tasks {
 		t.Error("a due time must change the whole, and not the tasks")
 	}
 }

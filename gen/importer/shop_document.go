@@ -14,7 +14,7 @@ var scheduleOptKeys = []string{"instance", "family", "familylong", "year", "form
 
 var shopSchema = document.Schema{Keys: [][]string{
 	{"operations", "data"}, {"jobs"}, {"machines"}, {"setups", "changeovers"}, {"start"}, {"time_unit"}, {"name"},
-	{"precedences"}, {"instance"}, {"family"}, {"family_long"}, {"year"}, {"format"},
+	{"precedences"}, {"instance"}, {"family"}, {"family_long"}, {"variant"}, {"year"}, {"format"},
 }}
 
 // shopTables has the rows of a shop's tables, from one file or from several.
