@@ -20,6 +20,7 @@ import (
 	"github.com/ppotrain/ppotrain/cmd/cli/internal/serve"
 	"github.com/ppotrain/ppotrain/cmd/cli/internal/wire"
 	"github.com/ppotrain/ppotrain/internal/fault"
+	"github.com/ppotrain/ppotrain/internal/output"
 	"github.com/ppotrain/ppotrain/internal/quantity"
 	"github.com/ppotrain/ppotrain/internal/setting"
 	"github.com/ppotrain/ppotrain/models"
@@ -139,7 +140,7 @@ func (o *rpcOptions) plan(c *cli.Context) (r *rpcReport, err error) {
 		err = cmp.Or(err, p.options.check(p.given))
 	}
 	warnOfName(o.out, "JSON")
-	return r, errors.Join(err, checkOutputs([]string{o.out, o.plot.path}))
+	return r, errors.Join(err, checkOutputs(c, []output.File{benchFile.At(o.out), o.plot.file()}))
 }
 
 func (o *rpcOptions) check(given map[string]string) error {

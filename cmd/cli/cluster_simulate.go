@@ -16,6 +16,7 @@ import (
 	"github.com/ppotrain/ppotrain/envs/cluster/sim"
 	"github.com/ppotrain/ppotrain/envs/cluster/traces"
 	"github.com/ppotrain/ppotrain/internal/fault"
+	"github.com/ppotrain/ppotrain/internal/output"
 	"github.com/ppotrain/ppotrain/internal/parallel"
 	"github.com/ppotrain/ppotrain/internal/setting"
 	"github.com/ppotrain/ppotrain/logs"
@@ -171,7 +172,7 @@ func (o *simulateOptions) check(c *cli.Context) error {
 		return errors.New("--out holds one simulation, so give it one --policy")
 	}
 	warnOfName(o.out, "CSV")
-	return checkOutputs([]string{o.out, o.plot.path}, o.workload, c.String("applications"), c.String("config"))
+	return checkOutputs(c, []output.File{jobsFile.At(o.out), o.plot.file()}, o.workload, c.String("applications"))
 }
 
 func (o *simulateOptions) play(c *cli.Context, problem *cluster.Problem, workload []sim.Request,

@@ -13,6 +13,7 @@ import (
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/internal/fault"
+	"github.com/ppotrain/ppotrain/internal/output"
 	"github.com/ppotrain/ppotrain/internal/setting"
 	"github.com/ppotrain/ppotrain/validate"
 )
@@ -65,7 +66,7 @@ func (o *compareOptions) compare(c *cli.Context) error {
 	if err != nil {
 		return fault.Input(err)
 	}
-	if err := checkOutputs([]string{o.front.save}, o.inputs(c, shared)...); err != nil {
+	if err := checkOutputs(c, []output.File{frontsFile.At(o.front.save)}, o.inputs(shared)...); err != nil {
 		return err
 	}
 	printNote(shared.settings.Env, shared.settings.Problem, shared.problem)

@@ -10,7 +10,8 @@ import (
 func BenchmarkCompareGrowth(b *testing.B) {
 	run := func(b *testing.B, args ...string) {
 		b.Helper()
-		if err := newApp().RunContext(b.Context(), append([]string{"ppotrain"}, args...)); err != nil {
+		app := newApp()
+		if err := app.RunContext(b.Context(), flagsFirst(app, append([]string{"ppotrain"}, args...))); err != nil {
 			b.Fatal(err)
 		}
 	}

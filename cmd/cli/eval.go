@@ -15,6 +15,7 @@ import (
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
 	"github.com/ppotrain/ppotrain/internal/fault"
+	"github.com/ppotrain/ppotrain/internal/output"
 	"github.com/ppotrain/ppotrain/internal/parallel"
 	"github.com/ppotrain/ppotrain/internal/setting"
 	"github.com/ppotrain/ppotrain/logs/plot"
@@ -208,11 +209,12 @@ func (o *evalOptions) checkOutputs(c *cli.Context, s *subject) error {
 	}
 	o.plot.beside(cmp.Or(o.out, filepath.Join(runsFolder, "fronts")), ".png")
 	warnOfName(o.out, "CSV")
-	return checkOutputs([]string{o.out, o.plot.path, o.front.save}, o.inputs(c, s)...)
+	outputs := []output.File{resultsFile.At(o.out), o.plot.file(), frontsFile.At(o.front.save)}
+	return checkOutputs(c, outputs, o.inputs(s)...)
 }
 
-func (o *evalOptions) inputs(c *cli.Context, s *subject) []string {
-	named := []string{s.platform, o.optimum, o.checkpoint, o.front.file(), c.String("config")}
+func (o *evalOptions) inputs(s *subject) []string {
+	named := []string{s.platform, o.optimum, o.checkpoint, o.front.file()}
 	return append(named, s.files...)
 }
 

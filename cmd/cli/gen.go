@@ -14,6 +14,7 @@ import (
 	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
 	"github.com/ppotrain/ppotrain/internal/fault"
+	"github.com/ppotrain/ppotrain/internal/output"
 	"github.com/ppotrain/ppotrain/internal/parallel"
 	"github.com/ppotrain/ppotrain/internal/setting"
 )
@@ -53,8 +54,7 @@ func (o *genOptions) generate(c *cli.Context) error {
 	if o.out == "" {
 		return fault.Inputf("--out is required: name the npz file to write")
 	}
-	countErr := setting.Within("count", o.count, 1, gen.MaxInstances)
-	if err := errors.Join(countErr, checkOutputs([]string{o.out}, c.String("config"))); err != nil {
+	if err := setting.Within("count", o.count, 1, gen.MaxInstances); err != nil {
 		return fault.Input(err)
 	}
 	warnOfName(o.out, "npz")
@@ -68,6 +68,11 @@ func (o *genOptions) generate(c *cli.Context) error {
 	printNote(settings.Env, settings.Problem, problem)
 	datasets, err := datasetsOf(problem, settings.Env)
 	if err != nil {
+		return err
+	}
+	files, _ := owndata.Files(o.from, o.platform) // reading them reports any fault
+	dataset := datasetFile(settings.Env, datasets).At(o.out)
+	if err := checkOutputs(c, []output.File{dataset}, append(files, o.platform)...); err != nil {
 		return err
 	}
 	instance, err := o.source(c, problem)
@@ -113,9 +118,6 @@ func (o *genOptions) source(c *cli.Context, problem envs.Problem) (func(int) (en
 	files, err := owndata.Files(o.from, o.platform)
 	if err != nil {
 		return nil, fmt.Errorf("--from: %w", err)
-	}
-	if err := checkInputsSurvive(o.out, append(files, o.platform)); err != nil {
-		return nil, err
 	}
 	set, warnings, err := owndata.Read(problem, o.from, o.platform)
 	warnAll(warnings)

@@ -13,6 +13,7 @@ import (
 	"github.com/ppotrain/ppotrain/cmd/cli/internal/grid"
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/fence"
+	"github.com/ppotrain/ppotrain/internal/output"
 	"github.com/ppotrain/ppotrain/internal/setting"
 )
 
@@ -102,7 +103,10 @@ func (o *gridOptions) open(c *cli.Context) (*grid.Spec, error) {
 		return nil, err
 	}
 	o.plot.beside(filepath.Join(o.dir, "report.json"), ".png")
-	return spec, checkOutputs([]string{filepath.Join(o.dir, "report.json"), filepath.Join(o.dir, "report.csv"), o.plot.path}, files[0], c.String("config"))
+	outputs := []output.File{
+		gridJSONFile.At(filepath.Join(o.dir, "report.json")), gridCSVFile.At(filepath.Join(o.dir, "report.csv")), o.plot.file(),
+	}
+	return spec, checkOutputs(c, outputs, files[0])
 }
 
 func (o *gridOptions) describe(plan *grid.Plan) string {

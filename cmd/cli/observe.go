@@ -19,6 +19,7 @@ import (
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
 	"github.com/ppotrain/ppotrain/internal/fault"
+	"github.com/ppotrain/ppotrain/internal/output"
 	"github.com/ppotrain/ppotrain/internal/setting"
 	"github.com/ppotrain/ppotrain/validate"
 )
@@ -67,7 +68,8 @@ func (o *observeOptions) observe(c *cli.Context) error {
 		return err
 	}
 	client, err := o.dialer.Dial(o.agent)
-	err = errors.Join(err, setting.Within("episodes", o.episodes, 0, 1_000_000_000), setting.Within("time-weight", o.weight, 0, 1), checkOutputs([]string{o.out}, o.data))
+	err = errors.Join(err, setting.Within("episodes", o.episodes, 0, 1_000_000_000), setting.Within("time-weight", o.weight, 0, 1),
+		checkOutputs(c, []output.File{resultsFile.At(o.out)}, o.data))
 	if err != nil {
 		return fault.Input(err)
 	}

@@ -9,9 +9,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/ppotrain/ppotrain/internal/atomicfile"
 	"github.com/ppotrain/ppotrain/internal/chart"
 	"github.com/ppotrain/ppotrain/internal/fault"
+	"github.com/ppotrain/ppotrain/internal/output"
 )
 
 // plotFlag is --plot, which the name of a picture may follow.
@@ -80,29 +80,13 @@ func (p *plotFlag) draw(write func(path string) error) error {
 // stem returns a path without its extension.
 func stem(path string) string { return strings.TrimSuffix(path, filepath.Ext(path)) }
 
-// checkOutputs refuses to write over an input, or to write two things to one file. Paths may be empty.
-func checkOutputs(outputs []string, inputs ...string) error {
-	for i, output := range outputs {
-		if output != "" && slices.Contains(outputs[:i], output) {
-			return fault.Inputf("two flags would both write %s; give each a file of its own", output)
-		}
-		if info, err := os.Stat(output); (err == nil && info.IsDir()) || output == "-" || strings.HasSuffix(filepath.ToSlash(output), "/") {
-			return fault.Inputf("cannot write to %q; give the name of a file", output)
-		}
-		if err := checkInputsSurvive(output, inputs); err != nil {
-			return err
-		}
-	}
-	return nil
-}
+// file returns the picture as an output.
+func (p *plotFlag) file() output.File { return chart.Picture.At(p.path) }
 
-func checkInputsSurvive(output string, inputs []string) error {
-	for _, input := range inputs {
-		if atomicfile.Same(input, output) {
-			return fault.Inputf("writing %s would overwrite the input %s", output, input)
-		}
-	}
-	return nil
+// checkOutputs applies [output.Check] to a command, which also reads its --config. Every command that writes calls it
+// before it does any work.
+func checkOutputs(c *cli.Context, outputs []output.File, inputs ...string) error {
+	return output.Check(outputs, append(slices.Clip(inputs), c.String("config"))...)
 }
 
 // warnOfName speaks up if an --out file is named after another format than the one that it will hold.

@@ -7,7 +7,6 @@ import (
 	"flag"
 	"fmt"
 	"math"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -37,6 +36,7 @@ type placeOptions struct {
 	html                string
 	exports             []string
 	bounds              *workflow.Bounds // of the result, if it is a workflow's
+	inputs              []string         // the files that the command names
 	interrupted         bool
 	limits
 
@@ -125,11 +125,16 @@ func (o *placeOptions) place(c *cli.Context) error {
 	if len(files) > 1 {
 		return o.placeSeveral(c, files, filesWritten)
 	}
-	o.file, o.out = files[0], cmp.Or(o.out, filepath.Join(runsFolder, inputName(files[0])+".front.json"))
-	if err := o.parseOutputs(c, files); err != nil {
-		return fault.Input(err)
-	}
+	o.file = files[0]
 	if err := o.load(c); err != nil {
+		return err
+	}
+	if o.out == "" {
+		err = o.nameOutputs(c, files, runsFolder, inputName(o.file))
+	} else {
+		err = o.checkOutputs(c, files)
+	}
+	if err != nil {
 		return err
 	}
 	result, interrupted := o.solve(c.Context, "")
@@ -147,7 +152,7 @@ func (o *placeOptions) parse(c *cli.Context) (files []string, err error) {
 		return nil, fmt.Errorf("usage: %s %s", c.Command.HelpName, c.Command.ArgsUsage)
 	}
 	o.readPlatform = sync.OnceValues(func() (*gen.Platform, error) { return platformFlag(c, o.platform) })
-	return files, o.parseSearch(c)
+	return files, cmp.Or(o.parseSearch(c), o.parseOutputs(c))
 }
 
 func (o *placeOptions) parseSearch(c *cli.Context) (err error) {
@@ -183,10 +188,7 @@ func (o *placeOptions) parseSearch(c *cli.Context) (err error) {
 	return setting.Within("rows", o.rows, 0, math.MaxInt32)
 }
 
-func (o *placeOptions) parseOutputs(c *cli.Context, files []string) error {
-	o.plot.beside(o.out, ".png")
-	warnOfName(o.out, "JSON")
-	outputs := []string{o.out, o.plot.path, o.html}
+func (o *placeOptions) parseOutputs(c *cli.Context) error {
 	if c.IsSet("html") && o.html == "" {
 		return errors.New("--html needs the name of a file, such as plan.html")
 	}
@@ -196,10 +198,7 @@ func (o *placeOptions) parseOutputs(c *cli.Context, files []string) error {
 		}
 	}
 	o.exports = slices.Compact(slices.Sorted(slices.Values(o.exports)))
-	for _, kind := range o.exports {
-		outputs = append(outputs, o.exportPaths(kind)...)
-	}
-	return checkOutputs(outputs, append([]string{o.platform, o.dag, o.calibration, c.String("config")}, files...)...)
+	return nil
 }
 
 // solve begins its lines of progress with a prefix. After an interrupt it may return both a result and an error.

@@ -68,6 +68,9 @@ func (o *placeOptions) store(ctx context.Context, result *place.Result) (d deliv
 	}
 	d.unwritten = atomicfile.Write(o.out, d.saved.WriteJSON)
 	d.notes, d.undrawn = o.writeExtras(ctx, result, d.choice)
+	if d.unwritten == nil {
+		d.notes = append(d.notes, o.removeStale(d.missed == nil)...)
+	}
 	return d, nil
 }
 

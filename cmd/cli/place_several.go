@@ -59,10 +59,10 @@ func (o *placeOptions) loadSeveral(c *cli.Context, files []string) (jobs []*plac
 	if c.IsSet("html") || o.plot.path != "" {
 		return nil, errors.New("--html, or a name after --plot, takes one file; --plot alone draws a picture of each")
 	}
-	for i, name := range distinctNames(files) {
+	for _, file := range files {
 		job := *o
-		job.file, job.out = files[i], filepath.Join(folder, name+".front.json")
-		if err := cmp.Or(c.Err(), job.parseOutputs(c, files)); err != nil {
+		job.file = file
+		if err := c.Err(); err != nil {
 			return nil, err
 		}
 		if err := job.load(c); err != nil {
@@ -70,29 +70,12 @@ func (o *placeOptions) loadSeveral(c *cli.Context, files []string) (jobs []*plac
 		}
 		jobs = append(jobs, &job)
 	}
+	for i, name := range distinctNames(files) {
+		if err := jobs[i].nameOutputs(c, files, folder, name); err != nil {
+			return nil, err
+		}
+	}
 	return jobs, nil
-}
-
-// distinctNames names files by their stems. Where those are equal, as traces' often are, it adds their folders, and then
-// a number. Some file systems ignore letter case.
-func distinctNames(files []string) (names []string) {
-	stems, taken := map[string]int{}, map[string]bool{}
-	for _, file := range files {
-		stems[strings.ToLower(inputName(file))]++
-	}
-	for _, file := range files {
-		base := inputName(file)
-		folder := strings.Trim(filepath.Base(filepath.Dir(filepath.Clean(file))), `./\`)
-		if stems[strings.ToLower(base)] > 1 && folder != "" {
-			base = folder + "-" + base
-		}
-		name := base
-		for number := 2; taken[strings.ToLower(name)]; number++ {
-			name = base + "-" + strconv.Itoa(number)
-		}
-		names, taken[strings.ToLower(name)] = append(names, name), true
-	}
-	return names
 }
 
 // placeOneOf solves one of the files, and writes what belongs to it. There may be both a row and an error.

@@ -14,6 +14,7 @@ import (
 	"github.com/ppotrain/ppotrain/gen/importer"
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
 	"github.com/ppotrain/ppotrain/internal/fault"
+	"github.com/ppotrain/ppotrain/internal/output"
 	"github.com/ppotrain/ppotrain/replay"
 )
 
@@ -99,15 +100,8 @@ func (o *replayOptions) parse(c *cli.Context) error {
 		return fmt.Errorf("--dag is given %d times for %s; give it once, or once for each",
 			len(o.dags), count(len(o.files), "run"))
 	}
-	// A forgotten name after --fit would make the first run's file the output.
-	if info, err := os.Stat(o.fit); err == nil && info.Mode().IsRegular() && info.Size() > 0 {
-		if _, err := replay.ReadCalibration(o.fit); err != nil {
-			return fmt.Errorf("--fit would overwrite %s, which is not a calibration; give it a name such as "+
-				"engine.yaml", o.fit)
-		}
-	}
 	warnOfName(o.fit, "YAML")
-	return checkOutputs([]string{o.fit}, slices.Concat(o.files, o.dags, []string{o.platform, c.String("config")})...)
+	return checkOutputs(c, []output.File{calibrationFile.At(o.fit)}, slices.Concat(o.files, o.dags, []string{o.platform})...)
 }
 
 func (o *replayOptions) load(c *cli.Context) (runs []replay.Run, err error) {

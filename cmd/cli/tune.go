@@ -15,6 +15,7 @@ import (
 	"github.com/ppotrain/ppotrain/envs/simulator/tune"
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
 	"github.com/ppotrain/ppotrain/internal/fault"
+	"github.com/ppotrain/ppotrain/internal/output"
 	"github.com/ppotrain/ppotrain/internal/setting"
 )
 
@@ -107,7 +108,11 @@ func (o *tuneOptions) open(c *cli.Context) (*simulator.Simulator, error) {
 	}
 	warnAll(subject.Warnings())
 	subject.RetryFailures = o.retry
-	return subject, checkOutputs([]string{o.out, o.plot.path}, append(subject.Inputs(), c.String("config"))...)
+	inputs := append(subject.Inputs(), c.String("config"))
+	if err := checkOutputs(c, []output.File{trialsFile.At(o.out), o.plot.file()}, inputs...); err != nil {
+		return nil, err
+	}
+	return subject, checkExports(besidePath(o.out, ".best"), inputs)
 }
 
 // write stores what there is, after a stop too.

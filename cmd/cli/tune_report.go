@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 
@@ -151,31 +149,6 @@ func (r *tuneReport) writeCSV(w io.Writer) error {
 		}
 	}
 	return csv.NewWriter(w).WriteAll(rows)
-}
-
-// export writes a numbered folder for each of the best. Where an earlier search wrote more, it removes the files
-// of the same names from the further folders, and leaves anything else.
-func (r *tuneReport) export(dir string, best []int) error {
-	var names []string
-	for n, i := range best {
-		var err error
-		if names, err = r.subject.Export(filepath.Join(dir, strconv.Itoa(n+1)), r.trials[i].Point); err != nil {
-			return err
-		}
-	}
-	entries, err := os.ReadDir(dir)
-	for _, entry := range entries {
-		if n, _ := strconv.Atoi(entry.Name()); n <= len(best) || !entry.IsDir() {
-			continue
-		}
-		stale := filepath.Join(dir, entry.Name())
-		for _, name := range append(names, ".") {
-			if path := filepath.Join(stale, name); checkInputsSurvive(path, r.subject.Inputs()) == nil {
-				_ = os.Remove(path) // it may be absent, or a folder that holds more
-			}
-		}
-	}
-	return err
 }
 
 func (r *tuneReport) picture() *pictures.Searches {

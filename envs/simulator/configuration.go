@@ -58,9 +58,9 @@ func (s *Simulator) Export(dir string, point Point) (names []string, err error) 
 	if err != nil {
 		return nil, err
 	}
-	if _, taken := files[knobsFile]; !taken {
+	if _, taken := files[KnobsFile]; !taken {
 		for i, value := range s.space.Values(point) {
-			files[knobsFile] = fmt.Appendf(files[knobsFile], "%s: %s\n", quoted(s.space[i].Name), quoted(value))
+			files[KnobsFile] = fmt.Appendf(files[KnobsFile], "%s: %s\n", quoted(s.space[i].Name), quoted(value))
 		}
 	}
 	names = slices.Sorted(maps.Keys(files))
@@ -77,4 +77,5 @@ func (s *Simulator) Export(dir string, point Point) (names []string, err error) 
 	return names, err
 }
 
-const knobsFile = "knobs.yaml"
+// KnobsFile is in every folder that [Simulator.Export] writes.
+const KnobsFile = "knobs.yaml"

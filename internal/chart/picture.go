@@ -27,5 +27,8 @@ func (f *Figure) Write(path string) error {
 	if err != nil {
 		return fmt.Errorf("drawing %s: %w", path, err)
 	}
+	if PictureFormat(path) == "png" {
+		content = signedPNG(content)
+	}
 	return atomicfile.WriteBytes(path, content)
 }

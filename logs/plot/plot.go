@@ -11,6 +11,7 @@ import (
 
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
 	"github.com/ppotrain/ppotrain/internal/chart"
+	"github.com/ppotrain/ppotrain/internal/output"
 	"github.com/ppotrain/ppotrain/internal/parallel"
 	"github.com/ppotrain/ppotrain/internal/table"
 	"github.com/ppotrain/ppotrain/logs"
@@ -51,9 +52,12 @@ func Write(ctx context.Context, dir string, all ...*logs.Run) (int, error) {
 		diagnosticsFigure(apart), placementsFigure(apart),
 	}, graphFigures(apart)...), func(f *figure) bool { return len(f.data) <= 1 })
 
+	if err := output.Check(outputs(dir, figures)); err != nil {
+		return 0, err
+	}
 	err := parallel.Each(ctx, parallel.Workers(0), len(figures), func(_ context.Context, _, i int) error {
 		stem := filepath.Join(dir, FiguresFolder, figures[i].name)
-		for _, extension := range []string{".png", ".svg", ".pdf"} {
+		for _, extension := range pictureExtensions {
 			if err := figures[i].Write(stem + extension); err != nil {
 				return err
 			}
@@ -64,6 +68,25 @@ func Write(ctx context.Context, dir string, all ...*logs.Run) (int, error) {
 		return 0, err
 	}
 	return len(figures), writeReport(dir, runs, figures)
+}
+
+var (
+	pictureExtensions = []string{".png", ".svg", ".pdf"}
+
+	reportKind = output.Beginning("a run's report", `<!DOCTYPE html>\n(?:.*\n){4}.*'unsafe-inline'">\n.*\n<title>ppotrain: `)
+	dataKind   = output.Beginning("a figure's data", `run,(?:code|method),`)
+)
+
+func outputs(dir string, figures []*figure) []output.File {
+	files := []output.File{reportKind.At(filepath.Join(dir, ReportFile))}
+	for _, f := range figures {
+		stem := filepath.Join(dir, FiguresFolder, f.name)
+		files = append(files, dataKind.At(stem+".csv"))
+		for _, extension := range pictureExtensions {
+			files = append(files, chart.Picture.At(stem+extension))
+		}
+	}
+	return files
 }
 
 // run is a run with the name that figures call it by.
