@@ -62,7 +62,7 @@ bench: build
 	$(GO) test -run '^$$' -bench Update -benchtime 5s ./ppo
 	$(GO) test -run '^$$' -bench Threads -benchtime 30x ./ppo
 	$(GO) test -run '^$$' -bench Growth -benchtime 30x ./ppo
-	$(GO) test -run '^$$' -bench Growth -benchtime 1x ./validate/baseline ./envs/cluster ./cmd/cli
+	$(GO) test -run '^$$' -bench Growth -benchtime 1x ./envs/heuristics ./envs/cluster ./cmd/cli
 	GO='$(GO)' tools/bench.sh
 
 install:

@@ -19,6 +19,8 @@ type Aiming struct {
 	// A solution's Choices and Order hold for the plain instance, but not its Steps.
 	Instance Instance
 	Shape    Shape
+	// Features names those of the Shape. It may be nil.
+	Features func() (FeatureNames, error)
 }
 
 // Aim returns the [Aiming] of the described instance for a policy with a scope, with its Instance and Shape filled in.

@@ -2,6 +2,7 @@ package envs
 
 import (
 	"context"
+	"math/rand/v2"
 )
 
 // Described is implemented by an [Instance] that says how it is best solved, and what its solutions mean.
@@ -15,8 +16,8 @@ type Description struct {
 	Env     string
 	Shape   Shape
 	Builtin string
-	// Rules names the schedulers that [Ruled.Follow] knows. Each becomes a baseline.
-	Rules []string
+	// Rules are the instance's own baselines. Package heuristics has those for tasks on devices.
+	Rules []NamedRule
 	// Heuristics names the baselines that are quick and good enough to be run beside the policy by default.
 	Heuristics []string
 	// Objectives names the totals. If it is left out, they are [TimeAndCost].
@@ -25,6 +26,8 @@ type Description struct {
 	Size float64
 	// Devices names every device.
 	Devices []string
+	// Hardware is given if nodes are tasks and an option's ID is a device's index. Training then logs where tasks go.
+	Hardware func() []Device
 	// Warnings name what was doubtful in the file that the instance was read from.
 	Warnings []string
 	// Timeline says where and when a solution runs each task.
@@ -39,7 +42,42 @@ type Description struct {
 	Aiming func() Aiming
 	// Effort is the work that goes into a front by default.
 	Effort Effort
+	// Genome makes ga and nsga2 quick. Without one, they play an episode for each child.
+	Genome *Genome
+	// Renumbers says that nodes change their meaning as an episode goes on, so that ga and nsga2 do not apply.
+	Renumbers bool
+	// InView returns the instance whose episodes are as a [Shape] with that View describes them. The rules, and so what
+	// a solution is worth, are the same in every view. The [Settings] choose one for training by the flag [ViewFlag].
+	InView func(view string) (Instance, error)
+	// Jittered returns a copy in which each amount of work or data is multiplied by its own [Jitter].
+	Jittered func(amount float64, rng *rand.Rand) (Instance, error)
+	// Identity recognises the instance in whatever file it comes.
+	Identity func() Identity
+	// MostOffered is as in [About], for an instance that may offer more than a generated one.
+	MostOffered func() (candidates, options int)
 }
+
+// ViewFlag is the flag by which an environment with several views chooses one.
+const ViewFlag = "features"
+
+// Genome lets a genetic method score a whole solution without playing an episode. Only Decoder is needed.
+type Genome struct {
+	// Decoder returns a function for one goroutine. It takes a solution with an option's ID for each node and, if there
+	// are Parents, an order with parents first. It replaces any choice that breaks a constraint, and sets the objectives.
+	Decoder func() func(*Solution)
+	// Options returns the IDs that each node may take. By default they are those that a few random episodes offer.
+	Options func() [][]int32
+	// Parents and Children are given if the order of the nodes matters, which is then searched too.
+	Parents, Children func(node int32) []int32
+	// Seeds returns solutions for the first generation, besides those of the rules and of a few random episodes.
+	Seeds func(ctx context.Context, goals []Goal) ([]Solution, error)
+}
+
+// Device is what logs and baselines know about a device.
+type Device struct{ Speed, Cost, Latency float64 }
+
+// Slot is when a task runs.
+type Slot struct{ Start, Finish float64 }
 
 // Effort is a short search, of about a second. Package search replaces a zero by a number that suits the size.
 type Effort struct {

@@ -29,7 +29,7 @@ type Shape struct {
 	// zeros. Like the graph, the list is for the encoder: only attention reads it.
 	Items int `json:"items,omitempty"`
 	Item  int `json:"item,omitempty"`
-	// View names the way in which a [Viewed] instance is to show itself, or is empty for the usual one.
+	// View names the way in which an instance with [Description.InView] is to show itself, or is empty for the usual one.
 	View string `json:"view,omitempty"`
 	// ShowsGoal says that the features show the goal, so that a network for all goals needs no inputs of its own for it.
 	ShowsGoal bool `json:"shows_goal,omitempty"`
@@ -120,4 +120,7 @@ type Outcome struct {
 	// Fade, from 0 to 1, is the share of their worth that later rewards lose through this step, besides the trainer's
 	// discount. Where steps take unequal times, it discounts by the time. The last step's does not count.
 	Fade float64
+	// Choices and Order may come with Done, from an episode whose steps are not one for each node. They then take the
+	// place of those that a [Solution] gathers from the steps.
+	Choices, Order []int32
 }

@@ -110,14 +110,6 @@ type ObjectiveList []Objective
 // TimeAndCost returns the objectives of an environment that names none.
 func TimeAndCost() ObjectiveList { return ObjectiveList{{Name: "time"}, {Name: "cost"}} }
 
-// ProblemObjectives returns what a problem's method Objectives does, or [TimeAndCost] if it has none.
-func ProblemObjectives(problem Problem) ObjectiveList {
-	if named, ok := problem.(interface{ Objectives() ObjectiveList }); ok {
-		return named.Objectives()
-	}
-	return TimeAndCost()
-}
-
 // Names returns the objectives' names.
 func (l ObjectiveList) Names() (names []string) {
 	for _, objective := range l {

@@ -20,7 +20,9 @@ type Game struct {
 
 // Chooser makes the choices of one episode at a time. It may be a network, a rule, chance or a remote agent.
 type Chooser interface {
-	// Begin is called first. It returns after how many steps the chooser wants to see the graph again, or 0 for only
+	// View names the view of the instance that the chooser needs, or is empty for the usual one.
+	View() string
+	// Begin is called before the first step. It returns after how many steps the chooser wants to see the graph again, or 0 for only
 	// when the environment asks.
 	Begin(episode Episode, game Game) (encodeEvery int, err error)
 	// See shows the graph.
@@ -37,12 +39,9 @@ const maxSteps = 1 << 22
 
 // Play plays one episode to its end.
 func Play(ctx context.Context, chooser Chooser, game Game) (solution Solution, err error) {
-	if viewer, ok := chooser.(Viewer); ok && viewer.View() != "" {
-		if viewed, ok := game.Instance.(Viewed); ok {
-			if game.Instance, err = viewed.InView(viewer.View()); err != nil {
-				return solution, err
-			}
-		}
+	game.Instance, err = inView(game.Instance, chooser.View())
+	if err != nil {
+		return solution, err
 	}
 	episode, err := game.Instance.Start(ctx, game.Goal)
 	if err != nil {
@@ -68,8 +67,19 @@ func Play(ctx context.Context, chooser Chooser, game Game) (solution Solution, e
 			return p.solution, fmt.Errorf("step %d: %w", count, err)
 		}
 	}
-	p.solution.Finish(episode)
+	p.solution.Finish(episode, outcome)
 	return p.solution, nil
+}
+
+// inView returns an instance in a view, or as it is if it has only one.
+func inView(instance Instance, view string) (Instance, error) {
+	if view == "" {
+		return instance, nil
+	}
+	if show := Describe(instance).InView; show != nil {
+		return show(view)
+	}
+	return instance, nil
 }
 
 type playing struct {
@@ -118,54 +128,6 @@ func (p *playing) repeat(candidates Candidates) (candidate, option int, step Ste
 		}
 	}
 	return candidate, option, opening[0]
-}
-
-// Turn is the choice of an option, as a [Rule] sees it.
-type Turn struct {
-	Episode   Episode
-	Candidate int
-	Node      int32
-	Options   Options
-}
-
-// Rule chooses without a network. It takes the candidates in order, and returns an index into each one's options.
-type Rule func(Turn) (option int, err error)
-
-// Chooser returns a chooser that follows the rule.
-func (r Rule) Chooser() Chooser { return &ruling{rule: r} }
-
-// Chance returns a chooser that draws candidates and options evenly, with the game's Rand.
-func Chance() Chooser { return new(ruling) }
-
-type ruling struct {
-	rule Rule // nil for chance
-	rng  *rand.Rand
-	turn Turn
-}
-
-func (r *ruling) Begin(episode Episode, game Game) (int, error) {
-	if r.turn.Episode, r.rng = episode, game.Rand; r.rule == nil && r.rng == nil {
-		return 0, errors.New("random choices need a game with a Rand")
-	}
-	return 0, nil
-}
-
-func (*ruling) See(Graph) error       { return nil }
-func (*ruling) Observe(Outcome) error { return nil }
-
-func (r *ruling) Candidate(_ context.Context, candidates Candidates) (candidate int, _ error) {
-	if r.rule == nil {
-		candidate = r.rng.IntN(len(candidates.Nodes))
-	}
-	r.turn.Candidate, r.turn.Node = candidate, candidates.Nodes[candidate]
-	return candidate, nil
-}
-
-func (r *ruling) Option(_ context.Context, _ int, options Options) (int, error) {
-	if r.turn.Options = options; r.rule == nil {
-		return r.rng.IntN(len(options.IDs)), nil
-	}
-	return r.rule(r.turn)
 }
 
 // Replay plays a solution's steps again, and fails if they do not make a whole episode.

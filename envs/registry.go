@@ -20,7 +20,7 @@ type Settings interface {
 
 type environment struct {
 	defaults func() Settings
-	about    About
+	rules    []string
 }
 
 var (
@@ -28,18 +28,16 @@ var (
 	registryLock sync.RWMutex
 )
 
-// Register makes an environment available by name. defaults returns new settings on each call. Register panics
-// if the name is taken.
-func Register(name string, defaults func() Settings) { RegisterAbout(name, defaults, About{}) }
-
-// RegisterAbout is [Register] for an environment that describes itself.
-func RegisterAbout(name string, defaults func() Settings, about About) {
+// Register makes an environment available by name. defaults returns new settings on each call. ruleFlags names the
+// flags that still matter once the instances are given, such as a capacity, unlike those that shape generated ones.
+// Register panics if the name is taken.
+func Register(name string, defaults func() Settings, ruleFlags ...string) {
 	registryLock.Lock()
 	defer registryLock.Unlock()
 	if _, taken := registry[name]; taken {
 		panic("envs: " + name + " is registered twice")
 	}
-	registry[name] = environment{defaults, about}
+	registry[name] = environment{defaults, ruleFlags}
 }
 
 func registered(name string) environment {
@@ -48,8 +46,8 @@ func registered(name string) environment {
 	return registry[name]
 }
 
-// AboutOf returns an environment's description, which is empty if it gave none or is not registered.
-func AboutOf(name string) About { return registered(name).about }
+// RuleFlags returns those that an environment was registered with. The caller must not change them.
+func RuleFlags(name string) []string { return registered(name).rules }
 
 // Names lists the registered environments in order.
 func Names() []string {

@@ -5,7 +5,7 @@ type Solution struct {
 	Objectives
 	// Choices holds, for each node, the ID of the option last taken for it, or -1.
 	Choices []int32
-	// Order holds the node of each step. It may be nil for an instance that is not [Schedulable].
+	// Order holds the node of each step. It may be nil where the order does not matter.
 	Order []int32
 	// Steps and PlayedAt are the episode behind it, if [Play] made it.
 	Steps    []Step
@@ -39,16 +39,10 @@ func (s *Solution) Choose(node, id int32) {
 	s.Choices[node], s.Order = id, append(s.Order, node)
 }
 
-// Finish records the result of an episode that is done. One that takes several steps for a node may say what they
-// amount to, by a method Schedule that returns the Choices and the Order.
-func (s *Solution) Finish(episode Episode) {
-	if own, ok := episode.(Renumbering); ok {
-		s.Choices, s.Order = own.Choices(), nil
-	}
-	if own, ok := episode.(interface {
-		Schedule() (choices, order []int32)
-	}); ok {
-		s.Choices, s.Order = own.Schedule()
+// Finish records the result of an episode, after its last outcome.
+func (s *Solution) Finish(episode Episode, last Outcome) {
+	if last.Choices != nil {
+		s.Choices, s.Order = last.Choices, last.Order
 	}
 	s.Objectives = episode.Objectives()
 }

@@ -113,7 +113,7 @@ func (s *solver) run(ctx context.Context, methods []validate.Method) error {
 	for _, method := range methods {
 		start := s.begin(method.Name)
 		solutions, err := s.evaluate(ctx, method)
-		switch inapplicable := errors.Is(err, validate.ErrNotApplicable); {
+		switch inapplicable := errors.Is(err, envs.ErrNotApplicable); {
 		case inapplicable && s.lenient():
 			continue
 		case inapplicable:

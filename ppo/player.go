@@ -53,7 +53,7 @@ func NewPlayer(model *models.Model, encodeEvery int) *Player {
 	}
 }
 
-// View implements [envs.Viewer].
+// View implements [envs.Chooser].
 func (p *Player) View() string { return p.shape.View }
 
 // Begin implements [envs.Chooser].

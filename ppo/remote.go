@@ -28,7 +28,7 @@ type Remote func(ctx context.Context, model *models.Model, tickets []Ticket) ([]
 func (t *Trainer) PlayThrough(remote Remote) { t.remote = remote }
 
 func (t *Trainer) remoteSource(ctx context.Context) (func(env int) (setup, error), error) {
-	update, objectives := t.optimizer.Updates, len(envs.ProblemObjectives(t.problem))
+	update, objectives := t.optimizer.Updates, len(envs.AboutOf(t.problem).Objectives)
 	tickets := make([]Ticket, t.config.Envs)
 	for env := range tickets {
 		group := t.config.groupOf(env)

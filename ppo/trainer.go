@@ -66,8 +66,7 @@ func canPlay(shape envs.Shape, problem envs.Problem, scope envs.Scope) bool {
 	}
 	d := envs.Describe(instance)
 	d.Shape = usual
-	_, viewed := instance.(envs.Viewed)
-	return shape == d.Aim(instance, scope).Shape || (viewed && shape.View != "" && shape.View != usual.View)
+	return shape == d.Aim(instance, scope).Shape || (d.InView != nil && shape.View != "" && shape.View != usual.View)
 }
 
 // Update plays one batch of fresh instances and learns from it. After an error, cancellation included, the

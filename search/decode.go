@@ -216,6 +216,9 @@ func (r *decoder) plan() *trial {
 
 // opening returns a random number of an episode's first steps.
 func (r *decoder) opening(t *trial) []envs.Step {
+	if len(t.result.Steps) == 0 {
+		return nil // a rule may find its solution without an episode
+	}
 	return t.result.Steps[:r.rng.IntN(len(t.result.Steps))]
 }
 

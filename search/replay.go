@@ -2,7 +2,7 @@ package search
 
 import (
 	"context"
-	"math"
+	"errors"
 	"math/rand/v2"
 	"slices"
 
@@ -53,7 +53,7 @@ func (p *replayer) Step(float64) (envs.Objectives, int) {
 	cut := p.rng.IntN(max(len(path), 1))
 	game := envs.Game{Instance: p.instance, Goal: p.weights(), Rand: p.rng, Opening: path[:cut]}
 	var player Player = func(ctx context.Context, game envs.Game) (envs.Solution, error) {
-		return envs.Play(ctx, &detour{rest: path[cut:]}, game)
+		return envs.Play(ctx, &detour{rest: path[cut:], renumbers: envs.Describe(p.instance).Renumbers}, game)
 	}
 	if len(p.players) > 0 && p.rng.IntN(2) == 0 {
 		game.Goal = p.players.Nearest(game.Goal)
@@ -89,12 +89,15 @@ func (p *replayer) weights() envs.Goal {
 // detour is the chooser that leaves a path by one random choice. It then rejoins the path wherever its steps are
 // still on offer, and elsewhere takes the option that the environment estimates best, or a random one.
 type detour struct {
-	rest    []envs.Step // what is left of the path
-	episode envs.Episode
-	rng     *rand.Rand
-	turned  bool
-	wanted  int32 // the ID of the path's option for the chosen candidate, or -1
+	rest      []envs.Step // what is left of the path
+	episode   envs.Episode
+	rng       *rand.Rand
+	turned    bool
+	renumbers bool
+	wanted    int32 // the ID of the path's option for the chosen candidate, or -1
 }
+
+func (*detour) View() string { return "" }
 
 func (d *detour) Begin(episode envs.Episode, game envs.Game) (int, error) {
 	d.episode, d.rng = episode, game.Rand
@@ -120,11 +123,10 @@ func (d *detour) Candidate(_ context.Context, candidates envs.Candidates) (candi
 
 func (d *detour) Option(_ context.Context, candidate int, options envs.Options) (int, error) {
 	count, wanted := len(options.IDs), slices.Index(options.IDs, d.wanted)
-	estimator, estimates := d.episode.(envs.Estimator)
 	switch {
 	case !d.turned && count > 1:
 		d.turned = true
-		if _, renumbers := d.episode.(envs.Renumbering); renumbers {
+		if d.renumbers {
 			d.rest = nil // its nodes will no longer mean what they did
 		}
 		if wanted < 0 {
@@ -133,14 +135,10 @@ func (d *detour) Option(_ context.Context, candidate int, options envs.Options) 
 		return (wanted + 1 + d.rng.IntN(count-1)) % count, nil
 	case wanted >= 0:
 		return wanted, nil
-	case !estimates:
+	}
+	best, err := envs.Greedy(envs.Turn{Episode: d.episode, Candidate: candidate, Options: options})
+	if errors.Is(err, envs.ErrNotApplicable) {
 		return d.rng.IntN(count), nil
 	}
-	best, least := 0, math.Inf(1)
-	for option := range count {
-		if estimate := estimator.Estimate(candidate, option); estimate < least {
-			best, least = option, estimate
-		}
-	}
-	return best, nil
+	return best, err
 }

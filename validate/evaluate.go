@@ -14,9 +14,6 @@ import (
 	"github.com/ppotrain/ppotrain/internal/parallel"
 )
 
-// ErrNotApplicable is wrapped by a method's error for an instance that lacks what the method needs.
-var ErrNotApplicable = errors.New("does not apply to this environment")
-
 // Method solves instances. It has exactly one of the two functions, which is safe for concurrent use and takes
 // all its randomness from rng. Beside an error it may return the whole solutions that it had found by then.
 type Method struct {

@@ -26,7 +26,7 @@ func (e Evaluation) Example(
 		switch answers, err := e.Evaluate(ctx, method); {
 		case err == nil:
 			add(method.Name, answers[0])
-		case !errors.Is(err, ErrNotApplicable):
+		case !errors.Is(err, envs.ErrNotApplicable):
 			return nil, err
 		}
 	}

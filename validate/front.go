@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/ppotrain/ppotrain/envs"
-	"github.com/ppotrain/ppotrain/envs/pareto"
 )
 
 // IGD is the inverted generational distance: the mean distance from each target to the nearest of the points.
@@ -33,13 +32,4 @@ func ExpectedUtility(points []envs.Objectives, objectives int) (mean float64) {
 		mean -= best / float64(len(weights))
 	}
 	return mean
-}
-
-// Distinct counts the points that differ by more than rounding.
-func Distinct(points []envs.Objectives) int {
-	rounded := map[envs.Objectives]bool{}
-	for _, p := range points {
-		rounded[pareto.Rounded(p)] = true
-	}
-	return len(rounded)
 }

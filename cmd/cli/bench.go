@@ -108,5 +108,5 @@ func (o *benchOptions) newTrainer(c *cli.Context) (*ppo.Trainer, error) {
 	if s.Network.Conditioned {
 		return ppo.NewTrainer(problem, model, envs.Conditioned, s.PPO, o.threads)
 	}
-	return ppo.NewTrainer(problem, model, envs.At(envs.Even(len(envs.ProblemObjectives(problem)))), s.PPO, o.threads)
+	return ppo.NewTrainer(problem, model, envs.At(envs.Even(len(envs.AboutOf(problem).Objectives))), s.PPO, o.threads)
 }

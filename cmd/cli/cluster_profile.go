@@ -74,7 +74,9 @@ func (o *profileOptions) profile(c *cli.Context) error {
 		return fault.Input(err)
 	}
 	o.plot.beside(filepath.Join(runsFolder, a.Name+".profile.png"), ".png")
-	printNote(cluster.Name, o.settings, nil)
+	if note := o.settings.Note(); note != "" {
+		noteLine(note)
+	}
 	report, perNode := profileReport{Version: reportVersion, Application: a.Name, Synthetic: o.settings.Traces == ""}, o.settings.Cluster.GPUsPerNode
 	picture := pictures.Profile{Title: a.Name}
 	for _, config := range a.Profile(perNode) {

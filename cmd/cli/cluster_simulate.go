@@ -73,7 +73,7 @@ func (o *simulateOptions) simulate(c *cli.Context) error {
 	if err != nil {
 		return fault.Input(err)
 	}
-	printNote(cluster.Name, settings, problem)
+	printNote(problem)
 	report := simulateReport{Version: reportVersion, Workload: o.workload, Synthetic: settings.Traces == "", GPUs: settings.Cluster.GPUs()}
 	var workload []sim.Request
 	if o.workload == "" {

@@ -43,7 +43,7 @@ func compareCommand() *cli.Command {
 		ArgsUsage: "NAME=DIR...",
 		Description: "DIR is a run, a folder of seeds, a checkpoint file, or builtin. A NAME that is repeated pools its runs.\n\n" +
 			"Example:\n  ppotrain compare plain=runs/plain wide=runs/wide --data runs/test.npz --methods single,nsga2",
-		Flags:  slices.Concat(declare("", options), []cli.Flag{jsonFlag()}, declareRules()),
+		Flags:  slices.Concat(declare("", options), []cli.Flag{jsonFlag(), dataEnvFlag()}, declareRules()),
 		Action: options.compare,
 	})
 }
@@ -69,7 +69,7 @@ func (o *compareOptions) compare(c *cli.Context) error {
 	if err := checkOutputs(c, []output.File{frontsFile.At(o.front.save)}, o.inputs(shared)...); err != nil {
 		return err
 	}
-	printNote(shared.settings.Env, shared.settings.Problem, shared.problem)
+	printNote(shared.problem)
 	if err := o.front.prepare(c, shared, o.threads); err != nil {
 		return err
 	}

@@ -82,13 +82,12 @@ func (o *compareOptions) loadVariants(c *cli.Context, variants []variant) (*subj
 
 // quickHeuristics returns those that suit every instance.
 func quickHeuristics(instances []envs.Instance) []string {
-	first := envs.Describe(instances[0])
-	names := first.Heuristics
+	names := envs.Describe(instances[0]).Heuristics
 	for _, instance := range instances {
 		own := envs.Describe(instance).Heuristics
 		names = slices.DeleteFunc(names, func(name string) bool { return !slices.Contains(own, name) })
 	}
-	return slices.Concat(names, first.Rules)
+	return names
 }
 
 // loadTrained leaves out a built-in policy, which depends on the instances.
@@ -132,7 +131,7 @@ func (o *compareOptions) commonGround(c *cli.Context, variants []variant) (*subj
 	if len(trained) > 0 {
 		// The instances show the usual features, and a policy that reads others asks for them.
 		stored = logs.Settings{Env: trained[0].settings.Env, Flags: setting.Text(trained[0].settings.Problem)}
-		delete(stored.Flags, "features")
+		delete(stored.Flags, envs.ViewFlag)
 	}
 	if err := shared.configure(c, stored); err != nil {
 		return nil, err
@@ -148,7 +147,7 @@ func (o *compareOptions) checkAlike(a, b variant) error {
 	if a.settings.Env != b.settings.Env {
 		return fmt.Errorf("%s is for the environment %s, and %s for %s", a.name, a.settings.Env, b.name, b.settings.Env)
 	}
-	was, now := rulesOf(a.settings.Problem), rulesOf(b.settings.Problem)
+	was, now := a.rules(), b.rules()
 	if o.platform == "" && a.trainedOn != "" && b.trainedOn != "" && !atomicfile.Same(a.trainedOn, b.trainedOn) {
 		was["platform"], now["platform"] = a.trainedOn, b.trainedOn
 	}

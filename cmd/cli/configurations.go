@@ -31,7 +31,7 @@ func printConfigurations(ctx context.Context, run *logs.Run, env string, problem
 		if err != nil {
 			return err
 		}
-		facts, err := envs.AboutOf(env).Export(ctx, problem, solutions[0], filepath.Join(dir, "w"+p.Code))
+		facts, err := envs.AboutOf(problem).Export(ctx, solutions[0], filepath.Join(dir, "w"+p.Code))
 		if err != nil {
 			return err
 		}

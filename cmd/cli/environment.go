@@ -63,21 +63,27 @@ func chosenProblem(c *cli.Context) (*sweep.Settings, envs.Problem, error) {
 	return settings, problem, err
 }
 
-// printNote passes on what an environment wants the reader of its results to know. problem may be nil.
-func printNote(env string, settings envs.Settings, problem envs.Problem) {
-	if problem != nil {
-		warnAll(problemWarnings(env, problem))
-	}
-	if note := envs.AboutOf(env).Note; note != nil && note(settings) != "" {
-		notef("%s", note(settings))
+// printNote passes on what an environment wants the reader of its results to know.
+func printNote(problem envs.Problem) {
+	about := envs.AboutOf(problem)
+	warnAll(about.Warnings)
+	if about.Note != "" {
+		noteLine(about.Note)
 	}
 }
 
-func problemWarnings(env string, problem envs.Problem) []string {
-	if warnings := envs.AboutOf(env).Warnings; warnings != nil {
-		return warnings(problem)
+// ruleFlags returns those of an environment's settings that still matter once the instances are given.
+func ruleFlags(env string, settings envs.Settings) setting.Binder {
+	return some(settings, envs.RuleFlags(env)...)
+}
+
+// declareRules returns the [ruleFlags] of every registered environment.
+func declareRules() (flags []cli.Flag) {
+	for _, name := range envs.Names() {
+		settings, _ := envs.Defaults(name) // the name is registered
+		flags = withNew(flags, declare("Environment, where it is not to be the run's", ruleFlags(name, settings)))
 	}
-	return nil
+	return flags
 }
 
 // checkOwnFlags refuses a flag of another environment.
@@ -93,8 +99,8 @@ func checkOwnFlags(c *cli.Context, settings *sweep.Settings) error {
 }
 
 func datasetsOf(problem envs.Problem, env string) (envs.Datasets, error) {
-	datasets, ok := problem.(envs.Datasets)
-	if !ok {
+	datasets := envs.DatasetsOf(problem)
+	if datasets == nil {
 		return nil, fault.Inputf("the environment %s has no datasets", env)
 	}
 	return datasets, nil

@@ -77,28 +77,13 @@ func evalCommand() *cli.Command {
 		Description: "Several runs count as training seeds of one method; compare is for several methods.\n" +
 			"The environment's settings are the run's.\n\n" +
 			"Example:\n  ppotrain eval --dir runs/default_20_10 --data runs/test.npz --methods ppo,single,nsga2 --out runs/results.csv",
-		Flags:  slices.Concat(declare("", options), []cli.Flag{dirsFlag(), jsonFlag()}, declareRules()),
+		Flags:  slices.Concat(declare("", options), []cli.Flag{dirsFlag(), jsonFlag(), dataEnvFlag()}, declareRules()),
 		Action: options.evaluate,
 	})
 }
 
-// ruleNames are the flags of the environments that still matter once the instances are given.
-var ruleNames = []string{
-	"capacity", "billing", "cost", "overhead", "traces", "applications", "nodes", "gpus-per-node", "delays",
-}
-
-func rulesOf(settings envs.Settings) map[string]string {
-	return setting.Text(some(settings, ruleNames...))
-}
-
-func declareRules() []cli.Flag {
-	flags := []cli.Flag{&cli.StringFlag{Name: "env", Usage: "`NAME` of the environment, to measure baselines on --data without a run"}}
-	for _, name := range envs.Names() {
-		settings, _ := envs.Defaults(name) // the name is registered
-		rules := some(settings, ruleNames...)
-		flags = append(flags, declare("Environment, where it is not to be the run's", rules)...)
-	}
-	return flags
+func dataEnvFlag() cli.Flag {
+	return &cli.StringFlag{Name: "env", Usage: "`NAME` of the environment, to measure baselines on --data without a run"}
 }
 
 func (o *evalOptions) evaluate(c *cli.Context) error {
@@ -121,7 +106,7 @@ func (o *evalOptions) evaluate(c *cli.Context) error {
 	if err := o.checkOutputs(c, subject); err != nil {
 		return err
 	}
-	printNote(subject.settings.Env, subject.settings.Problem, subject.problem)
+	printNote(subject.problem)
 	evaluation := subject.evaluation(subject.weights, o.seed, o.threads)
 	var optima [][]validate.Optimum
 	if o.optimum != "" {
@@ -170,8 +155,8 @@ func (o *evalOptions) report(c *cli.Context, subject *subject, evaluation valida
 	if err := validate.CheckOptima(reported, optima); err != nil {
 		notef("warning: %v; is %s for another dataset?", err, o.optimum)
 	}
-	if capacity := setting.Text(subject.settings)["capacity"]; optima != nil && capacity != "" && capacity != "0" {
-		notef("the gaps hold only if %s was computed with the capacity %s", o.optimum, capacity)
+	if rules := subject.unusualRules(); optima != nil && rules != "" {
+		notef("the gaps hold only if %s was computed with %s", o.optimum, rules)
 	}
 
 	var reference *envs.Objectives

@@ -81,7 +81,7 @@ func (o *evalOptions) loadSources(c *cli.Context, s *subject) (err error) {
 // readInstances settles the weights too. With no data, it takes the validation instances of the first of some runs.
 func (s *subject) readInstances(c *cli.Context, folders []logs.Folder) error {
 	if len(s.weights) == 0 {
-		s.weights = envs.Goals(len(envs.ProblemObjectives(s.problem)))
+		s.weights = envs.Goals(len(envs.AboutOf(s.problem).Objectives))
 	}
 	s.weights = slices.SortedFunc(slices.Values(s.weights), envs.Goal.Compare)
 	if s.data == "" {
@@ -227,7 +227,7 @@ func (s *subject) fromRuns(c *cli.Context, dirs []string, env string, withPolici
 
 // useValidation takes a run's validation instances. Those of an environment without datasets are drawn again.
 func (s *subject) useValidation(c *cli.Context, folder logs.Folder) (err error) {
-	if _, stored := s.problem.(envs.Datasets); stored {
+	if envs.DatasetsOf(s.problem) != nil {
 		s.data, err = folder.Validation(), folder.CheckValidation()
 	} else if err = envs.Prepare(c.Context, s.problem, 0); err == nil {
 		s.data = "the validation instances of " + string(folder)
@@ -307,4 +307,22 @@ func sharedWeights(folders []logs.Folder) ([]envs.Goal, error) {
 		notef("only these weights have a checkpoint: %s", (*weightList)(&shared))
 	}
 	return shared, nil
+}
+
+// rules returns the text of the flags that are rules of the environment.
+func (s *subject) rules() map[string]string {
+	return setting.Text(ruleFlags(s.settings.Env, s.settings.Problem))
+}
+
+// unusualRules lists the rules that are not the defaults, as in "--capacity 4".
+func (s *subject) unusualRules() string {
+	defaults, _ := envs.Defaults(s.settings.Env) // the name is registered
+	usual, rules := setting.Text(defaults), s.rules()
+	var words []string
+	for _, name := range slices.Sorted(maps.Keys(rules)) {
+		if rules[name] != usual[name] {
+			words = append(words, "--"+name, rules[name])
+		}
+	}
+	return strings.Join(words, " ")
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/search"
 	"github.com/ppotrain/ppotrain/validate"
@@ -99,7 +100,7 @@ func answerAll(c *cli.Context, evaluation validate.Evaluation, names []string, m
 			}
 			evaluation.Progress(0)
 			answers, err := evaluation.Evaluate(c.Context, method)
-			switch inapplicable := errors.Is(err, validate.ErrNotApplicable); {
+			switch inapplicable := errors.Is(err, envs.ErrNotApplicable); {
 			case err == nil:
 				entry.Runs = append(entry.Runs, answers)
 			case !inapplicable:

@@ -65,7 +65,7 @@ func (o *genOptions) generate(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	printNote(settings.Env, settings.Problem, problem)
+	printNote(problem)
 	datasets, err := datasetsOf(problem, settings.Env)
 	if err != nil {
 		return err

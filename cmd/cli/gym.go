@@ -27,7 +27,7 @@ func gymCommand() *cli.Command {
 			if err != nil {
 				return err
 			}
-			printNote(settings.Env, settings.Problem, problem)
+			printNote(problem)
 			subject := gym.Subject{Env: settings.Env, Problem: problem}
 			if c.IsSet("data") {
 				datasets, err := datasetsOf(problem, settings.Env)

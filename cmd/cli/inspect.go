@@ -107,14 +107,10 @@ func inspectCheckpoint(path string, asJSON bool) error {
 
 func inspectDataset(path string, asJSON bool) error {
 	env, err := gen.DatasetEnv(path)
-	summarize := envs.AboutOf(env).Summarize
-	if err == nil && summarize == nil {
-		err = fmt.Errorf("%s is a dataset of the environment %s, which this program lacks", path, env)
-	}
 	if err != nil {
 		return fault.Input(err)
 	}
-	facts, err := summarize(path)
+	facts, err := summarize(env, path)
 	if err != nil {
 		return fault.Input(err)
 	}
@@ -135,6 +131,22 @@ func inspectDataset(path string, asJSON bool) error {
 	return printTable(os.Stdout, rows)
 }
 
+func summarize(env, path string) ([]envs.Fact, error) {
+	settings, err := envs.Defaults(env)
+	if err != nil {
+		return nil, fmt.Errorf("%s is a dataset of the environment %s, which this program lacks", path, env)
+	}
+	problem, err := settings.Problem()
+	if err != nil {
+		return nil, err
+	}
+	about := envs.AboutOf(problem)
+	if about.Summarize == nil {
+		return nil, fmt.Errorf("%s: the environment %s does not describe its datasets", path, env)
+	}
+	return about.Summarize(path)
+}
+
 type featureReport struct {
 	Version  int               `json:"format_version"`
 	Env      string            `json:"env"`
@@ -146,11 +158,11 @@ func inspectFeatures(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	features := envs.AboutOf(settings.Env).Features
+	features := envs.AboutOf(problem).Features
 	if features == nil {
 		return fault.Inputf("the environment %s does not name its features", settings.Env)
 	}
-	names, err := features(problem)
+	names, err := features()
 	if err != nil {
 		return err
 	}

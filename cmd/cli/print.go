@@ -13,7 +13,6 @@ import (
 	"github.com/ppotrain/ppotrain/cmd/cli/internal/grid"
 	"github.com/ppotrain/ppotrain/envs/pareto"
 	"github.com/ppotrain/ppotrain/logs"
-	"github.com/ppotrain/ppotrain/validate"
 )
 
 // printTable aligns rows of cells in columns.
@@ -70,7 +69,7 @@ func printFront(w io.Writer, run *logs.Run) error {
 	}
 	points := run.Points()
 	fmt.Fprintf(w, "%s, %d non-dominated; training took %s, added up over the weights\n",
-		count(validate.Distinct(points), "distinct point"), len(pareto.NonDominated(points)), duration(run.Seconds()))
+		count(pareto.Distinct(points), "distinct point"), len(pareto.NonDominated(points)), duration(run.Seconds()))
 	var unchanged []string
 	for _, h := range run.Histories() {
 		if h.Unchanged() {

@@ -92,7 +92,7 @@ func (r *referenceFront) describe() string {
 func (s *subject) keys() []string {
 	keys := make([]string, len(s.instances))
 	defaults, _ := envs.Defaults(s.settings.Env) // the name is registered
-	rules, usual := rulesOf(s.settings.Problem), setting.Text(defaults)
+	rules, usual := s.rules(), setting.Text(defaults)
 	maps.DeleteFunc(rules, func(name, value string) bool { return name == "traces" || value == usual[name] })
 	for i, k := range s.known {
 		// The letter keeps a spreadsheet from reading a number.

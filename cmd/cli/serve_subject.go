@@ -81,7 +81,7 @@ func loadBuiltIn(s *serve.Subject) (*sweep.Settings, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := setting.Apply(map[string]string{"features": checkpoint.Model.Shape.View}, settings); err != nil {
+	if err := setting.Apply(map[string]string{envs.ViewFlag: checkpoint.Model.Shape.View}, settings); err != nil {
 		return nil, err
 	}
 	if s.Problem, err = settings.Check(); err != nil {

@@ -76,7 +76,7 @@ func trainingAction(own setting.Binder, train trainFunc) cli.ActionFunc {
 			return err
 		}
 		// Workers and outside simulators have limits of their own.
-		_, outside := t.problem.(envs.Preparer)
+		outside := envs.AboutOf(t.problem).Prepare != nil
 		if threads := parallel.Workers(t.options.Threads); threads > 1 && !outside && !c.IsSet("temporal") {
 			t.options.Pool, t.atOnce = sweep.NewPool(threads), threads
 		}
@@ -115,10 +115,7 @@ func parseTraining(c *cli.Context, own setting.Binder) (t *training, err error) 
 	case strings.ContainsAny(t.name, `/\`):
 		return nil, fault.Inputf("--name %q has a slash; give a path with --dir", t.name)
 	}
-	label := t.settings.Env
-	if labelled, ok := t.problem.(envs.Labelled); ok {
-		label = labelled.Label()
-	}
+	label := cmp.Or(envs.AboutOf(t.problem).Label, t.settings.Env)
 	t.options.Dir = filepath.Join(runsFolder, t.name+"_"+label)
 	return t, nil
 }
@@ -129,7 +126,7 @@ func (t *training) run(ctx context.Context, train trainFunc) error {
 	if err != nil {
 		return err
 	}
-	printNote(t.settings.Env, t.settings.Problem, t.problem)
+	printNote(t.problem)
 	for together := range slices.Chunk(runs, t.atOnce) {
 		err := runTogether(ctx, together, train)
 		if errors.Is(err, context.Canceled) {
@@ -207,8 +204,8 @@ func runTogether(ctx context.Context, runs []*training, train trainFunc) error {
 func (t *training) print(ctx context.Context, run *logs.Run) (err error) {
 	defer outliveClosedPipes()()
 	warnAll(run.Warnings)
-	warnAll(problemWarnings(t.settings.Env, t.problem)) // training may have added some
-	if envs.AboutOf(t.settings.Env).Export != nil {
+	warnAll(envs.AboutOf(t.problem).Warnings) // training may have added some
+	if envs.AboutOf(t.problem).Export != nil {
 		err = printConfigurations(ctx, run, t.settings.Env, t.problem)
 	} else {
 		err = printFront(os.Stdout, run)

@@ -56,7 +56,7 @@ func (t *training) adoptBase(c *cli.Context) (name string, err error) {
 	t.settings.Network = base.Model.Config
 	adopted := map[string]string{}
 	if view := base.Model.Shape.View; view != "" && base.Env == t.settings.Env {
-		adopted["features"] = view
+		adopted[envs.ViewFlag] = view
 	}
 	if builtin {
 		adopted["lr"], adopted["entropy-coef"] = fineTuningRate, fineTuningEntropy
@@ -86,7 +86,7 @@ func someInstances(c *cli.Context) ([]envs.Instance, error) {
 		}
 		return set.Instances(), nil
 	}
-	if _, slow := problem.(envs.Preparer); slow {
+	if envs.AboutOf(problem).Prepare != nil {
 		return nil, errors.New("--base: this environment has no built-in policy")
 	}
 	instance, err := problem.Generate(rand.New(rand.NewPCG(1, 1)))

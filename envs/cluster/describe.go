@@ -6,15 +6,40 @@ import (
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/cluster/sim"
+	"github.com/ppotrain/ppotrain/envs/internal/feature"
 )
+
+// About implements [envs.DescribedProblem].
+func (p *Problem) About() envs.About {
+	return envs.About{
+		Note: p.settings.Note(), Warnings: p.warnings, Files: p.files, MostOffered: p.mostOffered, Summarize: summarize,
+		Features: func() (envs.FeatureNames, error) { return feature.Names(p) },
+	}
+}
 
 // Describe implements [envs.Described]. A timeline has an assignment for each stint of a job, and names no devices.
 func (in *Instance) Describe() envs.Description {
 	const stepsForAJob = 100
 	return envs.Description{
-		Env: Name, Shape: new(Problem).Shape(), Rules: sim.Baselines(), Heuristics: append(sim.Baselines(), "greedy"),
-		Size: stepsForAJob * float64(len(in.workload)), Timeline: in.timeline, Warnings: in.warnings,
+		Env: Name, Shape: new(Problem).Shape(), Rules: in.namedRules(), Renumbers: true,
+		Heuristics: append(sim.Baselines(), "greedy"),
+		Size:       stepsForAJob * float64(len(in.workload)), Timeline: in.timeline, Warnings: in.warnings,
 	}
+}
+
+// namedRules returns the schedulers of [sim.Baselines], which work outside episodes.
+func (in *Instance) namedRules() (rules []envs.NamedRule) {
+	for _, name := range sim.Baselines() {
+		front := func(ctx context.Context) ([]envs.Solution, error) {
+			result, err := sim.Run(ctx, in.config, in.workload, sim.Baseline(name))
+			if err != nil {
+				return nil, err
+			}
+			return []envs.Solution{solutionOf(result)}, nil
+		}
+		rules = append(rules, envs.NamedRule{Name: name, Front: front})
+	}
+	return rules
 }
 
 func (in *Instance) timeline(ctx context.Context, solution envs.Solution) (stints []envs.Assignment, _ error) {

@@ -81,9 +81,6 @@ func (e *episode) spent() (waited, gpuSeconds float64) {
 	return waited + (float64(b.count)*e.cluster.Now() - b.submitted), gpuSeconds + b.gpuSeconds
 }
 
-// Choices implements [envs.Renumbering]. It gives the most GPUs that each job held.
-func (e *episode) Choices() []int32 { return solutionOf(e.cluster.Result()).Choices }
-
 // Estimate implements [envs.Estimator].
 func (e *episode) Estimate(_, option int) float64 { return -e.offers[option].surplus }
 
@@ -106,6 +103,7 @@ func (e *episode) Step(ctx context.Context, candidate, option int) (outcome envs
 	}
 	if outcome.Done {
 		paid = e.deferredCost
+		outcome.Choices = solutionOf(e.cluster.Result()).Choices // the most GPUs that each job held
 	}
 	e.deferredCost -= paid
 	outcome.Reward = (gain - paid) / e.unit()

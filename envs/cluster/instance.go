@@ -8,7 +8,7 @@ import (
 	"github.com/ppotrain/ppotrain/envs/cluster/sim"
 )
 
-// Instance is a workload on a cluster. It implements [envs.Ruled].
+// Instance is a workload on a cluster.
 type Instance struct {
 	config   sim.Config
 	warnings []string // of the file that it was read from
@@ -55,19 +55,6 @@ func solutionOf(result *sim.Result) envs.Solution {
 		solution.Choices[stint.Job] = max(solution.Choices[stint.Job], int32(stint.GPUs))
 	}
 	return solution
-}
-
-// Follow implements [envs.Ruled], for the schedulers of [sim.Baselines].
-func (in *Instance) Follow(ctx context.Context, rule string) (solution envs.Solution, known bool, err error) {
-	scheduler := sim.Baseline(rule)
-	if scheduler == nil {
-		return solution, false, nil
-	}
-	result, err := sim.Run(ctx, in.config, in.workload, scheduler)
-	if err != nil {
-		return solution, true, err
-	}
-	return solutionOf(result), true, nil
 }
 
 // Watched returns the same instance, whose episodes show their cluster to watch before each round of choices. It

@@ -11,7 +11,6 @@ import (
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/cluster/sim"
 	"github.com/ppotrain/ppotrain/envs/cluster/traces"
-	"github.com/ppotrain/ppotrain/envs/internal/feature"
 	"github.com/ppotrain/ppotrain/internal/setting"
 )
 
@@ -19,17 +18,8 @@ import (
 const Name = "cluster"
 
 func init() {
-	about := envs.About{Features: feature.Names, Summarize: summarize, Note: noteSynthetic}
-	about.Warnings = func(p envs.Problem) []string { return p.(*Problem).warnings }
-	envs.RegisterAbout(Name, func() envs.Settings { return DefaultSettings() }, about)
-}
-
-// noteSynthetic makes sure that nobody takes figures from the synthetic traces for measurements.
-func noteSynthetic(settings envs.Settings) string {
-	if settings.(*Settings).Traces != "" {
-		return ""
-	}
-	return "using synthetic traces, which come from a formula; give --traces for measured ones"
+	envs.Register(Name, func() envs.Settings { return DefaultSettings() },
+		"traces", "applications", "nodes", "gpus-per-node", "delays")
 }
 
 // Settings configure the problem.
@@ -73,6 +63,14 @@ func (*Settings) Training() map[string]string {
 	}
 }
 
+// Note makes sure that nobody takes figures from the synthetic traces for measurements. It is empty for other traces.
+func (s *Settings) Note() string {
+	if s.Traces != "" {
+		return ""
+	}
+	return "using synthetic traces, which come from a formula; give --traces for measured ones"
+}
+
 // ReadTraces returns the trace set that the settings name.
 func (s *Settings) ReadTraces() (*traces.Set, error) {
 	if s.Traces == "" {
@@ -90,7 +88,7 @@ func (s *Settings) Problem() (envs.Problem, error) {
 	return p, nil
 }
 
-// Problem is the workloads of one cluster and one trace set. It implements [envs.Datasets] and [envs.Inputs].
+// Problem is the workloads of one cluster and one trace set. It implements [envs.Datasets].
 type Problem struct {
 	settings Settings
 	set      *traces.Set
@@ -140,9 +138,6 @@ func NewProblem(s Settings) (p *Problem, err error) {
 func (*Problem) Shape() envs.Shape {
 	return envs.Shape{Node: nodeFeatures, Candidate: candidateFeatures, Option: optionFeatures, State: stateFeatures}
 }
-
-// Files implements [envs.Inputs].
-func (p *Problem) Files() map[string]envs.File { return p.files }
 
 // Traces returns the applications that workloads may name.
 func (p *Problem) Traces() *traces.Set { return p.set }

@@ -85,8 +85,8 @@ func check(ctx context.Context, settings envs.Settings, scratch string) error {
 }
 
 func throughDataset(problem envs.Problem, generate func(int) (envs.Instance, error), scratch string) ([]envs.Instance, error) {
-	datasets, ok := problem.(envs.Datasets)
-	if !ok {
+	datasets := envs.DatasetsOf(problem)
+	if datasets == nil {
 		return nil, nil
 	}
 	var content bytes.Buffer
@@ -131,22 +131,20 @@ func checkInstance(
 			return fmt.Errorf("the same choices, with more calls of Graph and Options, gave another episode on %s", name)
 		}
 	}
-	problemSize, _ := problem.(envs.Sized)
-	instanceSize, _ := instance.(envs.Sized)
 	return errors.Join(checkRewards(transcripts, goalFor(instance), scale), checkDecoder(instance, transcripts),
-		checkWalker(ctx, instance, transcripts), checkSize(problemSize, transcripts),
-		checkSize(instanceSize, transcripts))
+		checkWalker(ctx, instance, transcripts), checkSize("the problem", envs.AboutOf(problem).MostOffered, transcripts),
+		checkSize("the instance", envs.Describe(instance).MostOffered, transcripts))
 }
 
-func checkSize(sized envs.Sized, transcripts []transcript) error {
-	if sized == nil {
+func checkSize(who string, mostOffered func() (int, int), transcripts []transcript) error {
+	if mostOffered == nil {
 		return nil
 	}
-	candidates, options := sized.MostOffered()
+	candidates, options := mostOffered()
 	for _, t := range transcripts {
 		if t.candidates > candidates || t.options > options {
-			return fmt.Errorf("%T promises at most %d candidates and %d options, but an episode offered %d and %d",
-				sized, candidates, options, t.candidates, t.options)
+			return fmt.Errorf("%s promises at most %d candidates and %d options, but an episode offered %d and %d",
+				who, candidates, options, t.candidates, t.options)
 		}
 	}
 	return nil
@@ -187,11 +185,11 @@ func checkRewards(transcripts []transcript, goal envs.Goal, scale envs.Objective
 }
 
 func checkDecoder(instance envs.Instance, transcripts []transcript) error {
-	searchable, ok := instance.(envs.Searchable)
-	if !ok {
+	genome := envs.Describe(instance).Genome
+	if genome == nil {
 		return nil
 	}
-	decode := searchable.Decoder()
+	decode := genome.Decoder()
 	for _, t := range transcripts {
 		got := envs.Solution{Choices: slices.Clone(t.result.Choices), Order: t.result.Order}
 		decode(&got)

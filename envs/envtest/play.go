@@ -52,6 +52,8 @@ func play(ctx context.Context, shape envs.Shape, instance envs.Instance, seed ui
 	return p.transcript, nil
 }
 
+func (*player) View() string { return "" }
+
 func (p *player) Begin(episode envs.Episode, _ envs.Game) (encodeEvery int, _ error) {
 	if p.episode = episode; p.curious {
 		encodeEvery = 1

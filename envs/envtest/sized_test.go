@@ -15,7 +15,10 @@ type sized struct {
 }
 
 func (b sized) Problem() (envs.Problem, error) { return b, nil }
-func (b sized) MostOffered() (int, int)        { return b.candidates, b.options }
+
+func (b sized) About() envs.About {
+	return envs.About{MostOffered: func() (int, int) { return b.candidates, b.options }}
+}
 
 func TestSizesThatAreTooLowAreCaught(t *testing.T) {
 	for bounds, low := range map[[2]int]bool{{3, 10}: false, {2, 10}: true, {3, 2}: true} {

@@ -62,10 +62,11 @@ func walk(walker envs.Walker, start envs.Solution, goal envs.Goal, scale envs.Ob
 
 func (w waypoint) check(ctx context.Context, instance envs.Instance) error {
 	replayed, err := envs.Replay(ctx, instance, w.solution)
-	if searchable, ok := instance.(envs.Searchable); ok && err != nil {
+	if genome := envs.Describe(instance).Genome; genome != nil && err != nil {
 		// An episode may offer only one of some interchangeable options. The decoder takes any, but repairs a fault.
 		replayed = envs.Solution{Choices: slices.Clone(w.solution.Choices), Order: w.solution.Order}
-		if searchable.Decoder()(&replayed); slices.Equal(replayed.Choices, w.solution.Choices) {
+		genome.Decoder()(&replayed)
+		if slices.Equal(replayed.Choices, w.solution.Choices) {
 			err = nil
 		}
 	}

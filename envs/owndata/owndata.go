@@ -28,8 +28,8 @@ type Set []Item
 // Read returns the instances in the [Files] of some paths. platform, unless it is empty, is a file of devices for
 // those that have none. Errors name the file.
 func Read(problem envs.Problem, paths, platform string) (set Set, warnings []string, _ error) {
-	datasets, ok := problem.(envs.Datasets)
-	if !ok {
+	datasets := envs.DatasetsOf(problem)
+	if datasets == nil {
 		return nil, nil, errors.New("this environment has no datasets")
 	}
 	files, err := Files(paths, platform)
@@ -37,8 +37,9 @@ func Read(problem envs.Problem, paths, platform string) (set Set, warnings []str
 		return nil, nil, err
 	}
 	var own func(string) (envs.Instance, error)
-	if importer, ok := problem.(envs.Importer); ok {
-		if own, err = importer.Reader(platform); err != nil {
+	if reader := envs.AboutOf(problem).Reader; reader != nil {
+		own, err = reader(platform)
+		if err != nil {
 			return nil, nil, fmt.Errorf("--platform: %w", err)
 		}
 	}
@@ -71,8 +72,7 @@ func Read(problem envs.Problem, paths, platform string) (set Set, warnings []str
 
 // IsDataset reports whether [Read] leaves a file to the problem's [envs.Datasets].
 func IsDataset(problem envs.Problem, path string) bool {
-	_, imports := problem.(envs.Importer)
-	return !imports || IsArchive(path)
+	return envs.AboutOf(problem).Reader == nil || IsArchive(path)
 }
 
 // Named returns the set of a file's instances.
@@ -99,18 +99,18 @@ type Known struct {
 	envs.Identity
 }
 
-// Identify hashes each of a problem's instances. One that is not [envs.Identified] counts by its bytes as a dataset.
+// Identify hashes each of a problem's instances. One that has no identity of its own counts by its bytes as a dataset.
 func (s Set) Identify(problem envs.Problem) (all []Known, _ error) {
 	for _, item := range s {
-		if own, ok := item.Instance.(envs.Identified); ok {
-			id := own.Identity()
+		if identity := envs.Describe(item.Instance).Identity; identity != nil {
+			id := identity()
 			id.Content = cmp.Or(id.Content, id.Whole)
 			id.Graph = cmp.Or(id.Graph, id.Tasks)
 			all = append(all, Known{item, id})
 			continue
 		}
-		datasets, ok := problem.(envs.Datasets)
-		if !ok {
+		datasets := envs.DatasetsOf(problem)
+		if datasets == nil {
 			return nil, errors.New("this environment's instances cannot be told apart, since it has no datasets")
 		}
 		hash := sha256.New()

@@ -132,3 +132,12 @@ func Points(solutions []envs.Solution) (points []envs.Objectives) {
 	}
 	return NonDominated(points)
 }
+
+// Distinct counts the points that differ by more than rounding.
+func Distinct(points []envs.Objectives) int {
+	rounded := map[envs.Objectives]bool{}
+	for _, p := range points {
+		rounded[Rounded(p)] = true
+	}
+	return len(rounded)
+}

@@ -2,7 +2,7 @@ package placement
 
 import "github.com/ppotrain/ppotrain/envs"
 
-// Decoder implements [envs.Searchable]. The last tasks of a device that is too full move to the roomiest fog device
+// Decoder is as in [envs.Genome]. The last tasks of a device that is too full move to the roomiest fog device
 // that the choices use, or else to the cloud.
 func (in *Instance) Decoder() func(*envs.Solution) {
 	held := make([]float64, len(in.data.Devices))

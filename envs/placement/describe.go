@@ -2,18 +2,38 @@ package placement
 
 import (
 	"context"
+	"fmt"
 	"strconv"
 	"sync"
 
 	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/envs/heuristics"
+	"github.com/ppotrain/ppotrain/envs/internal/feature"
 )
+
+// About implements [envs.DescribedProblem].
+func (p *problem) About() envs.About {
+	g := &p.settings.Generator
+	return envs.About{
+		Label: fmt.Sprintf("%d_%d", g.Jobs, g.Devices), Reader: p.reader, Summarize: summarize,
+		Features: func() (envs.FeatureNames, error) { return feature.Names(p) },
+		// There is a candidate for each job, and an option for each fog device and the cloud.
+		MostOffered: func() (candidates, options int) { return g.Jobs, g.Devices + 1 },
+	}
+}
+
+func (in *Instance) mostOffered() (candidates, options int) {
+	return in.data.Jobs, len(in.data.Devices)
+}
 
 // Describe implements [envs.Described].
 func (in *Instance) Describe() envs.Description {
 	d := envs.Description{
 		Env: Name, Shape: new(problem).Shape(), Heuristics: []string{"single", "greedy"}, Size: float64(in.Tasks()),
 		Timeline: in.timeline, Aiming: in.aiming, Effort: envs.Effort{Moves: 10_000_000},
-		Warnings: in.warnings,
+		Warnings: in.warnings, Hardware: in.Devices, Genome: &envs.Genome{Decoder: in.Decoder},
+		Identity: in.identity, Jittered: in.jittered, MostOffered: in.mostOffered,
+		Rules: append([]envs.NamedRule{heuristics.Cloud(in, in.Cloud())}, heuristics.OnDevices(in, nil)...),
 	}
 	shared := sync.OnceValue(func() *terrain { return newTerrain(in) })
 	d.Walker = func() envs.Walker { return shared().newWalker() }

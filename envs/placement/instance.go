@@ -117,16 +117,16 @@ func (in *Instance) own(task int32) load {
 // Scale implements [envs.Instance]: as published, time and cost are weighted as they are.
 func (*Instance) Scale() envs.Objectives { return envs.Objectives{Time: 1, Cost: 1} }
 
-// Devices implements [envs.Platform].
+// Devices implements [heuristics.Platform].
 func (in *Instance) Devices() []envs.Device { return in.data.Devices }
 
-// Tasks implements [envs.Platform].
+// Tasks implements [heuristics.Platform].
 func (in *Instance) Tasks() int { return len(in.data.Work) }
 
-// Cloud implements [envs.CloudPlatform].
+// Cloud returns the cloud's index among the devices.
 func (in *Instance) Cloud() int { return len(in.data.Devices) - 1 }
 
-// OnDevice implements [envs.Platform].
+// OnDevice implements [heuristics.Platform].
 func (in *Instance) OnDevice(device int) (envs.Objectives, bool) {
 	return in.whole.on(in.data.Devices[device]), in.limits[device] == in.ample
 }

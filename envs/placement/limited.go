@@ -44,10 +44,17 @@ func (in *Instance) aiming() envs.Aiming {
 	r := newRelaxation(t.useful)
 	cheap, fast := r.ends(in.whole.tasks)
 	t.span = envs.Objectives{Time: max(cheap.Time-fast.Time, 4*t.hop), Cost: cmp.Or(fast.Cost-cheap.Cost, fast.Cost, 1)}
+	strict := limited{t, cheap.Cost}
 	return envs.Aiming{
 		Least: envs.Objectives{Time: fast.Time, Cost: cheap.Cost}, Most: envs.Objectives{Time: cheap.Time, Cost: fast.Cost},
-		Strict: true, Instance: limited{t, cheap.Cost}, Shape: limitedShape,
+		Strict: true, Instance: strict, Shape: limitedShape,
+		Features: func() (envs.FeatureNames, error) { return feature.NamesOf(strict, limitedShape) },
 	}
+}
+
+// Describe implements [envs.Described].
+func (limited) Describe() envs.Description {
+	return envs.Description{MostOffered: func() (candidates, options int) { return mostLeads, mostOffers }}
 }
 
 // Scale implements [envs.Instance].
@@ -133,9 +140,6 @@ func (e *limitedEpisode) cross(from, to int32, edges float64) {
 
 func (e *limitedEpisode) Objectives() envs.Objectives { return e.assignment.Objectives() }
 
-// Choices implements [envs.Renumbering], since a step is not one task's.
-func (e *limitedEpisode) Choices() []int32 { return slices.Clone(e.assignment.devices) }
-
 func (e *limitedEpisode) Step(_ context.Context, candidate, option int) (envs.Outcome, error) {
 	if candidate < 0 || candidate >= len(e.leads) || option < 0 || option >= len(e.offersOf(candidate)) {
 		return envs.Outcome{}, fmt.Errorf("candidate %d and option %d were not offered", candidate, option)
@@ -153,7 +157,11 @@ func (e *limitedEpisode) Step(_ context.Context, candidate, option int) (envs.Ou
 	before := e.outlook
 	e.relax()
 	e.outlook = e.survey()
-	return envs.Outcome{Reward: before - e.outlook, Done: e.left == 0}, nil
+	outcome := envs.Outcome{Reward: before - e.outlook, Done: e.left == 0}
+	if outcome.Done {
+		outcome.Choices = slices.Clone(e.assignment.devices) // a step is not one task's
+	}
+	return outcome, nil
 }
 
 func (e *limitedEpisode) place(task int32, at int) {

@@ -10,8 +10,8 @@ import (
 	"github.com/ppotrain/ppotrain/gen/importer"
 )
 
-// Reader implements [envs.Importer], for the task lists of [importer.LoadPlacement].
-func (p *problem) Reader(platform string) (func(string) (envs.Instance, error), error) {
+// reader is the [envs.About.Reader] of the task lists of [importer.LoadPlacement].
+func (p *problem) reader(platform string) (func(string) (envs.Instance, error), error) {
 	return func(path string) (envs.Instance, error) {
 		if platform == "" {
 			_, err := gen.ReadPlacements(path)
@@ -27,11 +27,10 @@ func (p *problem) Reader(platform string) (func(string) (envs.Instance, error), 
 	}, nil
 }
 
-// Identity implements [envs.Identified].
-func (in *Instance) Identity() envs.Identity { return gen.PlacementIdentity(in.data) }
+func (in *Instance) identity() envs.Identity { return gen.PlacementIdentity(in.data) }
 
-// Jittered implements [envs.Varied]. It varies the work, and leaves the demands.
-func (in *Instance) Jittered(amount float64, rng *rand.Rand) (envs.Instance, error) {
+// jittered varies the work, and leaves the demands.
+func (in *Instance) jittered(amount float64, rng *rand.Rand) (envs.Instance, error) {
 	varied := *in
 	varied.data.Work = slices.Clone(in.data.Work)
 	for t := range varied.data.Work {

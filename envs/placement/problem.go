@@ -3,14 +3,12 @@ package placement
 import (
 	"errors"
 	"flag"
-	"fmt"
 	"io"
 	"math"
 	"math/rand/v2"
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/internal/dataset"
-	"github.com/ppotrain/ppotrain/envs/internal/feature"
 	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/internal/setting"
 )
@@ -18,10 +16,7 @@ import (
 // Name is the environment's name in the registry.
 const Name = "placement"
 
-func init() {
-	about := envs.About{Features: feature.Names, Summarize: summarize}
-	envs.RegisterAbout(Name, func() envs.Settings { return DefaultSettings() }, about)
-}
+func init() { envs.Register(Name, func() envs.Settings { return DefaultSettings() }, "capacity") }
 
 // Settings configure the problem.
 type Settings struct {
@@ -77,10 +72,6 @@ type problem struct{ settings Settings }
 
 func (*problem) Shape() envs.Shape {
 	return envs.Shape{Node: nodeFeatures, Candidate: candidateFeatures, Option: optionFeatures, State: stateFeatures}
-}
-
-func (p *problem) Label() string {
-	return fmt.Sprintf("%d_%d", p.settings.Generator.Jobs, p.settings.Generator.Devices)
 }
 
 func (p *problem) Generate(rng *rand.Rand) (envs.Instance, error) {

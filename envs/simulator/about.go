@@ -8,10 +8,22 @@ import (
 	"github.com/ppotrain/ppotrain/envs"
 )
 
-var about = envs.About{
-	Features: func(p envs.Problem) (envs.FeatureNames, error) { return p.(*Problem).featureNames(), nil },
-	Warnings: func(p envs.Problem) []string { return p.(*Problem).Simulator.Warnings() },
-	Export:   export,
+// About implements [envs.DescribedProblem].
+func (g *Game) About() envs.About {
+	return envs.About{
+		Features:    func() (envs.FeatureNames, error) { return g.featureNames(), nil },
+		MostOffered: g.mostOffered,
+	}
+}
+
+// About implements [envs.DescribedProblem]. Runs may add to its warnings.
+func (p *Problem) About() envs.About {
+	about := p.Game.About()
+	about.Warnings = p.Simulator.Warnings()
+	about.Files = p.files
+	about.Prepare = p.prepare
+	about.Export = p.export
+	return about
 }
 
 func (g *Game) featureNames() (n envs.FeatureNames) {
@@ -27,8 +39,8 @@ func (g *Game) featureNames() (n envs.FeatureNames) {
 }
 
 // export writes no files for a configuration that fails, and gives its status in place of a time.
-func export(ctx context.Context, problem envs.Problem, solution envs.Solution, dir string) ([]envs.Fact, error) {
-	s := problem.(*Problem).Simulator
+func (p *Problem) export(ctx context.Context, solution envs.Solution, dir string) ([]envs.Fact, error) {
+	s := p.Simulator
 	result, err := s.Run(ctx, solution.Choices)
 	if err != nil {
 		return nil, err

@@ -38,8 +38,7 @@ func (g *Game) Shape() envs.Shape {
 	return envs.Shape{Node: len(g.space), Candidate: 1, Option: g.blocks[len(g.space)] + len(g.space), State: len(g.space)}
 }
 
-// MostOffered implements [envs.Sized].
-func (g *Game) MostOffered() (candidates, options int) {
+func (g *Game) mostOffered() (candidates, options int) {
 	for _, k := range g.space {
 		options = max(options, len(k.Values))
 	}

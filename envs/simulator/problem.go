@@ -39,7 +39,7 @@ func CheckFirstRuns(results []Result) error {
 // penalty is the time and the cost of a failure, in the game's units.
 const penalty = 1e6
 
-// Problem is a simulator as an environment. It implements [envs.Inputs] and [envs.Preparer].
+// Problem is a simulator as an environment.
 type Problem struct {
 	*Game
 	Simulator *Simulator
@@ -94,12 +94,9 @@ func (s *Simulator) digest() string {
 	return fmt.Sprintf("%x", hash.Sum(nil))
 }
 
-// Files implements [envs.Inputs].
-func (p *Problem) Files() map[string]envs.File { return p.files }
-
-// Prepare implements [envs.Preparer]. It runs a few random configurations, the same every time, and takes the
+// prepare runs a few random configurations, the same every time, and takes the
 // geometric means of their results for the scale.
-func (p *Problem) Prepare(ctx context.Context, threads int) error {
+func (p *Problem) prepare(ctx context.Context, threads int) error {
 	results := make([]Result, FirstRuns)
 	err := parallel.Each(ctx, parallel.Workers(threads), len(results), func(ctx context.Context, _, i int) (err error) {
 		results[i], err = p.Simulator.Run(ctx, p.space.Draw(rand.New(rand.NewPCG(1, uint64(i)))))

@@ -15,7 +15,7 @@ import (
 // Name is the environment's name in the registry.
 const Name = "simulator"
 
-func init() { envs.RegisterAbout(Name, func() envs.Settings { return new(Settings) }, about) }
+func init() { envs.Register(Name, func() envs.Settings { return new(Settings) }) }
 
 // Settings name a spec, ASTRA-sim and its inputs, or both. What they give overrides what the spec says.
 type Settings struct {

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/envs/heuristics"
 	"github.com/ppotrain/ppotrain/gen"
 )
 
@@ -57,11 +58,11 @@ func oddInstance(rng *rand.Rand, tasks int) *Instance {
 }
 
 // everySchedule tries each order of the tasks with each choice of devices.
-func everySchedule(in *Instance, table envs.Timetable, placed uint, visit func(envs.Objectives)) {
+func everySchedule(in *Instance, table heuristics.Timetable, placed uint, visit func(envs.Objectives)) {
 	if placed == 1<<in.Tasks()-1 {
 		visit(table.Objectives())
 	}
-	var spare envs.Timetable
+	var spare heuristics.Timetable
 	for task := range int32(in.Tasks()) {
 		ready := placed>>task&1 == 0
 		for _, parent := range in.Parents(task) {

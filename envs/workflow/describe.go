@@ -4,23 +4,34 @@ import (
 	"context"
 
 	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/envs/heuristics"
 )
 
 // MOHEFT is a default up to these sizes, at either of which it takes some seconds. Its time grows with the square of the
 // tasks, and with the tasks times the devices.
 const maxMOHEFTTasks, maxMOHEFTPairs = 20_000, 1_000_000
 
+// About implements [envs.DescribedProblem].
+func (p *problem) About() envs.About {
+	return envs.About{Features: p.featureNames, MostOffered: p.mostOffered, Reader: p.reader, Summarize: summarize}
+}
+
 // Describe implements [envs.Described].
 func (in *Instance) Describe() envs.Description {
 	d := envs.Description{
 		Env: Name, Shape: in.features.shape(), Builtin: "workflow", Heuristics: []string{"heft", "single"},
 		Size: in.size(), Timeline: in.timeline, Warnings: in.warnings,
-		Walker: in.newWalker, Effort: in.effort(),
+		Walker: in.newWalker, Effort: in.effort(), Hardware: in.Devices, Rules: in.namedRules(),
+		InView: in.inView, Identity: in.identity, Jittered: in.jittered, MostOffered: in.mostOffered,
+		Genome: &envs.Genome{
+			Decoder: in.Decoder, Options: func() [][]int32 { return heuristics.Hosts(in) },
+			Parents: in.Parents, Children: in.Children,
+		},
 	}
 	if in.shop {
 		d.Builtin, d.Heuristics = "jobshop", []string{"heft", "spt", "mwkr", "mopnr"}
 		d.Objectives = envs.TimeAndCost()[:1]
-	} else if in.Tasks() <= maxMOHEFTTasks && in.Tasks()*len(in.devices) <= maxMOHEFTPairs {
+	} else if in.suitsMOHEFT() {
 		d.Heuristics = append(d.Heuristics, "moheft")
 	}
 	if in.machines {
@@ -33,6 +44,25 @@ func (in *Instance) Describe() envs.Description {
 		d.Devices = append(d.Devices, device.Name)
 	}
 	return d
+}
+
+func (in *Instance) suitsMOHEFT() bool {
+	return !in.shop && in.Tasks() <= maxMOHEFTTasks && in.Tasks()*len(in.devices) <= maxMOHEFTPairs
+}
+
+// maxDispatchedSize bounds the workflows on which the dispatching rules are quick. Where every device can run every
+// task, their time grows with the square of the tasks that are ready at once.
+const maxDispatchedSize = 500
+
+func (in *Instance) namedRules() []envs.NamedRule {
+	moheft := heuristics.MOHEFT(in)
+	moheft.Slow = !in.suitsMOHEFT()
+	rules := append(heuristics.OnDevices(in, in.ranked), heuristics.HEFT(in), moheft)
+	for _, rule := range heuristics.Dispatchers(in) {
+		rule.Slow = !in.shop && in.size() > maxDispatchedSize
+		rules = append(rules, rule)
+	}
+	return rules
 }
 
 func (in *Instance) size() float64 {

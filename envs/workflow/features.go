@@ -72,8 +72,8 @@ func (f Features) show(e *episode) envs.Episode {
 	return e
 }
 
-// InView implements [envs.Viewed]. A view is the name of some [Features].
-func (in *Instance) InView(view string) (envs.Instance, error) {
+// inView takes the name of some [Features].
+func (in *Instance) inView(view string) (envs.Instance, error) {
 	var f Features
 	if err := f.Set(view); err != nil {
 		return nil, fmt.Errorf("the policy reads the features %.40q: %w", view, err)
@@ -95,7 +95,7 @@ func (in *Instance) showing(f Features) (*Instance, error) {
 }
 
 // featureNames numbers the names of a route's items.
-func featureNames(p envs.Problem) (envs.FeatureNames, error) {
+func (p *problem) featureNames() (envs.FeatureNames, error) {
 	shape := p.Shape()
 	if shape.Items == 0 {
 		return feature.Names(p)

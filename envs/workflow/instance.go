@@ -7,7 +7,7 @@ import (
 	"github.com/ppotrain/ppotrain/gen"
 )
 
-// Instance is a workflow under some [Rules]. It implements [envs.Schedulable], [envs.Sharing] and [envs.Searchable].
+// Instance is a workflow under some [Rules]. It implements [heuristics.Schedulable].
 type Instance struct {
 	data     *gen.Workflow
 	warnings []string // of the file that it was read from
@@ -64,10 +64,10 @@ func (r Rules) newInstance(w *gen.Workflow) (*Instance, error) {
 	return in, nil
 }
 
-// Tasks implements [envs.Platform].
+// Tasks implements [heuristics.Platform].
 func (in *Instance) Tasks() int { return len(in.data.Tasks) }
 
-// Devices implements [envs.Platform]. A device's cost is its price for an hour, or its power if energy counts.
+// Devices implements [heuristics.Platform]. A device's cost is its price for an hour, or its power if energy counts.
 func (in *Instance) Devices() (devices []envs.Device) {
 	for _, d := range in.data.Devices {
 		if in.rules.Cost == Energy {
@@ -78,7 +78,7 @@ func (in *Instance) Devices() (devices []envs.Device) {
 	return devices
 }
 
-// OnDevice implements [envs.Platform].
+// OnDevice implements [heuristics.Platform].
 func (in *Instance) OnDevice(device int) (result envs.Objectives, allowed bool) {
 	for _, task := range in.ranked {
 		result.Time += in.Duration(task, int32(device))
@@ -97,16 +97,16 @@ func (in *Instance) OnDevice(device int) (result envs.Objectives, allowed bool) 
 	return table.totals, true
 }
 
-// Shared implements [envs.Sharing].
+// Shared implements [heuristics.Schedulable].
 func (in *Instance) Shared(device int32) bool { return in.devices[device].shared }
 
-// Parents implements [envs.Schedulable].
+// Parents implements [heuristics.Schedulable].
 func (in *Instance) Parents(task int32) []int32 { return in.parents.of(task) }
 
-// Children implements [envs.Schedulable].
+// Children implements [heuristics.Schedulable].
 func (in *Instance) Children(task int32) []int32 { return in.children.of(task) }
 
-// Duration implements [envs.Schedulable].
+// Duration implements [heuristics.Schedulable].
 func (in *Instance) Duration(task, device int32) float64 {
 	return in.durations[int(task)*len(in.devices)+int(device)]
 }
@@ -117,7 +117,7 @@ func (in *Instance) durationsOf(task int32) []float64 {
 	return in.durations[int(task)*len(in.devices):][:len(in.devices)]
 }
 
-// Ranked implements [envs.Schedulable].
+// Ranked implements [heuristics.Schedulable].
 func (in *Instance) Ranked() []int32 { return in.ranked }
 
 // Scale implements [envs.Instance]. Cost counts in units of the least possible. Time counts in units of the
@@ -125,7 +125,7 @@ func (in *Instance) Ranked() []int32 { return in.ranked }
 // the middle of the front near equal weights. A job shop has only the lower bound.
 func (in *Instance) Scale() envs.Objectives { return in.scale }
 
-// Decoder implements [envs.Searchable]. A task that cannot run on its device moves to the next that it can.
+// Decoder is as in [envs.Genome]. A task that cannot run on its device moves to the next that it can.
 func (in *Instance) Decoder() func(*envs.Solution) {
 	table := in.newTimetable()
 	return func(s *envs.Solution) {

@@ -10,8 +10,8 @@ import (
 	"github.com/ppotrain/ppotrain/gen/importer"
 )
 
-// Reader implements [envs.Importer], for all that [importer.Load] reads.
-func (p *problem) Reader(platform string) (_ func(string) (envs.Instance, error), err error) {
+// reader is the [envs.About.Reader] of all that [importer.Load] reads.
+func (p *problem) reader(platform string) (_ func(string) (envs.Instance, error), err error) {
 	var options importer.Options
 	var warnings []string
 	if platform != "" {
@@ -37,11 +37,10 @@ func (p *problem) Reader(platform string) (_ func(string) (envs.Instance, error)
 	}, nil
 }
 
-// Identity implements [envs.Identified].
-func (in *Instance) Identity() envs.Identity { return gen.WorkflowIdentity(in.data) }
+func (in *Instance) identity() envs.Identity { return gen.WorkflowIdentity(in.data) }
 
-// Jittered implements [envs.Varied]. A task's one factor holds on every device.
-func (in *Instance) Jittered(amount float64, rng *rand.Rand) (envs.Instance, error) {
+// jittered gives each task one factor, which holds on every device.
+func (in *Instance) jittered(amount float64, rng *rand.Rand) (envs.Instance, error) {
 	w := *in.data
 	w.Tasks, w.Dependencies, w.Durations = slices.Clone(w.Tasks), slices.Clone(w.Dependencies), slices.Clone(w.Durations)
 	for t := range w.Tasks {

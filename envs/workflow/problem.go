@@ -16,8 +16,7 @@ import (
 const Name = "workflow"
 
 func init() {
-	about := envs.About{Features: featureNames, Summarize: summarize}
-	envs.RegisterAbout(Name, func() envs.Settings { return DefaultSettings() }, about)
+	envs.Register(Name, func() envs.Settings { return DefaultSettings() }, "billing", "cost", "overhead")
 }
 
 // Settings configure the problem.

@@ -5,15 +5,13 @@ import (
 	"strings"
 )
 
-// MostOffered implements [envs.Sized].
-func (p *problem) MostOffered() (candidates, options int) {
+func (p *problem) mostOffered() (candidates, options int) {
 	g := &p.settings.Generator
 	shops := slices.ContainsFunc(g.Graphs, func(kind string) bool { return strings.HasSuffix(kind, "shop") })
 	return mostCandidates(shops), slices.Max(g.Devices)
 }
 
-// MostOffered implements [envs.Sized].
-func (in *Instance) MostOffered() (candidates, options int) {
+func (in *Instance) mostOffered() (candidates, options int) {
 	return mostCandidates(in.shop), len(in.devices)
 }
 

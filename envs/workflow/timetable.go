@@ -1,6 +1,9 @@
 package workflow
 
-import "github.com/ppotrain/ppotrain/envs"
+import (
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/envs/heuristics"
+)
 
 // timetable holds the rules of the problem: when a task can start, and what that costs.
 type timetable struct {
@@ -12,8 +15,8 @@ type timetable struct {
 	totals    envs.Objectives
 }
 
-// NewTimetable implements [envs.Schedulable].
-func (in *Instance) NewTimetable() envs.Timetable { return in.newTimetable() }
+// NewTimetable implements [heuristics.Schedulable].
+func (in *Instance) NewTimetable() heuristics.Timetable { return in.newTimetable() }
 
 func (in *Instance) newTimetable() *timetable {
 	t := &timetable{
@@ -34,7 +37,7 @@ func (t *timetable) clear() {
 	t.placed, t.totals = 0, envs.Objectives{}
 }
 
-func (t *timetable) Clone(spare envs.Timetable) envs.Timetable {
+func (t *timetable) Clone(spare heuristics.Timetable) heuristics.Timetable {
 	clone, ok := spare.(*timetable)
 	if !ok {
 		clone = t.instance.newTimetable()

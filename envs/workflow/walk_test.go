@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/envs/heuristics"
 	"github.com/ppotrain/ppotrain/envs/pareto"
 	"github.com/ppotrain/ppotrain/envs/workflow"
 	"github.com/ppotrain/ppotrain/gen"
@@ -77,8 +78,8 @@ func TestWalksThroughUnusualShops(t *testing.T) {
 // exhaust returns the front of all orders and devices.
 func exhaust(instance *workflow.Instance) (front []envs.Objectives) {
 	placed := make([]bool, instance.Tasks())
-	var extend func(table envs.Timetable, left int)
-	extend = func(table envs.Timetable, left int) {
+	var extend func(table heuristics.Timetable, left int)
+	extend = func(table heuristics.Timetable, left int) {
 		at := table.Objectives()
 		if slices.ContainsFunc(front, func(p envs.Objectives) bool { return p.Time <= at.Time && p.Cost <= 0 }) {
 			return

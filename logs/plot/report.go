@@ -9,10 +9,10 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/ppotrain/ppotrain/envs/pareto"
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
 	"github.com/ppotrain/ppotrain/internal/table"
 	"github.com/ppotrain/ppotrain/logs"
-	"github.com/ppotrain/ppotrain/validate"
 )
 
 //go:embed report.html.tmpl
@@ -78,6 +78,6 @@ func summarise(r run) reportRun {
 			summary.Baselines = append(summary.Baselines, b.Method)
 		}
 	}
-	summary.Distinct = validate.Distinct(r.Points())
+	summary.Distinct = pareto.Distinct(r.Points())
 	return summary
 }

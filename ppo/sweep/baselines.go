@@ -20,7 +20,7 @@ func (t *training) logBaselines(ctx context.Context) error {
 	}
 	for _, method := range baseline.Rules(instance) {
 		score, err := t.scoreBaseline(ctx, method)
-		if errors.Is(err, validate.ErrNotApplicable) {
+		if errors.Is(err, envs.ErrNotApplicable) {
 			continue
 		}
 		if err != nil {

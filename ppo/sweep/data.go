@@ -32,7 +32,7 @@ func (d drawn) Generate(rng *rand.Rand) (envs.Instance, error) {
 	if d.jitter == 0 {
 		return instance, nil
 	}
-	return instance.(envs.Varied).Jittered(d.jitter, rng)
+	return envs.Describe(instance).Jittered(d.jitter, rng)
 }
 
 // readOwn reads the instances that the options name, if any.
@@ -65,7 +65,7 @@ func (r *run) readOwn() error {
 }
 
 func (r *run) read(paths string) ([]owndata.Known, error) {
-	if _, ok := r.problem.(envs.Datasets); !ok {
+	if envs.DatasetsOf(r.problem) == nil {
 		return nil, fmt.Errorf("the environment %s has no datasets", r.settings.Env)
 	}
 	set, warnings, err := owndata.Read(r.problem, paths, r.options.Platform)
@@ -106,7 +106,7 @@ func (r *run) readData(validation []owndata.Known) ([]owndata.Known, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, varies := all[0].Instance.(envs.Varied); r.settings.Jitter > 0 && !varies {
+	if r.settings.Jitter > 0 && envs.Describe(all[0].Instance).Jittered == nil {
 		return nil, fmt.Errorf("--jitter does not apply to the environment %s", r.settings.Env)
 	}
 	owndata.Sort(all)

@@ -123,7 +123,7 @@ func (j *frontJudge) conclude(ctx context.Context) error {
 		switch answers, err := e.Evaluate(ctx, method); {
 		case err == nil:
 			entries = append(entries, validate.Entry{Method: method.Name, Runs: [][]validate.Answer{answers}})
-		case !errors.Is(err, validate.ErrNotApplicable):
+		case !errors.Is(err, envs.ErrNotApplicable):
 			return err
 		}
 	}

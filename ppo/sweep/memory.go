@@ -51,7 +51,7 @@ func checkMemory(ctx context.Context, s *Settings, options Options, problem envs
 			fmt.Sprintf("--validation-count %d", s.ValidationCount)})
 	}
 	// The episodes of a problem with slow preparations may run another program, which is too much to ask for a guess.
-	if _, slow := problem.(envs.Preparer); !slow && options.Updates > 0 && !options.delegated {
+	if envs.AboutOf(problem).Prepare == nil && options.Updates > 0 && !options.delegated {
 		groups := (s.PPO.Envs + s.PPO.Group - 1) / s.PPO.Group
 		episodes, nodes := p.episodes(ctx)
 		learners := min(parallel.Workers(options.Threads), runtime.GOMAXPROCS(0), max(s.PPO.Envs/s.PPO.Minibatches, 1))
@@ -178,8 +178,8 @@ var errMeasured = errors.New("enough was measured")
 
 // checkStorable finds out before the validation instances are made whether they are too many for the run's file.
 func (p *memoryProbe) checkStorable() error {
-	datasets, ok := p.problem.(envs.Datasets)
-	if !ok {
+	datasets := envs.DatasetsOf(p.problem)
+	if datasets == nil {
 		return nil
 	}
 	asked := false

@@ -22,7 +22,7 @@ type Options struct {
 	Threads int // zero means all cores
 	// Pool, unless it is nil, has weights train side by side, each on at most Threads of its threads. They then call
 	// the Hooks from several goroutines at once. Runs may share a pool. It changes no result, and does not apply to
-	// remote episodes or to an [envs.Preparer].
+	// remote episodes or to a problem with [envs.About.Prepare].
 	Pool *Pool
 	// Base is a checkpoint, as [LoadBase] names it. Pareto takes it as the policy for 5/5, and Train starts from it.
 	Base string

@@ -50,7 +50,8 @@ func (p *Pool) admit(ctx context.Context, bytes float64, updates int) (_ context
 // trainAll trains some jobs, which come after their parents.
 func (r *run) trainAll(ctx context.Context, jobs []*job) error {
 	// Other programs' episodes have limits of their own, which hold for one weight.
-	if _, outside := r.problem.(envs.Preparer); r.options.Pool != nil && r.options.Remote == nil && !outside {
+	outside := envs.AboutOf(r.problem).Prepare != nil
+	if r.options.Pool != nil && r.options.Remote == nil && !outside {
 		return r.trainSideBySide(ctx, jobs)
 	}
 	for _, j := range jobs {

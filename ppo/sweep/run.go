@@ -54,7 +54,7 @@ func newRun(ctx context.Context, settings *Settings, options Options, plan plann
 	if err != nil {
 		return nil, nil, err
 	}
-	jobs, err := plan(len(envs.ProblemObjectives(problem)))
+	jobs, err := plan(len(envs.AboutOf(problem).Objectives))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -67,7 +67,7 @@ func readInputs(ctx context.Context, settings *Settings, options Options, proble
 	r := &run{
 		settings: settings, options: options, problem: problem, folder: logs.Folder(options.Dir), locks: locks{dir: options.Dir},
 		stored: Stored(settings.Env, settings, problem), fronts: map[string]scores{}, source: problem,
-		objectives: envs.ProblemObjectives(problem),
+		objectives: envs.AboutOf(problem).Objectives,
 	}
 	if info, err := os.Stat(options.Dir); err == nil && !info.IsDir() {
 		return nil, fault.Inputf("--dir %s is a file, not a folder", options.Dir)
@@ -176,8 +176,8 @@ func (r *run) saveValidation(ctx context.Context) error {
 	if err := r.folder.WriteGraph(edges); err != nil {
 		return err
 	}
-	datasets, ok := r.problem.(envs.Datasets)
-	if !ok {
+	datasets := envs.DatasetsOf(r.problem)
+	if datasets == nil {
 		return nil
 	}
 	if err := r.folder.CheckValidation(); !errors.Is(err, fs.ErrNotExist) {

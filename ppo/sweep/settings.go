@@ -44,10 +44,7 @@ func DefaultSettings(env string) (*Settings, error) {
 		Env: env, Problem: problem, Network: models.DefaultConfig(), PPO: ppo.DefaultConfig(),
 		ValidateEvery: 10, ValidationCount: 50,
 	}
-	if tuned, ok := problem.(envs.Tuned); ok {
-		err = setting.Apply(tuned.Training(), s)
-	}
-	return s, err
+	return s, setting.Apply(envs.TrainingDefaults(problem), s)
 }
 
 // conditionedStretch is how many times as many updates a conditioned policy gets as one weight of a sweep. It is
@@ -70,15 +67,14 @@ func (s *Settings) Condition(options *Options, objectives int) {
 // Stored returns some settings as a run records them, with the files of their problem as hashes.
 func Stored(env string, settings interface{ Flags(*flag.FlagSet) }, problem envs.Problem) logs.Settings {
 	stored := logs.Settings{Env: env, Flags: setting.Text(settings), Paths: map[string]string{}}
-	stored.Objectives = envs.ProblemObjectives(problem)
-	if inputs, ok := problem.(envs.Inputs); ok {
-		for name, file := range inputs.Files() {
-			if stored.Flags[name] = ""; file.Digest != "" {
-				stored.Flags[name] = setting.HashPrefix + file.Digest
-			}
-			if file.Path != "" {
-				stored.Paths[name] = file.Path
-			}
+	stored.Objectives = envs.AboutOf(problem).Objectives
+	for name, file := range envs.AboutOf(problem).Files {
+		stored.Flags[name] = ""
+		if file.Digest != "" {
+			stored.Flags[name] = setting.HashPrefix + file.Digest
+		}
+		if file.Path != "" {
+			stored.Paths[name] = file.Path
 		}
 	}
 	return stored

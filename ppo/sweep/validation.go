@@ -69,7 +69,7 @@ func (t *training) answer(ctx context.Context, method validate.Method, weights [
 		return validate.Evaluation{Instances: t.validation, Weights: weights, Threads: t.options.Threads}.Evaluate(ctx, method)
 	}
 	if method.Name != "ppo" {
-		return nil, validate.ErrNotApplicable
+		return nil, envs.ErrNotApplicable
 	}
 	answers, tickets := make([]validate.Answer, t.settings.ValidationCount), make([]ppo.Ticket, t.settings.ValidationCount)
 	for _, weight := range weights {
@@ -158,8 +158,8 @@ func (t *training) logPlacement(ctx context.Context) error {
 	if t.validation == nil {
 		return nil
 	}
-	platform, hasDevices := t.validation[0].(envs.Platform)
-	if !hasDevices {
+	hardware := envs.Describe(t.validation[0]).Hardware
+	if hardware == nil {
 		return nil
 	}
 	weights := t.judged()
@@ -168,7 +168,7 @@ func (t *training) logPlacement(ctx context.Context) error {
 		return err
 	}
 	var rows []logs.Placement
-	devices := platform.Devices()
+	devices := hardware()
 	for task, device := range solutions[0].Choices {
 		if device >= 0 {
 			rows = append(rows, logs.Placement{Update: t.update, Task: task, Device: int(device), Attributes: devices[device]})

@@ -54,6 +54,8 @@ type recorder struct {
 	steps   []step
 }
 
+func (*recorder) View() string { return "" }
+
 func (r *recorder) Begin(episode envs.Episode, game envs.Game) (int, error) {
 	r.episode, r.rng = episode, game.Rand
 	return *encodeEvery, nil

@@ -1,8 +1,8 @@
-// Package baseline holds the methods that a policy is compared with: simple rules, list schedulers, a genetic
-// algorithm and NSGA-II.
+// Package baseline holds the methods that a policy is compared with: an instance's own rules, greedy and random
+// choices, a genetic algorithm and NSGA-II.
 //
-// They are written against the contract in envs. One that needs an optional part of it, which an instance lacks,
-// fails with [validate.ErrNotApplicable].
+// They are written against the contract in envs. One that needs something that an instance lacks fails with
+// [envs.ErrNotApplicable].
 package baseline
 
 import (
@@ -20,27 +20,6 @@ import (
 )
 
 type frontFunc = func(context.Context, envs.Instance, *rand.Rand) ([]envs.Solution, error)
-
-// Rules returns the deterministic methods, which take about as long as a few episodes: those of every environment,
-// and then the instance's own. The instance may be nil.
-func Rules(instance envs.Instance) []validate.Method {
-	rules := []validate.Method{
-		{Name: "cloud", Front: cloud},
-		{Name: "nearest", Front: nearest},
-		{Name: "cheapest", Front: cheapest},
-		{Name: "single", Front: single},
-		{Name: "greedy", Solve: greedy},
-		{Name: "heft", Front: timetabled(heft)},
-		{Name: "moheft", Front: timetabled(moheft)},
-		{Name: "spt", Front: spt},
-		{Name: "mwkr", Front: mwkr},
-		{Name: "mopnr", Front: mopnr},
-	}
-	for _, name := range envs.Describe(instance).Rules {
-		rules = append(rules, own(name))
-	}
-	return rules
-}
 
 // Config sets the effort of the methods that search.
 type Config struct {

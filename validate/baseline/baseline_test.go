@@ -96,7 +96,7 @@ func TestNoMethodBeatsTheTrueFrontAndTheSearchesReachIt(t *testing.T) {
 
 		for _, method := range append(methods(t), validate.PPO(policies, 3)) {
 			answer, err := solve(t, method, instance, 2)
-			if notForPlacement(method) && errors.Is(err, validate.ErrNotApplicable) {
+			if notForPlacement(method) && errors.Is(err, envs.ErrNotApplicable) {
 				continue
 			} else if err != nil {
 				t.Fatal(err)
@@ -152,7 +152,7 @@ func TestSearchesNeedOnlyTheContract(t *testing.T) {
 	instance.(*toy.Instance).Colours = []int32{0, 1, 1}
 	for _, method := range methods(t) {
 		answer, err := solve(t, method, instance, 2)
-		if general := slices.Contains([]string{"random", "ga", "nsga2"}, method.Name); general == errors.Is(err, validate.ErrNotApplicable) {
+		if general := slices.Contains([]string{"random", "ga", "nsga2"}, method.Name); general == errors.Is(err, envs.ErrNotApplicable) {
 			t.Fatalf("%s gave %v", method.Name, err)
 		} else if !general {
 			continue

@@ -3,7 +3,6 @@ package baseline
 import (
 	"cmp"
 	"context"
-	"math"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -92,38 +91,8 @@ func byRankAndCrowding(all []envs.Solution) (ordered []envs.Solution) {
 	for i, s := range all {
 		points[i] = s.Objectives
 	}
-	for _, i := range rankAndCrowding(points) {
+	for _, i := range pareto.RankAndCrowding(points) {
 		ordered = append(ordered, all[i])
 	}
 	return ordered
-}
-
-// rankAndCrowding orders the indices of distinct points by non-dominated layer, and within a layer from the
-// loneliest to the most crowded.
-func rankAndCrowding(points []envs.Objectives) (ordered []int) {
-	room := make([]float64, len(points))
-	for _, layer := range pareto.SortFronts(points) {
-		for objective := range envs.MaxObjectives {
-			addCrowdingDistance(room, points, slices.Clone(layer), objective)
-		}
-		slices.SortStableFunc(layer, func(i, j int) int { return cmp.Compare(room[j], room[i]) })
-		ordered = append(ordered, layer...)
-	}
-	return ordered
-}
-
-// addCrowdingDistance adds to each point of a layer the distance between its two neighbours in an objective, as a share
-// of the layer's range. The ends get an infinite one. It sorts the layer.
-func addCrowdingDistance(room []float64, points []envs.Objectives, layer []int, objective int) {
-	value := func(position int) float64 { return points[layer[position]].At(objective) }
-	slices.SortStableFunc(layer, func(i, j int) int { return cmp.Compare(points[i].At(objective), points[j].At(objective)) })
-	last := len(layer) - 1
-	span := value(last) - value(0)
-	if span == 0 {
-		return
-	}
-	for i := 1; i < last; i++ {
-		room[layer[i]] += (value(i+1) - value(i-1)) / span
-	}
-	room[layer[0]], room[layer[last]] = math.Inf(1), math.Inf(1)
 }

@@ -16,8 +16,8 @@ type space struct {
 	rng       *rand.Rand
 	began     time.Time
 	decode    func(*envs.Solution) error
-	sequenced envs.Schedulable // nil unless the order is searched too
-	alleles   [][]int32        // for each node, the IDs that it has been offered
+	sequenced *envs.Genome // nil unless the order is searched too
+	alleles   [][]int32    // for each node, the IDs that it has been offered
 	// Good solutions keep neighbours together, so the operators work on chains: runs of consecutive nodes that
 	// are joined by edges, such as the tasks of a job.
 	chains     []region
@@ -33,12 +33,13 @@ const surveys = 4
 // newSpace explores an instance. The quick rules' solutions at the given weights become its seeds.
 func newSpace(ctx context.Context, instance envs.Instance, weights []envs.Goal, rng *rand.Rand) (*space, error) {
 	s := &space{rng: rng, began: time.Now()}
+	description := envs.Describe(instance)
+	if description.Renumbers {
+		return nil, envs.ErrNotApplicable
+	}
 	episode, err := instance.Start(ctx, evenGoal(instance))
 	if err != nil {
 		return nil, err
-	}
-	if _, renumbers := episode.(envs.Renumbering); renumbers {
-		return nil, validate.ErrNotApplicable
 	}
 	s.link(episode.Graph())
 	for range surveys {
@@ -48,7 +49,7 @@ func newSpace(ctx context.Context, instance envs.Instance, weights []envs.Goal, 
 	}
 	for _, method := range Rules(instance) {
 		answers, err := validate.Evaluation{Instances: []envs.Instance{instance}, Weights: weights, Threads: 1}.Evaluate(ctx, method)
-		if errors.Is(err, validate.ErrNotApplicable) {
+		if errors.Is(err, envs.ErrNotApplicable) {
 			continue
 		}
 		if err != nil {
@@ -60,17 +61,31 @@ func newSpace(ctx context.Context, instance envs.Instance, weights []envs.Goal, 
 		child.Objectives, err = replay(ctx, instance, child.Choices)
 		return err
 	}
-	if searchable, ok := instance.(envs.Searchable); ok {
-		decode := searchable.Decoder()
-		s.decode = func(child *envs.Solution) error {
-			decode(child)
-			return nil
-		}
-		if s.sequenced, ok = instance.(envs.Schedulable); ok {
-			s.alleles = hosts(s.sequenced)
-		}
+	if description.Genome == nil {
+		return s, nil
 	}
-	return s, nil
+	return s, s.adopt(ctx, description.Genome, weights)
+}
+
+// adopt takes an environment's own decoder, options and seeds.
+func (s *space) adopt(ctx context.Context, genome *envs.Genome, goals []envs.Goal) error {
+	decode := genome.Decoder()
+	s.decode = func(child *envs.Solution) error {
+		decode(child)
+		return nil
+	}
+	if genome.Parents != nil {
+		s.sequenced = genome
+	}
+	if genome.Options != nil {
+		s.alleles = genome.Options()
+	}
+	if genome.Seeds == nil {
+		return nil
+	}
+	seeds, err := genome.Seeds(ctx, goals)
+	s.seeds = append(s.seeds, seeds...)
+	return err
 }
 
 func (s *space) survey(ctx context.Context, instance envs.Instance) error {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/search"
@@ -23,29 +22,17 @@ func reference(ctx context.Context, instance envs.Instance, rng *rand.Rand) ([]e
 	return validate.Searched(rules, validate.Searching{Improving: improving}).Front(ctx, instance, rng)
 }
 
-// maxDispatchedSize bounds the workflows on which the shops' dispatching rules join the reference. Where every device can
-// run every task, their time grows with the square of the tasks that are ready at once.
-const maxDispatchedSize = 500
-
-// tooSlow reports whether a rule, which an instance does not ask for, would take longer than the others together.
-func tooSlow(rule string, d envs.Description) bool {
-	if slices.Contains(d.Heuristics, rule) {
-		return false
-	}
-	return rule == "moheft" || (slices.Contains([]string{"spt", "mwkr", "mopnr"}, rule) && d.Size > maxDispatchedSize)
-}
-
 // allRules falls back on random episodes where no rule applies.
 func allRules(ctx context.Context, instance envs.Instance, rng *rand.Rand) (all []envs.Solution, _ error) {
 	one := validate.Evaluation{Instances: []envs.Instance{instance}, Weights: goalsOf(instance), Threads: 1}
 	for _, rule := range Rules(instance) {
-		if tooSlow(rule.Name, envs.Describe(instance)) {
+		if namedRule(rule.Name).of(instance).Slow {
 			continue
 		}
 		switch answers, err := one.Evaluate(ctx, rule); {
 		case err == nil:
 			all = append(all, answers[0].Solutions()...)
-		case !errors.Is(err, validate.ErrNotApplicable):
+		case !errors.Is(err, envs.ErrNotApplicable):
 			return nil, err
 		}
 	}

@@ -1,14 +1,12 @@
 package baseline
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"math/rand/v2"
 	"slices"
 
 	"github.com/ppotrain/ppotrain/envs"
-	"github.com/ppotrain/ppotrain/envs/pareto"
 	"github.com/ppotrain/ppotrain/search"
 	"github.com/ppotrain/ppotrain/validate"
 )
@@ -27,16 +25,6 @@ func follow(ctx context.Context, instance envs.Instance, rule envs.Rule) (envs.S
 	return envs.Play(ctx, rule.Chooser(), envs.Game{Instance: instance, Goal: evenGoal(instance)})
 }
 
-// least returns the first of count indices that no other is less than.
-func least(count int, compare func(i, j int) int) (best int) {
-	for i := 1; i < count; i++ {
-		if compare(i, best) < 0 {
-			best = i
-		}
-	}
-	return best
-}
-
 func random(draws int) frontFunc {
 	return func(ctx context.Context, instance envs.Instance, rng *rand.Rand) (all []envs.Solution, err error) {
 		for range draws {
@@ -50,141 +38,105 @@ func random(draws int) frontFunc {
 	}
 }
 
-// Greedy is the rule that gives each candidate the option that the environment estimates best.
-func Greedy(t envs.Turn) (option int, err error) {
-	estimator, ok := t.Episode.(envs.Estimator)
-	if !ok {
-		return 0, validate.ErrNotApplicable
+// greedy is the rule of every environment whose episodes are [envs.Estimator]s.
+var greedy = envs.NamedRule{Name: "greedy", Play: func(ctx context.Context, game envs.Game) (envs.Solution, error) {
+	solution, err := envs.Rule(envs.Greedy).Play(ctx, game)
+	if errors.Is(err, envs.ErrNotApplicable) {
+		err = envs.ErrNotApplicable // at no step in particular
 	}
-	return least(len(t.Options.IDs), func(i, j int) int {
-		return cmp.Compare(estimator.Estimate(t.Candidate, i), estimator.Estimate(t.Candidate, j))
-	}), nil
+	return solution, err
+}}
+
+// rulesOf returns an instance's own rules, and then greedy unless it has a rule of that name.
+func rulesOf(instance envs.Instance) []envs.NamedRule {
+	rules := envs.Describe(instance).Rules
+	if slices.ContainsFunc(rules, func(r envs.NamedRule) bool { return r.Name == greedy.Name }) {
+		return rules
+	}
+	return append(slices.Clip(rules), greedy)
 }
 
-func greedy(ctx context.Context, instance envs.Instance, weight envs.Goal, _ *rand.Rand) ([]envs.Solution, error) {
-	solution, err := envs.Play(ctx, envs.Rule(Greedy).Chooser(), envs.Game{Instance: instance, Goal: weight})
-	if errors.Is(err, validate.ErrNotApplicable) {
-		err = validate.ErrNotApplicable // at no step in particular
+// Rules returns the deterministic methods of an instance, which take about as long as a few episodes. On any other
+// instance, each follows that one's rule of the same name. The instance may be nil.
+func Rules(instance envs.Instance) (methods []validate.Method) {
+	for _, rule := range rulesOf(instance) {
+		method := validate.Method{Name: rule.Name}
+		if rule.Play != nil {
+			method.Solve = namedRule(rule.Name).solve
+		} else {
+			method.Front = namedRule(rule.Name).front
+		}
+		methods = append(methods, method)
 	}
-	return only(solution, err)
+	return methods
 }
 
-// only returns one solution, unless an error left it unfinished.
-func only(solution envs.Solution, err error) ([]envs.Solution, error) {
+// namedRule is a rule that each instance has in its own way.
+type namedRule string
+
+func (name namedRule) of(instance envs.Instance) envs.NamedRule {
+	for _, rule := range rulesOf(instance) {
+		if rule.Name == string(name) {
+			return rule
+		}
+	}
+	return envs.NamedRule{}
+}
+
+func (name namedRule) front(ctx context.Context, instance envs.Instance, _ *rand.Rand) ([]envs.Solution, error) {
+	rule := name.of(instance)
+	if rule.Front == nil {
+		return nil, envs.ErrNotApplicable
+	}
+	return rule.Front(ctx)
+}
+
+func (name namedRule) solve(ctx context.Context, instance envs.Instance, goal envs.Goal, _ *rand.Rand) ([]envs.Solution, error) {
+	rule := name.of(instance)
+	if rule.Play == nil {
+		return nil, envs.ErrNotApplicable
+	}
+	solution, err := rule.Play(ctx, envs.Game{Instance: instance, Goal: goal})
 	if err != nil {
 		return nil, err
 	}
 	return []envs.Solution{solution}, nil
 }
 
-// Remaining ties go to the faster device.
-var (
-	nearest = byDevice(func(a, b envs.Device) int {
-		return cmp.Or(cmp.Compare(a.Latency, b.Latency), cmp.Compare(a.Cost, b.Cost), cmp.Compare(b.Speed, a.Speed))
-	})
-	cheapest = byDevice(func(a, b envs.Device) int {
-		return cmp.Or(cmp.Compare(a.Cost, b.Cost), cmp.Compare(a.Latency, b.Latency), cmp.Compare(b.Speed, a.Speed))
-	})
-)
-
-// byDevice gives each task, in order, the first device by compare of those on offer.
-func byDevice(compare func(a, b envs.Device) int) frontFunc {
-	return func(ctx context.Context, instance envs.Instance, _ *rand.Rand) ([]envs.Solution, error) {
-		platform, ok := instance.(envs.Platform)
-		if !ok {
-			return nil, validate.ErrNotApplicable
-		}
-		devices := platform.Devices()
-		solution, err := follow(ctx, instance, func(t envs.Turn) (int, error) {
-			ids := t.Options.IDs
-			return least(len(ids), func(i, j int) int {
-				return cmp.Or(compare(devices[ids[i]], devices[ids[j]]), int(ids[i]-ids[j]))
-			}), nil
-		})
-		return only(solution, err)
-	}
-}
-
-func allOn(platform envs.Platform, device int, result envs.Objectives) envs.Solution {
-	solution := envs.Solution{Objectives: result, Choices: slices.Repeat([]int32{int32(device)}, platform.Tasks())}
-	if s, ok := platform.(envs.Schedulable); ok {
-		solution.Order = s.Ranked()
-	}
-	return solution
-}
-
-func cloud(_ context.Context, instance envs.Instance, _ *rand.Rand) ([]envs.Solution, error) {
-	if platform, ok := instance.(envs.CloudPlatform); ok {
-		if result, allowed := platform.OnDevice(platform.Cloud()); allowed {
-			return []envs.Solution{allOn(platform, platform.Cloud(), result)}, nil
-		}
-	}
-	return nil, validate.ErrNotApplicable
-}
-
-// single returns every non-dominated way to run all the tasks on one device.
-func single(_ context.Context, instance envs.Instance, _ *rand.Rand) (front []envs.Solution, err error) {
-	platform, ok := instance.(envs.Platform)
-	if !ok {
-		return nil, validate.ErrNotApplicable
-	}
-	var results []envs.Objectives
-	var devices []int
-	for device := range platform.Devices() {
-		if result, allowed := platform.OnDevice(device); allowed {
-			results, devices = append(results, result), append(devices, device)
-		}
-	}
-	if len(results) == 0 {
-		return nil, validate.ErrNotApplicable
-	}
-	for _, result := range pareto.NonDominated(results) {
-		front = append(front, allOn(platform, devices[slices.Index(results, result)], result))
-	}
-	return front, nil
-}
-
-// own returns the method that follows one of an instance's own schedulers.
-func own(name string) validate.Method {
-	return validate.Method{Name: name, Front: func(ctx context.Context, instance envs.Instance, _ *rand.Rand) ([]envs.Solution, error) {
-		if ruled, ok := instance.(envs.Ruled); ok {
-			if solution, known, err := ruled.Follow(ctx, name); known {
-				return only(solution, err)
-			}
-		}
-		return nil, validate.ErrNotApplicable
-	}}
-}
-
-// FillGreedy makes the [Greedy] rule, if it is among some methods, decode its front as a policy does. The rule draws
-// no samples, so it gets as many more greedy episodes. It keeps its solutions at the eleven weights besides, since a
-// few episodes that are aimed at deadlines can do worse than those.
-func FillGreedy(methods []validate.Method, decoding search.Decoding) {
-	i := slices.Index(validate.Names(methods), "greedy")
-	if i < 0 {
-		return
-	}
-	decoding.Greedy, decoding.Sampled = decoding.Greedy+decoding.Sampled, 0
-	rule := search.Players{envs.Conditioned: search.With(envs.Rule(Greedy).Chooser)}
-	methods[i].Solve = nil
-	methods[i].Front = func(ctx context.Context, instance envs.Instance, rng *rand.Rand) ([]envs.Solution, error) {
-		var plain []envs.Solution
-		for _, weight := range goalsOf(instance) {
-			found, err := greedy(ctx, instance, weight, rng)
+// Decoded returns the method in which a rule that is told the goal decodes its front as a policy does. A rule draws no
+// samples, so it gets as many more greedy episodes. It keeps its solutions at the usual weights besides, since a few
+// episodes that are aimed at limits can do worse than those.
+func Decoded(name string, decoding search.Decoding) validate.Method {
+	decoding.Greedy += decoding.Sampled
+	decoding.Sampled = 0
+	front := func(ctx context.Context, instance envs.Instance, rng *rand.Rand) (plain []envs.Solution, _ error) {
+		for _, goal := range goalsOf(instance) {
+			found, err := namedRule(name).solve(ctx, instance, goal, rng)
 			if err != nil {
 				return plain, err
 			}
 			plain = append(plain, found...)
 		}
-		filled, err := decoding.Front(ctx, instance, rule, rng)
-		return append(filled, plain...), err
+		players := search.Players{envs.Conditioned: namedRule(name).of(instance).Play}
+		decoded, err := decoding.Front(ctx, instance, players, rng)
+		return append(decoded, plain...), err
+	}
+	return validate.Method{Name: name, Front: front}
+}
+
+// FillGreedy replaces each rule that is told the goal, among some methods, by its [Decoded] form.
+func FillGreedy(methods []validate.Method, decoding search.Decoding) {
+	for i, method := range methods {
+		if method.Solve != nil && method.Name != "ga" {
+			methods[i] = Decoded(method.Name, decoding)
+		}
 	}
 }
 
 // FrontRule names the method of [GreedyFront].
 const FrontRule = "greedy-front"
 
-// GreedyFront returns the [Greedy] rule in the front policy's place.
+// GreedyFront returns the [envs.Greedy] rule in the front policy's place.
 func GreedyFront(decoding search.Decoding) validate.Method {
-	return validate.Decoded(FrontRule, decoding, search.Players{envs.Front: search.With(envs.Rule(Greedy).Chooser)})
+	return validate.Decoded(FrontRule, decoding, search.Players{envs.Front: greedy.Play})
 }

@@ -87,7 +87,7 @@ func TestEveryMethodReportsWhatItsScheduleGives(t *testing.T) {
 				continue
 			}
 			answer, err := solve(t, method, instance, 2)
-			if errors.Is(err, validate.ErrNotApplicable) && slices.Contains([]string{"cloud", "single", "fifo", "tiresias", "optimus"}, method.Name) {
+			if errors.Is(err, envs.ErrNotApplicable) && slices.Contains([]string{"cloud", "single", "fifo", "tiresias", "optimus"}, method.Name) {
 				continue
 			} else if err != nil {
 				t.Fatal(err)

@@ -72,6 +72,11 @@ func Names(problem envs.Problem) (n envs.FeatureNames, err error) {
 	if err != nil {
 		return n, err
 	}
+	return NamesOf(instance, problem.Shape())
+}
+
+// NamesOf returns the names of the features of an instance whose episodes have a shape.
+func NamesOf(instance envs.Instance, shape envs.Shape) (n envs.FeatureNames, _ error) {
 	episode, err := instance.Start(context.Background(), envs.TimeWeight(0.5))
 	if err != nil {
 		return n, err
@@ -84,7 +89,6 @@ func Names(problem envs.Problem) (n envs.FeatureNames, err error) {
 	episode.Graph()
 	episode.Candidates()
 	episode.Options(0)
-	shape := problem.Shape()
 	n.Node, n.Candidate = t.NodeRows.names[:shape.Node], t.CandidateRows.names[:shape.Candidate]
 	n.Option, n.State = t.OptionRows.names[:shape.Option], t.StateRow.names[:shape.State]
 	return n, nil

@@ -106,10 +106,8 @@ func newSweepPlan(settings *sweep.Settings, options sweep.Options) (*sweepPlan, 
 		base = absolute(base)
 	}
 	flags := setting.Text(settings)
-	if inputs, ok := problem.(envs.Inputs); ok {
-		for name, file := range inputs.Files() {
-			flags[name] = cmp.Or(file.Path, each(flags[name]))
-		}
+	for name, file := range envs.AboutOf(problem).Files {
+		flags[name] = cmp.Or(file.Path, each(flags[name]))
 	}
 	return &sweepPlan{
 		Settings: logs.Settings{Env: settings.Env, Flags: flags},

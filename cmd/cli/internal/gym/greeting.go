@@ -19,42 +19,44 @@ type greeting struct {
 
 func (b *batch) greet() (greeting, error) {
 	g := greeting{Version: version, Env: b.Env, Environments: envs.Names(), Instances: len(b.Data), Arrays: headings[:]}
-	problem, instances := b.Problem, b.Data
-	g.Features = b.names(problem)
+	about, instances := envs.AboutOf(b.Problem), b.Data
+	g.Shape, g.Features = b.Problem.Shape(), names(about.Features)
 	if b.Limited {
 		first, err := b.instance(new(start))
 		if err != nil {
 			return g, err
 		}
-		limited, _, err := underBudget(first, 1)
+		aiming, _, err := underBudget(first, 1)
 		if err != nil {
 			return g, err
 		}
-		problem, instances = limited, []envs.Instance{limited.instance}
 		plain := g.Features
-		if g.Features = b.names(problem); g.Features != nil && plain != nil {
+		g.Shape, g.Features = aiming.Shape, names(aiming.Features)
+		if g.Features != nil && plain != nil {
 			g.Features.Node = plain.Node // a limit leaves the nodes' features as they are
 		}
+		instances = []envs.Instance{aiming.Instance}
 	}
-	g.Shape = problem.Shape()
 	for _, instance := range instances {
-		if sized, ok := instance.(envs.Sized); ok {
-			candidates, options := sized.MostOffered()
+		if mostOffered := envs.Describe(instance).MostOffered; mostOffered != nil {
+			candidates, options := mostOffered()
 			g.Candidates, g.Options = max(g.Candidates, candidates), max(g.Options, options)
 		}
 	}
-	if sized, ok := problem.(envs.Sized); ok && g.Candidates == 0 {
-		g.Candidates, g.Options = sized.MostOffered()
+	if about.MostOffered != nil && g.Candidates == 0 {
+		g.Candidates, g.Options = about.MostOffered()
 	}
 	return g, nil
 }
 
 // names returns nil if the environment has none, since episodes can be played without them.
-func (b *batch) names(problem envs.Problem) *envs.FeatureNames {
-	if features := envs.AboutOf(b.Env).Features; features != nil {
-		if names, err := features(problem); err == nil {
-			return &names
-		}
+func names(features func() (envs.FeatureNames, error)) *envs.FeatureNames {
+	if features == nil {
+		return nil
 	}
-	return nil
+	named, err := features()
+	if err != nil {
+		return nil
+	}
+	return &named
 }

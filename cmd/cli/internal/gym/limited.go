@@ -1,8 +1,6 @@
 package gym
 
 import (
-	"math/rand/v2"
-
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/internal/fault"
 )
@@ -10,23 +8,14 @@ import (
 // maxBudgetShare leaves room above 1, since [envs.Aiming.Most] is an estimate.
 const maxBudgetShare = 2
 
-// sample is a problem of one instance under a limit. It stands for them all in the greeting.
-type sample struct {
-	instance envs.Instance
-	shape    envs.Shape
-}
-
-func (s sample) Shape() envs.Shape                          { return s.shape }
-func (s sample) Generate(*rand.Rand) (envs.Instance, error) { return s.instance, nil }
-
 // underBudget poses an instance as the front policy sees it. The budget lies a share of the way from the least cost to
 // that of the fastest solution.
-func underBudget(instance envs.Instance, share float64) (_ sample, budget float64, _ error) {
+func underBudget(instance envs.Instance, share float64) (_ envs.Aiming, budget float64, _ error) {
 	d := envs.Describe(instance)
 	aiming := d.Aim(instance, envs.Front)
 	if !aiming.Strict {
-		return sample{}, 0, fault.Inputf("--limited does not apply: this environment's episodes take a weight, not a budget")
+		return aiming, 0, fault.Inputf("--limited does not apply: this environment's episodes take a weight, not a budget")
 	}
 	budget = aiming.Least.Cost + share*(aiming.Most.Cost-aiming.Least.Cost)
-	return sample{aiming.Instance, aiming.Shape}, budget, nil
+	return aiming, budget, nil
 }

@@ -33,7 +33,7 @@ func (b *batch) start(ctx context.Context, s *slot, from *start) error {
 		if err != nil {
 			return err
 		}
-		instance, s.weight, s.budget = limited.instance, envs.Only(0).Within(1, budget), budget
+		instance, s.weight, s.budget = limited.Instance, envs.Only(0).Within(1, budget), budget
 	}
 	s.scale, s.outcome = instance.Scale(), envs.Outcome{Reencode: true}
 	s.episode, err = instance.Start(ctx, s.weight)

@@ -50,6 +50,8 @@ func (g *game) run(ctx context.Context, instance envs.Instance, weight envs.Goal
 	return Played{Solution: solution, Weight: weight}, err
 }
 
+func (*game) View() string { return "" }
+
 func (g *game) Begin(episode envs.Episode, game envs.Game) (int, error) {
 	g.end = &wire.EndRequest{Episode: g.id, Initial: sent(episode.Objectives()), Scale: sent(game.Instance.Scale())}
 	g.episode, g.next = episode, &wire.StepRequest{Episode: g.id}

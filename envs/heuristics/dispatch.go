@@ -1,4 +1,4 @@
-package baseline
+package heuristics
 
 import (
 	"context"
@@ -35,22 +35,23 @@ var (
 // dispatch returns a non-delay rule. Each task whose parents are placed is taken on the device where it would finish
 // first. Of those that can start first, the rule places the one of highest priority, and of those the first in the
 // instance.
-func dispatch(rank priority) frontFunc {
-	return timetabled(func(ctx context.Context, s envs.Schedulable) ([]envs.Solution, error) {
+func dispatch(rank priority) scheduler {
+	return func(ctx context.Context, s Schedulable) ([]envs.Solution, error) {
 		var solution envs.Solution
 		d := newDispatcher(s, rank)
 		for len(solution.Order) < s.Tasks() {
 			if err := ctx.Err(); err != nil {
 				return nil, err
 			}
-			if next, _ := d.bids.DeleteMin(); d.consider(next) {
+			next, _ := d.bids.DeleteMin()
+			if d.consider(next) {
 				d.place(next.task, next.device)
 				solution.Choose(next.task, next.device)
 			}
 		}
 		solution.Objectives = d.table.Objectives()
 		return []envs.Solution{solution}, nil
-	})
+	}
 }
 
 // bid is a ready task on one of its devices. Placing a task only ever delays others, so a start that is out of date
@@ -79,8 +80,8 @@ func newBids() *btree.BTreeG[bid] {
 
 // dispatcher finds a rule's next task without going through all that are ready.
 type dispatcher struct {
-	instance   envs.Schedulable
-	table      envs.Timetable
+	instance   Schedulable
+	table      Timetable
 	rank       priority
 	allowed    [][]int32
 	operations []operation
@@ -102,12 +103,11 @@ type machine struct {
 	outbid *btree.BTreeG[bid]
 }
 
-func newDispatcher(s envs.Schedulable, rank priority) *dispatcher {
-	d := &dispatcher{instance: s, table: s.NewTimetable(), rank: rank, allowed: hosts(s), bids: newBids()}
+func newDispatcher(s Schedulable, rank priority) *dispatcher {
+	d := &dispatcher{instance: s, table: s.NewTimetable(), rank: rank, allowed: Hosts(s), bids: newBids()}
 	d.operations = remaining(s, d.allowed)
-	sharing, _ := s.(envs.Sharing)
 	for device := range int32(len(s.Devices())) {
-		shared := sharing != nil && sharing.Shared(device)
+		shared := s.Shared(device)
 		d.machines = append(d.machines, machine{shared: shared, queue: newBids(), shortest: math.Inf(1), outbid: newBids()})
 	}
 	for task := range int32(s.Tasks()) {
@@ -229,7 +229,7 @@ func (d *dispatcher) place(task, device int32) {
 }
 
 // remaining counts a task's work as its mean duration.
-func remaining(s envs.Schedulable, allowed [][]int32) []operation {
+func remaining(s Schedulable, allowed [][]int32) []operation {
 	operations := make([]operation, s.Tasks())
 	for _, task := range slices.Backward(s.Ranked()) {
 		o, sum := operation{waiting: len(s.Parents(task))}, 0.0

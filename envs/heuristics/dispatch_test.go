@@ -1,7 +1,7 @@
-package baseline
+package heuristics_test
 
 import (
-	"cmp"
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/envs/heuristics"
 	"github.com/ppotrain/ppotrain/envs/workflow"
 	"github.com/ppotrain/ppotrain/gen"
 )
@@ -44,32 +45,6 @@ func instanceOf(tb testing.TB, w *gen.Workflow) *workflow.Instance {
 	return instance
 }
 
-// dispatchPlainly tries every ready task at every step.
-func dispatchPlainly(s envs.Schedulable, rule string) (solution envs.Solution) {
-	table, allowed := s.NewTimetable(), hosts(s)
-	operations := remaining(s, allowed)
-	for range operations {
-		var ready []bid
-		for task, o := range operations {
-			if o.waiting == 0 && !o.placed {
-				device, slot := soonest(table, int32(task), allowed[task])
-				priority := map[string]float64{"spt": slot.Start - slot.Finish, "mwkr": o.work, "mopnr": o.count}[rule]
-				ready = append(ready, bid{slot.Start, priority, int32(task), device})
-			}
-		}
-		next := slices.MinFunc(ready, func(a, b bid) int {
-			return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(b.priority, a.priority))
-		})
-		table.Place(next.task, next.device)
-		solution.Choose(next.task, next.device)
-		operations[next.task].placed = true
-		for _, child := range s.Children(next.task) {
-			operations[child].waiting--
-		}
-	}
-	return solution
-}
-
 func TestTheRulesAgreeWithTheirDefinition(t *testing.T) {
 	rng, generator := rand.New(rand.NewPCG(5, 5)), gen.DefaultWorkflowGenerator()
 	generator.Tasks, generator.Tables = []int{1, 50}, 0.3
@@ -86,15 +61,15 @@ func TestTheRulesAgreeWithTheirDefinition(t *testing.T) {
 			w = shop(rng, 2+rng.IntN(12), 2+rng.IntN(4), rng.IntN(4), durations[kind])
 		}
 		instance := instanceOf(t, w)
-		for name, rule := range map[string]frontFunc{"spt": spt, "mwkr": mwkr, "mopnr": mopnr} {
-			got, err := rule(t.Context(), instance, nil)
+		for _, rule := range heuristics.Dispatchers(instance) {
+			got, err := rule.Front(t.Context())
 			if err != nil {
 				t.Fatal(err)
 			}
-			want := dispatchPlainly(instance, name)
+			want := heuristics.DispatchPlainly(instance, rule.Name)
 			if !slices.Equal(got[0].Order, want.Order) || !slices.Equal(got[0].Choices, want.Choices) {
 				t.Fatalf("instance %d: %s places %v on %v, want %v on %v",
-					i, name, got[0].Order, got[0].Choices, want.Order, want.Choices)
+					i, rule.Name, got[0].Order, got[0].Choices, want.Order, want.Choices)
 			}
 		}
 	}
@@ -102,23 +77,18 @@ func TestTheRulesAgreeWithTheirDefinition(t *testing.T) {
 
 // Four times the jobs should take little more than four times as long.
 func BenchmarkShopGrowth(b *testing.B) {
-	for _, method := range Rules(nil) {
-		if !slices.Contains([]string{"spt", "mwkr", "mopnr", "heft", "greedy"}, method.Name) {
-			continue
-		}
-		for others, kind := range []string{"jobshop", "flexible"} {
-			for _, jobs := range []int{1000, 4000} {
-				b.Run(fmt.Sprintf("%s/%s/%d", method.Name, kind, jobs), func(b *testing.B) {
-					rng := rand.New(rand.NewPCG(1, 1))
-					instance := instanceOf(b, shop(rng, jobs, 20, 3*others, func() float64 { return float64(1 + rng.IntN(99)) }))
+	for others, kind := range []string{"jobshop", "flexible"} {
+		for _, jobs := range []int{1000, 4000} {
+			rng := rand.New(rand.NewPCG(1, 1))
+			instance := instanceOf(b, shop(rng, jobs, 20, 3*others, func() float64 { return float64(1 + rng.IntN(99)) }))
+			greedy := envs.NamedRule{Name: "greedy", Front: func(ctx context.Context) ([]envs.Solution, error) {
+				_, err := envs.Rule(envs.Greedy).Play(ctx, envs.Game{Instance: instance, Goal: envs.Only(0)})
+				return nil, err
+			}}
+			for _, rule := range append(heuristics.Dispatchers(instance), heuristics.HEFT(instance), greedy) {
+				b.Run(fmt.Sprintf("%s/%s/%d", rule.Name, kind, jobs), func(b *testing.B) {
 					for b.Loop() {
-						var err error
-						if method.Front != nil {
-							_, err = method.Front(b.Context(), instance, nil)
-						} else {
-							_, err = method.Solve(b.Context(), instance, 1, nil)
-						}
-						if err != nil {
+						if _, err := rule.Front(b.Context()); err != nil {
 							b.Fatal(err)
 						}
 					}

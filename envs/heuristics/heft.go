@@ -1,29 +1,16 @@
-package baseline
+package heuristics
 
 import (
 	"context"
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/pareto"
-	"github.com/ppotrain/ppotrain/validate"
 )
 
-// timetabled makes a method of a function that needs an [envs.Schedulable].
-func timetabled(solve func(context.Context, envs.Schedulable) ([]envs.Solution, error)) frontFunc {
-	return func(ctx context.Context, instance envs.Instance, _ *rand.Rand) ([]envs.Solution, error) {
-		s, ok := instance.(envs.Schedulable)
-		if !ok {
-			return nil, validate.ErrNotApplicable
-		}
-		return solve(ctx, s)
-	}
-}
-
-// hosts returns, for each task, the devices that can run it.
-func hosts(s envs.Schedulable) [][]int32 {
+// Hosts returns, for each task, the devices that can run it.
+func Hosts(s Schedulable) [][]int32 {
 	count, all := int32(len(s.Devices())), make([][]int32, s.Tasks())
 	var allowed, previous []int32
 	for task := range int32(len(all)) {
@@ -42,7 +29,7 @@ func hosts(s envs.Schedulable) [][]int32 {
 }
 
 // soonest returns the first of the devices on which a task would finish earliest.
-func soonest(table envs.Timetable, task int32, devices []int32) (best int32, slot envs.Slot) {
+func soonest(table Timetable, task int32, devices []int32) (best int32, slot envs.Slot) {
 	for i, device := range devices {
 		if tried, _ := table.Try(task, device); i == 0 || tried.Finish < slot.Finish {
 			best, slot = device, tried
@@ -52,9 +39,9 @@ func soonest(table envs.Timetable, task int32, devices []int32) (best int32, slo
 }
 
 // heft is HEFT (Topcuoglu et al., 2002): by falling upward rank, each task goes where it finishes first.
-func heft(ctx context.Context, s envs.Schedulable) ([]envs.Solution, error) {
+func heft(ctx context.Context, s Schedulable) ([]envs.Solution, error) {
 	var solution envs.Solution
-	table, allowed := s.NewTimetable(), hosts(s)
+	table, allowed := s.NewTimetable(), Hosts(s)
 	for _, task := range s.Ranked() {
 		if err := ctx.Err(); err != nil {
 			return nil, err
@@ -72,7 +59,7 @@ const moheftKeeps = 20
 
 // partial is a schedule of the first tasks by rank.
 type partial struct {
-	table envs.Timetable
+	table Timetable
 	last  *choice
 }
 
@@ -90,9 +77,9 @@ type growth struct {
 
 // moheft is MOHEFT (Durillo et al., 2012): it tries each task on every device in every kept schedule, and keeps
 // the best by non-dominated sorting and crowding distance.
-func moheft(ctx context.Context, s envs.Schedulable) (front []envs.Solution, err error) {
-	kept, allowed := []partial{{table: s.NewTimetable()}}, hosts(s)
-	var spare []envs.Timetable
+func moheft(ctx context.Context, s Schedulable) (front []envs.Solution, err error) {
+	kept, allowed := []partial{{table: s.NewTimetable()}}, Hosts(s)
+	var spare []Timetable
 	var growths []growth
 	var points []envs.Objectives
 	seen := map[envs.Objectives]bool{}
@@ -111,7 +98,7 @@ func moheft(ctx context.Context, s envs.Schedulable) (front []envs.Solution, err
 			}
 		}
 		var chosen []growth
-		for _, i := range rankAndCrowding(points)[:min(len(points), moheftKeeps)] {
+		for _, i := range pareto.RankAndCrowding(points)[:min(len(points), moheftKeeps)] {
 			chosen = append(chosen, growths[i])
 		}
 		kept, spare = grow(kept, chosen, task, spare)
@@ -128,7 +115,7 @@ func moheft(ctx context.Context, s envs.Schedulable) (front []envs.Solution, err
 
 // grow places a task as each of chosen says. The last growth of a schedule takes over its timetable, and the others
 // copy it into the memory of those that were dropped.
-func grow(kept []partial, chosen []growth, task int32, spare []envs.Timetable) (grown []partial, stillSpare []envs.Timetable) {
+func grow(kept []partial, chosen []growth, task int32, spare []Timetable) (grown []partial, stillSpare []Timetable) {
 	uses := make([]int, len(kept))
 	for _, g := range chosen {
 		uses[g.from]++
@@ -141,7 +128,7 @@ func grow(kept []partial, chosen []growth, task int32, spare []envs.Timetable) (
 	for _, g := range chosen {
 		table := kept[g.from].table
 		if uses[g.from]--; uses[g.from] > 0 {
-			var memory envs.Timetable
+			var memory Timetable
 			if last := len(spare) - 1; last >= 0 {
 				memory, spare = spare[last], spare[:last]
 			}

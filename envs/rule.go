@@ -1,0 +1,96 @@
+package envs
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+)
+
+// ErrNotApplicable is wrapped by the error of a rule or a method for an instance that lacks what it needs.
+var ErrNotApplicable = errors.New("does not apply to this environment")
+
+// NamedRule is a baseline that an instance brings. It has one of the two functions, which is safe for concurrent use
+// and always gives the same solutions. Like any method, it can be followed by search.
+type NamedRule struct {
+	Name string
+	// Play finds a solution for the game's goal, and gets the same decoding of a front as a policy. It need not play an
+	// episode, and may ignore the game's Opening and Rand.
+	Play func(ctx context.Context, game Game) (Solution, error)
+	// Front finds at least one solution without being told a goal.
+	Front func(ctx context.Context) ([]Solution, error)
+	// Slow says that the rule would take longer than the others together. A reference front goes without it.
+	Slow bool
+}
+
+// Turn is the choice of an option, as a [Rule] sees it.
+type Turn struct {
+	Episode   Episode
+	Candidate int
+	Node      int32
+	Options   Options
+}
+
+// Rule chooses without a network. It takes the candidates in order, and returns an index into each one's options.
+type Rule func(Turn) (option int, err error)
+
+// Chooser returns a chooser that follows the rule.
+func (r Rule) Chooser() Chooser { return &ruling{rule: r} }
+
+// Play follows the rule in a game, as a [NamedRule] may.
+func (r Rule) Play(ctx context.Context, game Game) (Solution, error) {
+	return Play(ctx, r.Chooser(), game)
+}
+
+// Greedy is the rule that takes the first of the options that an [Estimator] likes best. In any other episode it fails
+// with [ErrNotApplicable].
+func Greedy(t Turn) (best int, _ error) {
+	estimator, ok := t.Episode.(Estimator)
+	if !ok {
+		return 0, ErrNotApplicable
+	}
+	least := estimator.Estimate(t.Candidate, 0)
+	for option := 1; option < len(t.Options.IDs); option++ {
+		if estimate := estimator.Estimate(t.Candidate, option); estimate < least {
+			best, least = option, estimate
+		}
+	}
+	return best, nil
+}
+
+// Chance returns a chooser that draws candidates and options evenly, with the game's Rand.
+func Chance() Chooser { return new(ruling) }
+
+type ruling struct {
+	rule Rule // nil for chance
+	rng  *rand.Rand
+	turn Turn
+}
+
+func (r *ruling) Begin(episode Episode, game Game) (int, error) {
+	r.turn.Episode = episode
+	r.rng = game.Rand
+	if r.rule == nil && r.rng == nil {
+		return 0, errors.New("random choices need a game with a Rand")
+	}
+	return 0, nil
+}
+
+func (*ruling) View() string          { return "" }
+func (*ruling) See(Graph) error       { return nil }
+func (*ruling) Observe(Outcome) error { return nil }
+
+func (r *ruling) Candidate(_ context.Context, candidates Candidates) (candidate int, _ error) {
+	if r.rule == nil {
+		candidate = r.rng.IntN(len(candidates.Nodes))
+	}
+	r.turn.Candidate, r.turn.Node = candidate, candidates.Nodes[candidate]
+	return candidate, nil
+}
+
+func (r *ruling) Option(_ context.Context, _ int, options Options) (int, error) {
+	r.turn.Options = options
+	if r.rule == nil {
+		return r.rng.IntN(len(options.IDs)), nil
+	}
+	return r.rule(r.turn)
+}
