@@ -55,3 +55,36 @@ def test_placements(tmp_path):
     assert "single: hypervolume 1.000" in check("front_check.py", data, best, results).stdout
     found.assign(time=found["time"] - 1).to_csv(results)
     assert "misreported" in check("front_check.py", data, best, results).stderr.splitlines()[-1]
+
+
+SHOP = {
+    "operations": [
+        {"job": "a", "operation": 0, "machine": "m", "duration": 2, "cost": 7},
+        {"job": "b", "operation": 0, "machine": "m", "duration": 3},
+    ],
+    "jobs": [{"job": "a", "family": "red", "due": 8, "weight": 2}, {"job": "b", "family": "blue", "release": 1}],
+    "machines": [{"machine": "m", "power": 2, "idle_power": 1, "available": 4, "family": "blue"}],
+    "setups": [
+        {"from": "blue", "to": "red", "duration": 5},
+        {"from": "red", "to": "blue", "duration": 1},
+        {"from": "red", "to": "blue", "machine": "m", "duration": 6},
+    ],
+}
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "energy", "fault"),
+    [(9, 17, 36, ""), (8, 17, 36, "set up at 8"), (9, 16, 36, "set up at 16"), (9, 17, 37, "energy is misreported")],
+    ids=["valid", "available and family", "own set-up", "misreported"],
+)
+def test_shop_rules(first, second, energy, fault, tmp_path):
+    file, out = tmp_path / "shop.json", tmp_path / "front.json"
+    file.write_text(json.dumps(SHOP))
+    tasks = [
+        {"id": "a.0", "device": "m", "start": first, "finish": first + 2},
+        {"id": "b.0", "device": "m", "start": second, "finish": second + 3},
+    ]
+    totals = {"energy": energy, "tardiness": 6, "flow_time": 15, "cost": 7}
+    out.write_text(json.dumps({"front": [{"objectives": totals, "tasks": tasks}]}))
+    result = check("shop_check.py", file, out, ",".join(totals))
+    assert (result.returncode == 0) == (not fault) and fault in result.stderr
