@@ -8,7 +8,7 @@ import (
 )
 
 func ExampleWeight_Code() {
-	for _, w := range []envs.Goal{0, 0.25, 0.7, 1} {
+	for _, w := range []envs.Goal{envs.TimeWeight(0), envs.TimeWeight(0.25), envs.TimeWeight(0.7), envs.TimeWeight(1)} {
 		fmt.Println(w.Code(), w.Weights.Time, w.Weights.Cost)
 	}
 	// Output:
@@ -19,7 +19,7 @@ func ExampleWeight_Code() {
 }
 
 func TestParseCode(t *testing.T) {
-	for code, want := range map[string]envs.Goal{"010": 0, "100": 1, "37": 0.3, "W55": 0.5, "t0.25": 0.25, "T0.5": 0.5, "t1e-09": 1e-9} {
+	for code, want := range map[string]envs.Goal{"010": envs.TimeWeight(0), "100": envs.TimeWeight(1), "37": envs.TimeWeight(0.3), "W55": envs.TimeWeight(0.5), "t0.25": envs.TimeWeight(0.25), "T0.5": envs.TimeWeight(0.5), "t1e-09": envs.TimeWeight(1e-9)} {
 		if got, err := envs.ParseCode(code); err != nil || got != want {
 			t.Errorf("%q gave %v, %v", code, got, err)
 		}
@@ -37,12 +37,12 @@ func TestPrefersBreaksTiesOnlyAtTheEnds(t *testing.T) {
 		a, b envs.Objectives
 		want bool
 	}{
-		{1, envs.Objectives{Time: 5, Cost: 1}, envs.Objectives{Time: 5, Cost: 2}, true},
-		{1, envs.Objectives{Time: 6, Cost: 1}, envs.Objectives{Time: 5, Cost: 2}, false},
-		{0, envs.Objectives{Time: 1, Cost: 5}, envs.Objectives{Time: 2, Cost: 5}, true},
-		{0, envs.Objectives{Time: 2, Cost: 5}, envs.Objectives{Time: 2, Cost: 5}, false},
-		{0.5, envs.Objectives{Time: 1, Cost: 3}, envs.Objectives{Time: 3, Cost: 1}, false},
-		{0.5, envs.Objectives{Time: 1, Cost: 2}, envs.Objectives{Time: 3, Cost: 1}, true},
+		{envs.TimeWeight(1), envs.Objectives{Time: 5, Cost: 1}, envs.Objectives{Time: 5, Cost: 2}, true},
+		{envs.TimeWeight(1), envs.Objectives{Time: 6, Cost: 1}, envs.Objectives{Time: 5, Cost: 2}, false},
+		{envs.TimeWeight(0), envs.Objectives{Time: 1, Cost: 5}, envs.Objectives{Time: 2, Cost: 5}, true},
+		{envs.TimeWeight(0), envs.Objectives{Time: 2, Cost: 5}, envs.Objectives{Time: 2, Cost: 5}, false},
+		{envs.TimeWeight(0.5), envs.Objectives{Time: 1, Cost: 3}, envs.Objectives{Time: 3, Cost: 1}, false},
+		{envs.TimeWeight(0.5), envs.Objectives{Time: 1, Cost: 2}, envs.Objectives{Time: 3, Cost: 1}, true},
 	} {
 		if got := c.w.Prefers(c.a, c.b); got != c.want {
 			t.Errorf("weight %v prefers %v to %v: %t", c.w, c.a, c.b, got)

@@ -48,11 +48,11 @@ func TestEveryViewKeepsItsFeatures(t *testing.T) {
 			must(t, err)
 			instances, err := problem.(envs.Datasets).ReadDataset(filepath.Join("testdata", view.data+".npz"))
 			must(t, err)
-			instance := instances[0]
+			instance, goal := instances[0], envs.TimeWeight(0.7)
 			if view.limited {
-				instance = halfway(instance)
+				instance, goal = halfway(instance, goal)
 			}
-			episode, err := instance.Start(t.Context(), envs.TimeWeight(0.7))
+			episode, err := instance.Start(t.Context(), goal)
 			must(t, err)
 			reference.Golden(t, filepath.Join("testdata", view.name+".txt"), featureRows(t, episode))
 		})
@@ -60,13 +60,11 @@ func TestEveryViewKeepsItsFeatures(t *testing.T) {
 }
 
 // halfway puts an instance under a budget or a deadline in the middle of its range.
-func halfway(instance envs.Instance) envs.Instance {
+func halfway(instance envs.Instance, goal envs.Goal) (envs.Instance, envs.Goal) {
 	d := envs.Describe(instance)
-	if d.Limits != nil {
-		limits := d.Limits()
-		return limits.Within((limits.Least + limits.Most) / 2)
-	}
-	return d.Deadlines.By((d.Deadlines.Least + d.Deadlines.Most) / 2)
+	aiming := d.Aim(instance, envs.Front)
+	limited := aiming.Heeded()[0]
+	return aiming.Instance, goal.Within(limited, (aiming.Least.At(limited)+aiming.Most.At(limited))/2)
 }
 
 // featureRows takes the candidates and the options in rotation, and lists the features of each choice.

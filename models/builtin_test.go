@@ -48,15 +48,16 @@ func TestEveryBuiltinCheckpointKeepsItsGreedyResults(t *testing.T) {
 // greedyGames asks for the least time, and then for trade-offs and deadlines if the instance has any.
 func greedyGames(instance envs.Instance) []envs.Game {
 	games := []envs.Game{{Instance: instance, Goal: envs.TimeWeight(1)}}
-	deadlines := envs.Describe(instance).Deadlines
-	if deadlines == nil {
+	d := envs.Describe(instance)
+	aiming := d.Aim(instance, envs.Conditioned)
+	if aiming.Most.Time == 0 {
 		return games
 	}
 	for _, share := range []float64{0, 0.1, 0.5} {
-		deadline := deadlines.Least + share*(deadlines.Most-deadlines.Least)
+		deadline := aiming.Least.Time + share*(aiming.Most.Time-aiming.Least.Time)
 		games = append(games,
 			envs.Game{Instance: instance, Goal: envs.TimeWeight(share)},
-			envs.Game{Instance: deadlines.By(deadline), Goal: envs.TimeWeight(0.9)})
+			envs.Game{Instance: instance, Goal: envs.TimeWeight(0.9).Within(0, deadline)})
 	}
 	return games
 }

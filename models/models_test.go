@@ -185,8 +185,8 @@ func TestEveryConditionedNetworkSeesTheWeight(t *testing.T) {
 			scorer.Score(OptionActor, out, gnn.Rows{Owners: []int32{0}, Features: []float32{1}})
 			return out[0]
 		}
-		if score(0) == score(1) || model.IgnoresWeight() {
-			t.Errorf("%v scores %v at both ends", encoder, score(0))
+		if score(envs.TimeWeight(0)) == score(envs.TimeWeight(1)) || model.IgnoresWeight() {
+			t.Errorf("%v scores %v at both ends", encoder, score(envs.TimeWeight(0)))
 		}
 	}
 }

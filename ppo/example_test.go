@@ -6,6 +6,7 @@ import (
 	"log"
 	"math/rand/v2"
 
+	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/placement"
 	"github.com/ppotrain/ppotrain/models"
 	"github.com/ppotrain/ppotrain/ppo"
@@ -23,7 +24,7 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	trainer, err := ppo.NewTrainer(problem, model, 0.5, ppo.DefaultConfig(), 0)
+	trainer, err := ppo.NewTrainer(problem, model, envs.At(envs.TimeWeight(0.5)), ppo.DefaultConfig(), 0)
 	if err != nil {
 		log.Fatal(err)
 	}

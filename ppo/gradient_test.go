@@ -30,7 +30,7 @@ func newTrainer(t testing.TB, problem envs.Problem, network models.Config, confi
 	if err != nil {
 		t.Fatal(err)
 	}
-	trainer, err := NewTrainer(problem, model, 0.5, config, threads)
+	trainer, err := NewTrainer(problem, model, envs.At(envs.TimeWeight(0.5)), config, threads)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -100,7 +100,7 @@ func TestLeavingOutUnlikelyOptionsSavesRowsAndKeepsTheGradient(t *testing.T) {
 			}
 		}
 		config.LeastProbability, config.Clip = least, 1e-6
-		trainer, err := NewTrainer(trainer.problem, trainer.model, 0.5, config, 2)
+		trainer, err := NewTrainer(trainer.problem, trainer.model, envs.At(envs.TimeWeight(0.5)), config, 2)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -17,7 +17,7 @@ import (
 func setups(t *testing.T, episodes, group, update int) []setup {
 	t.Helper()
 	trainer := &Trainer{
-		problem: &toy.Settings{Items: 1000}, weight: envs.Conditioned,
+		problem: &toy.Settings{Items: 1000}, scope: envs.Conditioned,
 		config: Config{Seed: 1, Envs: episodes, Group: group}, optimizer: Optimizer{Updates: update},
 	}
 	source, err := trainer.source(t.Context())
@@ -47,29 +47,36 @@ func TestOnlyTheEpisodesOfOneGroupShareAnInstance(t *testing.T) {
 func TestEachGroupDrawsItsWeightFromItsOwnArc(t *testing.T) {
 	const groups = 6
 	for group, s := range setups(t, groups, 1, 0) {
-		if degrees := math.Asin(math.Sqrt(s.weight.Weights.Time)) * 180 / math.Pi; int(degrees)/(90/groups) != group {
-			t.Errorf("group %d has the weight %v, at %.1f degrees", group, s.weight, degrees)
+		if degrees := math.Asin(math.Sqrt(s.goal.Weights.Time)) * 180 / math.Pi; int(degrees)/(90/groups) != group {
+			t.Errorf("group %d has the weight %v, at %.1f degrees", group, s.goal, degrees)
 		}
 	}
 }
 
-// timed is an instance that remembers its deadline, which lies between 1 and 100.
+// timed is a problem whose one instance heeds a deadline between 1 and 100.
 type timed struct {
+	envs.Problem
 	envs.Instance
-	deadline float64
 }
 
+func (timed) Generate(*rand.Rand) (envs.Instance, error) { return timed{}, nil }
+
 func (timed) Describe() envs.Description {
-	by := func(deadline float64) envs.Instance { return timed{deadline: deadline} }
-	return envs.Description{Deadlines: &envs.Deadlines{Least: 1, Most: 100, By: by}}
+	return envs.Description{Aiming: func() envs.Aiming {
+		return envs.Aiming{Least: envs.Objectives{Time: 1}, Most: envs.Objectives{Time: 100}}
+	}}
 }
 
 func TestAShareOfTheInstancesGetADeadlineWithAUniformLogarithm(t *testing.T) {
-	trainer, rng := &Trainer{config: Config{LimitShare: 0.3}}, rand.New(rand.NewPCG(1, 1))
+	trainer, rng := &Trainer{problem: timed{}, scope: envs.Conditioned, config: Config{Envs: 1, Group: 1, LimitShare: 0.3}}, rand.New(rand.NewPCG(1, 1))
 	var deadlines []float64
 	for range 2000 {
-		if d := trainer.withDeadline(timed{}, rng).(timed).deadline; d != 0 {
-			deadlines = append(deadlines, d)
+		drawn, err := trainer.draw(0, rng)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if drawn.goal.Limited() {
+			deadlines = append(deadlines, drawn.goal.Limits.Time)
 		}
 	}
 	slices.Sort(deadlines)
@@ -100,7 +107,7 @@ func TestABuiltInModelTrainsOnTheUsualWorkflowsButNotOnPlacement(t *testing.T) {
 	if _, err := trainer.Update(t.Context()); err != nil || slices.Equal(before, builtin.Model.Params) {
 		t.Errorf("an update changed nothing, with the error %v", err)
 	}
-	if _, err := NewTrainer(smallPlacement(t, 3, 0), builtin.Model, 0.5, config, 1); err == nil {
+	if _, err := NewTrainer(smallPlacement(t, 3, 0), builtin.Model, envs.At(envs.TimeWeight(0.5)), config, 1); err == nil {
 		t.Error("a model of workflows was taken for placement")
 	}
 }

@@ -11,23 +11,22 @@ import (
 )
 
 // bulge is an instance whose front lies above the line between its ends, so that no weight reaches the rest of it.
-type bulge struct {
-	envs.Instance
-	deadline float64
-}
+type bulge struct{ envs.Instance }
 
 func (bulge) Scale() envs.Objectives { return envs.Objectives{Time: 1, Cost: 1} }
 
 func (bulge) Describe() envs.Description {
-	by := func(deadline float64) envs.Instance { return bulge{deadline: deadline} }
-	return envs.Description{Deadlines: &envs.Deadlines{Least: 1, Most: 10, By: by}}
+	return envs.Description{Aiming: func() envs.Aiming {
+		return envs.Aiming{Least: envs.Objectives{Time: 1}, Most: envs.Objectives{Time: 10}}
+	}}
 }
 
 // playBulge ends at the deadline if there is one, and otherwise at the end that the weight prefers.
 func playBulge(_ context.Context, game envs.Game) (envs.Solution, error) {
-	time := game.Instance.(bulge).deadline
+	time := game.Goal.Limits.Time
 	if time == 0 {
-		if time = 10; game.Goal > 0.5 {
+		time = 10
+		if game.Goal.Weights.Time > 0.5 {
 			time = 1
 		}
 	}
@@ -35,9 +34,9 @@ func playBulge(_ context.Context, game envs.Game) (envs.Solution, error) {
 }
 
 func TestDeadlinesReachWhatNoWeightDoes(t *testing.T) {
-	fill := func(filling search.Decoding) []envs.Solution {
+	fill := func(decoding search.Decoding) []envs.Solution {
 		players := search.Players{envs.Conditioned: playBulge}
-		front, err := filling.Fill(t.Context(), bulge{}, players, rand.New(rand.NewPCG(1, 1)))
+		front, err := decoding.Front(t.Context(), bulge{}, players, rand.New(rand.NewPCG(1, 1)))
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -34,9 +34,9 @@ func TestAConditionedPolicyFollowsTheWeightAndFillingClosesItsGaps(t *testing.T)
 	for rng := rand.New(rand.NewPCG(2, 2)); instance == nil || len(instance.(*toy.Instance).Colours) < 12; {
 		instance, _ = problem.Generate(rng)
 	}
-	fill := func(filling search.Decoding) (points []envs.Objectives) {
+	fill := func(decoding search.Decoding) (points []envs.Objectives) {
 		players := search.Players{envs.Conditioned: search.Network(model, 0)}
-		front, err := filling.Fill(t.Context(), instance, players, rand.New(rand.NewPCG(3, 3)))
+		front, err := decoding.Front(t.Context(), instance, players, rand.New(rand.NewPCG(3, 3)))
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -15,7 +15,7 @@ import (
 )
 
 // The greedy rule fills in the front of a small placement problem.
-func ExampleFilling() {
+func ExampleDecoding() {
 	generator, rng := gen.DefaultPlacementGenerator(), rand.New(rand.NewPCG(1, 2))
 	generator.Jobs, generator.Devices = 3, 4
 	instance, err := placement.NewInstance(generator.Generate(rng), 0)
@@ -23,7 +23,7 @@ func ExampleFilling() {
 		log.Fatal(err)
 	}
 	players := search.Players{envs.Conditioned: search.With(envs.Rule(baseline.Greedy).Chooser)}
-	front, err := search.Decoding{Greedy: 100}.Fill(context.Background(), instance, players, rng)
+	front, err := search.Decoding{Greedy: 100}.Front(context.Background(), instance, players, rng)
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -148,9 +148,9 @@ func (w *watched) Describe() envs.Description {
 	return envs.Description{Walker: func() envs.Walker { return w }}
 }
 
-func (w *watched) Begin(start envs.Solution, goal envs.Goal, rng *rand.Rand) int {
+func (w *watched) Begin(start envs.Solution, goal envs.Goal, scale envs.Objectives, rng *rand.Rand) int {
 	w.goals = append(w.goals, goal)
-	return w.Walker.Begin(start, goal, rng)
+	return w.Walker.Begin(start, goal, scale, rng)
 }
 
 func TestWalksAimAtTheWeightOrElseAllAlongTheFront(t *testing.T) {
@@ -158,16 +158,16 @@ func TestWalksAimAtTheWeightOrElseAllAlongTheFront(t *testing.T) {
 		s := walked(t)
 		w := &watched{Instance: s.Instance, Walker: envs.Describe(s.Instance).Walker()}
 		s.Instance = w
-		improving := search.Improving{Moves: 2 * s.moves, Weight: weight, Threads: 1}
+		improving := search.Improving{Moves: 2 * s.moves, Goal: weight, Threads: 1}
 		if _, err := s.improve(t.Context(), improving); err != nil {
 			t.Fatal(err)
 		}
 		seen := map[string]bool{}
 		for _, goal := range w.goals {
-			if goal.Budget < math.Inf(1) {
+			if goal.Limited() {
 				seen["budget"] = true
 			} else {
-				seen[fmt.Sprintf("%.1f", goal.Weight.Weights.Time)] = true
+				seen[fmt.Sprintf("%.1f", goal.Weights.Time)] = true
 			}
 		}
 		return seen
@@ -222,7 +222,7 @@ func TestAnInterruptedSearchKeepsTheBestSoFar(t *testing.T) {
 func TestWithoutAWalkerAPlayerFinishesSomeEpisodesAndItsErrorEndsTheSearch(t *testing.T) {
 	s, failure := replayed(t, nil), errors.New("the simulator is gone")
 	failing := func(context.Context, envs.Game) (envs.Solution, error) { return envs.Solution{}, failure }
-	for _, weight := range []envs.Goal{envs.Conditioned, 0.3} {
+	for _, weight := range []envs.Scope{envs.Conditioned, envs.At(envs.TimeWeight(0.3))} {
 		improving := search.Improving{Moves: s.moves, Players: search.Players{weight: failing}}
 		if front, err := s.improve(t.Context(), improving); !errors.Is(err, failure) || len(front) == 0 {
 			t.Errorf("got %d solutions and %v", len(front), err)

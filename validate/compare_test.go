@@ -18,7 +18,7 @@ import (
 // twoInstances has instances of scale one, whose only colour is their index.
 var twoInstances = validate.Evaluation{
 	Instances: []envs.Instance{&toy.Instance{Colours: []int32{0}}, &toy.Instance{Colours: []int32{1}}},
-	Weights:   []envs.Goal{1, 0},
+	Weights:   []envs.Goal{envs.TimeWeight(1), envs.TimeWeight(0)},
 }
 
 // answers evaluates a method that finds the given fronts on the two instances.

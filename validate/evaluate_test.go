@@ -8,7 +8,7 @@ import (
 )
 
 func TestTheWeightsShareTheSecondsOfOneCall(t *testing.T) {
-	e := Evaluation{Weights: []envs.Goal{1, 0}}
+	e := Evaluation{Weights: []envs.Goal{envs.TimeWeight(1), envs.TimeWeight(0)}}
 	for _, c := range []struct{ calls, want []float64 }{
 		{[]float64{6}, []float64{3, 3}},
 		{[]float64{2, 4}, []float64{2, 4}},

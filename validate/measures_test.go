@@ -56,7 +56,7 @@ func TestASubsetOfTheWeightsGivesTheSamePoints(t *testing.T) {
 		}
 		return all[1].Points
 	}
-	both, last := evaluate(1, 0.5), evaluate(0.5)
+	both, last := evaluate(envs.TimeWeight(1), envs.TimeWeight(0.5)), evaluate(envs.TimeWeight(0.5))
 	if both[1].Time != last[0].Time || both[0].Time == both[1].Time {
 		t.Errorf("two weights drew %g and %g, and the second alone %g", both[0].Time, both[1].Time, last[0].Time)
 	}

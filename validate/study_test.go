@@ -16,7 +16,7 @@ func (unscaled) Scale() envs.Objectives { return envs.Objectives{Time: 1, Cost: 
 // The instances differ far more than the methods, which hides the lead from any comparison that is not paired.
 func TestStudyFindsASmallSteadyLead(t *testing.T) {
 	const instances = 50
-	e, known := validate.Evaluation{Weights: []envs.Goal{1}}, make(validate.Fronts, instances)
+	e, known := validate.Evaluation{Weights: []envs.Goal{envs.TimeWeight(1)}}, make(validate.Fronts, instances)
 	for i := range known {
 		e.Instances, known[i] = append(e.Instances, unscaled{}), []envs.Objectives{{Time: 6000, Cost: 1}}
 	}
@@ -25,7 +25,7 @@ func TestStudyFindsASmallSteadyLead(t *testing.T) {
 		for s := range seeds {
 			for i := range instances {
 				o := envs.Objectives{Time: 100*float64(i+1) + lag(i), Cost: 1}
-				point := validate.Point{Solution: envs.Solution{Objectives: o}, Weight: 1, Scaled: o}
+				point := validate.Point{Solution: envs.Solution{Objectives: o}, Weight: envs.TimeWeight(1), Scaled: o}
 				entry.Runs[s] = append(entry.Runs[s], validate.Answer{Points: []validate.Point{point}})
 			}
 		}

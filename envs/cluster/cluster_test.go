@@ -68,7 +68,7 @@ func TestAnyPolicyEndsWithinTheClusterAndPaysForWhatItHolds(t *testing.T) {
 		instance, err := problem.NewInstance(problem.Workload(rng))
 		must(t, err)
 		// The first option is a pause, wherever one is allowed.
-		for weight, choose := range map[envs.Goal]func(int) int{0: func(int) int { return 0 }, 0.5: rng.IntN, 1: func(n int) int { return n - 1 }} {
+		for weight, choose := range map[envs.Goal]func(int) int{envs.TimeWeight(0): func(int) int { return 0 }, envs.TimeWeight(0.5): rng.IntN, envs.TimeWeight(1): func(n int) int { return n - 1 }} {
 			var solution envs.Solution
 			result, err := instance.Record(func(recorded envs.Instance) error {
 				solution, _ = play(t, recorded, weight, choose)
@@ -125,7 +125,7 @@ func TestThePolicySeesNothingOfJobsToCome(t *testing.T) {
 	shown := func(jobs []sim.Request) [][]float32 {
 		instance, err := problem.NewInstance(jobs)
 		must(t, err)
-		_, all := play(t, instance, 0.6, func(n int) int { return n / 2 })
+		_, all := play(t, instance, envs.TimeWeight(0.6), func(n int) int { return n / 2 })
 		return all
 	}
 	later := slices.Clone(workload)
@@ -144,7 +144,7 @@ func TestAFilledFrontReplaysIntoTimelines(t *testing.T) {
 	instance, err := problem.Generate(rng)
 	must(t, err)
 	players := search.Players{envs.Conditioned: search.With(envs.Rule(baseline.Greedy).Chooser)}
-	front, err := search.Decoding{Greedy: 60}.Fill(t.Context(), instance, players, rng)
+	front, err := search.Decoding{Greedy: 60}.Front(t.Context(), instance, players, rng)
 	must(t, err)
 	rule, _, err := instance.(envs.Ruled).Follow(t.Context(), "optimus")
 	if must(t, err); len(front) < 5 {

@@ -51,7 +51,7 @@ func (t *tracing) Observe(outcome envs.Outcome) error {
 }
 
 func TestALongQueueIsShownInPartAndCountedInFull(t *testing.T) {
-	const jobs, weight = 1200, 1
+	const jobs = 1200
 	var finished []int
 	instance := burst(t, jobs, 64).Watched(func(s *sim.Simulation) {
 		_, count := s.Count()
@@ -64,7 +64,7 @@ func TestALongQueueIsShownInPartAndCountedInFull(t *testing.T) {
 		chooser := &tracing{Chooser: rule.Chooser()}
 		var solution envs.Solution
 		result, err := instance.Record(func(recorded envs.Instance) (err error) {
-			solution, err = envs.Play(t.Context(), chooser, envs.Game{Instance: recorded, Goal: weight})
+			solution, err = envs.Play(t.Context(), chooser, envs.Game{Instance: recorded, Goal: envs.Only(0)})
 			return err
 		})
 		must(t, err)

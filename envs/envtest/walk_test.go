@@ -18,7 +18,7 @@ type idler struct {
 	fault     func(*idler)
 }
 
-func (w *idler) Begin(start envs.Solution, _ envs.Goal, _ *rand.Rand) int {
+func (w *idler) Begin(start envs.Solution, _ envs.Goal, _ envs.Objectives, _ *rand.Rand) int {
 	w.start, w.at, w.quick, w.walks = start, start, start.Objectives, w.walks+1
 	w.fault(w)
 	return 1

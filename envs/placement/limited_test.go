@@ -14,10 +14,12 @@ import (
 	"github.com/ppotrain/ppotrain/validate/baseline"
 )
 
-// playAtRandom checks every row that an episode shows, and returns its solution and the sum of its rewards.
-func playAtRandom(t *testing.T, instance envs.Instance, shape envs.Shape, rng *rand.Rand) (envs.Solution, float64) {
+// playAtRandom checks every row that an episode under a limit on the cost shows,
+// and returns its solution and the sum of its rewards.
+func playAtRandom(t *testing.T, aiming envs.Aiming, limit float64, rng *rand.Rand) (envs.Solution, float64) {
 	t.Helper()
-	episode, err := instance.Start(t.Context(), envs.TimeWeight(1))
+	shape := aiming.Shape
+	episode, err := aiming.Instance.Start(t.Context(), envs.Only(0).Within(1, limit))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -56,14 +58,15 @@ func TestAnyChoicesMeetTheLimitAndTheCapacity(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		limits := instance.Describe().Limits()
-		for _, limit := range []float64{0, limits.Least + rng.Float64()*(limits.Most-limits.Least), math.Inf(1)} {
-			got, _ := playAtRandom(t, limits.Within(limit), limits.Shape, rng)
+		aiming := instance.Describe().Aiming()
+		least, most := aiming.Least.Cost, aiming.Most.Cost
+		for _, limit := range []float64{0, least + rng.Float64()*(most-least), math.Inf(1)} {
+			got, _ := playAtRandom(t, aiming, limit, rng)
 			decoded := envs.Solution{Choices: slices.Clone(got.Choices)}
 			instance.Decoder()(&decoded) // it moves what a device has no room for
 			if !slices.Equal(decoded.Choices, got.Choices) || math.Abs(decoded.Time-got.Time) > 1e-6 ||
-				got.Cost > max(limit, limits.Least)+1e-6 || got.Cost < limits.Least-1e-6 {
-				t.Fatalf("%+v under the limit %v, where the least is %v: got %+v", g, limit, limits.Least, got)
+				got.Cost > max(limit, least)+1e-6 || got.Cost < least-1e-6 {
+				t.Fatalf("%+v under the limit %v, where the least is %v: got %+v", g, limit, least, got)
 			}
 		}
 	}
@@ -72,12 +75,12 @@ func TestAnyChoicesMeetTheLimitAndTheCapacity(t *testing.T) {
 func TestRewardsUnderALimitFallAsTheTimeRises(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	instance, _ := mixed(t, 6, 8, 9, rng)
-	limits := instance.Describe().Limits()
-	tight := limits.Within(limits.Least) // so every episode costs the same
-	first, base := playAtRandom(t, tight, limits.Shape, rng)
+	aiming := instance.Describe().Aiming()
+	tight := aiming.Least.Cost // so every episode costs the same
+	first, base := playAtRandom(t, aiming, tight, rng)
 	var slopes []float64
 	for range 10 {
-		if got, sum := playAtRandom(t, tight, limits.Shape, rng); math.Abs(got.Time-first.Time) > 1 {
+		if got, sum := playAtRandom(t, aiming, tight, rng); math.Abs(got.Time-first.Time) > 1 {
 			slopes = append(slopes, (sum-base)/(got.Time-first.Time))
 		}
 	}
@@ -96,7 +99,7 @@ func TestLimitsReachWhatWeightsCannot(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	rule := search.With(envs.Rule(baseline.Greedy).Chooser)
+	rule := search.Players{envs.Front: search.With(envs.Rule(baseline.Greedy).Chooser)}
 	line := []envs.Objectives{
 		{Time: 4, Cost: 20}, {Time: 13, Cost: 16}, {Time: 22, Cost: 12}, {Time: 31, Cost: 8}, {Time: 40, Cost: 4},
 	}
@@ -106,12 +109,13 @@ func TestLimitsReachWhatWeightsCannot(t *testing.T) {
 	}{
 		{search.Decoding{Threads: 1}, line},
 		{search.Decoding{Threads: 3}, line},
-		{search.Decoding{Episodes: 1}, line[:1]},
-		{search.Decoding{Episodes: 3}, []envs.Objectives{line[0], line[2], line[4]}},
-		{search.Decoding{Episodes: 2, Budgets: []float64{9}}, []envs.Objectives{line[0], line[3], line[4]}},
+		{search.Decoding{Greedy: 1}, line[:1]},
+		{search.Decoding{Greedy: 3}, []envs.Objectives{line[0], line[2], line[4]}},
+		{search.Decoding{Greedy: 2, Goals: []envs.Goal{envs.Only(0).Within(1, 9)}}, []envs.Objectives{line[0], line[3], line[4]}},
 	} {
-		if front, err := c.Fill(t.Context(), instance, rule); err != nil || !slices.Equal(pareto.Points(front), c.want) {
-			t.Errorf("%+v: got %v and %v, want %v", c.Limiting, pareto.Points(front), err, c.want)
+		front, err := c.Front(t.Context(), instance, rule, nil)
+		if err != nil || !slices.Equal(pareto.Points(front), c.want) {
+			t.Errorf("%+v: got %v and %v, want %v", c.Decoding, pareto.Points(front), err, c.want)
 		}
 	}
 }

@@ -65,7 +65,7 @@ func TestPublishedTrajectories(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	const weight envs.Goal = 0.7
+	weight := envs.TimeWeight(0.7)
 	datasets, rows := map[string][]gen.Placement{}, 0
 	var assignment *placement.Assignment
 	err = table.Each(path, text, []string{"dataset", "step"}, func(row *table.Row) (err error) {
@@ -138,7 +138,7 @@ func TestEpisodesAndDecoderFollowTheDefinition(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		episode, err := instance.Start(t.Context(), envs.TimeWeight(trial%11)/10)
+		episode, err := instance.Start(t.Context(), envs.TimeWeight(float64(trial%11)/10))
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -75,8 +75,8 @@ func TestEveryWayToPlaceKeepsToTheCapacities(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		limits, decoded := instance.Describe().Limits(), envs.Solution{Choices: make([]int32, len(p.Work))}
-		limited, _ := playAtRandom(t, limits.Within(limits.Most*rng.Float64()), limits.Shape, rng)
+		aiming, decoded := instance.Describe().Aiming(), envs.Solution{Choices: make([]int32, len(p.Work))}
+		limited, _ := playAtRandom(t, aiming, aiming.Most.Cost*rng.Float64(), rng)
 		instance.Decoder()(&decoded)
 		solutions := []envs.Solution{played, limited, decoded}
 		found, err := search.Improving{Moves: 2000}.Improve(t.Context(), instance, solutions, rng)

@@ -32,7 +32,7 @@ func TestAWalksRunningTotalsAreThoseOfItsSolution(t *testing.T) {
 	for _, capacity := range []int{0, 1, 9} {
 		instance, start := mixed(t, 6, 5, capacity, rng)
 		walker, decode, seen := instance.Describe().Walker(), instance.Decoder(), map[envs.Objectives]bool{}
-		walker.Begin(start, envs.Goal{Weight: 0.5, Scale: instance.Scale(), Budget: start.Cost / 2}, rng)
+		walker.Begin(start, envs.Only(0).Within(1, start.Cost/2), instance.Scale(), rng)
 		for range 3000 {
 			quick, _ := walker.Step(0)
 			decoded := walker.Solution()

@@ -21,9 +21,12 @@ func checkWalk(t *testing.T, w *gen.Workflow, rules workflow.Rules, rng *rand.Ra
 	t.Helper()
 	const steps = 60
 	instance := newInstance(t, w, rules)
-	walker, start := instance.Describe().Walker(), playRandomly(t, instance, 1, rng)
-	budget := []float64{math.Inf(1), start.Cost / 2}[rng.IntN(2)]
-	walker.Begin(start, envs.Goal{Weight: envs.TimeWeight(rng.IntN(3)) / 2, Scale: instance.Scale(), Budget: budget}, rng)
+	walker, start := instance.Describe().Walker(), playRandomly(t, instance, envs.TimeWeight(1), rng)
+	goal := envs.TimeWeight(float64(rng.IntN(3)) / 2)
+	if rng.IntN(2) == 0 {
+		goal = goal.Within(1, start.Cost/2)
+	}
+	walker.Begin(start, goal, instance.Scale(), rng)
 	for step, moves := 0, 1; step < steps && moves > 0; step++ {
 		var at envs.Objectives
 		at, moves = walker.Step(float64(step) / steps)
@@ -109,7 +112,7 @@ func exhaust(instance *workflow.Instance) (front []envs.Objectives) {
 func improve(t *testing.T, instance envs.Instance, improving search.Improving) []search.Found {
 	t.Helper()
 	rng := rand.New(rand.NewPCG(5, 5))
-	found, err := improving.Improve(t.Context(), instance, []envs.Solution{playRandomly(t, instance, 1, rng)}, rng)
+	found, err := improving.Improve(t.Context(), instance, []envs.Solution{playRandomly(t, instance, envs.TimeWeight(1), rng)}, rng)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -74,7 +74,7 @@ func playRandomly(t *testing.T, instance envs.Instance, weight envs.Goal, rng *r
 func checkAgainstNaive(t *testing.T, w *gen.Workflow, rules workflow.Rules, rng *rand.Rand) {
 	t.Helper()
 	instance := newInstance(t, w, rules)
-	for _, weight := range []envs.Goal{0, 0.4, 1} {
+	for _, weight := range []envs.Goal{envs.TimeWeight(0), envs.TimeWeight(0.4), envs.TimeWeight(1)} {
 		s := playRandomly(t, instance, weight, rng)
 		slots, want := naive(w, rules, s)
 		if s.Time != want.Time || math.Abs(s.Cost-want.Cost) > 1e-9*want.Cost {
@@ -138,7 +138,7 @@ func TestExtremeQuantities(t *testing.T) {
 		for i := range w.Dependencies {
 			bytes(&w.Dependencies[i].Bytes)
 		}
-		for _, weight := range []envs.Goal{0, 0.4, 1} {
+		for _, weight := range []envs.Goal{envs.TimeWeight(0), envs.TimeWeight(0.4), envs.TimeWeight(1)} {
 			instance, _ := newInstance(t, w, workflow.Rules{}).InView("full")
 			s := playRandomly(t, instance, weight, rng)
 			if _, want := naive(w, workflow.Rules{}, s); s.Time != want.Time {

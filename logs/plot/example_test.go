@@ -8,6 +8,7 @@ import (
 	"log"
 	"os"
 
+	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/logs"
 	"github.com/ppotrain/ppotrain/logs/plot"
 )
@@ -15,7 +16,7 @@ import (
 // Draw a run that has logged two updates and no validation. A stored run would come from [logs.Read].
 func Example() {
 	run := &logs.Run{Folder: "demo", Weights: []logs.History{{
-		Code: "55", Weight: 0.5, Updates: []logs.Update{{Update: 1, Return: -40}, {Update: 2, Return: -35}},
+		Code: "55", Scope: envs.At(envs.TimeWeight(0.5)), Updates: []logs.Update{{Update: 1, Return: -40}, {Update: 2, Return: -35}},
 	}}}
 	dir, err := os.MkdirTemp("", "report")
 	if err != nil {

@@ -17,9 +17,9 @@ import (
 func fakeRun(name string, points ...envs.Objectives) *logs.Run {
 	r := &logs.Run{Folder: logs.Folder(name), Graph: []logs.Edge{{From: 0, To: 1}}}
 	for i, p := range points {
-		weight, score := envs.TimeWeight(10-i)/10, logs.Score{Objectives: p}
+		weight, score := envs.TimeWeight(float64(10-i)/10), logs.Score{Objectives: p}
 		r.Weights = append(r.Weights, logs.History{
-			Code: weight.Code(), Weight: weight, Updates: []logs.Update{{Update: 1}}, Validations: []logs.Validation{{Score: score}},
+			Code: weight.Code(), Scope: envs.At(weight), Updates: []logs.Update{{Update: 1}}, Validations: []logs.Validation{{Score: score}},
 			Baselines: []logs.Baseline{{Method: "single", Score: score}}, Placements: []logs.Placement{{Task: 0}, {Task: 1, Device: 3}, {Task: 2}},
 		})
 		r.Front = append(r.Front, logs.Point{Code: weight.Code(), Validation: logs.Validation{Score: score}, Baselines: r.Weights[i].Baselines})

@@ -24,7 +24,7 @@ func TestAConditionedRunResumesAndLogsItsBestCheckpointAtEveryWeight(t *testing.
 		t.Fatalf("%d policies and %d points; update %d is kept, of %+v", len(run.Weights), len(run.Front), best.Update, run.Weights[0].Validations)
 	}
 
-	r, err := newRun(t.Context(), s, o)
+	r, _, err := newRun(t.Context(), s, o, noJobs)
 	must(t, err)
 	policies, err := validate.Policies(run.Folder, s.Env, r.problem.Shape())
 	must(t, err)

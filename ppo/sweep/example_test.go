@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/placement"
 	"github.com/ppotrain/ppotrain/ppo/sweep"
 )
@@ -26,7 +27,7 @@ func ExamplePareto() {
 	options := sweep.DefaultOptions(dir)
 	options.Updates = 2
 
-	run, err := sweep.Pareto(context.Background(), settings, options, 0.9) // and 5/5, which it starts from
+	run, err := sweep.Pareto(context.Background(), settings, options, envs.At(envs.TimeWeight(0.9))) // and 5/5, which it starts from
 	if err != nil {
 		panic(err)
 	}

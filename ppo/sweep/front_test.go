@@ -45,7 +45,7 @@ func TestTheFrontPolicyResumesAndLeavesTheWeightsAlone(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
 		o.Threads, o.Hooks.Updated = 1+stops%3, func(string, logs.Update) { cancel() }
 		o.Hooks.Validated = func(string, logs.Validation) { cancel() }
-		_, err := Pareto(ctx, s, o, 0.7)
+		_, err := Pareto(ctx, s, o, envs.At(envs.TimeWeight(0.7)))
 		if cancel(); err == nil && stops >= frontStretch*o.Updates {
 			break
 		}
@@ -65,7 +65,9 @@ func TestTheFrontPolicyLearns(t *testing.T) {
 	o.Updates = 40
 	o.Base = logs.Folder(o.Dir).Model("55") // which is untrained
 	o.Dir = t.TempDir()
-	h := swept(t, s, o, envs.Front).FrontPolicy
+	resumed, err := Pareto(t.Context(), s, o, envs.Front)
+	must(t, err)
+	h := resumed.FrontPolicy
 	if best, _ := h.Best(); -best.Objective < 0.9 || best.Objective > h.Validations[0].Objective-0.1 {
 		t.Errorf("the hypervolumes over the rule's are minus %+v", h.Validations)
 	}

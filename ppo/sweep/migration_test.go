@@ -19,7 +19,7 @@ func TestARunThatLacksANewSettingResumesWithTheValueThatItHad(t *testing.T) {
 		s.Problem, err = envs.Defaults(s.Env)
 		must(t, err, setting.Apply(map[string]string{"jobs": "3", "devices": "4", "capacity": "3"}, s))
 		must(t, setting.Apply(flags, s))
-		_, err = Train(t.Context(), s, o, 0)
+		_, err = Train(t.Context(), s, o, envs.At(envs.TimeWeight(0)))
 		return err
 	}
 	whole, resumed, recent := t.TempDir(), t.TempDir(), t.TempDir()

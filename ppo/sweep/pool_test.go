@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/logs"
 )
 
@@ -27,7 +28,7 @@ func TestWeightsSideBySideGiveTheSameRunThroughStops(t *testing.T) {
 					cancel()
 				}
 			}
-			_, err := Pareto(ctx, s, o, 0.3, 0.4, 0.6, 0.7)
+			_, err := Pareto(ctx, s, o, at(0.3, 0.4, 0.6, 0.7)...)
 			if cancel(); err == nil {
 				break
 			}
@@ -47,7 +48,7 @@ func TestTenWeightsTrainAtOnce(t *testing.T) {
 	var all sync.WaitGroup
 	all.Add(10)
 	o.Updates, o.Pool, o.Hooks.Started = 1, NewPool(10), func(task Task) {
-		if task.Code != BaseWeight.Code() {
+		if task.Code != envs.TimeWeight(BaseWeight).Code() {
 			all.Done()
 			all.Wait()
 		}

@@ -39,9 +39,19 @@ func small(t *testing.T) (*Settings, Options) {
 	return s, o
 }
 
-func swept(t *testing.T, s *Settings, o Options, weights ...envs.Goal) *logs.Run {
+func noJobs(int) ([]*job, error) { return nil, nil }
+
+// at returns the scope of each weight of time.
+func at(weights ...float64) (scopes []envs.Scope) {
+	for _, weight := range weights {
+		scopes = append(scopes, envs.At(envs.TimeWeight(weight)))
+	}
+	return scopes
+}
+
+func swept(t *testing.T, s *Settings, o Options, weights ...float64) *logs.Run {
 	t.Helper()
-	run, err := Pareto(t.Context(), s, o, weights...)
+	run, err := Pareto(t.Context(), s, o, at(weights...)...)
 	must(t, err)
 	return run
 }
@@ -65,19 +75,20 @@ func outcome(t *testing.T, dir string) map[string]string {
 
 func TestPlan(t *testing.T) {
 	for _, c := range []struct {
-		weights []envs.Goal
+		weights []envs.Scope
 		chain   bool
 		want    string
 	}{
-		{envs.Goals(2), false, "55 64<55 73<55 82<55 91<55 100<55 46<55 37<55 28<55 19<55 010<55 "},
-		{envs.Goals(2), true, "55 64<55 73<64 82<73 91<82 100<91 46<55 37<46 28<37 19<28 010<19 "},
-		{[]envs.Goal{0, 0.7}, false, "55 73<55 010<55 "},
-		{[]envs.Goal{0.25, 0.55}, true, "55 t0.55<55 46<55 37<46 t0.25<37 "},
+		{envs.AtEach(envs.Goals(2)), false, "55 64<55 73<55 82<55 91<55 100<55 46<55 37<55 28<55 19<55 010<55 "},
+		{envs.AtEach(envs.Goals(2)), true, "55 64<55 73<64 82<73 91<82 100<91 46<55 37<46 28<37 19<28 010<19 "},
+		{at(0, 0.7), false, "55 73<55 010<55 "},
+		{at(0.25, 0.55), true, "55 t0.55<55 46<55 37<46 t0.25<37 "},
 	} {
 		got := ""
 		for _, j := range plan(c.weights, c.chain, 1) {
-			if got += j.weight.Code(); j.parent != nil {
-				got += "<" + j.parent.weight.Code()
+			got += j.scope.Code()
+			if j.parent != nil {
+				got += "<" + j.parent.scope.Code()
 			}
 			got += " "
 		}
@@ -109,18 +120,19 @@ func TestCheckpointIsTheBestValidatedAndNamesItsParent(t *testing.T) {
 	s, o := small(t)
 	s.Chain, s.PPO.LearningRate, s.ValidateEvery, o.Updates = true, 0.3, 1, 8 // a rate at which training goes up and down
 	run := swept(t, s, o, 0.7)
-	r, err := newRun(t.Context(), s, o)
+	r, _, err := newRun(t.Context(), s, o, noJobs)
 	must(t, err)
 	parent, notLast := "", false
 	for _, h := range slices.Backward(run.Weights) {
 		c, hash, err := models.Load(run.Folder.Model(h.Code))
 		must(t, err)
-		answers, err := validate.Evaluation{Instances: r.validation, Weights: []envs.Goal{h.Weight}}.
-			Evaluate(t.Context(), validate.PPO(validate.PolicySet{h.Weight: validate.NewPolicy(c.Model, 0)}, 0))
+		goal, _ := h.Scope.Goal()
+		answers, err := validate.Evaluation{Instances: r.validation, Weights: []envs.Goal{goal}}.
+			Evaluate(t.Context(), validate.PPO(validate.PolicySet{h.Scope: validate.NewPolicy(c.Model, 0)}, 0))
 		must(t, err)
 		_, scaled := validate.Mean(answers, 0)
 		best, _ := h.Best()
-		if slices.ContainsFunc(h.Validations, func(v logs.Validation) bool { return v.Objective < h.Weight.Objective(scaled)-1e-9 }) || c.Update != best.Update || c.Parent != parent {
+		if slices.ContainsFunc(h.Validations, func(v logs.Validation) bool { return v.Objective < goal.Objective(scaled)-1e-9 }) || c.Update != best.Update || c.Parent != parent {
 			t.Errorf("weight %s keeps update %d with the parent %q, of %+v", h.Code, c.Update, c.Parent, h.Validations)
 		}
 		parent, notLast = hash, notLast || c.Update < o.Updates
@@ -135,11 +147,11 @@ func TestASlightGainAtAnEndDoesNotOutscoreALossInTheOtherObjective(t *testing.T)
 		weight        envs.Goal
 		better, worse envs.Objectives
 	}{
-		{0, envs.Objectives{Time: 4, Cost: 1}, envs.Objectives{Time: 10, Cost: 0.999999}},
-		{0, envs.Objectives{Time: 10, Cost: 0.9999}, envs.Objectives{Time: 4, Cost: 1}},
-		{0, envs.Objectives{Time: 4, Cost: 0.999999}, envs.Objectives{Time: 4, Cost: 1}},
-		{1, envs.Objectives{Time: 1, Cost: 4}, envs.Objectives{Time: 0.999999, Cost: 10}},
-		{0.5, envs.Objectives{Time: 0.999999, Cost: 1}, envs.Objectives{Time: 1, Cost: 1}},
+		{envs.TimeWeight(0), envs.Objectives{Time: 4, Cost: 1}, envs.Objectives{Time: 10, Cost: 0.999999}},
+		{envs.TimeWeight(0), envs.Objectives{Time: 10, Cost: 0.9999}, envs.Objectives{Time: 4, Cost: 1}},
+		{envs.TimeWeight(0), envs.Objectives{Time: 4, Cost: 0.999999}, envs.Objectives{Time: 4, Cost: 1}},
+		{envs.TimeWeight(1), envs.Objectives{Time: 1, Cost: 4}, envs.Objectives{Time: 0.999999, Cost: 10}},
+		{envs.TimeWeight(0.5), envs.Objectives{Time: 0.999999, Cost: 1}, envs.Objectives{Time: 1, Cost: 1}},
 	} {
 		if !outscores(c.weight, c.better, c.worse) || outscores(c.weight, c.worse, c.better) || outscores(c.weight, c.worse, c.worse) {
 			t.Errorf("at %v, %+v should outscore %+v, and neither itself", c.weight, c.better, c.worse)
@@ -157,7 +169,7 @@ func TestInterruptAtEveryPointGivesTheUnbrokenRun(t *testing.T) {
 	for stops := 0; ; stops++ {
 		ctx, cancel := context.WithCancel(t.Context())
 		o.Threads, o.Hooks = 1+stops%3, Hooks{Updated: func(string, logs.Update) { cancel() }, Validated: func(string, logs.Validation) { cancel() }}
-		_, err := Pareto(ctx, s, o, 0.7)
+		_, err := Pareto(ctx, s, o, envs.At(envs.TimeWeight(0.7)))
 		cancel()
 		if err == nil && stops >= 3*o.Updates {
 			break
@@ -202,9 +214,9 @@ func TestSecondProcessIsRefusedOnlyOnTheSameWeight(t *testing.T) {
 	first.Hooks.Started = func(Task) {
 		fresh := o
 		fresh.Fresh = true
-		_, same := Pareto(t.Context(), s, o, 0.7)
-		_, restart := Pareto(t.Context(), s, fresh, 0.2)
-		_, other := Pareto(t.Context(), s, o, 0.2)
+		_, same := Pareto(t.Context(), s, o, envs.At(envs.TimeWeight(0.7)))
+		_, restart := Pareto(t.Context(), s, fresh, envs.At(envs.TimeWeight(0.2)))
+		_, other := Pareto(t.Context(), s, o, envs.At(envs.TimeWeight(0.2)))
 		if checked = true; !errors.Is(same, ErrBusy) || !errors.Is(restart, ErrBusy) || other != nil {
 			t.Errorf("the same weight: %v; --fresh: %v; another weight: %v", same, restart, other)
 		}
@@ -239,7 +251,7 @@ func TestDamagedFiles(t *testing.T) {
 	}
 	for _, damage := range []func() error{func() error { return os.Truncate(state, 100) }, func() error { return os.Remove(state) }} {
 		must(t, damage())
-		if _, err := Pareto(t.Context(), s, o, 0.5); !fault.IsInput(err) || !strings.Contains(err.Error(), state) || !maps.Equal(outcome(t, o.Dir), want) {
+		if _, err := Pareto(t.Context(), s, o, envs.At(envs.TimeWeight(0.5))); !fault.IsInput(err) || !strings.Contains(err.Error(), state) || !maps.Equal(outcome(t, o.Dir), want) {
 			t.Errorf("a lost state should be named, and change nothing: %v", err)
 		}
 	}
@@ -259,7 +271,7 @@ func TestFailedSaveLosesNothing(t *testing.T) {
 				must(t, os.Rename(path, path+".kept"), os.Mkdir(path, 0o700))
 			}
 		}
-		if _, err := Pareto(t.Context(), s, failing, 0.5); err == nil || !strings.Contains(err.Error(), "cannot write "+path) {
+		if _, err := Pareto(t.Context(), s, failing, envs.At(envs.TimeWeight(0.5))); err == nil || !strings.Contains(err.Error(), "cannot write "+path) {
 			t.Errorf("%s: got %v", name, err)
 		}
 		must(t, os.Remove(path), os.Rename(path+".kept", path))

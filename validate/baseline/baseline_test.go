@@ -18,7 +18,7 @@ import (
 	"github.com/ppotrain/ppotrain/validate/baseline"
 )
 
-var weights = []envs.Goal{1, 0.8, 0.5, 0}
+var weights = []envs.Goal{envs.TimeWeight(1), envs.TimeWeight(0.8), envs.TimeWeight(0.5), envs.TimeWeight(0)}
 
 func methods(t *testing.T) []validate.Method {
 	t.Helper()
@@ -82,7 +82,7 @@ func TestNoMethodBeatsTheTrueFrontAndTheSearchesReachIt(t *testing.T) {
 	}
 	policies := validate.PolicySet{}
 	for _, w := range weights {
-		policies[w] = validate.NewPolicy(model, 0)
+		policies[envs.At(w)] = validate.NewPolicy(model, 0)
 	}
 	for _, capacity := range []int{0, 0, 0, 2, 4, 5} {
 		instance := newInstance(t, g.Generate(rng), capacity)

@@ -46,7 +46,7 @@ func smallSweep(t *testing.T, flag string) (*sweep.Settings, sweep.Options) {
 }
 
 // handOver does a client's part, with no server.
-func handOver(t *testing.T, settings *sweep.Settings, options sweep.Options, weights ...envs.Goal) (p *plan, term fence.Term) {
+func handOver(t *testing.T, settings *sweep.Settings, options sweep.Options, weights ...envs.Scope) (p *plan, term fence.Term) {
 	planned, err := newSweepPlan(settings, options)
 	must(t, err)
 	must(t, sweep.Delegate(t.Context(), settings, options, weights, func(steps []sweep.Step) (err error) {
@@ -80,7 +80,7 @@ func TestStepsGiveTheFilesOfALocalRun(t *testing.T) {
 	base := ""
 	for _, flag := range []string{"chain", "base", "conditioned"} {
 		settings, local := smallSweep(t, flag)
-		weights := []envs.Goal{0.7, 0.25}
+		weights := []envs.Scope{envs.At(envs.TimeWeight(0.7)), envs.At(envs.TimeWeight(0.25))}
 		if flag == "conditioned" {
 			weights = nil
 		} else {
@@ -110,11 +110,11 @@ func TestStepsGiveTheFilesOfALocalRun(t *testing.T) {
 func TestLocalCommandShutsWorkersOut(t *testing.T) {
 	for _, fresh := range []bool{false, true} {
 		settings, options := smallSweep(t, "chain")
-		p, term := handOver(t, settings, options, sweep.BaseWeight)
+		p, term := handOver(t, settings, options, envs.At(envs.TimeWeight(sweep.BaseWeight)))
 		stalled, err := term.Claim(0, 1)
 		must(t, err)
 		options.Updates, options.Fresh = 4, fresh
-		_, err = sweep.Pareto(t.Context(), settings, options, sweep.BaseWeight)
+		_, err = sweep.Pareto(t.Context(), settings, options, envs.At(envs.TimeWeight(sweep.BaseWeight)))
 		must(t, err)
 		if err := p.Sweep.train(t.Context(), term.Dir, 0, stalled, 1, func(string) {}); !errors.Is(err, fence.ErrSuperseded) {
 			t.Errorf("the worker ended with %v", err)
@@ -125,7 +125,7 @@ func TestLocalCommandShutsWorkersOut(t *testing.T) {
 // TensorBoard opens an events file once, and reads on from where it stopped.
 func TestAnOpenEventsFileGetsEverySave(t *testing.T) {
 	settings, options := smallSweep(t, "chain")
-	_, term := handOver(t, settings, options, sweep.BaseWeight)
+	_, term := handOver(t, settings, options, envs.At(envs.TimeWeight(sweep.BaseWeight)))
 	attempt, err := term.Claim(0, 1)
 	must(t, err)
 	m := &mirror{attempt: attempt, shared: term.Dir, own: filepath.Join(attempt.Work, "run"), code: "55"}
@@ -143,7 +143,7 @@ func TestAnOpenEventsFileGetsEverySave(t *testing.T) {
 		}
 		return err
 	}
-	_, err = sweep.Pareto(t.Context(), settings, options, sweep.BaseWeight)
+	_, err = sweep.Pareto(t.Context(), settings, options, envs.At(envs.TimeWeight(sweep.BaseWeight)))
 	must(t, err)
 	got, readErr := io.ReadAll(reader)
 	want, err := os.ReadFile(events(m.own))

@@ -10,6 +10,7 @@ import (
 
 	"github.com/ppotrain/ppotrain/cmd/cli/internal/observe"
 	"github.com/ppotrain/ppotrain/cmd/cli/internal/serve"
+	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/envtest/toy"
 	"github.com/ppotrain/ppotrain/internal/parallel"
 	"github.com/ppotrain/ppotrain/ppo"
@@ -30,7 +31,7 @@ func testLearning(t *testing.T, problem *toy.Settings) {
 	r := start(t, serve.Subject{Problem: problem, EncodeEvery: config.EncodeEvery}, func(*serve.Config) {})
 	train := func(remote ppo.Remote) []float32 {
 		model := untrained(t, problem, false)
-		trainer, err := ppo.NewTrainer(problem, model, 0.3, config, 2)
+		trainer, err := ppo.NewTrainer(problem, model, envs.At(envs.TimeWeight(0.3)), config, 2)
 		trainer.PlayThrough(remote)
 		for update := 0; update < 4 && err == nil; update++ {
 			_, err = trainer.Update(t.Context())

@@ -74,7 +74,7 @@ func untrained(t *testing.T, problem envs.Problem, conditioned bool) *models.Mod
 
 // toySubject has the features 2, 1, 3 and 1.
 func toySubject(t *testing.T) serve.Subject {
-	return serve.Subject{Settings: logs.Settings{Env: toy.Name}, Problem: toy.Default(), Models: envs.PolicySet[*models.Model]{0.5: untrained(t, toy.Default(), false)}}
+	return serve.Subject{Settings: logs.Settings{Env: toy.Name}, Problem: toy.Default(), Models: envs.PolicySet[*models.Model]{envs.At(envs.TimeWeight(0.5)): untrained(t, toy.Default(), false)}}
 }
 
 type answer struct {
@@ -232,16 +232,16 @@ func TestBatchedObserversGetALocalPlayersChoices(t *testing.T) {
 	settings := workflow.DefaultSettings()
 	settings.Generator.Tasks = []int{5, 25}
 	problem, _ := settings.Problem()
-	own := envs.PolicySet[*models.Model]{envs.Conditioned: untrained(t, problem, true), 1: untrained(t, problem, false)}
+	own := envs.PolicySet[*models.Model]{envs.Conditioned: untrained(t, problem, true), envs.At(envs.TimeWeight(1)): untrained(t, problem, false)}
 	for _, batch := range []bool{true, false} {
 		r := start(t, serve.Subject{Problem: problem, Models: own, EncodeEvery: 7}, func(c *serve.Config) { c.Batch, c.BatchWait, c.Threads = batch, 0.002, 1 })
 		must(t, parallel.Each(t.Context(), 8, 40, func(ctx context.Context, _, i int) error {
-			o, weight := observe.New(r.client), envs.TimeWeight(i%5)/4
+			o, weight := observe.New(r.client), envs.TimeWeight(float64(i%5)/4)
 			instance, _ := problem.Generate(rand.New(rand.NewPCG(2, uint64(i))))
 			o.Weight = new(weight.Weights.Time)
 			agent, err := o.Describe(ctx)
 			got, playErr := o.Play(ctx, agent, func(*rand.Rand) (envs.Instance, error) { return instance, nil })
-			want, localErr := envs.Play(ctx, ppo.NewPlayer(cmp.Or(own[weight], own[envs.Conditioned]), 7), envs.Game{Instance: instance, Goal: weight})
+			want, localErr := envs.Play(ctx, ppo.NewPlayer(cmp.Or(own[envs.At(weight)], own[envs.Conditioned]), 7), envs.Game{Instance: instance, Goal: weight})
 			if !reflect.DeepEqual(got.Solution, want) {
 				t.Errorf("instance %d: served %v, and local %v", i, got.Choices, want.Choices)
 			}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ppotrain/ppotrain/cmd/cli/internal/serve"
 	"github.com/ppotrain/ppotrain/cmd/cli/internal/wire"
+	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/placement"
 	"github.com/ppotrain/ppotrain/logs"
 	"github.com/ppotrain/ppotrain/ppo/sweep"
@@ -78,7 +79,7 @@ func TestSolveKeepsToABudgetWithTheFrontPolicy(t *testing.T) {
 	settings.Problem.(*placement.Settings).Generator.Jobs, settings.ValidationCount = 2, 1
 	options := sweep.DefaultOptions(t.TempDir())
 	options.Updates, options.Front = 0, true
-	_, err = sweep.Pareto(t.Context(), settings, options, sweep.BaseWeight)
+	_, err = sweep.Pareto(t.Context(), settings, options, envs.At(envs.TimeWeight(sweep.BaseWeight)))
 	problem, other := settings.Check()
 	must(t, err, other)
 	subject := toySubject(t)
