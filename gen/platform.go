@@ -81,8 +81,8 @@ func (w *Workflow) checkLinks() error {
 	devices := len(w.Devices)
 	seen := make([]bool, devices*devices)
 	for i, l := range w.Links {
-		if min(l.From, l.To) < 0 || int(max(l.From, l.To)) >= devices || l.From == l.To {
-			return fmt.Errorf("link %d joins devices %d and %d; it must join two of 0 to %d",
+		if min(l.From, l.To) < 0 || int(max(l.From, l.To)) >= devices {
+			return fmt.Errorf("link %d joins devices %d and %d; they must be among 0 to %d",
 				i, l.From, l.To, devices-1)
 		}
 		pair, err := int(l.From)*devices+int(l.To), CheckLink(l)

@@ -104,7 +104,8 @@ func (d Device) Kind() string {
 	return d.Name
 }
 
-// Link gives the time of transfers in one direction between two devices, which are indices.
+// Link gives the time of transfers in one direction between two devices, which are indices. Data that stays on a
+// device takes no time, unless a link joins the device to itself.
 type Link struct {
 	From, To  int32
 	Bandwidth float64 // in MB a second

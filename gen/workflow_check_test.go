@@ -47,7 +47,7 @@ func TestCheckNamesEachFault(t *testing.T) {
 		`task "b" to task "d" is NaN bytes`:    func(w *Workflow) { w.Dependencies[0].Bytes = math.NaN() },
 		`task "b": cores is -1`:                func(w *Workflow) { w.Tasks[1].Cores = -1 },
 		`"y": it draws 5 W when idle`:          func(w *Workflow) { w.Devices[1].Idle = 5 },
-		"joins devices 1 and 1":                func(w *Workflow) { w.Links = []Link{{1, 1, 1, 0}} },
+		"joins devices 1 and -1":               func(w *Workflow) { w.Links = []Link{{1, -1, 1, 0}} },
 		`"x" to "y": bandwidth is 0`:           func(w *Workflow) { w.Links = []Link{{0, 1, 0, 0}} },
 		`"x" to "y": it is listed twice`:       func(w *Workflow) { w.Links = []Link{{0, 1, 1, 0}, {0, 1, 2, 0}} },
 		`"d" asks for 8 cores and 2 GB, and fits no machine; the largest that may run it, "x", has 4 cores`: func(w *Workflow) {

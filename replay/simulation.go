@@ -296,8 +296,7 @@ func (s *Simulator) fetchTime(task int32) (seconds float64) {
 	}
 	to := s.machineOf[task]
 	for _, d := range s.parents[task] {
-		if s.Tasks[d.Parent].Device != to.lease {
-			link := s.link(s.machineOf[d.Parent], to)
+		if link, listed := s.link(s.machineOf[d.Parent], to); listed || s.Tasks[d.Parent].Device != to.lease {
 			seconds = max(seconds, link.Latency+d.Bytes/(link.Bandwidth*megabyte))
 		}
 	}
@@ -305,12 +304,12 @@ func (s *Simulator) fetchTime(task int32) (seconds float64) {
 	return seconds
 }
 
-func (s *Simulator) link(from, to *machine) gen.Link {
+func (s *Simulator) link(from, to *machine) (_ gen.Link, listed bool) {
 	if len(s.links) > 0 {
 		if link, listed := s.links[[2]int32{from.pool.Devices[from.place], to.pool.Devices[to.place]}]; listed {
-			return link
+			return link, true
 		}
 	}
 	sender, receiver := &from.pool.Machine, &to.pool.Machine
-	return gen.Link{Bandwidth: min(sender.Bandwidth, receiver.Bandwidth), Latency: receiver.Latency}
+	return gen.Link{Bandwidth: min(sender.Bandwidth, receiver.Bandwidth), Latency: receiver.Latency}, false
 }

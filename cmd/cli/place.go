@@ -43,12 +43,14 @@ type placeOptions struct {
 	readPlatform func() (*gen.Platform, error)                               // reads it once for all the files
 	loaded       func(context.Context, place.Options) (*place.Result, error) // solves the file
 	told         map[string]bool                                             // the notes that several files would repeat
+	partial      bool
 }
 
 func (o *placeOptions) Flags(flags *flag.FlagSet) {
 	flags.StringVar(&o.platform, "platform", "", "CSV or YAML `FILE` of the devices (default: a built-in platform)")
 	flags.StringVar(&o.env, "env", "", "`PROBLEM` that a task list poses: workflow or placement (default: the run's, or workflow)")
 	flags.StringVar(&o.dag, "dag", "", dagUsage)
+	flags.BoolVar(&o.partial, "partial", false, partialUsage)
 	flags.StringVar(&o.calibration, "calibration", "", "YAML `FILE` from replay --fit, for the overhead and the store")
 	flags.StringVar(&o.Billing, "billing", "", "`KIND` of billing: lease or busy (default: the run's, or lease)")
 	flags.StringVar(&o.Cost, "cost", "", "`KIND` of cost: money, or energy in watt-hours (default: the run's, or money)")

@@ -39,7 +39,7 @@ func (o *placeOptions) load(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	input, err := loadWorkflow(o.file, importer.Options{Platform: platform, DAG: o.dag})
+	input, err := loadWorkflow(o.file, importer.Options{Platform: platform, DAG: o.dag, Partial: o.partial})
 	if err != nil {
 		return err
 	}

@@ -22,6 +22,7 @@ type replayOptions struct {
 	files, dags                []string
 	platform, fit, calibration string
 	planOptions
+	partial bool
 }
 
 func (o *replayOptions) Flags(flags *flag.FlagSet) {
@@ -29,6 +30,7 @@ func (o *replayOptions) Flags(flags *flag.FlagSet) {
 		"CSV or YAML `FILE` of the machines (default: the run's own, if it has them)")
 	flags.StringVar(&o.fit, "fit", "", "fit the engine's constants to the runs, and write them to a YAML `FILE`")
 	flags.StringVar(&o.calibration, "calibration", "", "YAML `FILE` of the engine's constants, from --fit")
+	flags.BoolVar(&o.partial, "partial", false, partialUsage)
 }
 
 func replayCommand() *cli.Command {
@@ -105,7 +107,7 @@ func (o *replayOptions) parse(c *cli.Context) error {
 }
 
 func (o *replayOptions) load(c *cli.Context) (runs []replay.Run, err error) {
-	options := importer.Options{RecordedMachines: true}
+	options := importer.Options{RecordedMachines: true, Partial: o.partial}
 	if options.Platform, err = platformFlag(c, o.platform); err != nil {
 		return nil, err
 	}

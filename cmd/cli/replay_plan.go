@@ -118,7 +118,8 @@ func (o *replayOptions) planInstance(c *cli.Context, answer *place.Answer) (*wor
 	if err != nil {
 		return nil, err
 	}
-	input, err := loadWorkflow(o.files[0], importer.Options{Platform: platform, DAG: append(o.dags, "")[0]})
+	options := importer.Options{Platform: platform, DAG: append(o.dags, "")[0], Partial: o.partial}
+	input, err := loadWorkflow(o.files[0], options)
 	if err != nil {
 		return nil, err
 	}

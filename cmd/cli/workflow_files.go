@@ -14,7 +14,10 @@ import (
 	"github.com/ppotrain/ppotrain/replay"
 )
 
-const dagUsage = "`FILE` from nextflow -with-dag or snakemake --dag (default: Nextflow's beside the trace)"
+const (
+	dagUsage     = "`FILE` from nextflow -with-dag or snakemake --dag (default: Nextflow's beside the trace)"
+	partialUsage = "read the part that ran of a Snakemake run that stopped early"
+)
 
 // platformFlag reads the file that --platform names, and returns nil if the flag is not given.
 func platformFlag(c *cli.Context, path string) (*gen.Platform, error) {

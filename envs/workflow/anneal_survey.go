@@ -32,7 +32,7 @@ func (s *survey) update(in *Instance, now *schedule, makespan float64) {
 		for j, child := range in.children.of(task) {
 			to := now.device[child]
 			path := in.Duration(child, to) + s.tails[child]
-			if to != device {
+			if to != device || in.selfLinks {
 				path += in.transfer(device, to, bytes[j])
 			}
 			if path > tail {

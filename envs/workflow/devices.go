@@ -55,6 +55,12 @@ func (in *Instance) connect() {
 		}
 		known[own] = to.inbound
 	}
+	in.selfLinks = slices.ContainsFunc(in.data.Links, func(l gen.Link) bool { return l.From == l.To })
+	if in.selfLinks {
+		for i := range in.devices {
+			in.devices[i].inbound[i] = route{bandwidth: math.Inf(1)}
+		}
+	}
 	for _, l := range in.data.Links {
 		in.devices[l.To].inbound[l.From] = route{l.Latency, l.Bandwidth * megabyte}
 	}
@@ -90,7 +96,7 @@ func (in *Instance) identical(a, b int32) bool {
 	x, y := in.data.Devices[a], in.data.Devices[b]
 	x.Name = y.Name
 	toA, toB := in.devices[a].inbound, in.devices[b].inbound
-	same := x == y && toA[b] == toB[a]
+	same := x == y && toA[b] == toB[a] && toA[a] == toB[b]
 	for t := int32(0); same && in.data.Durations != nil && int(t) < in.Tasks(); t++ {
 		same = in.Duration(t, a) == in.Duration(t, b)
 	}

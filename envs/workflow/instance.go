@@ -22,6 +22,7 @@ type Instance struct {
 	byRate            []int32   // the devices, from the cheapest for a unit of work to the costliest
 	durations         []float64 // [tasks, devices], with the overhead; infinite where forbidden
 	link              link      // the mean over pairs of devices
+	selfLinks         bool      // on some device, data that stays there takes time
 
 	profile
 }

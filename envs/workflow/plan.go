@@ -85,7 +85,7 @@ func (p *Plan) arrival(task int32, slots []envs.Slot) (latest float64, sender in
 	bytes := in.parents.bytesOf(task)
 	for i, parent := range in.parents.of(task) {
 		at := slots[parent].Finish
-		if from := p.Devices[parent]; from != device {
+		if from := p.Devices[parent]; from != device || in.selfLinks {
 			at += in.transfer(from, device, bytes[i])
 		}
 		if at >= latest {

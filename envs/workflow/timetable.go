@@ -114,7 +114,7 @@ func (t *timetable) arrival(task, device int32) (latest float64) {
 	bytes = bytes[:len(parents)]
 	for i, parent := range parents {
 		at := finish[parent]
-		if from := placedOn[parent]; from != device {
+		if from := placedOn[parent]; from != device || in.selfLinks {
 			at += inbound[from].time(bytes[i])
 		}
 		if at > latest {

@@ -14,10 +14,13 @@ import (
 // sagaUnit is the bytes of one unit of SAGA's sizes. With its speeds in MB a second, a transfer takes size / speed.
 const sagaUnit = 1e6
 
+// sagaInstant is the speed that DAGBench gives a node's edge to itself, in place of infinity.
+const sagaInstant = 1e9
+
 var (
 	sagaKey = regexp.MustCompile(`"task_graph"\s*:\s*\{`)
-	// infiniteSpeed matches a node's edge to itself as Python writes it, which is not JSON.
-	infiniteSpeed = regexp.MustCompile(`("speed"\s*:\s*)Infinity`)
+	// infiniteSpeed matches infinity as Python's json writes it, which is not JSON, and as pydantic does.
+	infiniteSpeed = regexp.MustCompile(`("speed"\s*:\s*)(?:Infinity|null|"Infinity"|"inf")`)
 )
 
 // sagaEntry is a task, a dependency, a node or an edge of a SAGA problem instance.
@@ -103,15 +106,18 @@ func (d *draft) useNetwork(nodes, edges []sagaEntry) error {
 		from, knowsFrom := index[edge.Source]
 		to, knowsTo := index[edge.Target]
 		switch {
-		case !knowsFrom || !knowsTo || edge.Speed == nil:
+		case !knowsFrom || !knowsTo || edge.Speed == nil && from != to:
 			return fmt.Errorf("line %d: the edge from %.80q to %.80q needs two of the network's nodes, and a speed",
 				edge.line, edge.Source, edge.Target)
-		case from != to && *edge.Speed != 0:
+		case edge.Speed == nil || *edge.Speed == 0:
+		case from == to && *edge.Speed < sagaInstant:
+			speeds[[2]int32{from, to}] = *edge.Speed
+		case from != to:
 			speed := min(*edge.Speed, gen.MaxQuantity)
 			speeds[[2]int32{from, to}], slowest = speed, min(slowest, speed)
 		}
 	}
-	if len(speeds) == 0 && len(nodes) > 1 {
+	if math.IsInf(slowest, 1) && len(nodes) > 1 {
 		return errors.New("the network has no edge between two nodes; add them, or give a platform")
 	}
 	missing := 0

@@ -1,10 +1,9 @@
 package importer
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"math"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -28,39 +27,60 @@ func stateOf(path string) string {
 	return ""
 }
 
-// readSnakemakeFolder reads the runs in a .snakemake folder. With no DAG, which g or dagPath may give, it reads the
-// last.
-func (d *draft) readSnakemakeFolder(state string, g *drawing, dagPath string) error {
-	runs, err := readSnakemakeLogs(state)
+// snakemakeReader makes a draft of Snakemake's records.
+type snakemakeReader struct {
+	*draft
+	history *history
+	options Options
+	state   string // the .snakemake folder, or ""
+	workdir string // which the logs' files are relative to
+	oneLog  bool   // the user named a log, and not the pipeline
+}
+
+// readSnakemakeFolder reads the pipeline whose runs are in a .snakemake folder. Its DAG g may be nil.
+func (d *draft) readSnakemakeFolder(state string, g *drawing, options Options) error {
+	r := snakemakeReader{draft: d, history: newHistory(), options: options, state: state, workdir: filepath.Dir(state)}
+	for _, path := range logPaths(state) {
+		if len(r.history.jobs) >= maxHistoryJobs {
+			d.warnf("the logs pass the limit of %d different jobs, so %s and those before it are not read",
+				maxHistoryJobs, filepath.Base(path))
+			break
+		}
+		runs, err := readRuns(path)
+		if err != nil && r.history.runs == nil {
+			return err
+		} else if err != nil {
+			d.warnf("left out an earlier run: %v", err)
+		}
+		r.history.addEarlier(runs)
+	}
+	if r.history.runs == nil {
+		return fmt.Errorf("no log in %s records a finished job; run the pipeline, and not with --quiet", state)
+	}
+	return r.read(g)
+}
+
+func (d *draft) readSnakemakeLog(text []byte, path string, options Options) error {
+	runs, err := parseSnakemakeLog(text, path)
 	if err != nil {
 		return err
 	}
 	if runs == nil {
-		return fmt.Errorf("no log in %s records a finished job; run the pipeline, and not with --quiet", state)
-	}
-	if g == nil && dagPath == "" {
-		if d.notef("read the last run, %s", filepath.Base(runs[len(runs)-1].path)); len(runs) > 1 {
-			d.notef("it may have skipped jobs that earlier runs did; for all of them, give the output of snakemake " +
-				"--dag")
-		}
-		runs = runs[len(runs)-1:]
-	}
-	return d.addRuns(runs, state, g, dagPath)
-}
-
-func (d *draft) readSnakemakeLog(text []byte, path, dagPath string) error {
-	run, err := parseSnakemakeLog(text, path)
-	if err != nil {
-		return err
-	}
-	if run.jobs == nil {
 		return errors.New("this log of Snakemake records no finished job; give that of a real run, without --quiet")
 	}
-	return d.addRuns([]*snakemakeRun{run}, stateOf(path), nil, dagPath)
+	r := snakemakeReader{
+		draft: d, history: newHistory(), options: options, state: stateOf(path), workdir: filepath.Dir(path), oneLog: true,
+	}
+	if r.state != "" {
+		r.workdir = filepath.Dir(r.state)
+	}
+	r.history.addEarlier(runs)
+	r.history.markRedone(r.state)
+	return r.read(nil)
 }
 
 // readDrawingAlone reads Snakemake's DAG with the runs beside it. Any other drawing is of no use alone.
-func (d *draft) readDrawingAlone(text []byte, path string) error {
+func (d *draft) readDrawingAlone(text []byte, path string, options Options) error {
 	g, err := parseDrawing(text)
 	switch state := stateOf(path); {
 	case err != nil:
@@ -71,126 +91,159 @@ func (d *draft) readDrawingAlone(text []byte, path string) error {
 		return errors.New("this is Snakemake's DAG, which has no runtimes, and no folder .snakemake lies beside it; " +
 			"give the folder or the log of a run, and name this file with --dag")
 	default:
-		return d.readSnakemakeFolder(state, g, "")
+		return d.readSnakemakeFolder(state, g, options)
 	}
 }
 
-func (d *draft) addRuns(runs []*snakemakeRun, state string, g *drawing, dagPath string) (err error) {
-	if dagPath != "" {
-		if g, err = readDrawing(dagPath); err != nil {
+func (r *snakemakeReader) read(g *drawing) (err error) {
+	if r.options.DAG != "" {
+		g, err = readDrawing(r.options.DAG)
+		if err != nil {
 			return fmt.Errorf("its DAG: %w", err)
-		} else if g.name != snakemakeGraph {
-			return fmt.Errorf("%s is not the DOT that snakemake --dag prints", dagPath)
+		}
+		if g.name != snakemakeGraph {
+			return fmt.Errorf("%s is not the DOT that snakemake --dag prints", r.options.DAG)
 		}
 	}
-	jobs := runs[0].jobs
+	var jobs []*job
 	if g != nil {
-		if jobs, err = d.matchJobs(g, runs); err != nil {
-			return err
-		}
-	} else if runs[0].unfinished > 0 {
-		d.warnf("left out %s that never finished, so the pipeline may be larger", counted(runs[0].unfinished, "job"))
+		jobs, err = r.drawnJobs(g)
+	} else {
+		jobs, err = r.loggedJobs()
 	}
-	if err := d.addJobs(jobs, state); err != nil {
+	if err != nil {
 		return err
 	}
-	if g != nil {
-		d.estimateUnrecorded(jobs)
-		return d.connectDrawn(g)
+	if err := r.measureJobs(jobs); err != nil {
+		return err
 	}
-	return d.connectByFiles(jobs)
+	if err := r.estimateUnrecorded(jobs); err != nil {
+		return err
+	}
+	return r.addUnits(r.joinUnits(jobs))
 }
 
-func (d *draft) addJobs(jobs []*job, state string) error {
-	for t, j := range jobs {
-		if state != "" && j.run != nil {
-			j.refine(state)
-		}
-		if err := d.addTask(j.rule+"-"+j.id, math.Round(max(j.finish-j.start, 0)*1000)/1000, j.line); err != nil {
-			return err
-		}
-		d.Tasks[t].Group, d.Tasks[t].Cores, d.Tasks[t].Memory = j.rule, j.cores, j.memory
+// loggedJobs returns the pipeline's jobs, with the parents that their files imply.
+func (r *snakemakeReader) loggedJobs() ([]*job, error) {
+	set := r.history.pipeline()
+	if err := r.checkStopped(set); err != nil {
+		return nil, err
 	}
-	rough := countFunc(jobs, func(j *job) bool { return j.run != nil && !j.precise && j.finish > j.start })
-	if rough > 0 {
-		d.notef("the runtimes of %s are the log's whole seconds, for want of metadata", counted(rough, "job"))
-	}
-	d.recordRun(jobs)
-	return nil
-}
-
-// recordRun takes the run's length, and its cores, if all the jobs are of one run.
-func (d *draft) recordRun(jobs []*job) {
-	run := jobs[0].run
-	if slices.ContainsFunc(jobs, func(j *job) bool { return j.run != run }) {
-		d.notef("no one run did all the jobs, so none gives the pipeline's length")
-		return
-	}
-	// The log drops the fraction of each second, so the metadata is the better clock where the two are that near.
-	begin, end := math.Inf(1), 0.0
+	jobs := slices.Collect(r.history.inOrder(set))
 	for _, j := range jobs {
-		if d.starts = append(d.starts, j.start); j.precise {
-			begin, end = min(begin, j.start), max(end, j.finish)
-		}
-	}
-	if begin >= run.begin+1 {
-		begin = run.begin
-	}
-	d.recorded = math.Round((max(end, run.end)-begin)*1000) / 1000
-	if run.cores >= 1 {
-		d.machines = []gen.Device{{Name: "local-0", Speed: 1, Bandwidth: defaultBandwidth, Cores: run.cores}}
-	}
-}
-
-// connectByFiles makes each job wait for those that wrote its inputs.
-func (d *draft) connectByFiles(jobs []*job) error {
-	writers, lastChild := map[string]int32{}, slices.Repeat([]int{-1}, len(jobs))
-	for child, j := range jobs {
 		if j.hidden {
-			return fmt.Errorf("job %s has a message in place of its files; name the output of snakemake --dag "+
+			return nil, fmt.Errorf("job %s has a message in place of its files; name the output of snakemake --dag "+
 				"with --dag", j.id)
 		}
-		for _, file := range j.inputs {
-			if parent, written := writers[file]; written && lastChild[parent] != child {
-				lastChild[parent] = child
-				if err := d.addDependency(parent, int32(child), 0); err != nil {
-					return err
-				}
-			}
-		}
-		for _, file := range j.outputs {
-			writers[file] = int32(child)
-		}
+		j.parents = r.history.parentsOf(j)
 	}
-	d.notef("inferred the dependencies from the jobs' files; they carry no data")
+	last := r.history.runs[0]
+	if earlier := len(jobs) - len(last.jobs); earlier > 0 {
+		r.notef("read the last run, %s, and took %s that it skipped from earlier runs",
+			filepath.Base(last.path), counted(earlier, "job"))
+	} else if !r.oneLog {
+		r.notef("read the last run, %s", filepath.Base(last.path))
+	}
+	if others := leftOut(r.history.jobs, set); others != nil {
+		r.notef("left out %s of earlier runs that the last has no part in, of %s; to choose the jobs, give the "+
+			"output of snakemake --dag", counted(len(others), "job"), ruleNames(others))
+	}
+	r.warnOfSkipped(jobs)
+	r.notef("inferred the dependencies from the jobs' files; they carry no data")
+	return jobs, nil
+}
+
+// checkStopped refuses a run that did only a part of its pipeline.
+func (r *snakemakeReader) checkStopped(jobs jobSet) error {
+	last := r.history.runs[0]
+	if last.missing == 0 {
+		return nil
+	}
+	problem := fmt.Sprintf("the run stopped, or is still going: %d of %d steps are missing",
+		last.missing, last.finished+last.missing)
+	if !r.oneLog {
+		problem += " from " + filepath.Base(last.path)
+	}
+	switch {
+	case r.history.coversLastRun(jobs):
+		r.notef("%s, so earlier runs stand in for those", problem)
+	case r.options.Partial:
+		r.warnf("%s, so this is only a part of the pipeline", problem)
+	default:
+		return fmt.Errorf("%s; let it finish, or name the output of snakemake --dag with --dag to estimate the rest, "+
+			"or read only the part that ran with --partial", problem)
+	}
 	return nil
 }
 
-// estimateUnrecorded gives a job that no log has the median task of its rule.
-func (d *draft) estimateUnrecorded(jobs []*job) {
-	byRule, estimated, unknown := map[string][]gen.Task{}, 0, []string(nil)
-	for t, j := range jobs {
-		if j.run != nil {
-			byRule[j.rule] = append(byRule[j.rule], d.Tasks[t])
+// warnOfSkipped tells of inputs that no job writes, though the metadata says that a rule did.
+func (r *snakemakeReader) warnOfSkipped(jobs []*job) {
+	seen, rules := map[string]bool{}, map[string]bool{}
+	for _, j := range jobs {
+		for _, input := range j.inputs() {
+			if seen[input.name] || r.history.writerOf(j, input).job != nil {
+				continue
+			}
+			seen[input.name] = true
+			if record, found := readMetadata(r.state, input.name); found && record.Rule != j.rule {
+				rules[record.Rule] = true
+			}
 		}
 	}
-	for _, tasks := range byRule {
-		slices.SortStableFunc(tasks, func(a, b gen.Task) int { return cmp.Compare(a.Work, b.Work) })
+	if len(rules) == 0 {
+		return
 	}
-	for t, j := range jobs {
-		if like := byRule[j.rule]; j.run == nil && like != nil {
-			id := d.Tasks[t].ID
-			d.Tasks[t], estimated = like[len(like)/2], estimated+1
-			d.Tasks[t].ID = id
-		} else if j.run == nil {
-			unknown = append(unknown, j.rule)
+	advice := "no log has them, so run the pipeline again with --forceall"
+	if r.oneLog {
+		advice = "for all of it, give the pipeline's folder"
+	}
+	r.warnf("this is only a part of the pipeline, since jobs of %s had already written some inputs; %s",
+		gen.QuotedNames(slices.Sorted(maps.Keys(rules)), ", "), advice)
+}
+
+// measureJobs reads the request and the times of each job that ran.
+func (r *snakemakeReader) measureJobs(jobs []*job) error {
+	doubted := map[string][]*job{}
+	for _, j := range jobs {
+		if j.run == nil {
+			continue
+		}
+		doubts, err := j.readRequest()
+		if err != nil && r.oneLog {
+			return fmt.Errorf("line %d: %w", j.line, err)
+		} else if err != nil {
+			return fmt.Errorf("%s: line %d: %w", j.run.path, j.line, err)
+		}
+		for _, doubt := range doubts {
+			doubted[doubt] = append(doubted[doubt], j)
+		}
+		j.measure(r.state, r.workdir)
+	}
+	for _, doubt := range slices.Sorted(maps.Keys(doubted)) {
+		r.warnf("in %s, %s", ruleNames(doubted[doubt]), doubt)
+	}
+	return nil
+}
+
+func leftOut(jobs []*job, kept jobSet) (others []*job) {
+	for _, j := range jobs {
+		if !kept[j] {
+			others = append(others, j)
 		}
 	}
-	if estimated > 0 {
-		d.notef("gave %s that no log has the median runtime of their rule", counted(estimated, "job"))
+	return others
+}
+
+// ruleNames lists the rules of some jobs, for a message.
+func ruleNames(jobs []*job) string {
+	var rules []string
+	for _, j := range jobs {
+		if j.rule == "" {
+			rules = append(rules, "job "+j.id)
+		} else {
+			rules = append(rules, j.rule)
+		}
 	}
-	if slices.Sort(unknown); unknown != nil {
-		d.warnf("no log has a job of %s, whose jobs therefore take no time",
-			gen.QuotedNames(slices.Compact(unknown), ", "))
-	}
+	slices.Sort(rules)
+	return gen.QuotedNames(slices.Compact(rules), ", ")
 }

@@ -23,7 +23,7 @@ rule align:
 
 [Fri Jan 31 09:00:00 2025]
 localrule align:
-    output: c.bam (pipe)
+    output: c.bam (send to storage)
     jobid: 2
     wildcards: sample=c
 
@@ -34,7 +34,7 @@ Error in rule align:
 
 [Fri Jan 31 09:00:02 2025]
 localrule align:
-    output: c.bam (pipe)
+    output: c.bam (send to storage)
     jobid: 2
     wildcards: sample=c
 [Fri Jan 31 09:00:10 2025]
@@ -113,7 +113,7 @@ func TestSnakemake(t *testing.T) {
 		"sample=a, b, part=1\n"+
 		"[Sat Feb  1 09:00:09 2025]\nFinished job 0.\n")
 	check(dag, "", "call-7=2.5/1/0 call-8=9/1/0", "no one run did all the jobs")
-	check(dir, "", "call-0=9/1/0 in 9", "it may have skipped jobs")
+	check(dir, "", "call-0=9/1/0 in 9", "left out 3 jobs of earlier runs")
 
 	hidden := write("hidden.log", "[Sat Feb  1 09:00:00 2025]\nJob 0: Indexing\n\n[Sat Feb  1 09:00:04 "+
 		"2025]\nFinished job 0.\n")

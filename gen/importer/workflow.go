@@ -27,6 +27,8 @@ type Options struct {
 	DAG string
 	// Shop, unless it is nil, lets the file be a shop that has more than a workflow can hold. See [ReadShop].
 	Shop *ShopOptions
+	// Partial reads what there is of a run of Snakemake that stopped early, which is otherwise an error.
+	Partial bool
 }
 
 // Input is what a file held.
@@ -56,7 +58,7 @@ func Load(path string, options Options) (*Input, error) {
 		if state == "" {
 			return loadNextflowFolder(path, options)
 		}
-		return d.result(path, options, d.readSnakemakeFolder(state, nil, options.DAG))
+		return d.result(path, options, d.readSnakemakeFolder(state, nil, options))
 	}
 	text, err := readInputText(path, maxWorkflowFileBytes)
 	if err != nil {
@@ -95,9 +97,9 @@ func parseWorkflow(text []byte, path string, options Options) (*Input, error) {
 	case layout != nil:
 		return d.result(path, options, d.readTrace(text, layout, path, options.DAG))
 	case options.DAG == "" && isDrawing(text[:min(len(text), 64<<10)]):
-		return d.result(path, options, d.readDrawingAlone(text, path))
+		return d.result(path, options, d.readDrawingAlone(text, path, options))
 	case isSnakemakeLog(text):
-		return d.result(path, options, d.readSnakemakeLog(text, path, options.DAG))
+		return d.result(path, options, d.readSnakemakeLog(text, path, options))
 	}
 	return nil, foreign.Explain(path, err)
 }
