@@ -219,12 +219,13 @@ func (h *history) upstream(known jobSet, jobs ...*job) (found jobSet, met bool) 
 	return found, met
 }
 
-// pipeline returns the last run's jobs and all that they wait for. If that run did not end in the rule all, it adds
-// what earlier runs were asked for, where that shares jobs with these, and the stopped runs that the last one resumed.
+// pipeline returns the jobs of the last run and of the stopped ones that it resumed, and all that they wait for. It adds
+// what earlier runs were asked for, back to the last of the rule all, where that shares jobs with these. A file that was
+// asked for before a rule that only names targets, and that this does not lead to, was a trial.
 func (h *history) pipeline() jobSet {
 	jobs, _ := h.upstream(nil, h.runs[0].jobs...)
 	tried := jobSet{}
-	resumed := true
+	resumed, pastTargets := true, false
 	for i, run := range h.runs {
 		resumed = resumed && (i == 0 || run.missing == h.runs[i-1].finished+h.runs[i-1].missing)
 		if resumed {
@@ -235,6 +236,11 @@ func (h *history) pipeline() jobSet {
 			continue
 		}
 		tried[run.target] = true
+		namesTargets := run.target.logged.input != "" && run.target.logged.output == ""
+		if pastTargets && !namesTargets {
+			continue
+		}
+		pastTargets = namesTargets
 		whole := run.target.rule == "all" && run.target.logged.input != ""
 		if more, shares := h.upstream(jobs, run.target); shares || whole {
 			maps.Copy(jobs, more)

@@ -53,7 +53,7 @@ var (
 	jobOpening  = regexp.MustCompile(`^(local)?(rule|checkpoint) (\S+):$`)
 	jobMessage  = regexp.MustCompile(`^Job (\d+):(.*)`)
 	jobFinished = regexp.MustCompile(`^Finished job(?:id:)? (\d+)(?: \(Rule: (\S+)\))?`)
-	submission  = regexp.MustCompile(`^Submitted (\w+ )?job |^Job \S+ has been submitted`)
+	submission  = regexp.MustCompile(`^(?:Submitted (?:\w+ )?job |Job \S+ has been submitted)`)
 	progress    = regexp.MustCompile(`^\d+ of (\d+) steps`)
 	touchCall   = regexp.MustCompile(`^Command: .* (--touch|-t)( |$)`)
 )
@@ -74,7 +74,7 @@ type logParser struct {
 
 	open        *job // whose fields follow
 	group       int  // the line that opened a group job whose members follow, or 0
-	groupIndent int
+	groupIndent int  // the least that a member has
 	inTable     bool
 	quoteNext   bool   // the line before announced a failed job's own log
 	quoteEnd    string // the line that ends that quotation
@@ -89,9 +89,10 @@ func parseSnakemakeLog(text []byte, path string) ([]*snakemakeRun, error) {
 		if bytes.IndexByte(line, '\x1b') >= 0 {
 			line = colourCode.ReplaceAll(line, nil)
 		}
-		content := bytes.TrimLeft(line, " \t")
-		if trimmed := string(bytes.TrimSpace(content)); trimmed != "" && !p.isQuoted(trimmed) {
-			p.read(trimmed, len(line)-len(content))
+		spaced := strings.ReplaceAll(string(line), "\u00a0", " ") // as a copy from a web page has
+		content := strings.TrimLeft(spaced, " \t")
+		if trimmed := strings.TrimSpace(content); trimmed != "" && !p.isQuoted(trimmed) {
+			p.read(trimmed, len(spaced)-len(content))
 		}
 		if len(p.run.jobs)+len(p.run.pending) > gen.MaxTasks {
 			return nil, fmt.Errorf("line %d: %w", p.line, gen.CheckLimits(gen.MaxTasks+1, 0, 0))
@@ -213,6 +214,9 @@ func (p *logParser) readEvent(line string, indent int) bool {
 	} else if strings.HasPrefix(line, "group job ") || strings.HasPrefix(line, "Group job ") {
 		p.group = p.line
 		p.groupIndent = indent
+		if !p.run.remote {
+			p.groupIndent++ // no submission will end the group, so only the members' indentation tells them apart
+		}
 	} else if !strings.HasPrefix(line, "Error in ") && line != "jobs:" {
 		return false // a job's own output may stand between a time and its event
 	}
@@ -221,9 +225,10 @@ func (p *logParser) readEvent(line string, indent int) bool {
 }
 
 func (p *logParser) begin(j *job, indent int) {
-	if indent <= p.groupIndent {
+	if indent < p.groupIndent {
 		p.group = 0
 	}
+	p.groupIndent = indent
 	j.run = p.run
 	j.line = p.line
 	j.start = p.now
@@ -233,6 +238,7 @@ func (p *logParser) begin(j *job, indent int) {
 }
 
 func (p *logParser) finish(id, rule string) {
+	p.group = 0
 	j := p.run.pending[id]
 	if j == nil {
 		return
@@ -270,7 +276,10 @@ func (p *logParser) readRemark(line string) {
 	case "Command":
 		p.run.touches = p.run.begin == 0 && touchCall.MatchString(line)
 	default:
-		p.run.remote = p.run.remote || submission.MatchString(line)
+		if submission.MatchString(line) {
+			p.run.remote = true
+			p.group = 0
+		}
 		if found := progress.FindStringSubmatch(line); found != nil {
 			p.run.steps, _ = strconv.Atoi(found[1]) // these are digits
 			p.run.firstSteps = cmp.Or(p.run.firstSteps, p.run.steps)

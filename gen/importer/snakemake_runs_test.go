@@ -167,6 +167,7 @@ func TestSnakemakeGroups(t *testing.T) {
 		began(0, "rule map", 3, "output: b | benchmark: b.tsv | wildcards: s=b | threads: 2 | resources: mem_mb=1000")) +
 		began(0, "localrule other", 4, "output: d") + ended(5, 4) + ended(900, 1, 2, 3) +
 		ran(900, 901, "localrule all", 0, "input: a, d")
+	submitted := strings.Replace(group, stamp(0)+"local", "Submitted group job g\n"+stamp(0)+"local", 1)
 	const rest = " all-0=1/1/0 map+join-2>all-0 other-4>all-0 in 901"
 	pipe := ran(0, 4, "rule index", 3, "output: i") + grouped(4,
 		began(4, "rule count", 1, "input: p, i | output: n | wildcards: s=a | threads: 2"),
@@ -174,6 +175,11 @@ func TestSnakemakeGroups(t *testing.T) {
 	checkPipelines(t, map[string]pipelineCase{
 		"a group": {files: pipelineFiles{firstLog: group},
 			want: "other-4=5/1/0 map+join-2=900/4/2" + rest, said: "include any wait in the cluster's queue"},
+		"pasted with other spaces": {files: pipelineFiles{firstLog: strings.ReplaceAll(group, " ", "\u00a0")},
+			want: "other-4=5/1/0 map+join-2=900/4/2" + rest, said: "queue"},
+		"pasted with no indentation": {
+			files: pipelineFiles{firstLog: strings.ReplaceAll(submitted, "    ", "")},
+			want:  "other-4=5/1/0 map+join-2=900/4/2" + rest, said: "queue"},
 		"with benchmarks": {
 			files: pipelineFiles{
 				firstLog: group, "a.tsv": "s\th:m:s\n10\t0:00:10\n", "b.tsv": "s\th:m:s\n20\t0:00:20\n",
@@ -287,7 +293,13 @@ func TestSnakemakeHistories(t *testing.T) {
 			want: rerun},
 		"a dropped sample": {files: pipelineFiles{firstLog: whole, secondLog: call(100, 104, 1, "a") + all(104, "a.vcf")},
 			want: resumed},
-		"and its DAG": {files: pipelineFiles{firstLog: whole, "dag.dot": dag},
+		"a trial of another sample": {
+			files: pipelineFiles{
+				firstLog:  index + call(10, 12, 0, "trial"),
+				secondLog: call(100, 104, 1, "a") + ran(104, 104, "rule targets", 0, "input: a.vcf"),
+			},
+			want: "index-2=10/1/0 call-1=4/1/0 targets-0=0/1/0 index-2>call-1 call-1>targets-0 in 0", said: "left out 1 job"},
+		"a DAG without a sample": {files: pipelineFiles{firstLog: whole, "dag.dot": dag},
 			want: "all-0=0/1/0 call-1=2/1/0 index-2=10/1/0 call-1>all-0 index-2>call-1 in 15",
 			said: "left out 1 job of the last run that the DAG lacks"},
 		"a DAG that lacks a job of the log": {files: pipelineFiles{firstLog: whole, "dag.dot": dag}, path: firstLog,
