@@ -20,8 +20,10 @@ const maxRunFiles = 50
 var (
 	traceName  = regexp.MustCompile(`(?i)^(.*[^a-z])?trace([^a-z].*)?\.(txt|tsv|csv)$`)
 	reportName = regexp.MustCompile(`(?i)^(execution_|nextflow[_.-])?report([^a-z].*)?\.html$`)
-	dagName    = regexp.MustCompile(`(?i)^(.*[^a-z])?(dag|flowchart)([^a-z].*)?\.(dot|gv|gexf|svg|mmd|html|png|pdf)$`)
-	nonDigits  = regexp.MustCompile(`\D`)
+	// namedReport also matches other tools' reports, so it serves only where a file's content is checked.
+	namedReport = regexp.MustCompile(`(?i)report.*\.html$`)
+	dagName     = regexp.MustCompile(`(?i)^(.*[^a-z])?(dag|flowchart)([^a-z].*)?\.(dot|gv|gexf|svg|mmd|html|png|pdf)$`)
+	nonDigits   = regexp.MustCompile(`\D`)
 
 	// dagFormats lists the exact drawings first, and last the pictures, which cannot be read.
 	dagFormats = []string{".dot", ".gv", ".gexf", ".svg", ".mmd", ".html", ".png", ".pdf"}
@@ -158,13 +160,22 @@ func loadNextflowFolder(dir string, options Options) (*Input, error) {
 	if runs == nil {
 		return nil, fmt.Errorf("%s is a directory with no run of Snakemake or Nextflow; give a file", dir)
 	}
+	if len(runs) == 1 {
+		return Load(runs[0], options)
+	}
+	reports := map[string]string{} // by stamp
+	for _, report := range runFiles(filepath.Dir(runs[0]), reportName) {
+		if slices.ContainsFunc(runs, func(run string) bool { return stampOf(run) == stampOf(report) }) {
+			reports[stampOf(report)] = report
+		}
+	}
 	chosen, most, finished := "", 0, false
 	var firstErr error
 	for _, path := range runs[:min(len(runs), maxRunFiles)] {
 		attempts, err := loadAttempts(path)
 		firstErr = cmp.Or(firstErr, err)
 		done := countFunc(attempts, func(a attempt) bool { return a.succeeded() })
-		finished = done > 0 && reachedItsEnd(path, attempts)
+		finished = done > 0 && reachedItsEnd(path, attempts, reports)
 		if finished || done > most {
 			chosen, most = path, done
 		}
@@ -184,7 +195,7 @@ func loadNextflowFolder(dir string, options Options) (*Input, error) {
 	}
 	if !finished {
 		input.Warnings = append(input.Warnings, chosen+": no run in the folder reached its end; this came furthest")
-	} else if len(runs) > 1 {
+	} else {
 		input.Notes = slices.Insert(input.Notes, 0, fmt.Sprintf(
 			"%s: this is the last of the folder's %d runs to reach its end; for another, name its trace", chosen, len(runs)))
 	}
@@ -193,14 +204,14 @@ func loadNextflowFolder(dir string, options Options) (*Input, error) {
 
 // reachedItsEnd goes by the run's report. Nextflow writes that last, so a run that lacks one, where others have
 // theirs, was killed or is still under way.
-func reachedItsEnd(path string, attempts []attempt) bool {
-	reports := runFilesBeside(path, reportName)
-	if reports == nil {
+func reachedItsEnd(path string, attempts []attempt, reports map[string]string) bool {
+	if len(reports) == 0 {
 		return !slices.ContainsFunc(attempts, func(a attempt) bool { return a.status == "ABORTED" })
 	}
-	if stampOf(reports[0]) != stampOf(path) {
+	own, found := reports[stampOf(path)]
+	if !found {
 		return false
 	}
-	report, err := loadReport(reports[0])
+	report, err := loadReport(own)
 	return err == nil && !report.failed
 }

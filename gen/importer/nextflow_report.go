@@ -122,7 +122,7 @@ func (d *draft) warnOfFailure(report *executionReport) {
 // but that of its resumption lists the same tasks.
 func (d *draft) consultReports(attempts []attempt, trace string) {
 	found := make([]*attempt, len(attempts))
-	for _, path := range runFilesBeside(trace, reportName) {
+	for _, path := range runFilesBeside(trace, namedReport) {
 		own := stampOf(path) == stampOf(trace)
 		report, err := loadReport(path)
 		if err != nil {

@@ -351,12 +351,12 @@ func TestTheReportOfALargeRunHasOnlyASummary(t *testing.T) {
 func TestFoldersThatCannotBeRead(t *testing.T) {
 	trace, report := traceOf("", ran("A", 0, 5)), reportOf(true, ran("A", 0, 5))
 	for want, files := range map[string][]string{
-		"no run of Snakemake or Nextflow":   {"notes.txt", "x"},
-		"no run of Nextflow completed":      {"trace.txt", traceOf("")},
-		"dag.png is a picture":              {"trace.txt", trace, "dag.png", "x"},
-		"cut short or damaged: XML":         {"trace.txt", trace, "dag.svg", svgDrawing[:300]},
-		"report's tasks are cut short":      {"report.html", report[:len(report)-80], "dag.dot", twoSteps},
-		"trace.txt: found no header of a N": {"trace.txt", "x"},
+		"no run of Snakemake or Nextflow": {"notes.txt", "x"},
+		"no run of Nextflow completed":    {"trace-1.txt", traceOf(""), "trace-2.txt", traceOf("")},
+		"dag.png is a picture":            {"trace.txt", trace, "dag.png", "x"},
+		"cut short or damaged: XML":       {"trace.txt", trace, "dag.svg", svgDrawing[:300]},
+		"report's tasks are cut short":    {"report.html", report[:len(report)-80], "dag.dot", twoSteps},
+		"-2.txt: found no header of a N":  {"trace-1.txt", "x", "trace-2.txt", "x"},
 	} {
 		if got, _ := loaded(folderOf(t, files...), Options{}); !strings.Contains(got, want) {
 			t.Errorf("got %s, want %s", got, want)
