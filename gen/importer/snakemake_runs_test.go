@@ -30,7 +30,7 @@ func ended(second int, ids ...int) (text string) {
 	return text
 }
 
-func ran(start, finish int, heading string, id int, fields string) string {
+func logged(start, finish int, heading string, id int, fields string) string {
 	return began(start, heading, id, fields) + ended(finish, id)
 }
 
@@ -115,16 +115,16 @@ func TestSnakemakeFiles(t *testing.T) {
 		"output: s3://b/a (send to storage)":      "s3://b/a (access: random, retrieve from storage), raw",
 		"output: s3://b/dir (send to storage), c": "s3://b/dir/a (only provide storage uri)",
 	} {
-		log := ran(0, 5, "rule a", 1, written) + ran(5, 7, "rule b", 0, "input: "+read)
+		log := logged(0, 5, "rule a", 1, written) + logged(5, 7, "rule b", 0, "input: "+read)
 		cases[read] = pipelineCase{files: pipelineFiles{firstLog: log}, want: "a-1=5/1/0 b-0=2/1/0 a-1>b-0 in 7"}
 	}
 	for _, read := range []string{"parts2/a", "parts (copy)", "parts (before update)"} {
-		log := ran(0, 5, "rule a", 1, "output: parts") + ran(5, 7, "rule b", 0, "input: "+read)
+		log := logged(0, 5, "rule a", 1, "output: parts") + logged(5, 7, "rule b", 0, "input: "+read)
 		cases[read] = pipelineCase{files: pipelineFiles{firstLog: log}, want: "a-1=5/1/0 b-0=2/1/0 in 7"}
 	}
 	cases["no writer"] = pipelineCase{
-		files: pipelineFiles{firstLog: ran(0, 5, "rule a", 1, "output: /work/x") +
-			ran(5, 7, "rule b", 0, "input: x | reason: Input files updated by another job: x")},
+		files: pipelineFiles{firstLog: logged(0, 5, "rule a", 1, "output: /work/x") +
+			logged(5, 7, "rule b", 0, "input: x | reason: Input files updated by another job: x")},
 		want: "a-1=5/1/0 b-0=2/1/0 in 7", said: `found no parent for 1 task`,
 	}
 	cases["a child before its parent"] = pipelineCase{
@@ -140,9 +140,9 @@ func TestSnakemakeFiles(t *testing.T) {
 func TestSnakemakeCheckpoints(t *testing.T) {
 	// No job reads the checkpoint's file. The run planned the late job, which waited only for a core.
 	log := "Job stats:\njob count\n--- ---\nfetch 1\nsplit 1\nlate 1\ngather 1\ntotal 4\n\n" +
-		ran(0, 1, "rule fetch", 2, "output: raw") + ran(1, 3, "checkpoint split", 1, "input: raw | output: names") +
-		ran(3, 6, "rule score", 7, "output: a.score | wildcards: p=a") + ran(6, 7, "rule late", 3, "output: late") +
-		ran(7, 8, "rule gather", 0, "input: a.score, late")
+		logged(0, 1, "rule fetch", 2, "output: raw") + logged(1, 3, "checkpoint split", 1, "input: raw | output: names") +
+		logged(3, 6, "rule score", 7, "output: a.score | wildcards: p=a") + logged(6, 7, "rule late", 3, "output: late") +
+		logged(7, 8, "rule gather", 0, "input: a.score, late")
 	dag := drawn(`0[label="gather"] 1[label="score\np: a"] 2[label="late"] 1 -> 0 2 -> 0`)
 	const withDAG = "gather-0=1/1/0 score-1=3/1/0 late-2=1/1/0 fetch-2=1/1/0 split-1=2/1/0 " +
 		"score-1>gather-0 late-2>gather-0 split-1>score-1 fetch-2>split-1 in 8"
@@ -153,9 +153,9 @@ func TestSnakemakeCheckpoints(t *testing.T) {
 		"a folder's DAG": {files: pipelineFiles{firstLog: log, "dag.dot": dag}, want: withDAG},
 		"a log's DAG":    {files: pipelineFiles{firstLog: log, "dag.dot": dag}, path: firstLog, want: withDAG},
 		"one for each sample": {
-			files: pipelineFiles{firstLog: ran(0, 1, "checkpoint split", 1, "output: a | wildcards: s=a") +
-				"1 of 3 steps (33%) done\n" + ran(1, 2, "checkpoint split", 2, "output: b | wildcards: s=b") +
-				ran(2, 3, "rule score", 5, "output: a.1 | wildcards: s=a, p=1")},
+			files: pipelineFiles{firstLog: logged(0, 1, "checkpoint split", 1, "output: a | wildcards: s=a") +
+				"1 of 3 steps (33%) done\n" + logged(1, 2, "checkpoint split", 2, "output: b | wildcards: s=b") +
+				logged(2, 3, "rule score", 5, "output: a.1 | wildcards: s=a, p=1")},
 			want: "split-1=1/1/0 split-2=1/1/0 score-5=1/1/0 split-1>score-5 in 3"},
 	})
 }
@@ -166,10 +166,10 @@ func TestSnakemakeGroups(t *testing.T) {
 		began(0, "rule map", 2, "output: a | benchmark: a.tsv | wildcards: s=a | threads: 2 | resources: mem_mb=1000"),
 		began(0, "rule map", 3, "output: b | benchmark: b.tsv | wildcards: s=b | threads: 2 | resources: mem_mb=1000")) +
 		began(0, "localrule other", 4, "output: d") + ended(5, 4) + ended(900, 1, 2, 3) +
-		ran(900, 901, "localrule all", 0, "input: a, d")
+		logged(900, 901, "localrule all", 0, "input: a, d")
 	submitted := strings.Replace(group, stamp(0)+"local", "Submitted group job g\n"+stamp(0)+"local", 1)
 	const rest = " all-0=1/1/0 map+join-2>all-0 other-4>all-0 in 901"
-	pipe := ran(0, 4, "rule index", 3, "output: i") + grouped(4,
+	pipe := logged(0, 4, "rule index", 3, "output: i") + grouped(4,
 		began(4, "rule count", 1, "input: p, i | output: n | wildcards: s=a | threads: 2"),
 		began(4, "rule unpack", 2, "output: p (service) | wildcards: s=a")) + ended(14, 1, 2)
 	checkPipelines(t, map[string]pipelineCase{
@@ -216,7 +216,7 @@ func TestSnakemakeRequests(t *testing.T) {
 		"resources: tmpdir=/tmp | threads: 64":                               {"1/0"}, // a line of its shell command
 		"benchmark: a.tsv":                                                   {"1/4.19"},
 	} {
-		files := pipelineFiles{firstLog: ran(0, 5, "rule a", 0, fields), "a.tsv": "s\th:m:s\tmax_rss\n4\t0:00:04\t4000\n"}
+		files := pipelineFiles{firstLog: logged(0, 5, "rule a", 0, fields), "a.tsv": "s\th:m:s\tmax_rss\n4\t0:00:04\t4000\n"}
 		cases[fields] = pipelineCase{files: files, want: "a-0=5/" + want[0] + " in 5", said: want[1]}
 	}
 	cases["the threads of a rule with a message"] = pipelineCase{
@@ -232,8 +232,8 @@ func TestSnakemakeRequests(t *testing.T) {
 
 func TestSnakemakeTimes(t *testing.T) {
 	const queue = "include any wait in the cluster's queue"
-	job := ran(0, 7300, "rule a", 0, "output: x | benchmark: a.tsv")
-	later := ran(9000, 9060, "rule a", 0, "output: x | benchmark: a.tsv")
+	job := logged(0, 7300, "rule a", 0, "output: x | benchmark: a.tsv")
+	later := logged(9000, 9060, "rule a", 0, "output: x | benchmark: a.tsv")
 	long := strings.Repeat("x", 200)
 	longName := strings.TrimPrefix(metadataOf(long), ".snakemake/metadata/")
 	checkPipelines(t, map[string]pipelineCase{
@@ -256,28 +256,28 @@ func TestSnakemakeTimes(t *testing.T) {
 			want: "a-0=7300/1/0 in 7300"},
 		"a long name": {
 			files: pipelineFiles{
-				firstLog: ran(0, 5, "rule a", 0, "output: "+long),
+				firstLog: logged(0, 5, "rule a", 0, "output: "+long),
 				".snakemake/metadata/@" + longName[:254] + "/" + longName[254:]: timesOf("a", 0.5, 5),
 			},
 			want: "a-0=4.5/1/0 in 4.5"},
-		"the clocks go back": {files: pipelineFiles{firstLog: ran(3000, 600, "rule a", 0, "output: x")},
+		"the clocks go back": {files: pipelineFiles{firstLog: logged(3000, 600, "rule a", 0, "output: x")},
 			want: "a-0=1200/1/0 in 1200"},
 		"the clocks go back unseen": {files: pipelineFiles{firstLog: job, metadataOf("x"): timesOf("a", 0, 10900)},
 			want: "a-0=10900/1/0 in 10900"},
 		"a failed job's own log": {
 			files: pipelineFiles{firstLog: began(0, "rule a", 1, "output: x") + stamp(100) + "Error in rule a:\n" +
 				"Logfile slurm.out:\n=====\n" + began(2, "rule a", 0, "output: x") + "=====\n" +
-				ran(100, 110, "rule a", 1, "output: x")},
+				logged(100, 110, "rule a", 1, "output: x")},
 			want: "a-1=10/1/0 in 110"},
 	})
 }
 
 func TestSnakemakeHistories(t *testing.T) {
 	call := func(start, finish, id int, sample string) string {
-		return ran(start, finish, "rule call", id, "input: index | output: "+sample+".vcf | wildcards: s="+sample)
+		return logged(start, finish, "rule call", id, "input: index | output: "+sample+".vcf | wildcards: s="+sample)
 	}
-	all := func(second int, inputs string) string { return ran(second, second, "rule all", 0, "input: "+inputs) }
-	index := ran(0, 10, "rule index", 2, "input: raw | output: index")
+	all := func(second int, inputs string) string { return logged(second, second, "rule all", 0, "input: "+inputs) }
+	index := logged(0, 10, "rule index", 2, "input: raw | output: index")
 	whole := index + call(10, 12, 1, "a") + call(12, 15, 3, "b") + all(15, "a.vcf, b.vcf")
 	const rerun = "index-2=10/1/0 call-3=3/1/0 all-0=0/1/0 call-1=4/1/0 " +
 		"index-2>call-3 call-1>all-0 call-3>all-0 index-2>call-1 in 0"
@@ -296,7 +296,7 @@ func TestSnakemakeHistories(t *testing.T) {
 		"a trial of another sample": {
 			files: pipelineFiles{
 				firstLog:  index + call(10, 12, 0, "trial"),
-				secondLog: call(100, 104, 1, "a") + ran(104, 104, "rule targets", 0, "input: a.vcf"),
+				secondLog: call(100, 104, 1, "a") + logged(104, 104, "rule targets", 0, "input: a.vcf"),
 			},
 			want: "index-2=10/1/0 call-1=4/1/0 targets-0=0/1/0 index-2>call-1 call-1>targets-0 in 0", said: "left out 1 job"},
 		"a DAG without a sample": {files: pipelineFiles{firstLog: whole, "dag.dot": dag},
@@ -309,12 +309,12 @@ func TestSnakemakeHistories(t *testing.T) {
 			files: pipelineFiles{"out.txt": whole + "Building DAG of jobs...\n" + call(100, 104, 1, "a") + all(104, "a.vcf")}},
 		"a resumed run": {
 			files: pipelineFiles{
-				firstLog:  ran(0, 1, "rule a", 0, "output: a") + "1 of 2 steps (50%) done\n",
-				secondLog: ran(5, 7, "rule b", 0, "output: b"),
+				firstLog:  logged(0, 1, "rule a", 0, "output: a") + "1 of 2 steps (50%) done\n",
+				secondLog: logged(5, 7, "rule b", 0, "output: b"),
 			},
 			want: "a-0=1/1/0 b-0=2/1/0 in 0"},
 		"--touch": {
-			files: pipelineFiles{firstLog: index, secondLog: "  Command: snakemake --touch\n" + ran(50, 50, "rule index", 0, "")},
+			files: pipelineFiles{firstLog: index, secondLog: "  Command: snakemake --touch\n" + logged(50, 50, "rule index", 0, "")},
 			want:  "index-2=10/1/0 in 10"},
 		"new samples that stopped": {
 			files: pipelineFiles{firstLog: whole, secondLog: call(100, 104, 1, "c") + "1 of 3 steps (33%) done\n"},
@@ -327,7 +327,7 @@ func TestSnakemakeHistories(t *testing.T) {
 			want: "call-0=4/1/0 in 4", said: `jobs of "index" had already written`},
 		"parents that disagree on a wildcard": {
 			files: pipelineFiles{
-				firstLog:  call(0, 1, 5, "n") + call(1, 2, 6, "t") + ran(2, 9, "rule pair", 7, "input: n.vcf, t.vcf | wildcards: s=t"),
+				firstLog:  call(0, 1, 5, "n") + call(1, 2, 6, "t") + logged(2, 9, "rule pair", 7, "input: n.vcf, t.vcf | wildcards: s=t"),
 				"dag.dot": drawn(`0[label="pair"] 1[label="call\ns: n"] 2[label="call\ns: t"] 1 -> 0 2 -> 0`),
 			},
 			want: "pair-0=7/1/0 call-1=1/1/0 call-2=1/1/0 call-1>pair-0 call-2>pair-0 in 9"},
