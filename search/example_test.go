@@ -11,7 +11,6 @@ import (
 	"github.com/ppotrain/ppotrain/envs/placement"
 	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/search"
-	"github.com/ppotrain/ppotrain/validate/baseline"
 )
 
 // The greedy rule fills in the front of a small placement problem.
@@ -22,7 +21,7 @@ func ExampleDecoding() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	players := search.Players{envs.Conditioned: search.With(envs.Rule(baseline.Greedy).Chooser)}
+	players := search.Players{envs.Conditioned: search.With(envs.Rule(envs.Greedy).Chooser)}
 	front, err := search.Decoding{Greedy: 100}.Front(context.Background(), instance, players, rng)
 	if err != nil {
 		log.Fatal(err)

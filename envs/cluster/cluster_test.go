@@ -14,7 +14,6 @@ import (
 	"github.com/ppotrain/ppotrain/envs/envtest"
 	"github.com/ppotrain/ppotrain/internal/setting"
 	"github.com/ppotrain/ppotrain/search"
-	"github.com/ppotrain/ppotrain/validate/baseline"
 )
 
 func must(t *testing.T, err error) {
@@ -47,7 +46,8 @@ func TestConformance(t *testing.T) {
 func play(t *testing.T, instance envs.Instance, weight envs.Goal, choose func(count int) int) (s envs.Solution, shown [][]float32) {
 	t.Helper()
 	episode, err := instance.Start(t.Context(), weight)
-	for outcome := (envs.Outcome{}); err == nil && !outcome.Done; {
+	var outcome envs.Outcome
+	for err == nil && !outcome.Done {
 		graph, c := episode.Graph(), episode.Candidates()
 		candidate := choose(len(c.Nodes))
 		o := episode.Options(candidate)
@@ -55,7 +55,7 @@ func play(t *testing.T, instance envs.Instance, weight envs.Goal, choose func(co
 		outcome, err = episode.Step(t.Context(), candidate, choose(len(o.IDs)))
 	}
 	must(t, err)
-	s.Finish(episode)
+	s.Finish(episode, outcome)
 	return s, shown
 }
 
@@ -143,14 +143,15 @@ func TestAFilledFrontReplaysIntoTimelines(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	instance, err := problem.Generate(rng)
 	must(t, err)
-	players := search.Players{envs.Conditioned: search.With(envs.Rule(baseline.Greedy).Chooser)}
+	players := search.Players{envs.Conditioned: search.With(envs.Rule(envs.Greedy).Chooser)}
 	front, err := search.Decoding{Greedy: 60}.Front(t.Context(), instance, players, rng)
 	must(t, err)
-	rule, _, err := instance.(envs.Ruled).Follow(t.Context(), "optimus")
-	if must(t, err); len(front) < 5 {
+	ruled, err := envs.Describe(instance).Rules[slices.Index(sim.Baselines(), "optimus")].Front(t.Context())
+	must(t, err)
+	if len(front) < 5 {
 		t.Errorf("60 episodes gave %d points", len(front))
 	}
-	for _, solution := range append(front, rule) {
+	for _, solution := range append(front, ruled...) {
 		stints, err := envs.Describe(instance).Timeline(t.Context(), solution)
 		must(t, err)
 		hours := 0.0

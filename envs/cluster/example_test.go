@@ -21,12 +21,15 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	for _, rule := range []string{"fifo", "optimus"} {
-		solution, _, err := instance.Follow(context.Background(), rule)
+	for _, rule := range instance.Describe().Rules {
+		if rule.Name != "fifo" && rule.Name != "optimus" {
+			continue
+		}
+		front, err := rule.Front(context.Background())
 		if err != nil {
 			log.Fatal(err)
 		}
-		fmt.Printf("%s: mean completion %.0f s, %.0f GPU-hours\n", rule, solution.Time, solution.Cost)
+		fmt.Printf("%s: mean completion %.0f s, %.0f GPU-hours\n", rule.Name, front[0].Time, front[0].Cost)
 	}
 	// Output:
 	// fifo: mean completion 976 s, 21 GPU-hours

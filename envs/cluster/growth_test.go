@@ -10,7 +10,6 @@ import (
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/cluster"
 	"github.com/ppotrain/ppotrain/envs/cluster/sim"
-	"github.com/ppotrain/ppotrain/validate/baseline"
 )
 
 // burst returns jobs that are submitted at once.
@@ -59,7 +58,7 @@ func TestALongQueueIsShownInPartAndCountedInFull(t *testing.T) {
 	})
 	oneGPU := func(turn envs.Turn) (int, error) { return min(1, len(turn.Options.IDs)-1), nil }
 	var constants []float64
-	for _, rule := range []envs.Rule{baseline.Greedy, oneGPU} {
+	for _, rule := range []envs.Rule{envs.Greedy, oneGPU} {
 		finished = nil
 		chooser := &tracing{Chooser: rule.Chooser()}
 		var solution envs.Solution
@@ -93,10 +92,12 @@ func BenchmarkGrowth(b *testing.B) {
 			b.Run(fmt.Sprintf("%s/jobs=%d,nodes=%d", rule, size.jobs, size.nodes), func(b *testing.B) {
 				for b.Loop() {
 					instance := burst(b, size.jobs, size.nodes)
-					_, known, err := instance.Follow(b.Context(), rule)
-					if !known {
+					var err error
+					if index := slices.Index(sim.Baselines(), rule); index >= 0 {
+						_, err = instance.Describe().Rules[index].Front(b.Context())
+					} else {
 						game := envs.Game{Instance: instance, Goal: envs.TimeWeight(1)}
-						_, err = envs.Play(b.Context(), envs.Rule(baseline.Greedy).Chooser(), game)
+						_, err = envs.Play(b.Context(), envs.Rule(envs.Greedy).Chooser(), game)
 					}
 					if err != nil {
 						b.Fatal(err)

@@ -11,7 +11,6 @@ import (
 	"github.com/ppotrain/ppotrain/envs/placement"
 	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/search"
-	"github.com/ppotrain/ppotrain/validate/baseline"
 )
 
 // playAtRandom checks every row that an episode under a limit on the cost shows,
@@ -40,7 +39,7 @@ func playAtRandom(t *testing.T, aiming envs.Aiming, limit float64, rng *rand.Ran
 			t.Fatal(err)
 		}
 		if sum += outcome.Reward; outcome.Done {
-			return envs.Solution{Objectives: episode.Objectives(), Choices: episode.(envs.Renumbering).Choices()}, sum
+			return envs.Solution{Objectives: episode.Objectives(), Choices: outcome.Choices}, sum
 		}
 	}
 }
@@ -99,7 +98,7 @@ func TestLimitsReachWhatWeightsCannot(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	rule := search.Players{envs.Front: search.With(envs.Rule(baseline.Greedy).Chooser)}
+	rule := search.Players{envs.Front: search.With(envs.Rule(envs.Greedy).Chooser)}
 	line := []envs.Objectives{
 		{Time: 4, Cost: 20}, {Time: 13, Cost: 16}, {Time: 22, Cost: 12}, {Time: 31, Cost: 8}, {Time: 40, Cost: 4},
 	}

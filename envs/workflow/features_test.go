@@ -27,7 +27,7 @@ func TestOtherFeaturesConform(t *testing.T) {
 
 func inView(t *testing.T, instance envs.Instance, view string) envs.Instance {
 	t.Helper()
-	shown, err := instance.(envs.Viewed).InView(view)
+	shown, err := envs.Describe(instance).InView(view)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -80,7 +80,7 @@ func TestContestantsAreFewerButNeverHideTheShortestSchedule(t *testing.T) {
 func TestMyopicFeaturesLackTheLookAheadAlone(t *testing.T) {
 	settings := settingsOf(t, map[string]string{"tasks": "30"})
 	problem, _ := settings.Problem()
-	names, err := envs.AboutOf(workflow.Name).Features(problem)
+	names, err := envs.AboutOf(problem).Features()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -105,7 +105,7 @@ func TestMyopicFeaturesLackTheLookAheadAlone(t *testing.T) {
 
 func TestEveryShopFeatureHasItsOwnName(t *testing.T) {
 	problem, _ := settingsOf(t, map[string]string{"features": "shop"}).Problem()
-	names, err := envs.AboutOf(workflow.Name).Features(problem)
+	names, err := envs.AboutOf(problem).Features()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -120,7 +120,7 @@ func TestEveryShopFeatureHasItsOwnName(t *testing.T) {
 func TestAViewThatDoesNotApplyIsRefused(t *testing.T) {
 	instance := newInstance(t, settingsOf(t, nil).Generator.Generate(rand.New(rand.NewPCG(1, 1))), workflow.Rules{})
 	for view, want := range map[string]string{"shop": "for job shops alone", "other": `"other"`} {
-		if _, err := instance.InView(view); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := instance.Describe().InView(view); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v", view, err)
 		}
 	}

@@ -139,7 +139,7 @@ func TestExtremeQuantities(t *testing.T) {
 			bytes(&w.Dependencies[i].Bytes)
 		}
 		for _, weight := range []envs.Goal{envs.TimeWeight(0), envs.TimeWeight(0.4), envs.TimeWeight(1)} {
-			instance, _ := newInstance(t, w, workflow.Rules{}).InView("full")
+			instance, _ := newInstance(t, w, workflow.Rules{}).Describe().InView("full")
 			s := playRandomly(t, instance, weight, rng)
 			if _, want := naive(w, workflow.Rules{}, s); s.Time != want.Time {
 				t.Fatalf("the episode takes %v, and the rules %v", s.Time, want.Time)

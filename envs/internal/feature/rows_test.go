@@ -25,7 +25,7 @@ func TestEveryFeatureHasItsOwnName(t *testing.T) {
 		must(t, err)
 		problem, err := settings.Problem()
 		must(t, err)
-		n, err := envs.AboutOf(env).Features(problem)
+		n, err := envs.AboutOf(problem).Features()
 		must(t, err)
 		for _, names := range [][]string{n.Node, n.Candidate, n.Option, n.State} {
 			for i, name := range names {
