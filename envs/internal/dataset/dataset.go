@@ -9,7 +9,7 @@ import (
 )
 
 type data interface {
-	gen.Placement | *gen.Workflow | gen.Workload
+	gen.Placement | *gen.Workflow | *gen.Shop | gen.Workload
 }
 
 // Read builds an instance from each entry of a file. The errors of read name the file themselves.

@@ -1,0 +1,68 @@
+package shop
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/envs/shop/internal/episode"
+	"github.com/ppotrain/ppotrain/envs/shop/internal/floor"
+	"github.com/ppotrain/ppotrain/gen"
+)
+
+// Describe implements [envs.Described].
+func (in *Instance) Describe() envs.Description {
+	d := envs.Description{
+		Env: Name, Shape: in.view.Shape(), Builtin: "shop", Objectives: in.objectives, Warnings: in.warnings,
+		Size: in.size(), Timeline: in.timeline, Walker: in.newWalker, Guide: guide,
+	}
+	for _, machine := range in.data.Machines {
+		d.Devices = append(d.Devices, machine.Name)
+	}
+	return d
+}
+
+// size counts an operation for more where more jobs are ready beside it.
+func (in *Instance) size() float64 {
+	const usualJobs, mostJobs = 40, 256
+	return float64(len(in.shop.Operations)) * max(float64(min(len(in.shop.Jobs), mostJobs))/usualJobs, 1)
+}
+
+func guide(own envs.Episode, target envs.Solution) func() (candidate, option int) {
+	return own.(*episode.Episode).Guide(scheduleOf(target))
+}
+
+func (in *Instance) timeline(_ context.Context, solution envs.Solution) ([]envs.Assignment, error) {
+	slots := make([]floor.Slot, len(in.shop.Operations))
+	in.shop.NewTimetable().Run(scheduleOf(solution), slots)
+	tasks := make([]envs.Assignment, 0, len(slots))
+	for _, job := range in.data.Jobs {
+		for step := range job.Operations {
+			index := len(tasks)
+			tasks = append(tasks, envs.Assignment{
+				ID: job.OperationID(step), Device: in.data.Machines[solution.Choices[index]].Name,
+				Start: slots[index].Start, Finish: slots[index].Finish,
+			})
+		}
+	}
+	return tasks, nil
+}
+
+// InView implements [envs.Viewed].
+func (in *Instance) InView(name string) (envs.Instance, error) {
+	view, err := parseView(name)
+	if err != nil {
+		return nil, fmt.Errorf("the policy does not fit: %w", err)
+	}
+	shown := *in
+	shown.view = view
+	return &shown, nil
+}
+
+// Identity implements [envs.Identified].
+func (in *Instance) Identity() envs.Identity { return gen.ShopIdentity(in.data) }
+
+// MostOffered implements [envs.Sized].
+func (in *Instance) MostOffered() (candidates, options int) {
+	return episode.MaxCandidates, len(in.shop.Machines) + 1
+}

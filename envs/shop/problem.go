@@ -1,0 +1,146 @@
+package shop
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"slices"
+	"strings"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/envs/internal/dataset"
+	"github.com/ppotrain/ppotrain/envs/shop/internal/episode"
+	"github.com/ppotrain/ppotrain/envs/shop/internal/floor"
+	"github.com/ppotrain/ppotrain/gen"
+)
+
+// Name is the environment's name in the registry.
+const Name = "shop"
+
+func init() {
+	about := envs.About{Features: featureNames, Summarize: summarize}
+	envs.RegisterAbout(Name, func() envs.Settings { return DefaultSettings() }, about)
+}
+
+// Settings configure the problem.
+type Settings struct {
+	// Generator draws the shops of training and validation.
+	Generator gen.ShopGenerator
+	// Objectives names one to four, with commas between them, or is "any" for a random blend in each shop.
+	Objectives string
+	// Features is "priced", which shows the goal to the policy, or "shop", which knows only the makespan.
+	Features string
+}
+
+// DefaultSettings returns small factories, judged by tardiness and energy.
+func DefaultSettings() *Settings {
+	return &Settings{Generator: gen.DefaultShopGenerator(), Objectives: "tardiness,energy", Features: episode.Priced.String()}
+}
+
+// Flags implements [envs.Settings].
+func (s *Settings) Flags(flags *flag.FlagSet) {
+	s.Generator.Flags(flags)
+	flags.StringVar(&s.Objectives, "objectives", s.Objectives, "`LIST` of one to four of "+
+		strings.Join(Objectives(nil).Names(), ", ")+"; or any, for a random blend of them in each shop")
+	flags.StringVar(&s.Features, "features", s.Features,
+		"`KIND` of features: priced, which show the goal; or shop, for the makespan alone")
+}
+
+// Training implements [envs.Tuned]. A shop is learnt far faster from search's examples than from rewards alone.
+func (*Settings) Training() map[string]string {
+	return map[string]string{
+		"encoder": "attention", "hidden": "32", "gnn-layers": "1", "neighbour-pooling": "average",
+		"envs": "32", "group": "2", "epochs": "1", "minibatches": "8", "imitation": "5", "imitation-moves": "400",
+		"gamma": "1", "lambda": "0.97", "normalize-advantages": "true", "lr": "0.003", "entropy-coef": "0.003",
+	}
+}
+
+// Problem implements [envs.Settings]. The problem also implements [envs.Datasets].
+func (s *Settings) Problem() (envs.Problem, error) {
+	p := &problem{generator: s.Generator}
+	var viewErr, objectivesErr error
+	p.view, viewErr = parseView(s.Features)
+	if !strings.EqualFold(strings.TrimSpace(s.Objectives), anyObjectives) {
+		p.objectives, objectivesErr = parseObjectives(s.Objectives)
+	}
+	if err := errors.Join(s.Generator.Validate(), viewErr, objectivesErr); err != nil {
+		return nil, err
+	}
+	if p.view == episode.Classic && !p.onlyMakespan() {
+		return nil, errors.New("--features shop shows only the makespan; give --objectives makespan, or leave --features out")
+	}
+	return p, nil
+}
+
+func parseView(text string) (episode.View, error) {
+	for _, view := range []episode.View{episode.Priced, episode.Classic} {
+		if strings.EqualFold(strings.TrimSpace(text), view.String()) {
+			return view, nil
+		}
+	}
+	return 0, fmt.Errorf("a shop has no features %.40q; they are priced or shop", text)
+}
+
+type problem struct {
+	generator  gen.ShopGenerator
+	view       episode.View
+	objectives []floor.Objective // nil for a blend
+}
+
+func (p *problem) onlyMakespan() bool {
+	return slices.Equal(p.objectives, []floor.Objective{floor.Makespan})
+}
+
+func (p *problem) Shape() envs.Shape { return p.view.Shape() }
+
+func (p *problem) Objectives() (list envs.ObjectiveList) {
+	if p.objectives == nil {
+		return blendObjective()
+	}
+	all := Objectives(nil)
+	for _, objective := range p.objectives {
+		list = append(list, all[objective])
+	}
+	return list
+}
+
+func (p *problem) Generate(rng *rand.Rand) (envs.Instance, error) {
+	if p.objectives == nil {
+		return drawBlended(&p.generator, rng)
+	}
+	draw := p.generator.Generate
+	if p.onlyMakespan() && p.generator.Setups+p.generator.Releases == 0 {
+		draw = p.generator.Classic
+	}
+	data, err := draw(rng)
+	if err != nil {
+		return nil, err
+	}
+	return p.newInstance(data)
+}
+
+var errBlendedFile = errors.New("--objectives any draws a blend with each generated shop; for files, name the objectives")
+
+func (p *problem) newInstance(data *gen.Shop) (*Instance, error) {
+	if p.objectives == nil {
+		return nil, errBlendedFile
+	}
+	in := newInstance(data)
+	in.view = p.view
+	return in.judgedBy(p.objectives)
+}
+
+func (p *problem) ReadDataset(path string) ([]envs.Instance, error) {
+	return dataset.Read(path, gen.ReadShops, p.newInstance)
+}
+
+func (*problem) WriteDataset(w io.Writer, count int, instance func(int) (envs.Instance, error)) error {
+	return gen.WriteShops(w, count, dataset.Entries(instance, (*Instance).Data))
+}
+
+// MostOffered implements [envs.Sized].
+func (p *problem) MostOffered() (candidates, options int) {
+	return episode.MaxCandidates, slices.Max(p.generator.Machines) + 1
+}

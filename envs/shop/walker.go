@@ -1,0 +1,46 @@
+package shop
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/envs/shop/internal/anneal"
+	"github.com/ppotrain/ppotrain/envs/shop/internal/floor"
+)
+
+// walker implements [envs.Walker].
+type walker struct {
+	instance *Instance
+	walk     *anneal.Walk
+	table    *floor.Timetable
+}
+
+func (in *Instance) newWalker() envs.Walker {
+	return &walker{instance: in, walk: anneal.New(in.shop), table: in.shop.NewTimetable()}
+}
+
+func (w *walker) Begin(start envs.Solution, goal envs.Goal, scale envs.Objectives, rng *rand.Rand) int {
+	in, prices := w.instance, goal.Prices(scale)
+	aim := anneal.Weighted(in.spread(prices.Unit))
+	aim.Excess = in.spread(prices.Excess)
+	for i, term := range in.terms {
+		for objective, share := range term {
+			if share == 1 && !math.IsInf(prices.Limits.At(i), 1) {
+				aim.Limits[objective] = prices.Limits.At(i)
+			}
+		}
+	}
+	return w.walk.Begin(scheduleOf(start), aim, rng)
+}
+
+func (w *walker) Step(progress float64) (envs.Objectives, int) {
+	totals, moves := w.walk.Step(progress)
+	return w.instance.report(totals), moves
+}
+
+func (w *walker) Solution() envs.Solution {
+	schedule := w.walk.Schedule()
+	totals := w.table.Run(schedule, nil)
+	return envs.Solution{Objectives: w.instance.report(&totals), Choices: schedule.Machines, Order: schedule.Order}
+}
