@@ -31,6 +31,8 @@ type Shape struct {
 	Item  int `json:"item,omitempty"`
 	// View names the way in which an instance with [Description.InView] is to show itself, or is empty for the usual one.
 	View string `json:"view,omitempty"`
+	// Extends names a view whose features begin each of this one's rows, so that a network for it is a useful start.
+	Extends string `json:"extends,omitempty"`
 	// ShowsGoal says that the features show the goal, so that a network for all goals needs no inputs of its own for it.
 	ShowsGoal bool `json:"shows_goal,omitempty"`
 }

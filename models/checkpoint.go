@@ -124,7 +124,7 @@ func Load(path string) (c *Checkpoint, hash string, err error) {
 // Fits reports whether the checkpoint can play an environment. One that names a view of its own fits whatever shape
 // the environment usually has, since [envs.Play] asks the instance for that view.
 func (c *Checkpoint) Fits(env string, shape envs.Shape) error {
-	if c.Env != env {
+	if c.Env != env && c.Model.Shape.View != env { // a view may be another environment's episode
 		return fmt.Errorf("it was trained on the environment %q, not %q", c.Env, env)
 	}
 	if own := c.Model.Shape; own != shape && (own.View == "" || own.View == shape.View) {

@@ -7,12 +7,13 @@ import (
 	"github.com/ppotrain/ppotrain/envs"
 )
 
-// Widened returns a copy of the model for episodes that have more features after those that it knows. Their weights
-// are zero, so it scores as the model does.
+// Widened returns a copy of the model for episodes that have more features after those that it knows, in a row or in
+// each of its items. Their weights are zero, so it scores as the model does.
 func (m *Model) Widened(shape envs.Shape) (*Model, error) {
 	old, wide := m.Shape, &Model{Config: m.Config, Shape: shape}
-	narrower := shape.Candidate < old.Candidate || shape.Option < old.Option || shape.State < old.State
-	if narrower || shape.Node != old.Node || shape.Items > 0 || old.Items > 0 {
+	own := func(s envs.Shape) int { return s.Candidate - s.Items*s.Item }
+	narrower := own(shape) < own(old) || shape.Item < old.Item || shape.Option < old.Option || shape.State < old.State
+	if narrower || shape.Node != old.Node || (shape.Item == 0) != (old.Item == 0) {
 		return nil, fmt.Errorf("a model for the features %+v cannot be widened to %+v", old, shape)
 	}
 	if err := wide.validate(); err != nil {

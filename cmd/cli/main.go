@@ -11,6 +11,7 @@ import (
 
 	"github.com/ppotrain/ppotrain/envs"
 	_ "github.com/ppotrain/ppotrain/envs/placement" // registers the environment
+	_ "github.com/ppotrain/ppotrain/envs/shop"      // registers the environment
 	_ "github.com/ppotrain/ppotrain/envs/workflow"  // registers the environment
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/kernel"

@@ -3,6 +3,7 @@ package shop
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/shop/internal/episode"
@@ -10,11 +11,24 @@ import (
 	"github.com/ppotrain/ppotrain/gen"
 )
 
+// About implements [envs.DescribedProblem].
+func (p *problem) About() envs.About {
+	return envs.About{
+		Objectives: p.objectiveList(), Features: p.featureNames, Reader: p.reader, Summarize: summarize,
+		MostOffered: func() (candidates, options int) { return mostOffered(slices.Max(p.generator.Machines)) },
+	}
+}
+
+// mostOffered counts waiting as an option beside the machines.
+func mostOffered(machines int) (candidates, options int) { return episode.MaxCandidates, machines + 1 }
+
 // Describe implements [envs.Described].
 func (in *Instance) Describe() envs.Description {
 	d := envs.Description{
 		Env: Name, Shape: in.view.Shape(), Builtin: "shop", Objectives: in.objectives, Warnings: in.warnings,
-		Size: in.size(), Timeline: in.timeline, Walker: in.newWalker, Guide: guide,
+		Size: in.size(), Timeline: in.timeline, Walker: in.newWalker, Guide: guide, Effort: in.effort(),
+		InView: in.inView, Jittered: in.jittered, Identity: func() envs.Identity { return gen.ShopIdentity(in.data) },
+		MostOffered: func() (candidates, options int) { return mostOffered(len(in.shop.Machines)) },
 	}
 	for _, machine := range in.data.Machines {
 		d.Devices = append(d.Devices, machine.Name)
@@ -41,15 +55,14 @@ func (in *Instance) timeline(_ context.Context, solution envs.Solution) ([]envs.
 			index := len(tasks)
 			tasks = append(tasks, envs.Assignment{
 				ID: job.OperationID(step), Device: in.data.Machines[solution.Choices[index]].Name,
-				Start: slots[index].Start, Finish: slots[index].Finish,
+				Start: slots[index].Start, Finish: slots[index].Finish, Setup: slots[index].Setup,
 			})
 		}
 	}
 	return tasks, nil
 }
 
-// InView implements [envs.Viewed].
-func (in *Instance) InView(name string) (envs.Instance, error) {
+func (in *Instance) inView(name string) (envs.Instance, error) {
 	view, err := parseView(name)
 	if err != nil {
 		return nil, fmt.Errorf("the policy does not fit: %w", err)
@@ -57,12 +70,4 @@ func (in *Instance) InView(name string) (envs.Instance, error) {
 	shown := *in
 	shown.view = view
 	return &shown, nil
-}
-
-// Identity implements [envs.Identified].
-func (in *Instance) Identity() envs.Identity { return gen.ShopIdentity(in.data) }
-
-// MostOffered implements [envs.Sized].
-func (in *Instance) MostOffered() (candidates, options int) {
-	return episode.MaxCandidates, len(in.shop.Machines) + 1
 }

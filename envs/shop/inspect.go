@@ -2,24 +2,30 @@ package shop
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/internal/dataset"
 	"github.com/ppotrain/ppotrain/envs/internal/feature"
+	"github.com/ppotrain/ppotrain/envs/shop/internal/episode"
 	"github.com/ppotrain/ppotrain/envs/shop/internal/floor"
 	"github.com/ppotrain/ppotrain/gen"
 )
 
 // featureNames reads the names off a shop whose first step has all the features, and numbers those of the items.
-func featureNames(own envs.Problem) (envs.FeatureNames, error) {
+func (p *problem) featureNames() (envs.FeatureNames, error) {
 	example := &problem{
-		generator: gen.DefaultShopGenerator(), view: own.(*problem).view, objectives: []floor.Objective{floor.Tardiness},
+		generator: gen.DefaultShopGenerator(), view: p.view, objectives: []floor.Objective{floor.Tardiness},
 	}
 	names, err := feature.Names(example)
 	if err != nil {
 		return names, err
 	}
 	shape := example.Shape()
+	if p.view == episode.Priced { // an option's row ends in a candidate's own features
+		own := names.Candidate[:shape.Candidate-shape.Items*shape.Item]
+		names.Option = slices.Concat([]string{"one", "is_routed", "waits"}, own)
+	}
 	items := names.Candidate[shape.Candidate-shape.Items*shape.Item:]
 	for i := len(items) - 1; i >= 0; i-- {
 		items[i] = fmt.Sprintf("visit%d_%s", 1+i/shape.Item, items[i%shape.Item])

@@ -20,8 +20,7 @@ import (
 const Name = "shop"
 
 func init() {
-	about := envs.About{Features: featureNames, Summarize: summarize}
-	envs.RegisterAbout(Name, func() envs.Settings { return DefaultSettings() }, about)
+	envs.Register(Name, func() envs.Settings { return DefaultSettings() }, "objectives")
 }
 
 // Settings configure the problem.
@@ -95,7 +94,7 @@ func (p *problem) onlyMakespan() bool {
 
 func (p *problem) Shape() envs.Shape { return p.view.Shape() }
 
-func (p *problem) Objectives() (list envs.ObjectiveList) {
+func (p *problem) objectiveList() (list envs.ObjectiveList) {
 	if p.objectives == nil {
 		return blendObjective()
 	}
@@ -138,9 +137,4 @@ func (p *problem) ReadDataset(path string) ([]envs.Instance, error) {
 
 func (*problem) WriteDataset(w io.Writer, count int, instance func(int) (envs.Instance, error)) error {
 	return gen.WriteShops(w, count, dataset.Entries(instance, (*Instance).Data))
-}
-
-// MostOffered implements [envs.Sized].
-func (p *problem) MostOffered() (candidates, options int) {
-	return episode.MaxCandidates, slices.Max(p.generator.Machines) + 1
 }

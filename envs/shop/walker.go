@@ -20,6 +20,12 @@ func (in *Instance) newWalker() envs.Walker {
 	return &walker{instance: in, walk: anneal.New(in.shop), table: in.shop.NewTimetable()}
 }
 
+func (in *Instance) effort() envs.Effort {
+	const movesForAPair, mostMoves = 500, 30e6
+	operations := float64(len(in.shop.Operations))
+	return envs.Effort{Moves: int(min(movesForAPair*operations*operations, mostMoves))}
+}
+
 func (w *walker) Begin(start envs.Solution, goal envs.Goal, scale envs.Objectives, rng *rand.Rand) int {
 	in, prices := w.instance, goal.Prices(scale)
 	aim := anneal.Weighted(in.spread(prices.Unit))

@@ -102,7 +102,13 @@ func (r *run) readBase() (err error) {
 		return fmt.Errorf("%s: %w", r.options.Base, err)
 	}
 	if view := r.base.Model.Shape.View; view != r.problem.Shape().View {
-		return fmt.Errorf("%s: it needs --features %s", r.options.Base, view)
+		if view == "" || r.problem.Shape().Extends != view {
+			return fmt.Errorf("%s: it needs --features %s", r.options.Base, view)
+		}
+		r.base.Model, err = r.base.Model.Widened(r.problem.Shape())
+		if err != nil {
+			return fmt.Errorf("%s: %w", r.options.Base, err)
+		}
 	}
 	has, wanted := r.base.Model.Config, r.network()
 	if has.Conditioned == wanted.Conditioned && has.Objectives != wanted.Objectives {

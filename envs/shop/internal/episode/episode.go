@@ -135,9 +135,6 @@ func (e *Episode) Objectives() envs.Objectives {
 	return e.report(&totals)
 }
 
-// Schedule returns what has been placed. It belongs to the episode until that is done.
-func (e *Episode) Schedule() floor.Schedule { return e.schedule }
-
 // Estimate implements [envs.Estimator]. It never waits.
 func (e *Episode) Estimate(_, option int) float64 {
 	chosen := e.options[option]
@@ -158,7 +155,11 @@ func (e *Episode) Step(_ context.Context, candidate, option int) (envs.Outcome, 
 	}
 	before := e.forecast.objective
 	e.lookAhead()
-	return envs.Outcome{Reward: rewardScale * (before - e.forecast.objective) / e.stake, Done: e.done()}, nil
+	outcome := envs.Outcome{Reward: rewardScale * (before - e.forecast.objective) / e.stake, Done: e.done()}
+	if outcome.Done {
+		outcome.Choices, outcome.Order = e.schedule.Machines, e.schedule.Order
+	}
+	return outcome, nil
 }
 
 func (e *Episode) place(ready *readyOperation, mode *floor.Mode) {

@@ -186,7 +186,7 @@ func TestRandomEpisodesShowBoundedFeaturesAndEndInTheirSchedules(t *testing.T) {
 			e.listOptions(candidate)
 			rewards += step(t, e, candidate, rng.IntN(len(e.options))).Reward
 		}
-		totals := shop.NewTimetable().Run(e.Schedule(), nil)
+		totals := shop.NewTimetable().Run(e.schedule, nil)
 		got, want := e.Objectives().Time, totals.Dot(&prices)
 		if got != want || math.Abs(first-rewards*e.stake/rewardScale-want) > 1e-9*(1+first+want) {
 			t.Fatalf("shop %d: the episode has %v after rewards of %v, but its schedule has %v", trial, got, rewards, want)

@@ -52,6 +52,7 @@ func (v View) Shape() envs.Shape {
 		s.Option += actionFeatures + s.Candidate
 		s.State += pricedStateFeatures
 		s.Item += pricedVisitFeatures
+		s.Extends = Classic.String()
 		s.ShowsGoal = true
 	}
 	s.Candidate += s.Items * s.Item

@@ -1,0 +1,27 @@
+# How shop.safetensors is trained.
+env: shop
+objectives: any
+base: builtin:jobshop
+encoder: attention
+hidden: 48
+gnn-layers: 2
+graphs: jobshop,jobshop,staged-shop,bottleneck-shop,parallel-shop,flexible-jobshop,flexible-jobshop,factory,factory,factory,factory,versatile-shop,versatile-shop,versatile-shop
+tasks: 50,260
+devices: 4,15
+setup-probability: 0.55
+release-probability: 0.55
+updates: 1500
+envs: 32
+group: 2
+epochs: 1
+minibatches: 8
+imitation: 5
+imitation-moves: 600
+lambda: 0.97
+lr: 0.002
+lr-decay: 0.84
+lr-decay-every: 100
+value-coef: 0.1
+entropy-coef: 0.003
+validate-every: 100
+validation-count: 300
