@@ -1,6 +1,7 @@
 # How shop.safetensors is trained.
 env: shop
 objectives: any
+time-weight: 1
 base: builtin:jobshop
 encoder: attention
 hidden: 48
