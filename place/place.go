@@ -17,6 +17,10 @@ import (
 // returns the best so far beside the context's error.
 type Result struct {
 	Front Front
+	// Objectives names the totals of its schedules.
+	Objectives envs.ObjectiveList
+	// Shop is nil unless the instance is one. [ShopPlan] takes it.
+	Shop *gen.Shop
 	// Devices names every device, used or not.
 	Devices []string
 	// Efforts has an entry for each method that ran.

@@ -82,6 +82,7 @@ func (o Options) newSolver(build func(envs.Settings) (envs.Instance, error)) (s 
 		return nil, err
 	}
 	s.Description = envs.Describe(s.instance)
+	s.result.Objectives = s.Objectives
 	s.result.Workflow, _ = s.instance.(*workflow.Instance)
 	switch s.result.Devices = s.Devices; {
 	case s.Noise > 0 && s.result.Workflow == nil:

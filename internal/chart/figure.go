@@ -17,9 +17,12 @@ import (
 
 // Figure is a grid of panels over one legend.
 type Figure struct {
-	Columns     int
-	PanelSize   vg.Point
-	Panels      []*Panel
+	Columns   int
+	PanelSize vg.Point
+	Panels    []*Panel
+	// Above is a row of panels that share the figure's width, over the grid.
+	Above       []*Panel
+	AboveHeight vg.Length
 	LegendTitle string
 	legend      []key
 	breaks      []int // the keys that begin a line
@@ -175,7 +178,11 @@ func (f *Figure) render(format string) ([]byte, error) {
 	if len(places) > 0 {
 		legendHeight += places[len(places)-1].Y + legendLine + margin
 	}
-	height := vg.Length(rows)*f.PanelSize.Y + legendHeight
+	gridHeight := vg.Length(rows)*f.PanelSize.Y + legendHeight
+	height := gridHeight
+	if len(f.Above) > 0 {
+		height += f.AboveHeight
+	}
 
 	var canvas vg.CanvasWriterTo
 	switch format {
@@ -187,22 +194,29 @@ func (f *Figure) render(format string) ([]byte, error) {
 		canvas = vgsvg.New(width, height)
 	}
 	page := draw.New(canvas)
-	grid := make([][]*plot.Plot, rows)
-	for i := range grid {
-		grid[i] = make([]*plot.Plot, columns)
-	}
-	for i, p := range f.Panels {
-		grid[i/columns][i%columns] = p.build()
-	}
-	tiles := draw.Tiles{Rows: rows, Cols: columns, PadX: 2 * margin, PadY: margin,
-		PadTop: margin, PadLeft: margin, PadRight: 2 * margin, PadBottom: legendHeight}
-	areas := plot.Align(grid, tiles, page)
-	for i := range f.Panels {
-		grid[i/columns][i%columns].Draw(areas[i/columns][i%columns])
+	drawGrid(draw.Crop(page, 0, 0, legendHeight, gridHeight-height), f.Panels, columns)
+	if len(f.Above) > 0 {
+		drawGrid(draw.Crop(page, 0, 0, gridHeight, 0), f.Above, len(f.Above))
 	}
 	f.drawLegend(page, vg.Point{X: margin, Y: legendHeight - margin - legendLine/2}, places)
 	_, err := canvas.WriteTo(&out)
 	return out.Bytes(), err
+}
+
+func drawGrid(area draw.Canvas, panels []*Panel, columns int) {
+	grid := make([][]*plot.Plot, (len(panels)+columns-1)/columns)
+	for i := range grid {
+		grid[i] = make([]*plot.Plot, columns)
+	}
+	for i, p := range panels {
+		grid[i/columns][i%columns] = p.build()
+	}
+	tiles := draw.Tiles{Rows: len(grid), Cols: columns, PadX: 2 * margin, PadY: margin,
+		PadTop: margin, PadLeft: margin, PadRight: 2 * margin}
+	areas := plot.Align(grid, tiles, area)
+	for i := range panels {
+		grid[i/columns][i%columns].Draw(areas[i/columns][i%columns])
+	}
 }
 
 func (f *Figure) drawLegend(page draw.Canvas, corner vg.Point, places []vg.Point) {

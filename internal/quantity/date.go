@@ -11,7 +11,7 @@ import (
 
 // Date is a day, and perhaps a time of day, as a planner wrote it.
 type Date struct {
-	// Time is in UTC unless the text had an offset, which Zoned then says.
+	// Time is in [time.UTC] unless the text had a zone, which Zoned then says. It is then in a fixed one.
 	Time  time.Time
 	Zoned bool
 	// DayOnly says that the text had no time of day, so that Time is when the day begins.
@@ -134,7 +134,8 @@ func atTimeOfDay(begins time.Time, clock []string) (Date, error) {
 	if since > day {
 		return Date{}, ErrNoDate
 	}
-	if offset := number(8)*3600 + number(9)*60; offset > 0 {
+	if clock[6] != "" {
+		offset := number(8)*3600 + number(9)*60
 		if clock[7] == "-" {
 			offset = -offset
 		}

@@ -11,6 +11,8 @@ import (
 	"io"
 	"slices"
 
+	"gonum.org/v1/plot"
+
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
 	"github.com/ppotrain/ppotrain/place"
@@ -38,26 +40,37 @@ type Page struct {
 
 // pageData is what page.js reads.
 type pageData struct {
-	Time      unit
-	CostLabel string
-	Guides    guides
-	Low       envs.Objectives // the least that the axes may show
-	Deadline  float64         // zero if there is none
-	IDs       []string        // of each task
-	Colors    []int           // of each task
-	Palette   []string
-	Groups    []string // of each colour
-	Points    []pagePoint
-	Shown     int
+	Axes    []axis
+	Bound   []envs.Objectives
+	Looks   []pageLook // by kind of span
+	IDs     []string   // of each task
+	Colors  []int      // of each task
+	Palette []string
+	Groups  []string   // of each colour
+	Labels  [][]string // of each colour
+	// Origin is a dated shop's time 0 as its clocks show it, in the milliseconds of a date in UTC.
+	Origin *int64
+	Points []pagePoint
+	Shown  int
+}
+
+type pageLook struct {
+	spanLook
+	Color           string
+	Mark, ByPalette bool
 }
 
 type pagePoint struct {
-	envs.Objectives
-	Unit unit
-	End  float64
-	Rows []row
+	Values   []float64
+	Unit     unit
+	Ticks    []plot.Tick
+	End      float64
+	Deadline float64 // zero if there is none to show
+	Rows     []row
 	// Bars hold a task, its row, start and finish, its top and bottom in the row, and 1 if it is critical.
-	Bars   [][7]float32
+	Bars [][7]float32
+	// Spans hold a kind, a row, a start and a finish, and a colour.
+	Spans  [][5]float32
 	Blocks []Block
 }
 
@@ -83,18 +96,20 @@ func (p *Page) Write(path string) error {
 
 func (p *Page) data() (*pageData, error) {
 	colors := p.palette()
-	d := &pageData{
-		Time: p.timeUnit(p.Front[len(p.Front)-1].Time), CostLabel: p.costLabel(), Guides: p.guides(), Low: p.window().low,
-		Colors: colors.ofTask, Groups: colors.names,
-	}
-	if p.Limits.Time < 1e300 {
-		d.Deadline = p.Limits.Time
+	d := &pageData{Axes: p.axes(), Colors: colors.ofTask, Groups: colors.names, Labels: colors.labels}
+	d.Bound = p.bound(d.Axes)
+	for kind, look := range spanLooks {
+		d.Looks = append(d.Looks, pageLook{look, hexadecimal(look.color), spanKind(kind) == due, spanKind(kind) == inProgress})
 	}
 	for _, task := range p.Shown.Tasks {
 		d.IDs = append(d.IDs, task.ID)
 	}
-	for i := range groupColors + 1 {
-		d.Palette = append(d.Palette, hexadecimal(groupColor(i)))
+	for _, c := range colors.colors {
+		d.Palette = append(d.Palette, hexadecimal(c))
+	}
+	if p.Shop != nil && !p.Shop.Origin.IsZero() {
+		_, offset := p.Shop.Origin.Zone()
+		d.Origin = new(p.Shop.Origin.UnixMilli() + 1000*int64(offset))
 	}
 	for i, schedule := range p.listed() {
 		if schedule.Objectives == p.Shown.Objectives {
@@ -112,7 +127,8 @@ func (p *Page) data() (*pageData, error) {
 // listed returns the shown schedule, both ends of the front and some between, from the fastest on.
 func (p *Page) listed() place.Front {
 	const bars, most = 100_000, 150
-	count, listed := min(max(bars/len(p.Shown.Tasks), 2), most, len(p.Front)), place.Front{p.Shown}
+	count := min(max(bars/max(len(p.Shown.Tasks), 1), 2), most, len(p.Front))
+	listed := place.Front{p.Shown}
 	for i := range count {
 		if s := p.Front[i*(len(p.Front)-1)/max(count-1, 1)]; s.Objectives != p.Shown.Objectives {
 			listed = append(listed, s)
@@ -127,7 +143,13 @@ func (p *Page) point(schedule place.Schedule) (point pagePoint, err error) {
 	if err != nil {
 		return point, err
 	}
-	point = pagePoint{Objectives: t.Objectives, Unit: p.timeUnit(t.Time), End: t.end(), Rows: t.rows}
+	values := t.Array()
+	point = pagePoint{
+		Values: values[:len(p.Objectives)], Unit: t.unit, Ticks: t.ticks, End: t.end(), Deadline: t.deadline, Rows: t.rows,
+	}
+	for _, s := range t.spans {
+		point.Spans = append(point.Spans, [5]float32{float32(s.Kind), float32(s.Row), float32(s.Start), float32(s.Finish), float32(s.Color)})
+	}
 	for _, b := range t.bars {
 		task := t.Tasks[b.task]
 		cells := [7]float32{float32(b.task), float32(b.row), float32(task.Start), float32(task.Finish), float32(b.top), float32(b.bottom)}

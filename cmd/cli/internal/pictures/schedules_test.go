@@ -64,7 +64,7 @@ func TestADominatedPointDoesNotSquashTheFront(t *testing.T) {
 	s.Efforts = append(s.Efforts, place.Effort{Method: "single", Points: []envs.Objectives{
 		{Time: first.Time, Cost: 50 * first.Cost}, {Time: last.Time, Cost: first.Cost}, {Time: 50 * last.Time, Cost: last.Cost},
 	}})
-	panel := s.fronts(new(chart.Figure))
+	panel := s.fronts(new(chart.Figure), s.axes(), 1)
 	if counts := []int{len(panel.Series[0].Points), len(panel.Series[1].Points)}; !slices.Equal(counts, []int{len(s.Front), 1}) {
 		t.Errorf("the methods have %v points in the panel", counts)
 	}

@@ -5,8 +5,9 @@ import (
 	"image/color"
 	"slices"
 
+	"gonum.org/v1/plot"
+
 	"github.com/ppotrain/ppotrain/envs/workflow"
-	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/internal/chart"
 	"github.com/ppotrain/ppotrain/place"
 )
@@ -14,17 +15,23 @@ import (
 // timeline is a schedule laid out as a Gantt chart.
 type timeline struct {
 	place.Schedule
-	plan *place.Plan // nil unless it is a workflow's
-	rows []row
-	bars []bar
+	plan  *place.Plan // nil unless it is a workflow's
+	rows  []row
+	bars  []bar
+	spans []span
+
+	makespan  float64
+	deadline  float64 // zero unless it is near enough to show
+	unit      unit
+	ticks     []plot.Tick // of dates, or nil for numbers
+	rowsLabel string
 }
 
-// row is a device. Its lease is empty unless it pays for one.
+// row is a device, or a shop's job.
 type row struct {
-	Name       string
-	Cores      float64
-	Start, End float64
-	// Top and Bottom go down the chart, in which the least high row counts 1.
+	Name  string
+	Cores float64
+	// Top and Bottom go down the chart, in which a plain device's row counts 1.
 	Top, Bottom float64
 }
 
@@ -35,11 +42,82 @@ type bar struct {
 	critical    bool
 }
 
+// span is what a row shows besides its tasks.
+type span struct {
+	Kind          spanKind
+	Row           int
+	Start, Finish float64
+	Color         int // of a job in progress
+}
+
+type spanKind int
+
+const (
+	lease spanKind = iota
+	unavailable
+	setup
+	waiting
+	inProgress
+	late
+	due
+)
+
+// spanLook is how a kind of span is drawn. Top and Bottom go from 0 to 1 down its row.
+type spanLook struct {
+	Name        string // for the legend
+	color       color.RGBA
+	Top, Bottom float64
+}
+
+var spanLooks = [...]spanLook{
+	lease:       {"rented and unused", chart.RGB(0xededed), 0, 1},
+	unavailable: {"not available", chart.RGB(0xe2e2e2), 0, 1},
+	setup:       {"set-up", chart.RGB(0x505050), 0.2, 0.8},
+	waiting:     {"released and waiting", chart.PaleGrey, 0.38, 0.62},
+	inProgress:  {"", chart.PaleGrey, 0, 1},
+	late:        {"late", chart.RGB(0xb00020), 0.25, 0.75},
+	due:         {"due", chart.RGB(0), 0, 1},
+}
+
+// longestChart is how many makespans a chart may take to show the end of a lease, or a due time.
+const longestChart = 1.25
+
 // A chart with more devices than this leaves out the unused ones.
 const maxIdleRows = 12
 
+func (s *Schedules) newTimeline(schedule place.Schedule) *timeline {
+	const farthest = 1.5
+	t := &timeline{Schedule: schedule}
+	for _, task := range schedule.Tasks {
+		t.makespan = max(t.makespan, task.Finish)
+	}
+	t.unit = s.timeUnit(t.makespan)
+	for _, name := range []string{"time", "makespan"} {
+		if i := s.Objectives.Index(name); i >= 0 && s.Limits.At(i) <= farthest*t.makespan {
+			t.deadline = s.Limits.At(i)
+		}
+	}
+	return t
+}
+
+func (t *timeline) addRow(name string, top, height float64) (index int) {
+	t.rows = append(t.rows, row{Name: name, Top: top, Bottom: top + height})
+	return len(t.rows) - 1
+}
+
+// addSpan leaves out one that takes no time.
+func (t *timeline) addSpan(s span) {
+	if s.Finish > s.Start {
+		t.spans = append(t.spans, s)
+	}
+}
+
 func (s *Schedules) timeline(schedule place.Schedule) (t *timeline, err error) {
-	t = &timeline{Schedule: schedule}
+	if s.Shop != nil {
+		return s.shopTimeline(schedule), nil
+	}
+	t = s.newTimeline(schedule)
+	t.rowsLabel = "device"
 	tasksOn, rentals, critical := map[string][]int{}, map[string]place.Rental{}, map[string]bool{}
 	for i, task := range schedule.Tasks {
 		tasksOn[task.Device] = append(tasksOn[task.Device], i)
@@ -62,7 +140,7 @@ func (s *Schedules) timeline(schedule place.Schedule) (t *timeline, err error) {
 		}
 		r := row{Name: device, Cores: rental.Spec.Cores}
 		if s.timed() && t.plan.Rules.Billing == workflow.Lease {
-			r.Start, r.End = rental.Start, rental.End
+			t.addSpan(span{Kind: lease, Row: len(t.rows), Start: rental.Start, Finish: rental.End})
 		}
 		slices.SortStableFunc(tasks, func(a, b int) int { return cmp.Compare(t.Tasks[a].Start, t.Tasks[b].Start) })
 		var held []bar
@@ -114,72 +192,11 @@ func (t *timeline) stack(held []bar, task bar, height float64) []bar {
 	return held
 }
 
-// end is when the last task or lease is over. A lease that is mostly unused is cut short.
+// end is the last moment that the chart shows. A lease that is mostly unused is cut short.
 func (t *timeline) end() float64 {
-	const longest = 1.25
-	end := t.Time
-	for _, r := range t.rows {
-		end = max(end, min(r.End, longest*t.Time))
+	end := max(t.makespan, t.deadline)
+	for _, s := range t.spans {
+		end = max(end, min(s.Finish, longestChart*t.makespan))
 	}
 	return end
-}
-
-// palette gives each group of tasks a colour, the same in every schedule.
-type palette struct {
-	names  []string // for the legend, by colour
-	ofTask []int
-}
-
-// Colours are pale enough for black letters, in two strengths.
-var (
-	hues        = slices.Delete(slices.Clone(chart.Categories[:]), 6, 7) // without black
-	otherColor  = chart.RGB(0xc8c8c8)
-	leaseColor  = chart.RGB(0xededed)
-	groupColors = 2 * len(hues)
-)
-
-// palette gives its colours to the groups with the most work, and grey to the rest. A job shop's jobs take turns.
-func (s *Schedules) palette() (p palette) {
-	var groups, byWork []string
-	work := map[string]float64{}
-	for i, a := range s.Shown.Tasks {
-		task := gen.Task{ID: a.ID}
-		if s.Workflow != nil {
-			task = s.Workflow.Workflow().Tasks[i]
-		}
-		group := task.GroupName()
-		if _, seen := work[group]; !seen {
-			byWork = append(byWork, group)
-		}
-		groups, work[group] = append(groups, group), work[group]+(a.Finish-a.Start)*task.CoresHeld()
-	}
-	if s.timed() && len(byWork) > groupColors {
-		slices.SortStableFunc(byWork, func(a, b string) int { return cmp.Compare(work[b], work[a]) })
-		p.names = append(slices.Clone(byWork[:groupColors]), "other groups")
-	} else if len(byWork) <= groupColors {
-		p.names = slices.Clone(byWork)
-	}
-	short := ShortNames(byWork)
-	for i, name := range p.names {
-		p.names[i] = cmp.Or(short[name], name)
-	}
-	colors := map[string]int{}
-	for i, group := range byWork {
-		if colors[group] = min(i, groupColors); !s.timed() {
-			colors[group] = i % groupColors
-		}
-	}
-	for _, group := range groups {
-		p.ofTask = append(p.ofTask, colors[group])
-	}
-	return p
-}
-
-func groupColor(index int) color.RGBA {
-	if index == groupColors {
-		return otherColor
-	}
-	c, strength := hues[index%len(hues)], [...]float64{0.65, 0.3}[index/len(hues)]
-	pale := func(v uint8) uint8 { return uint8(255 - strength*float64(255-v)) }
-	return color.RGBA{R: pale(c.R), G: pale(c.G), B: pale(c.B), A: 0xff}
 }
