@@ -63,3 +63,21 @@ func (s *graphBuilder) drawRequests() {
 		}
 	}
 }
+
+// DrawPower gives each kind of a workflow's devices a power, unless it has one or the workflow is a job shop. A faster
+// kind may take more or less energy for the same work, whatever its price.
+func DrawPower(rng *rand.Rand, w *Workflow) {
+	if w.IsShop() || w.Devices[0].Power > 0 {
+		return
+	}
+	exponent := 0.6 + 0.9*rng.Float64()
+	for i := range w.Devices {
+		d := &w.Devices[i]
+		if i > 0 && d.Kind() == w.Devices[i-1].Kind() {
+			d.Power, d.Idle = w.Devices[i-1].Power, w.Devices[i-1].Idle
+			continue
+		}
+		d.Power = 60 * math.Pow(d.Speed, exponent) * logNormal(rng, 0.3)
+		d.Idle = d.Power * (0.2 + 0.3*rng.Float64())
+	}
+}

@@ -19,6 +19,7 @@ var migrations = []struct{ env, setting, value string }{
 	{"workflow", "cost", "money"},
 	{"workflow", "features", "standard"},
 	{"workflow", "machine-probability", "0"},
+	{"workflow", "objectives", "time,cost"},
 	{"workflow", "overhead", "0s"},
 }
 

@@ -70,7 +70,7 @@ func (timed) Describe() envs.Description {
 func TestAShareOfTheInstancesGetADeadlineWithAUniformLogarithm(t *testing.T) {
 	trainer, rng := &Trainer{problem: timed{}, scope: envs.Conditioned, config: Config{Envs: 1, Group: 1, LimitShare: 0.3}}, rand.New(rand.NewPCG(1, 1))
 	var deadlines []float64
-	for range 2000 {
+	for range 20_000 {
 		drawn, err := trainer.draw(0, rng)
 		if err != nil {
 			t.Fatal(err)
@@ -81,10 +81,10 @@ func TestAShareOfTheInstancesGetADeadlineWithAUniformLogarithm(t *testing.T) {
 	}
 	slices.Sort(deadlines)
 	n := len(deadlines)
-	if n < 540 || n > 660 {
-		t.Fatalf("%d of 2,000 instances have a deadline; want about 600", n)
+	if n < 5700 || n > 6300 {
+		t.Fatalf("%d of 20,000 instances have a deadline; want about 6,000", n)
 	}
-	if least, median, most := deadlines[0], deadlines[n/2], deadlines[n-1]; least < 1 || math.Abs(median-10) > 2 || most > 100 {
+	if least, median, most := deadlines[0], deadlines[n/2], deadlines[n-1]; least < 1 || math.Abs(median-10) > 1 || most > 100 {
 		t.Errorf("the deadlines go from %g to %g, with the median %g; want about 1, 100 and 10", least, most, median)
 	}
 }

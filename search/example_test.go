@@ -27,13 +27,13 @@ func ExampleDecoding() {
 		log.Fatal(err)
 	}
 	for _, solution := range front {
-		fmt.Println(solution.Objectives, solution.Choices)
+		fmt.Println(solution.Time, solution.Cost, solution.Choices)
 	}
 	// Output:
-	// {21 180} [0 0 0 0 0 0 0 0 0]
-	// {40 123} [2 2 2 0 0 0 0 0 0]
-	// {59 66} [2 2 2 2 2 2 0 0 0]
-	// {78 9} [2 2 2 2 2 2 2 2 2]
+	// 21 180 [0 0 0 0 0 0 0 0 0]
+	// 40 123 [2 2 2 0 0 0 0 0 0]
+	// 59 66 [2 2 2 2 2 2 0 0 0]
+	// 78 9 [2 2 2 2 2 2 2 2 2]
 }
 
 // Search finds the front of the same problem from one solution, which has every task on the cloud.
@@ -51,11 +51,11 @@ func ExampleImproving() {
 		log.Fatal(err)
 	}
 	for _, solution := range front {
-		fmt.Println(solution.Objectives)
+		fmt.Println(solution.Time, solution.Cost)
 	}
 	// Output:
-	// {21 180}
-	// {40 123}
-	// {59 66}
-	// {78 9}
+	// 21 180
+	// 40 123
+	// 59 66
+	// 78 9
 }

@@ -59,7 +59,7 @@ func TestCompareMatchesAWorkedExample(t *testing.T) {
 	m := c.Methods[0]
 	got := fmt.Sprintf("%.0f %.4f %.3f %.3f %.2f %.0f %.0f", c.References, m.Hypervolume.Mean, *m.Hypervolume.AcrossInstances,
 		*m.Hypervolume.AcrossRuns, m.FrontSize.Mean, m.Gap.Mean, *m.WorstGap)
-	if want := "[{22 22} {22 22}] 0.7727 2.888 2.888 1.75 62 100"; got != want {
+	if want := "[{22 22 0 0} {22 22 0 0}] 0.7727 2.888 2.888 1.75 62 100"; got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }

@@ -29,7 +29,7 @@ func TestAMethodIsMeasuredAgainstOptimaThatItMissed(t *testing.T) {
 
 func TestAFrontThatCostsNothingHasAHypervolume(t *testing.T) {
 	c := twoInstances.Compare(nil, finding(t, 10, 0), nil, nil)
-	if got := fmt.Sprintf("%.1f %.1f", c.References[0], c.Methods[0].Hypervolume.Mean); got != "{11.0 1.0} 1.0" {
+	if got := fmt.Sprintf("%.1f %.1f", c.References[0], c.Methods[0].Hypervolume.Mean); got != "{11.0 1.0 0.0 0.0} 1.0" {
 		t.Errorf("the reference point and the hypervolume are %s", got)
 	}
 }

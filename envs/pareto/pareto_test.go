@@ -25,8 +25,8 @@ func point(time, cost float64) envs.Objectives { return envs.Objectives{Time: ti
 
 func ExampleHypervolume() {
 	points := []envs.Objectives{{Time: 1, Cost: 3}, {Time: 3, Cost: 3}, {Time: 2, Cost: 1}}
-	fmt.Println(pareto.NonDominated(points), pareto.Hypervolume(points, envs.Objectives{Time: 4, Cost: 4}))
-	// Output: [{1 3} {2 1}] 7
+	fmt.Println(pareto.Indices(points), pareto.Hypervolume(points, envs.Objectives{Time: 4, Cost: 4}))
+	// Output: [0 2] 7
 }
 
 // A small grid makes ties and duplicates common.

@@ -19,13 +19,13 @@ func Example() {
 		log.Fatal(err)
 	}
 	assignment := instance.OnCloud()
-	fmt.Printf("%+v\n", assignment.Objectives())
+	fmt.Println(envs.TimeAndCost().Map(assignment.Objectives()))
 	for task := range int32(2) {
 		assignment.Move(task, 0)
-		fmt.Printf("%+v\n", assignment.Objectives())
+		fmt.Println(envs.TimeAndCost().Map(assignment.Objectives()))
 	}
 	// Output:
-	// {Time:8 Cost:20}
-	// {Time:12 Cost:11}
-	// {Time:13 Cost:2}
+	// map[cost:20 time:8]
+	// map[cost:11 time:12]
+	// map[cost:2 time:13]
 }

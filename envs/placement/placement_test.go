@@ -28,12 +28,12 @@ func ExampleAssignment() {
 		panic(err)
 	}
 	assignment := instance.OnCloud()
-	fmt.Println(assignment.Objectives()) // 24/4 + 50 for each of two roots
+	fmt.Println(assignment.Objectives().Time, assignment.Objectives().Cost) // 24/4 + 50 for each of two roots
 	assignment.Move(0, 0)
-	fmt.Println(assignment.Objectives()) // 8/2 + 10, then 16/4 + 50 for a root and for each of two edges
+	fmt.Println(assignment.Objectives().Time, assignment.Objectives().Cost) // 8/2 + 10, then 16/4 + 50 for a root and for each of two edges
 	// Output:
-	// {106 80}
-	// {168 61}
+	// 106 80
+	// 168 61
 }
 
 func settings(t *testing.T, flags map[string]string) *placement.Settings {

@@ -17,7 +17,7 @@ func Example() {
 	judge := func(_ context.Context, p simulator.Point, weight envs.Goal) (envs.Objectives, float64, error) {
 		cores, cache := float64(p[0]+1), float64(p[1])
 		result := envs.Objectives{Time: 60 / cores / (1 + cache), Cost: cores + cache}
-		fmt.Printf("%v: %+v\n", space.Values(p), result)
+		fmt.Printf("%v: time %v, cost %v\n", space.Values(p), result.Time, result.Cost)
 		return result, -weight.Objective(result), nil
 	}
 	episode, err := simulator.NewGame(space, judge).Start(context.Background(), envs.TimeWeight(0.5))
@@ -29,5 +29,5 @@ func Example() {
 			log.Fatal(err)
 		}
 	}
-	// Output: [3 on]: {Time:10 Cost:4}
+	// Output: [3 on]: time 10, cost 4
 }

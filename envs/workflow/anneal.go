@@ -68,13 +68,16 @@ func newAim(goal envs.Goal, scale, start envs.Objectives) aim {
 	return a
 }
 
-func (a *aim) score(time, cost float64) float64 {
-	score := a.Unit.Time*time + a.Unit.Cost*cost
+func (a *aim) score(time, cost, third float64) float64 {
+	score := a.Unit.Time*time + a.Unit.Cost*cost + a.Unit.Third*third
 	if time > a.Limits.Time {
 		score += a.Excess.Time * (time - a.Limits.Time)
 	}
 	if cost > a.Limits.Cost {
 		score += a.Excess.Cost * (cost - a.Limits.Cost)
+	}
+	if third > a.Limits.Third {
+		score += a.Excess.Third * (third - a.Limits.Third)
 	}
 	return score
 }
@@ -103,7 +106,7 @@ func (in *Instance) newSchedule() schedule {
 func (a *annealer) Begin(start envs.Solution, goal envs.Goal, scale envs.Objectives, rng *rand.Rand) int {
 	const emptying, swapping, movesForATask, mostMoves = 0.2, 0.2, 20, 2000
 	in := a.instance
-	a.rng, a.aim = rng, newAim(goal, scale, start.Objectives)
+	a.rng = rng
 	copy(a.trial.order, start.Order)
 	copy(a.trial.device, start.Choices)
 	clear(a.trial.load)
@@ -112,6 +115,7 @@ func (a *annealer) Begin(start envs.Solution, goal envs.Goal, scale envs.Objecti
 	}
 	a.first, a.last, a.fresh = 0, in.Tasks()-1, 1
 	a.force()
+	a.aim = newAim(in.meters.keptGoal(goal), in.meters.kept(scale), a.totals)
 	if draw := rng.Float64(); draw < emptying {
 		a.emptyDevice()
 	} else if draw < emptying+swapping {
@@ -141,15 +145,16 @@ func (a *annealer) Step(progress float64) (envs.Objectives, int) {
 	// The temperature is a share of what a mean task adds to the score.
 	const mostTries, firstShare, cooling = 16, 0.08, 0.2
 	temperature := firstShare / float64(len(a.now.order)) * math.Pow(cooling, progress)
-	score := a.aim.score(a.totals.Time, a.totals.Cost)
+	score := a.aim.score(a.totals.Time, a.totals.Cost, a.totals.Third)
 	for try := range mostTries {
-		if a.propose(); a.changed() && a.place(score+temperature*a.rng.ExpFloat64()) && a.differs() {
+		a.propose()
+		if a.changed() && a.place(score+temperature*a.rng.ExpFloat64()) && a.differs() {
 			a.accept()
-			return a.totals, try + 1
+			return a.instance.meters.listed(a.totals), try + 1
 		}
 		a.reject()
 	}
-	return a.totals, mostTries
+	return a.instance.meters.listed(a.totals), mostTries
 }
 
 func (a *annealer) Solution() envs.Solution {
@@ -157,19 +162,22 @@ func (a *annealer) Solution() envs.Solution {
 	for _, task := range a.now.order {
 		a.table.Place(task, a.now.device[task])
 	}
-	return envs.Solution{Objectives: a.table.totals, Order: slices.Clone(a.now.order), Choices: slices.Clone(a.now.device)}
+	return envs.Solution{Objectives: a.table.Objectives(), Order: slices.Clone(a.now.order), Choices: slices.Clone(a.now.device)}
 }
 
 // place reports whether the trial scores within a limit, in which case the table holds all of it.
 func (a *annealer) place(limit float64) bool {
 	in, trial := a.instance, &a.trial
-	var longest, busyCost float64
+	var longest, busyCost, busyThird float64
 	for d, load := range trial.load {
-		if busyCost += load * (in.devices[d].perLease + in.devices[d].perBusy); load > longest {
+		spec := &in.devices[d]
+		busyCost += load * (spec.perLease + spec.perBusy)
+		busyThird += spec.third.of(load, load)
+		if load > longest {
 			longest = load
 		}
 	}
-	if a.aim.score(longest, busyCost) > limit {
+	if a.aim.score(longest, busyCost, busyThird) > limit {
 		return false
 	}
 	placedCost := a.rewind()
@@ -194,11 +202,15 @@ func (a *annealer) place(limit float64) bool {
 		} else if i >= a.last {
 			cost += a.table.totals.Cost - placedCost
 		}
-		if a.aim.score(longest, cost) > limit {
+		third := busyThird
+		if a.table.totals.Third > third {
+			third = a.table.totals.Third
+		}
+		if a.aim.score(longest, cost, third) > limit {
 			return false
 		}
 	}
-	return a.aim.score(a.table.totals.Time, a.table.totals.Cost) <= limit
+	return a.aim.score(a.table.totals.Time, a.table.totals.Cost, a.table.totals.Third) <= limit
 }
 
 // rewind fills the table with the tasks before the trial's first change. It returns the cost of their busy time.

@@ -7,23 +7,27 @@ import (
 	"github.com/ppotrain/ppotrain/gen"
 )
 
+// rates are paid for each second of a lease, and for each second in which all the cores are busy.
+type rates struct{ perLease, perBusy float64 }
+
+func (r rates) of(leased, busy float64) float64 { return leased*r.perLease + busy*r.perBusy }
+
 // tariff is what a device costs.
 type tariff struct {
-	// perLease is paid for each second of a lease, and perBusy for each second in which all the cores are busy.
-	perLease, perBusy        float64
+	rates
 	boot, minimum, increment float64 // seconds
 }
 
-func (r Rules) tariff(d gen.Device) tariff {
+func (r Rules) tariff(d gen.Device, cost Cost) tariff {
 	const hour = 3600
 	full, idle := d.Price, d.Price
-	if r.Cost == Energy {
+	if cost == Energy {
 		full, idle = d.Power, d.Idle
 	}
 	if r.Billing == Busy {
-		return tariff{perBusy: full / hour, boot: d.Boot}
+		return tariff{rates: rates{perBusy: full / hour}, boot: d.Boot}
 	}
-	return tariff{idle / hour, (full - idle) / hour, d.Boot, d.Minimum, d.Increment}
+	return tariff{rates{idle / hour, (full - idle) / hour}, d.Boot, d.Minimum, d.Increment}
 }
 
 // billed returns the length of a lease whose tasks take a span of time, in a schedule that lasts until an end. Times are
@@ -43,7 +47,7 @@ type Rental struct {
 	// Start is when it must begin to boot, and End is when its billed time is over. Under [Busy] billing they are its
 	// first task's start and its last task's finish.
 	Start, End float64
-	// Price is in money, and Energy in watt-hours. One of them adds up to the schedule's cost.
+	// Price is in money, and Energy in watt-hours. They add up to the schedule's cost and energy.
 	Price, Energy float64
 }
 
@@ -67,12 +71,12 @@ func (r Rules) Bill(w *gen.Workflow, devices []int32, slots []envs.Slot) (bill [
 		if !u.used {
 			continue
 		}
-		money := Rules{Billing: r.Billing}.tariff(w.Devices[d])
-		energy := Rules{Billing: r.Billing, Cost: Energy}.tariff(w.Devices[d])
+		money := r.tariff(w.Devices[d], Money)
+		energy := r.tariff(w.Devices[d], Energy)
 		seconds := money.billed(u.last-u.first, makespan)
 		rental := Rental{
 			Device: d, Start: u.first, End: u.last,
-			Price: seconds*money.perLease + u.busy*money.perBusy, Energy: seconds*energy.perLease + u.busy*energy.perBusy,
+			Price: money.of(seconds, u.busy), Energy: energy.of(seconds, u.busy),
 		}
 		if r.Billing == Lease {
 			rental.Start -= money.boot

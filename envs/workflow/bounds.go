@@ -52,7 +52,7 @@ const boundRounding = 1 + 1e-6
 const maxModes = 2_000_000
 
 // Bounds takes a few passes over the graph, and a fraction of a second besides. They are zero past two million tasks
-// times different devices.
+// times different devices, and unless time is the first objective. They say nothing of a third.
 func (in *Instance) Bounds() *Bounds {
 	modes := 0
 	for d := range in.devices {
@@ -60,19 +60,21 @@ func (in *Instance) Bounds() *Bounds {
 			modes += in.Tasks()
 		}
 	}
-	if modes > maxModes {
+	if modes > maxModes || in.meters.places[0] != 0 {
 		return new(Bounds)
 	}
 	r := in.relax()
 	b := &Bounds{Objectives: envs.Objectives{Time: r.leastTime(), Cost: r.leastCost()}}
 	const work, fewestRounds, mostRounds = 20_000_000, 5, 400
 	problems := gridCuts + chordCuts + 2
-	if in.shop {
+	timeOnly := in.shop || len(in.meters.places) == 1
+	if timeOnly {
+		b.Cost = 0
 		problems = 1
 	}
 	if rounds := min(work/(problems*r.size), mostRounds); rounds >= fewestRounds {
 		b.Time = max(b.Time, r.minimize(1, 0, b.Time, rounds).least)
-		if !in.shop {
+		if !timeOnly {
 			b.Cost = max(b.Cost, r.minimize(0, 1, b.Time, rounds).least)
 			b.cuts = r.cuts(b.Time, rounds)
 		}

@@ -2,6 +2,7 @@ package workflow
 
 import (
 	"context"
+	"slices"
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/heuristics"
@@ -13,14 +14,17 @@ const maxMOHEFTTasks, maxMOHEFTPairs = 20_000, 1_000_000
 
 // About implements [envs.DescribedProblem].
 func (p *problem) About() envs.About {
-	return envs.About{Features: p.featureNames, MostOffered: p.mostOffered, Reader: p.reader, Summarize: summarize}
+	return envs.About{
+		Objectives: p.settings.Rules().Objectives(), Features: p.featureNames, MostOffered: p.mostOffered, Reader: p.reader,
+		Summarize: summarize,
+	}
 }
 
 // Describe implements [envs.Described].
 func (in *Instance) Describe() envs.Description {
 	d := envs.Description{
 		Env: Name, Shape: in.features.shape(), Builtin: "workflow", Heuristics: []string{"heft", "single"},
-		Size: in.size(), Timeline: in.timeline, Warnings: in.warnings,
+		Objectives: in.rules.Objectives(), Size: in.size(), Timeline: in.timeline, Warnings: in.warnings,
 		Walker: in.newWalker, Effort: in.effort(), Hardware: in.Devices, Rules: in.namedRules(),
 		InView: in.inView, Identity: in.identity, Jittered: in.jittered, MostOffered: in.mostOffered,
 		Genome: &envs.Genome{
@@ -30,14 +34,14 @@ func (in *Instance) Describe() envs.Description {
 	}
 	if in.shop {
 		d.Builtin, d.Heuristics = "jobshop", []string{"heft", "spt", "mwkr", "mopnr"}
-		d.Objectives = envs.TimeAndCost()[:1]
+		d.Objectives = envs.ObjectiveList{{Name: timeObjective.Name}}
 	} else if in.suitsMOHEFT() {
 		d.Heuristics = append(d.Heuristics, "moheft")
 	}
 	if in.machines {
 		d.Builtin = "machines"
 	}
-	if !in.shop {
+	if len(d.Objectives) > 1 && slices.Contains(d.Objectives, timeObjective) {
 		d.Aiming = in.aiming
 	}
 	for _, device := range in.data.Devices {
@@ -72,7 +76,9 @@ func (in *Instance) size() float64 {
 
 // aiming says that episodes heed a deadline.
 func (in *Instance) aiming() envs.Aiming {
-	return envs.Aiming{Least: envs.Objectives{Time: in.quickest}, Most: envs.Objectives{Time: in.slowest}}
+	return envs.Aiming{
+		Least: in.meters.listed(envs.Objectives{Time: in.quickest}), Most: in.meters.listed(envs.Objectives{Time: in.slowest}),
+	}
 }
 
 func (in *Instance) timeline(_ context.Context, solution envs.Solution) ([]envs.Assignment, error) {

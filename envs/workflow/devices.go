@@ -11,6 +11,7 @@ import (
 // device is a [gen.Device] in seconds and bytes.
 type device struct {
 	tariff
+	third                     rates // of the second kind of cost, if there is one
 	speed, bandwidth, latency float64
 	inbound                   []route // from each device
 	shared                    bool    // it has cores, and so runs several tasks at once
@@ -30,13 +31,17 @@ func (r route) time(bytes float64) float64 { return r.latency + bytes/r.bandwidt
 
 const megabyte = 1e6
 
-func (r Rules) newDevice(d gen.Device) device {
+func (in *Instance) newDevice(d gen.Device) device {
 	const rounding = 1 + 1e-13 // so that ten tasks of 0.1 cores fit in one
-	t := r.tariff(d)
+	var third rates
+	if in.meters.hasThird() {
+		third = in.rules.tariff(d, in.meters.costs[1]).rates
+	}
 	return device{
-		tariff: t, speed: d.Speed, bandwidth: d.Bandwidth * megabyte, latency: d.Latency,
+		tariff: in.rules.tariff(d, in.meters.costs[0]), third: third,
+		speed: d.Speed, bandwidth: d.Bandwidth * megabyte, latency: d.Latency,
 		shared: d.Cores > 0, room: request{d.Cores * rounding, cmp.Or(d.Memory, math.Inf(1)) * rounding},
-		throughput: d.Speed, price: t.perLease + t.perBusy, shortest: math.Inf(1), nextIdentical: -1,
+		shortest: math.Inf(1), nextIdentical: -1,
 	}
 }
 
@@ -135,8 +140,10 @@ func (in *Instance) rate(task, device int32) float64 {
 
 // rateDevices finds how much of the tasks' work each device can do in a second, and orders them by what that costs.
 func (in *Instance) rateDevices() {
+	in.byRate = nil
 	for d := range int32(len(in.devices)) {
 		spec := &in.devices[d]
+		spec.throughput, spec.price = spec.speed, spec.perLease+spec.perBusy
 		var alone, packed, cost float64 // the seconds of the tasks that it can run
 		for t := int32(0); spec.shared && int(t) < in.Tasks(); t++ {
 			if seconds := in.Duration(t, d); !math.IsInf(seconds, 1) {

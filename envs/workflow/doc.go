@@ -5,7 +5,7 @@
 //
 // A task starts once its inputs have arrived from its parents' devices, in the earliest idle gap that is long enough.
 // [Billing] says which of a device's time is paid for. A job shop is the case with a table of durations, no transfers
-// and no prices.
+// and no prices. [Criteria] choose the objectives among time, cost and energy.
 //
 // [NewInstance] takes one [gen.Workflow], and [Settings.Problem] generates them. [Instance.NewTimetable] applies the
 // rules task by task, which is all that a list scheduler needs, and [Instance.Decoder] scores a whole solution.

@@ -21,7 +21,9 @@ type episode struct {
 	meanDuration                float64 // the seconds of a mean task on that device
 	initial                     float64 // the first forecast's objective; positive
 
-	table     *timetable
+	table *timetable
+	// billed gives the totals. It is table, unless the episode is played on a blend of two kinds of cost.
+	billed    *timetable
 	placed    int
 	remaining float64 // work
 	window    window
@@ -39,6 +41,18 @@ type join struct {
 
 // Start implements [envs.Instance].
 func (in *Instance) Start(_ context.Context, goal envs.Goal) (envs.Episode, error) {
+	goal = in.meters.keptGoal(goal)
+	if !in.meters.hasThird() {
+		return in.features.show(in.newEpisode(goal)), nil
+	}
+	blend, reduced := in.blended(goal)
+	e := blend.newEpisode(reduced)
+	e.billed = in.newTimetable()
+	return in.features.show(e), nil
+}
+
+// newEpisode takes a goal in time and one cost.
+func (in *Instance) newEpisode(goal envs.Goal) *episode {
 	weight := goal
 	if in.meanRate() == 0 {
 		weight = envs.Only(0) // nothing has a price, so only time can be traded
@@ -48,6 +62,7 @@ func (in *Instance) Start(_ context.Context, goal envs.Goal) (envs.Episode, erro
 		perTime: weight.Weights.Time / in.scale.Time, perCost: weight.Weights.Cost / in.scale.Cost,
 		table: in.newTimetable(), remaining: in.totalWork, joins: make([]join, in.Tasks()),
 	}
+	e.billed = e.table
 	best := math.Inf(1)
 	for _, index := range in.byRate {
 		d := &in.devices[index]
@@ -73,10 +88,10 @@ func (in *Instance) Start(_ context.Context, goal envs.Goal) (envs.Episode, erro
 	e.openWindow()
 	e.updateForecast()
 	e.initial = positive(e.forecast.objective)
-	return in.features.show(e), nil
+	return e
 }
 
-func (e *episode) Objectives() envs.Objectives { return e.table.totals }
+func (e *episode) Objectives() envs.Objectives { return e.billed.Objectives() }
 
 // Estimate implements [envs.Estimator].
 func (e *episode) Estimate(_, option int) float64 { return e.offers[option].regret }
@@ -84,6 +99,9 @@ func (e *episode) Estimate(_, option int) float64 { return e.offers[option].regr
 func (e *episode) Step(_ context.Context, candidate, option int) (envs.Outcome, error) {
 	in, p, device := e.instance, e.window.candidates[candidate], e.offers[option].device
 	slot := e.table.Place(p.index, device)
+	if e.billed != e.table {
+		e.billed.put(p.index, device, slot)
+	}
 	e.placed, e.remaining = e.placed+1, max(e.remaining-p.task.work, 0)
 	if next := in.devices[device].nextIdentical; next >= 0 {
 		e.forecast.devices[next].hidden = false

@@ -23,9 +23,9 @@ func Example() {
 	table := instance.NewTimetable()
 	fmt.Printf("%+v\n", table.Place(0, 0))
 	fmt.Printf("%+v\n", table.Place(1, 1))
-	fmt.Printf("%.2f\n", table.Objectives())
+	fmt.Printf("time %.2f, cost %.2f\n", table.Objectives().Time, table.Objectives().Cost)
 	// Output:
 	// {Start:0 Finish:10}
 	// {Start:12 Finish:22}
-	// {22.00 0.11}
+	// time 22.00, cost 0.11
 }

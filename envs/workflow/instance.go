@@ -12,6 +12,7 @@ type Instance struct {
 	data     *gen.Workflow
 	warnings []string // of the file that it was read from
 	rules    Rules
+	meters   meters
 	features Features
 	shop     bool
 	// machines says that some device has cores, takes time to boot or is billed in steps.
@@ -39,16 +40,17 @@ func NewInstance(w *gen.Workflow, billing Billing) (*Instance, error) {
 
 // newInstance takes a workflow that has passed its check.
 func (r Rules) newInstance(w *gen.Workflow) (*Instance, error) {
-	if err := r.checkPower(w.Devices); err != nil {
+	if err := r.checkData(w.Devices); err != nil {
 		return nil, err
 	}
 	in := &Instance{
-		data: w, rules: r, shop: w.IsShop(), durations: make([]float64, 0, len(w.Tasks)*len(w.Devices)),
-		parents:  newLinks(w, func(d gen.Dependency) (int32, int32) { return d.Child, d.Parent }),
-		children: newLinks(w, func(d gen.Dependency) (int32, int32) { return d.Parent, d.Child }),
+		data: w, rules: r, meters: r.meters(), shop: w.IsShop(),
+		durations: make([]float64, 0, len(w.Tasks)*len(w.Devices)),
+		parents:   newLinks(w, func(d gen.Dependency) (int32, int32) { return d.Child, d.Parent }),
+		children:  newLinks(w, func(d gen.Dependency) (int32, int32) { return d.Parent, d.Child }),
 	}
 	for _, d := range w.Devices {
-		in.devices = append(in.devices, r.newDevice(d))
+		in.devices = append(in.devices, in.newDevice(d))
 		in.machines = in.machines || !in.shop && d.Cores+d.Boot+d.Minimum+d.Increment > 0
 	}
 	for t, task := range w.Tasks {
@@ -62,16 +64,19 @@ func (r Rules) newInstance(w *gen.Workflow) (*Instance, error) {
 	in.findIdentical()
 	in.rateDevices()
 	in.analyze()
+	if in.meters.hasThird() {
+		in.scale.Third = in.repriced(0, 1).scale.Cost
+	}
 	return in, nil
 }
 
 // Tasks implements [heuristics.Platform].
 func (in *Instance) Tasks() int { return len(in.data.Tasks) }
 
-// Devices implements [heuristics.Platform]. A device's cost is its price for an hour, or its power if energy counts.
+// Devices implements [heuristics.Platform]. A device's cost is its price for an hour, or its power if energy counts first.
 func (in *Instance) Devices() (devices []envs.Device) {
 	for _, d := range in.data.Devices {
-		if in.rules.Cost == Energy {
+		if in.meters.costs[0] == Energy {
 			d.Price = d.Power
 		}
 		devices = append(devices, envs.Device{Speed: d.Speed, Cost: d.Price, Latency: d.Latency})
@@ -87,15 +92,16 @@ func (in *Instance) OnDevice(device int) (result envs.Objectives, allowed bool) 
 	if math.IsInf(result.Time, 1) {
 		return envs.Objectives{}, false
 	}
-	if !in.machines {
-		result.Cost = result.Time * in.devices[device].price
-		return result, true
+	if spec := &in.devices[device]; !in.machines {
+		result.Cost = result.Time * spec.price
+		result.Third = spec.third.of(result.Time, result.Time)
+		return in.meters.listed(result), true
 	}
 	table := in.newTimetable()
 	for _, task := range in.ranked {
 		table.Place(task, int32(device))
 	}
-	return table.totals, true
+	return table.Objectives(), true
 }
 
 // Shared implements [heuristics.Schedulable].
@@ -121,10 +127,10 @@ func (in *Instance) durationsOf(task int32) []float64 {
 // Ranked implements [heuristics.Schedulable].
 func (in *Instance) Ranked() []int32 { return in.ranked }
 
-// Scale implements [envs.Instance]. Cost counts in units of the least possible. Time counts in units of the
+// Scale implements [envs.Instance]. Cost and energy count in units of the least possible. Time counts in units of the
 // geometric mean of a lower bound on the makespan and of running each task in turn where it is cheapest, which puts
 // the middle of the front near equal weights. A job shop has only the lower bound.
-func (in *Instance) Scale() envs.Objectives { return in.scale }
+func (in *Instance) Scale() envs.Objectives { return in.meters.listed(in.scale) }
 
 // Decoder is as in [envs.Genome]. A task that cannot run on its device moves to the next that it can.
 func (in *Instance) Decoder() func(*envs.Solution) {
@@ -137,6 +143,6 @@ func (in *Instance) Decoder() func(*envs.Solution) {
 			}
 			table.Place(task, s.Choices[task])
 		}
-		s.Objectives = table.totals
+		s.Objectives = table.Objectives()
 	}
 }

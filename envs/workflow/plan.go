@@ -129,15 +129,14 @@ func (p *Plan) CriticalPath() (path []int32) {
 	return path
 }
 
-// Totals returns the makespan and the cost of some tasks' devices and slots, as [Rules.Bill] takes them.
-func (r Rules) Totals(w *gen.Workflow, devices []int32, slots []envs.Slot) (totals envs.Objectives) {
-	totals.Time = slices.MaxFunc(slots, func(a, b envs.Slot) int { return cmp.Compare(a.Finish, b.Finish) }).Finish
+// Totals returns the objectives of some tasks' devices and slots, as [Rules.Bill] takes them.
+func (r Rules) Totals(w *gen.Workflow, devices []int32, slots []envs.Slot) envs.Objectives {
+	last := slices.MaxFunc(slots, func(a, b envs.Slot) int { return cmp.Compare(a.Finish, b.Finish) })
+	m, totals := r.meters(), envs.Objectives{Time: last.Finish}
 	for _, rental := range r.Bill(w, devices, slots) {
-		if r.Cost == Energy {
-			totals.Cost += rental.Energy
-		} else {
-			totals.Cost += rental.Price
+		for i, cost := range m.costs {
+			*totals.Field(1 + i) += [...]float64{Money: rental.Price, Energy: rental.Energy}[cost]
 		}
 	}
-	return totals
+	return m.listed(totals)
 }

@@ -5,6 +5,7 @@ import (
 	"flag"
 	"io"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/internal/dataset"
@@ -16,7 +17,7 @@ import (
 const Name = "workflow"
 
 func init() {
-	envs.Register(Name, func() envs.Settings { return DefaultSettings() }, "billing", "cost", "overhead")
+	envs.Register(Name, func() envs.Settings { return DefaultSettings() }, "billing", "cost", "objectives", "overhead")
 }
 
 // Settings configure the problem.
@@ -26,6 +27,7 @@ type Settings struct {
 	// These are the [Rules] of every instance, whether it is generated or read from a dataset.
 	Billing  Billing
 	Cost     Cost
+	Criteria Criteria
 	Overhead float64
 	// Features says what the policy sees.
 	Features Features
@@ -33,7 +35,7 @@ type Settings struct {
 
 // Rules returns those that the settings hold.
 func (s *Settings) Rules() Rules {
-	return Rules{Billing: s.Billing, Cost: s.Cost, Overhead: s.Overhead}
+	return Rules{Billing: s.Billing, Cost: s.Cost, Criteria: s.Criteria, Overhead: s.Overhead}
 }
 
 // DefaultSettings returns varied workflows on varied platforms, billed by the lease.
@@ -44,6 +46,7 @@ func (s *Settings) Flags(flags *flag.FlagSet) {
 	s.Generator.Flags(flags)
 	flags.Var(&s.Billing, "billing", "`KIND` of billing: lease, from a device's first start to its last finish, or busy")
 	flags.Var(&s.Cost, "cost", "`KIND` of cost: money, or energy in watt-hours")
+	flags.Var(&s.Criteria, "objectives", "`LIST` of one to three of time, cost and energy")
 	flags.Var((*setting.Seconds)(&s.Overhead), "overhead", "`TIME` that is added to every task")
 	flags.Var(&s.Features, "features",
 		"`KIND` of features: standard; myopic, which leaves out the look-ahead; full, which adds packing, "+
@@ -72,7 +75,11 @@ type problem struct{ settings Settings }
 func (p *problem) Shape() envs.Shape { return p.settings.Features.shape() }
 
 func (p *problem) Generate(rng *rand.Rand) (envs.Instance, error) {
-	return p.newInstance(p.settings.Generator.Generate(rng))
+	w := p.settings.Generator.Generate(rng)
+	if slices.Contains(p.settings.Rules().Objectives(), energyObjective) {
+		gen.DrawPower(rng, w)
+	}
+	return p.newInstance(w)
 }
 
 func (p *problem) newInstance(w *gen.Workflow) (*Instance, error) {

@@ -37,7 +37,7 @@ type task struct {
 }
 
 func (in *Instance) analyze() {
-	in.tasks = make([]task, in.Tasks())
+	in.profile = profile{tasks: make([]task, in.Tasks())}
 	var cheapest envs.Objectives // of running each task in turn where it costs least
 	for i := range in.tasks {
 		cheapest = cheapest.Plus(in.analyzeTask(int32(i)))

@@ -2,7 +2,6 @@ package workflow
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/ppotrain/ppotrain/gen"
@@ -11,8 +10,9 @@ import (
 
 // Rules are what a schedule depends on, beside the workflow and its platform. The zero value bills money by the lease.
 type Rules struct {
-	Billing Billing
-	Cost    Cost
+	Billing  Billing
+	Cost     Cost
+	Criteria Criteria
 	// Overhead is added to every task's seconds, at any speed. The task holds its request meanwhile.
 	Overhead float64
 }
@@ -27,20 +27,10 @@ func (r Rules) NewInstance(w *gen.Workflow) (*Instance, error) {
 
 func (r Rules) validate() error {
 	const mostOverhead = 1e9
-	return setting.Within("overhead", r.Overhead, 0, mostOverhead)
+	return errors.Join(setting.Within("overhead", r.Overhead, 0, mostOverhead), r.checkCriteria())
 }
 
-// checkPower reports a device that would count as free, only because its power was left out.
-func (r Rules) checkPower(devices []gen.Device) error {
-	for _, d := range devices {
-		if r.Cost == Energy && d.Power == 0 {
-			return fmt.Errorf("--cost energy needs every device's power_w, and %.80q has none", d.Kind())
-		}
-	}
-	return nil
-}
-
-// Cost says what the second objective counts. It is a [flag.Value].
+// Cost says what the objective "cost" counts. It is a [flag.Value].
 type Cost int
 
 // The kinds of cost.

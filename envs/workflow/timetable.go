@@ -5,7 +5,8 @@ import (
 	"github.com/ppotrain/ppotrain/envs/heuristics"
 )
 
-// timetable holds the rules of the problem: when a task can start, and what that costs.
+// timetable is the one authority on when a task starts. Episodes, rules, decoders and walkers all report the totals of
+// one. It keeps them in the order of [meters].
 type timetable struct {
 	instance  *Instance
 	calendars []calendar // of each device
@@ -54,15 +55,17 @@ func (t *timetable) Clone(spare heuristics.Timetable) heuristics.Timetable {
 	return clone
 }
 
-func (t *timetable) Objectives() envs.Objectives { return t.totals }
+func (t *timetable) Objectives() envs.Objectives { return t.instance.meters.listed(t.totals) }
 
 func (t *timetable) Try(task, device int32) (envs.Slot, envs.Objectives) {
 	slot := t.slot(task, device, t.arrival(task, device))
-	totals := envs.Objectives{Time: t.totals.Time, Cost: t.totals.Cost + t.charge(task, device, slot)}
+	totals := t.totals
+	leased, busy := t.usage(task, device, slot)
+	t.instance.devices[device].pay(&totals, leased, busy)
 	if slot.Finish > totals.Time {
 		totals.Time = slot.Finish
 	}
-	return slot, totals
+	return slot, t.instance.meters.listed(totals)
 }
 
 func (t *timetable) Place(task, device int32) envs.Slot {
@@ -78,7 +81,8 @@ func (t *timetable) put(task, device int32, slot envs.Slot) {
 		t.totals.Time = slot.Finish
 	}
 	if !in.machines {
-		t.totals.Cost += t.charge(task, device, slot)
+		leased, busy := t.usage(task, device, slot)
+		spec.pay(&t.totals, leased, busy)
 	}
 	t.device[task], t.finish[task], t.placed = device, slot.Finish, t.placed+1
 	if spec.shared {
@@ -86,10 +90,11 @@ func (t *timetable) put(task, device int32, slot envs.Slot) {
 	} else {
 		c.takeGap(slot, spec.shortest)
 	}
-	if c.extend(slot); in.machines {
+	c.extend(slot)
+	if in.machines {
 		before := c.billed
 		c.billed = spec.billed(c.last-c.first, c.last)
-		t.totals.Cost += t.machineCharge(task, device, slot, c.billed-before)
+		spec.pay(&t.totals, c.billed-before, (slot.Finish-slot.Start)*in.coreShare(task, device))
 		if t.placed == len(t.finish) {
 			t.settle()
 		}
@@ -100,8 +105,8 @@ func (t *timetable) put(task, device int32, slot envs.Slot) {
 func (t *timetable) settle() {
 	for d := range t.calendars {
 		if c, spec := &t.calendars[d], &t.instance.devices[d]; c.used {
-			refund := spec.perLease * (c.billed - spec.billed(c.last-c.first, t.totals.Time))
-			t.totals.Cost = max(t.totals.Cost-refund, 0)
+			spec.pay(&t.totals, spec.billed(c.last-c.first, t.totals.Time)-c.billed, 0)
+			t.totals = t.totals.Max(envs.Objectives{})
 		}
 	}
 }
@@ -140,13 +145,17 @@ func (t *timetable) slot(task, device int32, ready float64) envs.Slot {
 
 // charge returns what a slot would add to the cost.
 func (t *timetable) charge(task, device int32, slot envs.Slot) float64 {
-	in, c, spec := t.instance, &t.calendars[device], &t.instance.devices[device]
-	busy, leased := slot.Finish-slot.Start, 0.0
+	return t.instance.devices[device].of(t.usage(task, device, slot))
+}
+
+// usage returns the seconds that a slot would add to its device's lease, and to the time in which all its cores are busy.
+func (t *timetable) usage(task, device int32, slot envs.Slot) (leased, busy float64) {
+	in, c, busy := t.instance, &t.calendars[device], slot.Finish-slot.Start
 	switch {
 	case in.machines:
 		after := calendar{used: c.used, first: c.first, last: c.last}
 		after.extend(slot)
-		return t.machineCharge(task, device, slot, spec.billed(after.last-after.first, after.last)-c.billed)
+		return in.devices[device].billed(after.last-after.first, after.last) - c.billed, busy * in.coreShare(task, device)
 	case !c.used:
 		leased = busy
 	case slot.Finish > c.last:
@@ -154,11 +163,11 @@ func (t *timetable) charge(task, device int32, slot envs.Slot) float64 {
 	case slot.Start < c.first:
 		leased = c.first - slot.Start
 	}
-	return leased*spec.perLease + busy*spec.perBusy
+	return leased, busy
 }
 
-// machineCharge is charge on a machine whose lease the slot lengthens by some seconds.
-func (t *timetable) machineCharge(task, device int32, slot envs.Slot, leased float64) float64 {
-	spec, busy := &t.instance.devices[device], (slot.Finish-slot.Start)*t.instance.coreShare(task, device)
-	return leased*spec.perLease + busy*spec.perBusy
+// pay adds to a timetable's totals what some use of the device costs.
+func (d *device) pay(totals *envs.Objectives, leased, busy float64) {
+	totals.Cost += d.of(leased, busy)
+	totals.Third += d.third.of(leased, busy)
 }

@@ -33,8 +33,14 @@ var variety = []map[string]string{
 	{"machine-probability": "1", "cost": "energy", "overhead": "3", "table-probability": "0.5", "devices": "1,4"},
 }
 
+var otherObjectives = []map[string]string{
+	{"objectives": "time,cost,energy"}, {"objectives": "energy,time,cost", "machine-probability": "1", "features": "full"},
+	{"objectives": "cost,energy", "billing": "busy"}, {"objectives": "energy,time"}, {"objectives": "energy"},
+	{"objectives": "time", "machine-probability": "0.5"},
+}
+
 func TestConformance(t *testing.T) {
-	for _, flags := range variety {
+	for _, flags := range slices.Concat(variety, otherObjectives) {
 		t.Run(fmt.Sprint(flags), func(t *testing.T) { envtest.Run(t, settingsOf(t, flags)) })
 	}
 }
@@ -156,8 +162,8 @@ func TestAWorkedExample(t *testing.T) {
 	}
 	// b waits for the receiver's latency and for 6 MB at the smaller bandwidth. The filler fits before it.
 	for billing, want := range map[workflow.Billing]string{
-		workflow.Lease: "{0 10} {13.5 17.5} {0 5} {17.5 26.5} {26.5 126.5}",
-		workflow.Busy:  "{0 10} {13.5 17.5} {0 5} {17.5 26.5} {26.5 118}",
+		workflow.Lease: "{0 10} {13.5 17.5} {0 5} {17.5 26.5} {26.5 126.5 0 0}",
+		workflow.Busy:  "{0 10} {13.5 17.5} {0 5} {17.5 26.5} {26.5 118 0 0}",
 	} {
 		table := newInstance(t, w, workflow.Rules{Billing: billing}).NewTimetable()
 		if got := fmt.Sprint(table.Place(0, 1), table.Place(1, 0), table.Place(2, 0), table.Place(3, 0), table.Objectives()); got != want {

@@ -32,7 +32,7 @@ var platformSchema = document.Schema{
 		{"minimum_s", "minimum"},
 		{"increment_s", "increment"},
 		{"power_w", "power"},
-		{"idle_w", "idle"},
+		{"idle_w", "idle", "idle_power", "idle_power_w"},
 	}, sizeKeys...),
 }
 

@@ -73,10 +73,14 @@ func TestTheFrontPolicyLearns(t *testing.T) {
 	}
 }
 
-func TestAnEnvironmentWithoutLimitsHasNoFrontPolicy(t *testing.T) {
+func TestAnEnvironmentWithoutLimitsGetsAFrontPolicyThatIsToldTheWeights(t *testing.T) {
 	s, o := small(t)
-	if o.Front = true; swept(t, s, o, BaseWeight).FrontPolicy != nil {
-		t.Error("the toy got one")
+	o.Front = true
+	run := swept(t, s, o, BaseWeight)
+	front, _, err := models.Load(run.Folder.Model(envs.Front.Code()))
+	must(t, err)
+	if !front.Model.Config.Conditioned || len(run.FrontPolicy.Updates) != frontStretch*o.Updates {
+		t.Errorf("the network %+v had %d updates", front.Model.Config, len(run.FrontPolicy.Updates))
 	}
 }
 

@@ -31,9 +31,9 @@ func Example() {
 		log.Fatal(err)
 	}
 	for _, i := range tune.Front(trials) {
-		fmt.Printf("%v: %+v\n", server{}.Space().Values(trials[i].Point), trials[i].Objectives)
+		fmt.Printf("%v: time %v, cost %v\n", server{}.Space().Values(trials[i].Point), trials[i].Time, trials[i].Cost)
 	}
 	// Output:
-	// [2]: {Time:30 Cost:2}
-	// [1]: {Time:60 Cost:1}
+	// [2]: time 30, cost 2
+	// [1]: time 60, cost 1
 }
