@@ -54,7 +54,7 @@ func drawCase(objectives, count int, grid bool, rng *rand.Rand) (c volumeCase) {
 }
 
 func TestHypervolumeAndLayersAgreeWithPymoo(t *testing.T) {
-	python, rng := reference.Program(t, "PPOTRAIN_PYTHON", "a Python that has pymoo"), rand.New(rand.NewPCG(1, 1))
+	python, rng := reference.Program(t, "PPOTRAIN_PYMOO", "a Python that has pymoo"), rand.New(rand.NewPCG(1, 1))
 	var cases []volumeCase
 	for i := range 60 {
 		cases = append(cases, drawCase(2+i%3, 1+rng.IntN(300), i%2 == 0, rng))
