@@ -181,20 +181,31 @@ func TestADeadObserversEpisodeIsFreedAndOverloadCanBeRetried(t *testing.T) {
 
 func TestRequestsBeyondTheLimitAreRefusedAtOnce(t *testing.T) {
 	r := start(t, toySubject(t), func(c *serve.Config) { c.MaxRequests = 1 })
-	unfinished, writer := io.Pipe()
+	var writer *io.PipeWriter
 	held := make(chan answer)
-	go func() { held <- r.send(t, "Describe", unfinished) }()
+	holdThePlace := func() {
+		var unfinished *io.PipeReader
+		unfinished, writer = io.Pipe()
+		go func() { held <- r.send(t, "Describe", unfinished) }()
+	}
+	holdThePlace()
 	for code := ""; code != "unavailable"; {
 		select {
-		case a := <-held: // it lost the race for the one place
-			t.Skipf("the slow request got %+v", a)
+		case a := <-held:
+			// It lost the race for the one place, which only a refusal can mean.
+			must(t, writer.Close())
+			if a.Code != "unavailable" {
+				t.Fatalf("before its end, the slow request got %+v", a)
+			}
+			holdThePlace()
 		case <-time.After(50 * time.Millisecond):
 			code = r.post(t, "Describe", "{}").Code
 		}
 	}
 	_, err := writer.Write([]byte("{}"))
-	if must(t, err, writer.Close()); (<-held).Code != "" {
-		t.Error("the slow request failed")
+	must(t, err, writer.Close())
+	if a := <-held; a.Code != "" {
+		t.Errorf("the slow request got %+v", a)
 	}
 }
 
