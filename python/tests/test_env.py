@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import gymnasium
 import numpy as np
 import pandas as pd
@@ -83,6 +86,44 @@ def test_a_vector_equals_single_environments(name, limit, small):
     assert ends[0 if limit is None else 1] > 0
     ours.close()
     singles.close()
+
+
+@pytest.mark.parametrize("graph", [False, True])
+def test_a_vector_resets_some_environments_as_single_ones_do(graph, small):
+    settings = {"id": PLACEMENT, "num_envs": 3, "max_episode_steps": 4, "graph": graph, **small["placement"]}
+    ours, singles = gymnasium.make_vec(**settings), gymnasium.make_vec(vectorization_mode="sync", **settings)
+    first, last = np.array([True, False, False]), np.array([False, False, True])
+    with pytest.raises(gymnasium.error.ResetNeeded):
+        ours.reset(options={"reset_mask": first})
+    for seed, options, steps in [
+        (8, {}, 1),
+        ([1, None, 3], {}, 2),
+        (None, {"reset_mask": first}, 2),  # the others then end, and are held until their next step
+        (5, {"reset_mask": last, "time_weight": 0.9}, 3),
+    ]:
+        (got, got_info), (want, want_info) = (e.reset(seed=seed, options=dict(options)) for e in (ours, singles))
+        assert data_equivalence(got, want, exact=True)
+        assert_array_equal(got_info["_time"], want_info["_time"])
+        for _ in range(steps):
+            assert data_equivalence(ours.step([1, 2, 3])[:4], singles.step([1, 2, 3])[:4], exact=True)
+    for mask in ([True], [1, 0, 0], [False] * 3):
+        with pytest.raises(ValueError, match="reset_mask"):
+            ours.reset(options={"reset_mask": mask})
+    ours.close()
+    singles.close()
+
+
+@pytest.mark.parametrize("setting", ["autoreset_mode='SameStep'", "jobs=0"])
+def test_a_refused_vector_leaves_no_traceback(setting):
+    code = f"""
+import gymnasium, ppotrain
+try:
+    gymnasium.make_vec("{PLACEMENT}", 2, {setting})
+except ValueError as error:
+    print(error)
+"""
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert (done.stdout.count("\n"), done.stderr) == (1, "")
 
 
 def play(env, **reset):

@@ -3,6 +3,7 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -36,6 +37,33 @@ def test_place_with_a_limit_and_a_picture(tmp_path, monkeypatch):
         ppotrain.place("absent.yaml")
     with pytest.warns(ppotrain.ProgramWarning, match="built-in platform"):
         ppotrain.place(VIDEO, methods="heft")
+
+
+def test_place_passes_on_the_notes(tmp_path, monkeypatch, caplog):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "trace.txt").write_text("task_id\tname\trealtime\tcpus\n1\tA\t5s\t1\n2\tB\t5s\t1\n")
+    (tmp_path / "dag.dot").write_text('digraph { a [label="A"]; b [label="B"]; a -> b }')
+    front = ppotrain.place("trace.txt", platform=PLATFORM, methods="heft")
+    assert any("inferred the dependencies" in note for note in front.notes)
+    assert caplog.messages == list(front.notes) and not any("front.json" in note for note in front.notes)
+
+
+@pytest.mark.parametrize(
+    ("flags", "name"),
+    [({"export": "csv"}, "tasks.csv"), ({"config": "export.yaml"}, "tasks.csv"), ({"plot": True}, "png")],
+)
+def test_place_keeps_what_lies_beside_the_plan(flags, name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "export.yaml").write_text("export: csv\n")
+    front = ppotrain.place(VIDEO, platform=PLATFORM, methods="heft", **flags)
+    path = Path("runs", f"video.front.{name}")
+    assert path.stat().st_size > 0 and any(note.endswith(str(path)) for note in front.notes)
+
+
+def test_the_package_imports_where_discrete_takes_no_type():
+    """As in Gymnasium 1.1.0 to 1.2.1."""
+    code = "import gymnasium; gymnasium.spaces.Discrete.__class_getitem__ = None; import ppotrain; print(ppotrain.Env)"
+    assert "Env" in run(sys.executable, "-c", code)
 
 
 def test_the_logs_of_several_seeds(tmp_path):

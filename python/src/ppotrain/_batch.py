@@ -1,5 +1,7 @@
 """Episodes side by side, as arrays of a fixed shape. The single and the vector environment are both views of this."""
 
+from __future__ import annotations  # Discrete takes a type only from Gymnasium 1.2.2 on
+
 import operator
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, TypedDict, cast
@@ -114,23 +116,42 @@ class Batch:
         return cast(spaces.Space[Observation], spaces.Dict(parts)), spaces.Discrete(self.candidates * self.options)
 
     def reset(
-        self, seeds: Sequence[int] | None, options: Mapping[str, ArrayLike] | None, rng: np.random.Generator
+        self,
+        seeds: Sequence[int | None] | None,
+        options: Mapping[str, ArrayLike] | None,
+        rng: np.random.Generator,
+        mask: NDArray[np.bool_] | None = None,
     ) -> None:
-        """Starts every environment. Without seeds they go on to their next instances, or at first draw seeds."""
+        """Starts every environment, or those of a mask. One with no seed goes on to its next instance."""
         options = options or {}
         if unknown := options.keys() - {"instance", self._goal}:
             raise ValueError(f"unknown options {sorted(unknown)}; there are instance and {self._goal}")
         goals = self._checked_goals(options.get(self._goal, self._usual_goals))
         chosen = self._checked_instances(options["instance"]) if "instance" in options else None
-        if seeds is None and not self._seeds:
-            seeds = rng.integers(1 << 63, size=self.count).tolist()
-        if seeds is not None:
-            if len(seeds) != self.count or not all(0 <= seed < 1 << 64 for seed in seeds):
-                raise ValueError(f"expected {self.count} seeds from 0 to 2**64 - 1, but found {seeds!r}")
-            self._seeds, self._episodes = list(map(operator.index, seeds)), [0] * self.count
-        self._goals = goals
-        self._exchange(self._starts(range(self.count), chosen), [])
+        given = self._checked_seeds(seeds)
+        if mask is None:
+            mask = np.ones(self.count, bool)
+        if not self._started and not mask.all():
+            raise error.ResetNeeded("reset all the environments before you reset some of them")
+        if not self._seeds:
+            self._seeds = rng.integers(1 << 63, size=self.count).tolist()
+        envs = mask.nonzero()[0].tolist()
+        for env in envs:
+            if env in given:
+                self._seeds[env] = given[env]
+                self._episodes[env] = 0
+        self._goals = np.where(mask, goals, self._goals)
+        self._exchange(self._starts(envs, chosen), [], (~mask).nonzero()[0].tolist())
         self._started = True
+
+    def _checked_seeds(self, seeds: Sequence[int | None] | None) -> dict[int, int]:
+        """Returns the seeds that are given, by environment."""
+        if seeds is None:
+            return {}
+        given = {env: operator.index(seed) for env, seed in enumerate(seeds) if seed is not None}
+        if len(seeds) != self.count or not all(0 <= seed < 1 << 64 for seed in given.values()):
+            raise ValueError(f"expected {self.count} seeds, each None or from 0 to 2**64 - 1, but found {seeds!r}")
+        return given
 
     def _checked_instances(self, instance: ArrayLike) -> NDArray[np.int64]:
         chosen, count = self._for_each("instance", np.asarray(instance)), self.connection.greeting["instances"]
@@ -173,8 +194,8 @@ class Batch:
         self._exchange(self._starts(restart.nonzero()[0].tolist()), np.stack([candidate, option], 1).ravel().tolist())
         self.info.update(action=taken, masked=taken != asked)
 
-    def _exchange(self, starts: list[Start], steps: list[int]) -> None:
-        self.reply = r = self.connection.exchange(starts, steps)
+    def _exchange(self, starts: list[Start], steps: list[int], holds: Sequence[int] = ()) -> None:
+        self.reply = r = self.connection.exchange(starts, steps, holds)
         most = r["candidate_counts"].max(), r["option_counts"].max(initial=0)
         if most[0] > self.candidates or most[1] > self.options:
             self._started = False

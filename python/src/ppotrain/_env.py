@@ -104,9 +104,15 @@ class VectorEnv(_Driven, gymnasium.vector.VectorEnv[Observation, ArrayLike, NDAr
         num_envs: int = 1,
         *,
         max_episode_steps: int | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         render_mode: str | None = None,
         **settings: Any,  # noqa: ANN401
     ) -> None:
+        if AutoresetMode(autoreset_mode) != AutoresetMode.NEXT_STEP:
+            raise ValueError(
+                f"autoreset_mode is {AutoresetMode(autoreset_mode).value}, but only NextStep is built in; "
+                "give it to make_vec in vector_kwargs, with vectorization_mode='sync'"
+            )
         if max_episode_steps is not None and max_episode_steps < 1:
             raise ValueError(f"max_episode_steps is {max_episode_steps}; it must be at least 1")
         self._batch, self.num_envs, self._limit = Batch(env, num_envs, **settings), num_envs, max_episode_steps
@@ -116,15 +122,23 @@ class VectorEnv(_Driven, gymnasium.vector.VectorEnv[Observation, ArrayLike, NDAr
         self._steps, self._done = np.zeros(num_envs, np.int64), np.zeros(num_envs, bool)
 
     def reset(
-        self, *, seed: int | Sequence[int] | None = None, options: Mapping[str, ArrayLike] | None = None
+        self, *, seed: int | Sequence[int | None] | None = None, options: Mapping[str, ArrayLike] | None = None
     ) -> tuple[Observation, Info]:
-        """Starts every episode. A seed s stands for s, s + 1 and so on. A `time_weight` holds until the next reset."""
+        """Starts every episode, or those of the option `reset_mask`. A seed s stands for s, s + 1 and so on.
+
+        A `time_weight` holds until its environment's next reset.
+        """
+        options = dict(options or {})
+        mask = np.asarray(options.pop("reset_mask", np.ones(self.num_envs, bool)))
+        if mask.shape != (self.num_envs,) or mask.dtype != bool or not mask.any():
+            raise ValueError(f"reset_mask is {mask!r}; give a bool for each environment, and at least one True")
         if isinstance(seed, int | np.integer):
             super().reset(seed=int(seed))
             seed = range(seed, seed + self.num_envs)
-        self._batch.reset(seed, options, self.np_random)
-        self._steps[:], self._done[:] = 0, False
-        return self._batch.observation, self._info()
+        self._batch.reset(seed, options, self.np_random, mask)
+        self._steps[mask] = 0
+        self._done[mask] = False
+        return self._batch.observation, self._info(mask)
 
     def step(
         self, actions: ArrayLike
@@ -135,16 +149,17 @@ class VectorEnv(_Driven, gymnasium.vector.VectorEnv[Observation, ArrayLike, NDAr
         if self._limit is not None:
             truncated |= self._steps >= self._limit
         self._done = terminated | truncated
-        return self._batch.observation, reward, terminated, truncated, self._info()
+        return self._batch.observation, reward, terminated, truncated, self._info(np.True_)
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Says which actions are on offer in each environment."""
         return self._batch.mask
 
     def close_extras(self, **_: object) -> None:
-        self._batch.connection.child.close()
+        if hasattr(self, "_batch"):  # Gymnasium also closes an environment whose settings were refused
+            self._batch.connection.child.close()
 
-    def _info(self) -> Info:
+    def _info(self, present: NDArray[np.bool_] | np.bool_) -> Info:
         """Gymnasium pairs each key with one that says which environments have it."""
         info = self._batch.info
-        return info | dict(zip((f"_{name}" for name in info), np.ones((len(info), self.num_envs), bool)))
+        return info | dict(zip((f"_{name}" for name in info), np.full((len(info), self.num_envs), present)))

@@ -22,27 +22,31 @@ class Front:
     """time, cost and method, indexed by schedule."""
     tasks: pd.DataFrame
     """schedule, id, device, start and finish: a row for each task of each schedule."""
+    notes: tuple[str, ...] = ()
+    """What the program said besides: what it inferred, what it doubts, and which files it wrote."""
 
 
 def place(file: FilePath, *, program: FilePath | None = None, **flags: Flag) -> Front:
     """Schedules a file. The keywords are the command's flags, as in place("video.yaml", deadline="20m").
 
     With a deadline or a budget the front is the chosen schedule alone, and ProgramError says if none meets it. No file
-    is left, unless `out` or `plot` names one.
+    is left unless one is asked for. Without `out`, an export or a picture lies where the command puts it, in runs.
     """
     plot, files = flags.pop("plot", None), [os.fspath(file)]
     if isinstance(plot, str | os.PathLike):
         files.append(os.fspath(plot))
-    elif plot and not flags.get("out"):
-        raise ValueError("plot=True draws beside out; give out, or the picture's path as plot")
+    # These write beside the plan, and a configuration may ask for them too.
+    keeps_plan = plot is True or any(flags.get(name) for name in ("out", "export", "config"))
+    flags |= {"json": True, "plot": bool(plot) or None}
     with tempfile.TemporaryDirectory() as scratch:
-        flags |= {"out": flags.get("out") or Path(scratch, "front.json"), "json": True, "plot": bool(plot) or None}
+        if not keeps_plan:
+            flags["out"] = Path(scratch, "front.json")
         child = Child(program, ["place", *arguments(flags), "--", *files], {"PPOTRAIN_END_WITH_INPUT": "1"})
         try:
             printed = cast(IO[bytes], child.output).read()
             if not child.wait():
                 raise child.failure()
-            child.warn()
+            notes = child.relay(but=scratch)
         finally:
             child.close()
     result = json.loads(printed)
@@ -52,4 +56,5 @@ def place(file: FilePath, *, program: FilePath | None = None, **flags: Flag) -> 
     return Front(
         pd.DataFrame(result["front"]).astype({"time": float, "cost": float}).rename_axis("schedule"),
         pd.DataFrame(tasks).astype({"start": float, "finish": float}),
+        notes,
     )

@@ -1,6 +1,7 @@
 """Starting the program, and ending it."""
 
 import contextlib
+import logging
 import os
 import shutil
 import subprocess
@@ -17,6 +18,7 @@ Flag = Scalar | Iterable[Scalar] | None
 
 _BAD_INPUT = 2  # the program's exit status
 _PATIENCE_S = 5
+_LOG = logging.getLogger("ppotrain")
 
 
 class ProgramError(RuntimeError):
@@ -73,11 +75,18 @@ class Child:
         """Waits for the program to end, and reports whether it succeeded."""
         return self._process.wait() == 0
 
-    def warn(self) -> None:
-        """Passes on the warnings so far. The program must be idle, since it shares the position in their file."""
-        for line in self._said().splitlines():
+    def relay(self, but: str | None = None) -> tuple[str, ...]:
+        """Passes on and returns the warnings and notes so far, except those that hold a text.
+
+        The program must be idle, since it shares the position in their file.
+        """
+        lines = tuple(line for line in self._said().splitlines() if line and (but is None or but not in line))
+        for line in lines:
             if line.startswith(("warning: ", "using ")):
                 warnings.warn(line.removeprefix("warning: "), ProgramWarning, stacklevel=3)
+            else:
+                _LOG.warning("%s", line)  # the lowest level that Python shows unasked
+        return lines
 
     def failure(self) -> ProgramError:
         """Returns the error for a program that has ended, or has closed its output."""

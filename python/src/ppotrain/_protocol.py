@@ -4,7 +4,7 @@ import contextlib
 import json
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from io import BufferedReader
 from typing import Any, TypedDict, cast
 
@@ -62,7 +62,7 @@ class Connection:
                     "install both from the same checkout"
                 )
             self._arrays = [(a["name"], np.dtype(a["type"])) for a in self.greeting["arrays"]]
-            self.child.warn()
+            self.child.relay()
         except BaseException:
             self.child.close()
             raise
@@ -75,13 +75,14 @@ class Connection:
             with contextlib.suppress(OSError):
                 fcntl.fcntl(self._output, fcntl.F_SETPIPE_SZ, 1 << 20)
 
-    def exchange(self, starts: list[Start], steps: list[int]) -> Reply:
+    def exchange(self, starts: list[Start], steps: list[int], holds: Sequence[int] = ()) -> Reply:
         if os.getpid() != self.child.parent:
             raise ProgramError("the environment was made before a fork; make it in the process that uses it")
         if not self.child.close.alive:
             raise ProgramError(f"the environment cannot be used, so make a new one: {self._ended}")
+        request = {"starts": starts, "steps": steps, "holds": holds}
         try:
-            self._send(json.dumps({"starts": starts, "steps": steps}).encode() + b"\n")
+            self._send(json.dumps(request).encode() + b"\n")
             return self._receive()
         except BaseException as error:
             self._ended = str(error) or "a step was interrupted"

@@ -107,7 +107,7 @@ type batch struct {
 }
 
 func (b *batch) answer(ctx context.Context, r request, out *bufio.Writer) error {
-	starts, err := r.check(len(b.slots))
+	orders, err := r.check(len(b.slots))
 	if err != nil {
 		return fault.Input(err)
 	}
@@ -115,12 +115,15 @@ func (b *batch) answer(ctx context.Context, r request, out *bufio.Writer) error 
 	workers := parallel.Workers(b.Threads)
 	err = parallel.Each(ctx, workers, len(b.slots), func(ctx context.Context, _, i int) (err error) {
 		s := &b.slots[i]
-		if starts[i] != nil {
-			err = b.start(ctx, s, starts[i])
-		} else {
+		switch {
+		case orders[i].start != nil:
+			err = b.start(ctx, s, orders[i].start)
+		case !orders[i].held:
 			err = s.step(ctx, r.Steps[2*i], r.Steps[2*i+1])
+		case s.episode == nil:
+			err = fault.Inputf("it has no episode to hold; start one")
 		}
-		if err == nil {
+		if err == nil && !orders[i].held {
 			err = b.show(s)
 		}
 		if err != nil {

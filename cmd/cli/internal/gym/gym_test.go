@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -128,6 +129,19 @@ func TestVersion1IsStillSpoken(t *testing.T) {
 	}
 }
 
+func TestAHeldEnvironmentStaysAsItIs(t *testing.T) {
+	transcript, err := exchange(t, toy.Default(), Options{Envs: 1}, begin+steps(1)+`{"holds":[0]}`+"\n"+steps(1))
+	plain, plainErr := exchange(t, toy.Default(), Options{Envs: 1}, begin+steps(2))
+	if err != nil || plainErr != nil {
+		t.Fatal(err, plainErr)
+	}
+	want := replies(t, plain)
+	want = slices.Insert(want, 1, want[1])
+	if got := replies(t, transcript); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
 func TestBadRequests(t *testing.T) {
 	for requests, want := range map[string]string{
 		"step\n":                                  "request 1: expected a line of JSON",
@@ -136,6 +150,9 @@ func TestBadRequests(t *testing.T) {
 		steps(1):                                  "environment 0: it has no episode in progress",
 		`{"starts":[{"env":1}]}`:                  "they are 0 to 0",
 		`{"starts":[{"env":0},{"env":0}]}`:        "twice",
+		`{"holds":[1]}`:                           "they are 0 to 0",
+		`{"holds":[0]}`:                           "no episode to hold",
+		`{"starts":[{"env":0}],"holds":[0]}`:      "twice",
 		`{"starts":[{"time_weight":2}]}`:          "time_weight is 2",
 		`{"starts":[{"budget_share":-1}]}`:        "budget_share is -1",
 		`{"starts":[{"instance":-1}]}`:            "instance is -1",

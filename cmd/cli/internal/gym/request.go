@@ -13,10 +13,12 @@ import (
 	"github.com/ppotrain/ppotrain/envs"
 )
 
-// request moves every environment on: it starts some, and steps the others.
+// request starts some environments, holds some as they are, and steps the others.
 type request struct {
 	Starts []start `json:"starts"`
-	// Steps holds a candidate and an option for each environment in turn. It may be left out if all are started.
+	// Holds lists environments whose share of the last reply is to come again.
+	Holds []int `json:"holds"`
+	// Steps has a candidate and an option for each environment in turn. It may be left out if none takes a step.
 	Steps []int `json:"steps"`
 
 	unreadable error
@@ -71,17 +73,23 @@ func parse(line []byte) (r request) {
 	return r
 }
 
-// check returns each environment's start, or nil for one that takes a step.
-func (r *request) check(count int) ([]*start, error) {
+// order is what a request asks of one environment. It takes a step unless it is started or held.
+type order struct {
+	start *start
+	held  bool
+}
+
+// check returns each environment's order.
+func (r *request) check(count int) ([]order, error) {
 	if r.unreadable != nil {
 		return nil, r.unreadable
 	}
-	starts := make([]*start, count)
+	orders := make([]order, count)
 	for i, s := range r.Starts {
 		switch {
 		case s.Env < 0 || s.Env >= count:
 			return nil, fmt.Errorf("it starts environment %d, but they are 0 to %d", s.Env, count-1)
-		case starts[s.Env] != nil:
+		case orders[s.Env].start != nil:
 			return nil, fmt.Errorf("it starts environment %d twice", s.Env)
 		case !envs.TimeWeight(s.Weight).Valid():
 			return nil, fmt.Errorf("time_weight is %g; it must be between 0 and 1", s.Weight)
@@ -90,10 +98,19 @@ func (r *request) check(count int) ([]*start, error) {
 		case s.Instance < 0:
 			return nil, fmt.Errorf("instance is %d; it must not be negative", s.Instance)
 		}
-		starts[s.Env] = &r.Starts[i]
+		orders[s.Env].start = &r.Starts[i]
 	}
-	if len(r.Starts) < count && len(r.Steps) != 2*count {
+	for _, env := range r.Holds {
+		switch {
+		case env < 0 || env >= count:
+			return nil, fmt.Errorf("it holds environment %d, but they are 0 to %d", env, count-1)
+		case orders[env] != order{}:
+			return nil, fmt.Errorf("it names environment %d twice", env)
+		}
+		orders[env].held = true
+	}
+	if len(r.Starts)+len(r.Holds) < count && len(r.Steps) != 2*count {
 		return nil, fmt.Errorf("steps has %d numbers; expected %d, two for each environment", len(r.Steps), 2*count)
 	}
-	return starts, nil
+	return orders, nil
 }
