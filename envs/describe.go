@@ -44,6 +44,8 @@ type Description struct {
 	Effort Effort
 	// Genome makes ga and nsga2 quick. Without one, they play an episode for each child.
 	Genome *Genome
+	// Breeder returns a new breeder, for a problem that has genetic operators of its own. It takes the Genome's place.
+	Breeder func() Breeder
 	// Renumbers says that nodes change their meaning as an episode goes on, so that ga and nsga2 do not apply.
 	Renumbers bool
 	// InView returns the instance whose episodes are as a [Shape] with that View describes them. The rules, and so what
@@ -71,6 +73,14 @@ type Genome struct {
 	Parents, Children func(node int32) []int32
 	// Seeds returns solutions for the first generation, besides those of the rules and of a few random episodes.
 	Seeds func(ctx context.Context, goals []Goal) ([]Solution, error)
+}
+
+// Breeder makes the solutions of a genetic method, with their objectives. It serves one goroutine.
+type Breeder interface {
+	// Random draws any solution.
+	Random(rng *rand.Rand) Solution
+	// Child crosses two solutions, which it must not change, and mutates the result.
+	Child(mother, father Solution, rng *rand.Rand) Solution
 }
 
 // Device is what logs and baselines know about a device.

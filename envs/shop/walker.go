@@ -46,7 +46,5 @@ func (w *walker) Step(progress float64) (envs.Objectives, int) {
 }
 
 func (w *walker) Solution() envs.Solution {
-	schedule := w.walk.Schedule()
-	totals := w.table.Run(schedule, nil)
-	return envs.Solution{Objectives: w.instance.report(&totals), Choices: schedule.Machines, Order: schedule.Order}
+	return w.instance.solution(w.table, w.walk.Schedule())
 }

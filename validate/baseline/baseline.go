@@ -26,6 +26,8 @@ type Config struct {
 	Population, Generations int
 	// Seconds, if it is positive, is how long each genetic search runs, in place of a number of generations.
 	Seconds float64
+	// RandomStart gives ga and nsga2 a first generation of random solutions, and none of the rules'.
+	RandomStart bool
 	// Draws is how many episodes the random method plays.
 	Draws int
 }
@@ -37,6 +39,7 @@ func DefaultConfig() Config { return Config{Population: 200, Generations: 100, D
 func (c *Config) Flags(flags *flag.FlagSet) {
 	flags.Var(setting.Value(&c.Population), "population", "`N` solutions in a generation of ga and nsga2")
 	flags.Var(setting.Value(&c.Generations), "generations", "`N` generations of ga and nsga2")
+	flags.BoolVar(&c.RandomStart, "random-start", c.RandomStart, "start ga and nsga2 from random solutions, and not from the rules'")
 	flags.Var((*setting.Seconds)(&c.Seconds), "search-seconds", "run each of ga, nsga2 and X+search for this `TIME`, in place of --generations or --moves")
 	flags.Var(setting.Value(&c.Draws), "draws", "`N` episodes of random, whose best are kept")
 }
@@ -68,7 +71,7 @@ func (c *Config) For(instance envs.Instance) []validate.Method {
 // AtBudgets returns ga and nsga2 with a twentieth, a quarter and all of their generations, which their names give.
 func (c *Config) AtBudgets() (methods []validate.Method) {
 	for _, generations := range slices.Compact([]int{c.Generations / 20, c.Generations / 4, c.Generations}) {
-		budget := Config{Population: c.Population, Generations: generations}
+		budget := Config{Population: c.Population, Generations: generations, RandomStart: c.RandomStart}
 		methods = append(methods,
 			validate.Method{Name: fmt.Sprintf("ga at %d generations", generations), Solve: budget.ga},
 			validate.Method{Name: fmt.Sprintf("nsga2 at %d generations", generations), Front: budget.nsga2})

@@ -2,19 +2,15 @@ package baseline
 
 import (
 	"context"
-	"errors"
 	"math/rand/v2"
 	"slices"
-	"time"
 
 	"github.com/ppotrain/ppotrain/envs"
-	"github.com/ppotrain/ppotrain/validate"
 )
 
-// space is what the genetic methods search. A genome is a solution's choices: an option's ID for each node.
+// space is what the genetic methods search if an instance has no breeder. A genome is a solution's choices: an option's ID for each node.
 type space struct {
 	rng       *rand.Rand
-	began     time.Time
 	decode    func(*envs.Solution) error
 	sequenced *envs.Genome // nil unless the order is searched too
 	alleles   [][]int32    // for each node, the IDs that it has been offered
@@ -22,53 +18,36 @@ type space struct {
 	// are joined by edges, such as the tasks of a job.
 	chains     []region
 	neighbours [][]int32
-	seeds      []envs.Solution
+	surveyed   []envs.Solution
 }
 
 type region struct{ start, end int }
 
-// surveys is how many random episodes are played to learn the options.
-const surveys = 4
-
-// newSpace explores an instance. The quick rules' solutions at the given weights become its seeds.
-func newSpace(ctx context.Context, instance envs.Instance, weights []envs.Goal, rng *rand.Rand) (*space, error) {
-	s := &space{rng: rng, began: time.Now()}
-	description := envs.Describe(instance)
-	if description.Renumbers {
-		return nil, envs.ErrNotApplicable
-	}
+// newSpace explores an instance by some random episodes, whose solutions it keeps.
+func newSpace(ctx context.Context, instance envs.Instance, genome *envs.Genome, surveys int, rng *rand.Rand) (*space, error) {
 	episode, err := instance.Start(ctx, evenGoal(instance))
 	if err != nil {
 		return nil, err
 	}
+	s := &space{rng: rng}
 	s.link(episode.Graph())
 	for range surveys {
 		if err := s.survey(ctx, instance); err != nil {
 			return nil, err
 		}
 	}
-	for _, method := range Rules(instance) {
-		answers, err := validate.Evaluation{Instances: []envs.Instance{instance}, Weights: weights, Threads: 1}.Evaluate(ctx, method)
-		if errors.Is(err, envs.ErrNotApplicable) {
-			continue
-		}
-		if err != nil {
-			return nil, err
-		}
-		s.seeds = append(s.seeds, answers[0].Solutions()...)
-	}
 	s.decode = func(child *envs.Solution) (err error) {
 		child.Objectives, err = replay(ctx, instance, child.Choices)
 		return err
 	}
-	if description.Genome == nil {
-		return s, nil
+	if genome != nil {
+		s.adopt(genome)
 	}
-	return s, s.adopt(ctx, description.Genome, weights)
+	return s, nil
 }
 
-// adopt takes an environment's own decoder, options and seeds.
-func (s *space) adopt(ctx context.Context, genome *envs.Genome, goals []envs.Goal) error {
+// adopt takes an environment's own decoder and options.
+func (s *space) adopt(genome *envs.Genome) {
 	decode := genome.Decoder()
 	s.decode = func(child *envs.Solution) error {
 		decode(child)
@@ -80,12 +59,6 @@ func (s *space) adopt(ctx context.Context, genome *envs.Genome, goals []envs.Goa
 	if genome.Options != nil {
 		s.alleles = genome.Options()
 	}
-	if genome.Seeds == nil {
-		return nil
-	}
-	seeds, err := genome.Seeds(ctx, goals)
-	s.seeds = append(s.seeds, seeds...)
-	return err
 }
 
 func (s *space) survey(ctx context.Context, instance envs.Instance) error {
@@ -97,7 +70,7 @@ func (s *space) survey(ctx context.Context, instance envs.Instance) error {
 		}
 		return s.rng.IntN(len(t.Options.IDs)), nil
 	})
-	s.seeds = append(s.seeds, solution)
+	s.surveyed = append(s.surveyed, solution)
 	return err
 }
 

@@ -21,24 +21,28 @@ var Rules = []Named{{"edd", EDD}, {"mdd", MDD}, {"atcs", ATCS}, {"spt", SPT}, {"
 
 // EDD prefers the job with the earliest due date.
 func EDD(shop *floor.Shop, prices *floor.Prices) floor.Schedule {
-	return run(shop, prices, 0.2, func(d *dispatcher, o *offer) float64 { return d.due[o.job] })
-}
-
-// MDD prefers the job with the earliest modified due date: its due date, or its earliest finish if that is later.
-func MDD(shop *floor.Shop, prices *floor.Prices) floor.Schedule {
-	return run(shop, prices, 0.3, func(d *dispatcher, o *offer) float64 {
-		left := max(d.due[o.job], o.slot.Finish+shop.Operations[o.operation].Tail) - o.slot.Start
-		return o.slot.Start + left/d.weight[o.job]
+	return run(shop, prices, eddPatience, func(d *dispatcher, o *offer) float64 {
+		return d.due[o.job] + eddStart*o.begin
 	})
 }
 
-// ATCS prefers the job with the highest apparent tardiness cost with set-ups.
+// MDD prefers the job with the earliest modified due date, which is its due date or, if that is later, its earliest
+// finish. The time left until then is divided by the job's weight.
+func MDD(shop *floor.Shop, prices *floor.Prices) floor.Schedule {
+	return run(shop, prices, mddPatience, func(d *dispatcher, o *offer) float64 {
+		due := max(d.due[o.job], o.slot.Finish+mddLead*d.rest(o.operation))
+		return (due-o.slot.Start)/d.weight[o.job] + mddStart*o.begin
+	})
+}
+
+// ATCS prefers the job with the highest apparent tardiness cost with set-ups and releases: its weight over its work,
+// which falls exponentially with its slack, its set-up and its start. Its urgency is minus the logarithm of that.
 func ATCS(shop *floor.Shop, prices *floor.Prices) floor.Schedule {
-	return run(shop, prices, 0.5, func(d *dispatcher, o *offer) float64 {
-		tail := shop.Operations[o.operation].Tail
-		slack := max(d.due[o.job]-o.slot.Finish-1.5*tail, 0)
-		work := o.mode.Duration + o.slot.Setup + tail/2 + d.meanDuration/10
-		return d.meanDuration*math.Log(work/d.weight[o.job]) + slack/2
+	return run(shop, prices, atcsPatience, func(d *dispatcher, o *offer) float64 {
+		rest := d.rest(o.operation)
+		slack := max(d.due[o.job]-o.slot.Finish-atcsLead*rest, 0)
+		work := 1 + (o.mode.Duration+atcsRest*rest)/d.meanDuration
+		return math.Log(work/d.weight[o.job]) + (atcsSlack*slack+atcsStart*o.begin)/d.meanDuration
 	})
 }
 
@@ -54,5 +58,7 @@ func MWKR(shop *floor.Shop, prices *floor.Prices) floor.Schedule {
 
 // MOPNR takes, of the operations that can start first, the one whose job has the most operations remaining.
 func MOPNR(shop *floor.Shop, prices *floor.Prices) floor.Schedule {
-	return run(shop, prices, 0, func(_ *dispatcher, o *offer) float64 { return float64(o.operation - shop.Jobs[o.job].End) })
+	return run(shop, prices, 0, func(_ *dispatcher, o *offer) float64 {
+		return float64(o.operation - shop.Jobs[o.job].End)
+	})
 }
