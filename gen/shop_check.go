@@ -145,7 +145,6 @@ func (s *Shop) checkModes(operation *Operation, lastUser []*Operation) error {
 
 func (s *Shop) checkSetups(machines nameSet) error {
 	seen := make(map[Setup]bool, len(s.Setups))
-	tables := nameSet{"": true}
 	for index, row := range s.Setups {
 		pair := Setup{From: row.From, To: row.To, Machine: row.Machine}
 		err := CheckQuantity("duration", row.Duration, 0)
@@ -161,15 +160,28 @@ func (s *Shop) checkSetups(machines nameSet) error {
 			return ShopError{fmt.Errorf("the set-up from %.80q to %.80q: %w", row.From, row.To, err), SetupTable, index}
 		}
 		seen[pair] = true
-		tables[row.Machine] = true
 	}
 	families := len(s.familyNumbers())
 	if families > MaxFamilies {
 		return fmt.Errorf("the set-ups name %d families, which passes the limit of %d", families, MaxFamilies)
 	}
-	if len(tables)*families*families > MaxSetupCells {
+	if s.SetupCells() > MaxSetupCells {
 		return fmt.Errorf("%d families, in the shop's table of set-ups and %d machines' own, pass the limit of %d cells; "+
-			"use fewer families, or fewer rows that name a machine", families, len(tables)-1, MaxSetupCells)
+			"use fewer families, or fewer rows that name a machine", families, s.setupTables()-1, MaxSetupCells)
 	}
 	return nil
+}
+
+// SetupCells returns what [MaxSetupCells] bounds.
+func (s *Shop) SetupCells() int {
+	families := len(s.familyNumbers())
+	return s.setupTables() * families * families
+}
+
+func (s *Shop) setupTables() int {
+	tables := nameSet{"": true}
+	for _, row := range s.Setups {
+		tables[row.Machine] = true
+	}
+	return len(tables)
 }

@@ -65,6 +65,8 @@ type shopClock struct {
 	order     quantity.DayOrder
 	dates     map[string]quantity.Date // by their text
 	origin    quantity.Date
+	// noStart is the error if the origin is a mere guess. A misspelt name can cause that, and so is told of first.
+	noStart error
 }
 
 func newShopClock(tables *shopTables, d *draft) (*shopClock, error) {
@@ -86,7 +88,10 @@ func newShopClock(tables *shopTables, d *draft) (*shopClock, error) {
 		return nil, err
 	}
 	others := append(moments, timeCells(tables.setups, "duration")...)
-	return c, c.checkUnits(timeCells(tables.operations, "duration"), others)
+	if err := c.checkUnits(timeCells(tables.operations, "duration"), others); err != nil {
+		return nil, cmp.Or(c.noStart, err)
+	}
+	return c, nil
 }
 
 func timeCells(rows []shopRecord, fields ...string) (cells []timeCell) {
@@ -170,8 +175,10 @@ func (c *shopClock) findOrigin(tables *shopTables, dates []timeCell, d *draft) e
 		return !slices.ContainsFunc(tables.operations, func(r shopRecord) bool { return !dated[owner][foldName(r.name(owner))] })
 	}
 	if !allWait("job") && !allWait("machine") {
-		return dates[0].errorf(`is a date, but nothing says when the plan begins; give --start "2027-01-31 06:00", ` +
+		c.origin = c.dates[dates[0].text()]
+		c.noStart = dates[0].errorf(`is a date, but nothing says when the plan begins; give --start "2027-01-31 06:00", ` +
 			"or every job a release date")
+		return nil
 	}
 	d.notef("the plan begins at %s, the first date of a release or a machine", c.origin.Time.Format("2006-01-02 15:04"))
 	return nil

@@ -15,15 +15,18 @@ import (
 	"github.com/ppotrain/ppotrain/internal/table"
 )
 
-// nameIndex finds a name as it is written, or else in another letter case.
+// nameIndex finds a name as it is written, or else under [foldName].
 type nameIndex struct {
 	names         []string
 	exact, folded map[string]int
 }
 
-func foldName(name string) string { return strings.ToLower(norm.NFC.String(name)) }
+// foldName drops what tells two typings of one name apart: letter case, the width of letters and a full stop.
+func foldName(name string) string {
+	return strings.ToLower(strings.TrimSuffix(norm.NFKC.String(name), "."))
+}
 
-// add returns the name from which a new one differs only in letter case, or "".
+// add returns the name from which a new one differs only in its typing, or "".
 func (n *nameIndex) add(name string) (twin string) {
 	if n.exact == nil {
 		n.exact = map[string]int{}
@@ -63,8 +66,8 @@ func indexNames(field string, rows []shopRecord) (*nameIndex, error) {
 	index := new(nameIndex)
 	for _, row := range rows {
 		if twin := index.add(row.name(field)); utf8.RuneCountInString(twin) > 1 {
-			return nil, row.errorf("the %ss %.80q and %.80q differ only in letter case; write one %s in one way, "+
-				"or give two different names", field, row.name(field), twin, field)
+			return nil, row.errorf("the %ss %.80q and %.80q differ only in letter case or the like; write one %s in "+
+				"one way, or give two different names", field, row.name(field), twin, field)
 		}
 	}
 	return index, nil
@@ -270,11 +273,25 @@ func (b *shopBuilder) settlePowerUnit() error {
 	return nil
 }
 
-// addSetups spells each family and machine as the jobs and the operations do.
+// addSetups spells each family in one way, and each machine as the operations do.
 func (b *shopBuilder) addSetups() error {
 	families, machines := new(nameIndex), new(nameIndex)
+	inSetups := map[string]bool{}
+	for _, row := range b.setups {
+		inSetups[row.name("from")] = true
+		inSetups[row.name("to")] = true
+	}
 	for j := range b.Jobs {
-		families.add(b.Jobs[j].FamilyName())
+		if name := b.Jobs[j].FamilyName(); inSetups[name] {
+			families.add(name)
+		}
+	}
+	for j := range b.Jobs {
+		job := &b.Jobs[j]
+		if job.Family != "" {
+			job.Family = families.spelling(job.Family)
+		}
+		families.add(job.FamilyName())
 	}
 	for m := range b.Machines {
 		machine := &b.Machines[m]

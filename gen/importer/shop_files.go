@@ -25,7 +25,7 @@ type ShopOptions struct {
 	Start, TimeUnit string
 }
 
-// ReadShop reads a shop in any of its formats, or a folder that [IsShopFolder]. The result has a Shop, which has passed
+// ReadShop reads a shop in any of its formats, or a folder that has an operations.csv. The result has a Shop, which has passed
 // its checks. Errors name the file.
 func ReadShop(path string, options ShopOptions) (*Input, error) {
 	input, err := Load(path, Options{Shop: &options})
@@ -37,6 +37,20 @@ func ReadShop(path string, options ShopOptions) (*Input, error) {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return input, nil
+}
+
+// ParseShop reads the text of a shop's tables, as JSON, YAML or a CSV table of operations, and opens no file. Errors
+// and warnings name its lines.
+func ParseShop(text []byte) (shop *gen.Shop, warnings []string, _ error) {
+	d := newDraft()
+	b, err := d.buildShop(text, ShopOptions{})
+	if err != nil {
+		return nil, nil, err
+	}
+	if b.linked {
+		return nil, nil, errors.New("leave the precedences out, and number each job's operations in their order")
+	}
+	return &b.Shop, append(d.warnings, d.notes...), nil
 }
 
 // IsShopFolder reports whether a folder holds one shop's tables: operations.csv, and no other CSV file but jobs.csv,

@@ -113,16 +113,24 @@ type shopBuilder struct {
 	jobRows [][]shopRecord
 }
 
-// readShopTables keeps the file's own names for jobs, operations and machines.
 func (d *draft) readShopTables(text []byte, options ShopOptions) error {
-	tables, err := d.findShopTables(text, options)
+	b, err := d.buildShop(text, options)
 	if err != nil {
 		return err
+	}
+	return d.takeShop(b)
+}
+
+// buildShop keeps the file's own names for jobs, operations and machines.
+func (d *draft) buildShop(text []byte, options ShopOptions) (*shopBuilder, error) {
+	tables, err := d.findShopTables(text, options)
+	if err != nil {
+		return nil, err
 	}
 	b := &shopBuilder{shopTables: tables, draft: d}
 	b.clock, err = newShopClock(tables, d)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	b.Origin = b.clock.origin.Time
 	if b.clock.inSeconds {
@@ -130,10 +138,10 @@ func (d *draft) readShopTables(text []byte, options ShopOptions) error {
 	}
 	for _, step := range []func() error{b.addOperations, b.addJobFields, b.addMachineFields, b.addSetups, b.check} {
 		if err := step(); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	return d.takeShop(b)
+	return b, b.clock.noStart
 }
 
 func (b *shopBuilder) addOperations() error {

@@ -162,6 +162,11 @@ func TestFaultsInAShopsTables(t *testing.T) {
 		{with(`"setups"`, `"setpus"`), `error: line 10: unknown field "setpus"...`},
 		{with(`, "cost": 0`, ``), fullShop + " ! line 4: the row has no cost, though others do..."},
 		{with(`, "power": 3`, ``), strings.Replace(fullShop, "drill 3", "drill 0", 1) + " ! line 9: the machine has no power..."},
+		{"job,machine,duration\na,saw,1\nb,saw.,2\n", `error: line 3: the machines "saw." and "saw" differ only...`},
+		{"job,machine,duration\na,saw,1\nb,ｓａｗ,2\n", `error: line 3: the machines "ｓａｗ" and "saw" differ only...`},
+		{`{operations: [{job: gear, machine: m, duration: 1h}], jobs: [{job: gaer, release: 2027-03-15 06:00}]}`, `error: line 1: unknown job "gaer"...`},
+		{`{operations: [{job: a, machine: m, duration: 1, family: RED}, {job: b, machine: m, duration: 1, family: red}],
+			setups: [{from: red, to: red, duration: 2}]}`, "a<0 +Inf 1 red> a.0[{0 1 0}] b<0 +Inf 1 red>..."},
 		{"job,machine,duration\ngear,m,1\nGear,m,2\n", `error: line 3: the jobs "Gear" and "gear" differ only in letter case...`},
 		{"job,machine,duration\n\u00e9,m,1\ne\u0301,m,2\n", "\u00e9<0 +Inf 1 > \u00e9.0[{0 1 0}] \u00e9.1[{0 2 0}] [{m 0 0 0 }] []"},
 		{"job,operation,machine,duration\n1,1,1,5\n1,2,1,-3\n", "error: line 3: duration is -3..."},
@@ -188,5 +193,18 @@ func TestReferenceShops(t *testing.T) {
 		if input, err := ReadShop(reference.Data(t, name), ShopOptions{}); err != nil || input.Warnings != nil || input.Shop.IsClassic() {
 			t.Errorf("%s: got %v, %v", name, input, err)
 		}
+	}
+}
+
+func TestAnExportInAShopsFolderDoesNotHideTheShop(t *testing.T) {
+	dir := t.TempDir()
+	for _, name := range []string{"operations.csv", "plan.jobs.csv"} {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte("job,machine,duration\na,m,1\n"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	input, err := ReadShop(dir, ShopOptions{})
+	if err != nil || input.Shop.Operations() != 1 {
+		t.Errorf("read %+v, %v", input, err)
 	}
 }

@@ -50,9 +50,7 @@ type Input struct {
 // Load reads a WfFormat instance, a Pegasus DAX file, a Nextflow trace, a run of Snakemake, a SAGA instance, a task
 // list in YAML, JSON or CSV, or a job shop. The format is recognised from the content. Errors name the file.
 func Load(path string, options Options) (*Input, error) {
-	if IsShopFolder(path) {
-		path = ShopOptions{}.Files(path)[0]
-	}
+	path = cmp.Or(csvFilesIn(path)["operations"], path)
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		d, state := newDraftOn(options.Platform), stateOf(path)
 		if state == "" {
