@@ -20,6 +20,7 @@ type job struct {
 	message    string
 	group      int    // the line at which the group job that it is part of began, or 0
 	after      string // the key of the checkpoint whose end added it to the run, or ""
+	displaced  *job   // which had its id and never finished, as an attempt that failed
 	redone     bool   // a later run did it again, and replaced its metadata and its benchmark
 
 	start, finish float64 // in seconds on the log's clock

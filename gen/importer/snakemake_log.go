@@ -78,6 +78,7 @@ type logParser struct {
 	inTable     bool
 	quoteNext   bool   // the line before announced a failed job's own log
 	quoteEnd    string // the line that ends that quotation
+	mingled     bool   // a job has finished under an id that two different jobs held
 }
 
 // parseSnakemakeLog returns the runs in which a job finished, the oldest first.
@@ -93,6 +94,10 @@ func parseSnakemakeLog(text []byte, path string) ([]*snakemakeRun, error) {
 		content := strings.TrimLeft(spaced, " \t")
 		if trimmed := strings.TrimSpace(content); trimmed != "" && !p.isQuoted(trimmed) {
 			p.read(trimmed, len(spaced)-len(content))
+		}
+		if p.mingled {
+			return nil, fmt.Errorf("line %d: several calls of Snakemake wrote to this file at once, so it does not "+
+				"say which job finished; give the pipeline's folder, or a log in .snakemake/log", p.line)
 		}
 		if len(p.run.jobs)+len(p.run.pending) > gen.MaxTasks {
 			return nil, fmt.Errorf("line %d: %w", p.line, gen.CheckLimits(gen.MaxTasks+1, 0, 0))
@@ -195,7 +200,8 @@ func (p *logParser) readField(line string) bool {
 	*field = cmp.Or(*field, strings.TrimSpace(value))
 	switch key {
 	case "jobid":
-		p.run.pending[p.open.id] = p.open // in place of an attempt that failed
+		p.open.displaced = p.run.pending[p.open.id]
+		p.run.pending[p.open.id] = p.open
 	case "resources":
 		p.open = nil // it is the last, and a shell command may follow
 	}
@@ -244,6 +250,8 @@ func (p *logParser) finish(id, rule string) {
 		return
 	}
 	delete(p.run.pending, id)
+	p.mingled = j.displaced != nil && !j.displaced.hidden && j.displaced.key() != j.key()
+	j.displaced = nil
 	j.rule = cmp.Or(j.rule, rule)
 	j.lastLine = p.line
 	j.finish = p.now

@@ -307,6 +307,11 @@ func TestSnakemakeHistories(t *testing.T) {
 				"call-1>all-0 call-3>all-0 index-2>call-1 index-2>call-3 in 15"},
 		"appended to one file": {path: "out.txt", want: resumed,
 			files: pipelineFiles{"out.txt": whole + "Building DAG of jobs...\n" + call(100, 104, 1, "a") + all(104, "a.vcf")}},
+		"written to one file at once": {path: "out.txt", want: "error: several calls of Snakemake wrote to this file",
+			files: pipelineFiles{"out.txt": began(0, "rule a", 0, "wildcards: s=x") + began(6, "rule a", 0, "wildcards: s=y") +
+				ended(25, 0) + ended(90, 0)}},
+		"among what its jobs printed": {path: "out.txt", want: "a-0=9/1/0 in 9",
+			files: pipelineFiles{"out.txt": began(0, "rule a", 0, "output: a") + "10%\b\b\b99%\a\x00\x00\n" + ended(9, 0)}},
 		"a resumed run": {
 			files: pipelineFiles{
 				firstLog:  logged(0, 1, "rule a", 0, "output: a") + "1 of 2 steps (50%) done\n",

@@ -131,7 +131,8 @@ func (d *draft) readSelfContained(text []byte, path string, options Options) (_ 
 	return d, err
 }
 
-// readInputText refuses what is plainly not text, which every parser would only call a syntax error.
+// readInputText refuses what is plainly not text, which every parser would only call a syntax error. But Snakemake's
+// saved output has whatever its jobs printed, such as a progress bar's backspaces.
 func readInputText(path string, limit int64) ([]byte, error) {
 	text, err := textfile.Read(path, limit)
 	if err != nil {
@@ -141,7 +142,7 @@ func readInputText(path string, limit int64) ([]byte, error) {
 	switch {
 	case len(bytes.TrimSpace(text)) == 0:
 		return nil, fmt.Errorf("%s: the file is empty", path)
-	case bytes.ContainsFunc(text[:min(len(text), 8<<10)], isControl):
+	case bytes.ContainsFunc(text[:min(len(text), 8<<10)], isControl) && !isSnakemakeLog(text):
 		err = fmt.Errorf("%s: this is a binary file; expected a text file (unpack a compressed one first)", path)
 		return nil, foreign.Explain(path, err)
 	}
