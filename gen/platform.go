@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -24,6 +25,17 @@ func AppendDevices(devices []Device, kind Device, count int) []Device {
 		devices = append(devices, device)
 	}
 	return devices
+}
+
+// Undominated returns those of a price list's types for which no earlier one has as many cores and as much memory.
+// They must be in order of price, and alike in all else.
+func Undominated(offers []Device) (kept []Device) {
+	for _, offer := range offers {
+		if !slices.ContainsFunc(kept, func(d Device) bool { return d.Cores >= offer.Cores && d.Memory >= offer.Memory }) {
+			kept = append(kept, offer)
+		}
+	}
+	return kept
 }
 
 // minBandwidth, in MB a second, keeps every transfer time finite.

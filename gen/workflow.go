@@ -29,6 +29,8 @@ type Workflow struct {
 	Durations []float64
 	// Links replace the devices' own bandwidth and latency, for the pairs that they list.
 	Links []Link
+	// Offers, if the devices were chosen from a price list, are all its types that may be rented, in order of price.
+	Offers []Device
 }
 
 // Forbidden is the duration of a task on a device that cannot run it.
@@ -119,6 +121,15 @@ type Platform struct {
 	// Offers, if there are any, are the types of a price list, in order of price. A reader of workflows replaces
 	// Devices by some of those that suit the tasks.
 	Offers []Device
+	// LeftOut are the list's other types, in order of price.
+	LeftOut []LeftOut
+}
+
+// LeftOut is a type of a price list that is not to be rented.
+type LeftOut struct {
+	Device
+	// Reason completes a sentence about it, as in "has shared cores".
+	Reason string
 }
 
 // Duration returns the seconds that a task takes on a device, which are infinite if it cannot run there.

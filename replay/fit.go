@@ -40,16 +40,36 @@ type fitting struct {
 	runs  []Run
 	plays []*Simulator
 	scale shares
+	// uncounted says of each run that its length tells nothing of the constants.
+	uncounted []bool
 	// measured is what the runs' starts show of each constant, or 0.
 	measured shares
 }
 
+// LacksRequests reports whether the run tells what its tasks used and when they began, but not what they asked for. Its
+// length then includes waits for room that no replay can know of.
+func (r Run) LacksRequests() bool {
+	declares := func(t gen.Task) bool { return t.Declared != gen.Resources{} }
+	uses := func(t gen.Task) bool { return t.Used != gen.Resources{} }
+	return r.Starts != nil && !slices.ContainsFunc(r.Workflow.Tasks, declares) && slices.ContainsFunc(r.Workflow.Tasks, uses)
+}
+
 // Fit returns the constants that best predict the runs' lengths. One length cannot tell three constants apart, so
 // where the runs leave a choice, the constants stay near what their starts show, and else the overhead takes the time.
+// The length of a run that [Run.LacksRequests] does not count. If all do, the overhead is what their starts show.
 func Fit(ctx context.Context, runs []Run) (Engine, error) {
 	f, err := newFitting(runs)
 	if err != nil {
 		return Engine{}, err
+	}
+	if !slices.ContainsFunc(runs, func(r Run) bool { return !r.LacksRequests() }) {
+		var handovers []float64
+		for _, run := range runs {
+			if seconds, found := run.Handover(); found {
+				handovers = append(handovers, seconds)
+			}
+		}
+		return Engine{Overhead: rounded(median(handovers))}, nil
 	}
 	loss := func(x []float64) float64 {
 		if ctx.Err() != nil {
@@ -93,6 +113,7 @@ func newFitting(runs []Run) (*fitting, error) {
 			return nil, fmt.Errorf("run %d: %w", i+1, err)
 		}
 		f.plays = append(f.plays, s)
+		f.uncounted = append(f.uncounted, run.LacksRequests())
 		// depth is how many overheads lie end to end.
 		depth := max((s.length(Engine{Overhead: run.Seconds})-s.length(Engine{}))/run.Seconds, 1)
 		alone[0], alone[1] = append(alone[0], run.Seconds/depth), append(alone[1], run.Seconds/float64(len(s.Tasks)))
@@ -136,6 +157,9 @@ const fastestStore = 1e6
 func (f *fitting) loss(x shares) (loss float64) {
 	e := f.engine(x)
 	for i, s := range f.plays {
+		if f.uncounted[i] {
+			continue
+		}
 		ratio := math.Log(max(s.length(e)/f.runs[i].Seconds, 1e-9)) / typicalError
 		loss += math.Log1p(ratio * ratio)
 	}

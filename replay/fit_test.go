@@ -136,3 +136,19 @@ func TestCalibrations(t *testing.T) {
 		}
 	}
 }
+
+func TestAWaitForUnknownRequestsIsNotTakenForOverhead(t *testing.T) {
+	// Eight tasks of 100 s took turns for memory, 3 s apart, though what they used would let them run side by side.
+	w := &gen.Workflow{Devices: []gen.Device{{Name: "box", Speed: 1, Bandwidth: 1, Cores: 8, Memory: 16}}}
+	run := Run{Workflow: w, Seconds: 9 * 103}
+	for task := range int32(9) {
+		w.Tasks = append(w.Tasks, gen.Task{ID: string('a' + task), Group: "step", Work: 100, Memory: 1, Used: gen.Resources{Memory: 1}})
+		run.Starts = append(run.Starts, 103*float64(task))
+		if task > 0 {
+			w.Dependencies = append(w.Dependencies, gen.Dependency{Child: task})
+		}
+	}
+	if e, err := Fit(t.Context(), []Run{run}); err != nil || e != (Engine{Overhead: 3}) || !run.LacksRequests() {
+		t.Errorf("the constants are %+v, %v", e, err)
+	}
+}

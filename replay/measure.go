@@ -12,21 +12,39 @@ func (s *Simulator) length(e Engine) float64 { return s.Play(e, nil, nil).Time }
 // The functions here read the constants off a run's starts. Their results are rough, but unlike the run's length
 // they tell an overhead from a slow dispatch, which is what lets a fit carry over to another number of machines.
 
-// quickestHandover returns the time from the end of a task's last parent to its own start. Most tasks also wait for
-// room, so it takes the least in each group, and the median of those.
+// Handover returns what a run's starts alone show of the overhead. In a crowded run even a group's quickest task may have
+// waited for room, so it takes the lower quartile of the groups. It is not found unless some task has a parent.
+func (r Run) Handover() (seconds float64, found bool) {
+	if len(r.Starts) != len(r.Workflow.Tasks) {
+		return 0, false
+	}
+	gaps := newGraph(r.Workflow).handovers(r.Starts)
+	if len(gaps) == 0 {
+		return 0, false
+	}
+	return rounded(gaps[len(gaps)/4]), true
+}
+
+// quickestHandover returns the median of the handovers.
 func (s *Simulator) quickestHandover(starts []float64) (seconds float64, found bool) {
+	gaps := s.handovers(starts)
+	return median(gaps), len(gaps) > 0
+}
+
+// handovers returns in order each group's least time from the end of a task's last parent to the task's own start.
+func (g *graph) handovers(starts []float64) []float64 {
 	least := map[string]float64{}
-	for t, parents := range s.parents {
+	for t, parents := range g.parents {
 		gap := math.Inf(1)
 		for _, d := range parents {
-			gap = min(gap, starts[t]-starts[d.Parent]-s.w.Tasks[d.Parent].Work)
+			gap = min(gap, starts[t]-starts[d.Parent]-g.w.Tasks[d.Parent].Work)
 		}
-		group := s.w.Tasks[t].GroupName()
+		group := g.w.Tasks[t].GroupName()
 		if other, seen := least[group]; len(parents) > 0 && (!seen || gap < other) {
 			least[group] = max(gap, 0)
 		}
 	}
-	return median(slices.Collect(maps.Values(least))), len(least) > 0
+	return slices.Sorted(maps.Values(least))
 }
 
 // quickestBurst returns the mean time between starts, in the quickest series of as many as could have begun at once.

@@ -46,6 +46,10 @@ type Spread struct {
 	OnTime *float64    `json:"on_time,omitempty"`
 	Time   Percentiles `json:"time"`
 	Cost   Percentiles `json:"cost"`
+	// Retries is how many attempts of a run were interrupted, on average. Whoever plays the runs fills it in.
+	Retries float64 `json:"retries,omitempty"`
+
+	typical int // the replay that is nearest to both medians
 }
 
 // Percentiles describe the replays' times or costs.
@@ -78,8 +82,8 @@ func (t Trial) Spread(ctx context.Context, s Subject) (*Spread, error) {
 }
 
 // SafeTime returns a time that a plan meets at least as often as the confidence says, after allowing for the luck of
-// the draws, and those draws' spread. Once that time is clearly past the deadline, it gives up and returns infinity.
-func (t Trial) SafeTime(ctx context.Context, s Subject, confidence float64) (float64, *Spread, error) {
+// the draws. Once that time is clearly past the deadline, it gives up and returns infinity.
+func (t Trial) SafeTime(ctx context.Context, s Subject, confidence float64) (float64, error) {
 	const deviations, clearly, expectedLate, most = 2, 4, 10, 20_000
 	// mayBeLate is how many of some replays are late at the confidence, give or take some standard deviations.
 	mayBeLate := func(replays int, deviations float64) float64 {
@@ -96,20 +100,20 @@ func (t Trial) SafeTime(ctx context.Context, s Subject, confidence float64) (flo
 		allowed = 0
 		longest = s.NewPlayer()(slices.Repeat([]float64{1 + t.Noise}, s.Tasks), nil).Time
 		if !s.OnEngine { // no draw makes a timetable later than that
-			return longest, nil, nil
+			return longest, nil
 		}
 	}
 	d := t.newDrawing(s, choosing)
 	for len(d.runs) < replays {
 		if err := d.drawUntil(ctx, min(max(2*len(d.runs), batch), replays)); err != nil {
-			return 0, nil, err
+			return 0, err
 		}
 		if t.Deadline > 0 && float64(d.late()) > 1+mayBeLate(len(d.runs), clearly) {
-			return math.Inf(1), d.spread(), nil
+			return math.Inf(1), nil
 		}
 	}
 	slices.SortFunc(d.runs, func(a, b envs.Objectives) int { return cmp.Compare(b.Time, a.Time) })
-	return max(d.runs[min(allowed, replays-1)].Time, longest), d.spread(), nil
+	return max(d.runs[min(allowed, replays-1)].Time, longest), nil
 }
 
 func (t Trial) replays(s Subject) int {
@@ -142,15 +146,38 @@ func (d *drawing) drawUntil(ctx context.Context, replays int) error {
 		if d.players[worker] == nil {
 			d.players[worker] = d.NewPlayer()
 		}
-		rng := parallel.NoiseStream.Rand(d.Seed, d.purpose, from/batch+i)
-		chance := parallel.NoiseStream.Rand(d.Seed, -1-d.purpose, from/batch+i)
-		factors := make([]float64, d.Tasks)
-		for run := range batches[i] {
-			DrawFactors(factors, d.Noise, rng)
-			batches[i][run] = d.players[worker](factors, chance)
-		}
+		d.playBatch(d.players[worker], from/batch+i, batches[i])
 		return nil
 	})
+}
+
+// playBatch fills in the first runs of a batch.
+func (d *drawing) playBatch(play Player, index int, runs []envs.Objectives) {
+	rng := parallel.NoiseStream.Rand(d.Seed, d.purpose, index)
+	chance := parallel.NoiseStream.Rand(d.Seed, -1-d.purpose, index)
+	factors := make([]float64, d.Tasks)
+	for run := range runs {
+		DrawFactors(factors, d.Noise, rng)
+		runs[run] = play(factors, chance)
+	}
+}
+
+// Typical makes a player's last run that replay of [Trial.Spread] which came nearest to the median time and cost.
+func (t Trial) Typical(s Subject, spread *Spread, play Player) envs.Objectives {
+	runs := make([]envs.Objectives, spread.typical%batch+1)
+	t.newDrawing(s, reporting).playBatch(play, spread.typical/batch, runs)
+	return runs[len(runs)-1]
+}
+
+// OffMedians returns the larger of the shares by which a run's time and cost differ from the medians.
+func (s *Spread) OffMedians(run envs.Objectives) float64 {
+	off := func(value, median float64) float64 {
+		if value == median {
+			return 0
+		}
+		return math.Abs(value/median - 1)
+	}
+	return max(off(run.Time, s.Time.P50), off(run.Cost, s.Cost.P50))
 }
 
 // DrawFactors fills in a factor for each task's runtime, as a [Trial] does.
@@ -177,6 +204,11 @@ func (d *drawing) spread() *Spread {
 	}
 	spread := &Spread{
 		Noise: d.Noise, Replays: len(d.runs), OnEngine: d.OnEngine, Time: percentiles(times), Cost: percentiles(costs),
+	}
+	for i, run := range d.runs {
+		if spread.OffMedians(run) < spread.OffMedians(d.runs[spread.typical]) {
+			spread.typical = i
+		}
 	}
 	if d.Deadline > 0 {
 		spread.OnTime = new(float64(len(d.runs)-d.late()) / float64(len(d.runs)))

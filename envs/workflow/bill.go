@@ -71,18 +71,24 @@ func (r Rules) Bill(w *gen.Workflow, devices []int32, slots []envs.Slot) (bill [
 		if !u.used {
 			continue
 		}
-		money := r.tariff(w.Devices[d], Money)
-		energy := r.tariff(w.Devices[d], Energy)
-		seconds := money.billed(u.last-u.first, makespan)
-		rental := Rental{
-			Device: d, Start: u.first, End: u.last,
-			Price: money.of(seconds, u.busy), Energy: energy.of(seconds, u.busy),
-		}
+		boot := w.Devices[d].Boot
+		seconds, price, energy := r.Lease(w.Devices[d], u.last-u.first+boot, u.busy, makespan)
+		rental := Rental{Device: d, Start: u.first, End: u.last, Price: price, Energy: energy}
 		if r.Billing == Lease {
-			rental.Start -= money.boot
+			rental.Start -= boot
 			rental.End = max(rental.Start+seconds, u.last)
 		}
 		bill = append(bill, rental)
 	}
 	return bill
+}
+
+// Lease returns the billed seconds, the price and the watt-hours of a machine that is rented for some seconds, its boot
+// included, in a run that lasts until an end. busy is the seconds of all its cores that tasks held.
+func (r Rules) Lease(machine gen.Device, seconds, busy, end float64) (billed, price, energy float64) {
+	machine.Boot = 0
+	money := r.tariff(machine, Money)
+	power := r.tariff(machine, Energy)
+	billed = money.billed(seconds, end)
+	return billed, money.of(billed, busy), power.of(billed, busy)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/gen"
 )
 
 // Bounds say what no schedule of an instance can beat.
@@ -53,7 +54,25 @@ const maxModes = 2_000_000
 
 // Bounds takes a few passes over the graph, and a fraction of a second besides. They are zero past two million tasks
 // times different devices, and unless time is the first objective. They say nothing of a third.
+// If the devices were chosen from a price list, they hold for any number of any of its types.
 func (in *Instance) Bounds() *Bounds {
+	if in.data.Offers == nil {
+		return in.bounds(1)
+	}
+	whole := *in.data
+	whole.Devices = gen.Undominated(whole.Offers)
+	if len(whole.Devices) > gen.MaxDevices || in.Tasks()*len(whole.Devices) > maxModes {
+		return new(Bounds)
+	}
+	listed, err := in.rules.newInstance(&whole)
+	if err != nil {
+		return new(Bounds)
+	}
+	return listed.bounds(in.Tasks())
+}
+
+// bounds hold even if there are some copies of each device.
+func (in *Instance) bounds(copies int) *Bounds {
 	modes := 0
 	for d := range in.devices {
 		if !in.devices[d].duplicate {
@@ -64,6 +83,9 @@ func (in *Instance) Bounds() *Bounds {
 		return new(Bounds)
 	}
 	r := in.relax()
+	for i := range r.kinds {
+		r.kinds[i].count *= float64(copies)
+	}
 	b := &Bounds{Objectives: envs.Objectives{Time: r.leastTime(), Cost: r.leastCost()}}
 	const work, fewestRounds, mostRounds = 20_000_000, 5, 400
 	problems := gridCuts + chordCuts + 2

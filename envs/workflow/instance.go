@@ -40,7 +40,7 @@ func NewInstance(w *gen.Workflow, billing Billing) (*Instance, error) {
 
 // newInstance takes a workflow that has passed its check.
 func (r Rules) newInstance(w *gen.Workflow) (*Instance, error) {
-	if err := r.checkData(w.Devices); err != nil {
+	if err := r.CheckData(w.Devices); err != nil {
 		return nil, err
 	}
 	in := &Instance{

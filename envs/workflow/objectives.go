@@ -65,9 +65,9 @@ func (r Rules) checkCriteria() error {
 	return nil
 }
 
-// checkData reports an objective that would be zero only because the platform says nothing of it. The usual ones go
+// CheckData reports an objective that would be zero only because the platform says nothing of it. The usual ones go
 // without prices, and then only time is left to gain.
-func (r Rules) checkData(devices []gen.Device) error {
+func (r Rules) CheckData(devices []gen.Device) error {
 	list, asked := r.Objectives(), "the objective energy"
 	if r.Cost == Energy {
 		asked = "--cost energy"

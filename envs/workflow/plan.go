@@ -120,7 +120,7 @@ func (p *Plan) CriticalPath() (path []int32) {
 			if holder, found := ended[ending{p.Devices[task], start}]; found {
 				previous = holder
 			} else {
-				previous = -1 // it waits for its device to boot
+				previous = -1 // it waits for its device to boot, or was held back
 			}
 		}
 		task = previous

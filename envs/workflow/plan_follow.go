@@ -9,6 +9,7 @@ import (
 // Follower carries out a plan with other runtimes. It serves one goroutine.
 type Follower struct {
 	plan    *Plan
+	opens   []float64 // no task starts on a device before its time here
 	slots   []envs.Slot
 	devices []occupancy
 }
@@ -21,16 +22,19 @@ type occupancy struct {
 }
 
 // NewFollower returns one for this plan.
-func (p *Plan) NewFollower() *Follower {
-	return &Follower{p, make([]envs.Slot, len(p.Slots)), make([]occupancy, len(p.instance.devices))}
+func (p *Plan) NewFollower() *Follower { return p.newFollower(p.opens()) }
+
+func (p *Plan) newFollower(opens []float64) *Follower {
+	return &Follower{p, opens, make([]envs.Slot, len(p.Slots)), make([]occupancy, len(p.instance.devices))}
 }
 
 // Follow multiplies each task's duration by its factor, and returns the totals. Every device starts its tasks in the
-// plan's order, each as soon as its inputs have come and its request fits. So a larger factor never ends a run sooner.
+// plan's order, each as soon as its inputs have come and its request fits. A device that the plan holds
+// back opens at its planned time. So a larger factor never ends a run sooner.
 func (f *Follower) Follow(factors []float64) envs.Objectives {
 	p, in := f.plan, f.plan.instance
 	for d := range f.devices {
-		f.devices[d] = occupancy{next: in.devices[d].boot, running: f.devices[d].running[:0]}
+		f.devices[d] = occupancy{next: max(in.devices[d].boot, f.opens[d]), running: f.devices[d].running[:0]}
 	}
 	for _, task := range p.order {
 		device := p.Devices[task]

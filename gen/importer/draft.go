@@ -22,6 +22,7 @@ type draft struct {
 	warnings  []string
 	notes     []string
 
+	engine       string         // whose run it is, if any
 	recorded     float64        // the seconds that the run took, or 0
 	starts       []float64      // when each task started, or nil
 	record       []recordedTask // of each task, or nil; the reading is checked against it

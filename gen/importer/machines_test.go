@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -77,40 +76,5 @@ func TestARunInWfFormat(t *testing.T) {
 	if input, err := Load(inputFile(t, "run", run), Options{}); err != nil ||
 		!slices.Equal(input.Workflow.Devices, gen.DefaultPlatform()) {
 		t.Errorf("the recorded machines were not asked for: %+v, %v", input, err)
-	}
-}
-
-func TestAPriceListIsCutToTheTypesWorthRenting(t *testing.T) {
-	list := "InstanceType,AcceleratorName,vCPUs,MemoryGiB,Price,Region\n" +
-		"t3.large,,2,8,0.01,east\nm7g.large,,2,8,0.02,east\ng5.large,A10G,2,8,0.03,east\n" +
-		",T4,,,0.3,east\ngone,,2,8,,east\n" +
-		"c.2,,2,4,0.01,west\nold.2,,2,4,0.5,east\nhuge,,128,2048,$20,east\nunsized,,,8,0.01,east\n"
-	for _, cores := range []float64{2, 4, 8, 16, 32} {
-		list += fmt.Sprintf("c.%v,,%[1]v,%v,%v,east\nr.%[1]v,,%[1]v,%[4]v,%v,east\n",
-			cores, 2*cores, cores/25, 8*cores, cores/16)
-	}
-	platform, _, err := LoadPlatform(inputFile(t, "vms.csv", list))
-	if err != nil || len(platform.Offers) != 12 || gen.CheckPlatform(platform.Devices) != nil {
-		t.Fatalf("got %v, %v", platform, err)
-	}
-	tasks := "id,work,cores,memory_gb\n"
-	for i := range 20 {
-		tasks += fmt.Sprintf("t%d,1000,2,3\n", i)
-	}
-	input, err := Load(inputFile(t, "tasks", tasks+"large,1,2,100\n"), Options{Platform: platform})
-	if err != nil {
-		t.Fatal(err)
-	}
-	first := gen.Device{
-		Name: "c.2-0", Speed: 1, Price: 0.08, Bandwidth: 125, Cores: 2, Memory: 4.294967296, Boot: 60, Minimum: 60,
-		Increment: 1,
-	}
-	if !strings.Contains(input.Notes[0], "kept c.2, c.8, r.16, c.32;") || input.Workflow.Devices[0] != first {
-		t.Errorf("got %q and %v", input.Notes, input.Workflow.Devices)
-	}
-	_, err = Load(inputFile(t, "tasks", tasks+"large,1,2,9000\n"), Options{Platform: platform})
-	if err == nil || !strings.Contains(err.Error(),
-		`"large" asks for 2 cores and 9000 GB, and fits no machine; the largest that may run it, "huge"`) {
-		t.Errorf("a task that is too large gave %v", err)
 	}
 }

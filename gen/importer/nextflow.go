@@ -14,6 +14,7 @@ import (
 
 // readTrace reads a Nextflow trace with the report beside it, and with the DAG at dagPath or else beside it.
 func (d *draft) readTrace(text []byte, layout *traceLayout, path, dagPath string) error {
+	d.engine = Nextflow
 	attempts, err := layout.attempts(text)
 	if err != nil {
 		return err

@@ -101,6 +101,7 @@ func loadReport(path string) (*executionReport, error) {
 
 // readReport reads a run from its report alone.
 func (d *draft) readReport(text []byte, path, dagPath string) error {
+	d.engine = Nextflow
 	report, err := parseReport(text)
 	if err != nil {
 		return err

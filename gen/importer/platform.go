@@ -39,20 +39,29 @@ var platformSchema = document.Schema{
 // LoadPlatform reads kinds of device, and any links between them, from CSV, YAML or JSON, which it tells apart by
 // content, or a cloud's price list with SkyPilot's columns. A kind's devices are named <name>-0, <name>-1 and so on.
 func LoadPlatform(path string) (platform *gen.Platform, warnings []string, err error) {
+	return Selection{}.LoadPlatform(path)
+}
+
+// LoadPlatform is [LoadPlatform] for a part of a price list.
+func (s Selection) LoadPlatform(path string) (platform *gen.Platform, warnings []string, err error) {
 	text, err := readInputText(path, maxPriceListBytes)
 	if err != nil {
 		return nil, nil, err
 	}
-	platform, warnings, err = parsePlatform(text)
+	platform, warnings, err = s.parsePlatform(text)
 	if err != nil {
 		return nil, nil, foreign.Explain(path, fmt.Errorf("%s: %w", path, err))
 	}
 	return platform, fault.InFile(path, warnings), nil
 }
 
-func parsePlatform(text []byte) (*gen.Platform, []string, error) {
+func (s Selection) parsePlatform(text []byte) (*gen.Platform, []string, error) {
 	if list := findPriceList(text); list != nil {
-		return parsePriceList(list)
+		return s.parsePriceList(list)
+	}
+	if s.Region != "" || len(s.Families) > 0 {
+		return nil, nil, errors.New("--region and --families apply only to a price list, which has the columns " +
+			strings.Join(priceColumns, ", "))
 	}
 	if len(text) > maxPlatformFileBytes {
 		return nil, nil, fmt.Errorf("the file passes the limit of %d MiB", maxPlatformFileBytes>>20)

@@ -17,10 +17,14 @@ func newDraftOn(platform *gen.Platform) *draft {
 
 // result settles the draft's devices and checks it, unless its reader failed with err.
 func (d *draft) result(path string, options Options, err error) (*Input, error) {
-	input := &Input{Recorded: d.recorded, Starts: d.starts}
+	input := &Input{Engine: d.engine, Recorded: d.recorded, Starts: d.starts}
 	if err == nil {
 		d.checkRecord()
+		if options.Resize != nil {
+			options.Resize(d.Tasks)
+		}
 		d.settleDevices(options)
+		d.pointToUse()
 		input.Workflow, input.Warnings, err = d.finish()
 	}
 	if err == nil {
@@ -44,10 +48,19 @@ func (d *draft) settleDevices(options Options) {
 		d.Devices, d.ownPlatform = d.machines, true
 		d.trustTasks()
 	case options.Platform != nil && options.Platform.Offers != nil && d.Durations == nil && len(d.Tasks) > 0:
-		d.rent(options.Platform.Offers)
+		d.rent(options.Platform)
 	}
 	if d.guessedCores {
 		d.limitCores()
+	}
+}
+
+// pointToUse adds to the error for a task that fits no machine, if what it used would fit.
+func (d *draft) pointToUse() {
+	fits := func(t gen.Task) bool { return cheapestFor(d.Devices, t) >= 0 }
+	i := slices.IndexFunc(d.Tasks, func(t gen.Task) bool { return t.Used != gen.Resources{} && !fits(t) })
+	if i >= 0 && fits(gen.Task{Cores: d.Tasks[i].Used.Cores, Memory: d.Tasks[i].Used.Memory}) {
+		d.warnf("what it used would fit, so try --requests observed")
 	}
 }
 

@@ -39,6 +39,7 @@ type snakemakeReader struct {
 
 // readSnakemakeFolder reads the pipeline whose runs are in a .snakemake folder. Its DAG g may be nil.
 func (d *draft) readSnakemakeFolder(state string, g *drawing, options Options) error {
+	d.engine = Snakemake
 	r := snakemakeReader{draft: d, history: newHistory(), options: options, state: state, workdir: filepath.Dir(state)}
 	for _, path := range logPaths(state) {
 		if len(r.history.jobs) >= maxHistoryJobs {
@@ -61,6 +62,7 @@ func (d *draft) readSnakemakeFolder(state string, g *drawing, options Options) e
 }
 
 func (d *draft) readSnakemakeLog(text []byte, path string, options Options) error {
+	d.engine = Snakemake
 	runs, err := parseSnakemakeLog(text, path)
 	if err != nil {
 		return err
@@ -81,6 +83,7 @@ func (d *draft) readSnakemakeLog(text []byte, path string, options Options) erro
 
 // readDrawingAlone reads Snakemake's DAG with the runs beside it. Any other drawing is of no use alone.
 func (d *draft) readDrawingAlone(text []byte, path string, options Options) error {
+	d.engine = Snakemake
 	g, err := parseDrawing(text)
 	switch state := stateOf(path); {
 	case err != nil:

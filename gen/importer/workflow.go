@@ -15,6 +15,12 @@ import (
 
 const maxWorkflowFileBytes = 512 << 20
 
+// The engines whose runs are read.
+const (
+	Nextflow  = "nextflow"
+	Snakemake = "snakemake"
+)
+
 // Options say what a workflow's file may leave out.
 type Options struct {
 	// Platform is where the workflow is to run. If it is nil, that is SAGA's own network, or gen.DefaultPlatform.
@@ -29,6 +35,8 @@ type Options struct {
 	Shop *ShopOptions
 	// Partial reads what there is of a run of Snakemake that stopped early, which is otherwise an error.
 	Partial bool
+	// Resize, unless it is nil, may change the tasks' requests before they are held against the machines.
+	Resize func([]gen.Task)
 }
 
 // Input is what a file held.
@@ -39,6 +47,8 @@ type Input struct {
 	Shop *gen.Shop
 	// OwnPlatform says that the workflow's devices are from the file.
 	OwnPlatform bool
+	// Engine is [Nextflow] or [Snakemake] if the file is a run of one of them, and else empty.
+	Engine string
 	// Recorded is the seconds that the run took, or 0 if the file does not say. Starts, unless it is nil, is when each
 	// task started, in seconds on any one clock.
 	Recorded float64

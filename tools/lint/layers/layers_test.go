@@ -23,6 +23,7 @@ var layers = [][]string{
 	{"place", "envs/simulator/tune"}, // tune trains a policy, and was released under envs
 	{"ppo/sweep"},
 	{"validate"},
+	{"fleet"},
 	{"search", "replay"},
 	{"ppo"},
 	{"models", "gnn"},
