@@ -18,7 +18,8 @@ type Description struct {
 	Builtin string
 	// Rules are the instance's own baselines. Package heuristics has those for tasks on devices.
 	Rules []NamedRule
-	// Heuristics names the baselines that are quick and good enough to be run beside the policy by default.
+	// Heuristics names the baselines that are run beside the policy by default. If it is nil, they are all the rules that
+	// are not slow.
 	Heuristics []string
 	// Objectives names the totals. If it is left out, they are [TimeAndCost].
 	Objectives ObjectiveList
@@ -32,6 +33,8 @@ type Description struct {
 	Warnings []string
 	// Timeline says where and when a solution runs each task.
 	Timeline func(ctx context.Context, solution Solution) ([]Assignment, error)
+	// OmitSteps says that the Timeline tells all of a solution, so that results need not list its steps.
+	OmitSteps bool
 	// Walker returns a new walker, whose moves make search quick.
 	Walker func() Walker
 	// Guide lets a policy imitate a walker's solution. It returns the function that chooses each step of an episode

@@ -12,7 +12,7 @@ import (
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/pareto"
 	"github.com/ppotrain/ppotrain/internal/parallel"
-	"github.com/ppotrain/ppotrain/validate"
+	"github.com/ppotrain/ppotrain/solve"
 )
 
 // Fleet is a schedule, and what [Options.Engine] would do with its machines and routes.
@@ -22,23 +22,30 @@ type Fleet struct {
 }
 
 // fleetMethod names a schedule that follows an engine's run on a fleet that was searched for.
-const fleetMethod = "fleet" + validate.SearchSuffix
+var fleetMethod = solve.Method{Name: "fleet", Search: true}
 
 // played is a fleet, and an engine's totals with it.
 type played struct {
 	fleet
 	envs.Objectives
-	from *found // the solution whose machines and routes it has, or nil
+	from *solve.Solution // the solution whose machines and routes it has, or nil
+}
+
+// fleetSearch is the search for fleets.
+type fleetSearch struct {
+	*placing
+	solver *solve.Solver
 }
 
 // findFleets plays the engine on the front's fleets, and anneals the best of them if there is a search at the limit.
-func (s *solver) findFleets(ctx context.Context) error {
-	whole, start := context.WithoutCancel(ctx), s.begin(LimitSearch)
+func (p *placing) findFleets(ctx context.Context, solver *solve.Solver) error {
+	s := &fleetSearch{p, solver}
+	whole, start := context.WithoutCancel(ctx), s.solver.Begin(solve.LimitSearch)
 	all, err := s.frontFleets(whole)
 	if err == nil {
 		err = s.keepFleets(whole, all)
 	}
-	if err != nil || !s.searchesAtLimits() {
+	if err != nil || !s.solver.SearchesAtLimits() {
 		return err
 	}
 	const walks = 8
@@ -54,7 +61,7 @@ func (s *solver) findFleets(ctx context.Context) error {
 }
 
 // keepFleets makes the best of some fleets the result's, and lets them contend to be the safest.
-func (s *solver) keepFleets(ctx context.Context, all []played) error {
+func (s *fleetSearch) keepFleets(ctx context.Context, all []played) error {
 	var best []contender
 	s.result.Fleets = nil
 	for _, p := range bestFleets(all) {
@@ -78,8 +85,8 @@ func (s *solver) keepFleets(ctx context.Context, all []played) error {
 	return s.chooseSafest(ctx, best)
 }
 
-func (s *solver) frontFleets(ctx context.Context) ([]played, error) {
-	front := nonDominated(s.found, func(f found) envs.Objectives { return f.Objectives })
+func (s *fleetSearch) frontFleets(ctx context.Context) ([]played, error) {
+	front := nonDominated(s.solver.Found, func(f solve.Solution) envs.Objectives { return f.Objectives })
 	all := make([]played, len(front))
 	return all, parallel.Each(ctx, parallel.Workers(s.Threads), len(front), func(ctx context.Context, _, i int) error {
 		plan, err := s.plan(ctx, front[i])
@@ -97,7 +104,7 @@ func bestFleets(all []played) []played {
 }
 
 // nonDominated returns the items that no other dominates, from the fastest on. Of equal ones it keeps the first.
-func nonDominated[T found | played](items []T, totals func(T) envs.Objectives) (kept []T) {
+func nonDominated[T solve.Solution | played](items []T, totals func(T) envs.Objectives) (kept []T) {
 	points := make([]envs.Objectives, len(items))
 	for i, item := range items {
 		points[i] = pareto.Rounded(totals(item))
@@ -108,33 +115,33 @@ func nonDominated[T found | played](items []T, totals func(T) envs.Objectives) (
 	return kept
 }
 
-func (s *solver) play(f fleet) (played, error) {
+func (s *fleetSearch) play(f fleet) (played, error) {
 	totals, err := f.totals(s.result.Workflow.Workflow(), s.result.Workflow.Rules(), *s.Engine)
 	return played{fleet: f, Objectives: totals}, err
 }
 
 // solutionOf gives a fleet that was searched for a timetable, with the devices and the order of the engine's run.
-func (s *solver) solutionOf(p played) (found, error) {
+func (s *fleetSearch) solutionOf(p played) (solve.Solution, error) {
 	if p.from != nil {
 		return *p.from, nil
 	}
 	in := s.result.Workflow
 	devices, slots, err := p.play(in.Workflow(), in.Rules(), *s.Engine)
 	if err != nil {
-		return found{}, err
+		return solve.Solution{}, err
 	}
 	solution := envs.Solution{Choices: devices, Order: slices.Clone(in.Ranked())}
 	slices.SortStableFunc(solution.Order, func(a, b int32) int { return cmp.Compare(slots[a].Start, slots[b].Start) })
 	in.Decoder()(&solution)
-	return found{solution, fleetMethod}, nil
+	return solve.Solution{Solution: solution, Method: fleetMethod}, nil
 }
 
 // fleetScore is the logarithm of what the limit leaves to be made least, with a price on passing the limit.
-func (s *solver) fleetScore(o envs.Objectives) float64 {
+func (s *fleetSearch) fleetScore(o envs.Objectives) float64 {
 	const tieBreak, excess, tiny = 0.01, 4, 1e-12
 	goal, limited, limit := o.Cost, o.Time, s.aim()
 	if s.Deadline == 0 {
-		goal, limited, limit = o.Time, o.Cost, s.Budgets[0]
+		goal, limited, limit = o.Time, o.Cost, *s.Budget
 	}
 	over := math.Log((limited + tiny) / (limit + tiny))
 	return math.Log(goal+tiny) + tieBreak*over + excess*max(over, 0)
@@ -142,7 +149,7 @@ func (s *solver) fleetScore(o envs.Objectives) float64 {
 
 // fleetWalk is simulated annealing on the machines to rent and on the groups' routes.
 type fleetWalk struct {
-	*solver
+	*fleetSearch
 	rng    *rand.Rand
 	kinds  []string // of each device
 	groups []string
@@ -150,18 +157,18 @@ type fleetWalk struct {
 	until  time.Time // unless it is zero, it ends the walk in place of the moves
 }
 
-func (s *solver) newFleetWalk(index, walks int, began time.Time) *fleetWalk {
+func (s *fleetSearch) newFleetWalk(index, walks int, began time.Time) *fleetWalk {
 	const work, fewest, most = 1_500_000, 8, 1500
 	data := s.result.Workflow.Workflow()
-	w := &fleetWalk{solver: s, rng: parallel.EvaluationStream.Rand(s.Seed, index, -4)}
+	w := &fleetWalk{fleetSearch: s, rng: parallel.EvaluationStream.Rand(s.Seed, index, -4)}
 	w.moves = min(max(work/(len(data.Tasks)+len(data.Dependencies))/walks, fewest), most)
-	if s.Moves != Auto {
+	if s.Moves != solve.Auto {
 		w.moves = min(w.moves, s.Moves/walks)
 	}
-	if s.limitSeconds > 0 {
+	if s.solver.LimitSeconds > 0 {
 		turns := (walks-1)/parallel.Workers(s.Threads) + 1
 		share := float64(index/parallel.Workers(s.Threads)+1) / float64(turns)
-		w.until = began.Add(time.Duration(share * s.limitSeconds * float64(time.Second)))
+		w.until = began.Add(time.Duration(share * s.solver.LimitSeconds * float64(time.Second)))
 	}
 	for _, d := range data.Devices {
 		w.kinds = append(w.kinds, d.Kind())

@@ -11,15 +11,28 @@ import (
 	"github.com/ppotrain/ppotrain/envs"
 )
 
-// Front holds schedules from the fastest to the cheapest. Each is cheaper than the one before it.
+// Front holds schedules that no other dominates, in the order of the first objective. With time and cost, that is from the
+// fastest to the cheapest.
 type Front []Schedule
 
 // Schedule says where and when every task runs.
 type Schedule struct {
 	envs.Objectives
+	// Named holds the same totals by the objectives' names.
+	Named map[string]float64 `json:"objectives,omitempty"`
 	// Method found it: "ppo" for the policy, or a baseline's name. It ends in "+search" if search touched it.
 	Method string            `json:"method"`
-	Tasks  []envs.Assignment `json:"tasks"` // in the instance's order
+	Tasks  []envs.Assignment `json:"tasks,omitempty"` // in the instance's order
+	// Steps holds each decision's node and its option's ID, unless the environment's Tasks tell all.
+	Steps [][2]int32 `json:"steps,omitempty"`
+}
+
+// Points returns the schedules' totals.
+func (f Front) Points() (points []envs.Objectives) {
+	for _, s := range f {
+		points = append(points, s.Objectives)
+	}
+	return points
 }
 
 // rounding is how far past a limit a total may be, since it is a sum of rounded numbers.

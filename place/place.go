@@ -11,20 +11,24 @@ import (
 	"github.com/ppotrain/ppotrain/envs/workflow"
 	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/internal/fault"
+	"github.com/ppotrain/ppotrain/solve"
 )
 
 // Result is a front, and how it was found. If the context ends once there is a schedule, each function of this package
 // returns the best so far beside the context's error.
 type Result struct {
 	Front Front
-	// Objectives names the totals of its schedules.
+	// Objectives names the totals, and Scale has the amount of each that counts as one unit under a weight.
 	Objectives envs.ObjectiveList
+	Scale      envs.Objectives
+	// Goal holds the options' weights and limits.
+	Goal envs.Goal
 	// Shop is nil unless the instance is one. [ShopPlan] takes it.
 	Shop *gen.Shop
 	// Devices names every device, used or not.
 	Devices []string
 	// Efforts has an entry for each method that ran.
-	Efforts []Effort
+	Efforts []solve.Effort
 	// Greedy and Sampled count the policy's episodes.
 	Greedy, Sampled int
 	// Workflow is the instance, if it is a workflow or a job shop. It gives the bounds, and [NewPlan] takes it.
@@ -36,90 +40,150 @@ type Result struct {
 	Fleets []Fleet
 }
 
-// Effort is what one method found on its own.
-type Effort struct {
-	Method  string
-	Points  []envs.Objectives // its own front
-	Seconds float64
-}
-
-// Instance solves an instance of any environment that is [envs.Described].
-func Instance(ctx context.Context, instance envs.Instance, options Options) (*Result, error) {
-	return options.solve(ctx, func(envs.Settings) (envs.Instance, error) { return instance, nil })
-}
-
 // Workflow schedules a workflow or a job shop.
 func Workflow(ctx context.Context, w *gen.Workflow, options Options) (*Result, error) {
-	return options.solve(ctx, func(trained envs.Settings) (envs.Instance, error) {
-		rules, err := options.rules(trained)
-		if err != nil {
-			return nil, err
-		}
-		return rules.NewInstance(w)
-	})
-}
-
-// rules returns a workflow's rules: the options, and where they say nothing those of the run, if there is one.
-func (o *Options) rules(trained envs.Settings) (rules workflow.Rules, err error) {
-	if own, ok := trained.(*workflow.Settings); ok {
-		rules = own.Rules()
+	settings, err := options.EnvSettings(workflow.Name)
+	if err != nil {
+		return nil, fault.Input(err)
 	}
-	if err := rules.Billing.Set(cmp.Or(o.Billing, rules.Billing.String())); err != nil {
-		return rules, fmt.Errorf("--billing %q: %w", o.Billing, err)
+	instance, err := settings.(*workflow.Settings).Rules().NewInstance(w)
+	if err != nil {
+		return nil, fault.Input(err)
 	}
-	if err := rules.Cost.Set(cmp.Or(o.Cost, rules.Cost.String())); err != nil {
-		return rules, fmt.Errorf("--cost %q: %w", o.Cost, err)
-	}
-	if o.Overhead != nil {
-		rules.Overhead = *o.Overhead
-	}
-	return rules, nil
+	return Instance(ctx, instance, options)
 }
 
 // Placement places an instance of the fog problem, for which the policy needs [Options.Dir]. Its time is a sum over
 // tasks, so they are laid end to end.
 func Placement(ctx context.Context, data gen.Placement, options Options) (*Result, error) {
-	return options.solve(ctx, func(trained envs.Settings) (envs.Instance, error) {
-		if options.Billing != "" {
-			return nil, errors.New("--billing does not apply to a placement instance")
-		}
-		if options.Cost != "" || options.Overhead != nil {
-			return nil, errors.New("--cost and --overhead do not apply to a placement instance")
-		}
-		if own, ok := trained.(*placement.Settings); ok {
-			return own.Instance(data)
-		}
-		return placement.NewInstance(data, 0)
-	})
-}
-
-// Dataset schedules one instance of an npz dataset of either kind, counted from 0.
-func Dataset(ctx context.Context, path string, index int, options Options) (*Result, error) {
-	env, err := gen.DatasetEnv(path)
+	settings, err := options.EnvSettings(placement.Name)
 	if err != nil {
 		return nil, fault.Input(err)
 	}
-	if env == workflow.Name {
-		w, err := pick(gen.ReadWorkflows, path, index)
+	instance, err := settings.(*placement.Settings).Instance(data)
+	if err != nil {
+		return nil, fault.Input(err)
+	}
+	return Instance(ctx, instance, options)
+}
+
+// Instance solves an instance of any environment. It has its rules already, so [Options.Rules] do not apply.
+func Instance(ctx context.Context, instance envs.Instance, options Options) (*Result, error) {
+	p := &placing{Options: options, description: envs.Describe(instance)}
+	request, err := p.request(instance)
+	if err != nil {
+		return nil, fault.Input(err)
+	}
+	solved, interrupted := solve.Run(ctx, instance, request)
+	if solved == nil {
+		return nil, interrupted
+	}
+	p.result.Efforts, p.result.Greedy, p.result.Sampled = solved.Efforts, solved.Greedy, solved.Sampled
+	for _, solution := range solved.Front {
+		schedule, err := p.schedule(context.WithoutCancel(ctx), solution)
 		if err != nil {
 			return nil, err
 		}
-		return Workflow(ctx, w, options)
+		p.result.Front = append(p.result.Front, schedule)
 	}
-	data, err := pick(gen.ReadPlacements, path, index)
+	return &p.result, interrupted
+}
+
+// placing is one call of [Instance].
+type placing struct {
+	Options
+	description envs.Description
+	result      Result
+	safest      safest
+}
+
+// request checks the options against an instance, and begins the result.
+func (p *placing) request(instance envs.Instance) (r solve.Request, err error) {
+	d := &p.description
+	p.result = Result{Objectives: d.Objectives, Scale: instance.Scale(), Devices: d.Devices}
+	p.result.Workflow, _ = instance.(*workflow.Instance)
+	if err := cmp.Or(p.validate(), p.checkWorkflowOptions()); err != nil {
+		return r, err
+	}
+	p.result.Goal, err = p.goal(d.Objectives)
+	if err != nil {
+		return r, err
+	}
+	r = solve.Request{Settings: p.Settings, Methods: solve.ParseMethods(p.Methods...), Goal: p.result.Goal, Progress: p.Progress}
+	switch {
+	case p.Engine != nil:
+		r.AtLimits = p.findFleets
+	case p.Confidence > 0:
+		r.AtLimits = p.findSafest
+	}
+	r.Policies, err = p.policies(instance)
+	return r, err
+}
+
+func (p *placing) checkWorkflowOptions() error {
+	switch {
+	case p.Noise > 0 && p.result.Workflow == nil:
+		return errors.New("--noise applies only to a workflow or a job shop")
+	case p.Engine != nil && (p.result.Workflow == nil || len(p.result.Objectives) == 1):
+		return errors.New("--by-engine applies only to a workflow")
+	case (p.Engine != nil || p.Confidence > 0) && (len(p.result.Objectives) > 2 || p.result.Objectives[0].Name != "time"):
+		return errors.New("--confidence and --by-engine need --objectives time,cost or time,energy")
+	}
+	return nil
+}
+
+func (p *placing) policies(instance envs.Instance) (*solve.Policies, error) {
+	d := &p.description
+	target := solve.Target{Env: d.Env, Shape: d.Shape, Instance: instance}
+	if p.Dir == "" && d.Builtin == "" {
+		baselines := solve.Heuristics(instance).With(solve.Method{Name: "nsga2"})
+		return solve.Missing(fmt.Errorf("a policy for %s needs --dir, the folder of a run of ppotrain pareto; "+
+			"without one, give --methods, such as %s", cmp.Or(d.Env, "this environment"), baselines)), nil
+	}
+	if p.Dir == "" {
+		name, err := solve.SuitedBuiltin(instance)
+		return solve.Load(name, target), err
+	}
+	stored, err := p.stored()
 	if err != nil {
 		return nil, err
 	}
-	return Placement(ctx, data, options)
+	if d.Env != "" && d.Env != stored.Env {
+		return nil, p.otherEnv(stored.Env, d.Env)
+	}
+	target.Env = stored.Env
+	if d.Shape == (envs.Shape{}) { // the instance does not say, and the run's problem does
+		target.Shape, err = p.shapeOf(stored.Env)
+	}
+	return solve.Load(p.Dir, target), err
 }
 
-func pick[T gen.Placement | *gen.Workflow](read func(string) ([]T, error), path string, index int) (instance T, err error) {
-	all, err := read(path)
+func (p *placing) shapeOf(env string) (envs.Shape, error) {
+	settings, err := p.EnvSettings(env)
 	if err != nil {
-		return instance, fault.Input(err)
+		return envs.Shape{}, err
 	}
-	if index < 0 || index >= len(all) {
-		return instance, fault.Inputf("--instance is %d, but %s has the instances 0 to %d", index, path, len(all)-1)
+	problem, err := settings.Problem()
+	if err != nil {
+		return envs.Shape{}, err
 	}
-	return all[index], nil
+	return problem.Shape(), nil
+}
+
+func (p *placing) schedule(ctx context.Context, s solve.Solution) (schedule Schedule, err error) {
+	d := &p.description
+	schedule = Schedule{Objectives: s.Objectives, Named: d.Objectives.Map(s.Objectives), Method: s.Method.String()}
+	if !d.OmitSteps {
+		for _, step := range s.Path() {
+			schedule.Steps = append(schedule.Steps, [2]int32{step.Node, step.Option})
+		}
+	}
+	if d.Timeline == nil {
+		return schedule, nil
+	}
+	schedule.Tasks, err = d.Timeline(ctx, s.Solution)
+	if err != nil {
+		return schedule, fmt.Errorf("method %s: %w", s.Method, err)
+	}
+	return schedule, nil
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/ppotrain/ppotrain/envs/pareto"
 	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/place"
+	"github.com/ppotrain/ppotrain/solve"
 )
 
 func generate(seed uint64, graphs ...string) *gen.Workflow {
@@ -24,7 +25,7 @@ func generate(seed uint64, graphs ...string) *gen.Workflow {
 	return g.Generate(rand.New(rand.NewPCG(7, seed)))
 }
 
-func solve(t *testing.T, w *gen.Workflow, change func(*place.Options)) *place.Result {
+func solved(t *testing.T, w *gen.Workflow, change func(*place.Options)) *place.Result {
 	t.Helper()
 	options := place.DefaultOptions()
 	options.Episodes, options.Samples, options.Moves = 40, 20, 0
@@ -37,7 +38,7 @@ func solve(t *testing.T, w *gen.Workflow, change func(*place.Options)) *place.Re
 }
 
 func effort(r *place.Result, method string) []envs.Objectives {
-	return r.Efforts[slices.IndexFunc(r.Efforts, func(e place.Effort) bool { return e.Method == method })].Points
+	return r.Efforts[slices.IndexFunc(r.Efforts, func(e solve.Effort) bool { return e.Method == method })].Points
 }
 
 // overHeuristics returns the policy's hypervolume over that of HEFT and MOHEFT.
@@ -51,11 +52,11 @@ func TestTheBuiltInPoliciesBeatTheHeuristics(t *testing.T) {
 	const instances = 8
 	var volume, makespan float64
 	for seed := range uint64(instances) {
-		r := solve(t, generate(seed), func(*place.Options) {})
+		r := solved(t, generate(seed), func(*place.Options) {})
 		volume += overHeuristics(r) / instances
 
 		shop := generate(seed, []string{"jobshop", "flexible-jobshop"}[seed%2])
-		r = solve(t, shop, func(o *place.Options) { o.Samples = 0 })
+		r = solved(t, shop, func(o *place.Options) { o.Samples = 0 })
 		makespan += effort(r, "ppo")[0].Time / effort(r, "mwkr")[0].Time / instances
 	}
 	if volume < 1 || makespan > 0.97 {
@@ -68,7 +69,7 @@ func TestTheBuiltInPolicyForMachinesBeatsTheHeuristics(t *testing.T) {
 	g, volume := gen.DefaultWorkflowGenerator(), 0.0
 	g.Tasks, g.Devices, g.Graphs, g.Machines = []int{60}, []int{6, 10}, []string{"samples"}, 1
 	for seed := range uint64(instances) {
-		r := solve(t, g.Generate(rand.New(rand.NewPCG(7, seed))), func(*place.Options) {})
+		r := solved(t, g.Generate(rand.New(rand.NewPCG(7, seed))), func(*place.Options) {})
 		volume += overHeuristics(r) / instances
 	}
 	if volume < 1 {
@@ -79,9 +80,9 @@ func TestTheBuiltInPolicyForMachinesBeatsTheHeuristics(t *testing.T) {
 func TestTheRuleGetsTheEpisodesThatThePolicyWould(t *testing.T) {
 	points := func(episodes int) []envs.Objectives {
 		options := func(o *place.Options) { o.Methods, o.Episodes, o.Samples = []string{"greedy"}, episodes, 0 }
-		return effort(solve(t, generate(1), options), "greedy")
+		return effort(solved(t, generate(1), options), "greedy")
 	}
-	plain, few, many := points(place.Auto), points(11), points(200)
+	plain, few, many := points(solve.Auto), points(11), points(200)
 	if len(plain) > len(envs.Goals(2)) || len(many) < 2*len(plain) {
 		t.Errorf("the rule has %d points at the eleven weights, and %d with 200 episodes", len(plain), len(many))
 	}
@@ -92,20 +93,20 @@ func TestTheRuleGetsTheEpisodesThatThePolicyWould(t *testing.T) {
 
 func TestEachScheduleIsCreditedToAMethodThatFoundIt(t *testing.T) {
 	w := generate(1)
-	merged := solve(t, w, func(*place.Options) {})
+	merged := solved(t, w, func(*place.Options) {})
 	for _, s := range merged.Front {
 		if !slices.Contains(effort(merged, s.Method), pareto.Rounded(s.Objectives)) {
 			t.Errorf("%s did not find %+v", s.Method, s.Objectives)
 		}
 	}
-	alone := solve(t, w, func(o *place.Options) { o.Methods, o.Threads = []string{"ppo"}, 1 })
+	alone := solved(t, w, func(o *place.Options) { o.Methods, o.Threads = []string{"ppo"}, 1 })
 	if len(alone.Efforts) != 1 || !slices.Equal(effort(alone, "ppo"), effort(merged, "ppo")) {
 		t.Errorf("the policy's front depends on the other methods or on the threads: %+v", alone.Efforts)
 	}
 
 	// With one task, the policy can only tie with the heuristics.
 	w.Tasks, w.Dependencies, w.Durations = w.Tasks[:1], nil, nil
-	for _, s := range solve(t, w, func(*place.Options) {}).Front {
+	for _, s := range solved(t, w, func(*place.Options) {}).Front {
 		if s.Method == "ppo" {
 			t.Errorf("the policy is credited with %+v", s.Objectives)
 		}
@@ -114,7 +115,7 @@ func TestEachScheduleIsCreditedToAMethodThatFoundIt(t *testing.T) {
 
 func TestOnlyWhatSearchTouchedSaysSo(t *testing.T) {
 	w := generate(1)
-	plain, searched := solve(t, w, func(*place.Options) {}), solve(t, w, func(o *place.Options) { o.Moves = 300 })
+	plain, searched := solved(t, w, func(*place.Options) {}), solved(t, w, func(o *place.Options) { o.Moves = 300 })
 	touched := 0
 	for _, s := range searched.Front {
 		method, moved := strings.CutSuffix(s.Method, "+search")
@@ -138,7 +139,7 @@ func TestOnlyWhatSearchTouchedSaysSo(t *testing.T) {
 func TestAFrontSurvivesJSON(t *testing.T) {
 	w := generate(2)
 	w.Tasks[0].ID = "\"</script>\n漢"
-	front := solve(t, w, func(o *place.Options) { o.Methods = []string{"moheft"} }).Front
+	front := solved(t, w, func(o *place.Options) { o.Methods = []string{"moheft"} }).Front
 	var text bytes.Buffer
 	var read struct{ Front place.Front }
 	if err := front.WriteJSON(&text); err != nil || json.Unmarshal(text.Bytes(), &read) != nil || !reflect.DeepEqual(read.Front, front) {
@@ -156,7 +157,7 @@ func TestBadWorkflowsAndOptionsAreErrors(t *testing.T) {
 			w.Dependencies = append(w.Dependencies, gen.Dependency{Parent: w.Dependencies[0].Child, Child: w.Dependencies[0].Parent})
 		},
 		"--samples":      func(_ *gen.Workflow, o *place.Options) { o.Samples = -2 },
-		"--billing":      func(_ *gen.Workflow, o *place.Options) { o.Billing = "hourly" },
+		"--billing":      func(_ *gen.Workflow, o *place.Options) { o.Rules = map[string]string{"billing": "hourly"} },
 		"holds no run":   func(_ *gen.Workflow, o *place.Options) { o.Dir = t.TempDir() },
 		"does not apply": func(_ *gen.Workflow, o *place.Options) { o.Methods = []string{"cloud"} },
 	} {

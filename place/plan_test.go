@@ -125,8 +125,8 @@ func TestASavedAnswerOpens(t *testing.T) {
 func limited(t *testing.T, seed uint64, limit func(*place.Options, place.Front)) (plain, r *place.Result) {
 	t.Helper()
 	w, short := generate(seed), func(o *place.Options) { o.Episodes, o.Samples, o.Moves = 11, 0, 8000 }
-	plain = solve(t, w, short)
-	return plain, solve(t, w, func(o *place.Options) {
+	plain = solved(t, w, short)
+	return plain, solved(t, w, func(o *place.Options) {
 		short(o)
 		limit(o, plain.Front)
 	})
@@ -142,7 +142,7 @@ func TestALimitKeepsTheFrontAndImprovesItThere(t *testing.T) {
 				o.Deadline = deadline
 			} else {
 				budget = (f[0].Cost + f[len(f)-1].Cost) / 2
-				o.Budgets = []float64{budget}
+				o.Budget = &budget
 			}
 		})
 		for _, s := range plain.Front {
@@ -194,10 +194,10 @@ func TestTheSafestPlanIsOnTimeInFreshReplaysAndNoCheaperOneIs(t *testing.T) {
 
 func TestAFleetIsSearchedForThatSuitsTheEngine(t *testing.T) {
 	engine, w := replay.Engine{Dispatch: 0.01}, generate(1)
-	front := solve(t, w, func(*place.Options) {}).Front
+	front := solved(t, w, func(*place.Options) {}).Front
 	deadline := front[len(front)/2].Time
 	cheapest := func(moves, threads int) (cost float64) {
-		r := solve(t, w, func(o *place.Options) { o.Deadline, o.Engine, o.Moves, o.Threads = deadline, &engine, moves, threads })
+		r := solved(t, w, func(o *place.Options) { o.Deadline, o.Engine, o.Moves, o.Threads = deadline, &engine, moves, threads })
 		cost = math.Inf(1)
 		for i, f := range r.Fleets {
 			if i > 0 && (f.Run.Time <= r.Fleets[i-1].Run.Time || f.Run.Cost >= r.Fleets[i-1].Run.Cost) {

@@ -20,8 +20,7 @@ import (
 // between. A player that heeds limits is given one inside the gap. Any player can begin as a neighbouring solution did,
 // and go on at other weights.
 type Decoding struct {
-	// Greedy counts the greedy episodes. Each trained weight gets at least one. For a front policy, zero means
-	// [FrontEpisodes].
+	// Greedy counts the greedy episodes. Zero means one for each trained weight, or [FrontEpisodes] for a front policy.
 	Greedy int
 	// Sampled counts the sampled episodes. None is played under strict limits.
 	Sampled int
@@ -146,16 +145,28 @@ func (r *decoder) fill(ctx context.Context) error {
 func (r *decoder) firstRound() (round []*trial) {
 	switch {
 	case r.trained != nil:
-		for _, goal := range r.trained {
-			round = append(round, &trial{goal: goal})
-		}
-		return round
+		return r.trainedRound()
 	case r.objectives > 2:
 		return r.corners()
 	case r.aims():
 		return firstRoundToAim(r.Greedy)
 	}
 	return evenRound(max(min(r.Greedy, leastWeights), r.Greedy/5, 1))
+}
+
+// trainedRound gives an episode to each trained weight or, if there are too few, to some that are evenly spread.
+func (r *decoder) trainedRound() (round []*trial) {
+	count, last := len(r.trained), len(r.trained)-1
+	if r.Greedy > 0 {
+		count = min(count, r.Greedy)
+	}
+	if count == 1 {
+		return []*trial{{goal: r.trained[last/2]}}
+	}
+	for i := range count {
+		round = append(round, &trial{goal: r.trained[i*last/(count-1)]})
+	}
+	return round
 }
 
 // evenRound spreads some episodes from the first of two objectives to the second.

@@ -3,36 +3,16 @@ package validate
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/ppotrain/ppotrain/envs"
-	"github.com/ppotrain/ppotrain/internal/setting"
 	"github.com/ppotrain/ppotrain/search"
 )
 
 // SearchSuffix ends the name of a method that is followed by search, and the label of whatever search touched.
 const SearchSuffix = "+search"
-
-// CheckNames returns an error that names the flag --methods, unless each name is "all", one of the known ones, or one
-// of those with the [SearchSuffix].
-func CheckNames(names, known []string) error {
-	known = append(slices.Clone(known), "all")
-	var plain []string
-	for _, name := range names {
-		if base := strings.TrimSuffix(name, SearchSuffix); base != "all" && slices.Contains(known, base) {
-			name = base
-		}
-		plain = append(plain, name)
-	}
-	if err := setting.Among("methods", plain, known); err != nil {
-		return fmt.Errorf("%w; a method may be followed by %s", err, SearchSuffix)
-	}
-	return nil
-}
 
 // Searching says how a method's solutions are improved.
 type Searching struct {

@@ -21,7 +21,7 @@ import (
 	"github.com/ppotrain/ppotrain/internal/setting"
 	"github.com/ppotrain/ppotrain/logs"
 	"github.com/ppotrain/ppotrain/ppo/sweep"
-	"github.com/ppotrain/ppotrain/validate"
+	"github.com/ppotrain/ppotrain/solve"
 )
 
 type simulateOptions struct {
@@ -42,7 +42,7 @@ func (o *simulateOptions) Flags(flags *flag.FlagSet) {
 	o.plot.declare(flags, "the allocations over time, as SVG beside --out or in runs/simulation.svg")
 }
 
-func schedulerNames() []string { return append(sim.Baselines(), policyMethod) }
+func schedulerNames() []string { return append(sim.Baselines(), solve.Policy) }
 
 func simulatedSettings(s *cluster.Settings) flagsFunc {
 	return some(s, "traces", "applications", "nodes", "gpus-per-node", "delays", "jobs", "load")
@@ -90,7 +90,7 @@ func (o *simulateOptions) simulate(c *cli.Context) error {
 	defer beat.stop()
 	for _, name := range o.policies {
 		run, watch := simulated{Policy: name}, watchJobs(beat, name, len(workload))
-		if name == policyMethod {
+		if name == solve.Policy {
 			run.result, run.Code, err = o.play(c, problem, workload, watch)
 		} else {
 			run.result, err = sim.Run(c.Context, settings.Cluster, workload, watched{sim.Baseline(name), watch})
@@ -137,7 +137,7 @@ func (o *simulateOptions) parse(c *cli.Context) (settings *cluster.Settings, err
 		return nil, err
 	}
 	settings = cluster.DefaultSettings()
-	if o.dir == "" && slices.Contains(o.policies, policyMethod) {
+	if o.dir == "" && slices.Contains(o.policies, solve.Policy) {
 		if o.dir, err = latestRun(cluster.Name); err != nil {
 			return nil, err
 		}
@@ -157,7 +157,7 @@ func (o *simulateOptions) parse(c *cli.Context) (settings *cluster.Settings, err
 
 func (o *simulateOptions) check(c *cli.Context) error {
 	if (o.dir != "" || len(o.code) > 0) && !c.IsSet("policy") {
-		o.policies = []string{policyMethod}
+		o.policies = []string{solve.Policy}
 	}
 	_, err := o.plot.take(c, 0)
 	err = errors.Join(err, setting.Among("policy", o.policies, schedulerNames()))
@@ -177,7 +177,7 @@ func (o *simulateOptions) check(c *cli.Context) error {
 
 func (o *simulateOptions) play(c *cli.Context, problem *cluster.Problem, workload []sim.Request,
 	watch func(*sim.Simulation)) (result *sim.Result, code string, err error) {
-	policies, err := validate.Policies(logs.Folder(o.dir), cluster.Name, problem.Shape(), o.code...)
+	policies, err := solve.Load(o.dir, solve.Target{Env: cluster.Name, Shape: problem.Shape(), Weights: o.code}).Weighted()
 	if err != nil {
 		return nil, "", fault.Input(err)
 	}

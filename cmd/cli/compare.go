@@ -15,6 +15,7 @@ import (
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/output"
 	"github.com/ppotrain/ppotrain/internal/setting"
+	"github.com/ppotrain/ppotrain/solve"
 	"github.com/ppotrain/ppotrain/validate"
 )
 
@@ -25,13 +26,13 @@ type compareOptions struct {
 
 func (o *compareOptions) Flags(flags *flag.FlagSet) {
 	some(&o.evalOptions, "data", "platform", "weights", "episodes", "samples", "moves", "seed", "threads")(flags)
-	flags.Var(setting.Names(&o.methods), "methods", "`LIST` of eval's methods: ppo and ppo-front are each variant's, "+
+	flags.Var(&o.methods, "methods", "`LIST` of eval's methods: ppo and ppo-front are each variant's, "+
 		"and the others get a row each (default: ppo and the quick heuristics)")
 	flags.StringVar(&o.metric, "metric", "",
 		"`MEASURE` to test: hypervolume, igd or objective (default: hypervolume, or objective for one weight or a job shop)")
 	flags.StringVar(&o.format, "format", o.format, "`FORMAT` of the tables: "+strings.Join(tableFormats, ", "))
 	o.front.Flags(flags)
-	o.search.Flags(flags)
+	o.Search.Flags(flags)
 }
 
 func compareCommand() *cli.Command {
@@ -62,7 +63,8 @@ func (o *compareOptions) compare(c *cli.Context) error {
 	if err != nil {
 		return fault.Input(err)
 	}
-	names, methods, kinds, err := o.rows(shared, variants)
+	e := shared.evaluation(shared.weights, o.Seed, o.Threads)
+	rows, learnt, err := o.table(c, e, variants)
 	if err != nil {
 		return fault.Input(err)
 	}
@@ -70,21 +72,17 @@ func (o *compareOptions) compare(c *cli.Context) error {
 		return err
 	}
 	printNote(shared.problem)
-	if err := o.front.prepare(c, shared, o.threads); err != nil {
+	if err := o.front.prepare(c, shared, o.Threads); err != nil {
 		return err
 	}
-	e := shared.evaluation(shared.weights, o.seed, o.threads)
 	counted := shared.counted(e)
-	entries, err := answerAll(c, e, names, methods, !c.IsSet("methods") || slices.Contains(o.methods, everyMethod))
+	entries, err := answerAll(c, e, rows)
 	if err != nil {
 		return err
 	}
-	for i := range entries {
-		entries[i].Kind = kinds[entries[i].Method]
-	}
 	unwritten := o.front.settle(shared, e, entries, nil)
 	filesWritten()
-	study := e.Study(o.front.fronts, entries, len(kinds), o.tested(shared))
+	study := e.Study(o.front.fronts, entries, learnt, o.tested(shared))
 	report := newCompareReport(shared, counted, variants, &o.front, study)
 	if c.Bool("json") {
 		return errors.Join(printJSON(report), unwritten)
@@ -110,54 +108,61 @@ func (o *compareOptions) tested(s *subject) validate.Metric {
 	switch {
 	case o.metric != "":
 		return validate.Metric(o.metric)
-	case len(envs.Describe(s.instances[0]).Objectives) == 1, len(s.weights) == 1 && !o.asksFor(validate.FrontMethod):
+	case len(envs.Describe(s.instances[0]).Objectives) == 1, len(s.weights) == 1 && !o.methods.Has(solve.FrontPolicy):
 		return validate.ByObjective
 	}
 	return validate.ByHypervolume
 }
 
-// isLearnt reports whether a method is one that each variant has.
-func isLearnt(method string) bool {
-	plain := strings.TrimSuffix(method, validate.SearchSuffix)
-	return plain == policyMethod || plain == validate.FrontMethod
+// table returns the rows, and how many of them, at its top, are the variants'.
+func (o *compareOptions) table(c *cli.Context, e validate.Evaluation, variants []variant) (rows []row, learnt int, _ error) {
+	asked := o.methods
+	if !c.IsSet("methods") {
+		asked = asked.With(solve.Heuristics(e.Instances...)...)
+	}
+	methods, err := asked.For(e.Instances[0])
+	if err != nil {
+		return nil, 0, err
+	}
+	policies := slices.DeleteFunc(slices.Clone(methods), func(m solve.Method) bool { return !m.Learnt() })
+	var sources []*solve.Policies
+	for _, v := range variants {
+		own, err := o.variantRows(v, policies, e)
+		if err != nil {
+			return nil, 0, fmt.Errorf("%s: %w", v.name, err)
+		}
+		rows = append(rows, own...)
+		sources = append(sources, v.policies...)
+	}
+	learnt = len(rows)
+	baselines, err := o.rows(slices.DeleteFunc(methods, solve.Method.Learnt), sources, e)
+	if err != nil {
+		return nil, 0, err
+	}
+	rows = append(rows, baselines...)
+	for i, r := range rows {
+		if len(r.runs) > 0 && slices.ContainsFunc(rows[:i], func(other row) bool { return other.name == r.name }) {
+			return nil, 0, fmt.Errorf("two rows would be called %s; give the variant another NAME", r.name)
+		}
+	}
+	return rows, learnt, nil
 }
 
-// rows returns the names of the rows, of which the first few are the variants', and the methods by those names.
-// kinds has the method of each of the variants' rows.
-func (o *compareOptions) rows(
-	shared *subject, variants []variant,
-) (names []string, methods []validate.Method, kinds map[string]string, err error) {
-	baselines, others, err := o.choose(shared)
-	if err != nil {
-		return nil, nil, nil, err
-	}
-	kinds = map[string]string{}
-	asked := slices.DeleteFunc(slices.Clone(baselines), func(name string) bool { return !isLearnt(name) })
-	for _, v := range variants {
-		_, own, _ := o.choose(v.subject) // the names are checked
-		for _, name := range asked {
-			row := v.name + strings.TrimPrefix(name, policyMethod)
-			if len(asked) == 1 {
-				row = v.name + strings.TrimPrefix(strings.TrimPrefix(name, validate.FrontMethod), policyMethod)
-			}
-			runs := slices.DeleteFunc(slices.Clone(own), func(m validate.Method) bool { return m.Name != name })
-			for _, m := range runs {
-				m.Name = row
-				methods = append(methods, m)
-			}
-			if len(runs) > 0 { // "all" goes without a front policy that is not there
-				names = append(names, row)
-				kinds[row] = name
-			}
+// variantRows names each row by the variant, and by as much of the method as tells it from the others.
+func (o *compareOptions) variantRows(v variant, methods solve.Methods, e validate.Evaluation) (rows []row, _ error) {
+	for _, method := range methods {
+		r, err := o.rowOf(method, v.policies, e)
+		if err != nil {
+			return nil, err
+		}
+		named := solve.Method{Name: v.name, Search: method.Search}
+		if method.Name == solve.FrontPolicy && len(methods) > 1 {
+			named.Name += "-front"
+		}
+		r.name, r.kind = named.String(), method.String()
+		if len(r.runs) > 0 {
+			rows = append(rows, r)
 		}
 	}
-	baselines = slices.DeleteFunc(baselines, isLearnt)
-	names = append(names, baselines...)
-	for i, name := range names {
-		if slices.Contains(names[:i], name) {
-			return nil, nil, nil, fmt.Errorf("two rows would be called %s; give the variant another NAME", name)
-		}
-	}
-	others = slices.DeleteFunc(others, func(m validate.Method) bool { return !slices.Contains(baselines, m.Name) })
-	return names, append(methods, others...), kinds, nil
+	return rows, v.checkFairness(methods)
 }

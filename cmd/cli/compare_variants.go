@@ -18,6 +18,7 @@ import (
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
 	"github.com/ppotrain/ppotrain/internal/setting"
 	"github.com/ppotrain/ppotrain/logs"
+	"github.com/ppotrain/ppotrain/solve"
 )
 
 const maxVariants = 100
@@ -56,9 +57,8 @@ func parseVariants(args []string) (variants []variant, _ error) {
 
 // loadVariants loads each variant's policies, and returns what they are all tested on, which has none.
 func (o *compareOptions) loadVariants(c *cli.Context, variants []variant) (*subject, error) {
-	defaults := o.methods == nil
-	if !slices.ContainsFunc(o.methods, isLearnt) {
-		o.methods = append(o.methods, policyMethod)
+	if !slices.ContainsFunc(o.methods, solve.Method.Learnt) {
+		o.methods = o.methods.With(solve.Method{Name: solve.Policy})
 	}
 	for i := range variants {
 		if err := o.loadTrained(c, &variants[i]); err != nil {
@@ -70,24 +70,11 @@ func (o *compareOptions) loadVariants(c *cli.Context, variants []variant) (*subj
 		return nil, err
 	}
 	for i := range variants {
-		if err := o.complete(c, &variants[i], shared); err != nil {
+		if err := variants[i].complete(shared); err != nil {
 			return nil, fmt.Errorf("%s: %w", variants[i].name, err)
 		}
 	}
-	if defaults {
-		o.methods = append(o.methods, quickHeuristics(shared.instances)...)
-	}
 	return shared, nil
-}
-
-// quickHeuristics returns those that suit every instance.
-func quickHeuristics(instances []envs.Instance) []string {
-	names := envs.Describe(instances[0]).Heuristics
-	for _, instance := range instances {
-		own := envs.Describe(instance).Heuristics
-		names = slices.DeleteFunc(names, func(name string) bool { return !slices.Contains(own, name) })
-	}
-	return names
 }
 
 // loadTrained leaves out a built-in policy, which depends on the instances.
@@ -95,14 +82,14 @@ func (o *compareOptions) loadTrained(c *cli.Context, v *variant) error {
 	s := &subject{weights: slices.Clone(o.weights)}
 	info, err := os.Stat(v.paths[0])
 	switch isFile := err == nil && !info.IsDir(); {
-	case (isFile || namesBuiltin(v.paths[0])) && len(v.paths) > 1:
+	case (isFile || solve.IsBuiltin(v.paths[0])) && len(v.paths) > 1:
 		return errors.New("only runs can be pooled as seeds; give each checkpoint a NAME of its own")
-	case namesBuiltin(v.paths[0]):
+	case solve.IsBuiltin(v.paths[0]):
 		return nil
 	case isFile:
 		err = s.fromCheckpoint(c, v.paths[0])
 	default:
-		err = s.fromRuns(c, v.paths, "", o.asksFor(policyMethod) || slices.Contains(o.methods, everyMethod))
+		err = s.fromRuns(c, v.paths, "", o.needsWeighted())
 	}
 	v.subject = s
 	return err
@@ -161,7 +148,7 @@ func (o *compareOptions) checkAlike(a, b variant) error {
 }
 
 // complete gives a variant the instances, and the policies that depend on them.
-func (o *compareOptions) complete(c *cli.Context, v *variant, shared *subject) error {
+func (v *variant) complete(shared *subject) error {
 	if v.subject == nil {
 		v.subject = new(*shared)
 		if err := v.useBuiltin(v.paths[0]); err != nil {
@@ -175,8 +162,6 @@ func (o *compareOptions) complete(c *cli.Context, v *variant, shared *subject) e
 	v.known = shared.known
 	v.instances = shared.instances
 	v.weights = shared.weights
-	if v.front != nil && o.asksFor(policyMethod) {
-		return fmt.Errorf("%s is a front policy; give --methods ppo-front", v.paths[0])
-	}
-	return cmp.Or(o.loadFronts(c, v.subject), v.checkFairness())
+	v.loadPolicies()
+	return nil
 }

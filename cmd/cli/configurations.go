@@ -9,13 +9,13 @@ import (
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/logs"
-	"github.com/ppotrain/ppotrain/validate"
+	"github.com/ppotrain/ppotrain/solve"
 )
 
 // printConfigurations is the result of training where there is an [envs.About.Export]: what each weight's best
 // checkpoint chooses. It also writes those configurations into the run's folder.
 func printConfigurations(ctx context.Context, run *logs.Run, env string, problem envs.Problem) error {
-	policies, err := validate.Policies(run.Folder, env, problem.Shape())
+	policies, err := solve.Load(string(run.Folder), solve.Target{Env: env, Shape: problem.Shape()}).Weighted()
 	if err != nil {
 		return err
 	}

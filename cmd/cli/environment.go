@@ -8,6 +8,7 @@ import (
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/placement"
+	"github.com/ppotrain/ppotrain/envs/workflow"
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/setting"
 	"github.com/ppotrain/ppotrain/ppo/sweep"
@@ -24,8 +25,9 @@ func declareEnvironments() []cli.Flag {
 		Usage: "`NAME` of the environment: " + strings.Join(envs.Names(), ", ") +
 			"; each has training defaults of its own",
 	}}
-	others := slices.DeleteFunc(envs.Names(), func(name string) bool { return name == defaultEnv })
-	for _, name := range slices.Concat([]string{defaultEnv}, others) {
+	leading := slices.Compact([]string{defaultEnv, workflow.Name})
+	others := slices.DeleteFunc(envs.Names(), func(name string) bool { return slices.Contains(leading, name) })
+	for _, name := range slices.Concat(leading, others) {
 		settings, _ := envs.Defaults(name) // the name is registered
 		for _, f := range declare("Environment "+name, settings) {
 			first, shared := findFlag(flags, f.Names()[0]).(*cli.StringFlag)
@@ -84,6 +86,18 @@ func declareRules() (flags []cli.Flag) {
 		flags = withNew(flags, declare("Environment, where it is not to be the run's", ruleFlags(name, settings)))
 	}
 	return flags
+}
+
+// givenRules returns the text of those of the flags of [declareRules] that were given.
+func givenRules(c *cli.Context) map[string]string {
+	given := map[string]string{}
+	for _, f := range declareRules() {
+		name := f.Names()[0]
+		if c.IsSet(name) {
+			given[name] = c.String(name)
+		}
+	}
+	return given
 }
 
 // checkOwnFlags refuses a flag of another environment.

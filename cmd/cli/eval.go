@@ -16,25 +16,21 @@ import (
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/output"
-	"github.com/ppotrain/ppotrain/internal/parallel"
 	"github.com/ppotrain/ppotrain/internal/setting"
 	"github.com/ppotrain/ppotrain/logs/plot"
-	"github.com/ppotrain/ppotrain/search"
+	"github.com/ppotrain/ppotrain/solve"
 	"github.com/ppotrain/ppotrain/validate"
 	"github.com/ppotrain/ppotrain/validate/baseline"
 )
 
 type evalOptions struct {
+	solve.Settings
 	data, optimum, out, checkpoint string
 	platform                       string
 	front                          referenceFront
-	methods                        []string
+	methods                        solve.Methods
 	weights                        weightList
-	episodes, samples, threads     int
-	moves                          int
-	seed                           uint64
 	reference                      []float64
-	search                         baseline.Config
 	plot                           plotFlag
 	instance                       int      // the one that is drawn
 	dirs                           []string // the arguments that name runs
@@ -43,29 +39,30 @@ type evalOptions struct {
 func (o *evalOptions) Flags(flags *flag.FlagSet) {
 	flags.StringVar(&o.data, "data", "", dataUsage+", or a cluster's workload (default: the run's validation set)")
 	flags.StringVar(&o.platform, "platform", "", platformUsage+" (default: the run's)")
-	flags.Var(setting.Names(&o.methods), "methods", methodsUsage())
+	flags.Var(&o.methods, "methods", methodsUsage())
 	flags.Var(&o.weights, "weights", "`CODES` to evaluate (default: those that have a checkpoint)")
 	flags.StringVar(&o.checkpoint, "checkpoint", "",
 		"use this one checkpoint `FILE`, or builtin, at every weight, in place of a run")
-	flags.Var(setting.Value(&o.episodes), "episodes",
+	flags.Var(setting.Value(&o.Episodes), "episodes",
 		"`N` greedy episodes fill in a front; 0 is one for each weight, or 32 for ppo-front and greedy-front")
-	flags.Var(setting.Value(&o.samples), "samples", "keep the best of the greedy episode and `N` sampled ones")
-	flags.Var(autoCount{&o.moves}, "moves", movesUsage)
+	flags.Var(setting.Value(&o.Samples), "samples", "keep the best of the greedy episode and `N` sampled ones")
+	flags.Var(solve.Count(&o.Moves), "moves", movesUsage)
 	flags.StringVar(&o.optimum, "optimum", "", "CSV `FILE` with the columns instance, code and optimum; adds gaps")
 	flags.Var(setting.List(&o.reference), "reference", "one `TIME,COST` reference point for every hypervolume (default: one for each instance)")
 	flags.StringVar(&o.out, "out", "", "CSV `FILE` to write every solution to")
 	o.plot.declare(flags, "one instance's fronts, against ga and nsga2 at three budgets")
 	flags.Var(setting.Value(&o.instance), "instance", "`INDEX` of the instance that --plot draws")
-	flags.Var(setting.Value(&o.seed), "seed", "`SEED` of sampling and of the random and genetic methods")
-	threadsFlag(flags, &o.threads)
+	flags.Var(setting.Value(&o.Seed), "seed", "`SEED` of sampling and of the random and genetic methods")
+	threadsFlag(flags, &o.Threads)
 	o.front.Flags(flags)
-	o.search.Flags(flags)
+	o.Search.Flags(flags)
 }
 
 func newEvalOptions() *evalOptions {
 	return &evalOptions{
-		methods: []string{policyMethod}, moves: search.Auto, seed: 1, search: baseline.DefaultConfig(),
-		front: referenceFront{source: joinedFront},
+		Settings: solve.Settings{Moves: solve.Auto, Seed: 1, Search: baseline.DefaultConfig()},
+		methods:  solve.Methods{{Name: solve.Policy}},
+		front:    referenceFront{source: joinedFront},
 	}
 }
 
@@ -99,15 +96,22 @@ func (o *evalOptions) evaluate(c *cli.Context) error {
 	if err != nil {
 		return fault.Input(err)
 	}
-	names, methods, err := o.choose(subject)
+	methods, err := o.methods.For(subject.instances[0])
 	if err != nil {
+		return fault.Input(err)
+	}
+	evaluation := subject.evaluation(subject.weights, o.Seed, o.Threads)
+	rows, err := o.rows(methods, subject.policies, evaluation)
+	if err != nil {
+		return err
+	}
+	if err := subject.checkFairness(methods); err != nil {
 		return fault.Input(err)
 	}
 	if err := o.checkOutputs(c, subject); err != nil {
 		return err
 	}
 	printNote(subject.problem)
-	evaluation := subject.evaluation(subject.weights, o.seed, o.threads)
 	var optima [][]validate.Optimum
 	if o.optimum != "" {
 		var warnings []string
@@ -117,11 +121,11 @@ func (o *evalOptions) evaluate(c *cli.Context) error {
 		}
 		warnAll(warnings)
 	}
-	if err := o.front.prepare(c, subject, o.threads); err != nil {
+	if err := o.front.prepare(c, subject, o.Threads); err != nil {
 		return err
 	}
 
-	entries, interrupted := answerAll(c, evaluation, names, methods, slices.Contains(o.methods, everyMethod))
+	entries, interrupted := answerAll(c, evaluation, rows)
 	if interrupted != nil && (c.Err() == nil || len(entries) == 0) {
 		return interrupted
 	}
@@ -137,8 +141,8 @@ func (o *evalOptions) evaluate(c *cli.Context) error {
 	reported := entries
 	if interrupted != nil {
 		notef("stopped early; these are the methods that had finished")
-	} else if slices.Contains(names, policyMethod) && !slices.Contains(names, singleMethod) {
-		single, err := answerAll(c, evaluation, []string{singleMethod}, methods, true)
+	} else {
+		single, err := o.singleBeside(c, methods, evaluation)
 		if err != nil {
 			return errors.Join(err, unwritten)
 		}
@@ -147,6 +151,19 @@ func (o *evalOptions) evaluate(c *cli.Context) error {
 	unwritten = errors.Join(unwritten, o.front.settle(subject, evaluation, reported, optima))
 	filesWritten()
 	return cmp.Or(errors.Join(o.report(c, subject, evaluation, reported, optima), unwritten), interrupted)
+}
+
+// singleBeside returns the entry of the best single device, if the policy is among the methods and that is not.
+func (o *evalOptions) singleBeside(c *cli.Context, methods solve.Methods, e validate.Evaluation) ([]validate.Entry, error) {
+	single := solve.Method{Name: singleMethod}
+	if !slices.Contains(methods, solve.Method{Name: solve.Policy}) || slices.Contains(methods, single) {
+		return nil, nil
+	}
+	rows, err := o.rows(solve.Methods{single}, nil, e)
+	if err != nil {
+		return nil, err
+	}
+	return answerAll(c, e, rows)
 }
 
 // report compares the methods and prints the result, after any doubts about it.
@@ -165,7 +182,7 @@ func (o *evalOptions) report(c *cli.Context, subject *subject, evaluation valida
 		warnOfReference(*reference, reported)
 	}
 	comparison := evaluation.Compare(o.front.fronts, reported, optima, reference)
-	report := newEvalReport(subject, o.samples, reference, comparison)
+	report := newEvalReport(subject, o.Samples, reference, comparison)
 	report.Counted = cmp.Or(len(subject.counted(evaluation)), report.Instances)
 	if report.Front, report.relativeTo = o.front.source, o.front.describe(); report.Front == joinedFront {
 		report.relativeTo += " and any --optimum points.\n" +
@@ -180,7 +197,7 @@ func (o *evalOptions) report(c *cli.Context, subject *subject, evaluation valida
 // draw draws one instance's fronts, if --plot asks for that.
 func (o *evalOptions) draw(ctx context.Context, evaluation validate.Evaluation, entries []validate.Entry) error {
 	return o.plot.draw(func(path string) error {
-		points, err := evaluation.Example(ctx, o.instance, entries, o.search.AtBudgets())
+		points, err := evaluation.Example(ctx, o.instance, entries, o.Search.AtBudgets())
 		if err != nil {
 			return err
 		}
@@ -203,14 +220,15 @@ func (o *evalOptions) inputs(s *subject) []string {
 	return append(named, s.files...)
 }
 
+// checkEffort refuses a count of -1 too, which would be taken for [solve.Auto].
 func (o *evalOptions) checkEffort() error {
-	return errors.Join(o.search.Validate(), setting.Within("episodes", o.episodes, 0, 1_000_000),
-		setting.Within("samples", o.samples, 0, 1_000_000), parallel.Check(o.threads))
+	return cmp.Or(o.Validate(), setting.Within("episodes", o.Episodes, 0, 1_000_000),
+		setting.Within("samples", o.Samples, 0, 1_000_000))
 }
 
 func (o *evalOptions) check(c *cli.Context) error {
 	o.dirs = slices.Concat(c.StringSlice("dir"), o.plot.takeName(c))
-	if len(o.dirs) == 1 && o.checkpoint == "" && namesBuiltin(o.dirs[0]) {
+	if len(o.dirs) == 1 && o.checkpoint == "" && solve.IsBuiltin(o.dirs[0]) {
 		o.checkpoint, o.dirs = o.dirs[0], nil
 	}
 	errs := []error{o.checkEffort()}

@@ -9,6 +9,7 @@ import (
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/owndata"
 	"github.com/ppotrain/ppotrain/logs"
+	"github.com/ppotrain/ppotrain/solve"
 	"github.com/ppotrain/ppotrain/validate"
 )
 
@@ -40,9 +41,11 @@ func (s *subject) counted(e validate.Evaluation) (names []string) {
 }
 
 // checkFairness tells of anything that would make a subject's figures mislead.
-func (s *subject) checkFairness() error {
-	for i, policies := range s.policies {
-		if policy := policies[envs.Conditioned]; policy != nil && policy.Model().IgnoresWeight() {
+func (s *subject) checkFairness(methods solve.Methods) error {
+	for i := 0; i < len(s.policies) && methods.Has(solve.Policy); i++ {
+		weighted, _ := s.policies[i].Weighted() // binding the method has reported any fault
+		policy := weighted[envs.Conditioned]
+		if policy != nil && policy.Model().IgnoresWeight() {
 			notef("warning: %s was trained with --conditioned --encoder none by a version in which that hid the weight, "+
 				"so it does not show what the encoder is worth; train it again with --fresh", s.sources[i])
 		}

@@ -18,14 +18,14 @@ import (
 	"github.com/ppotrain/ppotrain/logs"
 	"github.com/ppotrain/ppotrain/models"
 	"github.com/ppotrain/ppotrain/ppo/sweep"
-	"github.com/ppotrain/ppotrain/validate"
+	"github.com/ppotrain/ppotrain/solve"
 )
 
 // subject is what eval works on.
 type subject struct {
 	sources   []string // the run folders, or the checkpoint
 	folders   []logs.Folder
-	front     *models.Checkpoint // the checkpoint, if it is a front policy's
+	isFront   bool // the source is a front policy's checkpoint
 	data      string
 	files     []string        // that data names
 	platform  string          // the file of devices
@@ -35,8 +35,7 @@ type subject struct {
 	problem   envs.Problem
 	instances []envs.Instance
 	weights   []envs.Goal
-	policies  []validate.PolicySet // one for each source
-	fronts    []*validate.Policy   // the front policies: one for each source, or none
+	policies  []*solve.Policies // one for each source
 }
 
 func (o *evalOptions) load(c *cli.Context) (*subject, error) {
@@ -47,12 +46,16 @@ func (o *evalOptions) load(c *cli.Context) (*subject, error) {
 	if err := s.readInstances(c, s.folders); err != nil {
 		return nil, err
 	}
-	return s, cmp.Or(o.loadFronts(c, s), s.checkFairness())
+	if s.isFront && !c.IsSet("methods") {
+		o.methods = solve.Methods{{Name: solve.FrontPolicy}}
+	}
+	s.loadPolicies()
+	return s, nil
 }
 
 // loadSources gives a subject its environment and any policies: a checkpoint's, a built-in one or some runs'.
 func (o *evalOptions) loadSources(c *cli.Context, s *subject) (err error) {
-	withPolicies := o.asksFor(policyMethod) || slices.Contains(o.methods, everyMethod)
+	withPolicies := o.needsWeighted()
 	hasDir, env := len(o.dirs) > 0, envFor(c, o.data, o.platform)
 	runless := !hasDir && o.data != "" && noRuns(env)
 	switch {
@@ -60,22 +63,27 @@ func (o *evalOptions) loadSources(c *cli.Context, s *subject) (err error) {
 		err = errors.New("--checkpoint takes the place of --dir; give one of them")
 	case o.checkpoint != "" && o.data == "":
 		err = errors.New("--checkpoint needs --data")
-	case namesBuiltin(o.checkpoint):
+	case solve.IsBuiltin(o.checkpoint):
 		err = s.fromBuiltin(c, cmp.Or(env, workflow.Name), o.checkpoint)
 	case o.checkpoint != "":
 		err = s.fromCheckpoint(c, o.checkpoint)
-	case !withPolicies && !o.asksFor(validate.FrontMethod) && (runless || (!hasDir && o.data != "" && c.IsSet("env"))):
+	case !withPolicies && !o.methods.Has(solve.FrontPolicy) && (runless || (!hasDir && o.data != "" && c.IsSet("env"))):
 		// Baselines on a dataset need no run.
 		err = s.configure(c, logs.Settings{Env: cmp.Or(env, defaultEnv)})
 	case runless && env == workflow.Name:
-		if err = s.fromBuiltin(c, env, builtinName); err == nil {
+		if err = s.fromBuiltin(c, env, solve.Builtin); err == nil {
 			notef("%s holds no run of the environment %s; using the built-in %s policy",
-				runsFolder, env, strings.TrimPrefix(s.sources[0], sweep.BuiltinPrefix))
+				runsFolder, env, strings.TrimPrefix(s.sources[0], models.BuiltinPrefix))
 		}
 	default:
 		err = s.fromRuns(c, o.dirs, env, withPolicies)
 	}
 	return err
+}
+
+// needsWeighted reports whether the methods include ppo.
+func (o *evalOptions) needsWeighted() bool {
+	return o.methods.Has(solve.Policy) || o.methods.Has(solve.All)
 }
 
 // readInstances settles the weights too. With no data, it takes the validation instances of the first of some runs.
@@ -95,39 +103,12 @@ func (s *subject) readInstances(c *cli.Context, folders []logs.Folder) error {
 	return s.readData()
 }
 
-// loadFronts loads the front policies that the methods need. "all" goes without them, unless each run has one.
-func (o *evalOptions) loadFronts(c *cli.Context, s *subject) error {
-	needed := o.asksFor(validate.FrontMethod)
-	if s.front != nil {
-		if !c.IsSet("methods") {
-			o.methods = []string{validate.FrontMethod}
-		} else if o.asksFor(policyMethod) {
-			return fmt.Errorf("%s is a front policy, so its method is %s", o.checkpoint, validate.FrontMethod)
-		}
-		policy, err := validate.FrontPolicyOf(s.front, s.settings.Env, s.problem.Shape(), s.instances[0])
-		if s.fronts = append(s.fronts, policy); err != nil {
-			return fmt.Errorf("%s: %w", s.sources[0], err)
-		}
-		return nil
+// loadPolicies follows the reading of the instances.
+func (s *subject) loadPolicies() {
+	target := solve.Target{Env: s.settings.Env, Shape: s.problem.Shape(), Instance: s.instances[0], Weights: s.weights}
+	for _, source := range s.sources {
+		s.policies = append(s.policies, solve.Load(source, target))
 	}
-	if needed && len(s.folders) == 0 {
-		return fmt.Errorf("%s is not a front policy, which %s needs", s.sources[0], validate.FrontMethod)
-	}
-	if !needed && !slices.Contains(o.methods, everyMethod) {
-		return nil
-	}
-	for _, folder := range s.folders {
-		switch policy, err := validate.FrontPolicy(folder, s.settings.Env, s.problem.Shape(), s.instances[0]); {
-		case err == nil:
-			s.fronts = append(s.fronts, policy)
-		case !needed && errors.Is(err, validate.ErrNoFrontPolicy):
-			s.fronts = nil
-			return nil
-		default:
-			return err
-		}
-	}
-	return nil
 }
 
 func noRuns(env string) bool {
@@ -151,11 +132,8 @@ func (s *subject) useBuiltin(name string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", s.data, err)
 	}
-	checkpoint, _, err := sweep.LoadBase(name)
-	if err != nil {
-		return err
-	}
-	return s.useCheckpoint(name, checkpoint)
+	s.sources = []string{name}
+	return nil
 }
 
 // configure takes the environment from stored settings, and from any of its flags that are given.
@@ -181,19 +159,8 @@ func (s *subject) fromCheckpoint(c *cli.Context, path string) error {
 	if err := s.configure(c, logs.Settings{Env: checkpoint.Env, Flags: checkpoint.Settings}); err != nil {
 		return err
 	}
-	if checkpoint.Code == envs.Front.Code() {
-		s.sources, s.front = []string{path}, checkpoint
-		return nil
-	}
-	return s.useCheckpoint(path, checkpoint)
-}
-
-func (s *subject) useCheckpoint(source string, checkpoint *models.Checkpoint) error {
-	policy, err := validate.PolicyOf(checkpoint, s.settings.Env, s.problem.Shape())
-	if err != nil {
-		return fmt.Errorf("%s: %w", source, err)
-	}
-	s.sources, s.policies = []string{source}, []validate.PolicySet{{envs.Conditioned: policy}}
+	s.sources = []string{path}
+	s.isFront = checkpoint.Code == envs.Front.Code()
 	return nil
 }
 
@@ -207,22 +174,10 @@ func (s *subject) fromRuns(c *cli.Context, dirs []string, env string, withPolici
 			return err
 		}
 	}
-	if !withPolicies {
-		return nil
+	if withPolicies && len(s.weights) == 0 {
+		s.weights, err = sharedWeights(folders)
 	}
-	if len(s.weights) == 0 {
-		if s.weights, err = sharedWeights(folders); err != nil {
-			return err
-		}
-	}
-	for _, folder := range folders {
-		policies, err := validate.Policies(folder, s.settings.Env, s.problem.Shape(), s.weights...)
-		if err != nil {
-			return err
-		}
-		s.policies = append(s.policies, policies)
-	}
-	return nil
+	return err
 }
 
 // useValidation takes a run's validation instances. Those of an environment without datasets are drawn again.

@@ -21,6 +21,7 @@ import (
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/output"
 	"github.com/ppotrain/ppotrain/internal/setting"
+	"github.com/ppotrain/ppotrain/solve"
 	"github.com/ppotrain/ppotrain/validate"
 )
 
@@ -134,7 +135,7 @@ func (o *observeOptions) play(c *cli.Context, observer *observe.Observer) error 
 	}
 	if o.out != "" {
 		err = atomicfile.Write(o.out, func(w io.Writer) error {
-			return validate.WriteCSV(w, []validate.Entry{{Method: policyMethod, Runs: [][]validate.Answer{answers}}})
+			return validate.WriteCSV(w, []validate.Entry{{Method: solve.Policy, Runs: [][]validate.Answer{answers}}})
 		})
 	}
 	filesWritten()

@@ -1,10 +1,7 @@
 package cli
 
 import (
-	"fmt"
 	"os"
-	"slices"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -14,7 +11,7 @@ import (
 	"github.com/ppotrain/ppotrain/envs/workflow"
 	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/gen/importer"
-	"github.com/ppotrain/ppotrain/ppo/sweep"
+	"github.com/ppotrain/ppotrain/solve"
 )
 
 const (
@@ -47,29 +44,12 @@ func envFor(c *cli.Context, paths, platform string) string {
 	return workflow.Name
 }
 
-// builtinName stands for the built-in policy that suits the instances.
-const builtinName = "builtin"
-
-// namesBuiltin reports whether a path that does not exist stands for a built-in policy.
-func namesBuiltin(path string) bool {
-	_, err := os.Stat(path)
-	return err != nil && (path == builtinName || strings.HasPrefix(path, sweep.BuiltinPrefix))
-}
-
 // builtinFor returns the full name of a built-in policy. Plain builtin is the one that place would use.
 func builtinFor(name string, instances []envs.Instance) (string, error) {
-	if name != builtinName {
+	if name != solve.Builtin {
 		return name, nil
 	}
-	suited := envs.Describe(instances[0]).Builtin
-	if suited == "" {
-		return "", fmt.Errorf("there is a built-in policy only for the environment %s", workflow.Name)
-	}
-	if slices.ContainsFunc(instances, func(in envs.Instance) bool { return envs.Describe(in).Builtin != suited }) {
-		return "", fmt.Errorf("no one built-in policy suits all the instances; name one, as in %s%s, or a run",
-			sweep.BuiltinPrefix, suited)
-	}
-	return sweep.BuiltinPrefix + suited, nil
+	return solve.SuitedBuiltin(instances...)
 }
 
 // readData reads the instances. Files without devices get those that the run was trained on, unless there are others.

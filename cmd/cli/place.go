@@ -14,13 +14,13 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/ppotrain/ppotrain/envs"
-	"github.com/ppotrain/ppotrain/envs/placement"
 	"github.com/ppotrain/ppotrain/envs/workflow"
 	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/setting"
 	"github.com/ppotrain/ppotrain/place"
 	"github.com/ppotrain/ppotrain/replay"
+	"github.com/ppotrain/ppotrain/solve"
 )
 
 type placeOptions struct {
@@ -30,7 +30,6 @@ type placeOptions struct {
 	instance, rows      int
 	plot                plotFlag
 	weight              float64
-	overhead            setting.Seconds
 	dag, calibration    string
 	engine              replay.Engine // from the calibration
 	html                string
@@ -48,57 +47,42 @@ type placeOptions struct {
 
 func (o *placeOptions) Flags(flags *flag.FlagSet) {
 	flags.StringVar(&o.platform, "platform", "", "CSV or YAML `FILE` of the devices (default: a built-in platform)")
-	flags.StringVar(&o.env, "env", "", "`PROBLEM` that a task list poses: workflow or placement (default: the run's, or workflow)")
+	flags.StringVar(&o.env, "env", "", "`NAME` of the environment (default: the run's, or the one that suits the file)")
 	flags.StringVar(&o.dag, "dag", "", dagUsage)
 	flags.BoolVar(&o.partial, "partial", false, partialUsage)
 	flags.StringVar(&o.calibration, "calibration", "", "YAML `FILE` from replay --fit, for the overhead and the store")
-	flags.StringVar(&o.Billing, "billing", "", "`KIND` of billing: lease or busy (default: the run's, or lease)")
-	flags.StringVar(&o.Cost, "cost", "", "`KIND` of cost: money, or energy in watt-hours (default: the run's, or money)")
-	flags.Var(&o.overhead, "overhead", "`TIME` that is added to every task, at any speed")
 	flags.Var(&o.deadline, "deadline", "choose the cheapest schedule that ends within this `TIME`, in seconds or as in 1h30m")
 	flags.Var((*share)(&o.Confidence), "confidence", "meet the deadline in this `SHARE` of the runs under --noise, such as 0.95")
 	flags.Var((*share)(&o.Noise), "noise", noiseUsage)
 	flags.BoolVar(&o.byEngine, "by-engine", false, "choose the machines and routes with which an engine, which follows no timetable, meets the limits")
 	flags.Var(&o.budget, "budget", "choose the fastest schedule that costs at most this `AMOUNT`")
-	flags.Var(setting.Value(&o.weight), "time-weight", "find only the best schedule at this `WEIGHT` of time, from 0 to 1")
+	flags.Var(setting.Value(&o.weight), "time-weight", "find only the best schedule at this `WEIGHT` of the first of two objectives, from 0 to 1")
+	flags.Var(setting.List(&o.Weights), "weight", "find only the best schedule at these `WEIGHTS`, one for each objective, as in 1,3")
 	flags.StringVar(&o.out, "out", "", "JSON `FILE` for the front, or for the chosen schedule alone (default: runs/<name>.front.json)")
 	o.plot.declare(flags, "the front and a Gantt chart, beside --out")
 	flags.StringVar(&o.html, "html", "", "HTML `FILE` on which a click on a point of the front shows its schedule and its bill")
 	flags.Var(setting.Names(&o.exports), "export", "write the chosen plan beside --out, as a `KIND`: nextflow, snakemake or csv")
 	flags.Var(setting.Value(&o.rows), "rows", "print at most `N` schedules besides the chosen one; 0 is all")
 	flags.StringVar(&o.Dir, "dir", "", "run `FOLDER` whose policies to use (default: the built-in ones)")
-	flags.Var(setting.Value(&o.instance), "instance", "`INDEX` of the instance in an npz file")
+	flags.Var(setting.Value(&o.instance), "instance", "`INDEX` of the instance in a dataset")
 	flags.Var(setting.Names(&o.Methods), "methods", methodsUsage()+" (default: ppo and the quick heuristics, then search)")
-	flags.Var(autoCount{&o.Episodes}, "episodes", "`N` greedy episodes of the policy, to fill in the front")
-	flags.Var(autoCount{&o.Samples}, "samples", "`N` more episodes with sampled choices; 0 is greedy")
-	flags.Var(autoCount{&o.Moves}, "moves", movesUsage)
+	flags.Var(solve.Count(&o.Episodes), "episodes", "`N` greedy episodes of the policy, to fill in the front")
+	flags.Var(solve.Count(&o.Samples), "samples", "`N` more episodes with sampled choices; 0 is greedy")
+	flags.Var(solve.Count(&o.Moves), "moves", movesUsage)
 	flags.Var(setting.Value(&o.Seed), "seed", "`SEED` of the search")
 	threadsFlag(flags, &o.Threads)
 	o.Search.Flags(flags)
 }
 
-// autoCount is a flag for a number of episodes or moves.
-type autoCount struct{ count *int }
-
-func (a autoCount) String() string {
-	if a.count == nil || *a.count == place.Auto {
-		return "auto"
-	}
-	return fmt.Sprint(*a.count)
-}
-
-func (a autoCount) Set(text string) error {
-	if strings.EqualFold(text, "auto") {
-		*a.count = place.Auto
-	} else if err := setting.Value(a.count).Set(text); err != nil || *a.count < 0 {
-		return errors.New("expected a whole number that is not negative, or auto")
-	}
-	return nil
-}
-
 func placeCommand() *cli.Command {
 	options := &placeOptions{Options: place.DefaultOptions(), rows: 15, limits: noLimits(), told: map[string]bool{}}
-	flags := append(declare("", options), jsonFlag())
+	rules := declareRules()
+	for _, f := range rules {
+		if text, ok := f.(*cli.StringFlag); ok {
+			text.DefaultText = "" // it depends on the run and on the file
+		}
+	}
+	flags := slices.Concat(declare("", options), []cli.Flag{limitFlag(), jsonFlag()}, rules)
 	findFlag(flags, "time-weight").(*cli.StringFlag).DefaultText = "a whole front"
 	return command(anyNumber, &cli.Command{
 		Name:      "place",
@@ -107,7 +91,7 @@ func placeCommand() *cli.Command {
 		Description: "FILE is a task list (YAML, JSON or CSV), WfFormat, Pegasus DAX, SAGA's JSON, a Nextflow trace,\n" +
 			"Snakemake's folder, log or DAG, a job shop or an npz dataset.\n" +
 			"Several files give one table, and --out is then a folder.\n" +
-			"If no schedule meets --deadline or --budget, it says how near the best one comes, and the exit status is 1.\n" +
+			"If no schedule meets the limits, it says how near the best one comes, and the exit status is 1.\n" +
 			"Ctrl-C ends the search, and keeps the best schedules so far.\n\n" +
 			"Example:\n  ppotrain place examples/video.yaml --platform examples/platform.csv --deadline 20m --plot\n" +
 			"  ppotrain place examples/variants.yaml --platform examples/cloud.csv " +
@@ -150,7 +134,13 @@ func (o *placeOptions) parse(c *cli.Context) (files []string, err error) {
 	if err := apply(c, o); err != nil {
 		return nil, err
 	}
-	if files = o.plot.takeName(c); len(files) == 0 {
+	o.env = strings.ToLower(strings.TrimSpace(o.env))
+	o.Rules = givenRules(c)
+	files = o.plot.takeName(c)
+	if len(files) == 0 && o.lacksFiles() {
+		files = []string{drawnInstance}
+	}
+	if len(files) == 0 {
 		return nil, fmt.Errorf("usage: %s %s", c.Command.HelpName, c.Command.ArgsUsage)
 	}
 	o.readPlatform = sync.OnceValues(func() (*gen.Platform, error) { return platformFlag(c, o.platform) })
@@ -161,34 +151,40 @@ func (o *placeOptions) parseSearch(c *cli.Context) (err error) {
 	if c.IsSet("methods") && len(o.Methods) == 0 {
 		return errors.New("--methods needs at least one name, such as ppo")
 	}
-	if o.env = strings.ToLower(o.env); o.env != "" {
-		if err := setting.Among("env", []string{o.env}, []string{workflow.Name, placement.Name}); err != nil {
+	if o.env != "" {
+		if err := setting.Among("env", []string{o.env}, envs.Names()); err != nil {
 			return err
 		}
 	}
-	if c.IsSet("time-weight") {
-		if c.IsSet("deadline") || c.IsSet("budget") {
-			return errors.New("--deadline and --budget choose from a whole front; give them or --time-weight, not both")
-		}
-		o.Weight = new(envs.TimeWeight(o.weight))
-	}
-	if err := o.parseLimits(c); err != nil {
+	if err := cmp.Or(o.parseWeights(c), o.parseLimits(c)); err != nil {
 		return err
 	}
-	if c.IsSet("overhead") {
-		o.Overhead = new(float64(o.overhead))
-	}
 	if c.IsSet("calibration") {
-		if c.IsSet("overhead") {
+		if c.IsSet(workflow.OverheadFlag) {
 			return errors.New("a calibration has its own overhead; give --overhead or --calibration, not both")
 		}
-		if o.engine, err = calibrationFlag(o.calibration); err != nil {
+		o.engine, err = calibrationFlag(o.calibration)
+		if err != nil {
 			return err
 		}
-		o.Overhead = &o.engine.Overhead
+		o.Rules[workflow.OverheadFlag] = fmt.Sprint(o.engine.Overhead)
 	}
 	return setting.Within("rows", o.rows, 0, math.MaxInt32)
 }
+
+func (o *placeOptions) parseWeights(c *cli.Context) error {
+	if !c.IsSet("time-weight") {
+		return nil
+	}
+	if c.IsSet("weight") {
+		return errors.New("give --weight or --time-weight, not both")
+	}
+	o.Weights = []float64{o.weight, 1 - o.weight}
+	return setting.Within("time-weight", o.weight, 0, 1)
+}
+
+// calibrated reports whether the time that an engine loses on each task was given.
+func (o *placeOptions) calibrated() bool { return o.Rules[workflow.OverheadFlag] != "" }
 
 func (o *placeOptions) parseOutputs(c *cli.Context) error {
 	if c.IsSet("html") && o.html == "" {
@@ -207,7 +203,7 @@ func (o *placeOptions) parseOutputs(c *cli.Context) error {
 func (o *placeOptions) solve(ctx context.Context, prefix string) (*place.Result, error) {
 	beat := startHeartbeat()
 	defer beat.stop()
-	o.Progress = func(p place.Progress) { beat.tellf("%s%s", prefix, progressLine(p)) }
+	o.Progress = func(p solve.Progress) { beat.tellf("%s%s", prefix, progressLine(p)) }
 	result, err := o.loaded(ctx, o.Options)
 	o.interrupted = err != nil
 	return result, err

@@ -28,9 +28,9 @@ type answer struct {
 
 func (o *placeOptions) answer(ctx context.Context, plan *place.Plan) (a *answer, err error) {
 	a = &answer{plan: plan, within: envs.Objectives{Time: max(plan.Time, o.Deadline), Cost: math.Inf(1)}}
-	a.withMargin, a.byEngine, a.limited = o.Confidence > 0, o.byEngine, o.Deadline > 0 || len(o.Budgets) > 0
-	if o.Deadline == 0 && len(o.Budgets) > 0 {
-		a.within = envs.Objectives{Time: math.Inf(1), Cost: max(plan.Cost, o.Budgets[0])}
+	a.withMargin, a.byEngine, a.limited = o.Confidence > 0, o.byEngine, o.Deadline > 0 || o.Budget != nil
+	if o.Deadline == 0 && o.Budget != nil {
+		a.within = envs.Objectives{Time: math.Inf(1), Cost: max(plan.Cost, *o.Budget)}
 	}
 	a.Answer = place.Answer{
 		Billing: plan.Rules.Billing.String(), CostKind: plan.Rules.Cost.String(), Overhead: plan.Rules.Overhead, Deadline: o.Deadline,

@@ -42,10 +42,10 @@ func (o *placeOptions) choose(ctx context.Context, r *place.Result) (c choice, e
 		for _, fleet := range r.Fleets {
 			runs = append(runs, place.Schedule{Objectives: fleet.Run.Objectives})
 		}
-		index, missed := o.pick(runs)
+		index, missed := pick(r, runs.Points())
 		c.Schedule, c.missed = r.Fleets[index].Schedule, missed
 	case c.limited:
-		index, missed := o.pick(r.Front)
+		index, missed := pick(r, r.Front.Points())
 		c.Schedule, c.missed = r.Front[index], missed
 	}
 	if r.Workflow == nil || !c.limited && !c.alone && len(o.exports) == 0 && o.Noise == 0 {

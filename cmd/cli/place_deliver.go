@@ -11,8 +11,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/ppotrain/ppotrain/cmd/cli/internal/pictures"
-	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
+	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/place"
 )
 
@@ -78,7 +78,10 @@ func (o *placeOptions) store(ctx context.Context, result *place.Result) (d deliv
 func (o *placeOptions) writeExtras(ctx context.Context, result *place.Result, choice choice) (notes []string, err error) {
 	picture := &pictures.Schedules{
 		Title: filepath.Base(o.file), Result: result, Shown: choice.Schedule, Bounds: o.bounds,
-		Limits: envs.Objectives{Time: float64(o.deadline), Cost: float64(o.budget)},
+		Limits: result.Goal.Prices(result.Scale).Limits,
+	}
+	if result.Front[0].Tasks == nil && (o.html != "" || o.plot.wanted) {
+		return nil, fault.Inputf("--plot and --html draw a timeline, and this environment gives none")
 	}
 	var unexported, unwritten error
 	switch {
@@ -118,7 +121,7 @@ func (o *placeOptions) describe(
 		}
 		name = "This schedule"
 	}
-	return o.shortened(append(blocks, a.blocks(name, o.Overhead != nil)...), pageRows), nil
+	return o.shortened(append(blocks, a.blocks(name, o.calibrated())...), pageRows), nil
 }
 
 // The rows of the answer's tables that the terminal and the page show, unless --rows is 0.

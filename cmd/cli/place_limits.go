@@ -10,9 +10,11 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/internal/quantity"
 	"github.com/ppotrain/ppotrain/internal/setting"
 	"github.com/ppotrain/ppotrain/place"
+	"github.com/ppotrain/ppotrain/solve"
 )
 
 // limits are infinite unless they are given.
@@ -26,28 +28,78 @@ func noLimits() limits {
 	return limits{deadline: setting.Seconds(math.Inf(1)), budget: amount(math.Inf(1))}
 }
 
-func (l limits) given() bool { return !math.IsInf(min(float64(l.deadline), float64(l.budget)), 1) }
+func limitFlag() cli.Flag {
+	return &cli.StringSliceFlag{
+		Name:  "limit",
+		Usage: "`NAME=VALUE`: choose the best schedule in which that objective is at most the value; repeat it for several",
+	}
+}
+
+// given reports whether there is any limit.
+func (o *placeOptions) given() bool { return o.Deadline > 0 || o.Budget != nil || len(o.Limits) > 0 }
+
+// parseLimit reads one value of --limit. Those on the time and the cost are the deadline and the budget.
+func (o *placeOptions) parseLimit(text string) error {
+	name, value, found := strings.Cut(text, "=")
+	name = strings.ToLower(strings.TrimSpace(name))
+	if !found || name == "" {
+		return errors.New("expected NAME=VALUE, as in energy=500")
+	}
+	_, repeated := o.Limits[name]
+	switch {
+	case repeated, name == "time" && o.deadline != noLimits().deadline, name == "cost" && o.budget != noLimits().budget:
+		return fmt.Errorf("%s has a limit already", name)
+	case name == "time":
+		return o.deadline.Set(value)
+	case name == "cost":
+		return o.budget.Set(value)
+	}
+	var most amount
+	err := most.Set(value)
+	o.Limits[name] = float64(most)
+	return err
+}
 
 // parseLimits hands the limits to the search.
 func (o *placeOptions) parseLimits(c *cli.Context) error {
-	if deadline := float64(o.deadline); !math.IsInf(deadline, 1) {
-		o.Deadline = deadline
+	o.Limits = map[string]float64{}
+	for _, list := range c.StringSlice("limit") {
+		for _, text := range splitLimits(list) {
+			if err := o.parseLimit(text); err != nil {
+				return fmt.Errorf("--limit %q: %w", text, err)
+			}
+		}
 	}
-	if budget := float64(o.budget); !math.IsInf(budget, 1) {
-		o.Budgets = []float64{budget}
+	if o.deadline != noLimits().deadline {
+		o.Deadline = max(float64(o.deadline), math.SmallestNonzeroFloat64) // zero would be none
+	}
+	if o.budget != noLimits().budget {
+		o.Budget = new(float64(o.budget))
 	}
 	switch {
 	case c.IsSet("confidence") && o.Confidence == 0:
 		return errors.New("--confidence must be above 0, such as 0.95")
 	case c.IsSet("confidence") && c.IsSet("noise") && c.IsSet("deadline") && o.Noise == 0:
 		o.Confidence = 0 // every run is the plan itself
-	case o.byEngine && !o.given():
-		return errors.New("--by-engine needs a --deadline or a --budget")
+	case o.byEngine && (o.Deadline == 0 && o.Budget == nil || o.Weights != nil):
+		return errors.New("--by-engine needs a --deadline or a --budget, and no weight")
 	}
 	if o.byEngine {
 		o.Engine = &o.engine
 	}
 	return nil
+}
+
+// splitLimits cuts a list at each comma that a name follows. Any other comma belongs to a number.
+func splitLimits(list string) (limits []string) {
+	for i, part := range strings.Split(list, ",") {
+		if i > 0 && !strings.Contains(part, "=") {
+			limits[len(limits)-1] += "," + part
+		} else {
+			limits = append(limits, part)
+		}
+	}
+	return limits
 }
 
 const noiseUsage = "replay with each task's runtime off by up to this `SHARE`, such as 0.3"
@@ -96,37 +148,66 @@ func (a *amount) Set(text string) error {
 	return nil
 }
 
-// pick returns the index of the schedule that the limits choose. If no schedule meets them, it returns the nearest, and
+// pick returns the index of the point that a result's goal chooses. If none meets the limits, it returns the nearest, and
 // an error that says how near that is.
-func (l limits) pick(front place.Front) (index int, missed error) {
-	deadline, budget, none := float64(l.deadline), float64(l.budget), math.Inf(1)
-	onTime, affordable := front.Within(deadline, none), front.Within(none, budget)
-	at := func(s place.Schedule) int {
-		return slices.IndexFunc(front, func(other place.Schedule) bool { return other.Objectives == s.Objectives })
+func pick(r *place.Result, points []envs.Objectives) (index int, missed error) {
+	goal := solve.Completed(r.Goal, len(r.Objectives))
+	index = solve.Choose(points, goal, r.Scale)
+	if goal.Met(points[index]) {
+		return index, nil
 	}
-	last, both := len(front)-1, front.Within(deadline, budget)
-	switch {
-	case len(onTime) == 0:
-		return 0, fmt.Errorf("no schedule found meets the deadline of %s: the fastest takes %s, %s",
-			significant(deadline), significant(front[0].Time), excess(front[0].Time, deadline))
-	case len(affordable) == 0:
-		return last, fmt.Errorf("no schedule found meets the budget of %s: the cheapest costs %s, %s",
-			significant(budget), significant(front[last].Cost), excess(front[last].Cost, budget))
-	case deadline == none:
-		return at(affordable.Fastest()), nil
-	case len(both) > 0:
-		return at(both.Cheapest()), nil
+	var limited []int
+	for i, limit := range goal.Limits.Array() {
+		if limit > 0 {
+			limited = append(limited, i)
+		}
 	}
-	index = len(onTime) - 1
-	cost, time := front[index].Cost, affordable[0].Time
-	return index, fmt.Errorf("no schedule found meets both limits: the cheapest that is on time costs %s, %s; "+
+	for _, i := range limited {
+		least := solve.Choose(points, envs.Only(i), r.Scale)
+		if !slices.ContainsFunc(points, envs.Goal{}.Within(i, goal.Limits.At(i)).Met) {
+			return least, missesOne(r.Objectives[i].Name, points[least].At(i), goal.Limits.At(i))
+		}
+	}
+	if slices.Equal(r.Objectives.Names(), envs.TimeAndCost().Names()) && len(points) > 1 {
+		return missesBoth(points, goal.Limits, r.Scale)
+	}
+	var passed []string
+	for _, i := range limited {
+		value, limit := points[index].At(i), goal.Limits.At(i)
+		if value > limit {
+			passed = append(passed, fmt.Sprintf("%s %s, %s", r.Objectives[i].Name, significant(value), excess(value, limit)))
+		}
+	}
+	return index, fmt.Errorf("no schedule found meets all the limits: the nearest has %s", strings.Join(passed, "; and "))
+}
+
+func missesOne(objective string, least, limit float64) error {
+	if limit == math.SmallestNonzeroFloat64 {
+		limit = 0
+	}
+	format := "no schedule found meets the limit of %s on " + strings.ReplaceAll(objective, "%", "%%") + ": the least is %s, %s"
+	switch objective {
+	case "time":
+		format = "no schedule found meets the deadline of %s: the fastest takes %s, %s"
+	case "cost":
+		format = "no schedule found meets the budget of %s: the cheapest costs %s, %s"
+	}
+	return fmt.Errorf(format, significant(limit), significant(least), excess(least, limit))
+}
+
+// missesBoth is for a deadline and a budget that can each be met alone. The nearest is the cheapest that is on time.
+func missesBoth(points []envs.Objectives, limits, scale envs.Objectives) (nearest int, _ error) {
+	nearest = solve.Choose(points, envs.Only(1).Within(0, limits.Time), scale)
+	affordable := solve.Choose(points, envs.Only(0).Within(1, limits.Cost), scale)
+	cost, time := points[nearest].Cost, points[affordable].Time
+	return nearest, fmt.Errorf("no schedule found meets both limits: the cheapest that is on time costs %s, %s; "+
 		"the fastest within the budget takes %s, %s",
-		significant(cost), excess(cost, budget), significant(time), excess(time, deadline))
+		significant(cost), excess(cost, limits.Cost), significant(time), excess(time, limits.Time))
 }
 
 func excess(value, limit float64) string {
 	text := "which is " + significant(value-limit)
-	if limit > 0 {
+	if limit > math.SmallestNonzeroFloat64 {
 		text += " (" + strconv.FormatFloat(100*(value/limit-1), 'f', 1, 64) + "%)"
 	}
 	return text + " over"

@@ -2,38 +2,142 @@ package cli
 
 import (
 	"context"
+	"fmt"
+	"math"
 	"os"
+	"slices"
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/envs/owndata"
 	"github.com/ppotrain/ppotrain/envs/placement"
+	"github.com/ppotrain/ppotrain/envs/workflow"
+	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/gen/importer"
 	"github.com/ppotrain/ppotrain/internal/fault"
+	"github.com/ppotrain/ppotrain/internal/parallel"
+	"github.com/ppotrain/ppotrain/internal/setting"
 	"github.com/ppotrain/ppotrain/logs"
 	"github.com/ppotrain/ppotrain/place"
 )
 
+// drawnInstance stands for the file where an environment has none, and the instance is generated.
+const drawnInstance = "instance"
+
 // load reads the file.
 func (o *placeOptions) load(c *cli.Context) error {
-	if info, err := os.Stat(o.file); err == nil && info.Mode().IsRegular() {
-		if dataset, _ := isDataset(o.file); dataset {
-			if o.platform != "" {
-				return fault.Inputf("--platform does not apply to %s, whose instances have their own devices", o.file)
-			}
-			if o.dag != "" || o.engine.Bandwidth > 0 {
-				return fault.Inputf("neither --dag nor a calibration's store applies to the dataset %s", o.file)
-			}
-			o.loaded = func(ctx context.Context, options place.Options) (*place.Result, error) {
-				return place.Dataset(ctx, o.file, o.instance, options)
-			}
-			return nil
-		}
+	env, err := o.envOfFile()
+	if err != nil {
+		return fault.Input(err)
 	}
+	if env == workflow.Name && !o.holdsArchive() {
+		return o.loadWorkflow(c)
+	}
+	instance, err := o.readInstance(c, env)
+	if err != nil {
+		return fault.Input(err)
+	}
+	o.loaded = func(ctx context.Context, options place.Options) (*place.Result, error) {
+		return place.Instance(ctx, instance, options)
+	}
+	return nil
+}
+
+func (o *placeOptions) holdsArchive() bool {
+	info, err := os.Stat(o.file)
+	return err == nil && info.Mode().IsRegular() && owndata.IsArchive(o.file)
+}
+
+// namedEnv returns the environment that --env names, or else the run's, or else a program's own, or nothing.
+func (o *placeOptions) namedEnv() string {
+	if o.env != "" {
+		return o.env
+	}
+	if o.Dir != "" {
+		stored, _ := logs.Folder(o.Dir).ReadSettings() // solving reports any fault
+		return stored.Env
+	}
+	if defaultEnv != placement.Name {
+		return defaultEnv
+	}
+	return ""
+}
+
+// envOfFile returns the environment whose instance the file is taken for. A file says so itself among the built-in ones.
+func (o *placeOptions) envOfFile() (string, error) {
+	named := o.namedEnv()
+	switch {
+	case o.env != "" || !slices.Contains([]string{"", workflow.Name, placement.Name}, named):
+		return named, nil
+	case o.holdsArchive():
+		return gen.DatasetEnv(o.file)
+	case named == placement.Name && o.platform != "":
+		return named, nil
+	}
+	return workflow.Name, nil
+}
+
+func (o *placeOptions) problem(env string) (envs.Problem, error) {
+	settings, err := o.EnvSettings(env)
+	if err != nil {
+		return nil, err
+	}
+	return settings.Problem()
+}
+
+// lacksFiles reports whether the environment cannot store its instances.
+func (o *placeOptions) lacksFiles() bool {
+	problem, err := o.problem(o.namedEnv())
+	return err == nil && envs.DatasetsOf(problem) == nil
+}
+
+// readInstance reads the file as any environment reads its own.
+func (o *placeOptions) readInstance(c *cli.Context, env string) (envs.Instance, error) {
+	problem, err := o.problem(env)
+	if err != nil {
+		return nil, err
+	}
+	switch {
+	case o.dag != "" || o.engine.Bandwidth > 0:
+		return nil, fmt.Errorf("neither --dag nor a calibration's store applies to %s", o.file)
+	case o.platform != "" && owndata.IsDataset(problem, o.file):
+		return nil, fmt.Errorf("--platform does not apply to %s, whose instances have their own devices", o.file)
+	}
+	printNote(problem)
+	if err := envs.Prepare(c.Context, problem, o.Threads); err != nil {
+		return nil, err
+	}
+	if envs.DatasetsOf(problem) == nil {
+		return o.drawInstance(problem, env)
+	}
+	set, warnings, err := owndata.ReadFiles(problem, []string{o.file}, o.platform)
+	warnAll(warnings)
+	if err != nil {
+		return nil, err
+	}
+	if o.instance < 0 || o.instance >= len(set) {
+		return nil, fmt.Errorf("--instance is %d, but %s has the instances 0 to %d", o.instance, o.file, len(set)-1)
+	}
+	return set[o.instance].Instance, nil
+}
+
+// drawInstance generates the one that gen would write at the index of --instance.
+func (o *placeOptions) drawInstance(problem envs.Problem, env string) (envs.Instance, error) {
+	if o.file != drawnInstance {
+		return nil, fmt.Errorf("the environment %s reads no files; leave out %s to solve a generated instance", env, o.file)
+	}
+	if err := setting.Within("instance", o.instance, 0, math.MaxInt32); err != nil {
+		return nil, err
+	}
+	o.file = fmt.Sprintf("%s-%d", env, o.instance)
+	return problem.Generate(parallel.DatasetStream.Rand(o.Seed, 0, o.instance))
+}
+
+// loadWorkflow reads another tool's file, with what the flags add to it.
+func (o *placeOptions) loadWorkflow(c *cli.Context) error {
 	if c.IsSet("instance") {
 		return fault.Inputf("--instance applies only to an npz dataset")
-	}
-	if o.posesPlacement() {
-		return o.loadPlacement()
 	}
 	platform, err := o.readPlatform()
 	if err != nil {
@@ -60,28 +164,4 @@ func (o *placeOptions) noteOnce(note string) {
 		o.told[note] = true
 		noteLine(note)
 	}
-}
-
-// posesPlacement reports whether a task list is for the fog placement problem.
-func (o *placeOptions) posesPlacement() bool {
-	if o.env != "" || o.Dir == "" || o.platform == "" {
-		return o.env == placement.Name
-	}
-	stored, _ := logs.Folder(o.Dir).ReadSettings() // solving reports any fault
-	return stored.Env == placement.Name
-}
-
-func (o *placeOptions) loadPlacement() error {
-	switch {
-	case o.platform == "":
-		return fault.Inputf("placement needs --platform, a table of devices with the columns name, speed, cost, latency and capacity")
-	case o.dag != "" || o.calibration != "":
-		return fault.Inputf("neither --dag nor --calibration applies to placement")
-	}
-	data, warnings, err := importer.LoadPlacement(o.file, o.platform)
-	warnAll(warnings)
-	o.loaded = func(ctx context.Context, options place.Options) (*place.Result, error) {
-		return place.Placement(ctx, data, options)
-	}
-	return fault.Input(err)
 }

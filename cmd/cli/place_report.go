@@ -10,8 +10,10 @@ import (
 	"strings"
 
 	"github.com/ppotrain/ppotrain/cmd/cli/internal/pictures"
+	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/pareto"
 	"github.com/ppotrain/ppotrain/place"
+	"github.com/ppotrain/ppotrain/solve"
 	"github.com/ppotrain/ppotrain/validate"
 )
 
@@ -19,11 +21,11 @@ import (
 func (o *placeOptions) print(w io.Writer, r *place.Result, choice choice) error {
 	err := o.printFront(w, r, choice)
 	blocks := []pictures.Block{{Rows: effortRows(r, !o.interrupted && (len(o.Methods) > 0 || o.Search.Seconds == 0))}}
-	if o.bounds != nil && o.bounds.Time > 0 && o.Weight == nil {
+	if o.bounds != nil && o.bounds.Time > 0 && o.Weights == nil {
 		blocks = append(blocks, pictures.Block{Text: boundsText(r.Front, r.Workflow, o.bounds)})
 	}
 	if choice.answer != nil {
-		blocks = append(blocks, o.shortened(choice.answer.blocks(choice.name(), o.Overhead != nil), terminalRows)...)
+		blocks = append(blocks, o.shortened(choice.answer.blocks(choice.name(), o.calibrated()), terminalRows)...)
 	}
 	for _, b := range blocks {
 		if b.Text != "" {
@@ -39,7 +41,7 @@ func (o *placeOptions) print(w io.Writer, r *place.Result, choice choice) error 
 
 func (o *placeOptions) printFront(w io.Writer, r *place.Result, choice choice) error {
 	front, listed := r.Front, place.Front{}
-	for _, i := range spaced(front, o.rows) {
+	for _, i := range spaced(front, len(r.Objectives), o.rows) {
 		listed = append(listed, front[i])
 	}
 	isChosen := func(s place.Schedule) bool { return choice.limited && s.Objectives == choice.Objectives }
@@ -47,20 +49,50 @@ func (o *placeOptions) printFront(w io.Writer, r *place.Result, choice choice) e
 		listed = append(listed, choice.Schedule)
 		slices.SortStableFunc(listed, func(a, b place.Schedule) int { return cmp.Compare(a.Time, b.Time) })
 	}
-	fmt.Fprintf(w, "%s: %s on %s; %s", o.file, count(len(front[0].Tasks), "task"), count(len(r.Devices), "device"), count(len(front), "schedule"))
+	fmt.Fprintf(w, "%s: %s; %s", o.file, sizeText(r), count(len(front), "schedule"))
 	if len(listed) < len(front) {
 		fmt.Fprintf(w, ", of which %d are listed (--rows 0 lists all)", len(listed))
 	}
 	fmt.Fprintf(w, "\n\n")
-	rows := [][]string{{"time", "cost", "devices", "method"}}
+	rows := [][]string{append(r.Objectives.Names(), "devices", "method")}
 	for _, s := range listed {
-		method := s.Method
+		method, devices := s.Method, ""
 		if isChosen(s) {
 			method += map[bool]string{true: "  <- chosen", false: "  <- nearest"}[choice.missed == nil]
 		}
-		rows = append(rows, []string{roundedUp(s.Time), roundedUp(s.Cost), strconv.Itoa(usedDevices(s)), method})
+		if s.Tasks != nil {
+			devices = strconv.Itoa(usedDevices(s))
+		}
+		rows = append(rows, append(figures(s.Objectives, len(r.Objectives)), devices, method))
 	}
-	return printTable(w, rows)
+	return printTable(w, withoutEmptyColumns(rows))
+}
+
+func sizeText(r *place.Result) string {
+	first := r.Front[0]
+	switch {
+	case first.Tasks == nil:
+		return count(len(first.Steps), "step")
+	case r.Devices == nil:
+		return count(len(first.Tasks), "task")
+	}
+	return count(len(first.Tasks), "task") + " on " + count(len(r.Devices), "device")
+}
+
+// figures writes the first few totals, so that each can be given as a limit.
+func figures(totals envs.Objectives, objectives int) (cells []string) {
+	for i := range objectives {
+		cells = append(cells, roundedUp(totals.At(i)))
+	}
+	return cells
+}
+
+// leastOf returns the headings of the least of each objective.
+func leastOf(objectives envs.ObjectiveList) (headings []string) {
+	for _, name := range objectives.Names() {
+		headings = append(headings, "least "+name)
+	}
+	return headings
 }
 
 func usedDevices(s place.Schedule) int {
@@ -71,35 +103,38 @@ func usedDevices(s place.Schedule) int {
 	return len(used)
 }
 
-func progressLine(p place.Progress) string {
+func progressLine(p solve.Progress) string {
 	if len(p.Front) == 0 {
 		return "running " + p.Method
 	}
-	return fmt.Sprintf("%s is %.0f%% done: %s, least time %s, least cost %s",
-		p.Method, 100*p.Done, count(len(p.Front), "schedule"), roundedUp(p.Front[0].Time), roundedUp(p.Front[len(p.Front)-1].Cost))
+	text := fmt.Sprintf("%s is %.0f%% done: %s", p.Method, 100*p.Done, count(len(p.Front), "schedule"))
+	least, _ := pareto.Bounds(p.Front)
+	for i, heading := range leastOf(p.Objectives) {
+		text += ", " + heading + " " + roundedUp(least.At(i))
+	}
+	return text
 }
 
 // effortRows counts the policy's episodes if they were played in whole, and not cut short by the clock or an interrupt.
 func effortRows(r *place.Result, whole bool) [][]string {
-	rows := [][]string{{"method", "on the front", "least time", "least cost", "search"}}
+	rows := [][]string{slices.Concat([]string{"method", "on the front"}, leastOf(r.Objectives), []string{"search"})}
 	for _, e := range r.Efforts {
 		search := fmt.Sprintf("%.3f s", e.Seconds)
-		if e.Method == policyMethod && whole {
+		if e.Method == solve.Policy && whole {
 			search += fmt.Sprintf(", %d greedy and %d sampled episodes", r.Greedy, r.Sampled)
 		}
-		rows = append(rows, []string{
-			e.Method, fmt.Sprintf("%d of %d", onFront(r.Front, e), len(e.Points)),
-			roundedUp(e.Points[0].Time), roundedUp(e.Points[len(e.Points)-1].Cost), search,
-		})
+		least, _ := pareto.Bounds(e.Points)
+		found := fmt.Sprintf("%d of %d", onFront(r.Front, e), len(e.Points))
+		rows = append(rows, slices.Concat([]string{e.Method, found}, figures(least, len(r.Objectives)), []string{search}))
 	}
 	return rows
 }
 
 // onFront counts a method's points that are on the front, whichever method has the credit for them. For the search that
 // follows all the methods, it counts those that the search added.
-func onFront(front place.Front, e place.Effort) (count int) {
+func onFront(front place.Front, e solve.Effort) (count int) {
 	for _, s := range front {
-		added := e.Method != place.SharedSearch || strings.HasSuffix(s.Method, validate.SearchSuffix)
+		added := e.Method != solve.SharedSearch || strings.HasSuffix(s.Method, validate.SearchSuffix)
 		if added && slices.Contains(e.Points, pareto.Rounded(s.Objectives)) {
 			count++
 		}
@@ -107,33 +142,62 @@ func onFront(front place.Front, e place.Effort) (count int) {
 	return count
 }
 
-// along returns how far a schedule is from the fastest in time and from the cheapest in cost, each from 0 to 1.
-// The front has at least two schedules.
-func along(front place.Front, i int) (time, cost float64) {
-	fastest, cheapest := front[0], front[len(front)-1]
-	return (front[i].Time - fastest.Time) / (cheapest.Time - fastest.Time), (front[i].Cost - cheapest.Cost) / (fastest.Cost - cheapest.Cost)
+// shares returns where each schedule lies in the front's range of each objective, from 0 at the least to 1 at the most.
+func shares(front place.Front) []envs.Objectives {
+	points := front.Points()
+	least, most := pareto.Bounds(points)
+	for i, p := range points {
+		points[i] = p.Minus(least).Over(most.Minus(least))
+	}
+	return points
 }
 
-// spaced returns the indices of at most count schedules, about evenly spaced along the front, or all for zero.
-func spaced(front place.Front, count int) (indices []int) {
+// spaced returns the indices of at most count schedules, about evenly spread over the front, or all for zero.
+func spaced(front place.Front, objectives, count int) (indices []int) {
+	points := shares(front)
+	if objectives > 2 && count > 0 && len(front) > count {
+		return scattered(points, objectives, count)
+	}
 	reached := -1.0
-	for i := range front {
+	for i, p := range points {
 		mark := float64(i)
 		if count > 0 && len(front) > count {
-			time, cost := along(front, i)
-			mark = math.Floor((time + 1 - cost) / 2 * float64(count-1))
+			mark = math.Floor((p.Time + 1 - p.Cost) / 2 * float64(count-1))
 		}
 		if mark > reached {
-			indices, reached = append(indices, i), mark
+			indices = append(indices, i)
+			reached = mark
 		}
 	}
 	return indices
 }
 
-// knee returns the index of the schedule that comes nearest to being both the fastest and the cheapest.
+// scattered takes the least in each objective, and then each time the point that is furthest from those that it has.
+func scattered(points []envs.Objectives, objectives, count int) (indices []int) {
+	room := slices.Repeat([]float64{math.Inf(1)}, len(points))
+	for turn := 0; len(indices) < count; turn++ {
+		next := slices.Index(room, slices.Max(room))
+		if turn < objectives {
+			next = slices.IndexFunc(points, func(p envs.Objectives) bool { return p.At(turn) == 0 })
+		}
+		if slices.Contains(indices, next) && turn < objectives {
+			continue
+		}
+		indices = append(indices, next)
+		for i, p := range points {
+			apart := p.Minus(points[next])
+			room[i] = min(room[i], apart.Dot(apart))
+		}
+	}
+	slices.Sort(indices)
+	return slices.Compact(indices)
+}
+
+// knee returns the index of the schedule that comes nearest to being the least in every objective.
 func knee(front place.Front) (best int) {
-	for i := 1; i < len(front); i++ {
-		if math.Hypot(along(front, i)) < math.Hypot(along(front, best)) {
+	points := shares(front)
+	for i, p := range points {
+		if p.Dot(p) < points[best].Dot(points[best]) {
 			best = i
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/envs/pareto"
 	"github.com/ppotrain/ppotrain/internal/chart"
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/place"
@@ -92,9 +93,11 @@ func (o *placeOptions) placeOneOf(ctx context.Context, progress string) (*placed
 		noteLine(note)
 	}
 	front := result.Front
+	least, _ := pareto.Bounds(front.Points())
 	row := &placedFile{
 		File: o.file, Out: o.out, Tasks: len(d.Tasks), Schedules: len(front),
 		Fastest: front[0].Objectives, Cheapest: front[len(front)-1].Objectives,
+		Least: result.Objectives.Map(least), Named: d.Named, objectives: result.Objectives,
 		Chosen: d.Objectives, Devices: usedDevices(d.Schedule), Method: d.Method, Met: d.missed == nil,
 	}
 	if d.answer != nil {
@@ -109,19 +112,23 @@ type placedFiles struct {
 }
 
 type placedFile struct {
-	File      string          `json:"file"`
-	Out       string          `json:"out"`
-	Tasks     int             `json:"tasks"`
-	Schedules int             `json:"schedules"`
-	Fastest   envs.Objectives `json:"fastest"`
-	Cheapest  envs.Objectives `json:"cheapest"`
+	File      string             `json:"file"`
+	Out       string             `json:"out"`
+	Tasks     int                `json:"tasks"`
+	Schedules int                `json:"schedules"`
+	Fastest   envs.Objectives    `json:"fastest"`
+	Cheapest  envs.Objectives    `json:"cheapest"`
+	Least     map[string]float64 `json:"least"` // of each objective
 	// The rest tell of the schedule that the limits choose, or of the most balanced one.
-	Chosen  envs.Objectives  `json:"chosen"`
-	Devices int              `json:"devices"`
-	Method  string           `json:"method"`
-	Met     bool             `json:"met"` // it is within the limits
-	Engine  *place.EngineRun `json:"engine,omitempty"`
-	Spread  *place.Spread    `json:"spread,omitempty"`
+	Chosen  envs.Objectives    `json:"chosen"`
+	Named   map[string]float64 `json:"objectives"`
+	Devices int                `json:"devices"`
+	Method  string             `json:"method"`
+	Met     bool               `json:"met"` // it is within the limits
+	Engine  *place.EngineRun   `json:"engine,omitempty"`
+	Spread  *place.Spread      `json:"spread,omitempty"`
+
+	objectives envs.ObjectiveList
 }
 
 func (r placedFiles) print(limited bool) error {
@@ -129,10 +136,27 @@ func (r placedFiles) print(limited bool) error {
 	if limited {
 		kind = "chosen"
 	}
-	rows := [][]string{{
-		"file", "tasks", "schedules", "least time", "least cost", kind + ": time", "cost", "devices",
-		"95% of replays", "on time", "on an engine: time", "cost", "method",
-	}}
+	var objectives envs.ObjectiveList // of all the files
+	for _, f := range r.Files {
+		for _, objective := range f.objectives {
+			if objectives.Index(objective.Name) < 0 {
+				objectives = append(objectives, objective)
+			}
+		}
+	}
+	chosen := objectives.Names()
+	chosen[0] = kind + ": " + chosen[0]
+	rows := [][]string{slices.Concat([]string{"file", "tasks", "schedules"}, leastOf(objectives), chosen,
+		[]string{"devices", "95% of replays", "on time", "on an engine: time", "cost", "method"})}
+	cells := func(totals map[string]float64) []string {
+		row := make([]string, len(objectives))
+		for i, name := range objectives.Names() {
+			if total, found := totals[name]; found {
+				row[i] = roundedUp(total)
+			}
+		}
+		return row
+	}
 	for _, f := range r.Files {
 		noisy, engine := make([]string, 2), make([]string, 2)
 		if f.Spread != nil {
@@ -146,11 +170,8 @@ func (r placedFiles) print(limited bool) error {
 		if !f.Met {
 			f.Method += "  <- misses a limit"
 		}
-		rows = append(rows, slices.Concat([]string{
-			chart.Printable(f.File), strconv.Itoa(f.Tasks), strconv.Itoa(f.Schedules),
-			roundedUp(f.Fastest.Time), roundedUp(f.Cheapest.Cost),
-			roundedUp(f.Chosen.Time), roundedUp(f.Chosen.Cost), strconv.Itoa(f.Devices),
-		}, noisy, engine, []string{f.Method}))
+		sizes := []string{chart.Printable(f.File), strconv.Itoa(f.Tasks), strconv.Itoa(f.Schedules)}
+		rows = append(rows, slices.Concat(sizes, cells(f.Least), cells(f.Named), []string{strconv.Itoa(f.Devices)}, noisy, engine, []string{f.Method}))
 	}
 	return printTable(os.Stdout, withoutEmptyColumns(rows))
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/setting"
+	"github.com/ppotrain/ppotrain/solve"
 	"github.com/ppotrain/ppotrain/validate"
-	"github.com/ppotrain/ppotrain/validate/baseline"
 )
 
 // The values of --reference-front that are not files.
@@ -47,8 +47,11 @@ func (r *referenceFront) prepare(c *cli.Context, s *subject, threads int) error 
 		return nil
 	case fixedFront:
 		e := s.evaluation(envs.Goals(2), 0, threads)
-		method := baseline.Reference()
-		entries, err := answerAll(c, e, []string{method.Name}, []validate.Method{method}, false)
+		method, err := new(solve.Request).Bind(solve.Method{Name: solve.Reference}, e)
+		if err != nil {
+			return err
+		}
+		entries, err := answerAll(c, e, []row{{name: method.Name, runs: []validate.Method{method}}})
 		if err == nil {
 			r.fronts = e.BestKnown(entries, nil)
 		}

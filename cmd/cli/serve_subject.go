@@ -15,7 +15,7 @@ import (
 	"github.com/ppotrain/ppotrain/logs"
 	"github.com/ppotrain/ppotrain/models"
 	"github.com/ppotrain/ppotrain/ppo/sweep"
-	"github.com/ppotrain/ppotrain/validate"
+	"github.com/ppotrain/ppotrain/solve"
 )
 
 // subject returns what the agent serves: a run in training, random parameters, a trained run or the built-in policies.
@@ -106,7 +106,7 @@ func loadTrained(dir string, s *serve.Subject) (*sweep.Settings, error) {
 }
 
 func trainedModels(dir, env string, problem envs.Problem) (envs.PolicySet[*models.Model], error) {
-	policies, err := validate.Policies(logs.Folder(dir), env, problem.Shape())
+	policies, err := solve.Load(dir, solve.Target{Env: env, Shape: problem.Shape()}).Weighted()
 	all := envs.PolicySet[*models.Model]{}
 	for weight, policy := range policies {
 		all[weight] = policy.Model()

@@ -16,7 +16,9 @@ import (
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/setting"
 	"github.com/ppotrain/ppotrain/logs"
+	"github.com/ppotrain/ppotrain/models"
 	"github.com/ppotrain/ppotrain/ppo/sweep"
+	"github.com/ppotrain/ppotrain/solve"
 )
 
 // inferEnv sets --env from the user's own instances, or from a built-in base.
@@ -24,7 +26,7 @@ func inferEnv(c *cli.Context, paths, platform string) error {
 	env := ""
 	if paths != "" {
 		env = envFor(c, paths, platform)
-	} else if !c.IsSet("env") && namesBuiltin(c.String("base")) {
+	} else if !c.IsSet("env") && solve.IsBuiltin(c.String("base")) {
 		env = workflow.Name
 	}
 	if env == "" {
@@ -39,7 +41,7 @@ func (t *training) adoptBase(c *cli.Context) (name string, err error) {
 	if name = c.String("base"); name == "" {
 		return "", nil
 	}
-	builtin := namesBuiltin(name)
+	builtin := solve.IsBuiltin(name)
 	if builtin {
 		instances, err := someInstances(c)
 		if err != nil {
@@ -49,7 +51,7 @@ func (t *training) adoptBase(c *cli.Context) (name string, err error) {
 			return "", fmt.Errorf("--base: %w", err)
 		}
 	}
-	base, _, err := sweep.LoadBase(name)
+	base, _, err := models.Open(name)
 	if err != nil {
 		return "", fmt.Errorf("--base: %w", err)
 	}

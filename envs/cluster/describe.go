@@ -23,7 +23,7 @@ func (in *Instance) Describe() envs.Description {
 	return envs.Description{
 		Env: Name, Shape: new(Problem).Shape(), Rules: in.namedRules(), Renumbers: true,
 		Heuristics: append(sim.Baselines(), "greedy"),
-		Size:       stepsForAJob * float64(len(in.workload)), Timeline: in.timeline, Warnings: in.warnings,
+		Size:       stepsForAJob * float64(len(in.workload)), Timeline: in.timeline, OmitSteps: true, Warnings: in.warnings,
 	}
 }
 

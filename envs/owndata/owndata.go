@@ -28,13 +28,18 @@ type Set []Item
 // Read returns the instances in the [Files] of some paths. platform, unless it is empty, is a file of devices for
 // those that have none. Errors name the file.
 func Read(problem envs.Problem, paths, platform string) (set Set, warnings []string, _ error) {
-	datasets := envs.DatasetsOf(problem)
-	if datasets == nil {
-		return nil, nil, errors.New("this environment has no datasets")
-	}
 	files, err := Files(paths, platform)
 	if err != nil {
 		return nil, nil, err
+	}
+	return ReadFiles(problem, files, platform)
+}
+
+// ReadFiles is [Read] for files whose names are taken as they are.
+func ReadFiles(problem envs.Problem, files []string, platform string) (set Set, warnings []string, err error) {
+	datasets := envs.DatasetsOf(problem)
+	if datasets == nil {
+		return nil, nil, errors.New("this environment has no datasets")
 	}
 	var own func(string) (envs.Instance, error)
 	if reader := envs.AboutOf(problem).Reader; reader != nil {

@@ -30,7 +30,7 @@ func (in *Instance) mostOffered() (candidates, options int) {
 func (in *Instance) Describe() envs.Description {
 	d := envs.Description{
 		Env: Name, Shape: new(problem).Shape(), Heuristics: []string{"single", "greedy"}, Size: float64(in.Tasks()),
-		Timeline: in.timeline, Aiming: in.aiming, Effort: envs.Effort{Moves: 10_000_000},
+		Timeline: in.timeline, OmitSteps: true, Aiming: in.aiming, Effort: envs.Effort{Moves: 10_000_000},
 		Warnings: in.warnings, Hardware: in.Devices, Genome: &envs.Genome{Decoder: in.Decoder},
 		Identity: in.identity, Jittered: in.jittered, MostOffered: in.mostOffered,
 		Rules: append([]envs.NamedRule{heuristics.Cloud(in, in.Cloud())}, heuristics.OnDevices(in, nil)...),

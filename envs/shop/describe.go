@@ -26,7 +26,7 @@ func mostOffered(machines int) (candidates, options int) { return episode.MaxCan
 func (in *Instance) Describe() envs.Description {
 	d := envs.Description{
 		Env: Name, Shape: in.view.Shape(), Builtin: "shop", Objectives: in.objectives, Warnings: in.warnings,
-		Size: in.size(), Timeline: in.timeline, Walker: in.newWalker, Guide: guide, Effort: in.effort(),
+		Size: in.size(), Timeline: in.timeline, OmitSteps: true, Walker: in.newWalker, Guide: guide, Effort: in.effort(),
 		Rules: in.rules(), Heuristics: in.heuristics(), Breeder: in.newBreeder,
 		InView: in.inView, Jittered: in.jittered, Identity: func() envs.Identity { return gen.ShopIdentity(in.data) },
 		MostOffered: func() (candidates, options int) { return mostOffered(len(in.shop.Machines)) },

@@ -24,7 +24,7 @@ func (p *problem) About() envs.About {
 func (in *Instance) Describe() envs.Description {
 	d := envs.Description{
 		Env: Name, Shape: in.features.shape(), Builtin: "workflow", Heuristics: []string{"heft", "single"},
-		Objectives: in.rules.Objectives(), Size: in.size(), Timeline: in.timeline, Warnings: in.warnings,
+		Objectives: in.rules.Objectives(), Size: in.size(), Timeline: in.timeline, OmitSteps: true, Warnings: in.warnings,
 		Walker: in.newWalker, Effort: in.effort(), Hardware: in.Devices, Rules: in.namedRules(),
 		InView: in.inView, Identity: in.identity, Jittered: in.jittered, MostOffered: in.mostOffered,
 		Genome: &envs.Genome{

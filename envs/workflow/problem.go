@@ -16,8 +16,15 @@ import (
 // Name is the environment's name in the registry.
 const Name = "workflow"
 
+// The flags of the [Rules].
+const (
+	BillingFlag  = "billing"
+	CostFlag     = "cost"
+	OverheadFlag = "overhead"
+)
+
 func init() {
-	envs.Register(Name, func() envs.Settings { return DefaultSettings() }, "billing", "cost", "objectives", "overhead")
+	envs.Register(Name, func() envs.Settings { return DefaultSettings() }, BillingFlag, CostFlag, OverheadFlag, "objectives")
 }
 
 // Settings configure the problem.
@@ -44,10 +51,10 @@ func DefaultSettings() *Settings { return &Settings{Generator: gen.DefaultWorkfl
 // Flags implements [envs.Settings].
 func (s *Settings) Flags(flags *flag.FlagSet) {
 	s.Generator.Flags(flags)
-	flags.Var(&s.Billing, "billing", "`KIND` of billing: lease, from a device's first start to its last finish, or busy")
-	flags.Var(&s.Cost, "cost", "`KIND` of cost: money, or energy in watt-hours")
+	flags.Var(&s.Billing, BillingFlag, "`KIND` of billing: lease, from a device's first start to its last finish, or busy")
+	flags.Var(&s.Cost, CostFlag, "`KIND` of cost: money, or energy in watt-hours")
 	flags.Var(&s.Criteria, "objectives", "`LIST` of one to three of time, cost and energy")
-	flags.Var((*setting.Seconds)(&s.Overhead), "overhead", "`TIME` that is added to every task")
+	flags.Var((*setting.Seconds)(&s.Overhead), OverheadFlag, "`TIME` that is added to every task")
 	flags.Var(&s.Features, "features",
 		"`KIND` of features: standard; myopic, which leaves out the look-ahead; full, which adds packing, "+
 			"leases and deadlines; or shop, for job shops alone")

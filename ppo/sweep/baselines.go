@@ -7,7 +7,7 @@ import (
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/logs"
-	"github.com/ppotrain/ppotrain/validate"
+	"github.com/ppotrain/ppotrain/solve"
 	"github.com/ppotrain/ppotrain/validate/baseline"
 )
 
@@ -18,8 +18,9 @@ func (t *training) logBaselines(ctx context.Context) error {
 	if t.validation != nil {
 		instance = t.validation[0]
 	}
-	for _, method := range baseline.Rules(instance) {
-		score, err := t.scoreBaseline(ctx, method)
+	for _, rule := range baseline.Rules(instance) {
+		method := solve.Method{Name: rule.Name}
+		score, err := t.scoreBaseline(ctx, method, rule.Front == nil)
 		if errors.Is(err, envs.ErrNotApplicable) {
 			continue
 		}
@@ -42,8 +43,8 @@ func (t *training) logBaselines(ctx context.Context) error {
 }
 
 // scoreBaseline runs a method that is told no weight once, for all the weights that the command trains.
-func (t *training) scoreBaseline(ctx context.Context, method validate.Method) (_ scores, err error) {
-	if method.Front == nil || t.scope == envs.Conditioned {
+func (t *training) scoreBaseline(ctx context.Context, method solve.Method, toldWeight bool) (_ scores, err error) {
+	if toldWeight || t.scope == envs.Conditioned {
 		return t.score(ctx, method, t.judged())
 	}
 	t.frontsMutex.Lock()

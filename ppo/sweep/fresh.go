@@ -12,6 +12,7 @@ import (
 	"github.com/rogpeppe/go-internal/robustio"
 
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
+	"github.com/ppotrain/ppotrain/models"
 )
 
 // entries are the names in a folder that belong to its run. Whatever else the user keeps there is left alone.
@@ -77,7 +78,7 @@ func (r *run) setAside() error {
 			return fmt.Errorf("cannot set the run aside: %w", err)
 		}
 		r.options.Hooks.note("the earlier run is now in " + target)
-		if _, err := os.Stat(r.options.Base); r.base != nil && err != nil && !strings.HasPrefix(r.options.Base, BuiltinPrefix) {
+		if _, err := os.Stat(r.options.Base); r.base != nil && err != nil && !strings.HasPrefix(r.options.Base, models.BuiltinPrefix) {
 			r.options.Hooks.note("the --base file moved with it; to continue this run later, name the file there")
 		}
 		return atomicfile.SyncDir(previous)

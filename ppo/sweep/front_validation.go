@@ -11,8 +11,8 @@ import (
 	"github.com/ppotrain/ppotrain/logs"
 	"github.com/ppotrain/ppotrain/models"
 	"github.com/ppotrain/ppotrain/search"
+	"github.com/ppotrain/ppotrain/solve"
 	"github.com/ppotrain/ppotrain/validate"
-	"github.com/ppotrain/ppotrain/validate/baseline"
 )
 
 const (
@@ -35,8 +35,10 @@ func (j *frontJudge) evaluation(instances []envs.Instance) validate.Evaluation {
 	}
 }
 
-func (j *frontJudge) fronts(ctx context.Context, method validate.Method) (fronts [][]envs.Objectives, _ error) {
-	answers, err := j.evaluation(j.validation).Evaluate(ctx, method)
+func (j *frontJudge) fronts(ctx context.Context, method solve.Method) (fronts [][]envs.Objectives, _ error) {
+	request := j.request(j.policy)
+	request.Episodes = validationEpisodes
+	answers, err := request.Evaluate(ctx, method, j.evaluation(j.validation))
 	for _, a := range answers {
 		fronts = append(fronts, pareto.Points(a.Solutions()))
 	}
@@ -72,9 +74,9 @@ func relativeVolume(front, other []envs.Objectives) float64 {
 }
 
 func (j *frontJudge) logBaselines(ctx context.Context) (err error) {
-	rule := baseline.GreedyFront(search.Decoding{Greedy: validationEpisodes, Threads: 1})
+	rule := solve.Method{Name: solve.FrontRule}
 	if !j.strict {
-		rule = baseline.Reference()
+		rule.Name = solve.Reference
 	}
 	j.rule, err = j.fronts(ctx, rule)
 	if err != nil {
@@ -87,7 +89,7 @@ func (j *frontJudge) logBaselines(ctx context.Context) (err error) {
 func (*frontJudge) logPlacement(context.Context) error { return nil }
 
 func (j *frontJudge) assess(ctx context.Context) (score logs.Score, best bool, _ error) {
-	fronts, err := j.fronts(ctx, j.policy.Front(search.Decoding{Greedy: validationEpisodes, Threads: 1}))
+	fronts, err := j.fronts(ctx, solve.Method{Name: solve.FrontPolicy})
 	if err != nil {
 		return score, false, err
 	}
@@ -105,24 +107,19 @@ func (j *frontJudge) conclude(ctx context.Context) error {
 	if err := best.UnmarshalBinary(j.state.best); err != nil {
 		return err
 	}
-	decoding, genetic := search.Decoding{Threads: 1}, baseline.DefaultConfig()
-	policy := validate.NewPolicy(best.Model, j.settings.PPO.EncodeEvery).Front(decoding)
+	request := j.request(validate.NewPolicy(best.Model, j.settings.PPO.EncodeEvery))
 	d := envs.Describe(j.validation[0])
-	improving := search.Improving{Moves: min(comparedMoves*int(max(d.Size, 1)), search.DefaultEffort(d).Moves), Threads: 1}
-	methods := []validate.Method{
-		policy, validate.Searched(policy, validate.Searching{Improving: improving}), baseline.GreedyFront(decoding),
-	}
-	for _, method := range genetic.For(j.validation[0]) {
-		if method.Name == "single" || method.Name == "nsga2" {
-			methods = append(methods, method)
-		}
+	request.Moves = min(comparedMoves*int(max(d.Size, 1)), search.DefaultEffort(d).Moves)
+	methods := solve.Methods{
+		{Name: solve.FrontPolicy}, {Name: solve.FrontPolicy, Search: true}, {Name: solve.FrontRule}, {Name: "single"}, {Name: "nsga2"},
 	}
 	e := j.evaluation(j.validation[:min(len(j.validation), comparedInstances)])
 	var entries []validate.Entry
 	for _, method := range methods {
-		switch answers, err := e.Evaluate(ctx, method); {
+		answers, err := request.Evaluate(ctx, method, e)
+		switch {
 		case err == nil:
-			entries = append(entries, validate.Entry{Method: method.Name, Runs: [][]validate.Answer{answers}})
+			entries = append(entries, validate.Entry{Method: method.String(), Runs: [][]validate.Answer{answers}})
 		case !errors.Is(err, envs.ErrNotApplicable):
 			return err
 		}
@@ -135,7 +132,7 @@ func (j *frontJudge) conclude(ctx context.Context) error {
 		})
 	}
 	var err error
-	if c.Example, err = e.Example(ctx, typical(entries[1].Runs[0]), entries[:2], genetic.AtBudgets()); err != nil {
+	if c.Example, err = e.Example(ctx, typical(entries[1].Runs[0]), entries[:2], request.Search.AtBudgets()); err != nil {
 		return err
 	}
 	return j.folder.WriteComparison(c)

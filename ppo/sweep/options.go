@@ -24,7 +24,7 @@ type Options struct {
 	// the Hooks from several goroutines at once. Runs may share a pool. It changes no result, and does not apply to
 	// remote episodes or to a problem with [envs.About.Prepare].
 	Pool *Pool
-	// Base is a checkpoint, as [LoadBase] names it. Pareto takes it as the policy for 5/5, and Train starts from it.
+	// Base is a checkpoint, as [models.Open] names it. Pareto takes it as the policy for 5/5, and Train starts from it.
 	Base string
 	// Data names the instances to train on, as [owndata.Read] takes them. If it is empty, they are generated.
 	Data string

@@ -12,7 +12,9 @@ import (
 	"github.com/ppotrain/ppotrain/internal/parallel"
 	"github.com/ppotrain/ppotrain/logs"
 	"github.com/ppotrain/ppotrain/ppo"
+	"github.com/ppotrain/ppotrain/solve"
 	"github.com/ppotrain/ppotrain/validate"
+	"github.com/ppotrain/ppotrain/validate/baseline"
 )
 
 // ValidationInstances draws the instances that a run validates on when it is given no file. The problem must be prepared.
@@ -48,7 +50,7 @@ type scores struct {
 	scaled envs.Objectives
 }
 
-func (t *training) score(ctx context.Context, method validate.Method, weights []envs.Goal) (s scores, err error) {
+func (t *training) score(ctx context.Context, method solve.Method, weights []envs.Goal) (s scores, err error) {
 	answers, err := t.answer(ctx, method, weights)
 	if err != nil {
 		return s, err
@@ -63,12 +65,19 @@ func (t *training) score(ctx context.Context, method validate.Method, weights []
 	return s, nil
 }
 
+// request asks for one greedy episode of a policy at each weight. Instances are solved side by side, each on one thread.
+func (t *training) request(policy *validate.Policy) *solve.Request {
+	settings := solve.Settings{Search: baseline.DefaultConfig(), Threads: 1}
+	return &solve.Request{Settings: settings, Policies: solve.Holding(t.scope, policy)}
+}
+
 // answer can have only the policy played remotely.
-func (t *training) answer(ctx context.Context, method validate.Method, weights []envs.Goal) (answers []validate.Answer, err error) {
+func (t *training) answer(ctx context.Context, method solve.Method, weights []envs.Goal) (answers []validate.Answer, err error) {
+	request := t.request(t.policy)
 	if t.validation != nil {
-		return validate.Evaluation{Instances: t.validation, Weights: weights, Threads: t.options.Threads}.Evaluate(ctx, method)
+		return request.Evaluate(ctx, method, validate.Evaluation{Instances: t.validation, Weights: weights, Threads: t.options.Threads})
 	}
-	if method.Name != "ppo" {
+	if method.Name != solve.Policy {
 		return nil, envs.ErrNotApplicable
 	}
 	answers, tickets := make([]validate.Answer, t.settings.ValidationCount), make([]ppo.Ticket, t.settings.ValidationCount)
@@ -80,7 +89,7 @@ func (t *training) answer(ctx context.Context, method validate.Method, weights [
 		if err != nil {
 			return nil, err
 		}
-		own, err := validate.Evaluation{Instances: played, Weights: []envs.Goal{weight}, Threads: t.options.Threads}.Evaluate(ctx, method)
+		own, err := request.Evaluate(ctx, method, validate.Evaluation{Instances: played, Weights: []envs.Goal{weight}, Threads: t.options.Threads})
 		if err != nil {
 			return nil, err
 		}
@@ -115,7 +124,7 @@ func outscores(weight envs.Goal, a, b envs.Objectives) bool {
 }
 
 func (t *training) assess(ctx context.Context) (_ logs.Score, best bool, _ error) {
-	score, err := t.score(ctx, validate.PPO(validate.PolicySet{t.scope: t.policy}, 0), t.judged())
+	score, err := t.score(ctx, solve.Method{Name: solve.Policy}, t.judged())
 	if err != nil {
 		return logs.Score{}, false, err
 	}

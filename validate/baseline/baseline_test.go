@@ -20,9 +20,8 @@ import (
 
 var weights = []envs.Goal{envs.TimeWeight(1), envs.TimeWeight(0.8), envs.TimeWeight(0.5), envs.TimeWeight(0)}
 
-func methods(t *testing.T) []validate.Method {
-	t.Helper()
-	return (&baseline.Config{Population: 60, Generations: 40, Draws: 5}).For(nil)
+func methods(instance envs.Instance) []validate.Method {
+	return (&baseline.Config{Population: 60, Generations: 40, Draws: 5}).For(instance)
 }
 
 func solve(t *testing.T, method validate.Method, instance envs.Instance, threads int) (validate.Answer, error) {
@@ -66,10 +65,6 @@ func enumerate(instance *placement.Instance, capacity int) map[string]envs.Objec
 	return all
 }
 
-func notForPlacement(m validate.Method) bool {
-	return slices.Contains([]string{"heft", "moheft", "spt", "mwkr", "mopnr", "fifo", "tiresias", "optimus"}, m.Name)
-}
-
 func TestNoMethodBeatsTheTrueFrontAndTheSearchesReachIt(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	settings := placement.DefaultSettings()
@@ -94,11 +89,9 @@ func TestNoMethodBeatsTheTrueFrontAndTheSearchesReachIt(t *testing.T) {
 		front := pareto.NonDominated(points)
 		reference := front[0].Plus(front[len(front)-1])
 
-		for _, method := range append(methods(t), validate.PPO(policies, 3)) {
+		for _, method := range append(methods(instance), validate.PPO(policies, 3)) {
 			answer, err := solve(t, method, instance, 2)
-			if notForPlacement(method) && errors.Is(err, envs.ErrNotApplicable) {
-				continue
-			} else if err != nil {
+			if err != nil {
 				t.Fatal(err)
 			}
 			var found []envs.Objectives
@@ -130,9 +123,9 @@ func TestRulesPickTheirDevices(t *testing.T) {
 		"cloud[5 5] nearest[1 1] cheapest[3 3] single[4 4] greedy[4 4] ",
 		"cloud[5 5] nearest[1 0] cheapest[3 2] single[5 5] greedy[4 5] ",
 	} {
-		got := ""
-		for _, method := range slices.DeleteFunc(baseline.Rules(nil), notForPlacement) {
-			answer, err := solve(t, method, newInstance(t, data, capacity), 1)
+		got, instance := "", newInstance(t, data, capacity)
+		for _, method := range baseline.Rules(instance) {
+			answer, err := solve(t, method, instance, 1)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -150,7 +143,7 @@ func TestRulesPickTheirDevices(t *testing.T) {
 func TestSearchesNeedOnlyTheContract(t *testing.T) {
 	instance, _ := (&toy.Settings{Items: 1, Paces: 5}).Generate(rand.New(rand.NewPCG(1, 1)))
 	instance.(*toy.Instance).Colours = []int32{0, 1, 1}
-	for _, method := range methods(t) {
+	for _, method := range methods(instance) {
 		answer, err := solve(t, method, instance, 2)
 		if general := slices.Contains([]string{"random", "ga", "nsga2"}, method.Name); general == errors.Is(err, envs.ErrNotApplicable) {
 			t.Fatalf("%s gave %v", method.Name, err)

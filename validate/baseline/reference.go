@@ -25,10 +25,7 @@ func reference(ctx context.Context, instance envs.Instance, rng *rand.Rand) ([]e
 // allRules falls back on random episodes where no rule applies.
 func allRules(ctx context.Context, instance envs.Instance, rng *rand.Rand) (all []envs.Solution, _ error) {
 	one := validate.Evaluation{Instances: []envs.Instance{instance}, Weights: goalsOf(instance), Threads: 1}
-	for _, rule := range Rules(instance) {
-		if namedRule(rule.Name).of(instance).Slow {
-			continue
-		}
+	for _, rule := range QuickRules(instance) {
 		switch answers, err := one.Evaluate(ctx, rule); {
 		case err == nil:
 			all = append(all, answers[0].Solutions()...)

@@ -38,14 +38,16 @@ func random(draws int) frontFunc {
 	}
 }
 
-// greedy is the rule of every environment whose episodes are [envs.Estimator]s.
-var greedy = envs.NamedRule{Name: "greedy", Play: func(ctx context.Context, game envs.Game) (envs.Solution, error) {
+// PlayGreedily plays the rule of every environment whose episodes are [envs.Estimator]s.
+func PlayGreedily(ctx context.Context, game envs.Game) (envs.Solution, error) {
 	solution, err := envs.Rule(envs.Greedy).Play(ctx, game)
 	if errors.Is(err, envs.ErrNotApplicable) {
 		err = envs.ErrNotApplicable // at no step in particular
 	}
 	return solution, err
-}}
+}
+
+var greedy = envs.NamedRule{Name: "greedy", Play: PlayGreedily}
 
 // rulesOf returns an instance's own rules, and then greedy unless it has a rule of that name.
 func rulesOf(instance envs.Instance) []envs.NamedRule {
@@ -69,6 +71,11 @@ func Rules(instance envs.Instance) (methods []validate.Method) {
 		methods = append(methods, method)
 	}
 	return methods
+}
+
+// QuickRules returns those of the [Rules] that are not slow.
+func QuickRules(instance envs.Instance) []validate.Method {
+	return slices.DeleteFunc(Rules(instance), func(m validate.Method) bool { return namedRule(m.Name).of(instance).Slow })
 }
 
 // namedRule is a rule that each instance has in its own way.
@@ -124,19 +131,7 @@ func Decoded(name string, decoding search.Decoding) validate.Method {
 	return validate.Method{Name: name, Front: front}
 }
 
-// FillGreedy replaces each rule that is told the goal, among some methods, by its [Decoded] form.
-func FillGreedy(methods []validate.Method, decoding search.Decoding) {
-	for i, method := range methods {
-		if method.Solve != nil && method.Name != "ga" {
-			methods[i] = Decoded(method.Name, decoding)
-		}
-	}
-}
-
-// FrontRule names the method of [GreedyFront].
-const FrontRule = "greedy-front"
-
-// GreedyFront returns the [envs.Greedy] rule in the front policy's place.
-func GreedyFront(decoding search.Decoding) validate.Method {
-	return validate.Decoded(FrontRule, decoding, search.Players{envs.Front: greedy.Play})
+// IsToldTheGoal reports whether an instance has a rule of some name that can be [Decoded].
+func IsToldTheGoal(instance envs.Instance, name string) bool {
+	return namedRule(name).of(instance).Play != nil
 }

@@ -27,8 +27,9 @@ func schedulable(t *testing.T, w *gen.Workflow) *workflow.Instance {
 
 func fastest(t *testing.T, name string, w *gen.Workflow) envs.Solution {
 	t.Helper()
-	all := methods(t)
-	answer, err := solve(t, all[slices.IndexFunc(all, func(m validate.Method) bool { return m.Name == name })], schedulable(t, w), 1)
+	instance := schedulable(t, w)
+	all := methods(instance)
+	answer, err := solve(t, all[slices.IndexFunc(all, func(m validate.Method) bool { return m.Name == name })], instance, 1)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -82,12 +83,12 @@ func TestEveryMethodReportsWhatItsScheduleGives(t *testing.T) {
 	generator.Machines = 0.4
 	for range 8 {
 		instance := schedulable(t, generator.Generate(rng))
-		for _, method := range methods(t) {
+		for _, method := range methods(instance) {
 			if method.Name == "ga" { // it has the operators of nsga2, and takes eleven times as long
 				continue
 			}
 			answer, err := solve(t, method, instance, 2)
-			if errors.Is(err, envs.ErrNotApplicable) && slices.Contains([]string{"cloud", "single", "fifo", "tiresias", "optimus"}, method.Name) {
+			if errors.Is(err, envs.ErrNotApplicable) && method.Name == "single" {
 				continue
 			} else if err != nil {
 				t.Fatal(err)

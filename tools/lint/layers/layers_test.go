@@ -22,6 +22,7 @@ var layers = [][]string{
 	{"cmd/cli"},
 	{"place", "envs/simulator/tune"}, // tune trains a policy, and was released under envs
 	{"ppo/sweep"},
+	{"solve"},
 	{"validate"},
 	{"fleet"},
 	{"search", "replay"},

@@ -12,6 +12,7 @@ import (
 	"github.com/ppotrain/ppotrain/internal/fence"
 	"github.com/ppotrain/ppotrain/internal/setting"
 	"github.com/ppotrain/ppotrain/logs"
+	"github.com/ppotrain/ppotrain/models"
 	"github.com/ppotrain/ppotrain/ppo/sweep"
 )
 
@@ -102,7 +103,7 @@ func newSweepPlan(settings *sweep.Settings, options sweep.Options) (*sweepPlan, 
 		return strings.Join(paths, ",")
 	}
 	base := options.Base
-	if !strings.HasPrefix(base, sweep.BuiltinPrefix) {
+	if !strings.HasPrefix(base, models.BuiltinPrefix) {
 		base = absolute(base)
 	}
 	flags := setting.Text(settings)

@@ -17,6 +17,7 @@ import (
 	"github.com/ppotrain/ppotrain/envs/workflow"
 	"github.com/ppotrain/ppotrain/internal/chart"
 	"github.com/ppotrain/ppotrain/place"
+	"github.com/ppotrain/ppotrain/solve"
 )
 
 // Schedules is the picture of one instance: the fronts that some methods found, and one schedule as a Gantt chart.
@@ -55,7 +56,7 @@ func (s *Schedules) Write(path string) error {
 
 // hasFront is false for one objective, or if all but the first are always zero.
 func (s *Schedules) hasFront() bool {
-	return slices.ContainsFunc(s.Efforts, func(m place.Effort) bool {
+	return slices.ContainsFunc(s.Efforts, func(m solve.Effort) bool {
 		return slices.ContainsFunc(m.Points, func(p envs.Objectives) bool { return p != envs.Objectives{Time: p.Time} })
 	})
 }
@@ -150,7 +151,7 @@ func methodStyle(index int, method string) chart.Style {
 	switch {
 	case method == "ppo":
 		return chart.Marks(chart.Categories[0], draw.CircleGlyph{}, 1.5)
-	case strings.HasSuffix(method, place.SharedSearch): // its points are many
+	case strings.HasSuffix(method, solve.SharedSearch): // its points are many
 		return chart.Marks(ink, draw.CircleGlyph{}, 1)
 	}
 	return chart.Marks(ink, cmp.Or[draw.GlyphDrawer](chart.BaselineShapes[method], draw.PyramidGlyph{}), 3.5)

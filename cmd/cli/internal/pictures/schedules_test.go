@@ -11,6 +11,7 @@ import (
 	"github.com/ppotrain/ppotrain/gen/importer"
 	"github.com/ppotrain/ppotrain/internal/chart"
 	"github.com/ppotrain/ppotrain/place"
+	"github.com/ppotrain/ppotrain/solve"
 )
 
 func example(t *testing.T) *Schedules {
@@ -61,7 +62,7 @@ func TestBarsAreAsHighAsTheirCoresAndNeverOverlap(t *testing.T) {
 func TestADominatedPointDoesNotSquashTheFront(t *testing.T) {
 	s := example(t)
 	first, last := s.Front[0], s.Front[len(s.Front)-1]
-	s.Efforts = append(s.Efforts, place.Effort{Method: "single", Points: []envs.Objectives{
+	s.Efforts = append(s.Efforts, solve.Effort{Method: "single", Points: []envs.Objectives{
 		{Time: first.Time, Cost: 50 * first.Cost}, {Time: last.Time, Cost: first.Cost}, {Time: 50 * last.Time, Cost: last.Cost},
 	}})
 	panel := s.fronts(new(chart.Figure), s.axes(), 1)

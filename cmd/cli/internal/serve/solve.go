@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"math"
 	"os"
+	"strconv"
 
 	"connectrpc.com/connect"
 
@@ -19,7 +21,7 @@ import (
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/logs"
 	"github.com/ppotrain/ppotrain/place"
-	"github.com/ppotrain/ppotrain/validate"
+	"github.com/ppotrain/ppotrain/solve"
 )
 
 // Limits on a Solve.
@@ -131,23 +133,13 @@ func kindOf(r *wire.SolveRequest) string {
 }
 
 func (a *Agent) solve(ctx context.Context, r *wire.SolveRequest) (front []*wire.Schedule, err error) {
-	o, tasks := place.DefaultOptions(), max(len(r.GetWorkflow().GetTasks()), len(r.GetPlacement().GetWork()), 1)
-	o.Dir, o.Methods, o.Billing, o.Threads = a.subject.Dir, []string{a.method(r)}, r.GetWorkflow().GetBilling(), 1
+	tasks := max(len(r.GetWorkflow().GetTasks()), len(r.GetPlacement().GetWork()), 1)
 	usual := min(max(usualWork/tasks, fewestEpisodes), mostEpisodes)
-	if jobs := r.GetWorkload().GetJobs(); r.GetWorkload() != nil {
-		tasks, usual = len(jobs), fewestEpisodes
+	if r.GetWorkload() != nil {
+		tasks, usual = len(r.GetWorkload().GetJobs()), fewestEpisodes
 	}
-	o.Episodes, o.Samples = cmp.Or(int(r.GetEpisodes()), usual), int(r.GetSamples())
-	if r.TimeWeight != nil {
-		o.Weight, o.Episodes = new(envs.TimeWeight(r.GetTimeWeight())), 1
-	}
-	if r.Budget != nil {
-		o.Budgets = []float64{r.GetBudget()}
-	}
+	o := a.placeOptions(r, usual)
 	episodes := o.Episodes + o.Samples
-	if o.Moves, o.Search.Seconds = int(r.GetSearchMoves()), r.GetSearchSeconds(); o.Moves > 0 || o.Search.Seconds > 0 {
-		o.Methods[0] += validate.SearchSuffix
-	}
 	if r.GetWorkload() != nil {
 		episodes += o.Moves // a cluster's move is an episode
 	}
@@ -165,22 +157,47 @@ func (a *Agent) solve(ctx context.Context, r *wire.SolveRequest) (front []*wire.
 	if memory.give(working); err != nil {
 		return nil, err
 	}
-	if within := result.Front.Within(math.Inf(1), r.GetBudget()); r.Budget != nil && len(within) > 0 {
-		result.Front = place.Front{within.Fastest()}
-	} else if r.Budget != nil {
-		result.Front = place.Front{result.Front.Cheapest()}
+	if result.Goal.Limited() {
+		goal := solve.Completed(result.Goal, len(result.Objectives))
+		chosen := solve.Choose(result.Front.Points(), goal, result.Scale)
+		result.Front = result.Front[chosen : chosen+1]
 	}
 	return reply(result.Front, r.GetTotalsOnly(), memory)
 }
 
-// method is the front policy's if the run has one, unless the request is for a weight or for sampled episodes.
-func (a *Agent) method(r *wire.SolveRequest) string {
-	if a.subject.Dir != "" && r.TimeWeight == nil && r.GetSamples() == 0 {
-		if _, err := os.Stat(logs.Folder(a.subject.Dir).Model(envs.Front.Code())); err == nil {
-			return validate.FrontMethod
-		}
+func (a *Agent) placeOptions(r *wire.SolveRequest, usualEpisodes int) place.Options {
+	o := place.DefaultOptions()
+	o.Dir, o.Budget, o.Threads = a.subject.Dir, r.Budget, 1
+	o.Episodes, o.Samples = cmp.Or(int(r.GetEpisodes()), usualEpisodes), int(r.GetSamples())
+	o.Moves, o.Search.Seconds = int(r.GetSearchMoves()), r.GetSearchSeconds()
+	if r.TimeWeight != nil {
+		o.Weights = []float64{r.GetTimeWeight(), 1 - r.GetTimeWeight()}
+		o.Episodes = 1
 	}
-	return "ppo"
+	method := solve.Method{Name: a.policyFor(r), Search: o.Moves > 0 || o.Search.Seconds > 0}
+	o.Methods = []string{method.String()}
+	return o
+}
+
+// policyFor is the front policy if the run has one, unless the request is for a weight or for sampled episodes.
+func (a *Agent) policyFor(r *wire.SolveRequest) string {
+	if a.subject.Dir == "" || r.TimeWeight != nil || r.GetSamples() > 0 {
+		return solve.Policy
+	}
+	if _, err := os.Stat(logs.Folder(a.subject.Dir).Model(envs.Front.Code())); err != nil {
+		return solve.Policy
+	}
+	return solve.FrontPolicy
+}
+
+// rulesOf returns those that a request sets, as the text of flags.
+func rulesOf(w *wire.Workflow) map[string]string {
+	rules := map[string]string{workflow.BillingFlag: w.GetBilling(), workflow.CostFlag: w.GetCost()}
+	if w.OverheadS != nil {
+		rules[workflow.OverheadFlag] = strconv.FormatFloat(w.GetOverheadS(), 'f', -1, 64)
+	}
+	maps.DeleteFunc(rules, func(_, text string) bool { return text == "" })
+	return rules
 }
 
 // place reads the request's instance, of whichever kind, and solves it.
@@ -197,7 +214,7 @@ func (a *Agent) place(ctx context.Context, r *wire.SolveRequest, o place.Options
 		if err != nil {
 			return nil, err
 		}
-		o.Cost, o.Overhead = r.GetWorkflow().GetCost(), r.GetWorkflow().OverheadS
+		o.Rules = rulesOf(r.GetWorkflow())
 		return place.Workflow(ctx, w, o)
 	}
 	instance, err := readWorkload(r.GetWorkload(), a.subject.Problem.(*cluster.Problem))
