@@ -90,7 +90,7 @@ func (r traceRow) text(column string) string {
 	if !r.Has(column) || r.Text(column) == "-" {
 		return ""
 	}
-	return r.Text(column)
+	return strings.ReplaceAll(r.Text(column), "\u00a0", " ") // as a copy from a web page has
 }
 
 func (r traceRow) value(column string, read func(string) (float64, error)) float64 {
@@ -185,18 +185,34 @@ func (a *attempt) shift(seconds float64) {
 	}
 }
 
-// roundedNumber matches what a spreadsheet leaves of a raw time, as in 1.66957E+12.
-var roundedNumber = regexp.MustCompile(`^\d[.,]\d{1,5}E\+12$`)
+var (
+	// roundedMoment matches what a spreadsheet leaves of a time: 1.66957E+12, its count of days, or 52:31.7.
+	roundedMoment = regexp.MustCompile(`^(\d[.,]\d{1,5}E\+12|\d{5}[.,]\d*[1-9]\d*|\d+:[\d:.,]+)$`)
+	withSeconds   = regexp.MustCompile(`\d:\d\d:\d\d`)
 
+	errRounded = errors.New("has been rounded by a spreadsheet; use the trace as Nextflow wrote it")
+)
+
+// traceMoment reads a date or Unix time. The dependencies rest on it, so it must have its day and its seconds.
 func traceMoment(text string) (float64, error) {
+	if roundedMoment.MatchString(text) {
+		return 0, errRounded
+	}
 	moment, err := quantity.ParseMoment(text)
+	if err != nil {
+		var date quantity.Date
+		date, err = quantity.ParseDate(text, quantity.UnknownOrder)
+		moment.Date = date.Time
+	}
 	switch {
-	case roundedNumber.MatchString(text):
-		return 0, errors.New("has been rounded by a spreadsheet; use the trace as Nextflow wrote it")
-	case err != nil && !strings.Contains(err.Error(), "date"):
+	case errors.Is(err, quantity.ErrNoDate):
 		return 0, errors.New("is not a date such as 2024-01-31 09:30:00.250, or milliseconds since 1970")
+	case err != nil:
+		return 0, err
 	case moment.Date.IsZero():
-		return moment.Seconds / 1000, err
+		return moment.Seconds / 1000, nil
+	case strings.ContainsAny(text, "-/: ") && !withSeconds.MatchString(text):
+		return 0, errRounded
 	}
 	return float64(moment.Date.UnixMilli()) / 1000, nil
 }

@@ -80,6 +80,9 @@ func newShopClock(tables *shopTables, d *draft) (*shopClock, error) {
 	}
 	moments := slices.Concat(timeCells(tables.operations, "release", "due"), timeCells(tables.jobs, "release", "due"),
 		timeCells(tables.machines, "available"))
+	if err := refuseSerialDates(moments); err != nil {
+		return nil, err
+	}
 	dates := slices.DeleteFunc(slices.Clone(moments), func(cell timeCell) bool { return !isDate(cell.text()) })
 	if err := c.readDates(dates); err != nil {
 		return nil, err
@@ -103,6 +106,27 @@ func timeCells(rows []shopRecord, fields ...string) (cells []timeCell) {
 		}
 	}
 	return cells
+}
+
+// refuseSerialDates fails if the moments look like a spreadsheet's dates that have lost their format. Those are counts of
+// days since 1900, and so differ by little for their size.
+func refuseSerialDates(moments []timeCell) error {
+	const year2015, year2040, days = 42_005, 51_136, 366
+	var numbers []float64
+	for _, cell := range moments {
+		number, err := quantity.Float(cell.text())
+		if err != nil || cell.unit() > 0 || number != 0 && (number < year2015 || number >= year2040) {
+			return nil
+		}
+		numbers = append(numbers, number)
+	}
+	first := slices.IndexFunc(numbers, func(number float64) bool { return number != 0 })
+	numbers = slices.DeleteFunc(numbers, func(number float64) bool { return number == 0 })
+	if first < 0 || slices.Min(numbers) == slices.Max(numbers) || slices.Max(numbers)-slices.Min(numbers) > days {
+		return nil
+	}
+	return moments[first].errorf("is ambiguous, since it may be a spreadsheet's count of days; write dates as "+
+		"2027-01-31 06:00, or for times name the column with their unit, as in %s_s", moments[first].field)
 }
 
 // isDate reports whether a moment is to be read as a date, and not as a time from the start.

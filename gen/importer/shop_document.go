@@ -4,9 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/ppotrain/ppotrain/internal/document"
+	"github.com/ppotrain/ppotrain/internal/quantity"
 )
 
 // scheduleOptKeys are the top-level keys of the JSON files of ScheduleOpt's benchmarks.
@@ -123,7 +123,8 @@ func mapOf(line int, fields ...document.Field) *document.Node {
 
 // namedRows makes a row of each bare name in a list. Benchmarks have a count in the list's place, which says nothing new.
 func namedRows(list *document.Node, field string) *document.Node {
-	if _, err := strconv.Atoi(list.Text); err == nil {
+	_, err := quantity.Whole[int](list.Text)
+	if err == nil {
 		return &document.Node{Line: list.Line}
 	}
 	rows := *list

@@ -124,6 +124,9 @@ func TestDatesAndUnitsInAShop(t *testing.T) {
 		{rows("minutes", "90;0;45000", "10;0"), `error: line 2: due: "45000" is ambiguous, since it has no unit...`},
 		{rows("minutes", "90;2027-03-12;2027-03-13", "10;"), `error: line 2: release: "2027-03-12" is a date, but nothing says when...`},
 		{rows("minutes", "90;2027-03-12 08:00Z;2027-03-13", "10;0"), `error: line 2: due: "2027-03-13" and "2027-03-12 08:00Z" at line 2 are ambiguous...`},
+		{rows("duration", "90;46461,25;46462,5", "10;46461,25"), `error: line 2: release: "46461,25" is ambiguous, since it may be a spreadsheet's...`},
+		{rows("duration", "90;0;43200", "10;46800"), "A<0 43200 1 > A.0[{0 90 0}] B<46800 +Inf 1 >..."},
+		{`{"machines": 1.0, "jobs": [[{"machine": 0, "duration": 3}]]}`, "0<0 +Inf 1 > 0.0[{0 3 0}]..."},
 		{rows("duration", "90;0;soon", "10;0"), `error: line 2: due: "soon" is not a date...`},
 		{"start: 2027-03-12 08:00\ntime_unit: min\nmachines: [{machine: m, power: 7.2 kW, idle_power_w: 3600}]\n" +
 			"operations: [{job: A, machine: m, duration: 2, release: 2027-03-01, due: 2027-03-12 07:00}]",
