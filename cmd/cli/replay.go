@@ -43,8 +43,8 @@ func replayCommand() *cli.Command {
 		ArgsUsage: "FILE...",
 		Description: "FILE is a Nextflow trace, Snakemake's folder, log or DAG, or any other workflow of place.\n" +
 			"Fit on the machines that the runs had, and then replay on others.\n\n" +
-			"Example:\n  ppotrain replay trace.txt --dag dag.html --platform cluster.csv --fit engine.yaml\n" +
-			"  ppotrain replay trace.txt --dag dag.html --platform larger.csv --calibration engine.yaml\n" +
+			"Example:\n  ppotrain replay trace.txt --dag dag.dot --platform cluster.csv --fit engine.yaml\n" +
+			"  ppotrain replay trace.txt --dag dag.dot --platform larger.csv --calibration engine.yaml\n" +
 			"  ppotrain replay examples/video.yaml --platform examples/platform.csv --plan runs/video.front.json --noise 0.3",
 		Flags:  append(append(declare("", options), dags, jsonFlag()), declare("Scoring a saved plan", &options.planOptions)...),
 		Action: options.replay,
