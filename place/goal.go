@@ -25,7 +25,7 @@ func (o *Options) goal(objectives envs.ObjectiveList) (goal envs.Goal, err error
 		case index < 0:
 			return goal, fmt.Errorf("%s needs the objective %.40s, but the objectives are %s; see --objectives",
 				l.flag, strings.Join(l.names, " or "), strings.Join(objectives.Names(), ", "))
-		case goal.Limits.At(index) != 0:
+		case goal.Limits.At(index) != 0 && goal != goal.Within(index, l.most):
 			return goal, fmt.Errorf("%s is given two limits", objectives[index].Name)
 		case !(l.most >= 0 && l.most <= math.MaxFloat64):
 			return goal, fmt.Errorf("%s is %v; it must be finite, and not negative", l.flag, l.most)

@@ -38,24 +38,27 @@ func limitFlag() cli.Flag {
 // given reports whether there is any limit.
 func (o *placeOptions) given() bool { return o.Deadline > 0 || o.Budget != nil || len(o.Limits) > 0 }
 
-// parseLimit reads one value of --limit. Those on the time and the cost are the deadline and the budget.
-func (o *placeOptions) parseLimit(text string) error {
+// parseLimit reads one value of --limit. Those on the time and the cost are also the deadline and the budget.
+func (o *placeOptions) parseLimit(text string) (err error) {
 	name, value, found := strings.Cut(text, "=")
 	name = strings.ToLower(strings.TrimSpace(name))
 	if !found || name == "" {
 		return errors.New("expected NAME=VALUE, as in energy=500")
 	}
+	var most amount
 	_, repeated := o.Limits[name]
 	switch {
 	case repeated, name == "time" && o.deadline != noLimits().deadline, name == "cost" && o.budget != noLimits().budget:
 		return fmt.Errorf("%s has a limit already", name)
 	case name == "time":
-		return o.deadline.Set(value)
+		err = o.deadline.Set(value)
+		most = amount(o.deadline)
 	case name == "cost":
-		return o.budget.Set(value)
+		err = o.budget.Set(value)
+		most = o.budget
+	default:
+		err = most.Set(value)
 	}
-	var most amount
-	err := most.Set(value)
 	o.Limits[name] = float64(most)
 	return err
 }
