@@ -57,7 +57,8 @@ func Play(ctx context.Context, chooser Chooser, game Game) (solution Solution, e
 		if count > maxSteps {
 			return p.solution, fmt.Errorf("the episode passed the limit of %d steps", maxSteps)
 		}
-		if err = ctx.Err(); err == nil && (outcome.Reencode || age == encodeEvery) {
+		err = ctx.Err()
+		if err == nil && (outcome.Reencode || age == encodeEvery) {
 			age, err = 0, chooser.See(episode.Graph())
 		}
 		if err == nil {
@@ -93,18 +94,21 @@ func (p *playing) step(ctx context.Context) (outcome Outcome, err error) {
 	candidates := p.episode.Candidates()
 	candidate, option, step := p.repeat(candidates)
 	if option < 0 {
-		if candidate, err = p.chooser.Candidate(ctx, candidates); err != nil {
+		candidate, err = p.chooser.Candidate(ctx, candidates)
+		if err != nil {
 			return outcome, err
 		}
 		options := p.episode.Options(candidate)
-		if option, err = p.chooser.Option(ctx, candidate, options); err != nil {
+		option, err = p.chooser.Option(ctx, candidate, options)
+		if err != nil {
 			return outcome, err
 		}
 		step = Step{Node: candidates.Nodes[candidate], Option: options.IDs[option]}
 	}
 	p.solution.Choose(step.Node, step.Option)
 	p.solution.Steps = append(p.solution.Steps, step)
-	if outcome, err = p.episode.Step(ctx, candidate, option); err != nil {
+	outcome, err = p.episode.Step(ctx, candidate, option)
+	if err != nil {
 		return outcome, err
 	}
 	if outcome.Truncated && !outcome.Done {
@@ -119,11 +123,14 @@ func (p *playing) step(ctx context.Context) (outcome Outcome, err error) {
 // repeat finds the opening's next step among those on offer. The option is -1 once the opening is over.
 func (p *playing) repeat(candidates Candidates) (candidate, option int, step Step) {
 	opening := p.opening
-	if p.opening, option = nil, -1; len(opening) == 0 {
+	p.opening, option = nil, -1
+	if len(opening) == 0 {
 		return candidate, option, step
 	}
-	if candidate = slices.Index(candidates.Nodes, opening[0].Node); candidate >= 0 {
-		if option = slices.Index(p.episode.Options(candidate).IDs, opening[0].Option); option >= 0 {
+	candidate = slices.Index(candidates.Nodes, opening[0].Node)
+	if candidate >= 0 {
+		option = slices.Index(p.episode.Options(candidate).IDs, opening[0].Option)
+		if option >= 0 {
 			p.opening = opening[1:]
 		}
 	}

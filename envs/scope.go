@@ -76,7 +76,8 @@ type PolicySet[P any] map[Scope]P
 // For returns the policy that was trained at a goal's weights, or else the one for all goals.
 func (s PolicySet[P]) For(goal Goal) (policy P, found bool) {
 	for _, scope := range []Scope{At(Goal{Weights: goal.Weights}), Conditioned, Front} {
-		if policy, found = s[scope]; found {
+		policy, found = s[scope]
+		if found {
 			break
 		}
 	}

@@ -23,7 +23,8 @@ func (s *Solution) Path() []Step {
 	}
 	steps := make([]Step, len(s.Choices))
 	for i := range steps {
-		if steps[i].Node = int32(i); len(s.Order) == len(steps) {
+		steps[i].Node = int32(i)
+		if len(s.Order) == len(steps) {
 			steps[i].Node = s.Order[i]
 		}
 		steps[i].Option = s.Choices[steps[i].Node]

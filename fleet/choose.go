@@ -59,11 +59,13 @@ func (s *search) result(ctx context.Context) (r *Result, err error) {
 	allowed := slices.DeleteFunc(slices.Clone(s.points), func(p *Point) bool { return !s.mayChoose(p.layout) })
 	fixed := slices.DeleteFunc(slices.Clone(s.points), func(p *Point) bool { return !p.layout.isFixed() })
 	r = &Result{Front: nonDominated(allowed)}
-	if r.Chosen, err = s.best(ctx, allowed); err != nil {
+	r.Chosen, err = s.best(ctx, allowed)
+	if err != nil {
 		return nil, err
 	}
 	if len(fixed) > 0 {
-		if r.OneType, err = s.best(ctx, fixed); err != nil {
+		r.OneType, err = s.best(ctx, fixed)
+		if err != nil {
 			return nil, err
 		}
 	}

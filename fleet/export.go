@@ -110,7 +110,8 @@ func (e exporter) needs() []string {
 			machines = strconv.Itoa(pool.Cap)
 		}
 		line := fmt.Sprintf("  %s: %s of %s", e.names[pool.Kind], machines, pool.Kind)
-		switch cores := float64(pool.Cap) * math.Ceil(pool.Cores); {
+		cores := float64(pool.Cap) * math.Ceil(pool.Cores)
+		switch {
 		case e.Executor == Local:
 			line = "  " + pool.Kind
 		case e.Executor == AWSBatch && e.Plan.Renting == replay.Throughout:

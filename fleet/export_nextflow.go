@@ -128,7 +128,8 @@ func nextflowMemory(memory float64) string {
 func groovyString(text string) string {
 	quoted := []byte{'\''}
 	for _, r := range text {
-		switch escape := strings.IndexRune("\\'\n\r", r); {
+		escape := strings.IndexRune("\\'\n\r", r)
+		switch {
 		case escape >= 0:
 			quoted = append(quoted, '\\', `\'nr`[escape])
 		case unicode.IsPrint(r):

@@ -65,7 +65,8 @@ func prepare(w *gen.Workflow, rules Rules, plan *Plan) (p *Problem, err error) {
 	if err := p.billing.CheckData(w.Devices); err != nil {
 		return nil, err
 	}
-	if p.Workflow, err = scaled(w, rules.Scale); err != nil {
+	p.Workflow, err = scaled(w, rules.Scale)
+	if err != nil {
 		return nil, err
 	}
 	planned := map[string]Request{}
@@ -92,7 +93,8 @@ func prepare(w *gen.Workflow, rules Rules, plan *Plan) (p *Problem, err error) {
 	if w.Offers != nil {
 		p.Workflow.Devices = p.holders(w.Devices[0])
 	}
-	if p.simulator, err = replay.NewSimulator(p.Workflow); err != nil {
+	p.simulator, err = replay.NewSimulator(p.Workflow)
+	if err != nil {
 		return nil, err
 	}
 	return p, p.checkSpot()

@@ -59,7 +59,8 @@ func sampleNames(tasks []gen.Task, processes [][]int) (names []string) {
 	top := ""
 	for _, tags := range tagsOf {
 		for _, tag := range tags {
-			if weights[tag] += alone; len(tags) > 1 {
+			weights[tag] += alone
+			if len(tags) > 1 {
 				weights[tag] += amongOthers
 			}
 			// Of a sample and its parts, as of s1 and s1-L2, the sample has the shorter tag.

@@ -123,7 +123,8 @@ func (s *search) aimAtLimits(ctx context.Context) error {
 		}
 		walks := s.walksTo(g, breadth, 1)
 		if round < 2 && len(s.fixed) > 0 {
-			if g, err = s.aim(context.WithoutCancel(ctx), s.fixed); err != nil {
+			g, err = s.aim(context.WithoutCancel(ctx), s.fixed)
+			if err != nil {
 				return err
 			}
 			for _, from := range g.best(s.fixed, 2) {

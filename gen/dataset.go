@@ -42,7 +42,8 @@ func checkVersion(archive *npz.Archive) error {
 		latest = extendedVersion
 	}
 	text, ours := strings.CutPrefix(archive.Comment, versionPrefix)
-	switch version, _ := strconv.Atoi(text); {
+	version, _ := strconv.Atoi(text)
+	switch {
 	case ours && version > latest:
 		return fault.TooNew(version, latest)
 	case ours && version < datasetVersion:
@@ -166,7 +167,8 @@ func openBatch(archive *npz.Archive, name string, position int) (batch, error) {
 		return b, fmt.Errorf("array %q is missing; the file has %q", name, keys[:min(len(keys), 10)])
 	}
 	var err error
-	if b.Array, err = archive.Array(index); err != nil {
+	b.Array, err = archive.Array(index)
+	if err != nil {
 		return b, b.errorf("%w", err)
 	}
 	switch shape := b.Shape; len(shape) {

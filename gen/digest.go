@@ -28,7 +28,8 @@ func WorkflowIdentity(w *Workflow) envs.Identity {
 	whole, tasks := newDigest(), newDigest()
 	for _, part := range workflowParts {
 		values := part.values(w)
-		if whole.add(part.key, values); part.key == "work" || part.key == "edges" || w.IsShop() {
+		whole.add(part.key, values)
+		if part.key == "work" || part.key == "edges" || w.IsShop() {
 			tasks.add(part.key, values)
 		}
 	}

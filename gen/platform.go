@@ -101,7 +101,8 @@ func (w *Workflow) checkLinks() error {
 		if seen[pair] {
 			err = errors.New("it is listed twice")
 		}
-		if seen[pair] = true; err != nil {
+		seen[pair] = true
+		if err != nil {
 			return fmt.Errorf("the link from %.80q to %.80q: %w", w.Devices[l.From].Name, w.Devices[l.To].Name, err)
 		}
 	}

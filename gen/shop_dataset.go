@@ -23,7 +23,8 @@ var shopParts = []part[Shop]{
 // machines and families are named by their numbers.
 func ReadShops(path string) ([]*Shop, error) {
 	return readDataset(path, "", func(archive *npz.Archive) ([]*Shop, error) {
-		switch kind := kindOf(archive); kind {
+		kind := kindOf(archive)
+		switch kind {
 		case shopKind:
 			return decodeParts(archive, shopParts, (*Shop).Check)
 		case workflowKind:
@@ -73,7 +74,8 @@ func (s *Shop) familyNumbers() map[string]float64 {
 }
 
 func familyNamed(number float64) (string, error) {
-	switch whole := wholeOrNegative(number); {
+	whole := wholeOrNegative(number)
+	switch {
 	case whole < 0:
 		return "", fmt.Errorf("a row has the family %v; it must be a whole number", number)
 	case whole == 0:

@@ -78,7 +78,8 @@ func TestCheckShortensALongCycle(t *testing.T) {
 	if err := w.Check(); err == nil || err.Error() != want {
 		t.Errorf("got %v", err)
 	}
-	if w.Dependencies = w.Dependencies[:MaxTasks-1]; w.Check() != nil {
+	w.Dependencies = w.Dependencies[:MaxTasks-1]
+	if w.Check() != nil {
 		t.Errorf("the open chain: %v", w.Check())
 	}
 }

@@ -134,7 +134,8 @@ func drawTable(rng *rand.Rand, w *Workflow, kinds []int) {
 			certain = (certain + 1) % len(factors)
 		}
 		for kind := range factors {
-			if factors[kind] = logNormal(rng, deviation); kind != certain && rng.Float64() < refusal {
+			factors[kind] = logNormal(rng, deviation)
+			if kind != certain && rng.Float64() < refusal {
 				factors[kind] = 0
 			}
 		}

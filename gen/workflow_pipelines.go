@@ -18,7 +18,8 @@ func (s *graphBuilder) samples() {
 			own, reference := shared(tips, width), s.some(references, s.rng.IntN(2))
 			return s.stage(width, func(i int) []int32 { return slices.Concat(own(i), reference) })
 		}
-		switch draw := s.rng.IntN(10); {
+		draw := s.rng.IntN(10)
+		switch {
 		case draw < 3:
 			reported = append(reported, step(len(tips))...)
 		case draw == 3 && len(tips) <= count:

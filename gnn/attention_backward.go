@@ -8,7 +8,8 @@ func (a *Attention) Backward(dIn [][]float32, dOut, _ []float32, in ...[]float32
 		d, hidden := a.splitRest(dHead.rest), a.transpose()
 		for sets, i := setsOf(a.Rows), 0; sets.more(); i++ {
 			b := a.blockFor(i, sets)
-			if a.load(b, &sets); b == &a.spare {
+			a.load(b, &sets)
+			if b == &a.spare {
 				a.forward(b)
 			}
 			a.grad.resize(len(b.rows), len(b.itemRows), a.Width)

@@ -55,7 +55,8 @@ func newOp(name string, arity, size int) *op {
 
 func (o *op) Do(values ...gorgonia.Value) (_ gorgonia.Value, err error) {
 	for i, value := range values {
-		if o.in[i], err = floats(value); err != nil {
+		o.in[i], err = floats(value)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -120,7 +121,8 @@ func (f *forwardOp) SymDiff(inputs gorgonia.Nodes, output, grad *gorgonia.Node) 
 	grads, operands := make(gorgonia.Nodes, n), append(slices.Clone(inputs), output, grad)
 	for i := range grads {
 		var err error
-		if grads[i], err = gorgonia.ApplyOp(ops[i], operands...); err != nil {
+		grads[i], err = gorgonia.ApplyOp(ops[i], operands...)
+		if err != nil {
 			return nil, err
 		}
 		operands = gorgonia.Nodes{grads[0]}

@@ -63,7 +63,8 @@ func (p *Program) add(node *gorgonia.Node) (value []float32, err error) {
 		}
 	}
 	for i, operands := 0, node.Graph().From(node.ID()); operands.Next(); i++ {
-		if o.in[i], err = p.add(operands.Node().(*gorgonia.Node)); err != nil {
+		o.in[i], err = p.add(operands.Node().(*gorgonia.Node))
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -76,7 +76,8 @@ func TestResumeCutsBackToWhatWasSavedAndDropsATornLine(t *testing.T) {
 	if f.At("010", saved) {
 		t.Error("torn logs pass as sound")
 	}
-	if write(t, f, saved, 5); summary(t, f) != want {
+	write(t, f, saved, 5)
+	if summary(t, f) != want {
 		t.Errorf("got %q", summary(t, f))
 	}
 	if events, _ := filepath.Glob(filepath.Join(string(f), "tensorboard", "w010", "*")); len(events) != 1 {

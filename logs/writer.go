@@ -85,7 +85,8 @@ func OpenWriter(f Folder, code string, mark Mark, warn func(string)) (*Writer, e
 	w := &Writer{mark: mark, objectives: objectives}
 	files := map[string]**os.File{train: &w.train, validation: &w.validation, placements: &w.placements, events: &w.events}
 	for path, file := range files {
-		if *file, err = os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0); err != nil {
+		*file, err = os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
+		if err != nil {
 			return nil, errors.Join(err, w.Close())
 		}
 	}
@@ -104,7 +105,8 @@ func (w *Writer) Mark() Mark { return w.mark }
 
 // Update logs an update.
 func (w *Writer) Update(u Update) (err error) {
-	if w.mark.LastUpdate, err = appendRows(w.objectives, w.train, u); err != nil {
+	w.mark.LastUpdate, err = appendRows(w.objectives, w.train, u)
+	if err != nil {
 		return err
 	}
 	w.mark.Trained = u.Update
@@ -113,7 +115,8 @@ func (w *Writer) Update(u Update) (err error) {
 
 // Validation logs a validation.
 func (w *Writer) Validation(v Validation) (err error) {
-	if w.mark.LastValidation, err = appendRows(w.objectives, w.validation, v); err != nil {
+	w.mark.LastValidation, err = appendRows(w.objectives, w.validation, v)
+	if err != nil {
 		return err
 	}
 	w.mark.Validated = v.Update

@@ -54,7 +54,8 @@ func (p *Plan) exportedRoutes() []Route {
 func groovyString(text string) string {
 	quoted := []byte{'\''}
 	for _, r := range text {
-		switch escape := strings.IndexRune("\\'\n\r", r); {
+		escape := strings.IndexRune("\\'\n\r", r)
+		switch {
 		case escape >= 0:
 			quoted = append(quoted, '\\', `\'nr`[escape])
 		case unicode.IsPrint(r):

@@ -64,7 +64,8 @@ func (p *Plan) Spread(ctx context.Context, t Trial) (*Spread, error) {
 		times, costs = append(times, run.Time), append(costs, run.Cost)
 	}
 	spread := &Spread{Noise: t.Noise, Replays: len(runs), Time: percentiles(times), Cost: percentiles(costs)}
-	if spread.OnEngine = t.Engine != nil; t.Deadline > 0 {
+	spread.OnEngine = t.Engine != nil
+	if t.Deadline > 0 {
 		spread.OnTime = new(float64(len(runs)-t.late(runs)) / float64(len(runs)))
 	}
 	return spread, nil
@@ -128,7 +129,8 @@ func (p *Plan) draw(ctx context.Context, t Trial, purpose int, runs []envs.Objec
 			for task := range factors {
 				factors[task] = 1 + t.Noise*(2*rng.Float64()-1)
 			}
-			if batches[i][run], err = play(factors); err != nil {
+			batches[i][run], err = play(factors)
+			if err != nil {
 				return err
 			}
 		}

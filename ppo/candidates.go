@@ -44,7 +44,8 @@ func (s *scoreCache) reset(nodes int) {
 
 // score returns the candidates' logits. New rows are numbered from firstRow.
 func (s *scoreCache) score(scorer *models.Scorer, c envs.Candidates, firstRow int) []float32 {
-	if s.fresh.Reset(); s.joint {
+	s.fresh.Reset()
+	if s.joint {
 		return s.scoreAll(scorer, c, firstRow)
 	}
 	s.findChanges(c)
@@ -95,7 +96,8 @@ func (s *scoreCache) findChanges(c envs.Candidates) {
 		if newFeatures < i && i < shared {
 			newFeatures = i + kernel.Mismatch(c.Features[i*width:shared*width], last.Features[i*width:])/width
 		}
-		if i = max(i, min(newNode, newFeatures)); i < count {
+		i = max(i, min(newNode, newFeatures))
+		if i < count {
 			s.changes, last.Nodes[i] = append(s.changes, change{position: int32(i)}), c.Nodes[i]
 			copy(last.Features[i*width:], c.Features[i*width:][:width])
 		}

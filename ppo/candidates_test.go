@@ -30,7 +30,8 @@ func TestFollowingChangesEqualsTakingEveryCandidate(t *testing.T) {
 	features, count := make([]float32, nodes*width), nodes/2
 	sums, want := logitCache{dScores: make([]float32, nodes*steps)}, make([]float32, nodes*steps)
 	for step := range steps {
-		switch i, j := rng.IntN(nodes), rng.IntN(nodes); rng.IntN(4) {
+		i, j := rng.IntN(nodes), rng.IntN(nodes)
+		switch rng.IntN(4) {
 		case 0:
 			count = 1 + i
 		case 1:
@@ -45,7 +46,8 @@ func TestFollowingChangesEqualsTakingEveryCandidate(t *testing.T) {
 		logits, direct := list.score(scorer, c, len(sums.scores)), make([]float32, count)
 		scorer.Score(models.CandidateActor, direct, gnn.Rows{Owners: c.Nodes, Features: c.Features})
 		sums.scores = append(sums.scores, list.freshScores...)
-		if sums.advance(list.changes, count); !slices.Equal(logits, direct) || !slices.Equal(sums.logits, direct) {
+		sums.advance(list.changes, count)
+		if !slices.Equal(logits, direct) || !slices.Equal(sums.logits, direct) {
 			t.Fatalf("step %d: the player has %v and the loss %v, want %v", step, logits, sums.logits, direct)
 		}
 		for position, node := range c.Nodes {
@@ -54,7 +56,8 @@ func TestFollowingChangesEqualsTakingEveryCandidate(t *testing.T) {
 			want[list.rows[node]] += gradient
 		}
 	}
-	if sums.advance(nil, 0); !slices.Equal(sums.dScores, want) {
+	sums.advance(nil, 0)
+	if !slices.Equal(sums.dScores, want) {
 		t.Error("the rows' gradients differ from their sums over the steps")
 	}
 	if len(sums.scores) > nodes+steps/2 {

@@ -85,7 +85,8 @@ func TestImitationFadesAndDependsOnNeitherThreadsNorResuming(t *testing.T) {
 	if err := second.Resume(first.Optimizer()); err != nil {
 		t.Fatal(err)
 	}
-	if train(t, second, 2); !slices.Equal(second.model.Params, whole.model.Params) {
+	train(t, second, 2)
+	if !slices.Equal(second.model.Params, whole.model.Params) {
 		t.Error("the parameters differ")
 	}
 	if batch := collected(t, whole); len(batch) != whole.config.Envs {

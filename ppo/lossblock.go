@@ -43,7 +43,8 @@ func (l *lossBlock) Forward(out []float32, in ...[]float32) {
 		l.addDecision(l.dLogits, cache.logits, candidate, s.imitated)
 		kernel.Add(cache.dLogits, l.dLogits)
 
-		if changes = changes[s.changed:]; n > 1 {
+		changes = changes[s.changed:]
+		if n > 1 {
 			l.addDecision(dOptions[:n], options[:n], option, s.imitated)
 			options, dOptions = options[n:], dOptions[n:]
 		} else if !s.imitated { // a lone option has no row, and its ratio is 1

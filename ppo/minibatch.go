@@ -48,7 +48,8 @@ func (t *Trainer) minibatches(segments []segment, epoch int) [][]segment {
 func microbatches(minibatch []segment) (all [][]segment) {
 	start, nodes := 0, 0
 	for i, s := range minibatch {
-		if nodes += max(s.encoding.graph.nodes, s.steps.len()); nodes >= microbatchNodes || i+1 == len(minibatch) {
+		nodes += max(s.encoding.graph.nodes, s.steps.len())
+		if nodes >= microbatchNodes || i+1 == len(minibatch) {
 			all = append(all, minibatch[start:i+1])
 			start, nodes = i+1, 0
 		}

@@ -203,7 +203,8 @@ func (p *Player) choose(logits []float32) (d decision) {
 // draw; the likeliest action then takes the rest.
 func drawn(probs []float32, draw float32) (likeliest int) {
 	for i, prob := range probs {
-		if draw -= prob; draw < 0 {
+		draw -= prob
+		if draw < 0 {
 			return i
 		}
 	}

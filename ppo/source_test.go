@@ -26,7 +26,8 @@ func setups(t *testing.T, episodes, group, update int) []setup {
 	}
 	all := make([]setup, episodes)
 	for env := range all {
-		if all[env], err = source(env); err != nil {
+		all[env], err = source(env)
+		if err != nil {
 			t.Fatal(err)
 		}
 	}

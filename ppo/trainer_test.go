@@ -20,7 +20,8 @@ func train(t testing.TB, trainer *Trainer, updates int) (last Stats) {
 	t.Helper()
 	for range updates {
 		var err error
-		if last, err = trainer.Update(t.Context()); err != nil {
+		last, err = trainer.Update(t.Context())
+		if err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -39,7 +40,8 @@ func matches(t *testing.T, problem *toy.Settings, model *models.Model) float64 {
 			t.Fatal(err)
 		}
 		for item, colour := range instance.(*toy.Instance).Colours {
-			if all++; solution.Choices[3*item+2]%2 == colour {
+			all++
+			if solution.Choices[3*item+2]%2 == colour {
 				right++
 			}
 		}
@@ -161,7 +163,8 @@ func TestFailedUpdateChangesNothing(t *testing.T) {
 
 		var steps atomic.Int64
 		problem.BeforeStep = func(ctx context.Context) error {
-			switch n := steps.Add(1); {
+			n := steps.Add(1)
+			switch {
 			case n == 20 && errors.Is(want, crash):
 				return crash
 			case n == 20 && errors.Is(want, context.Canceled):

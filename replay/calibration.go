@@ -65,10 +65,12 @@ func parseCalibration(root *document.Node) (e Engine, err error) {
 		if node.Kind == document.Null {
 			return nil
 		}
-		if *into, err = parse(node.Text); err != nil {
+		*into, err = parse(node.Text)
+		if err != nil {
 			return fmt.Errorf("line %d: %s: %.40q %w", node.Line, name, node.Text, err)
 		}
-		if err = e.Check(); err != nil {
+		err = e.Check()
+		if err != nil {
 			return fmt.Errorf("line %d: %w", node.Line, err)
 		}
 		return nil

@@ -84,7 +84,8 @@ func Fit(ctx context.Context, runs []Run) (Engine, error) {
 		}
 		result, err := optimize.Minimize(optimize.Problem{Func: loss}, start[:], settings,
 			&optimize.NelderMead{SimplexSize: 0.1})
-		if err = cmp.Or(ctx.Err(), err); err != nil {
+		err = cmp.Or(ctx.Err(), err)
+		if err != nil {
 			return Engine{}, err
 		}
 		if result.F < best.F {
@@ -130,7 +131,8 @@ func newFitting(runs []Run) (*fitting, error) {
 		}
 	}
 	for i, values := range alone {
-		if f.scale[i] = median(values); f.scale[i] > 0 {
+		f.scale[i] = median(values)
+		if f.scale[i] > 0 {
 			f.measured[i] = median(measured[i]) / f.scale[i]
 		}
 	}

@@ -71,7 +71,8 @@ func TestNextflowPipelinesFromEachOther(t *testing.T) {
 		t.Logf("%s: recorded %.0f, repeats %v, predicted %.0f with %+v, and %.0f with no constants",
 			names[i], run.Seconds, repeats[i], predicted, e, recorded(t, Engine{}, run.Workflow, 1).Seconds)
 	}
-	if t.Logf("median error %.3f, largest %.3f", median(misses), slices.Max(misses)); median(misses) > 0.1 {
+	t.Logf("median error %.3f, largest %.3f", median(misses), slices.Max(misses))
+	if median(misses) > 0.1 {
 		t.Error("the median error is above 10%")
 	}
 }
@@ -99,7 +100,8 @@ func TestWfInstancesFromEachApplicationsOtherRuns(t *testing.T) {
 		var misses, plain []float64
 		for i, run := range runs {
 			_, predicted := fromTheOthers(t, runs, i)
-			if misses = append(misses, math.Abs(predicted/run.Seconds-1)); misses[i] <= 0.25 {
+			misses = append(misses, math.Abs(predicted/run.Seconds-1))
+			if misses[i] <= 0.25 {
 				within++
 			}
 			plain = append(plain, math.Abs(recorded(t, Engine{}, run.Workflow, 1).Seconds/run.Seconds-1))
@@ -108,7 +110,8 @@ func TestWfInstancesFromEachApplicationsOtherRuns(t *testing.T) {
 			folder, within, len(runs), median(misses), median(plain))
 		near, all = near+within, all+len(runs)
 	}
-	if t.Logf("%d of %d within 25%%", near, all); all == 0 || 3*near < 2*all {
+	t.Logf("%d of %d within 25%%", near, all)
+	if all == 0 || 3*near < 2*all {
 		t.Error("that is less than two thirds")
 	}
 }

@@ -149,7 +149,8 @@ func (s *Simulator) Play(e Engine, factors []float64, chance *rand.Rand) *Outcom
 	s.reset()
 	mostLosses := 10_000 + 100*len(s.Tasks)
 	for s.left > 0 {
-		switch next := s.running.next(); {
+		next := s.running.next()
+		switch {
 		case s.losses > mostLosses:
 			s.Time = math.Inf(1)
 			s.left = 0

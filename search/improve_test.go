@@ -110,7 +110,8 @@ func TestACountOfMovesGivesOneFrontOnAnyThreads(t *testing.T) {
 					t.Errorf("one thread gives %v, and %d give %v", pointsOf(first), threads, pointsOf(front))
 				}
 			}
-			if s.checkImproved(t, first); len(first) < 5 {
+			s.checkImproved(t, first)
+			if len(first) < 5 {
 				t.Errorf("the front is only %v", pointsOf(first))
 			}
 		})
@@ -127,7 +128,8 @@ func TestASolutionSaysWhereItCameFrom(t *testing.T) {
 	cheapest := front[len(front)-1].Solution
 	s.starts = []envs.Solution{s.starts[0], cheapest}
 	s.starts[0].Objectives = cheapest.Plus(cheapest.Objectives)
-	if front, err = s.improve(t.Context(), search.Improving{Moves: s.moves}); err != nil || len(front) < 2 {
+	front, err = s.improve(t.Context(), search.Improving{Moves: s.moves})
+	if err != nil || len(front) < 2 {
 		t.Fatalf("the front is %v: %v", pointsOf(front), err)
 	}
 	for _, f := range front {
@@ -205,14 +207,16 @@ func TestAnInterruptedSearchKeepsTheBestSoFar(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
 		steps := 0
 		s := replayed(t, func(context.Context) error {
-			if steps++; steps == 3000 {
+			steps++
+			if steps == 3000 {
 				cancel()
 			}
 			return nil
 		})
 		improving.Threads = 1
 		front, err := s.improve(ctx, improving)
-		if cancel(); !errors.Is(err, context.Canceled) {
+		cancel()
+		if !errors.Is(err, context.Canceled) {
 			t.Fatalf("got %v", err)
 		}
 		s.checkImproved(t, front)

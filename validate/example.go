@@ -23,7 +23,8 @@ func (e Evaluation) Example(
 	}
 	e.Instances, e.Progress = []envs.Instance{e.Instances[instance]}, nil
 	for _, method := range further {
-		switch answers, err := e.Evaluate(ctx, method); {
+		answers, err := e.Evaluate(ctx, method)
+		switch {
 		case err == nil:
 			add(method.Name, answers[0])
 		case !errors.Is(err, envs.ErrNotApplicable):

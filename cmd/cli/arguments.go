@@ -40,7 +40,8 @@ func flagsFirst(app *cli.App, args []string) []string {
 		default:
 			ordered = append(ordered, arg)
 			if f, ok := findFlag(flags, strings.TrimLeft(arg, "-")).(cli.DocGenerationFlag); ok && f.TakesValue() {
-				if i++; i == len(args) {
+				i++
+				if i == len(args) {
 					return ordered // the parser reports the missing value
 				}
 				ordered = append(ordered, args[i])

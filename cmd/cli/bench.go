@@ -92,7 +92,8 @@ func (o *benchOptions) newTrainer(c *cli.Context) (*ppo.Trainer, error) {
 		return nil, err
 	}
 	problem, err := s.Check()
-	if err = errors.Join(err, setting.Within("updates", o.updates, 1, 1_000_000), parallel.Check(o.threads)); err != nil {
+	err = errors.Join(err, setting.Within("updates", o.updates, 1, 1_000_000), parallel.Check(o.threads))
+	if err != nil {
 		return nil, fault.Input(err)
 	}
 	if err := envs.Prepare(c.Context, problem, o.threads); err != nil {

@@ -88,7 +88,8 @@ func (o *rpcOptions) bench(c *cli.Context) error {
 	for i := range report.Points {
 		beat.tellf("measurement %d/%d", i+1, len(report.Points))
 		p := &report.Points[i]
-		if p.Report, err = p.options.measure(c, p.given); err != nil {
+		p.Report, err = p.options.measure(c, p.given)
+		if err != nil {
 			return err
 		}
 	}
@@ -107,7 +108,8 @@ func (o *rpcOptions) bench(c *cli.Context) error {
 // plan checks the flags, and returns a report with a point for each measurement.
 func (o *rpcOptions) plan(c *cli.Context) (r *rpcReport, err error) {
 	_, err = o.plot.take(c, 0)
-	if err = errors.Join(err, apply(c, o, flagsFunc(o.agentFlags))); err != nil {
+	err = errors.Join(err, apply(c, o, flagsFunc(o.agentFlags)))
+	if err != nil {
 		return nil, err
 	}
 	given := map[string]string{} // the flags that go to the agent
@@ -144,7 +146,8 @@ func (o *rpcOptions) plan(c *cli.Context) (r *rpcReport, err error) {
 }
 
 func (o *rpcOptions) check(given map[string]string) error {
-	switch others := slices.DeleteFunc(slices.Sorted(maps.Keys(given)), isEnvironmentFlag); {
+	others := slices.DeleteFunc(slices.Sorted(maps.Keys(given)), isEnvironmentFlag)
+	switch {
 	case o.running != "" && o.agent == "":
 		return errors.New("--observers-at needs --agent, the agent that those observers were started for")
 	case o.agent != "" && len(others) > 0:

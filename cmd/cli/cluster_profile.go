@@ -88,7 +88,8 @@ func (o *profileOptions) profile(c *cli.Context) error {
 		picture.Sizes = append(picture.Sizes, pictures.Size{GPUs: row.GPUs, Efficient: row.Efficient, Objectives: envs.Objectives{Time: row.Seconds, Cost: row.GPUHours}})
 	}
 	err = o.plot.draw(picture.Write)
-	if filesWritten(); c.Bool("json") {
+	filesWritten()
+	if c.Bool("json") {
 		return errors.Join(err, printJSON(report))
 	}
 	return errors.Join(err, report.print())

@@ -37,12 +37,14 @@ func completionCommand() *cli.Command {
 		Description: "Example:\n  source <(ppotrain completion bash)",
 		Action: func(c *cli.Context) (err error) {
 			script := bashCompletion
-			switch shell := c.Args().First(); shell {
+			shell := c.Args().First()
+			switch shell {
 			case "bash":
 			case "zsh":
 				script = "autoload -U +X compinit bashcompinit\n(( $+functions[compdef] )) || compinit\nbashcompinit\n" + script
 			case "fish":
-				if script, err = c.App.ToFishCompletion(); err != nil {
+				script, err = c.App.ToFishCompletion()
+				if err != nil {
 					return err
 				}
 			default:

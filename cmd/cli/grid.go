@@ -76,7 +76,8 @@ func (o *gridOptions) open(c *cli.Context) (*grid.Spec, error) {
 		return nil, err
 	}
 	files, err := o.plot.take(c, 1)
-	if err = errors.Join(err, setting.Within("parallel", o.atOnce, 0, maxParallel)); err != nil {
+	err = errors.Join(err, setting.Within("parallel", o.atOnce, 0, maxParallel))
+	if err != nil {
 		return nil, err
 	}
 	spec, err := grid.Read(files[0])
@@ -92,7 +93,8 @@ func (o *gridOptions) open(c *cli.Context) (*grid.Spec, error) {
 		}
 	}
 	if o.against != "" {
-		if spec.Against, err = spec.Axis(o.against); err != nil {
+		spec.Against, err = spec.Axis(o.against)
+		if err != nil {
 			return nil, fmt.Errorf("--against: %w", err)
 		}
 	}

@@ -31,7 +31,8 @@ func (o *gridOptions) report(spec *grid.Spec, asJSON bool) error {
 	} else if o.plot.wanted {
 		notef("warning: nothing is drawn: %v; choose another axis with --against", tooBusy)
 	}
-	if filesWritten(); asJSON {
+	filesWritten()
+	if asJSON {
 		err = errors.Join(err, printJSON(report))
 	} else {
 		err = errors.Join(err, printTable(os.Stdout, gridRows(report)))
@@ -39,7 +40,8 @@ func (o *gridOptions) report(spec *grid.Spec, asJSON bool) error {
 	failed := 0
 	for _, row := range report.Rows {
 		for _, f := range row.Failures {
-			if failed++; failed <= maxListed {
+			failed++
+			if failed <= maxListed {
 				notef("failed: %s, repeat %d: %s; see %s", row.Cell.Label(), f.Repeat, f.Reason, filepath.Join(o.dir, f.Log))
 			}
 		}

@@ -39,7 +39,8 @@ func launch(t *testing.T, cmd *exec.Cmd) *background {
 		close(b.ended)
 	}()
 	t.Cleanup(func() {
-		if b.kill(); t.Failed() {
+		b.kill()
+		if t.Failed() {
 			t.Logf("%v:\n%s", cmd.Args, b.output())
 		}
 	})

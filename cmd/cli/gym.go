@@ -34,7 +34,8 @@ func gymCommand() *cli.Command {
 				if err != nil {
 					return err
 				}
-				if subject.Data, err = datasets.ReadDataset(c.String("data")); err != nil {
+				subject.Data, err = datasets.ReadDataset(c.String("data"))
+				if err != nil {
 					return fault.Input(err)
 				}
 			}

@@ -40,7 +40,8 @@ func TestScripts(t *testing.T) {
 			"same": func(ts *testscript.TestScript, _ bool, args []string) {
 				want, wantErr := document.Lookup([]byte(ts.ReadFile(args[0])), args[1])
 				got, err := document.Lookup([]byte(ts.ReadFile("stdout")), args[2])
-				if ts.Check(errors.Join(wantErr, err)); got != want {
+				ts.Check(errors.Join(wantErr, err))
+				if got != want {
 					ts.Fatalf("got %s, want %s", got, want)
 				}
 			},

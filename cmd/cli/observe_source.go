@@ -51,7 +51,8 @@ func (s *instanceSource) endless() observe.Source {
 
 func (o *observeOptions) source(ctx context.Context, c *cli.Context, agent *wire.DescribeResponse) (s *instanceSource, err error) {
 	s = &instanceSource{seed: o.seed, count: o.episodes}
-	if s.problem, err = observedProblem(c, agent); err != nil {
+	s.problem, err = observedProblem(c, agent)
+	if err != nil {
 		return nil, fault.Input(err)
 	}
 	switch {
@@ -62,7 +63,8 @@ func (o *observeOptions) source(ctx context.Context, c *cli.Context, agent *wire
 		if err == nil {
 			s.dataset, err = datasets.ReadDataset(o.data)
 		}
-		if s.count = cmp.Or(s.count, len(s.dataset)); err != nil {
+		s.count = cmp.Or(s.count, len(s.dataset))
+		if err != nil {
 			return nil, fault.Input(err)
 		}
 	case !agent.GetLearning():

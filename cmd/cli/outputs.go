@@ -40,7 +40,8 @@ func (p *plotFlag) takeName(c *cli.Context) (files []string) {
 
 // take is takeName where there must be count other arguments.
 func (p *plotFlag) take(c *cli.Context, count int) (files []string, err error) {
-	switch files = p.takeName(c); {
+	files = p.takeName(c)
+	switch {
 	case len(files) < count:
 		return nil, fault.Inputf("usage: %s %s", c.Command.HelpName, c.Command.ArgsUsage)
 	case len(files) > count:

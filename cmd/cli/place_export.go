@@ -41,7 +41,8 @@ func (o *placeOptions) export(plan *place.Plan) (notes []string, err error) {
 		}
 		for i, f := range o.exportFiles(kind) {
 			unwritten := atomicfile.WriteBytes(f.Path, contents[i])
-			if err = errors.Join(err, unwritten); unwritten == nil {
+			err = errors.Join(err, unwritten)
+			if unwritten == nil {
 				notes = append(notes, "exported "+f.Path+use)
 			}
 		}

@@ -67,7 +67,8 @@ func (o *placeOptions) removeStale(exported bool) (notes []string) {
 		if slices.ContainsFunc(fresh, func(other output.File) bool { return atomicfile.Same(other.Path, f.Path) }) {
 			continue
 		}
-		switch removed, err := f.Remove(o.inputs...); {
+		removed, err := f.Remove(o.inputs...)
+		switch {
 		case err != nil:
 			notes = append(notes, "warning: "+f.Path+" is not of this plan; it stays, since it may be your own")
 		case removed:

@@ -91,7 +91,8 @@ func (o *replayOptions) parse(c *cli.Context) error {
 	if err := cmp.Or(apply(c, o, &o.planOptions), o.check(c)); err != nil {
 		return err
 	}
-	switch o.files, o.dags = c.Args().Slice(), c.StringSlice("dag"); {
+	o.files, o.dags = c.Args().Slice(), c.StringSlice("dag")
+	switch {
 	case len(o.files) == 0:
 		return fmt.Errorf("usage: %s %s", c.Command.HelpName, c.Command.ArgsUsage)
 	case c.IsSet("fit") && c.IsSet("calibration"):
@@ -108,7 +109,8 @@ func (o *replayOptions) parse(c *cli.Context) error {
 
 func (o *replayOptions) load(c *cli.Context) (runs []replay.Run, err error) {
 	options := importer.Options{RecordedMachines: true, Partial: o.partial}
-	if options.Platform, err = platformFlag(c, o.platform); err != nil {
+	options.Platform, err = platformFlag(c, o.platform)
+	if err != nil {
 		return nil, err
 	}
 	for i, file := range o.files {
@@ -147,7 +149,8 @@ func (o *replayOptions) engine(c *cli.Context, runs []replay.Run) (engine replay
 	beat := startHeartbeat()
 	defer beat.stop()
 	beat.tellf("fitting the constants to %s", count(len(runs), "run"))
-	if engine, err = replay.Fit(c.Context, runs); err != nil {
+	engine, err = replay.Fit(c.Context, runs)
+	if err != nil {
 		return engine, fault.Input(err)
 	}
 	if err := atomicfile.Write(o.fit, engine.WriteCalibration); err != nil {

@@ -79,7 +79,8 @@ func (o *replayOptions) scorePlans(c *cli.Context) error {
 	if err != nil {
 		return fault.Input(err)
 	}
-	if o.Deadline = max(answer.Deadline, 0); c.IsSet("deadline") {
+	o.Deadline = max(answer.Deadline, 0)
+	if c.IsSet("deadline") {
 		o.Deadline = max(float64(o.deadline), math.SmallestNonzeroFloat64)
 	}
 	report := plansReport{FormatVersion: reportVersion, Deadline: o.Deadline}
@@ -92,7 +93,8 @@ func (o *replayOptions) scorePlans(c *cli.Context) error {
 		if err != nil {
 			return cmp.Or(c.Err(), fault.Input(err))
 		}
-		if report.Plans = append(report.Plans, scoredPlan{schedule.Objectives, spread}); i == 0 {
+		report.Plans = append(report.Plans, scoredPlan{schedule.Objectives, spread})
+		if i == 0 {
 			noteOtherInputs(c, plan)
 		}
 	}
@@ -128,7 +130,8 @@ func (o *replayOptions) planInstance(c *cli.Context, answer *place.Answer) (*wor
 		o.Engine = &engine
 	}
 	if c.IsSet("calibration") {
-		if engine, err = calibrationFlag(o.calibration); err != nil {
+		engine, err = calibrationFlag(o.calibration)
+		if err != nil {
 			return nil, err
 		}
 		rules.Overhead = engine.Overhead

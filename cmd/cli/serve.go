@@ -88,7 +88,8 @@ func (o *serveOptions) serve(c *cli.Context) error {
 	}
 	announce(server)
 	if o.learn {
-		if err = o.train(c, t, agent); err != nil || !o.stay {
+		err = o.train(c, t, agent)
+		if err != nil || !o.stay {
 			return errors.Join(err, agent.Drain(server))
 		}
 	}
@@ -105,7 +106,8 @@ func (o *serveOptions) serve(c *cli.Context) error {
 
 // announce gives the address on stdout, where a script can wait for it.
 func announce(server *rpc.Server) {
-	if fmt.Println("listening on", server.URL); server.Exposed {
+	fmt.Println("listening on", server.URL)
+	if server.Exposed {
 		notef("warning: without --tls-cert, the token and the data cross the network in the clear")
 	}
 }
@@ -122,7 +124,8 @@ func (o *serveOptions) train(c *cli.Context, t *training, agent *serve.Agent) er
 	if err != nil {
 		return err
 	}
-	if agent.Finish(); !o.stay {
+	agent.Finish()
+	if !o.stay {
 		return nil
 	}
 	trained, err := trainedModels(t.options.Dir, t.settings.Env, t.problem)

@@ -170,7 +170,8 @@ func TestTemporal(t *testing.T) {
 		r.client = launch(t, r.command())
 		until(t, "the new client attaches", r.client.said("attached to the running workflow"))
 		r.resume(t)
-		if r.client.exits(t, 0); r.client.said("started the workflow")() {
+		r.client.exits(t, 0)
+		if r.client.said("started the workflow")() {
 			t.Error("the second client started a workflow of its own")
 		}
 	})

@@ -66,7 +66,8 @@ func (o *tuneOptions) tune(c *cli.Context) error {
 		}
 		var trials []tune.Trial
 		trials, err = tune.Search(c.Context, subject, method, o.config)
-		if report.add(method, trials); err != nil {
+		report.add(method, trials)
+		if err != nil {
 			break
 		}
 		if float64(len(trials)) < budget {
@@ -79,7 +80,8 @@ func (o *tuneOptions) tune(c *cli.Context) error {
 	warnAll(subject.Warnings()) // the runs may have added some
 	best := report.best()
 	err = errors.Join(err, o.write(report, best))
-	switch filesWritten(); {
+	filesWritten()
+	switch {
 	case len(best) == 0:
 		return err
 	case c.Bool("json"):

@@ -158,7 +158,8 @@ func (r *tuneReport) picture() *pictures.Searches {
 			p.Methods = append(p.Methods, pictures.Search{Method: r.methods[i]})
 		}
 		s := &p.Methods[len(p.Methods)-1]
-		if s.Runs++; t.Status == simulator.OK {
+		s.Runs++
+		if t.Status == simulator.OK {
 			s.Successes = append(s.Successes, pictures.Success{Run: s.Runs, Objectives: t.Objectives, Reward: t.ArchGym})
 		}
 	}

@@ -21,7 +21,8 @@ import (
 // lock, and both wait.
 func tinySimulator() {
 	var err error
-	switch n, notNumber := strconv.ParseFloat(os.Args[1], 64); {
+	n, notNumber := strconv.ParseFloat(os.Args[1], 64)
+	switch {
 	case notNumber == nil:
 		fmt.Printf("time: %v\ncost: %v\n", 12/n, n)
 	case os.Args[1] == "spawn":
@@ -34,7 +35,8 @@ func tinySimulator() {
 	default:
 		err = fmt.Errorf("=cannot read %s", os.Args[1])
 	}
-	if log.SetFlags(0); err != nil {
+	log.SetFlags(0)
+	if err != nil {
 		log.Fatal(err)
 	}
 }

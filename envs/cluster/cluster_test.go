@@ -83,7 +83,8 @@ func TestAnyPolicyEndsWithinTheClusterAndPaysForWhatItHolds(t *testing.T) {
 						held += other.GPUs
 					}
 				}
-				if hours += float64(s.GPUs) * (s.End - s.Start) / 3600; held > settings.Cluster.GPUs() || s.Start < result.Jobs[s.Job].Submitted || math.Mod(s.Start, sim.Round) != 0 {
+				hours += float64(s.GPUs) * (s.End - s.Start) / 3600
+				if held > settings.Cluster.GPUs() || s.Start < result.Jobs[s.Job].Submitted || math.Mod(s.Start, sim.Round) != 0 {
 					t.Fatalf("%v: %d GPUs are held at the start of %+v", flags, held, s)
 				}
 			}

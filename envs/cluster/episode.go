@@ -59,7 +59,8 @@ func (in *Instance) Start(ctx context.Context, weight envs.Goal) (envs.Episode, 
 func (in *Instance) start(ctx context.Context, weight envs.Goal) (e *episode, err error) {
 	e = &episode{instance: in, weight: weight}
 	e.perWait, e.perGPU = max(weight.Weights.Time, leastWeight), weight.Weights.Cost*gpuSecondWeight
-	if e.cluster, err = sim.New(in.config, in.workload); err != nil {
+	e.cluster, err = sim.New(in.config, in.workload)
+	if err != nil {
 		return nil, err
 	}
 	_, err = e.advance(ctx)
@@ -92,7 +93,8 @@ func (e *episode) Step(ctx context.Context, candidate, option int) (outcome envs
 	e.totals.decide(j)
 	gain, before := 0.0, e.cluster.Now()
 	if len(e.undecided) == 0 || e.left == 0 {
-		if err = e.allocate(); err == nil {
+		err = e.allocate()
+		if err == nil {
 			gain, err = e.advance(ctx)
 		}
 		outcome.Done, outcome.Reencode = e.cluster.Done(), true
@@ -123,7 +125,8 @@ func (e *episode) allocate() error {
 			}
 			continue
 		}
-		if e.cluster.Pause(j.Job); j.taken != nil && j.taken.gpus > 0 {
+		e.cluster.Pause(j.Job)
+		if j.taken != nil && j.taken.gpus > 0 {
 			starting = append(starting, j)
 		}
 	}
@@ -149,7 +152,8 @@ func (e *episode) advance(ctx context.Context) (gain float64, err error) {
 	c, arrived := e.cluster, 0
 	for due := c.Now() + e.untilNextRound(); !c.Done(); {
 		var finished int
-		if arrived, finished, err = c.Advance(); err != nil || ctx.Err() != nil {
+		arrived, finished, err = c.Advance()
+		if err != nil || ctx.Err() != nil {
 			return 0, errors.Join(err, ctx.Err())
 		}
 		if active, _ := c.Count(); active > 0 && (arrived+finished > 0 || c.Now() >= due) {
@@ -181,7 +185,8 @@ func (e *episode) untilNextRound() float64 {
 	wait, soonest := 0.0, 0.0
 	for _, j := range e.jobs {
 		if j.Held > 0 {
-			if wait = max(wait, j.Wait); soonest == 0 || j.taken.seconds < soonest {
+			wait = max(wait, j.Wait)
+			if soonest == 0 || j.taken.seconds < soonest {
 				soonest = j.taken.seconds
 			}
 		}

@@ -105,7 +105,8 @@ func NewProblem(s Settings) (p *Problem, err error) {
 		return nil, err
 	}
 	p = &Problem{settings: s, scalings: scalings{config: s.Cluster}, files: map[string]envs.File{}}
-	if p.set, err = s.ReadTraces(); err != nil {
+	p.set, err = s.ReadTraces()
+	if err != nil {
 		return nil, err
 	}
 	p.warnings = slices.Clone(p.set.Warnings())

@@ -70,7 +70,8 @@ func check(ctx context.Context, settings envs.Settings, scratch string) error {
 	for i := range instances {
 		instance, instanceErr := generate(i)
 		again, againErr := generate(i)
-		if err = errors.Join(instanceErr, againErr); err == nil {
+		err = errors.Join(instanceErr, againErr)
+		if err == nil {
 			copies := map[string]envs.Instance{"the same instance": instance, "an instance from the same seed": again}
 			if stored != nil {
 				copies["the instance read back from a dataset"] = stored[i]
@@ -164,7 +165,8 @@ func checkRewards(transcripts []transcript, goal envs.Goal, scale envs.Objective
 	}
 	slope := 0.0
 	if spread := objective(worst) - objective(best); !near(spread+objective(best), objective(best)) {
-		if slope = (worst.reward - best.reward) / spread; slope >= 0 {
+		slope = (worst.reward - best.reward) / spread
+		if slope >= 0 {
 			return fmt.Errorf("a worse objective (%g against %g) must earn less reward, but earned %g against %g", objective(worst), objective(best), worst.reward, best.reward)
 		}
 	}

@@ -43,7 +43,8 @@ type player struct {
 
 func play(ctx context.Context, shape envs.Shape, instance envs.Instance, seed uint64, curious bool) (_ transcript, err error) {
 	p := &player{shape: shape, rng: rand.New(rand.NewPCG(2, seed)), curious: curious, asked: true}
-	if p.result, err = envs.Play(ctx, p, envs.Game{Instance: instance, Goal: goalFor(instance)}); err != nil {
+	p.result, err = envs.Play(ctx, p, envs.Game{Instance: instance, Goal: goalFor(instance)})
+	if err != nil {
 		return transcript{}, err
 	}
 	if sum := p.reward + p.result.Sum(); math.IsNaN(sum) || math.IsInf(sum, 0) {
@@ -55,7 +56,8 @@ func play(ctx context.Context, shape envs.Shape, instance envs.Instance, seed ui
 func (*player) View() string { return "" }
 
 func (p *player) Begin(episode envs.Episode, _ envs.Game) (encodeEvery int, _ error) {
-	if p.episode = episode; p.curious {
+	p.episode = episode
+	if p.curious {
 		encodeEvery = 1
 	}
 	return encodeEvery, nil
@@ -98,7 +100,8 @@ func (p *player) Option(_ context.Context, _ int, o envs.Options) (int, error) {
 
 func (p *player) Observe(outcome envs.Outcome) error {
 	p.reward, p.shaped = p.reward+outcome.Reward, p.shaped || (outcome.Reward != 0 && !outcome.Done)
-	if p.asked, p.steps = outcome.Reencode, p.steps+1; p.steps == maxSteps && !outcome.Done {
+	p.asked, p.steps = outcome.Reencode, p.steps+1
+	if p.steps == maxSteps && !outcome.Done {
 		return fmt.Errorf("the episode has not ended after %d steps", maxSteps)
 	}
 	if !outcome.Truncated {
@@ -107,7 +110,8 @@ func (p *player) Observe(outcome envs.Outcome) error {
 	err := p.See(p.episode.Graph())
 	reached := p.episode.Candidates()
 	p.features = append(p.features, reached.State...)
-	if err = errors.Join(err, reached.CheckState(p.shape), checkFeatures("state", reached.State)); err != nil {
+	err = errors.Join(err, reached.CheckState(p.shape), checkFeatures("state", reached.State))
+	if err != nil {
 		return fmt.Errorf("where the episode was truncated: %w", err)
 	}
 	return nil

@@ -147,7 +147,8 @@ func (d *dispatcher) file(task, device int32) {
 func (d *dispatcher) renewHead(device int32) {
 	m := &d.machines[device]
 	old, had := m.head, m.headed
-	if m.head, m.headed = d.first(m); had == m.headed && old == m.head {
+	m.head, m.headed = d.first(m)
+	if had == m.headed && old == m.head {
 		return
 	}
 	if had {
@@ -222,7 +223,8 @@ func (d *dispatcher) place(task, device int32) {
 		d.file(b.task, b.device)
 	}
 	for _, child := range d.instance.Children(task) {
-		if d.operations[child].waiting--; d.operations[child].waiting == 0 {
+		d.operations[child].waiting--
+		if d.operations[child].waiting == 0 {
 			d.release(child)
 		}
 	}

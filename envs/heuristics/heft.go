@@ -127,7 +127,8 @@ func grow(kept []partial, chosen []growth, task int32, spare []Timetable) (grown
 	}
 	for _, g := range chosen {
 		table := kept[g.from].table
-		if uses[g.from]--; uses[g.from] > 0 {
+		uses[g.from]--
+		if uses[g.from] > 0 {
 			var memory Timetable
 			if last := len(spare) - 1; last >= 0 {
 				memory, spare = spare[last], spare[:last]

@@ -27,7 +27,8 @@ func Files(paths, platform string) (files []string, _ error) {
 		}
 		before := len(files)
 		err := fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
-			switch path := filepath.Join(root, name); {
+			path := filepath.Join(root, name)
+			switch {
 			case err != nil || name == ".":
 				return err
 			case len(files) == maxFiles:

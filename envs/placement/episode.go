@@ -34,7 +34,8 @@ func (in *Instance) Start(_ context.Context, weight envs.Goal) (envs.Episode, er
 	e.moveGain = make([]float64, in.data.Jobs)
 	e.restPrices, e.ownPrices = make([]float64, len(e.plan.hosts)+1), make([]float64, len(e.plan.hosts)+1)
 	// A device that costs nothing would make the unit zero, and every other choice infinitely bad.
-	if e.unit = max(e.plan.meanTaskPrice, slices.Max(e.plan.taskPrices)/1000); e.unit == 0 {
+	e.unit = max(e.plan.meanTaskPrice, slices.Max(e.plan.taskPrices)/1000)
+	if e.unit == 0 {
 		e.unit = 1
 	}
 	e.next = slices.Clone(in.starts[:in.data.Jobs])
@@ -121,7 +122,8 @@ func (e *episode) occupy(index, task int32) {
 		}
 	}
 	e.placed++
-	if h.free -= e.instance.demand(task); h.free < e.instance.least {
+	h.free -= e.instance.demand(task)
+	if h.free < e.instance.least {
 		e.open = slices.DeleteFunc(e.open, func(other int32) bool { return other == index })
 	}
 }

@@ -85,7 +85,8 @@ func (e *episode) notePlaced(candidate int, task, host int32) {
 	}
 	e.outdated = append(e.outdated, task+1)
 	for _, s := range e.instance.successors.Of(task) {
-		if e.waiting[s]--; s != task+1 {
+		e.waiting[s]--
+		if s != task+1 {
 			e.outdated = append(e.outdated, s)
 		}
 	}

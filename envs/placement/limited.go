@@ -168,7 +168,8 @@ func (e *limitedEpisode) place(task int32, at int) {
 	in, s, own := e.instance, &e.sites[at], &e.tasks[task]
 	ties := e.ties[at*len(e.tasks):]
 	for _, before := range in.predecessors.Of(task) {
-		switch ties[before]++; {
+		ties[before]++
+		switch {
 		case e.tasks[before].placed:
 		case in.job(before) == in.job(task):
 			e.cross(before, task, -1)
@@ -178,7 +179,8 @@ func (e *limitedEpisode) place(task int32, at int) {
 		}
 	}
 	for _, after := range in.successors.Of(task) {
-		switch ties[after]++; {
+		ties[after]++
+		switch {
 		case e.tasks[after].placed:
 		case in.job(after) == in.job(task):
 			e.cross(task, after, -1)
@@ -210,7 +212,8 @@ func (e *limitedEpisode) relax() {
 	for i := range e.sites {
 		s := &e.sites[i]
 		if in.demands != nil {
-			if s.room = left; s.free < demand {
+			s.room = left
+			if s.free < demand {
 				s.room = math.Floor(s.free / demand * left)
 			}
 		}

@@ -38,7 +38,8 @@ func playAtRandom(t *testing.T, aiming envs.Aiming, limit float64, rng *rand.Ran
 		if err != nil {
 			t.Fatal(err)
 		}
-		if sum += outcome.Reward; outcome.Done {
+		sum += outcome.Reward
+		if outcome.Done {
 			return envs.Solution{Objectives: episode.Objectives(), Choices: outcome.Choices}, sum
 		}
 	}

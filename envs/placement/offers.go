@@ -58,7 +58,8 @@ type lead struct {
 // survey finds the candidates. It returns the outlook: the objective that is expected at the end, in hops.
 func (e *limitedEpisode) survey() float64 {
 	time, cost := e.committed, e.spent
-	if e.leads, e.offered = e.leads[:0], -1; e.left > 0 {
+	e.leads, e.offered = e.leads[:0], -1
+	if e.left > 0 {
 		e.openSites()
 		rest := e.timeTasks()
 		for _, whole := range e.stretches {
@@ -144,7 +145,8 @@ func (e *limitedEpisode) offerRuns(whole stretch, kinds int) {
 // fitting returns how many of some tasks in a row have a demand within what is free.
 func (e *limitedEpisode) fitting(first int32, tasks int, free float64) int {
 	for n := 0; e.instance.demands != nil && n < tasks; n++ {
-		if free -= e.instance.demands[int(first)+n]; free < 0 {
+		free -= e.instance.demands[int(first)+n]
+		if free < 0 {
 			return n
 		}
 	}

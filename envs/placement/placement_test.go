@@ -71,7 +71,8 @@ func TestPublishedTrajectories(t *testing.T) {
 	err = table.Each(path, text, []string{"dataset", "step"}, func(row *table.Row) (err error) {
 		name, before := row.Text("dataset"), 0.0
 		if datasets[name] == nil {
-			if datasets[name], err = gen.ReadPlacements(reference.Data(t, "placement/"+name+".npz")); err != nil {
+			datasets[name], err = gen.ReadPlacements(reference.Data(t, "placement/"+name+".npz"))
+			if err != nil {
 				return err
 			}
 		}
@@ -105,7 +106,8 @@ func byDefinition(p gen.Placement, devices []int32) (o envs.Objectives) {
 		d, hops, root := p.Devices[devices[task]], 0.0, 1.0
 		for _, e := range p.Edges {
 			if int(e.To) == task {
-				if root = 0; devices[e.From] != devices[task] {
+				root = 0
+				if devices[e.From] != devices[task] {
 					hops++
 				}
 			}

@@ -14,7 +14,8 @@ const tieBreak = 1e-3
 
 // priceWeights returns the weights of time and of cost in the look-ahead.
 func priceWeights(in *Instance, weight envs.Goal) (time, cost float64) {
-	if time, cost = weight.Weights.Time, weight.Weights.Cost; time > 0 && cost > 0 {
+	time, cost = weight.Weights.Time, weight.Weights.Cost
+	if time > 0 && cost > 0 {
 		return time, cost
 	}
 	low, high := in.whole.on(in.data.Devices[0]), envs.Objectives{}
@@ -47,7 +48,8 @@ func (in *Instance) tieWeight() float64 {
 		costs, hop = append(costs, d.Cost), max(hop, d.Latency, in.whole.work/in.whole.tasks/d.Speed)
 	}
 	slices.Sort(costs)
-	if costs = slices.Compact(costs); len(costs) == 1 {
+	costs = slices.Compact(costs)
+	if len(costs) == 1 {
 		return in.tieShare * costs[0] / max(hop, 1)
 	}
 	gap := math.Inf(1)

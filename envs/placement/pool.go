@@ -105,7 +105,8 @@ func (p *pool) addCongestion(prices []float64, from int, tasks float64) {
 // there is refunded. They are charged generously for the jobs that will be split and the edges that will be cut,
 // or a policy could earn rewards by planning every job on one host, and lose them only much later.
 func (p *pool) overflow(h int) (tasks, price float64) {
-	if tasks = p.held[h] - p.limit[h]; tasks <= 0 {
+	tasks = p.held[h] - p.limit[h]
+	if tasks <= 0 {
 		return 0, 0
 	}
 	return tasks, p.mean.perHop*(2+tasks*p.hopsLost) - tasks*p.taskPrices[h]
@@ -119,7 +120,8 @@ func (p *pool) fillPrice(excess float64) float64 {
 	tasks += excess
 	for _, h := range p.order {
 		taken := min(tasks, max(p.limit[h]-p.held[h], 0))
-		if price, tasks = price+taken*p.taskPrices[h], tasks-taken; tasks == 0 {
+		price, tasks = price+taken*p.taskPrices[h], tasks-taken
+		if tasks == 0 {
 			break
 		}
 	}

@@ -108,7 +108,8 @@ func (r *relaxation) ends(tasks float64) (cheap, fast *fill) {
 func (r *relaxation) solve(tasks, budget float64) {
 	cheap, fast := r.ends(tasks)
 	between, share := fast, 1.0 // share is fast's part in the mix
-	if r.rate = 0; fast.Cost > max(budget, cheap.Cost) {
+	r.rate = 0
+	if fast.Cost > max(budget, cheap.Cost) {
 		for between = &r.fills[2]; ; {
 			r.rate = max(cheap.Time-fast.Time, 0) / (fast.Cost - cheap.Cost)
 			r.fill(between, tasks, 1, r.rate)
@@ -148,7 +149,8 @@ func (r *relaxation) affordable(at int, least []float64, slack float64) int {
 			taken = min(taken, math.Floor(max(slack, 0)/extra))
 			slack -= taken * extra
 		}
-		if n += taken; taken < least[i] {
+		n += taken
+		if taken < least[i] {
 			break
 		}
 	}

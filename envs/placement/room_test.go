@@ -25,7 +25,8 @@ func drawUneven(rng *rand.Rand, jobs, devices int) gen.Placement {
 		if task == 0 || rng.IntN(3) == 0 {
 			p.Starts = append(p.Starts, int32(task))
 		}
-		if p.Demands = append(p.Demands, 0.3); !alike {
+		p.Demands = append(p.Demands, 0.3)
+		if !alike {
 			p.Demands[task] = oneOf(0, 0.1, 0.2, 0.3, 1, 2.5)
 		}
 	}

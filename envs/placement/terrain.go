@@ -77,7 +77,8 @@ func usefulDevices(in *Instance) (useful []int32) {
 		room := 0.0
 		for _, other := range useful {
 			if o, limit := devices[other], in.limits[other]; o.Latency <= d.Latency && o.Speed >= d.Speed {
-				if room += limit; limit == in.ample || room >= in.ample+limit {
+				room += limit
+				if limit == in.ample || room >= in.ample+limit {
 					return true
 				}
 			}

@@ -143,7 +143,8 @@ func (w *walker) shift(task, to int32, cut, joined int) {
 }
 
 func (w *walker) spillFrom(full *site, demand float64) {
-	if w.overflow += demand; w.overflow == 0 {
+	w.overflow += demand
+	if w.overflow == 0 {
 		w.spill = envs.Objectives{}
 		return
 	}

@@ -36,10 +36,12 @@ func TestAWalksRunningTotalsAreThoseOfItsSolution(t *testing.T) {
 		for range 3000 {
 			quick, _ := walker.Step(0)
 			decoded := walker.Solution()
-			if decode(&decoded); !slices.Equal(decoded.Choices, walker.Solution().Choices) {
+			decode(&decoded)
+			if !slices.Equal(decoded.Choices, walker.Solution().Choices) {
 				t.Fatalf("%v breaks the capacity %d", walker.Solution().Choices, capacity)
 			}
-			if seen[quick] = true; math.Abs(quick.Time-decoded.Time)+math.Abs(quick.Cost-decoded.Cost) > 1e-6 {
+			seen[quick] = true
+			if math.Abs(quick.Time-decoded.Time)+math.Abs(quick.Cost-decoded.Cost) > 1e-6 {
 				t.Fatalf("capacity %d: the walker is at %+v, and its solution at %+v", capacity, quick, decoded.Objectives)
 			}
 		}

@@ -63,7 +63,8 @@ func (s *spec) applyAstra() error {
 	}
 	for i := range s.knobs {
 		if k := &s.knobs[i]; k.file == "" && !s.mentions(k.Name) {
-			if k.file = networkFile; slices.Contains(astra.SystemKeys(), k.keys[0]) {
+			k.file = networkFile
+			if slices.Contains(astra.SystemKeys(), k.keys[0]) {
 				k.file = systemFile
 			}
 		}

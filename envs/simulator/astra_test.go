@@ -76,7 +76,8 @@ func probe(t *testing.T, program, name, change string) *simulator.Settings {
 	workload, paths := recorded(t, "inputs/workload.txt"), map[string]string{"network": "network.json", "workload": "workload.txt"}
 	var network, changes map[string]json.RawMessage
 	must(t, json.Unmarshal([]byte(recorded(t, "inputs/network.json")), &network))
-	switch _ = json.Unmarshal([]byte(change), &changes); name { // some changes are told by their names alone
+	_ = json.Unmarshal([]byte(change), &changes)
+	switch name { // some changes are told by their names alone
 	case "no_space_after_colon":
 		system = strings.ReplaceAll(system, ": ", ":")
 	case "workload_bad_collective":
@@ -110,21 +111,25 @@ func checkProbes(t *testing.T, program string) {
 		name := row.Text("case")
 		// The stand-in gives a score wherever ASTRA-sim gave one under the usual names.
 		t.Setenv(ending, row.Text("exit_code"))
-		if t.Setenv(recording, reference.Data(t, "astrasim/invalid/chunks_zero")); row.Text("CommsTime") != "" {
+		t.Setenv(recording, reference.Data(t, "astrasim/invalid/chunks_zero"))
+		if row.Text("CommsTime") != "" {
 			t.Setenv(recording, reference.Data(t, "astrasim/runs/base"))
 		}
 		settings := probe(t, program, name, row.Text("change"))
-		if cases++; row.Text("exit_code") == "timeout" {
+		cases++
+		if row.Text("exit_code") == "timeout" {
 			settings.TimeLimit = "0.5"
 		}
 		if _, err := settings.Open(); err != nil {
-			if t.Logf("%s: refused: %v", name, err); valid[name] {
+			t.Logf("%s: refused: %v", name, err)
+			if valid[name] {
 				t.Fail()
 			}
 			return nil
 		}
 		r := run(t, settings)
-		if t.Logf("%s: %s %v %.100s", name, r.Status, r.Time, r.Reason); valid[name] != (r.Status == simulator.OK) {
+		t.Logf("%s: %s %v %.100s", name, r.Status, r.Time, r.Reason)
+		if valid[name] != (r.Status == simulator.OK) {
 			t.Fail()
 		}
 		return nil
@@ -144,7 +149,8 @@ func search(t *testing.T, settings *simulator.Settings, method string, budget in
 	config := tune.DefaultConfig()
 	config.Budget, config.Parallel = budget, 2
 	trials, err := tune.Search(t.Context(), s, method, config)
-	if must(t, err); len(trials) != budget {
+	must(t, err)
+	if len(trials) != budget {
 		t.Fatalf("there are %d trials", len(trials))
 	}
 	return s.Space(), trials

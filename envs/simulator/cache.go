@@ -61,11 +61,13 @@ func (s *Simulator) cached(ctx context.Context, point Point, files map[string][]
 	if err != nil {
 		return r, err
 	}
-	if r.Cached = end != nil; r.Cached {
+	r.Cached = end != nil
+	if r.Cached {
 		s.conclude(&r, end)
 	}
 	if !r.Cached || (end.TimedOut && end.Limit < s.spec.limit.Seconds()) || (r.Status != OK && s.RetryFailures) {
-		if end, err = s.execute(ctx, r.Dir, point, files); err != nil {
+		end, err = s.execute(ctx, r.Dir, point, files)
+		if err != nil {
 			return r, err
 		}
 		r = Result{Dir: r.Dir}

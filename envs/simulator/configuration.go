@@ -15,7 +15,8 @@ import (
 func (s *Simulator) render(point Point) (files map[string][]byte, err error) {
 	files, origins := map[string][]byte{}, map[string]string{}
 	for _, f := range s.spec.files {
-		if files[f.name] = nil; len(f.sources) > 0 {
+		files[f.name] = nil
+		if len(f.sources) > 0 {
 			files[f.name], origins[f.name] = s.sources[f.sources[0]], f.sources[0]
 		}
 	}
@@ -29,7 +30,8 @@ func (s *Simulator) render(point Point) (files map[string][]byte, err error) {
 		}
 		for _, key := range k.keys {
 			add := origins[k.file] == "" || (s.spec.astra.wanted() && k.file == systemFile)
-			if files[k.file], err = setKey(k.file, files[k.file], key, k.Values[point[i]], add); err != nil {
+			files[k.file], err = setKey(k.file, files[k.file], key, k.Values[point[i]], add)
+			if err != nil {
 				return nil, fmt.Errorf("the knob %.80q: %s: %w", k.Name, origins[k.file], err)
 			}
 		}

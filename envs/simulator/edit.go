@@ -23,7 +23,8 @@ func setKey(name string, text []byte, key, value string, add bool) ([]byte, erro
 		return setLine(text, key, value, add)
 	}
 	encode := func(old json.RawMessage) (json.RawMessage, error) {
-		switch valid := json.Valid([]byte(value)); {
+		valid := json.Valid([]byte(value))
+		switch {
 		case bytes.HasPrefix(old, []byte(`"`)), !valid && (old == nil || string(old) == "null"):
 			return []byte(quoted(value)), nil
 		case !valid:
@@ -52,7 +53,8 @@ func setKey(name string, text []byte, key, value string, add bool) ([]byte, erro
 // setLine keeps the rest of the line, from a comment on.
 func setLine(text []byte, key, value string, add bool) ([]byte, error) {
 	line := regexp.MustCompile(`(?m)^[ \t]*` + regexp.QuoteMeta(key) + `[ \t]*[:=][ \t]*(.*?)[ \t]*(?:[ \t]#.*)?$`)
-	switch found := line.FindAllSubmatchIndex(text, 2); {
+	found := line.FindAllSubmatchIndex(text, 2)
+	switch {
 	case len(found) == 1:
 		before := text[:found[0][2]]
 		if found[0][2] == found[0][3] && bytes.HasSuffix(before, []byte(":")) {
@@ -64,7 +66,8 @@ func setLine(text []byte, key, value string, add bool) ([]byte, error) {
 	case !add:
 		return nil, fmt.Errorf("no line begins with the key %.80q", key)
 	}
-	if text = bytes.TrimRight(text, "\n"); len(text) > 0 {
+	text = bytes.TrimRight(text, "\n")
+	if len(text) > 0 {
 		return fmt.Appendf(nil, "%s\n%s: %s\n", text, key, value), nil
 	}
 	return fmt.Appendf(nil, "%s: %s\n", key, value), nil

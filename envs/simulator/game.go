@@ -74,7 +74,8 @@ func (e *episode) Objectives() envs.Objectives { return e.result }
 func (e *episode) Graph() envs.Graph {
 	g := envs.Graph{Nodes: len(e.space), Features: make([]float32, len(e.space)*len(e.space))}
 	for knob := range int32(g.Nodes) {
-		if g.Features[int(knob)*(g.Nodes+1)] = 1; knob > 0 {
+		g.Features[int(knob)*(g.Nodes+1)] = 1
+		if knob > 0 {
 			g.Edges = append(g.Edges, envs.Edge{From: knob - 1, To: knob})
 		}
 	}
@@ -108,7 +109,8 @@ const binStrength = 0.5
 
 func (e *episode) Step(ctx context.Context, _, option int) (outcome envs.Outcome, err error) {
 	e.earlier[len(e.point)] = contextStrength * e.space[len(e.point)].position(option)
-	if e.point = append(e.point, int32(option)); len(e.point) == len(e.space) {
+	e.point = append(e.point, int32(option))
+	if len(e.point) == len(e.space) {
 		outcome.Done = true
 		e.result, outcome.Reward, err = e.judge(ctx, e.point, e.weight)
 	}

@@ -77,7 +77,8 @@ func (s *Simulator) assignFiles() error {
 	for _, f := range spec.files {
 		k := knobSpec{Knob: Knob{Name: strings.TrimSuffix(f.name, filepath.Ext(f.name))}, file: f.name}
 		for i, path := range f.sources {
-			if k.Values = append(k.Values, filepath.Base(path)); slices.Contains(k.Values[:i], k.Values[i]) {
+			k.Values = append(k.Values, filepath.Base(path))
+			if slices.Contains(k.Values[:i], k.Values[i]) {
 				k.Values[i] += fmt.Sprintf(" (%d)", i+1)
 			}
 		}
@@ -190,7 +191,8 @@ func (s *Simulator) checkConfigurations() error {
 
 // identify hashes the program and its inputs: those that are named as such, and any file that an argument names.
 func (s *Simulator) identify() (err error) {
-	if s.program, err = exec.LookPath(s.spec.program(s.spec.command[0])); err == nil {
+	s.program, err = exec.LookPath(s.spec.program(s.spec.command[0]))
+	if err == nil {
 		s.program, err = filepath.Abs(s.program)
 	}
 	if err != nil {
@@ -205,7 +207,8 @@ func (s *Simulator) identify() (err error) {
 	}
 	hash := sha256.New()
 	for _, root := range paths {
-		if root, err = filepath.EvalSymlinks(root); err != nil {
+		root, err = filepath.EvalSymlinks(root)
+		if err != nil {
 			return err
 		}
 		err = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
@@ -215,7 +218,8 @@ func (s *Simulator) identify() (err error) {
 			if info, statErr := os.Stat(path); err != nil || statErr != nil || !info.Mode().IsRegular() {
 				return err
 			}
-			if s.hashed = append(s.hashed, path); len(s.hashed) > maxInputFiles {
+			s.hashed = append(s.hashed, path)
+			if len(s.hashed) > maxInputFiles {
 				return fmt.Errorf("%s: the inputs pass the limit of %d files", root, maxInputFiles)
 			}
 			digest, err := atomicfile.Hash(path)

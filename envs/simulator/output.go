@@ -52,7 +52,8 @@ func (s *spec) parseOutputs(record document.Record) error {
 	for i, into := range []*string{&s.time, &s.cost} {
 		name := [...]string{"time", "cost"}[i]
 		node := record.Value(name)
-		if *into = node.Text; node.Kind == document.Map || node.Kind == document.List {
+		*into = node.Text
+		if node.Kind == document.Map || node.Kind == document.List {
 			*into, fields = name, append(fields, document.Field{Key: name, Line: node.Line, Value: node})
 		}
 	}
@@ -106,7 +107,8 @@ func (o *output) read(dir string) (float64, error) {
 		if strings.Contains(strings.TrimSpace(cell), " ") { // from a program, 12 345 is two numbers
 			parseErr = errors.New("is not a plain number such as 1234.5")
 		}
-		if values = append(values, v); parseErr != nil {
+		values = append(values, v)
+		if parseErr != nil {
 			if o.key != "" && len(strings.Fields(cell)) > 1 { // a unit that changes from run to run must not go unseen
 				return 0, fmt.Errorf(`%s: %s %.40q is more than a number; name its unit in a pattern, as in '%.40s: (\S+) ms'`, o.file, o.name, cell, o.key)
 			}

@@ -13,13 +13,16 @@ import (
 
 // score reads the outputs of a run that ended well.
 func (s *Simulator) score(r *Result) (err error) {
-	if r.Outputs = map[string]float64{}; s.spec.astra.wanted() {
-		if r.Outputs, err = astra.ReadOutputs(r.Dir); err != nil {
+	r.Outputs = map[string]float64{}
+	if s.spec.astra.wanted() {
+		r.Outputs, err = astra.ReadOutputs(r.Dir)
+		if err != nil {
 			return err
 		}
 	}
 	for _, o := range s.spec.outputs {
-		if r.Outputs[o.name], err = o.read(r.Dir); err != nil {
+		r.Outputs[o.name], err = o.read(r.Dir)
+		if err != nil {
 			return err
 		}
 	}

@@ -60,7 +60,8 @@ func (*Settings) Training() map[string]string {
 func (s *Settings) Open() (_ *Simulator, err error) {
 	spec := &spec{dir: "."}
 	if s.Spec != "" {
-		if spec, err = readSpec(s.Spec); err != nil {
+		spec, err = readSpec(s.Spec)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -71,7 +72,8 @@ func (s *Settings) Open() (_ *Simulator, err error) {
 		return nil, errors.New("give --spec, or --astra-sim with --system, --network and --workload")
 	}
 	simulator := &Simulator{spec: spec, sources: map[string][]byte{}}
-	if simulator.cache, err = filepath.Abs(cmp.Or(s.Cache, filepath.Join("runs", "cache"))); err == nil && spec.astra.wanted() {
+	simulator.cache, err = filepath.Abs(cmp.Or(s.Cache, filepath.Join("runs", "cache")))
+	if err == nil && spec.astra.wanted() {
 		err = spec.applyAstra()
 	}
 	if err == nil {
@@ -89,7 +91,8 @@ func (s *Settings) Open() (_ *Simulator, err error) {
 func (s *Settings) override(spec *spec) (err error) {
 	a := &spec.astra
 	a.system, a.networkKnobs = cmp.Or(s.System, a.system), a.networkKnobs || s.NetworkKnobs
-	if a.binary = cmp.Or(s.AstraSim, a.binary); strings.ContainsAny(a.binary, `/\`) {
+	a.binary = cmp.Or(s.AstraSim, a.binary)
+	if strings.ContainsAny(a.binary, `/\`) {
 		a.binary, err = filepath.Abs(a.binary)
 	}
 	for into, text := range map[*[]string]string{&a.networks: s.Networks, &a.workloads: s.Workloads, &spec.observed: s.Observe} {
@@ -97,8 +100,10 @@ func (s *Settings) override(spec *spec) (err error) {
 			*into = setting.Paths(text)
 		}
 	}
-	if spec.limit = cmp.Or(spec.limit, defaultLimit); s.TimeLimit != "" && err == nil {
-		if spec.limit, err = setting.ParseLimit(s.TimeLimit); err != nil {
+	spec.limit = cmp.Or(spec.limit, defaultLimit)
+	if s.TimeLimit != "" && err == nil {
+		spec.limit, err = setting.ParseLimit(s.TimeLimit)
+		if err != nil {
 			return fmt.Errorf("--time-limit %q: %w", s.TimeLimit, err)
 		}
 	}

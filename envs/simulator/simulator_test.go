@@ -159,7 +159,8 @@ func TestNoGrandchildOutlivesARun(t *testing.T) {
 		ctx, stop := context.WithCancel(t.Context())
 		go func() {
 			for how == "cancellation" && ctx.Err() == nil {
-				if time.Sleep(time.Millisecond); exists(alive) {
+				time.Sleep(time.Millisecond)
+				if exists(alive) {
 					stop()
 				}
 			}

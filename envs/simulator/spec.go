@@ -80,7 +80,8 @@ func (s *spec) parse(record document.Record, dir string) (err error) {
 		}
 	}
 	s.astra.binary, s.astra.system = s.program(strings.Join(binary, ",")), strings.Join(system, ",")
-	if s.astra.networkKnobs, err = setting.ParseTruth(cmp.Or(strings.Join(networkKnobs, ","), "false")); err != nil {
+	s.astra.networkKnobs, err = setting.ParseTruth(cmp.Or(strings.Join(networkKnobs, ","), "false"))
+	if err != nil {
 		errs = append(errs, fmt.Errorf("line %d: network_knobs must be true or false", record.Value("network_knobs").Line))
 	}
 	return cmp.Or(errors.Join(errs...), s.parseLimit(record.Value("time_limit")), s.parseFiles(record.Value("files")),
@@ -89,7 +90,8 @@ func (s *spec) parse(record document.Record, dir string) (err error) {
 
 // beside takes a relative path to be from the spec's folder.
 func (s *spec) beside(path string) string {
-	if path = strings.Replace(path, specPlaceholder, s.dir, 1); filepath.IsAbs(path) {
+	path = strings.Replace(path, specPlaceholder, s.dir, 1)
+	if filepath.IsAbs(path) {
 		return path
 	}
 	return filepath.Join(s.dir, path)
@@ -123,7 +125,8 @@ func (s *spec) parseLimit(node *document.Node) (err error) {
 	if node.Kind == document.Null {
 		return nil
 	}
-	if s.limit, err = setting.ParseLimit(node.Text); err != nil {
+	s.limit, err = setting.ParseLimit(node.Text)
+	if err != nil {
 		return fmt.Errorf("line %d: time_limit %.40q: %w", node.Line, node.Text, err)
 	}
 	return nil
@@ -142,7 +145,8 @@ func (s *spec) parseFiles(node *document.Node) error {
 	}
 	for _, field := range fields {
 		sources, err := texts(field.Value, field.Key)
-		if err = cmp.Or(err, checkLocal(field.Key, field.Line)); err != nil {
+		err = cmp.Or(err, checkLocal(field.Key, field.Line))
+		if err != nil {
 			return err
 		}
 		if s.file(field.Key) != nil {

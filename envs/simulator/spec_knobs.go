@@ -37,10 +37,12 @@ func (s *spec) parseKnobs(node *document.Node) error {
 			return err
 		}
 		k := knobSpec{Knob: Knob{Name: record.Value("name").Text}, line: record.Line, file: record.Value("file").Text}
-		if k.keys, err = texts(record.Value("key"), "key"); err != nil {
+		k.keys, err = texts(record.Value("key"), "key")
+		if err != nil {
 			return err
 		}
-		if k.Values, err = knobValues(record); err != nil {
+		k.Values, err = knobValues(record)
+		if err != nil {
 			return fmt.Errorf("line %d: knob %.80q: %w", k.line, k.Name, err)
 		}
 		if len(k.keys) == 0 {
@@ -83,7 +85,8 @@ func asJSON(node *document.Node) string {
 	case document.List:
 		var items []string
 		for _, item := range node.Items {
-			if items = append(items, asJSON(item)); items[len(items)-1] == "" {
+			items = append(items, asJSON(item))
+			if items[len(items)-1] == "" {
 				return ""
 			}
 		}
@@ -109,7 +112,8 @@ func rangeValues(record document.Record) (values []string, err error) {
 	var numbers [4]int64
 	stepText, factorText := cmp.Or(record.Value("step").Text, "0"), cmp.Or(record.Value("factor").Text, "1")
 	for i, text := range []string{ends[0].Text, ends[1].Text, stepText, factorText} {
-		if numbers[i], err = quantity.Whole[int64](text); err != nil || numbers[i] < -largest || numbers[i] > largest {
+		numbers[i], err = quantity.Whole[int64](text)
+		if err != nil || numbers[i] < -largest || numbers[i] > largest {
 			return nil, fmt.Errorf("%.40q is not a whole number; list other numbers as choices", text)
 		}
 	}
@@ -122,7 +126,8 @@ func rangeValues(record document.Record) (values []string, err error) {
 		return nil, errors.New("a range must rise, by a positive step or, from 1 up, by a factor of 2 to 1000")
 	}
 	for v := low; v <= high; v = v*factor + step {
-		if values = append(values, strconv.FormatInt(v, 10)); len(values) > maxValues {
+		values = append(values, strconv.FormatInt(v, 10))
+		if len(values) > maxValues {
 			return nil, fmt.Errorf("it passes the limit of %d values; give it a step or a factor", maxValues)
 		}
 	}

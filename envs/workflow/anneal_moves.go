@@ -7,7 +7,8 @@ import (
 
 // propose changes the trial by one move, or by none if the draw makes no sense.
 func (a *annealer) propose() {
-	switch percent := a.rng.IntN(100); {
+	percent := a.rng.IntN(100)
+	switch {
 	case percent < 32:
 		a.moveTask()
 	case percent < 59:
@@ -43,7 +44,8 @@ func (a *annealer) drawTask() int32 {
 func (a *annealer) drawDevice(task int32) int32 {
 	parents, children := a.instance.parents.of(task), a.instance.children.of(task)
 	device := a.now.device[task]
-	switch draw := a.rng.IntN(8); {
+	draw := a.rng.IntN(8)
+	switch {
 	case draw == 0 && len(parents) > 0:
 		device = a.now.device[a.oneOf(parents)]
 	case draw == 1 && len(children) > 0:
@@ -131,7 +133,8 @@ func (a *annealer) shift(task int32, to int) {
 // moveTask gives a task another device, and sometimes another position.
 func (a *annealer) moveTask() {
 	task := a.drawTask()
-	if a.assign(task, a.drawDevice(task)); a.changed() && a.coinToss() {
+	a.assign(task, a.drawDevice(task))
+	if a.changed() && a.coinToss() {
 		first, last := a.leeway(task)
 		a.shift(task, first+a.rng.IntN(last-first+1))
 	}

@@ -98,7 +98,8 @@ func (r *relaxation) minimize(perTime, perCost, leastTime float64, rounds int) c
 			for i := range modes {
 				m := &modes[i]
 				time, cost := t.slopes(r, task, m)
-				if m.slope = (1-step)*m.slope + step*(perTime*time+perCost*cost); m.slope < modes[best].slope {
+				m.slope = (1-step)*m.slope + step*(perTime*time+perCost*cost)
+				if m.slope < modes[best].slope {
 					best = i
 				}
 				m.part *= 1 - step
@@ -146,7 +147,8 @@ func (t *tangent) update(r *relaxation, leastTime float64) {
 			t.loads[m.kind][byCores] += m.part * m.use[byCores]
 			t.loads[m.kind][byMemory] += m.part * m.use[byMemory]
 		}
-		if t.finish[task] = finish; finish > t.finish[last] {
+		t.finish[task] = finish
+		if finish > t.finish[last] {
 			last = task
 		}
 	}

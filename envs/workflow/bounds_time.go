@@ -19,7 +19,8 @@ func (r *relaxation) leastTime() float64 {
 		// For any weights, the busiest device has at least the weighted mean of the loads.
 		weights, total := make([]float64, len(r.kinds)), 0.0
 		for i, k := range r.kinds {
-			if weights[i] = k.speed; k.shared && resource == byCores {
+			weights[i] = k.speed
+			if k.shared && resource == byCores {
 				weights[i] *= k.room.cores
 			} else if k.shared && !math.IsInf(k.room.memory, 1) {
 				weights[i] *= k.room.memory

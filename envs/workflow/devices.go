@@ -51,7 +51,8 @@ func (in *Instance) connect() {
 	for i := range in.devices {
 		to := &in.devices[i]
 		own := route{to.latency, to.bandwidth}
-		if to.inbound = known[own]; to.inbound != nil && len(in.data.Links) == 0 {
+		to.inbound = known[own]
+		if to.inbound != nil && len(in.data.Links) == 0 {
 			continue
 		}
 		to.inbound = make([]route, len(in.devices))

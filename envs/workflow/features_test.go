@@ -68,7 +68,8 @@ func TestContestantsAreFewerButNeverHideTheShortestSchedule(t *testing.T) {
 		instance := newInstance(t, settingsOf(t, flags).Generator.Generate(rng), workflow.Rules{})
 		want, some := shortest(t, instance, nil)
 		got, few := shortest(t, inView(t, instance, "shop"), nil)
-		if contested, all = contested+few, all+some; got != want {
+		contested, all = contested+few, all+some
+		if got != want {
 			t.Errorf("shop %d: the contestants reach %g, and all the ready operations %g", i, got, want)
 		}
 	}

@@ -60,7 +60,8 @@ func (e *episode) updateForecast() {
 	for d := range f.devices {
 		device := &f.devices[d]
 		c := &e.table.calendars[d]
-		if device.free = max(f.earliest, c.last); len(c.levels) > 1 {
+		device.free = max(f.earliest, c.last)
+		if len(c.levels) > 1 {
 			device.free -= c.spare(f.earliest)
 		}
 		f.loadEnd = max(f.loadEnd, device.free+device.load)

@@ -55,7 +55,8 @@ func (e *episode) planFleet(floor float64) (cost, rate float64) {
 	fleets[0].bit, fleets[1].bit = 1, 2
 	for i := range fleets {
 		if fleets[i].general.throughput > 0 {
-			if e.extend(&fleets[i]); i == 0 || fleets[i].value <= f.fleet.value {
+			e.extend(&fleets[i])
+			if i == 0 || fleets[i].value <= f.fleet.value {
 				f.fleet = fleets[i]
 			}
 		}

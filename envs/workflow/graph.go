@@ -49,7 +49,8 @@ func (in *Instance) parentsFirst() []int32 {
 	}
 	for i := 0; i < len(order); i++ {
 		for _, child := range in.children.of(order[i]) {
-			if waiting[child]--; waiting[child] == 0 {
+			waiting[child]--
+			if waiting[child] == 0 {
 				order = append(order, child)
 			}
 		}

@@ -65,7 +65,8 @@ func (in *Instance) analyze() {
 		in.findCriticalPath()
 		bound, cheapest = in.withLeases(bound, cheapest)
 	}
-	if in.quickest, in.slowest = positive(bound), positive(max(bound, cheapest.Time)); !in.shop {
+	in.quickest, in.slowest = positive(bound), positive(max(bound, cheapest.Time))
+	if !in.shop {
 		bound = math.Sqrt(bound * cheapest.Time)
 	}
 	in.scale = envs.Objectives{Time: positive(bound), Cost: positive(cmp.Or(cheapest.Cost, in.totalWork*in.meanRate()))}
@@ -142,7 +143,8 @@ func (in *Instance) analyzeTask(index int32) envs.Objectives {
 		t.work, t.shortest = min(t.work, seconds*in.devices[d].speed), min(t.shortest, seconds)
 		t.rank += seconds
 		cost := seconds * in.rate(index, int32(d))
-		if seconds *= in.footprint(index, int32(d)); cost < cheapest.Cost || (cost == cheapest.Cost && seconds < cheapest.Time) {
+		seconds *= in.footprint(index, int32(d))
+		if cost < cheapest.Cost || (cost == cheapest.Cost && seconds < cheapest.Time) {
 			cheapest = envs.Objectives{Time: seconds, Cost: cost}
 		}
 	}

@@ -56,7 +56,8 @@ func (e *episode) Candidates() envs.Candidates {
 		row.Flag("fills_gap", e.fillsGap(o)).Squash("net_cost_gap", e.netCost(p)-best.netCost, cost)
 		row.Add("second_device_regret", second)
 		e.describeRivals(row, p, best.end)
-		if e.describeRoute(row, p, best.end); e.instance.features == Full {
+		e.describeRoute(row, p, best.end)
+		if e.instance.features == Full {
 			e.describeRequest(row, p)
 			e.describeDeadline(row)
 		}

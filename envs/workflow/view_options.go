@@ -18,7 +18,8 @@ func (e *episode) Options(candidate int) envs.Options {
 			row.Add("weight", weight).Add("work_left", left).Add("ready_tasks", ready).Add("path_slack", slack)
 			e.describeOffer(row, p, o)
 			e.describeTransfers(row, p, o)
-			if e.describeLoad(row, p, o); e.instance.features == Full {
+			e.describeLoad(row, p, o)
+			if e.instance.features == Full {
 				e.describeRoom(row, p, o)
 				e.describeLease(row, p, o)
 				e.describeDeadline(row)

@@ -133,7 +133,8 @@ func TestSearchFindsTheWholeFrontOfSmallInstances(t *testing.T) {
 			found := improve(t, instance, search.Improving{Moves: 20_000})
 			for _, best := range exhaust(instance) {
 				matches := func(f search.Found) bool { return f.Time <= best.Time*1.001 && f.Cost <= best.Cost*1.001 }
-				if points++; !slices.ContainsFunc(found, matches) {
+				points++
+				if !slices.ContainsFunc(found, matches) {
 					missed++
 				}
 			}

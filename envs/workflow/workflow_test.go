@@ -88,7 +88,8 @@ func checkAgainstNaive(t *testing.T, w *gen.Workflow, rules workflow.Rules, rng 
 		}
 		table := instance.NewTimetable()
 		for _, task := range s.Order {
-			if table = table.Clone(nil); table.Place(task, s.Choices[task]) != slots[task] {
+			table = table.Clone(nil)
+			if table.Place(task, s.Choices[task]) != slots[task] {
 				t.Fatalf("task %d is not at %+v", task, slots[task])
 			}
 		}

@@ -124,7 +124,8 @@ func (r *daxReader) start(e daxElement) error {
 
 func (r *daxReader) end() (err error) {
 	e := r.open[len(r.open)-1]
-	if r.open = r.open[:len(r.open)-1]; len(r.open) == 0 {
+	r.open = r.open[:len(r.open)-1]
+	if len(r.open) == 0 {
 		return nil
 	}
 	outer, task := &r.open[len(r.open)-1], len(r.Tasks)-1
@@ -212,7 +213,8 @@ var daxStreams = map[string]string{"stdin": "input", "stdout": "output", "stderr
 func (r *daxReader) use(task int32, e *daxElement) (err error) {
 	file, link, size := cmp.Or(e.attribute("file"), e.attribute("name")), strings.ToLower(e.attribute("link")), math.NaN()
 	if e.name != "uses" {
-		if link = daxStreams[e.name]; link == "" || file == "" {
+		link = daxStreams[e.name]
+		if link == "" || file == "" {
 			return nil
 		}
 	}

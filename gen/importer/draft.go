@@ -59,7 +59,8 @@ func (d *draft) find(id string) (task int32, found bool) {
 // mentioned is find for a reference to a task. A column of numbers with gaps has 1.0 where another has 1.
 func (d *draft) mentioned(id string) (task int32, found bool) {
 	for _, spelling := range [...]string{id, quantity.Label(id), id + ".0"} {
-		if task, found = d.find(spelling); found {
+		task, found = d.find(spelling)
+		if found {
 			break
 		}
 	}

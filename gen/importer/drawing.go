@@ -94,7 +94,8 @@ func (g *drawing) node(id string) int32 {
 }
 
 func (g *drawing) join(parent, child int32) error {
-	if g.edges++; g.edges > maxDrawingEdges || len(g.nodes) > gen.MaxTasks {
+	g.edges++
+	if g.edges > maxDrawingEdges || len(g.nodes) > gen.MaxTasks {
 		return errLargeDrawing
 	}
 	g.nodes[child].parents = append(g.nodes[child].parents, parent)

@@ -56,7 +56,8 @@ func (g *drawing) addVertex(vertex ast.Vertex) (nodes []int32, err error) {
 		case *ast.EdgeStmt:
 			more, err = g.addChain(statement)
 		}
-		if nodes = append(nodes, more...); len(nodes) > 3*maxDrawingEdges {
+		nodes = append(nodes, more...)
+		if len(nodes) > 3*maxDrawingEdges {
 			err = errLargeDrawing
 		}
 	}

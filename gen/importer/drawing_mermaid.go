@@ -50,7 +50,8 @@ func (g *drawing) readMermaid(text string, line int) error {
 				return fmt.Errorf("line %d: %w", line, err)
 			}
 		}
-		if line++; closed {
+		line++
+		if closed {
 			break
 		}
 	}

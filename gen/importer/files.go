@@ -73,7 +73,8 @@ func (d *draft) connect(f *fileFlow) error {
 		}
 		for _, file := range f.reads[child] {
 			writers := f.writers[file]
-			if matches += min(len(writers), len(d.Dependencies)-first); matches > maxFileMatches {
+			matches += min(len(writers), len(d.Dependencies)-first)
+			if matches > maxFileMatches {
 				return fmt.Errorf("line %d: the tasks pass the limit of %d matches between files and parents", d.lines[child], maxFileMatches)
 			}
 			_, writesToo := slices.BinarySearchFunc(writers, int32(child), compareWriter)
@@ -81,7 +82,8 @@ func (d *draft) connect(f *fileFlow) error {
 			for _, write := range fewerWriters(writers, d.Dependencies[first:]) {
 				if edge := edgeOf[write.task]; edge >= first {
 					bytes, sized := f.size(file, write)
-					if d.Dependencies[edge].Bytes += bytes; !sized {
+					d.Dependencies[edge].Bytes += bytes
+					if !sized {
 						unsized[file] = true
 					}
 					received, passed = true, true
@@ -120,7 +122,8 @@ func (d *draft) warnOfFiles(what string, files map[string]bool) {
 
 // warnOfNoData says nothing of a workflow that mentions no files.
 func (d *draft) warnOfNoData(f *fileFlow) {
-	switch read := slices.ContainsFunc(f.reads, func(files []string) bool { return len(files) > 0 }); {
+	read := slices.ContainsFunc(f.reads, func(files []string) bool { return len(files) > 0 })
+	switch {
 	case read && len(f.writers) == 0:
 		d.warnf("files are read but none is written, so no dependency carries data")
 	case read:

@@ -42,7 +42,8 @@ func parseLinks(text []byte, devices []gen.Device) (links []gen.Link, warnings [
 		return nil, nil, nil
 	}
 	table := linkTable{devices: devices, entries: make([]rankedLink, len(devices)*len(devices))}
-	if warnings, err = linkSchema.Each(text, table.add); err != nil {
+	warnings, err = linkSchema.Each(text, table.add)
+	if err != nil {
 		return nil, nil, err
 	}
 	for _, entry := range table.entries {
@@ -65,7 +66,8 @@ func (t *linkTable) add(record document.Record) error {
 	if !hasBandwidth && !hasLatency {
 		return fmt.Errorf("line %d: %s has neither bandwidth_mb_s nor latency_s", record.Line, owner)
 	}
-	if t.pairs += len(from) * len(to); t.pairs > maxLinkPairs {
+	t.pairs += len(from) * len(to)
+	if t.pairs > maxLinkPairs {
 		return fmt.Errorf("line %d: the links pass the limit of %d pairs of devices", record.Line, maxLinkPairs)
 	}
 	set := func(a, b int32, rank int) error {
@@ -90,7 +92,8 @@ func (t *linkTable) add(record document.Record) error {
 }
 
 func (t *linkTable) set(link rankedLink) error {
-	switch held := &t.entries[int(link.From)*len(t.devices)+int(link.To)]; {
+	held := &t.entries[int(link.From)*len(t.devices)+int(link.To)]
+	switch {
 	case link.From == link.To:
 	case link.rank > held.rank:
 		*held = link
@@ -105,7 +108,8 @@ func (t *linkTable) set(link rankedLink) error {
 func (t *linkTable) end(name *document.Node) (devices []int32, rank int, err error) {
 	var kinds []string
 	for i, device := range t.devices {
-		if kinds = append(kinds, device.Kind()); strings.EqualFold(device.Kind(), name.Text) {
+		kinds = append(kinds, device.Kind())
+		if strings.EqualFold(device.Kind(), name.Text) {
 			devices = append(devices, int32(i))
 		}
 	}

@@ -78,11 +78,14 @@ func (d *draft) addListedTask(record document.Record) (task listedTask, err erro
 		return task, err
 	}
 	added := &d.Tasks[len(d.Tasks)-1]
-	if added.Cores, added.Memory, err = readSize(record, owner); err != nil {
+	added.Cores, added.Memory, err = readSize(record, owner)
+	if err != nil {
 		return task, err
 	}
-	if added.Work = d.atLeastZero(work); record.Value("group").Kind != document.Null {
-		if added.Group = record.Value("group").Text; added.Group == "" {
+	added.Work = d.atLeastZero(work)
+	if record.Value("group").Kind != document.Null {
+		added.Group = record.Value("group").Text
+		if added.Group == "" {
 			return task, fmt.Errorf("line %d: %s: the group must be one name", record.Line, owner)
 		}
 	}
@@ -127,7 +130,8 @@ func (d *draft) fillDurations(tasks []listedTask) error {
 				}
 			}
 		}
-		if d.noteInstant(d.Tasks[t].ID, row); !task.hasWork {
+		d.noteInstant(d.Tasks[t].ID, row)
+		if !task.hasWork {
 			d.Tasks[t].Work = shortestDuration(row)
 		}
 	}

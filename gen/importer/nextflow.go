@@ -57,7 +57,8 @@ func (d *draft) addAttempts(attempts []attempt, path, dagPath string) (err error
 	}
 	d.settleRequests(processes)
 	if dagPath == "" {
-		if dagPath, err = dagBeside(path); err != nil {
+		dagPath, err = dagBeside(path)
+		if err != nil {
 			return err
 		}
 	}

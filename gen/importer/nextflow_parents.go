@@ -23,10 +23,12 @@ func (d *draft) inferDependencies(tasks []attempt, processes []process, dagPath 
 		if p.nodesOf[i] == nil {
 			undrawn = append(undrawn, process.name)
 		}
-		if upstream[i], err = p.inputsOf(i); err != nil {
+		upstream[i], err = p.inputsOf(i)
+		if err != nil {
 			return err
 		}
-		if p.steps += len(upstream[i].feeds) * (len(process.tasks) + 20); p.steps > maxInferenceSteps {
+		p.steps += len(upstream[i].feeds) * (len(process.tasks) + 20)
+		if p.steps > maxInferenceSteps {
 			return errLongInference
 		}
 	}

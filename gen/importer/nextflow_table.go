@@ -34,7 +34,8 @@ func findTrace(text []byte, hasDAG bool) *traceLayout {
 	const maxTitleLines, maxHeaderBytes = 50, 4 << 10
 	line := 0
 	for content := range bytes.Lines(text) {
-		if line++; line > maxTitleLines {
+		line++
+		if line > maxTitleLines {
 			break
 		}
 		header := strings.TrimRight(string(content[:min(len(content), maxHeaderBytes)]), " \n")
@@ -95,7 +96,8 @@ func (l *traceLayout) asTable(text []byte) (*table.Table, error) {
 		if script >= 0 && len(cells) > width {
 			cells = slices.Delete(cells, script, script+len(cells)-width)
 		}
-		if cells = l.rejoinTag(cells); len(cells) != width {
+		cells = l.rejoinTag(cells)
+		if len(cells) != width {
 			return nil, fmt.Errorf("line %d: found %d cells under a header of %d; is the trace cut short, or does a "+
 				"value hold the separator %q?", i+1, len(cells), width, l.separator)
 		}

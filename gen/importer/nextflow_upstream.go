@@ -163,7 +163,8 @@ func (p *pipeline) inputsOf(child int) (in inputs, err error) {
 		at := stack[len(stack)-1]
 		stack = stack[:len(stack)-1]
 		node := p.nodes[at.node]
-		if p.steps += len(node.parents); p.steps > maxInferenceSteps {
+		p.steps += len(node.parents)
+		if p.steps > maxInferenceSteps {
 			return in, errLongInference
 		}
 		for _, parent := range node.parents {

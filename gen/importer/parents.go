@@ -132,7 +132,8 @@ func (d *draft) splitAt(text string, line int, separators []string) (parents []l
 		return []listedParent{whole}
 	}
 	for piece := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(separators[0], r) }) {
-		if piece = strings.TrimSpace(piece); piece != "" {
+		piece = strings.TrimSpace(piece)
+		if piece != "" {
 			parents = append(parents, d.splitAt(piece, line, separators[1:])...)
 		}
 	}

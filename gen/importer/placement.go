@@ -80,7 +80,8 @@ func readPlacedTasks(p *gen.Placement, text []byte) ([]string, error) {
 		return nil, err
 	}
 	for _, task := range chain(w, p) {
-		if p.Work, p.TaskNames = append(p.Work, w.Tasks[task].Work), append(p.TaskNames, w.Tasks[task].ID); given > 0 {
+		p.Work, p.TaskNames = append(p.Work, w.Tasks[task].Work), append(p.TaskNames, w.Tasks[task].ID)
+		if given > 0 {
 			p.Demands = append(p.Demands, demands[task])
 		}
 	}
@@ -111,7 +112,8 @@ func chain(w *gen.Workflow, p *gen.Placement) (order []int) {
 		}
 		waiting[task], position[task], order, next = taken, int32(len(order)), append(order, task), -1
 		for _, child := range children[task] {
-			if waiting[child]--; waiting[child] == 0 && (next < 0 || child < next) {
+			waiting[child]--
+			if waiting[child] == 0 && (next < 0 || child < next) {
 				next = child
 			}
 		}

@@ -9,7 +9,8 @@ import (
 
 func newDraftOn(platform *gen.Platform) *draft {
 	d := newDraft()
-	if d.Devices = gen.DefaultPlatform(); platform != nil {
+	d.Devices = gen.DefaultPlatform()
+	if platform != nil {
 		d.Devices, d.Links = slices.Clone(platform.Devices), slices.Clone(platform.Links)
 	}
 	return d

@@ -139,7 +139,8 @@ func readShopRows(rows []shopRow, machines int, read func(shopRow, int) ([]shopO
 	for j, row := range rows {
 		operations, err := read(row, machines)
 		tasks += len(operations)
-		if err = cmp.Or(err, gen.CheckLimits(max(tasks, 1), 0, machines)); err != nil {
+		err = cmp.Or(err, gen.CheckLimits(max(tasks, 1), 0, machines))
+		if err != nil {
 			return nil, fmt.Errorf("line %d: job %d: %w", row.line, j, err)
 		}
 		jobs[j] = shopJob{row.line, operations}

@@ -245,7 +245,8 @@ func (b *shopBuilder) settlePowerUnit() error {
 	for _, row := range b.machines {
 		for _, field := range []string{"power", "idle_power"} {
 			text := row.Value(field).Text
-			switch number, notBare := quantity.Float(text); {
+			number, notBare := quantity.Float(text)
+			switch {
 			case !row.has(field):
 			case notBare != nil || powerSuffix(row, field) != "":
 				withUnit = cmp.Or(withUnit, row.errorf("%s has a unit, but the times have none; give --time-unit", field))

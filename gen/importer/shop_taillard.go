@@ -55,7 +55,8 @@ func (s *shopText) taillard() (t *taillardText, err error) {
 		switch {
 		case complete && row.numbers == nil:
 		case complete:
-			if t.next = line; !t.titled && (len(row.numbers) < 2 || row.numbers[0] != float64(s.jobs)) {
+			t.next = line
+			if !t.titled && (len(row.numbers) < 2 || row.numbers[0] != float64(s.jobs)) {
 				return nil, nil
 			}
 			return t.ifPlausible(s), nil

@@ -120,7 +120,8 @@ func (s *shopText) numbers(line int, content []byte) (row shopRow, err error) {
 		if err != nil {
 			return shopRow{}, fmt.Errorf("line %d: %.40q %w", line, word, err)
 		}
-		if row.numbers = append(row.numbers, number); len(row.numbers) > maxShopNumbers {
+		row.numbers = append(row.numbers, number)
+		if len(row.numbers) > maxShopNumbers {
 			return shopRow{}, tooManyNumbers(line)
 		}
 		if !quantity.IsWhole(number) || strings.Contains(word, ".") {
@@ -143,7 +144,8 @@ func (s *shopText) rows() (rows []shopRow, err error) {
 		if err != nil && len(rows) < s.jobs {
 			return nil, err
 		}
-		if count += len(row.numbers); count > maxShopNumbers {
+		count += len(row.numbers)
+		if count > maxShopNumbers {
 			return nil, tooManyNumbers(line)
 		}
 		if row.numbers == nil {
@@ -152,7 +154,8 @@ func (s *shopText) rows() (rows []shopRow, err error) {
 		for n := len(row.numbers); n > 2 && row.numbers[n-2] == -1 && row.numbers[n-1] == -1; n -= 2 {
 			row.numbers = row.numbers[:n-2] // Da Col and Teppan end a job so
 		}
-		if rows = append(rows, row); len(rows) > s.jobs {
+		rows = append(rows, row)
+		if len(rows) > s.jobs {
 			return nil, s.tooManyRows(line)
 		}
 	}

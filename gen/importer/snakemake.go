@@ -85,7 +85,8 @@ func (d *draft) readSnakemakeLog(text []byte, path string, options Options) erro
 func (d *draft) readDrawingAlone(text []byte, path string, options Options) error {
 	d.engine = Snakemake
 	g, err := parseDrawing(text)
-	switch state := stateOf(path); {
+	state := stateOf(path)
+	switch {
 	case err != nil:
 		return err
 	case g.name != snakemakeGraph:

@@ -131,7 +131,8 @@ func (p *logParser) isQuoted(line string) bool {
 }
 
 func (p *logParser) read(line string, indent int) {
-	if line = p.cutTime(line); line == "" {
+	line = p.cutTime(line)
+	if line == "" {
 		return
 	}
 	if p.inTable && p.readTableRow(line) || p.open != nil && p.readField(line) {

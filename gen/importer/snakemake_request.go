@@ -33,7 +33,8 @@ func newJobResources(text string) *jobResources {
 	}
 	for name, value := range values {
 		// A value that depends on files yet to be written is <TBD>.
-		if values[name] = strings.Trim(value, `'" `); value == "<TBD>" || value == "None" {
+		values[name] = strings.Trim(value, `'" `)
+		if value == "<TBD>" || value == "None" {
 			delete(values, name)
 		}
 	}

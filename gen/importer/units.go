@@ -104,7 +104,8 @@ func readQuantity(record document.Record, owner string, fields ...unitField) (va
 		if first != "" {
 			return 0, false, fmt.Errorf("line %d: %s has both %s and %s; keep one", node.Line, owner, first, field.name)
 		}
-		if value, err = field.units.read(node, owner+": "+field.name); err != nil {
+		value, err = field.units.read(node, owner+": "+field.name)
+		if err != nil {
 			return 0, false, err
 		}
 		first = field.name

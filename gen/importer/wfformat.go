@@ -74,7 +74,8 @@ func (d *draft) readWfFormat(text []byte) error {
 	flow := fileFlow{parents: make([][]int32, len(in.tasks)), sizes: in.sizes}
 	byName := in.inline && in.refersByName()
 	for _, task := range in.tasks {
-		if task.ID = cmp.Or(task.ID, task.Name); byName {
+		task.ID = cmp.Or(task.ID, task.Name)
+		if byName {
 			task.ID = task.Name
 		}
 		if err := d.addWfTask(task, &in, &flow); err != nil {

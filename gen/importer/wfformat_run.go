@@ -35,7 +35,8 @@ type wfMachine struct {
 func (u wfUsage) describe(task *gen.Task, name string) {
 	task.Cores = min(max(cmp.Or(u.CoreCount.value, u.Cores.value), 0), gen.MaxQuantity)
 	task.Memory = min(max(u.MemoryInBytes.value/1e9, 0), gen.MaxQuantity)
-	if task.Group = u.Command.value.Program; strings.ContainsAny(task.Group, " \n") {
+	task.Group = u.Command.value.Program
+	if strings.ContainsAny(task.Group, " \n") {
 		task.Group = ""
 	}
 	if name != task.ID && strings.HasPrefix(task.ID, name) {

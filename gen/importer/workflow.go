@@ -94,12 +94,14 @@ func parseWorkflow(text []byte, path string, options Options) (*Input, error) {
 	if options.DAG == "" {
 		d, readErr := newDraftOn(options.Platform).readSelfContained(text, path, options)
 		var input *Input
-		if input, err = d.result(path, options, readErr); err == nil {
+		input, err = d.result(path, options, readErr)
+		if err == nil {
 			return input, nil
 		}
 	}
 	d := newDraftOn(options.Platform)
-	switch layout := findTrace(text, options.DAG != ""); {
+	layout := findTrace(text, options.DAG != "")
+	switch {
 	case reportPayload(text) != nil:
 		return d.result(path, options, d.readReport(text, path, options.DAG))
 	case layout != nil:
@@ -124,7 +126,8 @@ func (d *draft) readSelfContained(text []byte, path string, options Options) (_ 
 		err = d.readSAGA(text, platform == nil)
 	default:
 		// A task list's text can hold a line of two numbers, so a job shop is the last resort.
-		if err = d.readTaskList(text); err == nil || len(d.Tasks) > 0 {
+		err = d.readTaskList(text)
+		if err == nil || len(d.Tasks) > 0 {
 			break
 		}
 		if shop, shopErr := readAnyShop(text, path, *cmp.Or(options.Shop, new(ShopOptions)), err); shop != nil && platform != nil {

@@ -46,7 +46,8 @@ func imported(t *testing.T, name, content string, platform []gen.Device) string 
 	}
 	var parts []string
 	for i, task := range w.Tasks {
-		if parts = append(parts, fmt.Sprintf("%s=%v", task.ID, task.Work)); w.Durations != nil {
+		parts = append(parts, fmt.Sprintf("%s=%v", task.ID, task.Work))
+		if w.Durations != nil {
 			parts = append(parts, fmt.Sprint(w.Durations[i*len(w.Devices):][:len(w.Devices)]))
 		}
 	}

@@ -76,7 +76,8 @@ func replace(path string, write func(io.Writer) error) error {
 	if err != nil {
 		return err
 	}
-	if err = buffered(file, write); err == nil {
+	err = buffered(file, write)
+	if err == nil {
 		err = file.Sync()
 	}
 	if closed := file.Close(); err == nil {
@@ -139,7 +140,8 @@ func SyncDir(dir string) error {
 	if err != nil {
 		return err
 	}
-	if err = folder.Sync(); errors.Is(err, errors.ErrUnsupported) {
+	err = folder.Sync()
+	if errors.Is(err, errors.ErrUnsupported) {
 		err = nil
 	}
 	return errors.Join(err, folder.Close())

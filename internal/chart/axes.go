@@ -32,7 +32,8 @@ func frame(axis *plot.Axis, whole bool, most float64) {
 	size := max(math.Abs(axis.Min), math.Abs(axis.Max))
 	margin := 0.07 * (axis.Max - axis.Min)
 	if axis.Max-axis.Min <= 1e-6*size || size < negligible {
-		if margin = 0.01 * size; size < negligible || whole {
+		margin = 0.01 * size
+		if size < negligible || whole {
 			margin = 1
 		}
 	}

@@ -18,7 +18,8 @@ func fromTable(t *table.Table, size int) (*Node, error) {
 	}
 	list, values := &Node{Kind: List, Line: t.Line}, 0
 	err := t.Each(func(row *table.Row) error {
-		if values += 1 + len(t.Header); values > maxValues {
+		values += 1 + len(t.Header)
+		if values > maxValues {
 			return errTooMany
 		}
 		item, cells := &Node{Kind: Map, Line: row.Line}, row.Cells()

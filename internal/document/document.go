@@ -117,7 +117,8 @@ func Read(path string, limit int64) (root *Node, warnings []string, err error) {
 // tree reads the next value whole.
 func (s *Stream) tree(depth int) (node *Node, err error) {
 	node = &Node{Line: s.Line()}
-	if s.values++; s.values > maxValues {
+	s.values++
+	if s.values > maxValues {
 		return nil, errTooMany
 	}
 	if depth > maxDepth {
@@ -147,7 +148,8 @@ func (s *Stream) tree(depth int) (node *Node, err error) {
 		node.Quoted = true
 	default:
 		var literal json.RawMessage
-		if err = Decode(s, &literal); string(literal) != "null" {
+		err = Decode(s, &literal)
+		if string(literal) != "null" {
 			node = scalar(string(literal), node.Line)
 		}
 	}

@@ -24,7 +24,8 @@ func checkThousands(text []byte, records []*Node, separator rune) (warnings []st
 			}
 		}
 	}
-	switch mark, found := marks.Doubtful(separator); {
+	mark, found := marks.Doubtful(separator)
+	switch {
 	case mark.Likely && separator != 0:
 		return nil, fmt.Errorf("line %d: column %.40q: %.40q is ambiguous: drop the point if it separates thousands, "+
 			"or else add a fourth decimal", mark.Line, mark.Column, mark.Text)

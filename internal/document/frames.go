@@ -101,7 +101,8 @@ func joinLines(text []byte) []byte {
 			if record[0] != '{' || !json.Valid(record) {
 				return text
 			}
-			if records++; records > 1 {
+			records++
+			if records > 1 {
 				joined = append(joined, ',')
 			}
 		}

@@ -73,7 +73,8 @@ func (s Schema) each(list *Node, text []byte, separator rune, visit func(Record)
 		}
 		items = append(items, &Node{Kind: Map, Line: field.Line, Fields: append([]Field{name}, field.Value.Fields...)})
 	}
-	if warnings, err = checkThousands(text, items, separator); err != nil {
+	warnings, err = checkThousands(text, items, separator)
+	if err != nil {
 		return nil, err
 	}
 	names := s.names()
@@ -109,8 +110,10 @@ func (s Schema) find(text []byte) (list *Node, separator rune, err error) {
 	resembles := Resembles(text)
 	if resembles {
 		var root *Node
-		if root, err = Parse(joinLines(text)); err == nil {
-			if list, err = s.under(root); err == nil {
+		root, err = Parse(joinLines(text))
+		if err == nil {
+			list, err = s.under(root)
+			if err == nil {
 				return list, 0, nil
 			}
 		}
@@ -150,7 +153,8 @@ func (s Schema) under(root *Node) (list *Node, err error) {
 		}
 	}
 	for _, field := range root.Fields {
-		switch key := table.Key(field.Key); {
+		key := table.Key(field.Key)
+		switch {
 		case key == "name" || table.IsRemark(key) || key != s.List && slices.Contains(s.Beside, key):
 		case key != s.List:
 			return nil, fmt.Errorf("line %d: unknown key %.40q; expected a list under %q", field.Line, field.Key, s.List)
@@ -181,7 +185,8 @@ func (s Schema) ReadFile(path string, limit int64, expected string,
 	}
 	record, recordErr := s.Record(root)
 	dir, dirErr := filepath.Abs(filepath.Dir(path))
-	if err = cmp.Or(recordErr, dirErr); err == nil {
+	err = cmp.Or(recordErr, dirErr)
+	if err == nil {
 		err = use(record, dir)
 	}
 	if err != nil {

@@ -35,7 +35,8 @@ func parseYAML(text []byte) (*Node, error) {
 			return nil, fmt.Errorf("line %d: a second YAML document begins here; keep one", next.Content[0].Line)
 		}
 		c := converter{anchors: map[*yaml.Node]anchor{}}
-		if root, err = c.convert(next.Content[0], 0); err != nil {
+		root, err = c.convert(next.Content[0], 0)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -73,7 +74,8 @@ func (c *converter) convert(from *yaml.Node, depth int) (node *Node, err error) 
 		}
 	default:
 		c.values += len(from.Value) / 64 // so that aliases cannot multiply one long text
-		if node = scalar(from.Value, from.Line); from.Tag == "!!null" {
+		node = scalar(from.Value, from.Line)
+		if from.Tag == "!!null" {
 			node.Kind = Null
 		}
 		node.Quoted = from.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0

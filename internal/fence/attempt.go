@@ -44,7 +44,8 @@ func (t Term) Claim(unit, number int) (*Attempt, error) {
 		return nil, err
 	}
 	for _, other := range others {
-		switch n, _ := strconv.Atoi(other.Name()); {
+		n, _ := strconv.Atoi(other.Name())
+		switch {
 		case n > number:
 			return nil, ErrSuperseded
 		case n < number:

@@ -91,7 +91,8 @@ func revoke(path string) error {
 	moved := filepath.Join(filepath.Dir(path), revokedPrefix+rand.Text())
 	err := robustio.Rename(path, moved)
 	if err == nil {
-		if err = os.RemoveAll(moved); err != nil { // a rename that was under way may have landed in it
+		err = os.RemoveAll(moved)
+		if err != nil { // a rename that was under way may have landed in it
 			err = robustio.RemoveAll(moved)
 		}
 	}

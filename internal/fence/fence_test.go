@@ -85,7 +85,8 @@ func TestRacingAttempts(t *testing.T) {
 		a, err := term.Claim(unit, highest)
 		must(t, err)
 		must(t, publish(a, path, "highest"))
-		if lower.Wait(); read(path) != "highest" {
+		lower.Wait()
+		if read(path) != "highest" {
 			t.Fatalf("unit %d holds %q", unit, read(path))
 		}
 	}

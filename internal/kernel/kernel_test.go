@@ -224,7 +224,8 @@ func testSoftmaxBackward(t *testing.T) {
 		loss := func(j int, by float64) (loss float64) {
 			moved, sum := make([]float64, n), 0.0
 			for i, v := range logits {
-				if moved[i] = float64(v); i == j {
+				moved[i] = float64(v)
+				if i == j {
 					moved[i] += by
 				}
 				sum += math.Exp(moved[i])
@@ -252,7 +253,8 @@ func testMismatch(t *testing.T) {
 		a := random(t, rng, n)
 		for at := range n + 1 {
 			b := append(slices.Clone(a), 0)
-			if b[at] = float32(math.NaN()); Mismatch(a, b) != at || Mismatch(b, a) != at {
+			b[at] = float32(math.NaN())
+			if Mismatch(a, b) != at || Mismatch(b, a) != at {
 				t.Fatalf("%d values differ at %d, but got %d and %d", n, at, Mismatch(a, b), Mismatch(b, a))
 			}
 		}

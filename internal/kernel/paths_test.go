@@ -149,7 +149,8 @@ func checksums(t *testing.T) map[string]uint32 {
 		logits, p, d := random(t, rng, n), random(t, rng, n), random(t, rng, n)
 		logits[0] *= 40 // now and then past expFloor
 		normaliser := Softmax(p, logits)
-		if note("Softmax", p, []float32{normaliser}); n >= lanes {
+		note("Softmax", p, []float32{normaliser})
+		if n >= lanes {
 			SoftmaxBackward(d, p, logits, 0, normaliser, 1.3, 0.3, -0.7)
 			note("SoftmaxBackward", d)
 		}

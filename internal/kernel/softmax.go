@@ -8,7 +8,8 @@ const expFloor = -30
 // Softmax writes the probabilities of a non-empty list of logits to p, and returns the log of the normaliser:
 // log p[i] is logits[i] minus the result. The result is NaN or infinite if any logit is NaN or +Inf.
 func Softmax(p, logits []float32) float32 {
-	if p = p[:len(logits)]; len(p) == 1 {
+	p = p[:len(logits)]
+	if len(p) == 1 {
 		p[0] = 1
 		return logits[0]
 	}

@@ -27,7 +27,8 @@ func Wilcoxon(differences []float64) float64 {
 		}
 		tied = tied || end-start > 1
 		for i := start; i < end; i++ {
-			if ranks[i] = start + end + 1; sorted[i] > 0 {
+			ranks[i] = start + end + 1
+			if sorted[i] > 0 {
 				positive += ranks[i]
 			}
 		}

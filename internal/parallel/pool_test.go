@@ -35,7 +35,8 @@ func TestThreadsFollowTheWorkThatIsLeft(t *testing.T) {
 		if a, b := width(long), width(short); a != 1 || b != 9 {
 			t.Errorf("tasks of 0 and 30 get %d and %d threads", a, b)
 		}
-		if task.Leave(); width(long) != 10 {
+		task.Leave()
+		if width(long) != 10 {
 			t.Error("a task alone does not get every thread")
 		}
 	})
@@ -59,11 +60,13 @@ func TestATaskWaitsUntilALoanEnds(t *testing.T) {
 				}
 			}()
 		}
-		if synctest.Wait(); joined.Load() != 0 {
+		synctest.Wait()
+		if joined.Load() != 0 {
 			t.Error("a task joined while both threads were in use")
 		}
 		close(finish)
-		if synctest.Wait(); joined.Load() != 1 || width(first) != 1 {
+		synctest.Wait()
+		if joined.Load() != 1 || width(first) != 1 {
 			t.Errorf("%d tasks joined on the thread that came back", joined.Load())
 		}
 		cancel()

@@ -59,7 +59,8 @@ func (c Invocation) Run(ctx context.Context) (Outcome, error) {
 	cmd.Env = append(cmd.Environ(), c.Env...)
 	cmd.Stdout, cmd.Stderr = cmp.Or[io.Writer](c.Stdout, &stdout), cmp.Or[io.Writer](c.Stderr, &stderr)
 	cmd.WaitDelay = time.Second // for a child that was left behind with the streams open
-	if err = cmd.Start(); err == nil {
+	err = cmd.Start()
+	if err == nil {
 		err = cmd.Wait()
 		killStragglers(cmd.Process)
 	}
@@ -101,7 +102,8 @@ func (e *headAndTail) trim() {
 
 // bytes leaves out the lines that the gap cuts, so that half a number is never taken for a whole one.
 func (e *headAndTail) bytes() []byte {
-	if e.trim(); e.dropped == 0 {
+	e.trim()
+	if e.dropped == 0 {
 		return append(e.head, e.tail...)
 	}
 	head, tail := e.head[:bytes.LastIndexByte(e.head, '\n')+1], e.tail[bytes.IndexByte(e.tail, '\n')+1:]

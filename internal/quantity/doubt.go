@@ -56,7 +56,8 @@ func (m *Marks) Note(line int, name, text string) {
 	}
 	c := m.columns[name]
 	if c == nil {
-		if c = new(column); m.columns == nil {
+		c = new(column)
+		if m.columns == nil {
 			m.columns = map[string]*column{}
 		}
 		m.columns[name] = c
@@ -65,7 +66,8 @@ func (m *Marks) Note(line int, name, text string) {
 	case isDigits(text):
 		c.below1000, c.from1000 = c.below1000 || len(text) < 4, c.from1000 || len(text) >= 4
 	case thousandsPoint.MatchString(text):
-		if c.padded = c.padded || paddedPoint.MatchString(text); c.Text == "" {
+		c.padded = c.padded || paddedPoint.MatchString(text)
+		if c.Text == "" {
 			c.Mark, m.doubtful = Mark{Line: line, Column: name, Text: text}, append(m.doubtful, c)
 		}
 		c.last = text
@@ -79,7 +81,8 @@ func (m *Marks) Note(line int, name, text string) {
 // Doubtful returns the value that most needs a second look. separator is a table's, or 0 for other text.
 func (m *Marks) Doubtful(separator rune) (mark Mark, found bool) {
 	for _, c := range m.doubtful {
-		if c.Likely = c.comma || separator == ';' && !m.point; c.Likely {
+		c.Likely = c.comma || separator == ';' && !m.point
+		if c.Likely {
 			return c.Mark, true
 		}
 	}

@@ -54,7 +54,8 @@ func ungrouped(text string) string {
 	if len(fraction) == 4 && strings.HasPrefix(fraction, mark) { // the last group of 1,234,567
 		whole, fraction = whole+fraction, ""
 	}
-	if whole = strings.ReplaceAll(whole, mark, ""); strings.HasPrefix(fraction, mark) || strings.Contains(whole, ".") {
+	whole = strings.ReplaceAll(whole, mark, "")
+	if strings.HasPrefix(fraction, mark) || strings.Contains(whole, ".") {
 		return text
 	}
 	return whole + strings.Replace(fraction, ",", ".", 1)

@@ -69,7 +69,8 @@ func parse[T Number](text string) (T, error) {
 	if strings.Count(text, ",") > 1 { // more often a list than 1,000,000
 		return 0, errors.New("expected one number, with no thousands separator")
 	}
-	switch zero := T(0); any(zero).(type) {
+	zero := T(0)
+	switch any(zero).(type) {
 	case int:
 		v, err := quantity.Whole[int](text)
 		return T(v), expected(err, "a whole number")

@@ -46,7 +46,8 @@ func Paths(text string) (paths []string) {
 		return []string{text}
 	}
 	for path := range strings.SplitSeq(text, ",") {
-		if path = strings.TrimSpace(path); path != "" {
+		path = strings.TrimSpace(path)
+		if path != "" {
 			paths = append(paths, path)
 		}
 	}

@@ -37,7 +37,8 @@ func Read(path string, limit int64) ([]byte, error) {
 		return nil, tooLarge
 	}
 	if from := encodingOf(data); from != nil {
-		if data, err = from.NewDecoder().Bytes(data); err != nil {
+		data, err = from.NewDecoder().Bytes(data)
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w; save it as UTF-8", path, err)
 		}
 	}

@@ -15,7 +15,8 @@ func byJob(rows []logs.Placement, edges []logs.Edge) (places map[int]plotter.XY,
 	}
 	places, at, longest := map[int]plotter.XY{}, plotter.XY{Y: -1}, 0
 	for i, p := range rows {
-		if at.X++; i == 0 || !follows[p.Task] {
+		at.X++
+		if i == 0 || !follows[p.Task] {
 			at = plotter.XY{Y: at.Y + 1}
 		}
 		places[p.Task], longest = at, max(longest, int(at.X)+1)
@@ -43,7 +44,8 @@ func byDepth(rows []logs.Placement, edges []logs.Edge) map[int]plotter.XY {
 		for i, task := range ready {
 			places[task] = plotter.XY{X: depth, Y: float64(i)}
 			for _, child := range children[task] {
-				if waiting[child]--; waiting[child] == 0 {
+				waiting[child]--
+				if waiting[child] == 0 {
 					next = append(next, child)
 				}
 			}

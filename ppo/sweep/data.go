@@ -49,16 +49,19 @@ func (r *run) readOwn() error {
 	var validation []owndata.Known
 	var err error
 	if o.Validation != "" {
-		if validation, err = r.readValidation(); err != nil {
+		validation, err = r.readValidation()
+		if err != nil {
 			return fmt.Errorf("--validation: %w", err)
 		}
 	}
 	if o.Data != "" {
-		if validation, err = r.readData(validation); err != nil {
+		validation, err = r.readData(validation)
+		if err != nil {
 			return fmt.Errorf("--data: %w", err)
 		}
 	}
-	if r.validation = r.record(validation, logs.ForValidation); o.Platform != "" {
+	r.validation = r.record(validation, logs.ForValidation)
+	if o.Platform != "" {
 		r.stored.Paths[PlatformPath], err = filepath.Abs(o.Platform)
 	}
 	return err

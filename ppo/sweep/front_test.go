@@ -46,7 +46,8 @@ func TestTheFrontPolicyResumesAndLeavesTheWeightsAlone(t *testing.T) {
 		o.Threads, o.Hooks.Updated = 1+stops%3, func(string, logs.Update) { cancel() }
 		o.Hooks.Validated = func(string, logs.Validation) { cancel() }
 		_, err := Pareto(ctx, s, o, envs.At(envs.TimeWeight(0.7)))
-		if cancel(); err == nil && stops >= frontStretch*o.Updates {
+		cancel()
+		if err == nil && stops >= frontStretch*o.Updates {
 			break
 		}
 		if !errors.Is(err, context.Canceled) || stops > 100 {

@@ -66,7 +66,8 @@ func checkMemory(ctx context.Context, s *Settings, options Options, problem envs
 	}
 	total, large := 0.0, []string{}
 	for _, n := range needs {
-		if total += n.bytes; n.bytes > limit/10 {
+		total += n.bytes
+		if n.bytes > limit/10 {
 			large = append(large, gigabytes(n.bytes)+" for "+n.cause)
 		}
 	}
@@ -109,12 +110,14 @@ func (p *memoryProbe) total(ctx context.Context, count int, size func(index int)
 	var sizes []float64
 	for len(sizes) < min(count, most) && ctx.Err() == nil {
 		sizes = append(sizes, size(len(sizes)))
-		if low = floats.Sum(sizes); len(sizes) < fewest {
+		low = floats.Sum(sizes)
+		if len(sizes) < fewest {
 			continue
 		}
 		mean, deviation := stat.MeanStdDev(sizes, nil)
 		doubt, others := 3*stat.StdErr(deviation, float64(len(sizes))), float64(count-len(sizes))
-		if low += others * max(mean-doubt, 0); doubt <= mean/10 || (mean+doubt)*float64(count) < p.limit/10 {
+		low += others * max(mean-doubt, 0)
+		if doubt <= mean/10 || (mean+doubt)*float64(count) < p.limit/10 {
 			break
 		}
 	}

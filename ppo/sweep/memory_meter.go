@@ -63,7 +63,8 @@ func (m *meter) Option(ctx context.Context, candidate int, o envs.Options) (int,
 	if err := o.Check(m.shape); err != nil {
 		return 0, err
 	}
-	if m.bytes += len(o.Features) * featureBytes; float64(m.bytes) > m.enough {
+	m.bytes += len(o.Features) * featureBytes
+	if float64(m.bytes) > m.enough {
 		return 0, errMeasured
 	}
 	return m.Chooser.Option(ctx, candidate, o)

@@ -79,7 +79,8 @@ func (r *run) trainSideBySide(ctx context.Context, waiting []*job) (stopped erro
 		}
 		j := waiting[next]
 		ctx, leave, err := r.options.Pool.admit(ctx, r.weightBytes, j.updates-j.task().Done)
-		if stopped = err; err != nil {
+		stopped = err
+		if err != nil {
 			break
 		}
 		waiting = slices.Delete(waiting, next, next+1)

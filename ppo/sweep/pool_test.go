@@ -29,7 +29,8 @@ func TestWeightsSideBySideGiveTheSameRunThroughStops(t *testing.T) {
 				}
 			}
 			_, err := Pareto(ctx, s, o, at(0.3, 0.4, 0.6, 0.7)...)
-			if cancel(); err == nil {
+			cancel()
+			if err == nil {
 				break
 			}
 			if !errors.Is(err, context.Canceled) {

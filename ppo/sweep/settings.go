@@ -129,7 +129,8 @@ func (o optionalSeed) String() string {
 }
 
 func (o optionalSeed) Set(text string) error {
-	if *o.seed = nil; text == "" {
+	*o.seed = nil
+	if text == "" {
 		return nil
 	}
 	*o.seed = new(uint64)

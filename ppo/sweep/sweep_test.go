@@ -202,7 +202,8 @@ func TestExtendingContinuesEachWeightFromItsOwnState(t *testing.T) {
 	}
 	extended := outcome(t, o.Dir)
 	o.Dir, o.PlacementUpdates = t.TempDir(), []int{0, 1, 3, 5}
-	if swept(t, s, o, 0.5); outcome(t, o.Dir)["55"] != extended["55"] {
+	swept(t, s, o, 0.5)
+	if outcome(t, o.Dir)["55"] != extended["55"] {
 		t.Error("the extended base differs from one trained in one go")
 	}
 }
@@ -217,7 +218,8 @@ func TestSecondProcessIsRefusedOnlyOnTheSameWeight(t *testing.T) {
 		_, same := Pareto(t.Context(), s, o, envs.At(envs.TimeWeight(0.7)))
 		_, restart := Pareto(t.Context(), s, fresh, envs.At(envs.TimeWeight(0.2)))
 		_, other := Pareto(t.Context(), s, o, envs.At(envs.TimeWeight(0.2)))
-		if checked = true; !errors.Is(same, ErrBusy) || !errors.Is(restart, ErrBusy) || other != nil {
+		checked = true
+		if !errors.Is(same, ErrBusy) || !errors.Is(restart, ErrBusy) || other != nil {
 			t.Errorf("the same weight: %v; --fresh: %v; another weight: %v", same, restart, other)
 		}
 	}
@@ -245,7 +247,8 @@ func TestDamagedFiles(t *testing.T) {
 		info, err := os.Stat(path)
 		must(t, err)
 		must(t, os.Truncate(path, info.Size()-5))
-		if swept(t, s, o, 0.5); !maps.Equal(outcome(t, o.Dir), want) {
+		swept(t, s, o, 0.5)
+		if !maps.Equal(outcome(t, o.Dir), want) {
 			t.Errorf("%s was truncated, and is not restored", path)
 		}
 	}
@@ -275,7 +278,8 @@ func TestFailedSaveLosesNothing(t *testing.T) {
 			t.Errorf("%s: got %v", name, err)
 		}
 		must(t, os.Remove(path), os.Rename(path+".kept", path))
-		if swept(t, s, o, 0.5); !maps.Equal(outcome(t, o.Dir), want) {
+		swept(t, s, o, 0.5)
+		if !maps.Equal(outcome(t, o.Dir), want) {
 			t.Errorf("%s: the run did not recover", name)
 		}
 	}
@@ -287,7 +291,8 @@ func TestFreshFinishesAMoveThatWasCutShort(t *testing.T) {
 	want, moving := outcome(t, o.Dir), filepath.Join(o.Dir, "previous", "moving")
 	must(t, os.MkdirAll(moving, 0o700), os.Rename(filepath.Join(o.Dir, "models"), filepath.Join(moving, "models")))
 	s.PPO.Seed++
-	if swept(t, s, o, 0.5); !maps.Equal(outcome(t, filepath.Join(o.Dir, "previous", "1")), want) || maps.Equal(outcome(t, o.Dir), want) {
+	swept(t, s, o, 0.5)
+	if !maps.Equal(outcome(t, filepath.Join(o.Dir, "previous", "1")), want) || maps.Equal(outcome(t, o.Dir), want) {
 		t.Error("the earlier run should be whole in previous/1, beside a new one")
 	}
 }

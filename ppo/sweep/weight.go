@@ -51,7 +51,8 @@ func (r *run) train(ctx context.Context, j *job) (err error) {
 	if err := t.prepare(); err != nil {
 		return err
 	}
-	if t.log, err = logs.OpenWriter(r.folder, t.code, t.state.Logs, r.options.Hooks.note); err != nil {
+	t.log, err = logs.OpenWriter(r.folder, t.code, t.state.Logs, r.options.Hooks.note)
+	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, t.log.Close()) }()
@@ -86,7 +87,8 @@ func (t *training) prepare() (err error) {
 	resumed := t.state != nil
 	if !resumed {
 		t.state = &state{counters: counters{Logs: logs.Beginning()}}
-		if t.state.latest, err = t.origin(); err != nil {
+		t.state.latest, err = t.origin()
+		if err != nil {
 			return err
 		}
 	}

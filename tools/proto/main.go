@@ -44,7 +44,8 @@ func generate(file *descriptorpb.FileDescriptorProto, plugin, options string) er
 	cmd.Stdin, cmd.Stderr = bytes.NewReader(request), os.Stderr
 	output, err := cmd.Output()
 	var response pluginpb.CodeGeneratorResponse
-	if err = errors.Join(err, proto.Unmarshal(output, &response)); response.Error != nil {
+	err = errors.Join(err, proto.Unmarshal(output, &response))
+	if response.Error != nil {
 		return errors.New(response.GetError())
 	}
 	for _, written := range response.GetFile() {

@@ -151,7 +151,8 @@ func (s *space) chain() region { return s.chains[s.rng.IntN(len(s.chains))] }
 // region returns a chain, its beginning, its end or one of its nodes.
 func (s *space) region() region {
 	r := s.chain()
-	switch cut := r.start + s.rng.IntN(r.end-r.start); s.rng.IntN(6) {
+	cut := r.start + s.rng.IntN(r.end-r.start)
+	switch s.rng.IntN(6) {
 	case 0:
 		r.start = cut
 	case 1:

@@ -53,7 +53,8 @@ func (j *Job) run(now float64) {
 			break
 		}
 		spent = min(spent+math.RoundToEven((goal-j.Progress)/rate), Round)
-		if j.Epoch, j.Progress = j.Epoch+1, goal; j.Epoch >= j.Pace.Epochs() {
+		j.Epoch, j.Progress = j.Epoch+1, goal
+		if j.Epoch >= j.Pace.Epochs() {
 			j.Finished = now + spent
 		}
 	}

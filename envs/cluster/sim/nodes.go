@@ -28,12 +28,14 @@ func (n nodes) add(node, gpus int) {
 
 // choose returns the node that a job takes GPUs from next, and how many are free there. Ties go to the first.
 func (n nodes) choose(needed int, packing Packing) (node, free int) {
-	if free = bits.Len16(n[1]) - 1; packing == Tightest && needed < free {
+	free = bits.Len16(n[1]) - 1
+	if packing == Tightest && needed < free {
 		free = needed + bits.TrailingZeros16(n[1]>>needed)
 	}
 	i := 1
 	for i < len(n)/2 {
-		if i *= 2; n[i]&(1<<free) == 0 {
+		i *= 2
+		if n[i]&(1<<free) == 0 {
 			i++
 		}
 	}

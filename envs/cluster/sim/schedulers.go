@@ -61,7 +61,8 @@ func (o *Optimus) Schedule(s *Simulation) error {
 		claims[i] = claim{Job: s.Active()[i], steps: stepsLeft(s.Active()[i])}
 		o.raise(&claims[i], s.config.GPUsPerNode)
 	}
-	if room -= len(claims); room > 0 {
+	room -= len(claims)
+	if room > 0 {
 		o.share(claims, room, s.config.GPUsPerNode)
 	}
 	claims = slices.DeleteFunc(claims, func(c claim) bool { return c.Held == c.gpus })
@@ -86,7 +87,8 @@ func (o *Optimus) share(claims []claim, room, perNode int) {
 		}
 	}
 	for ; room > 0 && len(open) > 0; room-- {
-		if o.raise(open[0], perNode); open[0].gain > 0 {
+		o.raise(open[0], perNode)
+		if open[0].gain > 0 {
 			heap.Fix(&open, 0)
 		} else {
 			heap.Pop(&open)
@@ -125,7 +127,8 @@ func stepsLeft(j *Job) float64 {
 // raise gives a claim one more GPU, and finds what the next would gain.
 func (o *Optimus) raise(c *claim, perNode int) {
 	a := c.Application
-	if c.gpus, c.gain = c.gpus+1, 0; c.gpus < min(a.MaxGPUs, c.Batch/a.MinLocalBatch) {
+	c.gpus, c.gain = c.gpus+1, 0
+	if c.gpus < min(a.MaxGPUs, c.Batch/a.MinLocalBatch) {
 		now, next := allocation{a, c.Batch, c.gpus}, allocation{a, c.Batch, c.gpus + 1}
 		if saved := o.stepSeconds(now, perNode) - o.stepSeconds(next, perNode); saved > 0 {
 			c.gain = saved * c.steps

@@ -134,7 +134,8 @@ func (s *Simulation) Advance() (arrived, finished int, err error) {
 		return 0, 0, errors.New("the scheduler runs no job and no other will come, so the simulation would never end")
 	}
 	for _, j := range s.running() {
-		if j.run(s.now); j.Finished > 0 {
+		j.run(s.now)
+		if j.Finished > 0 {
 			s.release(j, j.Finished)
 			s.waited, s.used, finished = s.waited+j.Finished-j.Submitted, s.used+j.GPUSeconds, finished+1
 		}
@@ -238,7 +239,8 @@ func Run(ctx context.Context, config Config, workload []Request, scheduler Sched
 	s, err := New(config, workload)
 	err = fault.Input(err)
 	for err == nil && !s.Done() {
-		if _, _, err = s.Advance(); err == nil {
+		_, _, err = s.Advance()
+		if err == nil {
 			err = cmp.Or(ctx.Err(), scheduler.Schedule(s))
 		}
 	}

@@ -42,7 +42,8 @@ func (t *Tiresias) Schedule(s *Simulation) error {
 		}
 	}
 	for _, j := range t.admitted {
-		if t.keeps[j.turn] = false; j.Held == 0 {
+		t.keeps[j.turn] = false
+		if j.Held == 0 {
 			if err := s.Start(j, j.GPUs, j.Batch, Emptiest); err != nil {
 				return err
 			}
@@ -103,12 +104,14 @@ func (l line) next(from, room int) int {
 	i := len(l)/2 + from
 	for l[i] > room {
 		i++
-		if i >>= bits.TrailingZeros(uint(i)); i == 1 { // to the largest subtree that begins after the one before
+		i >>= bits.TrailingZeros(uint(i))
+		if i == 1 { // to the largest subtree that begins after the one before
 			return -1
 		}
 	}
 	for i < len(l)/2 {
-		if i *= 2; l[i] > room {
+		i *= 2
+		if l[i] > room {
 			i++
 		}
 	}

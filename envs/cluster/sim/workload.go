@@ -23,7 +23,8 @@ var workloadColumns = table.Input{Required: []string{"name", "time", "applicatio
 // count from the earliest.
 func ReadWorkload(path string, set *traces.Set, config Config) (workload []Request, warnings []string, err error) {
 	text, err := textfile.Read(path, maxWorkloadBytes)
-	if err = cmp.Or(err, config.Validate()); err != nil {
+	err = cmp.Or(err, config.Validate())
+	if err != nil {
 		return nil, nil, err
 	}
 	if err := refuseDurations(text); err != nil {
@@ -47,7 +48,8 @@ func ReadWorkload(path string, set *traces.Set, config Config) (workload []Reque
 		case len(dates) > 0 && len(dates) != len(workload)+1:
 			return fmt.Errorf("job %.80q: the column time mixes dates or Unix times with seconds from the start", r.Name)
 		}
-		if r.Application, err = set.Application(row.Text("application")); err != nil {
+		r.Application, err = set.Application(row.Text("application"))
+		if err != nil {
 			return fmt.Errorf("job %.80q: %w", r.Name, err)
 		}
 		if !r.Application.Inference {

@@ -39,12 +39,14 @@ func (a *Application) Pace(p Placement, batch int) (pace Pace, err error) {
 		if err := a.checkBatch(batch); err != nil {
 			return pace, err
 		}
-		if passes = ceilDiv(ceilDiv(batch, gpus), a.MaxLocalBatch); gpus == 1 && batch > a.Batches[0] {
+		passes = ceilDiv(ceilDiv(batch, gpus), a.MaxLocalBatch)
+		if gpus == 1 && batch > a.Batches[0] {
 			passes = max(passes, 2)
 		}
 		local = min(ceilDiv(ceilDiv(batch, gpus), passes), a.maxBatch()/(gpus*passes))
 	}
-	if pace.Seconds, err = a.stepSeconds(p, local, passes); err != nil {
+	pace.Seconds, err = a.stepSeconds(p, local, passes)
+	if err != nil {
 		return Pace{}, err
 	}
 	pace.Batch = gpus * passes * local

@@ -19,10 +19,12 @@ func published(t *testing.T, name string, rows int, visit func(*traces.Applicati
 	t.Helper()
 	set, err := traces.Read(reference.Data(t, "cluster/traces"), "")
 	text, readErr := os.ReadFile(reference.Data(t, "cluster/expected/"+name))
-	if err = errors.Join(err, readErr); err == nil {
+	err = errors.Join(err, readErr)
+	if err == nil {
 		err = table.Each(name, text, []string{"application"}, func(row *table.Row) error {
 			a, err := set.Application(row.Text("application"))
-			if rows--; err == nil {
+			rows--
+			if err == nil {
 				visit(a, row)
 			}
 			return err
@@ -73,7 +75,8 @@ func TestThroughputMatchesThePublishedModel(t *testing.T) {
 		}
 		miss, limit := max(off(step.Time, row.Float("step_time")), off(step.Sync, row.Float("sync_time"))), 1e-6
 		if row.Int("measured") == 0 {
-			if interpolated, worst, limit = interpolated+1, max(worst, miss), 0.2; miss <= 0.03 {
+			interpolated, worst, limit = interpolated+1, max(worst, miss), 0.2
+			if miss <= 0.03 {
 				near++
 			}
 		}

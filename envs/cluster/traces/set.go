@@ -179,7 +179,8 @@ func (s *Set) Digest() string { return s.digest }
 func (s *Set) Application(name string) (*Application, error) {
 	var names []string
 	for _, a := range s.training {
-		if names = append(names, a.Name); strings.EqualFold(a.Name, name) {
+		names = append(names, a.Name)
+		if strings.EqualFold(a.Name, name) {
 			return a, nil
 		}
 	}

@@ -138,11 +138,13 @@ func (e *episode) Step(ctx context.Context, candidate, option int) (outcome envs
 		effect = effect.Plus(envs.Objectives{Time: 1, Cost: 1})
 	}
 	e.totals, outcome.Reward, outcome.Fade = e.totals.Plus(effect), -e.weight.Objective(effect), e.settings.Fade
-	if e.waiting = slices.Delete(e.waiting, candidate, candidate+1); len(e.waiting) == 0 {
+	e.waiting = slices.Delete(e.waiting, candidate, candidate+1)
+	if len(e.waiting) == 0 {
 		e.arrive()
 		outcome.Reencode, outcome.Done = true, len(e.waiting) == 0
 	}
-	if e.steps++; e.steps == e.settings.Cap && !outcome.Done {
+	e.steps++
+	if e.steps == e.settings.Cap && !outcome.Done {
 		outcome.Done, outcome.Truncated = true, true
 	}
 	return outcome, nil

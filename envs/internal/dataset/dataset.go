@@ -22,7 +22,8 @@ func Read[D data, I envs.Instance](
 	}
 	instances := make([]envs.Instance, len(all))
 	for i, entry := range all {
-		if instances[i], err = build(entry); err != nil {
+		instances[i], err = build(entry)
+		if err != nil {
 			return nil, fmt.Errorf("%s: instance %d: %w", path, i, err)
 		}
 	}

@@ -24,7 +24,8 @@ type Spread struct {
 
 // Add counts a value.
 func (s *Spread) Add(v float64) {
-	if s.count++; s.count == 1 {
+	s.count++
+	if s.count == 1 {
 		s.Min, s.Max = v, v
 	}
 	s.Min, s.Mean, s.Max = min(s.Min, v), s.Mean+(v-s.Mean)/s.count, max(s.Max, v)

@@ -19,7 +19,8 @@ type Rows struct {
 func (r *Rows) Add(name string, value float32) *Rows {
 	i := len(r.Values)
 	r.Values = r.Values[:i+1]
-	if r.Values[i] = value; i < len(r.names) {
+	r.Values[i] = value
+	if i < len(r.names) {
 		r.names[i] = name
 	}
 	return r

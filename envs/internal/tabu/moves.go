@@ -40,7 +40,8 @@ func (s *Search) weighCriticalPath(swaps bool) {
 	op, ends := s.none, 0
 	for _, sequence := range s.sequences {
 		if last := s.at(sequence, len(sequence)-1); s.ops[last].finish == s.makespan {
-			if ends++; ends == 1 || s.rng.IntN(ends) == 0 {
+			ends++
+			if ends == 1 || s.rng.IntN(ends) == 0 {
 				op = last
 			}
 		}
@@ -82,7 +83,8 @@ func (s *Search) weighFront(block []int32) {
 		if i > 0 && !s.mayReach(first, s.ops[op].jobPrev) {
 			s.weighShift(op, first, s.between(own.then(head).then(inner), first, op))
 		}
-		if inner = inner.then(own); !s.mayReach(s.ops[first].jobNext, op) {
+		inner = inner.then(own)
+		if !s.mayReach(s.ops[first].jobNext, op) {
 			s.weighShift(first, op, s.between(inner.then(head), first, op))
 		}
 	}
@@ -100,7 +102,8 @@ func (s *Search) weighBack(block []int32, frontDone bool) {
 		if i < len(others)-1 && !s.mayReach(s.ops[op].jobNext, last) {
 			s.weighShift(op, last, s.between(inner.then(end).then(own), op, last))
 		}
-		if inner = own.then(inner); !s.mayReach(op, s.ops[last].jobPrev) {
+		inner = own.then(inner)
+		if !s.mayReach(op, s.ops[last].jobPrev) {
 			s.weighShift(last, op, s.between(end.then(inner), op, last))
 		}
 	}
@@ -108,7 +111,8 @@ func (s *Search) weighBack(block []int32, frontDone bool) {
 
 // weighShift weighs taking an operation just past another on its machine.
 func (s *Search) weighShift(op, past int32, estimate ticks) {
-	if s.weighed++; estimate <= s.chosen.estimate {
+	s.weighed++
+	if estimate <= s.chosen.estimate {
 		s.consider(move{op, s.ops[past].machine, s.ops[past].index}, estimate)
 	}
 }
@@ -123,7 +127,8 @@ func (s *Search) weighMachines(op int32) {
 		if option.machine == o.machine {
 			continue
 		}
-		if s.weighed++; ready+option.duration+rest > s.chosen.estimate {
+		s.weighed++
+		if ready+option.duration+rest > s.chosen.estimate {
 			continue
 		}
 		sequence := s.sequences[option.machine]
@@ -134,7 +139,8 @@ func (s *Search) weighMachines(op int32) {
 			if path := head + option.duration + max(next.tail, rest); path < least {
 				best, least = index, path
 			}
-			if head = next.finish; next.tail <= rest {
+			head = next.finish
+			if next.tail <= rest {
 				break
 			}
 		}

@@ -59,7 +59,8 @@ func (s *Search) Step() (weighed int) {
 	}
 	s.weighed, s.chosen, s.fallback = 0, candidate{estimate: math.MaxInt64}, candidate{}
 	// A job that stays on a machine can bar every move at a block's ends.
-	if s.weighCriticalPath(false); s.weighed == 0 {
+	s.weighCriticalPath(false)
+	if s.weighed == 0 {
 		s.weighCriticalPath(true)
 	}
 	if s.weighed == 0 {
@@ -82,7 +83,8 @@ func (s *Search) consider(m move, estimate ticks) {
 	} else if estimate < c.estimate {
 		c.estimate, c.among = estimate, 0
 	}
-	if c.among++; c.among == 1 || s.rng.IntN(c.among) == 0 {
+	c.among++
+	if c.among == 1 || s.rng.IntN(c.among) == 0 {
 		c.move = m
 	}
 }

@@ -35,7 +35,8 @@ func (s *search) train(ctx context.Context, attempt int) error {
 		if !noting {
 			return envs.Objectives{}, s.reward(point), nil
 		}
-		if asked = append(asked, slices.Clone(point)); len(asked) == s.Batch {
+		asked = append(asked, slices.Clone(point))
+		if len(asked) == s.Batch {
 			return envs.Objectives{}, 0, errUnknown
 		}
 		return envs.Objectives{}, 0, nil
@@ -59,7 +60,8 @@ func (s *search) train(ctx context.Context, attempt int) error {
 		if err := s.try(ctx, asked); err != nil || s.done() {
 			return err
 		}
-		if noting = false; len(s.trials) > before {
+		noting = false
+		if len(s.trials) > before {
 			stale = -1
 		}
 		_, err = trainer.Update(ctx)

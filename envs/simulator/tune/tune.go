@@ -80,7 +80,8 @@ func Search(ctx context.Context, subject Subject, method string, config Config) 
 	}
 	s := &search{Config: config, subject: subject, space: subject.Space(), index: map[string]int{}}
 	s.rng = parallel.EvaluationStream.Rand(config.Seed, 0, 0)
-	if s.Budget = int(min(float64(s.Budget), s.space.Size())); s.MaxSteps == 0 {
+	s.Budget = int(min(float64(s.Budget), s.space.Size()))
+	if s.MaxSteps == 0 {
 		s.MaxSteps = 1000 * s.Budget
 	}
 	err := methods[method](s, ctx)
@@ -112,7 +113,8 @@ func (s *search) known(p simulator.Point) bool {
 func (s *search) try(ctx context.Context, points []simulator.Point) error {
 	var batch []Trial
 	for _, p := range points[:min(len(points), s.MaxSteps-s.steps)] {
-		if s.steps++; !s.known(p) && len(s.trials)+len(batch) < s.Budget {
+		s.steps++
+		if !s.known(p) && len(s.trials)+len(batch) < s.Budget {
 			s.index[p.Key()], batch = len(s.trials)+len(batch), append(batch, Trial{Point: p})
 		}
 	}
@@ -124,7 +126,8 @@ func (s *search) try(ctx context.Context, points []simulator.Point) error {
 		if err := s.run(ctx, part); err != nil {
 			return err
 		}
-		if batch = batch[len(part):]; len(s.trials) == simulator.FirstRuns {
+		batch = batch[len(part):]
+		if len(s.trials) == simulator.FirstRuns {
 			if err := s.checkFirstRuns(); err != nil {
 				return err
 			}
@@ -160,7 +163,8 @@ func (s *search) add(t Trial) {
 			s.beaten[i]++
 		}
 	}
-	if s.trials, s.beaten = append(s.trials, t), append(s.beaten, beaten); s.Ran != nil {
+	s.trials, s.beaten = append(s.trials, t), append(s.beaten, beaten)
+	if s.Ran != nil {
 		s.Ran(t)
 	}
 }

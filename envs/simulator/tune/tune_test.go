@@ -30,7 +30,8 @@ func (b *bowl) Space() simulator.Space {
 func (b *bowl) Observes() bool { return b.gamed }
 
 func (b *bowl) Run(_ context.Context, p simulator.Point) (simulator.Result, error) {
-	if b.runs.Add(1); p[2] == 0 || b.broken {
+	b.runs.Add(1)
+	if p[2] == 0 || b.broken {
 		return simulator.Result{Status: simulator.Crashed, Reason: "no luck", Dir: "there"}, nil
 	}
 	time := float64((p[0]-3)*(p[0]-3) + (p[1]-1)*(p[1]-1))

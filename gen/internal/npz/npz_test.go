@@ -32,7 +32,8 @@ func read(content []byte) (map[int64]float64, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err = entry.Write(content); errors.Join(err, w.Close()) != nil {
+	_, err = entry.Write(content)
+	if errors.Join(err, w.Close()) != nil {
 		return nil, err
 	}
 	archive, err := Open(bytes.NewReader(file.Bytes()), int64(file.Len()))

@@ -88,7 +88,8 @@ func (a *Archive) Array(index int) (*Array, error) {
 		return nil, err
 	}
 	array := &Array{Shape: header.Descr.Shape, file: file, offset: offset, count: 1, fortran: header.Descr.Fortran}
-	if array.element, err = parseElement(header.Descr.Type); err != nil {
+	array.element, err = parseElement(header.Descr.Type)
+	if err != nil {
 		return nil, err
 	}
 	size := int64(array.element.size)
@@ -113,7 +114,8 @@ func readHeader(r io.Reader) (header npy.Header, length int64, err error) {
 	if _, err := io.ReadFull(r, start[:10]); err != nil || !bytes.HasPrefix(start[:], npy.Magic[:]) {
 		return header, 0, errHeader
 	}
-	switch length = 10; start[6] {
+	length = 10
+	switch start[6] {
 	case 1:
 	case 2, 3:
 		if _, err := io.ReadFull(r, start[10:]); err != nil {

@@ -69,7 +69,8 @@ func stream[T Element](archive *zip.Writer, key string, shape []int, fill func(p
 	var encoded []byte
 	err = fill(func(values []T) (err error) {
 		missing -= int64(len(values))
-		if encoded, err = binary.Append(encoded[:0], binary.LittleEndian, values); err == nil {
+		encoded, err = binary.Append(encoded[:0], binary.LittleEndian, values)
+		if err == nil {
 			_, err = out.Write(encoded)
 		}
 		return err

@@ -55,14 +55,16 @@ func Measure(ctx context.Context, agent *rpc.Client, observers []*rpc.Client, or
 	go func() { memory <- watchMemory(watching, agent) }()
 	answers, start := make([]*wire.MeasureResponse, len(observers)), time.Now()
 	err = parallel.Each(ctx, len(observers), len(observers), func(ctx context.Context, _, i int) (err error) {
-		if answers[i], err = wire.NewObserverClient(observers[i], observers[i].URL).Measure(ctx, order); err != nil {
+		answers[i], err = wire.NewObserverClient(observers[i], observers[i].URL).Measure(ctx, order)
+		if err != nil {
 			return fmt.Errorf("the observer at %s: %w", observers[i].URL, err)
 		}
 		return nil
 	})
 	elapsed := time.Since(start)
 	stop()
-	if r.Memory = <-memory; err != nil {
+	r.Memory = <-memory
+	if err != nil {
 		return r, errors.Join(ctx.Err(), err)
 	}
 	r.summarise(answers, elapsed)

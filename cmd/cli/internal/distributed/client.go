@@ -112,7 +112,8 @@ func (s *session) follow(ctx context.Context, term fence.Term) error {
 			watch.look()
 			pause = max(time.Second/2, 20*time.Since(start)) // so that a large grid does not keep the file system busy
 		case err := <-ended:
-			if watch.look(); ctx.Err() != nil {
+			watch.look()
+			if ctx.Err() != nil {
 				s.Noted("the workers carry on; run the same command to attach again, or stop them with: " + s.stopCommand(term))
 				return ctx.Err()
 			}

@@ -138,7 +138,8 @@ func TestAnOpenEventsFileGetsEverySave(t *testing.T) {
 	}
 	var reader *os.File
 	options.Dir, options.Hooks.Saved = m.own, func(string) (err error) {
-		if err = m.publish(); err == nil && reader == nil {
+		err = m.publish()
+		if err == nil && reader == nil {
 			reader, err = os.Open(events(m.shared))
 		}
 		return err
@@ -147,7 +148,8 @@ func TestAnOpenEventsFileGetsEverySave(t *testing.T) {
 	must(t, err)
 	got, readErr := io.ReadAll(reader)
 	want, err := os.ReadFile(events(m.own))
-	if must(t, readErr, err, reader.Close()); !bytes.Equal(got, want) {
+	must(t, readErr, err, reader.Close())
+	if !bytes.Equal(got, want) {
 		t.Errorf("the reader got %d bytes of %d", len(got), len(want))
 	}
 }
@@ -162,7 +164,8 @@ func simulate(j job, failing int) (units []int, err error) {
 	env.RegisterActivityWithOptions(func(_ context.Context, a assignment) error {
 		recording.Lock()
 		defer recording.Unlock()
-		if units = append(units, a.Unit); a.Unit == failing {
+		units = append(units, a.Unit)
+		if a.Unit == failing {
 			return temporal.NewNonRetryableApplicationError("refused", badInput, nil)
 		}
 		return nil

@@ -71,7 +71,8 @@ func runJob(ctx workflow.Context, j job) (failure error) {
 		}
 		selector.Select(ctx)
 	}
-	if j.From = end; failure == nil && end < j.Count {
+	j.From = end
+	if failure == nil && end < j.Count {
 		return workflow.NewContinueAsNewError(ctx, workflowName, j)
 	}
 	return failure

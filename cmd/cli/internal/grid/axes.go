@@ -33,7 +33,8 @@ func (s *Spec) parseAxes(node *document.Node) error {
 			return err
 		}
 		nodes := field.Value.AsList()
-		if cells *= len(nodes); cells == 0 {
+		cells *= len(nodes)
+		if cells == 0 {
 			return fmt.Errorf("line %d: the axis %s has no values", field.Line, field.Key)
 		} else if cells > maxCells {
 			return fmt.Errorf("line %d: with %s, the grid passes the limit of %d cells", field.Line, field.Key, maxCells)
@@ -99,18 +100,21 @@ func (a Axis) namesWorkers() bool {
 func (s *Spec) parseRoles(record document.Record) (err error) {
 	s.Workers = slices.IndexFunc(s.Axes, Axis.namesWorkers)
 	if node := record.Value("workers"); node.Kind != document.Null {
-		if s.Workers, err = s.Axis(node.Text); err != nil {
+		s.Workers, err = s.Axis(node.Text)
+		if err != nil {
 			return fmt.Errorf("line %d: workers: %w", node.Line, err)
 		}
 		if !s.Axes[s.Workers].counts() {
 			return fmt.Errorf("line %d: the axis %s cannot count workers; its values must be distinct numbers of at least 1", node.Line, node.Text)
 		}
 	}
-	if s.Against = s.Workers; s.Against < 0 {
+	s.Against = s.Workers
+	if s.Against < 0 {
 		s.Against = len(s.Axes) - 1
 	}
 	if node := record.Value("against"); node.Kind != document.Null {
-		if s.Against, err = s.Axis(node.Text); err != nil {
+		s.Against, err = s.Axis(node.Text)
+		if err != nil {
 			return fmt.Errorf("line %d: against: %w", node.Line, err)
 		}
 	}
@@ -189,13 +193,15 @@ func (s *Spec) parseCells(template Recipe, exclude *document.Node) error {
 		}
 		cell := Cell{Names: s.axisNames(), Values: values}
 		size := template.size(cell.placeholders())
-		if total += size; size > maxRecipeBytes || total > maxPlanBytes {
+		total += size
+		if size > maxRecipeBytes || total > maxPlanBytes {
 			return fmt.Errorf("at the cell %.200s, the commands pass the limit of %d KiB a cell or %d MiB in all", cell.Label(), maxRecipeBytes>>10, maxPlanBytes>>20)
 		}
 		cell.Folder = cell.folderName(template)
 		s.Cells = append(s.Cells, cell)
 	}
-	if s.Recipe = template; len(s.Cells) == 0 {
+	s.Recipe = template
+	if len(s.Cells) == 0 {
 		return fmt.Errorf("line %d: exclude leaves no cell", exclude.Line)
 	}
 	return nil

@@ -79,7 +79,8 @@ func parseMetric(field document.Field) (Metric, error) {
 			return m, err
 		}
 		m.JSON, m.Pattern = record.Value("json").Text, record.Value("pattern").Exact
-		switch kind := Kind(strings.ToLower(record.Value("kind").Text)); {
+		kind := Kind(strings.ToLower(record.Value("kind").Text))
+		switch {
 		case kind != "":
 			m.Kind = kind
 		case rateName.MatchString(m.Name):
@@ -144,7 +145,8 @@ func (m Metric) fromJSON(dir string) (string, error) {
 				last = line
 			}
 		}
-		if output = last; last == nil {
+		output = last
+		if last == nil {
 			return "", errors.New("the command printed no JSON; ppotrain's commands need --json")
 		}
 	}

@@ -28,7 +28,8 @@ func (o *output) Write(p []byte) (int, error) {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
 	n, err := o.file.Write(p)
-	if o.err = cmp.Or(o.err, err); n > 0 {
+	o.err = cmp.Or(o.err, err)
+	if n > 0 {
 		o.midLine = p[n-1] != '\n'
 	}
 	return n, err

@@ -54,7 +54,8 @@ func (r *Report) Picture(axis int) (*chart.Figure, error) {
 	for _, m := range slices.DeleteFunc(slices.Clone(r.Metrics), scales) {
 		p.addPanel(m, "mean ± sd", func(s Summary) (_, _ *float64) { return s.Mean, s.SD })
 	}
-	if p.Columns, p.PanelSize = 3, (vg.Point{X: 280, Y: 200}); len(p.Panels) == 1 {
+	p.Columns, p.PanelSize = 3, (vg.Point{X: 280, Y: 200})
+	if len(p.Panels) == 1 {
 		p.PanelSize = vg.Point{X: 440, Y: 260}
 	}
 	return &p.Figure, nil

@@ -39,7 +39,8 @@ func CheckFolder(dir string, begun bool) error {
 		_, err := os.Stat(filepath.Join(append([]string{dir}, name...)...))
 		return err == nil
 	}
-	switch info, err := os.Stat(dir); {
+	info, err := os.Stat(dir)
+	switch {
 	case dir == "" || (err == nil && !info.IsDir()):
 		return fault.Inputf("--dir %q must name a folder", dir)
 	case has("logs", "settings.json"):

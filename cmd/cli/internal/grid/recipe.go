@@ -73,13 +73,16 @@ func (r Recipe) size(values map[string]string) (size int) {
 }
 
 func (s *Spec) parseRecipe(record document.Record) (r Recipe, err error) {
-	if r.Command, err = s.parseStep(record.Value("command"), "command"); err != nil {
+	r.Command, err = s.parseStep(record.Value("command"), "command")
+	if err != nil {
 		return r, err
 	}
-	if r.Setup, err = s.parseSteps(record.Value("setup"), "setup"); err != nil {
+	r.Setup, err = s.parseSteps(record.Value("setup"), "setup")
+	if err != nil {
 		return r, err
 	}
-	if r.Cleanup, err = s.parseSteps(record.Value("cleanup"), "cleanup"); err != nil {
+	r.Cleanup, err = s.parseSteps(record.Value("cleanup"), "cleanup")
+	if err != nil {
 		return r, err
 	}
 	variables, err := fields(record.Value("env"), "env", `{OMP_NUM_THREADS: "{threads}"}`)

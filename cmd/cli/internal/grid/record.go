@@ -72,7 +72,8 @@ func lookUp(dir string, cell Cell, repeat int) (*Record, error) {
 	_, err := os.Stat(folder)
 	failed := errors.Is(err, fs.ErrNotExist)
 	if failed {
-		if folder, _ = failedFolders(folder); folder == "" {
+		folder, _ = failedFolders(folder)
+		if folder == "" {
 			return nil, nil
 		}
 	}

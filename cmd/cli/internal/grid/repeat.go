@@ -38,7 +38,8 @@ func (p *Plan) Do(ctx context.Context, unit int, attempt *fence.Attempt, tried f
 			return err
 		}
 		r.dir = folder
-		if tried(r); r.Failure == "" {
+		tried(r)
+		if r.Failure == "" {
 			break
 		}
 	}
@@ -107,7 +108,8 @@ func (t *trial) run(ctx context.Context, r *Record) {
 		c := t.command(t.recipe.Command)
 		c.Stdout, c.Stderr = io.MultiWriter(t.log, t.stdout), io.MultiWriter(t.log, t.stderr)
 		start := time.Now()
-		if r.Failure = t.step(ctx, "command", t.recipe.Command, c); r.Failure == "" {
+		r.Failure = t.step(ctx, "command", t.recipe.Command, c)
+		if r.Failure == "" {
 			t.measure(r, time.Since(start))
 		}
 	}

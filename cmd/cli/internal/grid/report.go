@@ -78,7 +78,8 @@ func (r *Report) readRow(dir string, cell Cell) (Row, error) {
 	}
 	var done []*Record
 	for repeat := 1; repeat <= r.Repeats; repeat++ {
-		switch record, err := lookUp(dir, cell, repeat); {
+		record, err := lookUp(dir, cell, repeat)
+		switch {
 		case err != nil:
 			return row, err
 		case record == nil:
@@ -103,14 +104,16 @@ func (r *Report) summarise(m Metric, done []*Record) Summary {
 		v, recorded := record.Metrics[m.source()]
 		if !recorded {
 			var err error
-			if v, err = m.measure(record.dir); err != nil {
+			v, err = m.measure(record.dir)
+			if err != nil {
 				r.Warnings = append(r.Warnings, fmt.Sprintf("%s: %v", record.dir, err))
 				continue
 			}
 		}
 		s.Values = append(s.Values, v)
 	}
-	if s.Count = len(s.Values); s.Count > 0 {
+	s.Count = len(s.Values)
+	if s.Count > 0 {
 		s.Mean = new(stat.Mean(s.Values, nil))
 	}
 	if s.Count > 1 {

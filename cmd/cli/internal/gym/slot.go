@@ -84,7 +84,8 @@ func (b *batch) show(s *slot) error {
 		if err := graph.Check(b.shape); err != nil {
 			return err
 		}
-		if s.nodes = graph.Nodes; !b.Graph {
+		s.nodes = graph.Nodes
+		if !b.Graph {
 			graph = envs.Graph{}
 		}
 	}

@@ -64,7 +64,8 @@ func (g *game) See(graph envs.Graph) error {
 }
 
 func (g *game) Candidate(ctx context.Context, c envs.Candidates) (int, error) {
-	if g.next.Candidates, g.next.Features, g.next.State = c.Nodes, c.Features, c.State; len(c.Nodes) == 1 {
+	g.next.Candidates, g.next.Features, g.next.State = c.Nodes, c.Features, c.State
+	if len(c.Nodes) == 1 {
 		return 0, nil
 	}
 	action, err := ask(ctx, g, g.agent.Step, g.next)
@@ -89,7 +90,8 @@ func (g *game) Observe(outcome envs.Outcome) error {
 	}
 	g.next = &wire.StepRequest{Episode: g.id, Step: g.next.GetStep() + 1, Reward: outcome.Reward, Fade: outcome.Fade}
 	g.latency, g.seconds = 0, 0
-	if g.age++; outcome.Truncated {
+	g.age++
+	if outcome.Truncated {
 		if outcome.Reencode || g.age == g.encodeEvery {
 			g.end.Graph = sentGraph(g.episode.Graph())
 		}

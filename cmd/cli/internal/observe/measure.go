@@ -39,7 +39,8 @@ type sample struct {
 
 func (s *sample) add(v float64) {
 	const most = 50_000
-	if s.seen++; len(s.values) < most {
+	s.seen++
+	if len(s.values) < most {
 		s.values = append(s.values, float32(v))
 	} else if i := rand.IntN(s.seen); i < most {
 		s.values[i] = float32(v)

@@ -74,7 +74,8 @@ func call[Request, Response any](ctx context.Context, o *Observer, method func(c
 			return response, cmp.Or(ctx.Err(), err)
 		}
 		if connect.IsWireError(err) {
-			if heard = time.Now(); time.Since(asked) > time.Second { // the agent has already made it wait
+			heard = time.Now()
+			if time.Since(asked) > time.Second { // the agent has already made it wait
 				continue
 			}
 		} else if time.Since(heard) > o.Patience {

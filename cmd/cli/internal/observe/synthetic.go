@@ -30,7 +30,8 @@ func newSynthetic(shape *wire.Shape, size, steps int) *synthetic {
 		candidates: envs.Candidates{Features: rows(size, shape.GetCandidate()), State: rows(1, shape.GetState())}, left: steps,
 	}
 	for node := range int32(size) {
-		if s.candidates.Nodes = append(s.candidates.Nodes, node); node > 0 {
+		s.candidates.Nodes = append(s.candidates.Nodes, node)
+		if node > 0 {
 			s.graph.Edges = append(s.graph.Edges, envs.Edge{From: node - 1, To: node})
 		}
 	}

@@ -39,7 +39,8 @@ func (p *Profile) Write(path string) error {
 	var all, efficient plotter.XYs
 	for _, s := range p.Sizes {
 		at := plotter.XY{X: s.Time / hour, Y: s.Cost}
-		if all = append(all, at); s.Efficient {
+		all = append(all, at)
+		if s.Efficient {
 			efficient = append(efficient, at)
 		}
 		only.Label(at, strconv.Itoa(s.GPUs), chart.Categories[0])

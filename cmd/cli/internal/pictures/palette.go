@@ -61,7 +61,8 @@ func (s *Schedules) palette() (p palette) {
 	}
 	colors := map[string]int{}
 	for i, group := range byWork {
-		if colors[group] = min(i, groupColors); !s.timed() {
+		colors[group] = min(i, groupColors)
+		if !s.timed() {
 			colors[group] = i % groupColors
 		}
 	}

@@ -123,7 +123,8 @@ func (s *Schedules) timeline(schedule place.Schedule) (t *timeline, err error) {
 		tasksOn[task.Device] = append(tasksOn[task.Device], i)
 	}
 	if s.Workflow != nil {
-		if t.plan, err = place.NewPlan(s.Workflow, schedule); err != nil {
+		t.plan, err = place.NewPlan(s.Workflow, schedule)
+		if err != nil {
 			return nil, err
 		}
 		for _, r := range t.plan.Rentals() {
@@ -175,7 +176,8 @@ func (t *timeline) stack(held []bar, task bar, height float64) []bar {
 	var gaps []bar
 	task.top = 0
 	for _, b := range append(held, bar{top: 1}) {
-		if task.bottom = b.top; task.bottom-task.top > rounding {
+		task.bottom = b.top
+		if task.bottom-task.top > rounding {
 			gaps = append(gaps, task)
 		}
 		task.top = b.bottom

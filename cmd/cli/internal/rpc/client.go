@@ -49,7 +49,8 @@ func (d Dialer) Dial(address string) (*Client, error) {
 		}
 		scheme, transport.TLSClientConfig = "https://", &tls.Config{RootCAs: pool, MinVersion: tls.VersionTLS12}
 	}
-	if address = strings.TrimSpace(address); !strings.Contains(address, "://") {
+	address = strings.TrimSpace(address)
+	if !strings.Contains(address, "://") {
 		address = scheme + address
 	}
 	parsed, err := url.Parse(address)

@@ -57,7 +57,8 @@ func (r *record) bytes(data []byte, message protoreflect.MessageDescriptor) int6
 		if length < 0 {
 			break
 		}
-		switch field := message.Fields().ByNumber(number); {
+		field := message.Fields().ByNumber(number)
+		switch {
 		case field != nil && kind == protowire.BytesType:
 			content, _ := protowire.ConsumeBytes(data[tagLength:])
 			total += r.fieldBytes(content, field)
@@ -85,7 +86,8 @@ func (r *record) fieldBytes(content []byte, field protoreflect.FieldDescriptor) 
 		size *= 8
 	}
 	// A list may come in many runs, and the decoder copies all of it for each.
-	if r.runs, r.runBytes = r.runs+1, r.runBytes+size; r.runs > usualRuns {
+	r.runs, r.runBytes = r.runs+1, r.runBytes+size
+	if r.runs > usualRuns {
 		return r.runBytes
 	}
 	return size

@@ -28,7 +28,8 @@ func TestWithoutATokenOnlyLoopbackNamesAreAnswered(t *testing.T) {
 	for host, want := range map[string]int{"localhost:1": 200, "127.0.0.1": 200, "[::1]:1": 200, "rebound.example:1": 403, "localhost.example": 403} {
 		request, recorder := httptest.NewRequest(http.MethodPost, "/", nil), httptest.NewRecorder()
 		request.Host, request.Header = host, http.Header{"Content-Type": {"application/json"}}
-		if guard(empty, "").ServeHTTP(recorder, request); recorder.Code != want {
+		guard(empty, "").ServeHTTP(recorder, request)
+		if recorder.Code != want {
 			t.Errorf("%s: got %d, want %d", host, recorder.Code, want)
 		}
 	}

@@ -128,7 +128,8 @@ func (p *policy) answer(jobs []*job) {
 	choose(scorer, models.CandidateActor, jobs, func(j *job) gnn.Rows {
 		return gnn.Rows{Owners: j.candidates.Nodes, Features: j.candidates.Features}
 	}, func(j *job, index int) {
-		if j.candidate, j.node = index, j.candidates.Nodes[index]; len(j.offered) > 0 {
+		j.candidate, j.node = index, j.candidates.Nodes[index]
+		if len(j.offered) > 0 {
 			j.options = j.offered[index].GetFeatures()
 		}
 	})

@@ -57,7 +57,8 @@ func readEdges(field string, pairs []int32) (edges []envs.Edge, err error) {
 
 func readGraph(sent *wire.Graph, model *models.Model) (*envs.Graph, error) {
 	edges, err := readEdges("graph.edges", sent.GetEdges())
-	if err = cmp.Or(err, checkRows("graph.features", sent.GetFeatures(), -1, model.Shape.Node)); err != nil {
+	err = cmp.Or(err, checkRows("graph.features", sent.GetFeatures(), -1, model.Shape.Node))
+	if err != nil {
 		return nil, err
 	}
 	g := &envs.Graph{Nodes: len(sent.GetFeatures()) / model.Shape.Node, Features: sent.GetFeatures(), Edges: edges}

@@ -69,8 +69,10 @@ func (a *Agent) Begin(ctx context.Context, r *wire.BeginRequest) (_ *wire.BeginR
 		return nil, busy("the agent is shutting down")
 	}
 	e, response := &episode{id: rand.Text(), chosen: -1}, new(wire.BeginResponse)
-	if e.touch(); a.learning() {
-		if e.ticket, response.Finished, err = a.desk.take(ctx, e); e.ticket == nil {
+	e.touch()
+	if a.learning() {
+		e.ticket, response.Finished, err = a.desk.take(ctx, e)
+		if e.ticket == nil {
 			return response, err
 		}
 		e.policy, e.weight, response.InstanceSeed = e.ticket.policy, e.ticket.Goal, e.ticket.InstanceSeed
@@ -78,7 +80,8 @@ func (a *Agent) Begin(ctx context.Context, r *wire.BeginRequest) (_ *wire.BeginR
 			e.sampler = e.ticket.NewSampler()
 		}
 	} else {
-		if e.policy, e.weight, err = a.policyAt(r.TimeWeight); err != nil {
+		e.policy, e.weight, err = a.policyAt(r.TimeWeight)
+		if err != nil {
 			return nil, err
 		}
 		if r.GetSample() {
@@ -171,7 +174,8 @@ func (a *Agent) End(_ context.Context, r *wire.EndRequest) (*wire.EndResponse, e
 			return failure(connect.CodeFailedPrecondition, "an episode with a result needs at least one step, and the last must be finished")
 		}
 		reached, err := readFinalState(r, e.policy.Model)
-		if err = cmp.Or(checkEnd(r), err); err != nil {
+		err = cmp.Or(checkEnd(r), err)
+		if err != nil {
 			return err
 		}
 		outcome := "finished"
@@ -179,7 +183,8 @@ func (a *Agent) End(_ context.Context, r *wire.EndRequest) (*wire.EndResponse, e
 			outcome = "truncated"
 		}
 		if e.ticket != nil {
-			if response.Used = a.desk.hand(e.ticket, e.played.finish(r, reached)); !response.Used {
+			response.Used = a.desk.hand(e.ticket, e.played.finish(r, reached))
+			if !response.Used {
 				outcome = "outdated"
 			}
 		}

@@ -26,7 +26,8 @@ func (a *Agent) handleHealth(mux *http.ServeMux) {
 }
 
 func (a *Agent) checkHealth(_ context.Context, r *health.HealthCheckRequest) (*health.HealthCheckResponse, error) {
-	switch service := r.GetService(); {
+	service := r.GetService()
+	switch {
 	case service != "" && service != wire.AgentName:
 		return nil, failure(connect.CodeNotFound, "there is no service %.80q; ask for %s, or for none", service, wire.AgentName)
 	case a.draining.Load():

@@ -129,7 +129,8 @@ func readWorkload(sent *wire.Workload, problem *cluster.Problem) (*cluster.Insta
 	for i, j := range sent.GetJobs() {
 		r := sim.Request{Name: cmp.Or(j.GetName(), strconv.Itoa(i)), Submitted: j.GetTime(), GPUs: int(cmp.Or(j.GetNumReplicas(), 1))}
 		var err error
-		if r.Application, err = problem.Traces().Application(j.GetApplication()); err != nil {
+		r.Application, err = problem.Traces().Application(j.GetApplication())
+		if err != nil {
 			return nil, invalid("job %.80q: %w", r.Name, err)
 		}
 		r.Batch = cmp.Or(int(j.GetBatchSize()), r.Application.Batches[0])

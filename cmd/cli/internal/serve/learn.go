@@ -101,7 +101,8 @@ func (d *desk) take(ctx context.Context, e *episode) (t *ticket, finished bool, 
 			}
 		}
 		changed := d.changed
-		if finished = d.finished; t != nil {
+		finished = d.finished
+		if t != nil {
 			e.touch()
 			t.holder, t.issued = e, time.Now()
 		}
@@ -121,7 +122,8 @@ func (d *desk) take(ctx context.Context, e *episode) (t *ticket, finished bool, 
 // hand reports whether an episode is the first for its ticket.
 func (d *desk) hand(t *ticket, result envs.Instance) (first bool) {
 	d.change(func() {
-		if first = !t.done.Swap(true); first {
+		first = !t.done.Swap(true)
+		if first {
 			t.result, d.missing = result, d.missing-1
 		}
 	})

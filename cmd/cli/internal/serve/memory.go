@@ -93,7 +93,8 @@ func (m *meteredBody) Read(p []byte) (int, error) {
 	n, err := m.ReadCloser.Read(p)
 	before := m.held()
 	m.read += int64(n)
-	if m.refusal = m.share.take(m.held()-before, "the request"); m.refusal != nil {
+	m.refusal = m.share.take(m.held()-before, "the request")
+	if m.refusal != nil {
 		return 0, m.refusal
 	}
 	return n, err

@@ -81,7 +81,8 @@ func TestRequestsShareTheMemoryAndSmallOnesAreAlwaysAnswered(t *testing.T) {
 		must(t, writer.Close())
 	}
 	held.Wait()
-	if r.awaitMetric(t, "ppotrain_request_bytes", 0); describe() != "" {
+	r.awaitMetric(t, "ppotrain_request_bytes", 0)
+	if describe() != "" {
 		t.Error("the large request is still refused")
 	}
 }

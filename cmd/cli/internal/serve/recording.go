@@ -83,7 +83,8 @@ func (r *replay) Step(_ context.Context, candidate, option int) (envs.Outcome, e
 	if r.at == len(r.steps) {
 		return outcome, nil
 	}
-	if outcome.Truncated = outcome.Done; r.steps[r.at].graph != nil {
+	outcome.Truncated = outcome.Done
+	if r.steps[r.at].graph != nil {
 		r.graph, outcome.Reencode = r.steps[r.at].graph, true
 	}
 	return outcome, nil

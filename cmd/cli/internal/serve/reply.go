@@ -14,7 +14,8 @@ func reply(front place.Front, totalsOnly bool, memory *share) (schedules []*wire
 	}
 	for _, s := range front {
 		schedule := &wire.Schedule{Time: new(s.Time), Cost: new(s.Cost), Method: s.Method}
-		if schedules = append(schedules, schedule); totalsOnly {
+		schedules = append(schedules, schedule)
+		if totalsOnly {
 			continue
 		}
 		for _, t := range s.Tasks {

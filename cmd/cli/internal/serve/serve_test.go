@@ -166,7 +166,8 @@ func TestADeadObserversEpisodeIsFreedAndOverloadCanBeRetried(t *testing.T) {
 	if code := full.post(t, "Begin", "{}").Code; code != "unavailable" {
 		t.Errorf("a second episode got %q", code)
 	}
-	if full.post(t, "End", `{"episode": "`+id+`"}`); full.post(t, "Begin", "{}").Code != "" {
+	full.post(t, "End", `{"episode": "`+id+`"}`)
+	if full.post(t, "Begin", "{}").Code != "" {
 		t.Error("there is no room after an episode has ended")
 	}
 	full.awaitMetric(t, "ppotrain_episode_bytes", 0)

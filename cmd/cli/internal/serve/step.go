@@ -116,7 +116,8 @@ func (j *job) commit() {
 	if e.ticket != nil {
 		e.played.note(j)
 	}
-	if e.chosen, e.candidate = j.node, int32(j.candidate); j.options != nil {
+	e.chosen, e.candidate = j.node, int32(j.candidate)
+	if j.options != nil {
 		e.chosen, e.steps = -1, e.steps+1
 	}
 }
@@ -131,7 +132,8 @@ func readStep(r *wire.StepRequest, e *episode) (j *job, err error) {
 		return nil, invalid("fade is %v; it must be from 0 to 1", j.fade)
 	}
 	if r.GetGraph() != nil {
-		if j.graph, err = readGraph(r.GetGraph(), e.policy.Model); err != nil {
+		j.graph, err = readGraph(r.GetGraph(), e.policy.Model)
+		if err != nil {
 			return nil, err
 		}
 		nodes = j.graph.Nodes

@@ -84,7 +84,8 @@ func (p *program) entering(greedy bool) int {
 		}
 		save := far.dot(column) - p.distance(i)*(1+tolerance) - 1000*tolerance
 		if fill > fills || (fill == fills && save > saves) {
-			if best, fills, saves = i, fill, save; !greedy {
+			best, fills, saves = i, fill, save
+			if !greedy {
 				break
 			}
 		}
@@ -97,7 +98,8 @@ func (p *program) pivot(entering int) bool {
 	var direction vector
 	leaving, least := -1, math.Inf(1)
 	for row := range corners {
-		if direction[row] = p.inverse[row].dot(p.columns[entering]); direction[row] > tolerance {
+		direction[row] = p.inverse[row].dot(p.columns[entering])
+		if direction[row] > tolerance {
 			ratio := max(p.inverse[row][corners-1], 0) / direction[row]
 			if ratio < least || (ratio == least && p.basis[row] < p.basis[leaving]) {
 				leaving, least = row, ratio

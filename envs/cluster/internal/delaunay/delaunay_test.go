@@ -28,7 +28,8 @@ func TestOnAGridAMixIsTheTargetAndUsesOnlyItsCell(t *testing.T) {
 		for _, share := range Mix(points, target) {
 			total += share.Weight
 			for axis, v := range points[share.Index] {
-				if sum[axis] += share.Weight * v; v < low[axis] || v > high[axis] {
+				sum[axis] += share.Weight * v
+				if v < low[axis] || v > high[axis] {
 					t.Fatalf("%v takes %v of %v, from another cell", target, share.Weight, points[share.Index])
 				}
 			}

@@ -142,7 +142,8 @@ func (o Outputs) addColumns(s sheet, first int, mean bool) error {
 			sum, count = sum+v, count+1
 		}
 		if count > 0 && !math.IsInf(sum, 0) && !math.IsNaN(sum) {
-			if o[name] = sum; mean || name == "workload_finished_at" { // every layer repeats that one
+			o[name] = sum
+			if mean || name == "workload_finished_at" { // every layer repeats that one
 				o[name] /= count
 			}
 		}

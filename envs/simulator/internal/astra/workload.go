@@ -80,7 +80,8 @@ func CheckWorkload(text []byte) (warnings []string, err error) {
 			s.oneOf("the "+pass+" collective", communications)
 			s.number("the "+pass+" size", 0)
 		}
-		if s.number("the update time", 0); parallelism == "HYBRID_CUSTOMIZED" {
+		s.number("the update time", 0)
+		if parallelism == "HYBRID_CUSTOMIZED" {
 			s.oneOf("the layer's parallelism", parallelisms)
 		}
 	}

@@ -49,7 +49,8 @@ func main() {
 // function begins a function, with every register free.
 func function(name, parameters string) {
 	var err error
-	if signature, err = gotypes.ParseSignature("func" + parameters); err != nil {
+	signature, err = gotypes.ParseSignature("func" + parameters)
+	if err != nil {
 		panic(err)
 	}
 	used = registers{}
