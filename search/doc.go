@@ -1,6 +1,6 @@
 // Package search finds an instance's front with any chooser, and improves any solutions.
 //
-// A [Chooser] makes the choices of one episode, under [envs.Play]. It may be a network, a rule or chance. A [Player]
+// An [envs.Chooser] makes the choices of one episode, under [envs.Play]. It may be a network, a rule or chance. A [Player]
 // plays whole episodes on any number of goroutines: [Network] makes one of a model, and [With] of any chooser.
 // [Decoding] spends a number of a player's episodes where the front has its largest gaps. Every choice in them is the
 // player's.

@@ -9,20 +9,17 @@ import (
 	"github.com/ppotrain/ppotrain/ppo"
 )
 
-// Chooser makes an episode's choices. A network is [ppo.Player], a rule is [envs.Rule], and chance is [envs.Chance].
-type Chooser = envs.Chooser
-
-// Player plays whole episodes. Unlike a [Chooser], it is safe for concurrent use.
+// Player plays whole episodes. Unlike a [envs.Chooser], it is safe for concurrent use.
 type Player func(context.Context, envs.Game) (envs.Solution, error)
 
 // Players are the players of a policy, or of a sweep's policies.
 type Players = envs.PolicySet[Player]
 
 // With returns the player that gives each episode a chooser of its own, and keeps them for later ones.
-func With(newChooser func() Chooser) Player {
+func With(newChooser func() envs.Chooser) Player {
 	idle := sync.Pool{New: func() any { return newChooser() }}
 	return func(ctx context.Context, game envs.Game) (envs.Solution, error) {
-		chooser := idle.Get().(Chooser)
+		chooser := idle.Get().(envs.Chooser)
 		defer idle.Put(chooser)
 		return envs.Play(ctx, chooser, game)
 	}
@@ -30,5 +27,5 @@ func With(newChooser func() Chooser) Player {
 
 // Network returns the player that reads a model's parameters in place. encodeEvery is as in [ppo.Config].
 func Network(model *models.Model, encodeEvery int) Player {
-	return With(func() Chooser { return ppo.NewPlayer(model, encodeEvery) })
+	return With(func() envs.Chooser { return ppo.NewPlayer(model, encodeEvery) })
 }

@@ -184,7 +184,10 @@ func (s *subject) fromRuns(c *cli.Context, dirs []string, env string, withPolici
 func (s *subject) useValidation(c *cli.Context, folder logs.Folder) (err error) {
 	if envs.DatasetsOf(s.problem) != nil {
 		s.data, err = folder.Validation(), folder.CheckValidation()
-	} else if err = envs.Prepare(c.Context, s.problem, 0); err == nil {
+	} else {
+		if err := envs.Prepare(c.Context, s.problem, 0); err != nil {
+			return err
+		}
 		s.data = "the validation instances of " + string(folder)
 		s.instances, err = s.settings.ValidationInstances(s.problem)
 	}

@@ -111,13 +111,13 @@ func (o *gridOptions) open(c *cli.Context) (*grid.Spec, error) {
 	return spec, checkOutputs(c, outputs, files[0])
 }
 
-func (o *gridOptions) describe(plan *grid.Plan) string {
+func (o *gridOptions) describe(plan *grid.Backlog) string {
 	all := len(plan.Cells) * plan.Repeats
 	return fmt.Sprintf("%s: %s of %s; %d done, %d to run", o.dir, count(len(plan.Cells), "cell"), count(plan.Repeats, "repeat"), all-len(plan.Units), len(plan.Units))
 }
 
 func (o *gridOptions) preview(spec *grid.Spec) error {
-	plan, err := spec.Plan(o.dir)
+	plan, err := spec.Backlog(o.dir)
 	if err != nil {
 		return err
 	}
@@ -131,7 +131,7 @@ func (o *gridOptions) preview(spec *grid.Spec) error {
 }
 
 func (o *gridOptions) run(ctx context.Context, spec *grid.Spec) error {
-	err := spec.Hold(o.dir, func(plan *grid.Plan, term fence.Term) error {
+	err := spec.Hold(o.dir, func(plan *grid.Backlog, term fence.Term) error {
 		noteLine(o.describe(plan))
 		tried := map[int]bool{}
 		err := plan.Run(ctx, term, o.atOnce, func(unit int, r *grid.Record) {

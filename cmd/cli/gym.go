@@ -28,18 +28,18 @@ func gymCommand() *cli.Command {
 				return err
 			}
 			printNote(problem)
-			subject := gym.Subject{Env: settings.Env, Problem: problem}
+			source := gym.Source{Env: settings.Env, Problem: problem}
 			if c.IsSet("data") {
 				datasets, err := datasetsOf(problem, settings.Env)
 				if err != nil {
 					return err
 				}
-				subject.Data, err = datasets.ReadDataset(c.String("data"))
+				source.Data, err = datasets.ReadDataset(c.String("data"))
 				if err != nil {
 					return fault.Input(err)
 				}
 			}
-			return gym.Serve(c.Context, subject, *options, os.Stdin, os.Stdout)
+			return gym.Serve(c.Context, source, *options, os.Stdin, os.Stdout)
 		},
 	})
 }

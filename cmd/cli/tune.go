@@ -11,8 +11,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/ppotrain/ppotrain/cmd/cli/internal/tune"
 	"github.com/ppotrain/ppotrain/envs/simulator"
-	"github.com/ppotrain/ppotrain/envs/simulator/tune"
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/output"
@@ -53,11 +53,11 @@ func tuneCommand() *cli.Command {
 func (o *tuneOptions) tune(c *cli.Context) error {
 	filesWritten := outliveClosedPipes()
 	defer filesWritten()
-	subject, err := o.open(c)
+	sim, err := o.open(c)
 	if err != nil {
 		return fault.Input(err)
 	}
-	report, budget := &tuneReport{subject: subject}, min(float64(o.config.Budget), subject.Space().Size())
+	report, budget := &tuneReport{sim: sim}, min(float64(o.config.Budget), sim.Space().Size())
 	for _, method := range o.methods {
 		done := 0
 		o.config.Ran = func(t tune.Trial) {
@@ -65,7 +65,7 @@ func (o *tuneOptions) tune(c *cli.Context) error {
 			notef("%s: run %d/%.0f: %s", method, done, budget, describeTrial(t))
 		}
 		var trials []tune.Trial
-		trials, err = tune.Search(c.Context, subject, method, o.config)
+		trials, err = tune.Search(c.Context, sim, method, o.config)
 		report.add(method, trials)
 		if err != nil {
 			break
@@ -77,7 +77,7 @@ func (o *tuneOptions) tune(c *cli.Context) error {
 	if errors.Is(err, context.Canceled) {
 		notef("the finished runs are in the cache; run the same command again to continue")
 	}
-	warnAll(subject.Warnings()) // the runs may have added some
+	warnAll(sim.Warnings()) // the runs may have added some
 	best := report.best()
 	err = errors.Join(err, o.write(report, best))
 	filesWritten()
@@ -104,17 +104,17 @@ func (o *tuneOptions) open(c *cli.Context) (*simulator.Simulator, error) {
 	if err := errors.Join(errs...); err != nil {
 		return nil, err
 	}
-	subject, err := o.settings.Open()
+	sim, err := o.settings.Open()
 	if err != nil {
 		return nil, err
 	}
-	warnAll(subject.Warnings())
-	subject.RetryFailures = o.retry
-	inputs := append(subject.Inputs(), c.String("config"))
+	warnAll(sim.Warnings())
+	sim.RetryFailures = o.retry
+	inputs := append(sim.Inputs(), c.String("config"))
 	if err := checkOutputs(c, []output.File{trialsFile.At(o.out), o.plot.file()}, inputs...); err != nil {
 		return nil, err
 	}
-	return subject, checkExports(besidePath(o.out, ".best"), inputs)
+	return sim, checkExports(besidePath(o.out, ".best"), inputs)
 }
 
 // write stores what there is, after a stop too.

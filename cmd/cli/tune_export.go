@@ -47,7 +47,7 @@ func checkExports(dir string, inputs []string) error {
 func (r *tuneReport) export(dir string, best []int) (err error) {
 	var names []string
 	for n, i := range best {
-		names, err = r.subject.Export(filepath.Join(dir, strconv.Itoa(n+1)), r.trials[i].Point)
+		names, err = r.sim.Export(filepath.Join(dir, strconv.Itoa(n+1)), r.trials[i].Point)
 		if err != nil {
 			return err
 		}

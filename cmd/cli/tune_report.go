@@ -10,15 +10,15 @@ import (
 	"strconv"
 
 	"github.com/ppotrain/ppotrain/cmd/cli/internal/pictures"
+	"github.com/ppotrain/ppotrain/cmd/cli/internal/tune"
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/simulator"
-	"github.com/ppotrain/ppotrain/envs/simulator/tune"
 	"github.com/ppotrain/ppotrain/internal/table"
 )
 
 // tuneReport holds the trials of all the methods, one method after another.
 type tuneReport struct {
-	subject *simulator.Simulator
+	sim     *simulator.Simulator
 	trials  []tune.Trial
 	methods []string // of each trial
 }
@@ -30,7 +30,7 @@ func (r *tuneReport) add(method string, trials []tune.Trial) {
 // best returns the indices of the front, or that of the highest ArchGym reward if that is the goal.
 func (r *tuneReport) best() []int {
 	front := tune.Front(r.trials)
-	if !r.subject.Observes() || len(front) == 0 {
+	if !r.sim.Observes() || len(front) == 0 {
 		return front
 	}
 	best := front[0]
@@ -63,7 +63,7 @@ type tunedPoint struct {
 }
 
 func (r *tuneReport) front(best []int) tuneFront {
-	space, front := r.subject.Space(), tuneFront{Version: reportVersion, Runs: len(r.trials)}
+	space, front := r.sim.Space(), tuneFront{Version: reportVersion, Runs: len(r.trials)}
 	for _, i := range best {
 		t := r.trials[i]
 		point := tunedPoint{Objectives: t.Objectives, Reward: t.ArchGym, Knobs: map[string]string{}, Method: r.methods[i]}
@@ -76,7 +76,7 @@ func (r *tuneReport) front(best []int) tuneFront {
 }
 
 func (r *tuneReport) print(w io.Writer, best []int) error {
-	space := r.subject.Space()
+	space := r.sim.Space()
 	rows := [][]string{slices.Concat([]string{"folder", "time", "cost"}, knobNames(space), []string{"method"})}
 	for n, i := range best {
 		t := r.trials[i]
@@ -86,7 +86,7 @@ func (r *tuneReport) print(w io.Writer, best []int) error {
 	if err := printTable(w, rows); err != nil {
 		return err
 	}
-	if r.subject.Observes() {
+	if r.sim.Observes() {
 		fmt.Fprintf(w, "ArchGym's reward: %s\n", exact(r.trials[best[0]].ArchGym))
 	}
 	fmt.Fprintln(w)
@@ -112,9 +112,9 @@ func (r *tuneReport) print(w io.Writer, best []int) error {
 
 // writeCSV leaves a failure's numbers empty. The simulator's other outputs follow the fixed columns.
 func (r *tuneReport) writeCSV(w io.Writer) error {
-	space, others := r.subject.Space(), map[string]float64{}
+	space, others := r.sim.Space(), map[string]float64{}
 	header := append(knobNames(space), "time", "cost", "status", "reason", "method")
-	if r.subject.Observes() {
+	if r.sim.Observes() {
 		header = append(header, "reward")
 	}
 	for _, t := range r.trials {
@@ -132,7 +132,7 @@ func (r *tuneReport) writeCSV(w io.Writer) error {
 			return exact(v)
 		}
 		row := append(space.Values(t.Point), number(t.Time, true), number(t.Cost, true), string(t.Status), t.Reason, r.methods[i])
-		if r.subject.Observes() {
+		if r.sim.Observes() {
 			row = append(row, number(t.ArchGym, true))
 		}
 		for _, name := range names {
@@ -152,7 +152,7 @@ func (r *tuneReport) writeCSV(w io.Writer) error {
 }
 
 func (r *tuneReport) picture() *pictures.Searches {
-	p := &pictures.Searches{ByReward: r.subject.Observes()}
+	p := &pictures.Searches{ByReward: r.sim.Observes()}
 	for i, t := range r.trials {
 		if i == 0 || r.methods[i] != r.methods[i-1] {
 			p.Methods = append(p.Methods, pictures.Search{Method: r.methods[i]})

@@ -35,7 +35,7 @@ func (in *Instance) Describe() envs.Description {
 		Identity: in.identity, Jittered: in.jittered, MostOffered: in.mostOffered,
 		Rules: append([]envs.NamedRule{heuristics.Cloud(in, in.Cloud())}, heuristics.OnDevices(in, nil)...),
 	}
-	shared := sync.OnceValue(func() *terrain { return newTerrain(in) })
+	shared := sync.OnceValue(func() *adjacency { return newAdjacency(in) })
 	d.Walker = func() envs.Walker { return shared().newWalker() }
 	for device := range in.data.Devices {
 		d.Devices = append(d.Devices, nameOf(in.data.DeviceNames, device))

@@ -20,7 +20,7 @@ const (
 // walker is simulated annealing on parts of the graph. A step tries to move one part. If that overfills a device, it
 // moves further parts out until every device is within its capacity, and is then judged as a whole.
 type walker struct {
-	*terrain
+	*adjacency
 	rng *rand.Rand
 
 	prices envs.Prices
@@ -52,8 +52,8 @@ type state struct {
 // shift records that a task left a device.
 type shift struct{ task, from int32 }
 
-func (t *terrain) newWalker() envs.Walker {
-	return &walker{terrain: t, held: make([]float64, len(t.sites))}
+func (t *adjacency) newWalker() envs.Walker {
+	return &walker{adjacency: t, held: make([]float64, len(t.sites))}
 }
 
 func (w *walker) Begin(start envs.Solution, goal envs.Goal, scale envs.Objectives, rng *rand.Rand) (moves int) {

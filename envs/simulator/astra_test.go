@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ppotrain/ppotrain/cmd/cli/internal/tune"
 	"github.com/ppotrain/ppotrain/envs/simulator"
-	"github.com/ppotrain/ppotrain/envs/simulator/tune"
 	"github.com/ppotrain/ppotrain/internal/reference"
 	"github.com/ppotrain/ppotrain/internal/table"
 )
@@ -92,8 +92,11 @@ func probe(t *testing.T, program, name, change string) *simulator.Settings {
 			network[key] = raw
 		} else if regexp.MustCompile(`^(path|stat_row|unknown_flag)`).MatchString(name) {
 			arguments = append(arguments, "--"+key+"="+value)
-		} else if system = regexp.MustCompile(`(?m)^`+key+`:.*\n`).ReplaceAllString(system, ""); value != "null" {
-			system += key + ": " + value + "\n"
+		} else {
+			system = regexp.MustCompile(`(?m)^`+key+`:.*\n`).ReplaceAllString(system, "")
+			if value != "null" {
+				system += key + ": " + value + "\n"
+			}
 		}
 	}
 	maps.DeleteFunc(network, func(_ string, raw json.RawMessage) bool { return string(raw) == "null" })

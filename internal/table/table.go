@@ -4,6 +4,7 @@ package table
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -114,8 +115,9 @@ func (t *Table) Each(visit func(*Row) error) error {
 			err = fmt.Errorf("%.40q could begin a comment or be a value; put a space after the #, or remove it", row.cells[0])
 		} else if len(row.cells) > len(t.Header) && !blank(row.cells[len(t.Header):]) {
 			err = fmt.Errorf("found %d cells under a header of %d; quote any cell that holds %q", len(row.cells), len(t.Header), t.Separator)
-		} else if err = visit(&row); row.err != nil {
-			err = row.err
+		} else {
+			err = visit(&row)
+			err = cmp.Or(row.err, err)
 		}
 		if err != nil {
 			return fmt.Errorf("line %d: %w", row.Line, err)

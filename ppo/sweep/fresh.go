@@ -61,8 +61,11 @@ func (r *run) setAside() error {
 		var err error
 		if atomicfile.Same(from, r.options.Validation) || atomicfile.Same(from, r.options.Data) {
 			err = atomicfile.CopyFile(from, to)
-		} else if _, err = os.Lstat(from); err == nil { // on some systems, Rename waits for a missing file
-			err = robustio.Rename(from, to)
+		} else {
+			_, err = os.Lstat(from) // on some systems, Rename waits for a missing file
+			if err == nil {
+				err = robustio.Rename(from, to)
+			}
 		}
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return fmt.Errorf("cannot set the run aside: %w", err)

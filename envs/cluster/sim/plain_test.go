@@ -47,7 +47,10 @@ func (t *plainTiresias) Schedule(s *Simulation) error {
 	for _, j := range append(first, t.demoted...) {
 		if j.Finished > 0 || j.GPUs > room {
 			s.Pause(j)
-		} else if room -= j.GPUs; j.Held == 0 {
+			continue
+		}
+		room -= j.GPUs
+		if j.Held == 0 {
 			starting = append(starting, j)
 		}
 	}

@@ -206,7 +206,8 @@ func list(dir string) (l listing, err error) {
 	}
 	l.dir = dir
 	for _, entry := range entries {
-		switch info, err := os.Stat(filepath.Join(dir, entry.Name())); {
+		info, err := os.Stat(filepath.Join(dir, entry.Name()))
+		switch {
 		case strings.IndexAny(entry.Name(), "._~") == 0:
 		case err == nil && info.IsDir():
 			l.folders = append(l.folders, entry.Name())

@@ -20,7 +20,7 @@ const root, module = "../../..", "github.com/ppotrain/ppotrain/"
 var layers = [][]string{
 	{"cmd/ppotrain", "examples", "tools"},
 	{"cmd/cli"},
-	{"place", "envs/simulator/tune"}, // tune trains a policy, and was released under envs
+	{"place"},
 	{"ppo/sweep"},
 	{"solve"},
 	{"validate"},
@@ -31,29 +31,33 @@ var layers = [][]string{
 	{"logs"},
 	{"envs"},
 	{"gen"},
+	{contract},
 	{"internal"},
 }
 
-// upward lists the imports that may point up, each as the importer and the imported.
-var upward = [][2]string{
-	{"gen", "envs"},           // gen's released API uses the contract's types
-	{"gen/importer", "envs"},  // it fills in a gen.Placement
-	{"logs/plot", "validate"}, // its figures and report count the points of a front
-}
+// contract is the package envs itself, without the environments in its folders.
+const contract = "envs/."
 
 // depth returns a package's index in layers, or -1.
 func depth(dir string) int {
+	if dir == path.Clean(contract) {
+		return layerOf(contract)
+	}
 	for ; dir != "."; dir = path.Dir(dir) {
-		if i := slices.IndexFunc(layers, func(layer []string) bool { return slices.Contains(layer, dir) }); i >= 0 {
-			return i
+		if layerOf(dir) >= 0 {
+			return layerOf(dir)
 		}
 	}
 	return -1
 }
 
+func layerOf(name string) int {
+	return slices.IndexFunc(layers, func(layer []string) bool { return slices.Contains(layer, name) })
+}
+
 // The files are parsed rather than loaded, so that those of every system and build tag count.
 func TestImportsPointDown(t *testing.T) {
-	files, imports := token.NewFileSet(), map[[2]string]bool{}
+	files, imports := token.NewFileSet(), 0
 	err := fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
@@ -74,21 +78,15 @@ func TestImportsPointDown(t *testing.T) {
 		for _, spec := range file.Imports {
 			imported, _ := strconv.Unquote(spec.Path.Value) // the parser has checked it
 			if imported, own := strings.CutPrefix(imported, module); own {
-				pair := [2]string{dir, imported}
-				imports[pair] = true
-				if depth(imported) < depth(dir) && !slices.Contains(upward, pair) {
+				imports++
+				if depth(imported) < depth(dir) {
 					t.Errorf("%s imports %s, which is above it", name, imported)
 				}
 			}
 		}
 		return nil
 	})
-	if err != nil || len(imports) == 0 {
-		t.Fatalf("found %d imports of %s: %v", len(imports), module, err)
-	}
-	for _, pair := range upward {
-		if !imports[pair] {
-			t.Errorf("%s no longer imports %s; remove the exception", pair[0], pair[1])
-		}
+	if err != nil || imports == 0 {
+		t.Fatalf("found %d imports of %s: %v", imports, module, err)
 	}
 }

@@ -18,7 +18,7 @@ func (c *Client) Grid(ctx context.Context, spec *grid.Spec, dir string, atOnce i
 		return err
 	}
 	var started *fence.Term
-	err = spec.Hold(dir, func(missing *grid.Plan, term fence.Term) error {
+	err = spec.Hold(dir, func(missing *grid.Backlog, term fence.Term) error {
 		if len(missing.Units) == 0 {
 			return term.End()
 		}

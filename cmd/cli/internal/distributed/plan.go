@@ -21,9 +21,9 @@ const (
 
 // plan is the work of one term. It has either a grid or a sweep.
 type plan struct {
-	Version int        `json:"format_version"`
-	Grid    *grid.Plan `json:"grid,omitempty"`
-	Sweep   *sweepPlan `json:"sweep,omitempty"`
+	Version int           `json:"format_version"`
+	Grid    *grid.Backlog `json:"grid,omitempty"`
+	Sweep   *sweepPlan    `json:"sweep,omitempty"`
 }
 
 func (p *plan) count() int {

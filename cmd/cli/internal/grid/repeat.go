@@ -21,7 +21,7 @@ import (
 const lastCleanup = 30 * time.Second
 
 // Do runs a unit, with its retries, unless it is done. A command's failure is recorded, and is no error.
-func (p *Plan) Do(ctx context.Context, unit int, attempt *fence.Attempt, tried func(*Record)) error {
+func (p *Backlog) Do(ctx context.Context, unit int, attempt *fence.Attempt, tried func(*Record)) error {
 	if r, err := p.Record(unit); err != nil || (r != nil && r.Failure == "") {
 		return err
 	}
@@ -47,7 +47,7 @@ func (p *Plan) Do(ctx context.Context, unit int, attempt *fence.Attempt, tried f
 }
 
 // try fills a new folder with a log and a record.
-func (p *Plan) try(ctx context.Context, unit int, dir string) (*Record, error) {
+func (p *Backlog) try(ctx context.Context, unit int, dir string) (*Record, error) {
 	t := &trial{plan: p, dir: dir, work: filepath.Join(dir, workFolder)}
 	t.recipe = p.recipe(unit, t.work)
 	for _, step := range t.recipe.steps() {
@@ -79,7 +79,7 @@ func (p *Plan) try(ctx context.Context, unit int, dir string) (*Record, error) {
 
 // trial is a try in progress.
 type trial struct {
-	plan                *Plan
+	plan                *Backlog
 	recipe              Recipe
 	dir, work           string
 	log, stdout, stderr *output

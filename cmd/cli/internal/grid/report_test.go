@@ -25,7 +25,7 @@ func openVersion1(t *testing.T) (spec *Spec, dir string) {
 
 func TestVersion1(t *testing.T) {
 	spec, dir := openVersion1(t)
-	if plan, err := spec.Plan(dir); err != nil || len(plan.Units) != 1 || plan.Label(0) != `name="a b" threads=2, repeat 2` {
+	if plan, err := spec.Backlog(dir); err != nil || len(plan.Units) != 1 || plan.Label(0) != `name="a b" threads=2, repeat 2` {
 		t.Fatalf("only the failed repeat should be left: %+v, %v", plan, err)
 	}
 	report, err := spec.Report(dir)
@@ -57,7 +57,7 @@ func TestDamagedRecordIsRefused(t *testing.T) {
 		if err := os.WriteFile(path, []byte(content), 0o666); err != nil {
 			t.Fatal(err)
 		}
-		if _, err := spec.Plan(dir); !fault.IsInput(err) || !strings.Contains(err.Error(), message) || !strings.Contains(err.Error(), path) {
+		if _, err := spec.Backlog(dir); !fault.IsInput(err) || !strings.Contains(err.Error(), message) || !strings.Contains(err.Error(), path) {
 			t.Errorf("%s: got %v", content, err)
 		}
 	}

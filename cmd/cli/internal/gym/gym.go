@@ -29,8 +29,8 @@ const (
 	maxReplyBytes   = 1 << 30
 )
 
-// Subject is where the episodes come from.
-type Subject struct {
+// Source is where the episodes come from.
+type Source struct {
 	Env     string
 	Problem envs.Problem
 	Data    []envs.Instance // or nil, to generate them
@@ -63,17 +63,17 @@ func (o *Options) validate() error {
 }
 
 // Serve answers requests until they end.
-func Serve(ctx context.Context, subject Subject, options Options, in io.Reader, out io.Writer) error {
+func Serve(ctx context.Context, source Source, options Options, in io.Reader, out io.Writer) error {
 	if err := options.validate(); err != nil {
 		return fault.Input(err)
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	requests := listen(ctx, in, cancel)
-	if err := envs.Prepare(ctx, subject.Problem, options.Threads); err != nil {
+	if err := envs.Prepare(ctx, source.Problem, options.Threads); err != nil {
 		return err
 	}
-	b := &batch{Subject: subject, Options: options, slots: make([]slot, options.Envs)}
+	b := &batch{Source: source, Options: options, slots: make([]slot, options.Envs)}
 	hello, err := b.greet()
 	if err != nil {
 		return err
@@ -100,7 +100,7 @@ func Serve(ctx context.Context, subject Subject, options Options, in io.Reader, 
 
 // batch is the episodes in progress.
 type batch struct {
-	Subject
+	Source
 	Options
 	shape envs.Shape
 	slots []slot

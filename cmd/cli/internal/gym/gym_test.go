@@ -27,7 +27,7 @@ func steps(count int) string { return strings.Repeat(`{"steps":[0,1]}`+"\n", cou
 
 func exchange(t *testing.T, settings *toy.Settings, options Options, requests string) ([]byte, error) {
 	var out bytes.Buffer
-	err := Serve(t.Context(), Subject{Env: toy.Name, Problem: settings}, options, strings.NewReader(requests), &out)
+	err := Serve(t.Context(), Source{Env: toy.Name, Problem: settings}, options, strings.NewReader(requests), &out)
 	return out.Bytes(), err
 }
 

@@ -56,8 +56,9 @@ func TestTLS(t *testing.T) {
 		var got string
 		if response, err := client.Do(request); err != nil {
 			got = err.Error()
-		} else if got = response.Status; response.Body.Close() != nil {
-			t.Fail()
+		} else {
+			got = response.Status
+			_ = response.Body.Close() // nothing was read
 		}
 		if !strings.Contains(got, want) {
 			t.Errorf("%+v: got %s, want %s", dialer, got, want)

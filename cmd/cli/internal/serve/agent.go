@@ -85,16 +85,16 @@ type policy struct {
 
 // Agent implements [wire.AgentHandler].
 type Agent struct {
-	config   Config
-	subject  Subject
-	policies atomic.Pointer[envs.PolicySet[*policy]]
-	batcher  *batcher
-	budget   *budget
-	episodes episodes
-	desk     desk
-	solving  chan struct{} // a place for each Solve that is running
-	draining atomic.Bool
-	metrics  *metrics
+	config      Config
+	subject     Subject
+	policies    atomic.Pointer[envs.PolicySet[*policy]]
+	batcher     *batcher
+	budget      *budget
+	episodes    episodes
+	ticketQueue ticketQueue
+	solving     chan struct{} // a place for each Solve that is running
+	draining    atomic.Bool
+	metrics     *metrics
 }
 
 // NewAgent returns an agent that works until ctx is done. With no models in the subject, it is to learn through
@@ -104,7 +104,7 @@ func NewAgent(ctx context.Context, config Config, subject Subject) (*Agent, erro
 		return nil, err
 	}
 	a := &Agent{config: config, subject: subject, solving: make(chan struct{}, 2*parallel.Workers(config.Threads))}
-	a.episodes.open, a.desk.changed = map[string]*episode{}, make(chan struct{})
+	a.episodes.open, a.ticketQueue.changed = map[string]*episode{}, make(chan struct{})
 	a.budget, a.metrics = newBudget(a.config.MaxRequestMiB), newMetrics(a)
 	a.batcher = startBatcher(ctx, a)
 	a.Serve(subject.Models)
@@ -119,7 +119,7 @@ func (a *Agent) Serve(all envs.PolicySet[*models.Model]) {
 		policies[scope] = &policy{Model: model}
 	}
 	a.policies.Store(&policies)
-	a.desk.wake()
+	a.ticketQueue.wake()
 }
 
 func (a *Agent) learning() bool { return len(*a.policies.Load()) == 0 }

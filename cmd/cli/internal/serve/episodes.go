@@ -65,13 +65,13 @@ func (s *episodes) count(within time.Duration) (n int) {
 
 // Begin implements [wire.AgentHandler].
 func (a *Agent) Begin(ctx context.Context, r *wire.BeginRequest) (_ *wire.BeginResponse, err error) {
-	if a.draining.Load() && !a.desk.isFinished() {
+	if a.draining.Load() && !a.ticketQueue.isFinished() {
 		return nil, busy("the agent is shutting down")
 	}
 	e, response := &episode{id: rand.Text(), chosen: -1}, new(wire.BeginResponse)
 	e.touch()
 	if a.learning() {
-		e.ticket, response.Finished, err = a.desk.take(ctx, e)
+		e.ticket, response.Finished, err = a.ticketQueue.take(ctx, e)
 		if e.ticket == nil {
 			return response, err
 		}
@@ -134,7 +134,7 @@ func (a *Agent) close(e *episode, outcome string) {
 	e.closed, e.bytes, e.embedding, e.played = true, 0, nil, recording{}
 	if e.ticket != nil {
 		e.touched.Store(0) // so that its ticket, if unfinished, goes to another at once
-		a.desk.wake()
+		a.ticketQueue.wake()
 	}
 	a.metrics.episodes.WithLabelValues(outcome).Inc()
 }
@@ -183,7 +183,7 @@ func (a *Agent) End(_ context.Context, r *wire.EndRequest) (*wire.EndResponse, e
 			outcome = "truncated"
 		}
 		if e.ticket != nil {
-			response.Used = a.desk.hand(e.ticket, e.played.finish(r, reached))
+			response.Used = a.ticketQueue.hand(e.ticket, e.played.finish(r, reached))
 			if !response.Used {
 				outcome = "outdated"
 			}

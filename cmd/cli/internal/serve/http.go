@@ -81,7 +81,7 @@ func (a *Agent) Drain(server *rpc.Server) error {
 	ctx, cancel := context.WithTimeout(context.Background(), a.config.Drain.Duration())
 	defer cancel()
 	a.draining.Store(true)
-	if a.desk.isFinished() {
+	if a.ticketQueue.isFinished() {
 		time.Sleep(2 * stall) // for the observers that are between two requests to hear of it
 	}
 	for ctx.Err() == nil && a.episodes.count(quiet) > 0 {

@@ -31,8 +31,8 @@ type ticket struct {
 	result envs.Instance
 }
 
-// desk hands tickets out and takes them in.
-type desk struct {
+// ticketQueue hands tickets out and takes them in.
+type ticketQueue struct {
 	mutex    sync.Mutex
 	tickets  []*ticket
 	missing  int
@@ -40,9 +40,9 @@ type desk struct {
 	changed  chan struct{} // closed and replaced at each change
 }
 
-func (d *desk) wake() { d.change(func() {}) }
+func (d *ticketQueue) wake() { d.change(func() {}) }
 
-func (d *desk) change(do func()) {
+func (d *ticketQueue) change(do func()) {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
 	do()
@@ -50,18 +50,18 @@ func (d *desk) change(do func()) {
 	d.changed = make(chan struct{})
 }
 
-func (d *desk) isFinished() bool {
+func (d *ticketQueue) isFinished() bool {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
 	return d.finished
 }
 
 // Finish tells the observers that learning is over.
-func (a *Agent) Finish() { a.desk.change(func() { a.desk.finished = true }) }
+func (a *Agent) Finish() { a.ticketQueue.change(func() { a.ticketQueue.finished = true }) }
 
 // Play is a [ppo.Remote]. It returns once the observers have played every ticket.
 func (a *Agent) Play(ctx context.Context, model *models.Model, wanted []ppo.Ticket) (played []envs.Instance, err error) {
-	d, frozen := &a.desk, &policy{Model: &models.Model{Config: model.Config, Shape: model.Shape, Params: slices.Clone(model.Params)}}
+	d, frozen := &a.ticketQueue, &policy{Model: &models.Model{Config: model.Config, Shape: model.Shape, Params: slices.Clone(model.Params)}}
 	tickets := make([]*ticket, len(wanted))
 	for i, t := range wanted {
 		tickets[i] = &ticket{Ticket: t, policy: frozen}
@@ -92,7 +92,7 @@ func (a *Agent) Play(ctx context.Context, model *models.Model, wanted []ppo.Tick
 
 // take waits for a ticket that nobody is playing, or else for the one that was issued longest ago of those that
 // seem stuck: whose holder is silent, or has had it for far longer than that.
-func (d *desk) take(ctx context.Context, e *episode) (t *ticket, finished bool, err error) {
+func (d *ticketQueue) take(ctx context.Context, e *episode) (t *ticket, finished bool, err error) {
 	for start := time.Now(); time.Since(start) < patience && ctx.Err() == nil; {
 		d.mutex.Lock()
 		for _, other := range d.tickets {
@@ -120,7 +120,7 @@ func (d *desk) take(ctx context.Context, e *episode) (t *ticket, finished bool, 
 }
 
 // hand reports whether an episode is the first for its ticket.
-func (d *desk) hand(t *ticket, result envs.Instance) (first bool) {
+func (d *ticketQueue) hand(t *ticket, result envs.Instance) (first bool) {
 	d.change(func() {
 		first = !t.done.Swap(true)
 		if first {

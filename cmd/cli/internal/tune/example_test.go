@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"log"
 
+	"github.com/ppotrain/ppotrain/cmd/cli/internal/tune"
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/simulator"
-	"github.com/ppotrain/ppotrain/envs/simulator/tune"
 )
 
 // server stands in for a simulator. It gains nothing from more than two cores.

@@ -14,8 +14,8 @@ import (
 	"github.com/ppotrain/ppotrain/internal/parallel"
 )
 
-// Plan is the repeats that a folder lacks, with all that another process needs to run them.
-type Plan struct {
+// Backlog is the repeats that a folder lacks, with all that another process needs to run them.
+type Backlog struct {
 	// Dir is the grid's folder, and SpecDir its file's. Both are absolute.
 	Dir     string   `json:"dir"`
 	SpecDir string   `json:"spec_dir"`
@@ -54,14 +54,14 @@ func CheckFolder(dir string, begun bool) error {
 	return nil
 }
 
-// Plan lists the repeats that are not done. Every cell's first comes before any second, so that a grid that is cut
+// Backlog lists the repeats that are not done. Every cell's first comes before any second, so that a grid that is cut
 // short is whole, and a drift in the machine's speed falls on all cells alike.
-func (s *Spec) Plan(dir string) (*Plan, error) {
+func (s *Spec) Backlog(dir string) (*Backlog, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
 	}
-	p := &Plan{Dir: dir, SpecDir: s.Dir, Recipe: s.Recipe, Metrics: s.Metrics, Cells: s.Cells, Policy: s.Policy}
+	p := &Backlog{Dir: dir, SpecDir: s.Dir, Recipe: s.Recipe, Metrics: s.Metrics, Cells: s.Cells, Policy: s.Policy}
 	for repeat := 1; repeat <= s.Repeats; repeat++ {
 		for i, cell := range s.Cells {
 			r, err := lookUp(dir, cell, repeat)
@@ -77,17 +77,17 @@ func (s *Spec) Plan(dir string) (*Plan, error) {
 }
 
 // Label names a unit, as in "jobs=3 threads=2, repeat 1".
-func (p *Plan) Label(unit int) string {
+func (p *Backlog) Label(unit int) string {
 	return fmt.Sprintf("%s, repeat %d", p.Cells[p.Units[unit].Cell].Label(), p.Units[unit].Repeat)
 }
 
 // Record returns a unit's success, or else its last failure, or else nil.
-func (p *Plan) Record(unit int) (*Record, error) {
+func (p *Backlog) Record(unit int) (*Record, error) {
 	return lookUp(p.Dir, p.Cells[p.Units[unit].Cell], p.Units[unit].Repeat)
 }
 
 // recipe fills a unit's placeholders, for a working folder.
-func (p *Plan) recipe(unit int, work string) Recipe {
+func (p *Backlog) recipe(unit int, work string) Recipe {
 	values := p.Cells[p.Units[unit].Cell].placeholders()
 	values["repeat"] = strconv.Itoa(p.Units[unit].Repeat)
 	values["dir"], values["grid"], values["spec"] = work, p.Dir, p.SpecDir
@@ -95,7 +95,7 @@ func (p *Plan) recipe(unit int, work string) Recipe {
 }
 
 // CommandLines shows a unit's steps.
-func (p *Plan) CommandLines(unit int) (lines []string) {
+func (p *Backlog) CommandLines(unit int) (lines []string) {
 	recipe := p.recipe(unit, ".")
 	for _, step := range recipe.steps() {
 		lines = append(lines, commandLine(recipe.Env, step))
@@ -104,8 +104,8 @@ func (p *Plan) CommandLines(unit int) (lines []string) {
 }
 
 // Hold keeps other commands out of a grid's folder while it calls do, and shuts out the workers of an earlier one.
-func (s *Spec) Hold(dir string, do func(*Plan, fence.Term) error) error {
-	if _, err := s.Plan(dir); err != nil { // before anything is written or shut out
+func (s *Spec) Hold(dir string, do func(*Backlog, fence.Term) error) error {
+	if _, err := s.Backlog(dir); err != nil { // before anything is written or shut out
 		return err
 	}
 	if err := atomicfile.MakeDir(filepath.Join(dir, ".locks")); err != nil {
@@ -122,7 +122,7 @@ func (s *Spec) Hold(dir string, do func(*Plan, fence.Term) error) error {
 	if err != nil {
 		return err
 	}
-	plan, err := s.Plan(dir)
+	plan, err := s.Backlog(dir)
 	if err != nil {
 		return err
 	}
@@ -130,7 +130,7 @@ func (s *Spec) Hold(dir string, do func(*Plan, fence.Term) error) error {
 }
 
 // Run does every unit in this process, several at a time. It calls tried, never twice at once, after each try.
-func (p *Plan) Run(ctx context.Context, term fence.Term, atOnce int, tried func(unit int, r *Record)) error {
+func (p *Backlog) Run(ctx context.Context, term fence.Term, atOnce int, tried func(unit int, r *Record)) error {
 	var reporting sync.Mutex
 	return parallel.Each(ctx, atOnce, len(p.Units), func(ctx context.Context, _, unit int) error {
 		attempt, err := term.Claim(unit, 1)

@@ -1,6 +1,6 @@
 // Package tune searches a simulator's configurations under a budget of distinct runs.
 //
-// [Search] runs one of the [Methods] on a [Subject], with the effort that a [Config] sets. It returns a [Trial] for
+// [Search] runs one of the [Methods] on a [Simulator], with the effort that a [Config] sets. It returns a [Trial] for
 // each run, and [Front] picks those that no other dominates.
 //
 // Every method looks for the front of time and cost: a run is the better, the fewer others dominate it. If the

@@ -17,8 +17,8 @@ import (
 	"github.com/ppotrain/ppotrain/internal/setting"
 )
 
-// Subject is what is searched. [*simulator.Simulator] is one.
-type Subject interface {
+// Simulator is what is searched. [*simulator.Simulator] is one.
+type Simulator interface {
 	Space() simulator.Space
 	Observes() bool
 	Run(ctx context.Context, point simulator.Point) (simulator.Result, error)
@@ -71,14 +71,14 @@ var methods = map[string]func(*search, context.Context) error{
 func Methods() []string { return []string{"ppo", "random", "ga", "grid"} }
 
 // Search returns a method's trials in the order of choice. It returns those that were finished with an error too.
-func Search(ctx context.Context, subject Subject, method string, config Config) ([]Trial, error) {
+func Search(ctx context.Context, sim Simulator, method string, config Config) ([]Trial, error) {
 	if methods[method] == nil {
 		return nil, fmt.Errorf("unknown method %q; choose from %s", method, strings.Join(Methods(), ", "))
 	}
 	if err := config.Validate(); err != nil {
 		return nil, err
 	}
-	s := &search{Config: config, subject: subject, space: subject.Space(), index: map[string]int{}}
+	s := &search{Config: config, sim: sim, space: sim.Space(), index: map[string]int{}}
 	s.rng = parallel.EvaluationStream.Rand(config.Seed, 0, 0)
 	s.Budget = int(min(float64(s.Budget), s.space.Size()))
 	if s.MaxSteps == 0 {
@@ -93,13 +93,13 @@ func Search(ctx context.Context, subject Subject, method string, config Config) 
 
 type search struct {
 	Config
-	subject Subject
-	space   simulator.Space
-	rng     *rand.Rand
-	trials  []Trial
-	beaten  []int          // how many trials are better than each
-	index   map[string]int // of each point's trial
-	steps   int
+	sim    Simulator
+	space  simulator.Space
+	rng    *rand.Rand
+	trials []Trial
+	beaten []int          // how many trials are better than each
+	index  map[string]int // of each point's trial
+	steps  int
 }
 
 func (s *search) done() bool { return len(s.trials) >= s.Budget || s.steps >= s.MaxSteps }
@@ -141,7 +141,7 @@ func (s *search) run(ctx context.Context, batch []Trial) error {
 	var mutex sync.Mutex
 	next := 0
 	return parallel.Each(ctx, parallel.Workers(s.Parallel), len(batch), func(ctx context.Context, _, i int) error {
-		result, err := s.subject.Run(ctx, batch[i].Point)
+		result, err := s.sim.Run(ctx, batch[i].Point)
 		if err != nil {
 			return err
 		}
@@ -173,7 +173,7 @@ func (s *search) better(a, b *Trial) bool {
 	switch {
 	case a.Status != simulator.OK || b.Status != simulator.OK:
 		return a.Status == simulator.OK
-	case s.subject.Observes():
+	case s.sim.Observes():
 		return a.ArchGym > b.ArchGym
 	}
 	return pareto.Dominates(a.Objectives, b.Objectives)

@@ -8,8 +8,8 @@ import (
 	"github.com/ppotrain/ppotrain/envs/internal/ragged"
 )
 
-// terrain is an instance as its walkers read it. They share one.
-type terrain struct {
+// adjacency is an instance as its walkers read it. They share one.
+type adjacency struct {
 	instance   *Instance
 	tasks      []need
 	neighbours ragged.Lists[int32] // predecessors and successors
@@ -32,8 +32,8 @@ type site struct {
 	limit            float64
 }
 
-func newTerrain(in *Instance) *terrain {
-	t := &terrain{instance: in, useful: usefulDevices(in)}
+func newAdjacency(in *Instance) *adjacency {
+	t := &adjacency{instance: in, useful: usefulDevices(in)}
 	for task, work := range in.data.Work {
 		t.tasks = append(t.tasks, need{
 			work: work, demand: in.demand(int32(task)), inputs: float64(max(len(in.predecessors.Of(int32(task))), 1)),

@@ -8,9 +8,9 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/ppotrain/ppotrain/cmd/cli/internal/tune"
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/simulator"
-	"github.com/ppotrain/ppotrain/envs/simulator/tune"
 )
 
 // bowl is fastest at a = 3 and b = 1, and fails wherever c is "bad".
