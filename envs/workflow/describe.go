@@ -25,7 +25,7 @@ func (in *Instance) Describe() envs.Description {
 	d := envs.Description{
 		Env: Name, Shape: in.features.shape(), Builtin: "workflow", Heuristics: []string{"heft", "single"},
 		Objectives: in.rules.Objectives(), Size: in.size(), Timeline: in.timeline, OmitSteps: true, Warnings: in.warnings,
-		Walker: in.newWalker, Effort: in.effort(), Hardware: in.Devices, Rules: in.namedRules(),
+		Walker: func() envs.Walker { return in.newAnnealer() }, Effort: in.effort(), Hardware: in.Devices, Rules: in.namedRules(),
 		InView: in.inView, Identity: in.identity, Jittered: in.jittered, MostOffered: in.mostOffered,
 		Genome: &envs.Genome{
 			Decoder: in.Decoder, Options: func() [][]int32 { return heuristics.Hosts(in) },
@@ -33,10 +33,13 @@ func (in *Instance) Describe() envs.Description {
 		},
 	}
 	if in.shop {
-		d.Builtin, d.Heuristics = "jobshop", []string{"heft", "spt", "mwkr", "mopnr"}
+		d.Heuristics = []string{"heft", "spt", "mwkr", "mopnr"}
 		d.Objectives = envs.ObjectiveList{{Name: timeObjective.Name}}
 	} else if in.suitsMOHEFT() {
 		d.Heuristics = append(d.Heuristics, "moheft")
+	}
+	if in.asShop != nil {
+		in.describeShop(&d)
 	}
 	if in.machines {
 		d.Builtin = "machines"

@@ -22,6 +22,6 @@
 //
 // # Search
 //
-// [Instance.Describe] supplies an [envs.Walker]: tabu search on the critical path for a job shop, and otherwise
-// simulated annealing, whose trials are placed by the same timetable as an episode's steps.
+// [Instance.Describe] supplies an [envs.Walker]: simulated annealing, whose trials are placed by the same timetable as
+// an episode's steps. A job shop gets that of package shop.
 package workflow

@@ -40,7 +40,10 @@ type join struct {
 }
 
 // Start implements [envs.Instance].
-func (in *Instance) Start(_ context.Context, goal envs.Goal) (envs.Episode, error) {
+func (in *Instance) Start(ctx context.Context, goal envs.Goal) (envs.Episode, error) {
+	if in.features == Shop {
+		return in.asShop.Start(ctx, envs.Only(0))
+	}
 	goal = in.meters.keptGoal(goal)
 	if !in.meters.hasThird() {
 		return in.features.show(in.newEpisode(goal)), nil

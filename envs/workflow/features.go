@@ -8,7 +8,6 @@ import (
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/internal/feature"
-	"github.com/ppotrain/ppotrain/internal/fault"
 )
 
 // Features says what a policy sees of an episode. It is a [flag.Value], and the View of a checkpoint's shape.
@@ -19,7 +18,7 @@ const (
 	Standard Features = iota
 	// Myopic is Standard with zeros for all that comes from the forecast and the load balance.
 	Myopic
-	// Shop is for job shops. The candidates are the operations that contest one machine, each with its route ahead.
+	// Shop is for job shops, whose episodes are then those of package shop.
 	Shop
 	// Full is Standard, followed by how a choice packs a machine, what it adds to the bill, and how it meets a deadline.
 	Full
@@ -53,21 +52,15 @@ func (f Features) shape() envs.Shape {
 		s.Candidate, s.Option = s.Candidate+moreCandidateFeatures, s.Option+moreOptionFeatures
 		s.State, s.View = s.State+moreStateFeatures, f.String()
 	case Shop:
-		s = envs.Shape{
-			Node: shopNodeFeatures, Candidate: contestantFeatures + routeItems*itemFeatures, Option: shopOptionFeatures,
-			State: shopStateFeatures, Items: routeItems, Item: itemFeatures, View: f.String(),
-		}
+		s = shopProblem().Shape()
 	}
 	return s
 }
 
 // show returns an episode that has just begun, as a policy sees it.
 func (f Features) show(e *episode) envs.Episode {
-	switch f {
-	case Myopic:
+	if f == Myopic {
 		return newMyopicEpisode(e)
-	case Shop:
-		return newShopEpisode(e)
 	}
 	return e
 }
@@ -85,30 +78,17 @@ func (in *Instance) showing(f Features) (*Instance, error) {
 	if f == in.features {
 		return in, nil
 	}
-	if f == Shop && !in.shop {
-		return nil, fault.Inputf("--features shop, and a policy that was trained with it, are for job shops alone, " +
-			"and this is a workflow; to train on shops, give --graphs jobshop")
+	if f == Shop && in.asShop == nil {
+		return nil, errNoShop
 	}
 	shown := *in
 	shown.features = f
 	return &shown, nil
 }
 
-// featureNames numbers the names of a route's items.
 func (p *problem) featureNames() (envs.FeatureNames, error) {
-	shape := p.Shape()
-	if shape.Items == 0 {
-		return feature.Names(p)
+	if p.settings.Features == Shop {
+		return envs.AboutOf(shopProblem()).Features()
 	}
-	shops := DefaultSettings() // whose first operation is sure to have a successor
-	shops.Generator.Graphs, shops.Features = []string{"jobshop"}, Shop
-	names, err := feature.Names(&problem{*shops})
-	if err != nil {
-		return names, err
-	}
-	items := names.Candidate[contestantFeatures:]
-	for i := len(items) - 1; i >= 0; i-- {
-		items[i] = fmt.Sprintf("visit%d_%s", 1+i/shape.Item, items[i%shape.Item])
-	}
-	return names, nil
+	return feature.Names(p)
 }

@@ -14,7 +14,8 @@ type Instance struct {
 	rules    Rules
 	meters   meters
 	features Features
-	shop     bool
+	shop     bool          // it has a table of durations, and no transfers or prices
+	asShop   envs.Instance // the same in package shop, or nil
 	// machines says that some device has cores, takes time to boot or is billed in steps.
 	machines          bool
 	parents, children links
@@ -67,7 +68,7 @@ func (r Rules) newInstance(w *gen.Workflow) (*Instance, error) {
 	if in.meters.hasThird() {
 		in.scale.Third = in.repriced(0, 1).scale.Cost
 	}
-	return in, nil
+	return in, in.findShop()
 }
 
 // Tasks implements [heuristics.Platform].

@@ -17,7 +17,7 @@ func (in *Instance) mostOffered() (candidates, options int) {
 
 func mostCandidates(shop bool) int {
 	if shop {
-		return max(shopWindow, maxContestants)
+		return shopWindow
 	}
 	return workflowWindow
 }

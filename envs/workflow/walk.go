@@ -6,22 +6,12 @@ import (
 	"github.com/ppotrain/ppotrain/envs"
 )
 
-func (in *Instance) newWalker() envs.Walker {
-	if in.hasJobs() {
-		return in.newShopWalker()
-	}
-	return in.newAnnealer()
-}
-
 // effort is a second or two on two cores, and less for a few tasks. An episode and an annealer's move take time in
 // proportion to the graph's size, so a large one gets fewer.
 func (in *Instance) effort() envs.Effort {
-	const shopMovesForAPair, mostShopMoves, movesForAPair, work = 500, 30e6, 1500, 180e6
+	const movesForAPair, work = 1500, 180e6
 	const episodesForATask, steps, fewestEpisodes = 25, 70_000, 3
 	tasks := float64(in.Tasks())
-	if in.hasJobs() {
-		return envs.Effort{Moves: int(min(shopMovesForAPair*tasks*tasks, mostShopMoves))}
-	}
 	size := tasks + float64(len(in.data.Dependencies))/3 + 2*float64(len(in.devices))
 	return envs.Effort{
 		Episodes: max(int(min(episodesForATask*tasks, steps/in.size())), fewestEpisodes),

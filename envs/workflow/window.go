@@ -11,7 +11,6 @@ import (
 const (
 	workflowWindow = 6
 	shopWindow     = 32
-	contestWindow  = 256 // under the features Shop, which offer only those of them that contest a machine
 )
 
 // window holds the ready tasks of highest rank, and where each would start on each device.
@@ -45,9 +44,6 @@ func (e *episode) openWindow() {
 	w.size, w.waiting = workflowWindow, in.parentCounts()
 	if in.shop {
 		w.size = shopWindow
-	}
-	if in.features == Shop {
-		w.size = contestWindow
 	}
 	for t, count := range w.waiting {
 		if count == 0 {

@@ -5,8 +5,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/ppotrain/ppotrain/envs/internal/tabu"
 	"github.com/ppotrain/ppotrain/envs/shop/internal/floor"
+	"github.com/ppotrain/ppotrain/envs/shop/internal/tabu"
 )
 
 // suitsTabu reports whether only the makespan counts, and only durations make it.

@@ -90,23 +90,25 @@ func optimum(shop *floor.Shop, prices floor.Totals, partial floor.Schedule) floa
 	return least
 }
 
-// bestEpisode tries every way to go on from some steps.
-func bestEpisode(t *testing.T, start func() *Episode, steps [][2]int) float64 {
+// reaches reports whether some way to go on from some steps ends with at most a value. It gives up on an episode once
+// what is placed passes that, since no objective ever falls.
+func reaches(t *testing.T, start func() *Episode, steps [][2]int, value float64) bool {
 	e := start()
 	for _, s := range steps {
 		step(t, e, s[0], s[1])
 	}
-	if e.done() {
-		return e.Objectives().Time
+	if over := e.Objectives().Time > value+1e-9; over || e.done() {
+		return !over
 	}
-	least := math.Inf(1)
 	for candidate := range e.contest.entries {
 		e.listOptions(candidate)
 		for option := range e.options {
-			least = min(least, bestEpisode(t, start, append(steps, [2]int{candidate, option})))
+			if reaches(t, start, append(steps, [2]int{candidate, option}), value) {
+				return true
+			}
 		}
 	}
-	return least
+	return false
 }
 
 func TestSomeEpisodeReachesTheOptimum(t *testing.T) {
@@ -119,11 +121,10 @@ func TestSomeEpisodeReachesTheOptimum(t *testing.T) {
 		}
 		profile := NewProfile(shop)
 		want := optimum(shop, prices, floor.Schedule{Machines: make([]int32, len(shop.Operations))})
-		got := bestEpisode(t, func() *Episode { return begin(profile, Priced, prices) }, nil)
-		if math.Abs(got-want) > 1e-9 {
-			t.Errorf("shop %d at the prices %v: the best episode has %v, and the best schedule %v", trial, prices, got, want)
+		if !reaches(t, func() *Episode { return begin(profile, Priced, prices) }, nil, want) {
+			t.Errorf("shop %d at the prices %v: no episode reaches the best schedule's %v", trial, prices, want)
 		}
-		if trial%2 == 0 && bestEpisode(t, func() *Episode { return begin(profile, Classic, prices) }, nil) > want+1e-9 {
+		if trial%2 == 0 && !reaches(t, func() *Episode { return begin(profile, Classic, prices) }, nil, want) {
 			hidden++
 		}
 	}
