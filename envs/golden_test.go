@@ -37,6 +37,7 @@ func TestEveryViewKeepsItsFeatures(t *testing.T) {
 		{"workflow-deadline", "workflow", "workflow", map[string]string{"features": "full"}, true},
 		{"machines-full", "workflow", "machines", map[string]string{"features": "full"}, false},
 		{"machines-deadline", "workflow", "machines", map[string]string{"features": "full"}, true},
+		{"shop-priced", "shop", "priced", nil, false},
 		{"workflow-shop", "workflow", "shop", map[string]string{"features": "shop"}, false},
 		{"cluster", "cluster", "cluster", map[string]string{"nodes": "2"}, false},
 	} {

@@ -71,6 +71,9 @@ func (w waypoint) check(ctx context.Context, instance envs.Instance) error {
 		}
 	}
 	exact := w.solution.Objectives
+	if envs.Describe(instance).Guide != nil && err != nil {
+		return w.checkGuide(ctx, instance)
+	}
 	switch {
 	case err != nil:
 		return fmt.Errorf("the walker's solution cannot be played: %w", err)
@@ -78,6 +81,33 @@ func (w waypoint) check(ctx context.Context, instance envs.Instance) error {
 		return fmt.Errorf("the walker's solution claims %+v, but playing it gives %+v", exact, replayed.Objectives)
 	case !allNear(w.quick.Min(exact), exact):
 		return fmt.Errorf("the walker's step promised %+v, but its solution has %+v", w.quick, exact)
+	}
+	return nil
+}
+
+// checkGuide is for a solution whose steps no episode offers in that order. The guide must lead to one that is as good.
+func (w waypoint) checkGuide(ctx context.Context, instance envs.Instance) error {
+	goal := goalFor(instance)
+	episode, err := instance.Start(ctx, goal)
+	if err != nil {
+		return err
+	}
+	next := envs.Describe(instance).Guide(episode, w.solution)
+	for outcome := (envs.Outcome{}); !outcome.Done; {
+		episode.Candidates()
+		candidate, option := next()
+		episode.Options(candidate)
+		outcome, err = episode.Step(ctx, candidate, option)
+		if err != nil {
+			return err
+		}
+	}
+	exact, reached := w.solution.Objectives, episode.Objectives()
+	if !allNear(w.quick.Min(exact), exact) {
+		return fmt.Errorf("the walker's step promised %+v, but its solution has %+v", w.quick, exact)
+	}
+	if !allNear(reached.Min(exact), reached) {
+		return fmt.Errorf("the walker's solution claims %+v, but the guide leads to %+v", exact, reached)
 	}
 	return nil
 }
