@@ -9,6 +9,7 @@ import (
 	"github.com/ppotrain/ppotrain/envs"
 	_ "github.com/ppotrain/ppotrain/envs/cluster"
 	_ "github.com/ppotrain/ppotrain/envs/placement"
+	_ "github.com/ppotrain/ppotrain/envs/shop"
 	_ "github.com/ppotrain/ppotrain/envs/workflow"
 	"github.com/ppotrain/ppotrain/internal/reference"
 	"github.com/ppotrain/ppotrain/internal/setting"

@@ -28,7 +28,7 @@ const (
 	stateFeatures = 14
 	// What the view Priced appends:
 	pricedVisitFeatures = 4
-	pricedOfferFeatures = 41 + pricedVisitFeatures
+	pricedOfferFeatures = 41 + pricedVisitFeatures + setupFeatures
 	pricedStateFeatures = 8
 	actionFeatures      = 2
 )

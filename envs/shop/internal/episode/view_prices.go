@@ -15,6 +15,7 @@ func (e *Episode) describePrices(row *feature.Rows, c entry, planned *comparison
 	e.describeQueue(row, c)
 	e.describeArrivals(row, own, c.offer)
 	e.describePricedVisit(row, own)
+	e.describeSetups(row, c, own)
 }
 
 func (e *Episode) describeGoal(row *feature.Rows) {
