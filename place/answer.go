@@ -35,20 +35,26 @@ type Saved struct {
 	Front Front
 	// Answer is nil unless the front is one chosen plan.
 	Answer *Answer
+	// Start is the date of a shop's time 0, if it has dates. Times are then seconds from it.
+	Start string
 }
 
 const formatVersion = 1
 
 // WriteJSON writes each schedule on a line of its own, and then the answer.
 func (s Saved) WriteJSON(w io.Writer) error {
+	more := ""
+	if s.Start != "" {
+		more = fmt.Sprintf(",\n\"start\":%q", s.Start)
+	}
 	if s.Answer == nil {
-		return s.Front.WriteJSON(w)
+		return s.Front.writeJSON(w, more)
 	}
 	answer, err := json.Marshal(s.Answer)
 	if err != nil {
 		return err
 	}
-	return s.Front.writeJSON(w, ",\n\"answer\":"+string(answer))
+	return s.Front.writeJSON(w, more+",\n\"answer\":"+string(answer))
 }
 
 // ReadSaved reads what [Saved.WriteJSON] or [Front.WriteJSON] wrote. Its errors name the file.
@@ -82,6 +88,8 @@ func (s *Saved) parse(text []byte) error {
 				s.Front = append(s.Front, Schedule{})
 				return document.Decode(stream, &s.Front[len(s.Front)-1])
 			})
+		case "start":
+			return document.Decode(stream, &s.Start)
 		case "answer":
 			return document.Decode(stream, &s.Answer)
 		}

@@ -23,6 +23,8 @@ type Schedule struct {
 	// Method found it: "ppo" for the policy, or a baseline's name. It ends in "+search" if search touched it.
 	Method string            `json:"method"`
 	Tasks  []envs.Assignment `json:"tasks,omitempty"` // in the instance's order
+	// Jobs says how each of a shop's jobs fares.
+	Jobs []JobTimes `json:"jobs,omitempty"`
 	// Steps holds each decision's node and its option's ID, unless the environment's Tasks tell all.
 	Steps [][2]int32 `json:"steps,omitempty"`
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/placement"
+	"github.com/ppotrain/ppotrain/envs/shop"
 	"github.com/ppotrain/ppotrain/envs/workflow"
 	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/internal/fault"
@@ -31,7 +32,8 @@ type Result struct {
 	Efforts []solve.Effort
 	// Greedy and Sampled count the policy's episodes.
 	Greedy, Sampled int
-	// Workflow is the instance, if it is a workflow or a job shop. It gives the bounds, and [NewPlan] takes it.
+	// Workflow is the instance, if it is a workflow, or a shop that has only durations and a makespan. It gives the bounds,
+	// and [NewPlan] takes it.
 	Workflow *workflow.Instance
 	// Safest is nil unless [Options.Confidence] is set.
 	Safest *Safest
@@ -40,17 +42,25 @@ type Result struct {
 	Fleets []Fleet
 }
 
-// Workflow schedules a workflow or a job shop.
+// Workflow schedules a workflow. One that is a job shop gets the policy and the search of [Shop], if the options suit those.
 func Workflow(ctx context.Context, w *gen.Workflow, options Options) (*Result, error) {
-	settings, err := options.EnvSettings(workflow.Name)
+	instance, err := options.workflowInstance(w)
 	if err != nil {
 		return nil, fault.Input(err)
 	}
-	instance, err := settings.(*workflow.Settings).Rules().NewInstance(w)
-	if err != nil {
-		return nil, fault.Input(err)
+	result, err := asShop(ctx, instance, options)
+	if result != nil || err != nil {
+		return result, err
 	}
 	return Instance(ctx, instance, options)
+}
+
+func (o *Options) workflowInstance(w *gen.Workflow) (*workflow.Instance, error) {
+	settings, err := o.EnvSettings(workflow.Name)
+	if err != nil {
+		return nil, err
+	}
+	return settings.(*workflow.Settings).Rules().NewInstance(w)
 }
 
 // Placement places an instance of the fog problem, for which the policy needs [Options.Dir]. Its time is a sum over
@@ -86,6 +96,9 @@ func Instance(ctx context.Context, instance envs.Instance, options Options) (*Re
 		}
 		p.result.Front = append(p.result.Front, schedule)
 	}
+	if p.result.Shop != nil {
+		p.result.addJobs()
+	}
 	return &p.result, interrupted
 }
 
@@ -102,6 +115,11 @@ func (p *placing) request(instance envs.Instance) (r solve.Request, err error) {
 	d := &p.description
 	p.result = Result{Objectives: d.Objectives, Scale: instance.Scale(), Devices: d.Devices}
 	p.result.Workflow, _ = instance.(*workflow.Instance)
+	if own, isShop := instance.(*shop.Instance); isShop {
+		if err := p.result.takeShop(own.Data()); err != nil {
+			return r, err
+		}
+	}
 	if err := cmp.Or(p.validate(), p.checkWorkflowOptions()); err != nil {
 		return r, err
 	}
@@ -123,9 +141,10 @@ func (p *placing) request(instance envs.Instance) (r solve.Request, err error) {
 func (p *placing) checkWorkflowOptions() error {
 	switch {
 	case p.Noise > 0 && p.result.Workflow == nil:
-		return errors.New("--noise applies only to a workflow or a job shop")
+		return errors.New("--noise applies only to a workflow, or to the makespan of a shop that has only durations")
 	case p.Engine != nil && (p.result.Workflow == nil || len(p.result.Objectives) == 1):
 		return errors.New("--by-engine applies only to a workflow")
+	case p.result.Shop != nil:
 	case (p.Engine != nil || p.Confidence > 0) && (len(p.result.Objectives) > 2 || p.result.Objectives[0].Name != "time"):
 		return errors.New("--confidence and --by-engine need --objectives time,cost or time,energy")
 	}

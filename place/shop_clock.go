@@ -59,6 +59,14 @@ func (c Clock) Time(seconds float64) time.Time {
 // Date writes that moment.
 func (c Clock) Date(seconds float64) string { return c.Time(seconds).Format(c.layout) }
 
+// Start returns the date of time 0, or nothing if the shop has no dates.
+func (c Clock) Start() string {
+	if !c.Dated() {
+		return ""
+	}
+	return c.Date(0)
+}
+
 func (c Clock) momentColumn(name string) string {
 	if c.Dated() {
 		return name

@@ -37,6 +37,8 @@ type placeOptions struct {
 	bounds              *workflow.Bounds // of the result, if it is a workflow's
 	inputs              []string         // the files that the command names
 	interrupted         bool
+	shop                shopOptions
+	shopData            *gen.Shop // the file's, if it is a shop
 	limits
 
 	readPlatform func() (*gen.Platform, error)                               // reads it once for all the files
@@ -51,7 +53,8 @@ func (o *placeOptions) Flags(flags *flag.FlagSet) {
 	flags.StringVar(&o.dag, "dag", "", dagUsage)
 	flags.BoolVar(&o.partial, "partial", false, partialUsage)
 	flags.StringVar(&o.calibration, "calibration", "", "YAML `FILE` from replay --fit, for the overhead and the store")
-	flags.Var(&o.deadline, "deadline", "choose the cheapest schedule that ends within this `TIME`, in seconds or as in 1h30m")
+	flags.Var(deadlineFlag{&o.deadline, &o.shop}, "deadline",
+		"choose the cheapest schedule that ends within this `TIME`, in seconds or as in 1h30m; for a shop, also a date")
 	flags.Var((*share)(&o.Confidence), "confidence", "meet the deadline in this `SHARE` of the runs under --noise, such as 0.95")
 	flags.Var((*share)(&o.Noise), "noise", noiseUsage)
 	flags.BoolVar(&o.byEngine, "by-engine", false, "choose the machines and routes with which an engine, which follows no timetable, meets the limits")
@@ -60,7 +63,7 @@ func (o *placeOptions) Flags(flags *flag.FlagSet) {
 	flags.Var(setting.List(&o.Weights), "weight", "find only the best schedule at these `WEIGHTS`, one for each objective, as in 1,3")
 	flags.StringVar(&o.out, "out", "", "JSON `FILE` for the front, or for the chosen schedule alone (default: runs/<name>.front.json)")
 	o.plot.declare(flags, "the front and a Gantt chart, beside --out")
-	flags.StringVar(&o.html, "html", "", "HTML `FILE` on which a click on a point of the front shows its schedule and its bill")
+	flags.StringVar(&o.html, "html", "", "HTML `FILE` on which a click on a point of the front shows its schedule")
 	flags.Var(setting.Names(&o.exports), "export", "write the chosen plan beside --out, as a `KIND`: nextflow, snakemake or csv")
 	flags.Var(setting.Value(&o.rows), "rows", "print at most `N` schedules besides the chosen one; 0 is all")
 	flags.StringVar(&o.Dir, "dir", "", "run `FOLDER` whose policies to use (default: the built-in ones)")
@@ -72,6 +75,7 @@ func (o *placeOptions) Flags(flags *flag.FlagSet) {
 	flags.Var(setting.Value(&o.Seed), "seed", "`SEED` of the search")
 	threadsFlag(flags, &o.Threads)
 	o.Search.Flags(flags)
+	o.shop.Flags(flags)
 }
 
 func placeCommand() *cli.Command {
@@ -86,16 +90,17 @@ func placeCommand() *cli.Command {
 	findFlag(flags, "time-weight").(*cli.StringFlag).DefaultText = "a whole front"
 	return command(anyNumber, &cli.Command{
 		Name:      "place",
-		Usage:     "schedule a workflow or a job shop, from the fastest way to the cheapest",
+		Usage:     "schedule a workflow or a shop, and show what each objective costs in the others",
 		ArgsUsage: "FILE...",
 		Description: "FILE is a task list (YAML, JSON or CSV), WfFormat, Pegasus DAX, SAGA's JSON, a Nextflow trace,\n" +
-			"Snakemake's folder, log or DAG, a job shop or an npz dataset.\n" +
+			"Snakemake's folder, log or DAG, a shop's file or folder of tables, or an npz dataset.\n" +
 			"Several files give one table, and --out is then a folder.\n" +
 			"If no schedule meets the limits, it says how near the best one comes, and the exit status is 1.\n" +
 			"Ctrl-C ends the search, and keeps the best schedules so far.\n\n" +
 			"Example:\n  ppotrain place examples/video.yaml --platform examples/platform.csv --deadline 20m --plot\n" +
 			"  ppotrain place examples/variants.yaml --platform examples/cloud.csv " +
-			"--deadline 2h --confidence 0.95 --noise 0.3 --html plan.html",
+			"--deadline 2h --confidence 0.95 --noise 0.3 --html plan.html\n" +
+			"  ppotrain place examples/factory --objectives tardiness,energy --limit tardiness=2h --export csv",
 		Flags:  flags,
 		Action: options.place,
 	})

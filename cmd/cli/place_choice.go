@@ -13,9 +13,10 @@ import (
 // choice is the schedule that the limits choose or, without limits, the front's knee.
 type choice struct {
 	place.Schedule
-	limited, alone bool    // limits were given; the front has no other
-	missed         error   // says how near it comes, if no schedule meets the limits
-	answer         *answer // nil unless it is a workflow's, and the user has asked about one schedule
+	limited, alone bool          // limits were given; the front has no other
+	missed         error         // says how near it comes, if no schedule meets the limits
+	answer         *answer       // nil unless it is a workflow's, and the user has asked about one schedule
+	ofShop         *place.Answer // nil unless it is a shop's that has bounds
 }
 
 func (c choice) name() string {
@@ -30,11 +31,21 @@ func (c choice) name() string {
 	return "The most balanced schedule"
 }
 
+func (c choice) mark() string {
+	switch {
+	case c.missed != nil:
+		return "nearest"
+	case c.limited:
+		return "chosen"
+	}
+	return "most balanced"
+}
+
 func (o *placeOptions) choose(ctx context.Context, r *place.Result) (c choice, err error) {
 	c = choice{Schedule: r.Front[knee(r.Front)], limited: o.given(), alone: len(r.Front) == 1}
 	switch {
-	case r.Workflow == nil && len(o.exports) > 0:
-		return c, fault.Inputf("--export applies only to a workflow or a job shop")
+	case r.Workflow == nil && r.Shop == nil && len(o.exports) > 0:
+		return c, fault.Inputf("--export applies only to a workflow or a shop")
 	case r.Safest != nil:
 		c.Schedule, c.missed = r.Safest.Schedule, o.unsafe(r.Safest)
 	case o.byEngine:
@@ -47,6 +58,9 @@ func (o *placeOptions) choose(ctx context.Context, r *place.Result) (c choice, e
 	case c.limited:
 		index, missed := pick(r, r.Front.Points())
 		c.Schedule, c.missed = r.Front[index], missed
+	}
+	if r.Shop != nil {
+		return o.answerForShop(ctx, r, c)
 	}
 	if r.Workflow == nil || !c.limited && !c.alone && len(o.exports) == 0 && o.Noise == 0 {
 		return c, nil

@@ -62,9 +62,13 @@ func (o *placeOptions) store(ctx context.Context, result *place.Result) (d deliv
 	}
 	if d.saved.Front = result.Front; d.limited && d.missed == nil {
 		d.saved.Front = place.Front{d.Schedule}
+		d.saved.Answer = d.ofShop
 		if d.answer != nil {
 			d.saved.Answer = &d.answer.Answer
 		}
+	}
+	if result.Shop != nil {
+		d.saved.Start = place.NewClock(result.Shop).Start()
 	}
 	d.unwritten = atomicfile.Write(o.out, d.saved.WriteJSON)
 	d.notes, d.undrawn = o.writeExtras(ctx, result, d.choice)
@@ -88,6 +92,8 @@ func (o *placeOptions) writeExtras(ctx context.Context, result *place.Result, ch
 	case len(o.exports) == 0:
 	case choice.missed != nil:
 		notes = []string{"nothing was exported, since no schedule meets the limits"}
+	case result.Shop != nil:
+		notes, unexported = o.exportShop(result, choice.Schedule)
 	default:
 		notes, unexported = o.export(choice.answer.plan)
 	}
@@ -106,11 +112,11 @@ func (o *placeOptions) writeExtras(ctx context.Context, result *place.Result, ch
 func (o *placeOptions) describe(
 	ctx context.Context, result *place.Result, choice choice, s place.Schedule, plan *place.Plan,
 ) (blocks []pictures.Block, err error) {
-	if plan == nil {
-		return []pictures.Block{{Text: fmt.Sprintf("This schedule takes %s and costs %s.", roundedUp(s.Time), roundedUp(s.Cost))}}, nil
+	if result.Shop != nil {
+		return o.shortened(o.shopBlocks(result, choice, s), pageRows), nil
 	}
-	if plan.Workflow.IsShop() {
-		blocks = []pictures.Block{{Text: fmt.Sprintf("The makespan is %s. %s", roundedUp(s.Time), boundsText(result.Front, result.Workflow, o.bounds))}}
+	if plan == nil {
+		return []pictures.Block{{Text: fmt.Sprintf("This schedule has %s.", totalsText(result, s.Objectives))}}, nil
 	}
 	a, name := choice.answer, choice.name()
 	if s.Objectives != choice.Objectives || a == nil {
@@ -121,7 +127,7 @@ func (o *placeOptions) describe(
 		}
 		name = "This schedule"
 	}
-	return o.shortened(append(blocks, a.blocks(name, o.calibrated())...), pageRows), nil
+	return o.shortened(a.blocks(name, o.calibrated()), pageRows), nil
 }
 
 // The rows of the answer's tables that the terminal and the page show, unless --rows is 0.

@@ -19,6 +19,16 @@ func (o *placeOptions) exportFiles(kind string) []output.File {
 	case "snakemake":
 		return []output.File{snakemakeFile.At(filepath.Join(besidePath(o.out, ".snakemake"), "config.yaml"))}
 	}
+	switch {
+	case o.shopData == nil:
+		return o.workflowFiles()
+	case o.shopData.IsClassic():
+		return append(o.shopFiles(), o.workflowFiles()...)
+	}
+	return o.shopFiles()
+}
+
+func (o *placeOptions) workflowFiles() []output.File {
 	return []output.File{machinesFile.At(besidePath(o.out, ".machines.csv")), tasksFile.At(besidePath(o.out, ".tasks.csv"))}
 }
 

@@ -36,7 +36,9 @@ func limitFlag() cli.Flag {
 }
 
 // given reports whether there is any limit.
-func (o *placeOptions) given() bool { return o.Deadline > 0 || o.Budget != nil || len(o.Limits) > 0 }
+func (o *placeOptions) given() bool {
+	return o.Deadline > 0 || o.Budget != nil || len(o.Limits)+len(o.shop.timeLimits) > 0
+}
 
 // parseLimit reads one value of --limit. Those on the time and the cost are also the deadline and the budget.
 func (o *placeOptions) parseLimit(text string) (err error) {
@@ -47,6 +49,7 @@ func (o *placeOptions) parseLimit(text string) (err error) {
 	}
 	var most amount
 	_, repeated := o.Limits[name]
+	repeated = repeated || o.shop.timeLimits[name] != ""
 	switch {
 	case repeated, name == "time" && o.deadline != noLimits().deadline, name == "cost" && o.budget != noLimits().budget:
 		return fmt.Errorf("%s has a limit already", name)
@@ -56,6 +59,9 @@ func (o *placeOptions) parseLimit(text string) (err error) {
 	case name == "cost":
 		err = o.budget.Set(value)
 		most = o.budget
+	case isTimeOrDate(value):
+		o.shop.keepLimit(name, value)
+		return nil
 	default:
 		err = most.Set(value)
 	}
@@ -168,7 +174,7 @@ func pick(r *place.Result, points []envs.Objectives) (index int, missed error) {
 	for _, i := range limited {
 		least := solve.Choose(points, envs.Only(i), r.Scale)
 		if !slices.ContainsFunc(points, envs.Goal{}.Within(i, goal.Limits.At(i)).Met) {
-			return least, missesOne(r.Objectives[i].Name, points[least].At(i), goal.Limits.At(i))
+			return least, missesOne(r.Objectives[i].Name, points[least].At(i), goal.Limits.At(i), writer(r, i, significant))
 		}
 	}
 	if slices.Equal(r.Objectives.Names(), envs.TimeAndCost().Names()) && len(points) > 1 {
@@ -178,24 +184,25 @@ func pick(r *place.Result, points []envs.Objectives) (index int, missed error) {
 	for _, i := range limited {
 		value, limit := points[index].At(i), goal.Limits.At(i)
 		if value > limit {
-			passed = append(passed, fmt.Sprintf("%s %s, %s", r.Objectives[i].Name, significant(value), excess(value, limit)))
+			write := writer(r, i, significant)
+			passed = append(passed, fmt.Sprintf("%s %s, %s", r.Objectives[i].Name, write(value), excessAs(write, value, limit)))
 		}
 	}
 	return index, fmt.Errorf("no schedule found meets all the limits: the nearest has %s", strings.Join(passed, "; and "))
 }
 
-func missesOne(objective string, least, limit float64) error {
+func missesOne(objective string, least, limit float64, write func(float64) string) error {
 	if limit == math.SmallestNonzeroFloat64 {
 		limit = 0
 	}
 	format := "no schedule found meets the limit of %s on " + strings.ReplaceAll(objective, "%", "%%") + ": the least is %s, %s"
 	switch objective {
-	case "time":
+	case "time", "makespan":
 		format = "no schedule found meets the deadline of %s: the fastest takes %s, %s"
 	case "cost":
 		format = "no schedule found meets the budget of %s: the cheapest costs %s, %s"
 	}
-	return fmt.Errorf(format, significant(limit), significant(least), excess(least, limit))
+	return fmt.Errorf(format, write(limit), write(least), excessAs(write, least, limit))
 }
 
 // missesBoth is for a deadline and a budget that can each be met alone. The nearest is the cheapest that is on time.
@@ -208,8 +215,10 @@ func missesBoth(points []envs.Objectives, limits, scale envs.Objectives) (neares
 		significant(cost), excess(cost, limits.Cost), significant(time), excess(time, limits.Time))
 }
 
-func excess(value, limit float64) string {
-	text := "which is " + significant(value-limit)
+func excess(value, limit float64) string { return excessAs(significant, value, limit) }
+
+func excessAs(write func(float64) string, value, limit float64) string {
+	text := "which is " + write(value-limit)
 	if limit > math.SmallestNonzeroFloat64 {
 		text += " (" + strconv.FormatFloat(100*(value/limit-1), 'f', 1, 64) + "%)"
 	}

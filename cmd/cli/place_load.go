@@ -12,6 +12,7 @@ import (
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/owndata"
 	"github.com/ppotrain/ppotrain/envs/placement"
+	"github.com/ppotrain/ppotrain/envs/shop"
 	"github.com/ppotrain/ppotrain/envs/workflow"
 	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/gen/importer"
@@ -34,11 +35,20 @@ func (o *placeOptions) load(c *cli.Context) error {
 	if env == workflow.Name && !o.holdsArchive() {
 		return o.loadWorkflow(c)
 	}
+	if env == shop.Name {
+		return o.loadShop(c)
+	}
+	if err := o.shop.checkUnused(o.file); err != nil {
+		return err
+	}
 	instance, err := o.readInstance(c, env)
 	if err != nil {
 		return fault.Input(err)
 	}
 	o.loaded = func(ctx context.Context, options place.Options) (*place.Result, error) {
+		if own, isWorkflow := instance.(*workflow.Instance); isWorkflow {
+			return place.Workflow(ctx, own.Workflow(), options)
+		}
 		return place.Instance(ctx, instance, options)
 	}
 	return nil
@@ -143,8 +153,14 @@ func (o *placeOptions) loadWorkflow(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	input, err := loadWorkflow(o.file, importer.Options{Platform: platform, DAG: o.dag, Partial: o.partial})
+	input, err := loadWorkflow(o.file, importer.Options{Platform: platform, DAG: o.dag, Partial: o.partial, Shop: &o.shop.ShopOptions})
 	if err != nil {
+		return err
+	}
+	if input.Shop != nil {
+		return o.takeShop(input.Shop)
+	}
+	if err := o.shop.checkUnused(o.file); err != nil {
 		return err
 	}
 	if platform == nil && !input.OwnPlatform {

@@ -32,6 +32,9 @@ func (o *placeOptions) checkOutputs(c *cli.Context, files []string) error {
 	o.plot.beside(o.out, ".png")
 	warnOfName(o.out, "JSON")
 	o.inputs = append([]string{o.platform, o.dag, o.calibration, c.String("config")}, files...)
+	if o.shopData != nil {
+		o.inputs = append(o.inputs, o.shop.Files(o.file)...)
+	}
 	return checkOutputs(c, o.outputs(), o.inputs...)
 }
 
@@ -48,9 +51,7 @@ func (o *placeOptions) companions() (files []output.File) {
 	if info, err := os.Stat(o.out); err != nil || !info.Mode().IsRegular() || filepath.Dir(o.out) == "/dev" {
 		return nil // nothing lies beside a stream
 	}
-	for _, kind := range exportKinds {
-		files = append(files, o.exportFiles(kind)...)
-	}
+	files = slices.Concat(o.exportFiles("nextflow"), o.exportFiles("snakemake"), o.workflowFiles(), o.shopFiles())
 	if strings.HasSuffix(o.out, planSuffix) { // under another name, the picture may be another command's
 		files = append(files, chart.Picture.At(besidePath(o.out, ".png")))
 	}

@@ -21,7 +21,9 @@ import (
 func (o *placeOptions) print(w io.Writer, r *place.Result, choice choice) error {
 	err := o.printFront(w, r, choice)
 	blocks := []pictures.Block{{Rows: effortRows(r, !o.interrupted && (len(o.Methods) > 0 || o.Search.Seconds == 0))}}
-	if o.bounds != nil && o.bounds.Time > 0 && o.Weights == nil {
+	if r.Shop != nil {
+		blocks = append(blocks, o.shortened(o.shopBlocks(r, choice, choice.Schedule), terminalRows)...)
+	} else if o.bounds != nil && o.bounds.Time > 0 && o.Weights == nil {
 		blocks = append(blocks, pictures.Block{Text: boundsText(r.Front, r.Workflow, o.bounds)})
 	}
 	if choice.answer != nil {
@@ -44,8 +46,9 @@ func (o *placeOptions) printFront(w io.Writer, r *place.Result, choice choice) e
 	for _, i := range spaced(front, len(r.Objectives), o.rows) {
 		listed = append(listed, front[i])
 	}
-	isChosen := func(s place.Schedule) bool { return choice.limited && s.Objectives == choice.Objectives }
-	if choice.limited && !slices.ContainsFunc(listed, isChosen) {
+	marked := choice.limited || r.Shop != nil && !choice.alone // a shop's is told of below in any case
+	isChosen := func(s place.Schedule) bool { return marked && s.Objectives == choice.Objectives }
+	if marked && !slices.ContainsFunc(listed, isChosen) {
 		listed = append(listed, choice.Schedule)
 		slices.SortStableFunc(listed, func(a, b place.Schedule) int { return cmp.Compare(a.Time, b.Time) })
 	}
@@ -54,16 +57,16 @@ func (o *placeOptions) printFront(w io.Writer, r *place.Result, choice choice) e
 		fmt.Fprintf(w, ", of which %d are listed (--rows 0 lists all)", len(listed))
 	}
 	fmt.Fprintf(w, "\n\n")
-	rows := [][]string{append(r.Objectives.Names(), "devices", "method")}
+	rows := [][]string{append(headings(r), "devices", "late jobs", "method")}
 	for _, s := range listed {
 		method, devices := s.Method, ""
 		if isChosen(s) {
-			method += map[bool]string{true: "  <- chosen", false: "  <- nearest"}[choice.missed == nil]
+			method += "  <- " + choice.mark()
 		}
-		if s.Tasks != nil {
+		if s.Tasks != nil && r.Shop == nil {
 			devices = strconv.Itoa(usedDevices(s))
 		}
-		rows = append(rows, append(figures(s.Objectives, len(r.Objectives)), devices, method))
+		rows = append(rows, append(figures(r, s.Objectives), devices, lateJobsCell(s.Jobs), method))
 	}
 	return printTable(w, withoutEmptyColumns(rows))
 }
@@ -71,6 +74,9 @@ func (o *placeOptions) printFront(w io.Writer, r *place.Result, choice choice) e
 func sizeText(r *place.Result) string {
 	first := r.Front[0]
 	switch {
+	case r.Shop != nil:
+		return fmt.Sprintf("%s with %s on %s",
+			count(len(r.Shop.Jobs), "job"), count(len(first.Tasks), "operation"), count(len(r.Devices), "machine"))
 	case first.Tasks == nil:
 		return count(len(first.Steps), "step")
 	case r.Devices == nil:
@@ -79,12 +85,42 @@ func sizeText(r *place.Result) string {
 	return count(len(first.Tasks), "task") + " on " + count(len(r.Devices), "device")
 }
 
-// figures writes the first few totals, so that each can be given as a limit.
-func figures(totals envs.Objectives, objectives int) (cells []string) {
-	for i := range objectives {
-		cells = append(cells, roundedUp(totals.At(i)))
+// figures writes some totals, so that each can be given as a limit.
+func figures(r *place.Result, totals envs.Objectives) (cells []string) {
+	for i := range r.Objectives {
+		cells = append(cells, writer(r, i, roundedUp)(totals.At(i)))
 	}
 	return cells
+}
+
+// writer returns how to write an objective: a shop's seconds as in 1h30m, and all else as a number.
+func writer(r *place.Result, objective int, number func(float64) string) func(float64) string {
+	if r.Shop != nil && r.Objectives[objective].Unit == "s" {
+		return hoursAndMinutes
+	}
+	return number
+}
+
+// headings names the objectives, with a shop's units where [figures] does not show them.
+func headings(r *place.Result) []string {
+	names := r.Objectives.Names()
+	for i, objective := range r.Objectives {
+		if r.Shop != nil && objective.Unit != "" && objective.Unit != "s" {
+			names[i] += " (" + objective.Unit + ")"
+		}
+	}
+	return names
+}
+
+func totalsText(r *place.Result, totals envs.Objectives) string {
+	parts := figures(r, totals)
+	for i, objective := range r.Objectives {
+		parts[i] = objective.Name + " " + parts[i]
+		if objective.Unit != "" && (r.Shop == nil || objective.Unit != "s") {
+			parts[i] += " " + objective.Unit
+		}
+	}
+	return strings.Join(parts, ", ")
 }
 
 // leastOf returns the headings of the least of each objective.
@@ -125,7 +161,7 @@ func effortRows(r *place.Result, whole bool) [][]string {
 		}
 		least, _ := pareto.Bounds(e.Points)
 		found := fmt.Sprintf("%d of %d", onFront(r.Front, e), len(e.Points))
-		rows = append(rows, slices.Concat([]string{e.Method, found}, figures(least, len(r.Objectives)), []string{search}))
+		rows = append(rows, slices.Concat([]string{e.Method, found}, figures(r, least), []string{search}))
 	}
 	return rows
 }

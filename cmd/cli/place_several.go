@@ -103,6 +103,9 @@ func (o *placeOptions) placeOneOf(ctx context.Context, progress string) (*placed
 	if d.answer != nil {
 		row.Engine, row.Spread = d.answer.Engine, d.answer.Spread
 	}
+	if d.ofShop != nil {
+		row.Spread = d.ofShop.Spread
+	}
 	return row, errors.Join(d.unwritten, d.undrawn, d.missed)
 }
 

@@ -46,11 +46,15 @@ func loadWorkflow(path string, options importer.Options) (*importer.Input, error
 	if err != nil {
 		return nil, fault.Input(err)
 	}
+	tellOf(input)
+	return input, nil
+}
+
+func tellOf(input *importer.Input) {
 	warnAll(input.Warnings)
 	for _, note := range input.Notes {
 		noteLine(note)
 	}
-	return input, nil
 }
 
 // inputName is the stem of a workflow's file. Snakemake's folder, which may be "." or ".snakemake", has none.

@@ -3,7 +3,9 @@ package importer
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/ppotrain/ppotrain/internal/document"
 	"github.com/ppotrain/ppotrain/internal/quantity"
@@ -138,6 +140,7 @@ func namedRows(list *document.Node, field string) *document.Node {
 }
 
 func (d *draft) readTableFiles(t *shopTables, options ShopOptions) error {
+	var names []string
 	for _, file := range []struct {
 		path   string
 		schema document.Schema
@@ -158,7 +161,10 @@ func (d *draft) readTableFiles(t *shopTables, options ShopOptions) error {
 			return err
 		}
 		*file.rows = rows
-		d.notef("the %s are from %s", file.schema.List, file.path)
+		names = append(names, filepath.Base(file.path))
+	}
+	if names != nil {
+		d.notef("read with %s", strings.Join(names, ", "))
 	}
 	return nil
 }

@@ -88,6 +88,8 @@ func TextStyle(size vg.Length) text.Style {
 var BaselineShapes = map[string]draw.GlyphDrawer{
 	"single": draw.SquareGlyph{}, "greedy": draw.TriangleGlyph{}, "nearest": draw.PlusGlyph{},
 	"cheapest": draw.CrossGlyph{}, "moheft": diamondGlyph{}, "heft": starGlyph{},
+	"edd": draw.PlusGlyph{}, "mdd": draw.SquareGlyph{}, "atcs": diamondGlyph{},
+	"spt": draw.CrossGlyph{}, "mwkr": draw.SquareGlyph{}, "mopnr": diamondGlyph{},
 	"tiresias": diamondGlyph{}, "optimus": starGlyph{}, "fifo": draw.SquareGlyph{},
 }
 

@@ -26,7 +26,7 @@ func (s *Schedules) shopTimeline(schedule place.Schedule) *timeline {
 		if queue == nil && len(s.Shop.Machines) > maxIdleRows {
 			continue
 		}
-		row := t.addRow(machine.Name, t.height(), 1)
+		row := t.addRow(called("machine", machine.Name), t.height(), 1)
 		t.addSpan(span{Kind: unavailable, Row: row, Finish: machine.Available})
 		for _, index := range queue {
 			task := plan.Tasks[index]
@@ -51,7 +51,7 @@ func (t *timeline) addJobRows(plan place.ShopPlan) {
 	height := min(usualHeight, mostHeight/float64(len(plan.Shop.Jobs)))
 	top := t.height() + gap
 	for j, job := range plan.Jobs() {
-		row := t.addRow(job.Job, top+float64(j)*height, height)
+		row := t.addRow(called("job", job.Job), top+float64(j)*height, height)
 		t.addSpan(span{Kind: waiting, Row: row, Start: plan.Shop.Jobs[j].Release, Finish: job.Start})
 		t.addSpan(span{Kind: inProgress, Row: row, Start: job.Start, Finish: job.Finish, Color: j})
 		if job.Late() {
@@ -70,14 +70,9 @@ func (s *Schedules) jobPalette() palette {
 	for j, job := range s.Shop.Jobs {
 		p.colors = append(p.colors, jobColor(j, len(s.Shop.Jobs)))
 		p.labels = append(p.labels, []string{job.Name, lastWord(job.Name)})
-		if len(s.Shop.Jobs) > mostNamed {
-			continue
+		if len(s.Shop.Jobs) <= mostNamed {
+			p.names = append(p.names, called("job", job.Name))
 		}
-		name := job.Name
-		if !strings.ContainsFunc(name, unicode.IsLetter) {
-			name = "job " + name
-		}
-		p.names = append(p.names, name)
 	}
 	endings := map[string]bool{}
 	for _, labels := range p.labels {
@@ -91,6 +86,14 @@ func (s *Schedules) jobPalette() palette {
 	return p
 }
 
+// called says what kind of thing a name stands for, if it is a mere number.
+func called(kind, name string) string {
+	if strings.ContainsFunc(name, unicode.IsLetter) {
+		return name
+	}
+	return kind + " " + name
+}
+
 // lastWord is what a narrow bar has room for, such as the number in "bracket-103".
 func lastWord(name string) string {
 	return name[strings.LastIndexAny(name, " -_/.")+1:]
@@ -98,7 +101,7 @@ func lastWord(name string) string {
 
 // jobColor goes round the hues by the golden angle, once there are more jobs than the colours that suit every eye.
 func jobColor(index, jobs int) color.RGBA {
-	if jobs <= groupColors {
+	if jobs <= len(hues) {
 		return groupColor(index)
 	}
 	_, hue := math.Modf(0.58 + float64(index)*(math.Phi-1))

@@ -17,7 +17,9 @@ type Named struct {
 }
 
 // Rules lists every rule.
-var Rules = []Named{{"edd", EDD}, {"mdd", MDD}, {"atcs", ATCS}, {"spt", SPT}, {"mwkr", MWKR}, {"mopnr", MOPNR}}
+var Rules = []Named{
+	{"edd", EDD}, {"mdd", MDD}, {"atcs", ATCS}, {"spt", SPT}, {"mwkr", MWKR}, {"mopnr", MOPNR}, {"heft", HEFT},
+}
 
 // EDD prefers the job with the earliest due date.
 func EDD(shop *floor.Shop, prices *floor.Prices) floor.Schedule {
