@@ -54,7 +54,22 @@ func WriteJSON[T any](path string, value T) error {
 	return WriteBytes(path, append(data, '\n'))
 }
 
+// Standard returns the program's own output if a path names that, or else nil. The shell may have sent it to a file,
+// which must then be added to and not replaced.
+func Standard(path string) *os.File {
+	switch path {
+	case "/dev/stdout", "/dev/fd/1":
+		return os.Stdout
+	case "/dev/stderr", "/dev/fd/2":
+		return os.Stderr
+	}
+	return nil
+}
+
 func replace(path string, write func(io.Writer) error) error {
+	if stream := Standard(path); stream != nil {
+		return buffered(stream, write)
+	}
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		file, err := os.OpenFile(path, os.O_WRONLY, 0)
 		if err != nil {

@@ -70,7 +70,7 @@ func (f File) check(inputs []string) error {
 			return fault.Inputf("writing %s would overwrite the input %s", f.Path, input)
 		}
 	}
-	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
+	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 || atomicfile.Standard(f.Path) != nil {
 		return nil // there is nothing to lose
 	}
 	sample, err := sampleOf(f.Path, info.Size())
