@@ -98,6 +98,10 @@ type Effort struct {
 	Episodes int
 	// Moves counts the moves of the [Walker].
 	Moves int
+	// Walks is given if a walk can use any number of moves well. It is how many walks share the Moves for a front. A
+	// search that is four times as long takes twice as many, each twice as long. By default a walk is as long as its
+	// walker says.
+	Walks int
 }
 
 // Assignment is one task's device and time, in seconds from the start.

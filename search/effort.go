@@ -2,6 +2,7 @@ package search
 
 import (
 	"cmp"
+	"math"
 
 	"github.com/ppotrain/ppotrain/envs"
 )
@@ -20,11 +21,17 @@ func DefaultEffort(d envs.Description) envs.Effort {
 	effort := envs.Effort{
 		Episodes: cmp.Or(d.Effort.Episodes, min(max(int(policySteps/size), 3), 100)),
 		Moves:    cmp.Or(d.Effort.Moves, walkerMoves),
+		Walks:    d.Effort.Walks,
 	}
 	if d.Walker == nil {
 		effort.Moves = min(max(int(replayedSteps/size), walksInARound), 2000)
 	}
 	return effort
+}
+
+// walkLength returns the moves of each walk in a search of some moves, for an effort that has Walks.
+func walkLength(usual envs.Effort, moves float64) int {
+	return max(int(math.Sqrt(moves*float64(usual.Moves)))/usual.Walks, 1)
 }
 
 // frontLimit bounds a front's solutions, since each takes memory and output in proportion to the instance's size.

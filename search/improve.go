@@ -40,6 +40,7 @@ type improver struct {
 	newWalker func() envs.Walker // nil if the instance has none
 	walkers   []envs.Walker      // by worker
 	began     time.Time
+	usual     envs.Effort
 
 	mu       sync.Mutex // guards the rest
 	rng      *rand.Rand
@@ -63,7 +64,7 @@ func (im Improving) Improve(ctx context.Context, instance envs.Instance, starts 
 	}
 	r := &improver{
 		Improving: im, instance: instance, newWalker: d.Walker, walkers: make([]envs.Walker, parallel.Workers(im.Threads)),
-		began: time.Now(), rng: rng,
+		began: time.Now(), usual: DefaultEffort(d), rng: rng,
 	}
 	given := archive{objectives: len(d.Objectives)}
 	for i, s := range starts {

@@ -11,14 +11,16 @@ import (
 
 // walk is one walker's way from a solution towards a goal.
 type walk struct {
-	number int
-	start  *Found
-	goal   envs.Goal
-	scale  envs.Objectives // that the goal's weights apply to
-	rng    *rand.Rand
-	most   int     // bounds its moves
-	found  archive // the front that it set out from, with what it added
-	moves  int
+	number   int
+	start    *Found
+	goal     envs.Goal
+	scale    envs.Objectives // that the goal's weights apply to
+	rng      *rand.Rand
+	length   int       // in moves, or 0 for as long as the walker says
+	most     int       // bounds its moves
+	deadline time.Time // if the search has one
+	found    archive   // the front that it set out from, with what it added
+	moves    int
 }
 
 // take walks with the worker's own walker or, if the instance has none, by playing episodes.
@@ -38,7 +40,8 @@ func (r *improver) take(ctx context.Context, worker int, w *walk) error {
 func (r *improver) follow(ctx context.Context, walker envs.Walker, w *walk) error {
 	// A step may take nanoseconds or seconds, so the steps between two looks at the clock adapt.
 	const lookEvery, longestStride = 200 * time.Microsecond, 1024
-	length := min(walker.Begin(w.start.Solution, w.goal, w.scale, w.rng), w.most)
+	worth := walker.Begin(w.start.Solution, w.goal, w.scale, w.rng)
+	length := min(cmp.Or(w.length, worth), w.most)
 	began, timeSpent, was := time.Now(), 0.0, w.start.Objectives
 	for stride, looked := 1, began; w.moves < length; {
 		for step := 0; step < stride && w.moves < length; step++ {
@@ -55,7 +58,7 @@ func (r *improver) follow(ctx context.Context, walker envs.Walker, w *walk) erro
 		now := time.Now()
 		r.report(now, w)
 		if r.timed() {
-			timeSpent = now.Sub(began).Seconds() / max(r.Deadline.Sub(began), 1).Seconds()
+			timeSpent = now.Sub(began).Seconds() / max(w.deadline.Sub(began), 1).Seconds()
 		}
 		if ctx.Err() != nil || timeSpent >= 1 {
 			break

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"sort"
+	"time"
 
 	"github.com/ppotrain/ppotrain/envs"
 )
@@ -19,6 +20,10 @@ func (r *improver) plan() *walk {
 	w := &walk{
 		number: r.walks, goal: envs.Only(0), scale: extent(front.points, r.instance.Scale()),
 		rng: rand.New(rand.NewPCG(rng.Uint64(), rng.Uint64())), most: math.MaxInt, found: front.clone(),
+		deadline: r.Deadline,
+	}
+	if r.usual.Walks > 0 && r.Goal == nil && front.objectives > 1 {
+		r.allot(w)
 	}
 	draw := rng.Float64()
 	switch {
@@ -34,6 +39,24 @@ func (r *improver) plan() *walk {
 		w.aimAtGoal(front, *r.Goal, r.instance.Scale())
 	}
 	return w
+}
+
+// allot gives a walk its share of the search. Under a deadline, the search's moves are foreseen from those so far. Since
+// the first walks have none to go by, each also ends in time for several more to follow.
+func (r *improver) allot(w *walk) {
+	const fewestInTurn = 8
+	if !r.timed() {
+		w.length = walkLength(r.usual, float64(r.Moves))
+		return
+	}
+	now, whole, moves := time.Now(), r.Deadline.Sub(r.began), float64(r.usual.Moves)
+	if r.moves > 0 {
+		moves = float64(r.moves) * whole.Seconds() / max(now.Sub(r.began), time.Microsecond).Seconds()
+	}
+	w.length = walkLength(r.usual, moves)
+	if end := now.Add(whole / fewestInTurn); end.Before(w.deadline) {
+		w.deadline = end
+	}
 }
 
 // aimAlongLine aims at an end of a front of two objectives, or into a gap.

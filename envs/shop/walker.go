@@ -20,10 +20,19 @@ func (in *Instance) newWalker() envs.Walker {
 	return &walker{instance: in, walk: anneal.New(in.shop), table: in.shop.NewTimetable()}
 }
 
+// effort gives a walk about the geometric mean of the search's moves and the operations. Sums over the jobs' finishes
+// gain most from longer walks, and further objectives from more of them.
 func (in *Instance) effort() envs.Effort {
-	const movesForAPair, mostMoves = 500, 30e6
+	const movesForAPair, mostMoves, fewestWalks = 500, 30e6, 48
+	const usualStretch, stretchForSums = 2.2, 6.5
+	stretch, counted := usualStretch, in.spread(in.scale)
+	if counted[floor.Tardiness]+counted[floor.FlowTime] > 0 {
+		stretch = stretchForSums
+	}
+	stretch /= math.Sqrt(float64(max(len(in.terms)-1, 1)))
 	operations := float64(len(in.shop.Operations))
-	return envs.Effort{Moves: int(min(movesForAPair*operations*operations, mostMoves))}
+	moves := min(movesForAPair*operations*operations, mostMoves)
+	return envs.Effort{Moves: int(moves), Walks: max(int(math.Sqrt(moves/operations)/stretch), fewestWalks)}
 }
 
 func (w *walker) Begin(start envs.Solution, goal envs.Goal, scale envs.Objectives, rng *rand.Rand) int {

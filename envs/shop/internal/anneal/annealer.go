@@ -25,6 +25,7 @@ type annealer struct {
 	peakCount, loadCount float64
 	// unit is about what a move changes the score by.
 	unit, temperature float64
+	neutral           float64 // the share that is tried of the moves which are estimated to change nothing
 	cooledAt          float64 // the progress for which the temperature is set
 	effort            int     // in this walk, in moves
 	run               []int32 // scratch
@@ -89,7 +90,8 @@ func (a *annealer) typicalChange() float64 {
 }
 
 // cool sets the temperature and the peaks for a point of the walk. The longer the walk turns out to be, the hotter
-// it is at first.
+// it is at first. A move takes time in proportion to the operations, so a walk that cannot afford to move each of them
+// many times is colder throughout, and spends less on moves that gain nothing at once.
 func (a *annealer) cool(progress float64) {
 	a.cooledAt = progress
 	length := 100.0
@@ -97,38 +99,54 @@ func (a *annealer) cool(progress float64) {
 		length = float64(a.effort) / progress / float64(a.operations)
 	}
 	first := max(hot*math.Pow(min(length, 1e5)/3000, heatByLength), cold)
-	a.temperature = a.unit * first * math.Pow(cold/first, progress)
+	leisure := min(length/(leisurelyLength*float64(a.operations)), 1)
+	a.neutral = leisure * neutralShare
+	a.temperature = leisure * a.unit * first * math.Pow(cold/first, progress)
 	a.peakCount = 1 + (firstEndPeak*(1-progress)+lastEndPeak*progress)*float64(len(a.load)-1)
 	a.loadCount = 1 + firstLoadPeak*(1-progress)*float64(len(a.load)-1)
 	a.survey()
 }
 
-// step proposes moves until one is kept, or for a while.
+// step proposes moves until one is kept, or for a while. In a large shop one move changes few of the slopes, so several
+// are kept before those are renewed.
 func (a *annealer) step(progress float64) (moves int) {
-	const stages, patience, operationsForAMove = 200, 64, 32
+	const stages, patience = 200, 64
 	before := a.effort
 	if math.Abs(progress-a.cooledAt) > 1.0/stages {
 		a.cool(min(progress, 1))
 	}
-	for range patience {
-		a.effort++
-		// The most by which the score may rise is drawn first, so that an estimate can refuse most moves.
-		allowance := a.temperature * a.rng.ExpFloat64()
-		if !a.propose(allowance) {
-			continue
+	kept, wanted := 0, 1+int(float64(a.operations)/operationsForAKeptMove)
+	for tried := 0; tried < patience*wanted*wanted && kept < wanted; tried++ {
+		if a.attempt() {
+			kept++
 		}
-		a.effort += 2 + int(a.operations-a.first)/operationsForAMove
-		a.retime()
-		a.assess(&a.trial)
-		if a.trial.score > a.now.score+allowance {
-			a.undo()
-			continue
-		}
-		a.keep()
-		a.now, a.trial = a.trial, a.now
+	}
+	if kept > 0 {
 		a.survey()
 		a.effort += 4 + 2*int(a.operations)/operationsForAMove
-		break
 	}
 	return a.effort - before
+}
+
+// operationsForAMove is how many operations are timed in the time that a move takes to estimate.
+const operationsForAMove = 32
+
+// attempt proposes one move, and reports whether it is kept.
+func (a *annealer) attempt() bool {
+	a.effort++
+	// The most by which the score may rise is drawn first, so that an estimate can refuse most moves.
+	allowance := a.temperature * a.rng.ExpFloat64()
+	if !a.propose(allowance) {
+		return false
+	}
+	a.effort += 2 + int(a.operations-a.first)/operationsForAMove
+	a.retime()
+	a.assess(&a.trial)
+	if a.trial.score > a.now.score+allowance {
+		a.undo()
+		return false
+	}
+	a.keep()
+	a.now, a.trial = a.trial, a.now
+	return true
 }

@@ -52,7 +52,7 @@ func (a *annealer) shift(op int32, choice uint32, allowance float64) bool {
 }
 
 func (a *annealer) worth(estimate, allowance float64) bool {
-	return estimate <= allowance && (estimate != 0 || a.rng.Float64() < neutralShare)
+	return estimate <= allowance && (estimate != 0 || a.rng.Float64() < a.neutral)
 }
 
 // reroute takes an operation to its best place on another machine.

@@ -23,6 +23,10 @@ const (
 	cold = 0.014
 	// heatByLength is the power of a walk's length by which its first temperature grows.
 	heatByLength = 0.25
+	// leisurelyLength is the moves, for each pair of operations, below which a walk is colder in proportion.
+	leisurelyLength = 0.5
+	// operationsForAKeptMove is the size of shop for which a step keeps one more move.
+	operationsForAKeptMove = 500.0
 	// What each kind of price adds to the typical change.
 	lateUnit     = 6.6
 	flowUnit     = 6.1

@@ -94,8 +94,33 @@ func TestWalksFindTheOptimaOfTinyShops(t *testing.T) {
 			missed = append(missed, seed)
 		}
 	}
-	t.Log(missed)
 	if len(missed) > misses {
 		t.Errorf("the optimum was missed at the seeds %v", missed)
+	}
+}
+
+// In a large shop a step keeps several moves, on slopes that are out of date.
+func TestALargeShopIsImprovedAndRightlyScored(t *testing.T) {
+	rng := seeded(1)
+	shop := floortest.Shop(rng, 900, 5, 8)
+	for len(shop.Operations) < 1500 {
+		shop = floortest.Shop(rng, 900, 5, 8)
+	}
+	start, goal := floortest.Schedule(rng, shop), anneal.Weighted(floor.Totals{floor.Tardiness: 1, floor.Energy: 1})
+	before := floortest.Check(t, shop, start)
+	walk := anneal.New(shop)
+	walk.Begin(start, goal, rng)
+	const steps = 500
+	var got *floor.Totals
+	for step := range steps {
+		got, _ = walk.Step(float64(step) / steps)
+	}
+	for o, want := range floortest.Check(t, shop, walk.Schedule()) {
+		if !(math.Abs(got[o]-want) <= 1e-9*want) {
+			t.Errorf("%v is %v, not %v", floor.Objective(o), got[o], want)
+		}
+	}
+	if goal.Score(got) > 0.9*goal.Score(&before) {
+		t.Errorf("the score went from %v to %v", goal.Score(&before), goal.Score(got))
 	}
 }
