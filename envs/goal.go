@@ -166,7 +166,8 @@ func (g Goal) Code() string {
 	return "t" + strings.Join(texts, "_")
 }
 
-// ParseCode is the inverse of [Goal.Code]. It also takes the "w" that file names put before a code.
+// ParseCode is the inverse of [Goal.Code]. It also takes the "w" that file names put before a code, and
+// proportions such as "2:1:1".
 func ParseCode(code string) (Goal, error) {
 	text := strings.TrimPrefix(strings.ToLower(strings.TrimSpace(code)), "w")
 	for _, goal := range Goals(2) {
@@ -174,13 +175,25 @@ func ParseCode(code string) (Goal, error) {
 			return goal, nil
 		}
 	}
+	if goal := parseProportions(strings.Split(text, ":")); goal.Valid() {
+		return goal, nil
+	}
 	if list, found := strings.CutPrefix(text, "t"); found {
 		if goal := parseWeights(strings.Split(list, "_")); goal.Valid() {
 			return goal, nil
 		}
 	}
 	return Goal{}, fmt.Errorf(
-		"%q is not a weight code: use 010 19 28 37 46 55 64 73 82 91 100, or t and a time weight, as in t0.25", code)
+		"%q is not a weight code: use 010 19 28 37 46 55 64 73 82 91 100, or t and a time weight, as in t0.25, "+
+			"or proportions, as in 2:1:1", code)
+}
+
+// parseProportions returns a goal that is not valid for anything but two to four amounts.
+func parseProportions(texts []string) Goal {
+	if len(texts) < 2 {
+		return Goal{}
+	}
+	return Weighted(parseWeights(texts).Weights)
 }
 
 // parseWeights returns a goal that is not valid for anything but a few weights.

@@ -6,7 +6,7 @@ import (
 	"github.com/ppotrain/ppotrain/envs"
 )
 
-// Comparison sets the best front policy beside other methods, on some of the validation instances.
+// Comparison sets the best checkpoint of a front policy, or of a conditioned one, beside other methods, on some of the validation instances.
 type Comparison struct {
 	Methods []Compared
 	// Example holds one instance's fronts.
@@ -42,19 +42,18 @@ func (r *Reached) cells() []cell {
 	}
 }
 
-func (f Folder) comparisonLogs() (methods, example string) {
-	code := envs.Front.Code()
+func (f Folder) comparisonLogs(code string) (methods, example string) {
 	return f.weightLog(code, "comparison.csv"), f.weightLog(code, "example.csv")
 }
 
-// WriteComparison records the front policy's comparison.
-func (f Folder) WriteComparison(c Comparison) error {
-	methods, example := f.comparisonLogs()
+// WriteComparison records the comparison of the policy with a code.
+func (f Folder) WriteComparison(code string, c Comparison) error {
+	methods, example := f.comparisonLogs(code)
 	return errors.Join(writeRows(f.Objectives(), methods, c.Methods), writeRows(f.Objectives(), example, c.Example))
 }
 
-func (f Folder) readComparison(warn func(string)) (c Comparison, err error) {
-	methods, example := f.comparisonLogs()
+func (f Folder) readComparison(code string, warn func(string)) (c Comparison, err error) {
+	methods, example := f.comparisonLogs(code)
 	if c.Methods, err = readRows[Compared](f.Objectives(), methods, warn); err != nil {
 		return c, err
 	}

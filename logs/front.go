@@ -2,7 +2,6 @@ package logs
 
 import (
 	"fmt"
-	"math"
 
 	"github.com/ppotrain/ppotrain/envs"
 )
@@ -78,23 +77,4 @@ func (r *Run) Points() (points []envs.Objectives) {
 		points = append(points, p.Objectives)
 	}
 	return points
-}
-
-// Yardstick names the baseline to show beside the policy: of single, moheft, mwkr and tiresias, the one that has the
-// lowest objective over the front.
-func (r *Run) Yardstick() string {
-	best, least := "single", math.Inf(1)
-	for _, method := range []string{"single", "moheft", "mwkr", "tiresias"} {
-		sum := 0.0
-		for _, p := range r.Front {
-			score, found := p.Baselines.Find(method)
-			if sum += score.Objective; !found {
-				sum = math.Inf(1)
-			}
-		}
-		if sum < least {
-			best, least = method, sum
-		}
-	}
-	return best
 }

@@ -21,7 +21,7 @@ type Run struct {
 	// FrontPolicy is nil unless the front policy's training has begun. The objective of its validations is minus its
 	// hypervolume over that of its rule; their time and cost are means over the fronts' points.
 	FrontPolicy *History
-	// Comparison is empty until the front policy is trained.
+	// Comparison is empty until a policy for the whole front is trained.
 	Comparison Comparison
 	Graph      []Edge
 	// Warnings name what was left out in reading.
@@ -61,16 +61,17 @@ func Read(f Folder) (*Run, error) {
 		}
 		run.Weights, run.Front = append(run.Weights, h), append(run.Front, points...)
 	}
-	if _, err := os.Stat(f.weightLog(envs.Front.Code(), "train.csv")); err != nil {
-		return run, nil //nolint:nilerr // the run has no front policy
+	if _, err := os.Stat(f.weightLog(envs.Front.Code(), "train.csv")); err == nil {
+		h, err := f.readWeight(envs.Front, warn)
+		if err != nil {
+			return nil, err
+		}
+		run.FrontPolicy = &h
 	}
-	h, err := f.readWeight(envs.Front, warn)
-	if err != nil {
-		return nil, err
-	}
-	run.FrontPolicy = &h
-	if h.Progress.Done {
-		run.Comparison, err = f.readComparison(warn)
+	for _, h := range run.Histories() {
+		if _, single := h.Scope.Goal(); !single && h.Progress.Done {
+			run.Comparison, err = f.readComparison(h.Code, warn)
+		}
 	}
 	if err != nil {
 		return nil, err

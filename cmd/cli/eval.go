@@ -201,7 +201,7 @@ func (o *evalOptions) draw(ctx context.Context, evaluation validate.Evaluation, 
 		if err != nil {
 			return err
 		}
-		return plot.Fronts(path, points)
+		return plot.Fronts(path, evaluation.Objectives(), points)
 	})
 }
 

@@ -42,6 +42,7 @@ type Panel struct {
 	WideY       bool
 	Fine        bool     // the axes have more ticks
 	XNames      []string // if set, the labels of x = 0, 1, 2 and so on
+	YNames      []string // likewise, but all are shown
 	Downward    bool     // y grows downwards, and there is no grid
 	Series      []Series
 	Overlay     Overlay // may be nil
@@ -85,12 +86,17 @@ func (f *Figure) BreakLegend() { f.breaks = append(f.breaks, len(f.legend)) }
 
 // Plot implements [plot.Plotter].
 func (s Series) Plot(c draw.Canvas, p *plot.Plot) {
-	x, y := p.Transforms(&c)
+	points := s.at(p.Transforms(&c))
+	s.Style.paint(&c, s.Style.path(points), points)
+}
+
+// at returns where the points are on a canvas.
+func (s Series) at(x, y func(float64) vg.Length) []vg.Point {
 	points := make([]vg.Point, len(s.Points))
 	for i, point := range s.Points {
 		points[i] = vg.Point{X: x(point.X), Y: y(point.Y)}
 	}
-	s.Style.paint(&c, points, points)
+	return points
 }
 
 // DataRange implements [plot.DataRanger].
@@ -144,6 +150,13 @@ func (p *Panel) build() *plot.Plot {
 		}
 		out.X.Tick.Marker = ticks
 	}
+	if p.YNames != nil {
+		var ticks plot.ConstantTicks
+		for i, name := range p.YNames {
+			ticks = append(ticks, plot.Tick{Value: float64(i), Label: name})
+		}
+		out.Y.Min, out.Y.Max, out.Y.Tick.Marker = -0.6, float64(len(p.YNames))-0.4, ticks
+	}
 	return out
 }
 
@@ -158,6 +171,9 @@ const (
 func (f *Figure) legendPlaces(width vg.Length) (places []vg.Point) {
 	letters := TextStyle(9)
 	at := vg.Point{X: letters.Width(f.LegendTitle) + margin}
+	if at.X > width/2 { // the title gets a line to itself
+		at = vg.Point{Y: legendLine}
+	}
 	for i, k := range f.legend {
 		room := swatch + letters.Width(k.label) + 14
 		if (at.X+room > width || slices.Contains(f.breaks, i)) && len(places) > 0 {

@@ -1,7 +1,6 @@
 package chart
 
 import (
-	"cmp"
 	"image/color"
 	"math"
 	"slices"
@@ -20,7 +19,8 @@ type label struct {
 }
 
 // Label writes a word beside a point. Points that nearly coincide share one label, and each label takes the first
-// place that is inside the panel and clear of the marks, the lines and the other labels.
+// place that is inside the panel and clear of the marks, the lines and the other labels. If there is none,
+// it is left out.
 func (p *Panel) Label(at plotter.XY, word string, ink color.Color) {
 	p.labels = append(p.labels, label{at, word, ink})
 }
@@ -35,14 +35,15 @@ func (l labeller) obstacles(x, y func(float64) vg.Length) (boxes []vg.Rectangle)
 		boxes = append(boxes, vg.Rectangle{Min: at.Sub(half), Max: at.Add(half)})
 	}
 	for _, s := range l.Series {
-		var previous vg.Point
-		for i, point := range s.Points {
-			at := vg.Point{X: x(point.X), Y: y(point.Y)}
+		points := s.at(x, y)
+		for _, at := range points {
 			around(at, s.Style.Glyph.Radius)
-			for part := vg.Length(0); i > 0 && s.Style.Line.Width > 0 && part < 1; part += 0.02 {
-				around(previous.Add(at.Sub(previous).Scale(part)), 1)
+		}
+		line := s.Style.path(points)
+		for i := 1; i < len(line) && s.Style.Line.Width > 0; i++ {
+			for part := vg.Length(0); part < 1; part += 0.02 {
+				around(line[i-1].Add(line[i].Sub(line[i-1]).Scale(part)), 1)
 			}
-			previous = at
 		}
 	}
 	return boxes
@@ -80,7 +81,10 @@ func (l labeller) Plot(c draw.Canvas, p *plot.Plot) {
 			lines = append(lines, strings.Join(line, " "))
 		}
 		label := strings.Join(lines, "\n")
-		box := place(anchors[i], vg.Point{X: letters.Width(label), Y: letters.Height(label)}, c.Rectangle, taken)
+		box, found := place(anchors[i], vg.Point{X: letters.Width(label), Y: letters.Height(label)}, c.Rectangle, taken)
+		if !found {
+			continue
+		}
 		taken = append(taken, box)
 		letters.Color = colors[i]
 		c.FillText(letters, box.Min, label)
@@ -92,8 +96,7 @@ func (l labeller) Plot(c draw.Canvas, p *plot.Plot) {
 	}
 }
 
-func place(anchor, size vg.Point, inside vg.Rectangle, taken []vg.Rectangle) vg.Rectangle {
-	var first *vg.Rectangle
+func place(anchor, size vg.Point, inside vg.Rectangle, taken []vg.Rectangle) (_ vg.Rectangle, found bool) {
 	for _, gap := range []vg.Length{5, 11, 18, 30, 45, 65} {
 		right, left, above, level, below := gap, -gap-size.X, gap-2, -size.Y/2, -gap-size.Y
 		for _, offset := range []vg.Point{{X: right, Y: above}, {X: right, Y: level}, {X: left, Y: level},
@@ -105,10 +108,9 @@ func place(anchor, size vg.Point, inside vg.Rectangle, taken []vg.Rectangle) vg.
 			if !slices.ContainsFunc(taken, func(r vg.Rectangle) bool {
 				return box.Min.X < r.Max.X && r.Min.X < box.Max.X && box.Min.Y < r.Max.Y && r.Min.Y < box.Max.Y
 			}) {
-				return box
+				return box, true
 			}
-			first = cmp.Or(first, &box)
 		}
 	}
-	return *first
+	return vg.Rectangle{}, false
 }

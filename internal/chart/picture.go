@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"gonum.org/v1/plot/vg"
+
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
 )
 
@@ -31,4 +33,13 @@ func (f *Figure) Write(path string) error {
 		content = signedPNG(content)
 	}
 	return atomicfile.WriteBytes(path, content)
+}
+
+// NarrowSVG draws the figure for a phone's screen, with as many columns as leave its text legible there.
+func (f *Figure) NarrowSVG() ([]byte, error) {
+	const width = 300
+	narrow := *f
+	narrow.Columns = max(int(1.15*width/f.PanelSize.X), 1)
+	narrow.PanelSize.X = width / vg.Length(min(narrow.Columns, len(f.Panels)))
+	return narrow.render("svg")
 }

@@ -37,6 +37,8 @@ type Style struct {
 	Fill  color.Color
 	Line  draw.LineStyle
 	Glyph draw.GlyphStyle
+	// Steps draws the line level from each point, and then upright to the next.
+	Steps bool
 }
 
 // Line is the style of a plain line.
@@ -59,10 +61,31 @@ func (s Style) Dotted() Style {
 	return s
 }
 
-// diamondGlyph is an open diamond.
-type diamondGlyph struct{}
+// InSteps returns the style with a line that goes in steps, as the edge of what a front dominates does.
+func (s Style) InSteps() Style {
+	s.Steps = true
+	return s
+}
 
-func (diamondGlyph) DrawGlyph(c *draw.Canvas, s draw.GlyphStyle, at vg.Point) {
+// path returns the corners of the line through some points.
+func (s Style) path(points []vg.Point) (corners []vg.Point) {
+	if !s.Steps {
+		return points
+	}
+	for i, point := range points {
+		if i > 0 {
+			corners = append(corners, vg.Point{X: point.X, Y: points[i-1].Y})
+		}
+		corners = append(corners, point)
+	}
+	return corners
+}
+
+// DiamondGlyph is an open diamond.
+type DiamondGlyph struct{}
+
+// DrawGlyph implements [draw.GlyphDrawer].
+func (DiamondGlyph) DrawGlyph(c *draw.Canvas, s draw.GlyphStyle, at vg.Point) {
 	var corners []vg.Point
 	for _, toward := range []vg.Point{{X: 1}, {Y: 1}, {X: -1}, {Y: -1}, {X: 1}} {
 		corners = append(corners, at.Add(toward.Scale(s.Radius)))
@@ -70,10 +93,11 @@ func (diamondGlyph) DrawGlyph(c *draw.Canvas, s draw.GlyphStyle, at vg.Point) {
 	c.StrokeLines(draw.LineStyle{Color: s.Color, Width: 0.5}, corners)
 }
 
-// starGlyph is a plus over a cross.
-type starGlyph struct{}
+// StarGlyph is a plus over a cross.
+type StarGlyph struct{}
 
-func (starGlyph) DrawGlyph(c *draw.Canvas, s draw.GlyphStyle, at vg.Point) {
+// DrawGlyph implements [draw.GlyphDrawer].
+func (StarGlyph) DrawGlyph(c *draw.Canvas, s draw.GlyphStyle, at vg.Point) {
 	draw.PlusGlyph{}.DrawGlyph(c, s, at)
 	draw.CrossGlyph{}.DrawGlyph(c, s, at)
 }
@@ -87,10 +111,10 @@ func TextStyle(size vg.Length) text.Style {
 // BaselineShapes are open or thin, so that a policy's point on top of a baseline's leaves both visible.
 var BaselineShapes = map[string]draw.GlyphDrawer{
 	"single": draw.SquareGlyph{}, "greedy": draw.TriangleGlyph{}, "nearest": draw.PlusGlyph{},
-	"cheapest": draw.CrossGlyph{}, "moheft": diamondGlyph{}, "heft": starGlyph{},
-	"edd": draw.PlusGlyph{}, "mdd": draw.SquareGlyph{}, "atcs": diamondGlyph{},
-	"spt": draw.CrossGlyph{}, "mwkr": draw.SquareGlyph{}, "mopnr": diamondGlyph{},
-	"tiresias": diamondGlyph{}, "optimus": starGlyph{}, "fifo": draw.SquareGlyph{},
+	"cheapest": draw.CrossGlyph{}, "moheft": DiamondGlyph{}, "heft": StarGlyph{},
+	"edd": draw.PlusGlyph{}, "mdd": draw.SquareGlyph{}, "atcs": DiamondGlyph{},
+	"spt": draw.CrossGlyph{}, "mwkr": draw.SquareGlyph{}, "mopnr": DiamondGlyph{},
+	"tiresias": DiamondGlyph{}, "optimus": StarGlyph{}, "fifo": draw.SquareGlyph{},
 }
 
 // Shortened returns the printable end of a name.

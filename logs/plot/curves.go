@@ -13,8 +13,6 @@ import (
 	"github.com/ppotrain/ppotrain/logs"
 )
 
-const weightsLegend = "weight (time, cost):"
-
 func columnName(label string) string { return strings.ToLower(strings.ReplaceAll(label, " ", "_")) }
 
 // sample is the values of a figure's metrics after some update.
@@ -25,7 +23,7 @@ type sample struct {
 
 // byMetric fills a figure with a panel for each metric and run, and a line for each weight.
 func (f *figure) byMetric(runs []run, metrics []string, samples func(*logs.History) []sample) *figure {
-	f.Columns, f.PanelSize, f.LegendTitle = max(len(runs), 2), vg.Point{X: 250, Y: 170}, weightsLegend
+	f.Columns, f.PanelSize, f.LegendTitle = max(len(runs), 2), vg.Point{X: 250, Y: 170}, "weight:"
 	f.data = [][]string{{"run", "code", "update"}}
 	for _, metric := range metrics {
 		f.data[0] = append(f.data[0], columnName(metric))
@@ -43,7 +41,7 @@ func (f *figure) byMetric(runs []run, metrics []string, samples func(*logs.Histo
 				}
 			}
 			for m, line := range lines {
-				f.Add(f.Panels[m*len(runs)+i], h.Code, weightStyle(h.Scope), line)
+				f.Add(f.Panels[m*len(runs)+i], r.Label(h.Code), weightStyle(h.Scope), line)
 			}
 		}
 	}

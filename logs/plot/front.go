@@ -3,7 +3,6 @@ package plot
 import (
 	"slices"
 
-	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
@@ -14,35 +13,57 @@ import (
 	"github.com/ppotrain/ppotrain/logs"
 )
 
-// frontFigure has a panel with the policy and the baselines that follow a weight, and one with all the
-// baselines, some of which lie so far off that they would squeeze the front into a corner.
+// meanFronts draws the mean result at each weight.
+type meanFronts struct {
+	*figure
+	// near shows the policy and the best rules. whole shows all the rules, some of which lie so far off that they would
+	// squeeze the front into a corner. It is left out for three or four objectives.
+	near, whole []plane
+	numbers     func(envs.Objectives, ...float64) []float64
+}
+
 func frontFigure(variants []variant) *figure {
-	f := &figure{
-		name: "front", title: "Front", Figure: chart.Figure{Columns: 2, PanelSize: vg.Point{X: 270, Y: 250}},
-		caption: "Each weight's best checkpoint, labelled with its code, and the baselines, as means over " +
-			"the validation instances. Nearer the lower left is better. " +
-			"A hollow point is dominated by another weight of its run.",
+	objectives, runs := variants[0].Objectives(), leaders(variants)
+	f := meanFronts{figure: &figure{
+		name: "front", title: "The mean result at each weight",
+		caption: "Each weight's best checkpoint and the rules, as means over the validation instances. " +
+			"Nearer the lower left is better. A hollow point is dominated by another weight of its run.",
 		data: [][]string{{"run", "method", "code", "time", "cost", "objective", "dominated"}},
+	}}
+	if len(objectives) == 1 {
+		return f.figure
 	}
-	near := &chart.Panel{Title: "the front", X: "mean time", Y: "mean cost"}
-	whole := &chart.Panel{Title: "with every baseline", X: "mean time", Y: "mean cost"}
-	f.Panels = []*chart.Panel{near, whole}
-	var runs []run
+	f.numbers = f.totalsColumns(objectives)
+	f.near = f.addPlanes(objectives, "", "mean ")
+	if len(objectives) == 2 && anyBaseline(runs) {
+		f.near[0].Title = "with the best rules"
+		f.whole = f.addPlanes(objectives, "with every baseline", "mean ")
+	}
+	f.arrange()
 	for i, v := range variants {
 		mean, spread := v.meanFront()
 		for at := 0; len(v.seeds) > 1 && at < len(spread); at++ {
-			f.addCross(near, chart.Categories[i], mean.Front[at].Objectives, spread[at])
+			for _, p := range f.near {
+				f.addCross(p, v.colour, mean.Front[at].Objectives, spread[at])
+			}
 		}
-		f.addPolicy(near, whole, mean, v.label(len(variants)), i)
-		runs = append(runs, mean)
+		f.addPolicy(mean, v.label(len(variants)), i == 0)
+		runs[i] = mean
 	}
-	for i, r := range runs {
-		f.addBaselines(near, whole, r, i, len(runs))
-	}
-	if !anyBaseline(runs) {
-		f.Panels, f.PanelSize.X = f.Panels[:1], 400
+	for _, r := range runs {
+		f.addBaselines(r, apart(runs))
 	}
 	return f.withCaveat(runs)
+}
+
+// arrange sizes the panels of fronts, so that the figure is about as wide as a page.
+func (f *figure) arrange() {
+	f.Columns, f.PanelSize = 2, vg.Point{X: 270, Y: 250}
+	if len(f.Panels) == 1 {
+		f.PanelSize.X = 400
+	} else if len(f.Panels)%3 == 0 {
+		f.Columns, f.PanelSize = 3, vg.Point{X: 200, Y: 190}
+	}
 }
 
 func anyBaseline(runs []run) bool {
@@ -51,68 +72,87 @@ func anyBaseline(runs []run) bool {
 	})
 }
 
-func (f *figure) addPolicy(near, whole *chart.Panel, r run, label string, index int) {
+// addPolicy labels the points of only one run, since the others' lie in the same order.
+func (f meanFronts) addPolicy(r run, label string, labelled bool) {
 	front := pareto.NonDominated(r.Points())
-	var line, hollow plotter.XYs
-	for _, point := range front {
-		line = append(line, xy(point))
-	}
+	var hollow []envs.Objectives
 	for _, best := range r.Front {
-		dominated := 0.0
-		if !slices.Contains(front, best.Objectives) {
-			dominated, hollow = 1, append(hollow, xy(best.Objectives))
+		dominated := !slices.Contains(front, best.Objectives)
+		if dominated {
+			hollow = append(hollow, best.Objectives)
 		}
-		f.record(r, []string{"ppo", best.Code}, best.Time, best.Cost, best.Objective, dominated)
-		near.Label(xy(best.Objectives), best.Code, chart.Categories[index])
+		f.record(r, []string{"ppo", best.Code}, f.numbers(best.Objectives, best.Objective, oneIf(dominated))...)
+		for _, p := range f.near {
+			if labelled && (len(f.near) == 1 || isCorner(best.Code)) {
+				p.Label(p.xy(best.Objectives), r.Label(best.Code), r.colour)
+			}
+		}
 	}
-	s := chart.Line(chart.Categories[index]).Dotted()
+	s := chart.Line(r.colour).Dotted()
 	s.Glyph.Radius = 2.6
-	for _, p := range []*chart.Panel{near, whole} {
-		f.Add(p, label, s, line)
-		f.Add(p, "dominated", chart.Marks(chart.Categories[index], draw.RingGlyph{}, 2.6), hollow)
+	for _, p := range slices.Concat(f.near, f.whole) {
+		f.addFront(p, label, s, front)
+		f.Add(p.Panel, "dominated", chart.Marks(r.colour, draw.RingGlyph{}, 2.6), p.xys(hollow))
 	}
 }
 
-func (f *figure) addBaselines(near, whole *chart.Panel, r run, index, runs int) {
+func isCorner(code string) bool {
+	goal, _ := envs.ParseCode(code) // a front has only valid ones
+	weights := goal.Weights.Array()
+	return slices.Contains(weights[:], 1)
+}
+
+// addBaselines draws the rules in the run's colour if it has validation instances of its own.
+func (f meanFronts) addBaselines(r run, coloured bool) {
 	var methods []string
-	points := map[string][]envs.Objectives{}
-	for _, h := range r.Front {
-		for _, b := range h.Baselines {
+	points, best := map[string][]envs.Objectives{}, map[string]bool{r.Yardstick(): true}
+	for _, at := range r.Front {
+		for _, b := range at.Baselines {
 			if points[b.Method] == nil {
 				methods = append(methods, b.Method)
 			}
 			points[b.Method] = append(points[b.Method], b.Objectives)
 		}
+		if standing, found := at.Standing(); found {
+			best[standing.Rule.Method] = true
+		}
 	}
-	for _, h := range r.Front {
-		for _, b := range h.Baselines {
+	for _, at := range r.Front {
+		for _, b := range at.Baselines {
 			beats := func(p envs.Objectives) bool { return pareto.Dominates(p, b.Objectives) }
 			dominated := oneIf(slices.ContainsFunc(points[b.Method], beats))
-			f.record(r, []string{table.AsText(b.Method), h.Code}, b.Time, b.Cost, b.Objective, dominated)
+			f.record(r, []string{table.AsText(b.Method), at.Code}, f.numbers(b.Objectives, b.Objective, dominated)...)
 		}
 	}
 	for _, method := range methods {
-		s := chart.Marks(chart.Grey, draw.PyramidGlyph{}, 4.5)
-		if shape, found := chart.BaselineShapes[method]; found {
-			s.Glyph.Shape = shape
+		planes := f.whole
+		if best[method] {
+			planes = slices.Concat(f.near, f.whole)
 		}
-		name := method
-		if chart.BaselineShapes[method] == nil && method != "cloud" {
-			name = "other rules"
-		}
-		f.Explain(name, s)
-		if runs > 1 {
-			s.Glyph.Color = chart.Categories[index] // each run has validation instances of its own
-		}
-		var marks plotter.XYs
-		for _, point := range points[method] {
-			marks = append(marks, xy(point))
-		}
-		f.Add(whole, "", s, marks)
-		if method == "greedy" || method == "moheft" || method == r.Yardstick() {
-			f.Add(near, "", s, marks)
+		name, s := f.ruleStyle(method, best[method])
+		for _, p := range planes {
+			f.Explain(name, s)
+			own := s
+			if coloured {
+				own.Glyph.Color = r.colour
+			}
+			f.Add(p.Panel, "", own, p.xys(points[method]))
 		}
 	}
 }
 
-func xy(o envs.Objectives) plotter.XY { return plotter.XY{X: o.Time, Y: o.Cost} }
+// ruleShapes are open or thin, so that a policy's point on top of a rule's leaves both visible.
+var ruleShapes = []draw.GlyphDrawer{
+	draw.SquareGlyph{}, draw.TriangleGlyph{}, chart.DiamondGlyph{}, draw.CrossGlyph{}, draw.PlusGlyph{}, chart.StarGlyph{},
+}
+
+// ruleStyle gives each of the best rules a shape of its own, for as long as those last.
+func (f *figure) ruleStyle(method string, best bool) (label string, _ chart.Style) {
+	if best && !slices.Contains(f.rules, method) {
+		f.rules = append(f.rules, method)
+	}
+	if i := slices.Index(f.rules, method); i >= 0 && i < len(ruleShapes) {
+		return chart.Shortened(method, longestLabel), chart.Marks(chart.Grey, ruleShapes[i], 4.5)
+	}
+	return "other rules", chart.Marks(chart.PaleGrey, draw.PyramidGlyph{}, 3.5)
+}

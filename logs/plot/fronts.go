@@ -2,96 +2,165 @@ package plot
 
 import (
 	"fmt"
+	"image/color"
 	"slices"
 	"strconv"
 	"strings"
 
-	"gonum.org/v1/plot/plotter"
-	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
+	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/internal/chart"
 	"github.com/ppotrain/ppotrain/internal/table"
 	"github.com/ppotrain/ppotrain/logs"
 )
 
 // Fronts draws some methods' fronts for one instance, as the report's first figure does. The path ends in .png, .svg
-// or .pdf.
-func Fronts(path string, points []logs.Reached) error {
-	f := newFrontsFigure()
-	f.addFronts(points, "")
+// or .pdf. There must be at least two objectives.
+func Fronts(path string, objectives envs.ObjectiveList, points []logs.Reached) error {
+	f, curves := new(figure), curvesOf(points)
+	for i := range curves {
+		if c := &curves[i]; c.family == "" {
+			c.style = frontStyle(chart.Category(i), i > 0)
+		}
+	}
+	f.addCurves(objectives, fmt.Sprint("instance ", points[0].Instance), curves)
+	f.arrange()
 	return f.Write(path)
 }
 
 const frontsName = "fronts"
 
-func newFrontsFigure() *figure {
-	return &figure{
-		name: frontsName, title: "One instance's fronts",
-		Figure: chart.Figure{Columns: 2, PanelSize: vg.Point{X: 270, Y: 250}},
-		caption: "The front policy, alone and with search, against a genetic algorithm at each of the eleven weights and " +
-			"against NSGA-II, both with 200 solutions a generation. Nearer the lower left is better. The instance is the " +
-			"validation instance with the median number of points; eval --plot draws any other.",
-		data: [][]string{{"run", "method", "instance", "time", "cost"}},
-	}
+// curve is one method's front for an instance.
+type curve struct {
+	method, label string
+	// family is the genetic method of one that is named "<family> at <budget>".
+	family string
+	style  chart.Style
+	points []envs.Objectives
 }
 
-func frontsFigure(runs []run) *figure {
-	f := newFrontsFigure()
-	for _, r := range runs {
-		f.addFronts(r.Comparison.Example, titled("", r, runs))
-		for _, p := range r.Comparison.Example {
-			f.record(r, []string{table.AsText(p.Method), strconv.Itoa(p.Instance)}, p.Time, p.Cost)
+var greyInks = []uint32{0xaaaaaa, 0x777777, 0x222222}
+
+// curvesOf groups some points by their method. Each budget of a genetic method has a style already.
+func curvesOf(points []logs.Reached) (curves []curve) {
+	shapes, budgets := []draw.GlyphDrawer{draw.CrossGlyph{}, draw.TriangleGlyph{}, draw.SquareGlyph{}}, map[string]int{}
+	for _, p := range points {
+		i := slices.IndexFunc(curves, func(c curve) bool { return c.method == p.Method })
+		if i >= 0 {
+			curves[i].points = append(curves[i].points, p.Objectives)
+			continue
+		}
+		c := curve{method: p.Method, label: p.Method, points: []envs.Objectives{p.Objectives}}
+		if family, budget, budgeted := strings.Cut(p.Method, " at "); budgeted {
+			n := budgets[family] % len(shapes)
+			c.family, c.label, c.style = family, budget, chart.Marks(chart.RGB(greyInks[n]), shapes[n], 3)
+			budgets[family]++
+		}
+		curves = append(curves, c)
+	}
+	return curves
+}
+
+// frontStyle is thin for a front that should let an earlier one show beneath.
+func frontStyle(ink color.Color, thin bool) chart.Style {
+	s := chart.Line(ink).Dotted()
+	s.Line.Width, s.Glyph.Radius = 0.9, 2
+	if thin {
+		s.Line.Width, s.Glyph.Radius = 0.5, 1.1
+	}
+	return s
+}
+
+// frontsFigure draws the variants that were validated alike in the same panels, each in its own colour.
+func frontsFigure(variants []variant) *figure {
+	f := &figure{
+		name: frontsName, title: "One instance's fronts",
+		caption: "The policy, alone and with search, against other methods on a typical validation instance. " +
+			"Nearer the lower left is better. eval --plot draws any other instance.",
+		data: [][]string{{"run", "method", "instance", "time", "cost"}},
+	}
+	objectives := variants[0].Objectives()
+	numbers := f.totalsColumns(objectives)
+	left := slices.DeleteFunc(slices.Clone(variants), func(v variant) bool { return len(v.Comparison.Example) == 0 })
+	for _, v := range left {
+		for _, p := range v.Comparison.Example {
+			f.record(v.seeds[0], []string{table.AsText(p.Method), strconv.Itoa(p.Instance)}, numbers(p.Objectives)...)
 		}
 	}
+	for len(left) > 0 {
+		first := left[0]
+		instance := first.Comparison.Example[0].Instance
+		shares := func(v variant) bool {
+			return validatedOn(v.Run) == validatedOn(first.Run) && v.Comparison.Example[0].Instance == instance
+		}
+		curves := otherCurves(first)
+		for _, v := range left {
+			if shares(v) {
+				curves = append(curves, learntCurves(v, len(variants) > 1)...)
+			}
+		}
+		f.addCurves(objectives, fmt.Sprint("validation instance ", instance), curves)
+		left = slices.DeleteFunc(left, shares)
+	}
+	f.arrange()
 	return f
 }
 
-// addFronts adds a panel for each genetic method, whose budgets are named "<method> at <budget>". The other methods are
-// in every panel.
-func (f *figure) addFronts(points []logs.Reached, heading string) {
-	var methods, families []string
-	fronts := map[string]plotter.XYs{}
-	for _, p := range points {
-		if fronts[p.Method] == nil {
-			methods = append(methods, p.Method)
-		}
-		fronts[p.Method] = append(fronts[p.Method], xy(p.Objectives))
-		if family, _, budgeted := strings.Cut(p.Method, " at "); budgeted && !slices.Contains(families, family) {
-			families = append(families, family)
+// learntCurves returns the fronts of a variant's first seed.
+func learntCurves(v variant, several bool) []curve {
+	curves := slices.DeleteFunc(curvesOf(v.Comparison.Example), func(c curve) bool { return !logs.IsLearnt(c.method) })
+	for i := range curves {
+		c, searched := &curves[i], logs.IsSearched(curves[i].method)
+		c.style = frontStyle(v.colour, searched)
+		switch {
+		case several && searched:
+			c.label, c.style = v.firstSeed()+" with search", chart.Style{Line: c.style.Dashed().Line}
+		case several:
+			c.label = v.firstSeed()
+		case searched:
+			c.style = frontStyle(chart.Category(1), true)
 		}
 	}
-	if len(families) == 0 && len(points) > 0 {
+	return curves
+}
+
+// otherCurves returns the fronts that owe nothing to the policy.
+func otherCurves(v variant) []curve {
+	curves := slices.DeleteFunc(curvesOf(v.Comparison.Example), func(c curve) bool { return logs.IsLearnt(c.method) })
+	for i := range curves {
+		c := &curves[i]
+		if c.family == "" && logs.IsGenetic(c.method) {
+			c.style = chart.Marks(chart.RGB(greyInks[1]), draw.CrossGlyph{}, 2)
+		} else if c.family == "" {
+			c.style = chart.Marks(chart.Grey, chart.DiamondGlyph{}, 3)
+		}
+	}
+	return curves
+}
+
+// addCurves adds the panels of one instance. Each genetic family gets its own, with the other methods in all of them.
+func (f *figure) addCurves(objectives envs.ObjectiveList, title string, curves []curve) {
+	var families []string
+	for _, c := range curves {
+		if c.family != "" && !slices.Contains(families, c.family) {
+			families = append(families, c.family)
+		}
+	}
+	if len(families) == 0 {
 		families = []string{""}
 	}
 	for _, family := range families {
-		title := fmt.Sprint("instance ", points[0].Instance)
+		heading := title
 		if family != "" {
-			title += ", against " + family
+			heading += ", against " + chart.Printable(family)
 		}
-		panel := &chart.Panel{Title: strings.TrimSpace(heading + "\n" + title), X: "time", Y: "cost"}
-		f.Panels = append(f.Panels, panel)
-		f.addMethods(panel, family, methods, fronts)
-	}
-}
-
-func (f *figure) addMethods(panel *chart.Panel, family string, methods []string, fronts map[string]plotter.XYs) {
-	shapes := []draw.GlyphDrawer{draw.CrossGlyph{}, draw.TriangleGlyph{}, draw.SquareGlyph{}}
-	inks := []uint32{0xaaaaaa, 0x777777, 0x222222}
-	budgets, others := 0, 0
-	for _, method := range methods {
-		switch own, budget, budgeted := strings.Cut(method, " at "); {
-		case !budgeted:
-			s := chart.Line(chart.Category(others)).Dotted()
-			if s.Line.Width, s.Glyph.Radius = 0.8, 2; others > 0 {
-				s.Line.Width, s.Glyph.Radius = 0.5, 1.1 // so that an earlier front shows beneath
+		for _, p := range f.addPlanes(objectives, heading, "") {
+			for _, c := range curves {
+				if c.family == "" || c.family == family {
+					f.addFront(p, chart.Printable(c.label), c.style, c.points)
+				}
 			}
-			f.Add(panel, chart.Printable(method), s, fronts[method])
-			others++
-		case own == family:
-			s := chart.Marks(chart.RGB(inks[budgets%len(inks)]), shapes[budgets%len(shapes)], 3)
-			f.Add(panel, chart.Printable(budget), s, fronts[method])
-			budgets++
 		}
 	}
 }

@@ -68,7 +68,7 @@ func graphFigures(runs []run) []*figure {
 	return []*figure{
 		(&figure{
 			name: "graph", title: "An instance, coloured by device",
-			caption: "The first validation instance, from the fastest weight to the cheapest. Lines are dependencies. " +
+			caption: "The first validation instance, from the first objective's weight to the second's. Lines are dependencies. " +
 				"These are the policies of the latest logged update, which need not be the best checkpoints.",
 		}).graphs(runs, weights, palette),
 		(&figure{
@@ -90,7 +90,7 @@ func (f *figure) graphs(runs []run, drawings [][]drawing, palette []string) *fig
 	}
 	for i, r := range runs {
 		for _, d := range drawings[i] {
-			title := fmt.Sprintf("weight %s, update %d", d.code, d.rows[0].Update)
+			title := fmt.Sprintf("weight %s, update %d", r.Label(d.code), d.rows[0].Update)
 			p := &chart.Panel{Title: titled(title, r, runs), X: "depth", Y: "tasks at that depth",
 				WholeX: true, WholeY: true, Downward: true}
 			places, inJobs := byJob(d.rows, r.Graph)

@@ -5,12 +5,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"image/color"
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
 	"github.com/ppotrain/ppotrain/internal/chart"
+	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/output"
 	"github.com/ppotrain/ppotrain/internal/parallel"
 	"github.com/ppotrain/ppotrain/internal/table"
@@ -37,20 +40,25 @@ func Write(ctx context.Context, dir string, all ...*logs.Run) (int, error) {
 		return 0, errors.New("there is no run to draw")
 	}
 	runs := named(all)
-	variants, apart := variantsOf(runs), runs
+	variants := variantsOf(runs)
+	if i := slices.IndexFunc(runs, func(r run) bool { return r.Objectives().String() != runs[0].Objectives().String() }); i >= 0 {
+		return 0, fault.Inputf("%s is judged by %s, and %s by %s; draw them one at a time",
+			runs[0].name, runs[0].Objectives().Phrase(), runs[i].name, runs[i].Objectives().Phrase())
+	}
+	each := runs
 	if len(variants) > maxRuns {
 		return 0, ErrTooManyRuns
 	}
 	if len(runs) > maxRuns { // the figures with a panel for each run show each variant's first seed
-		apart = nil
+		each = nil
 		for _, v := range variants {
-			apart = append(apart, v.seeds[0])
+			each = append(each, v.seeds[0])
 		}
 	}
 	figures := slices.DeleteFunc(append([]*figure{
-		frontsFigure(apart), frontFigure(variants), validationFigure(variants), returnFigure(variants), lossesFigure(apart),
-		diagnosticsFigure(apart), placementsFigure(apart),
-	}, graphFigures(apart)...), func(f *figure) bool { return len(f.data) <= 1 })
+		frontsFigure(variants), frontFigure(variants), validationFigure(variants), returnFigure(variants), lossesFigure(each),
+		diagnosticsFigure(each), placementsFigure(each),
+	}, graphFigures(each)...), func(f *figure) bool { return len(f.data) <= 1 })
 
 	if err := output.Check(outputs(dir, figures)); err != nil {
 		return 0, err
@@ -62,6 +70,11 @@ func Write(ctx context.Context, dir string, all ...*logs.Run) (int, error) {
 				return err
 			}
 		}
+		narrow, err := figures[i].NarrowSVG()
+		if err != nil {
+			return err
+		}
+		figures[i].narrow = narrow
 		return atomicfile.WriteBytes(stem+".csv", table.Encode(figures[i].data))
 	})
 	if err != nil {
@@ -92,23 +105,31 @@ func outputs(dir string, figures []*figure) []output.File {
 // run is a run with the name that figures call it by.
 type run struct {
 	*logs.Run
-	name string
+	name   string
+	colour color.RGBA // of its variant, in every figure
 }
 
-// named calls each run by its folder's name, or by its path if two names are the same.
+// named calls each run by its folder's name. If another has the same, the nearest of its parents that tells them apart
+// goes before it, as in "wide seed-1".
 func named(all []*logs.Run) (runs []run) {
-	base := func(r *logs.Run) string {
-		if absolute, err := filepath.Abs(string(r.Folder)); err == nil {
-			return filepath.Base(absolute)
-		}
-		return string(r.Folder)
+	folders := make([][]string, len(all)) // of each run, from the innermost outwards
+	for i, r := range all {
+		path, _ := filepath.Abs(string(r.Folder))
+		folders[i] = strings.Split(cmp.Or(path, string(r.Folder)), string(filepath.Separator))
+		slices.Reverse(folders[i])
 	}
-	for _, r := range all {
-		name := base(r)
-		if slices.ContainsFunc(all, func(other *logs.Run) bool { return other != r && base(other) == name }) {
-			name = string(r.Folder)
+	for i, own := range folders {
+		depth := 0
+		for j, other := range folders {
+			for level := 0; j != i && level < min(len(own), len(other))-1 && own[level] == other[level]; level++ {
+				depth = max(depth, level+1)
+			}
 		}
-		runs = append(runs, run{r, chart.Printable(name)})
+		name := own[0]
+		if depth > 0 {
+			name = own[depth] + " " + name
+		}
+		runs = append(runs, run{Run: all[i], name: chart.Printable(name)})
 	}
 	return runs
 }
@@ -120,9 +141,14 @@ func validatedOn(r *logs.Run) string {
 	return cmp.Or(flags["validation"], fmt.Sprint(source, " ", flags["validation-count"], " ", r.Graph))
 }
 
+// apart reports whether some of the runs were validated on other instances than the rest.
+func apart(runs []run) bool {
+	return slices.ContainsFunc(runs, func(r run) bool { return validatedOn(r.Run) != validatedOn(runs[0].Run) })
+}
+
 // withCaveat warns, in a figure of validation results, if the runs were validated on different instances.
 func (f *figure) withCaveat(runs []run) *figure {
-	if slices.ContainsFunc(runs, func(r run) bool { return validatedOn(r.Run) != validatedOn(runs[0].Run) }) {
+	if apart(runs) {
 		f.LegendTitle = "each run on its own instances:"
 		f.caption += " These runs have different validation instances, so compare each with its own baselines. " +
 			"To compare the runs, give them one --validation file, or use eval."
@@ -130,8 +156,10 @@ func (f *figure) withCaveat(runs []run) *figure {
 	return f
 }
 
+const longestLabel = 28
+
 // short fits the run's name in a legend or a title.
-func (r run) short() string { return chart.Shortened(r.name, 28) }
+func (r run) short() string { return chart.Shortened(r.name, longestLabel) }
 
 // titled adds the run's name to a panel's title when there are several runs.
 func titled(title string, r run, runs []run) string {
@@ -149,6 +177,8 @@ type figure struct {
 	chart.Figure
 	name, title, caption string
 	data                 [][]string // with a header
+	narrow               []byte     // its SVG for a small screen, once it is drawn
+	rules                []string   // that have a shape of their own
 }
 
 // record adds a row of data: a run's name, other text, and numbers.

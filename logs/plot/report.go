@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/ppotrain/ppotrain/envs/pareto"
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
 	"github.com/ppotrain/ppotrain/internal/table"
 	"github.com/ppotrain/ppotrain/logs"
@@ -27,43 +26,66 @@ type reportPage struct {
 
 type reportRun struct {
 	*logs.Run
-	Name      string
-	Baselines []string // the columns of its table
-	Distinct  int
+	Name string
+	Rows []reportRow
 }
 
-// Objective returns a baseline's at a point of the front, or "" where it is not logged.
-func (reportRun) Objective(p logs.Point, method string) string {
-	if score, logged := p.Baselines.Find(method); logged {
-		return table.Figure(score.Objective)
+// reportRow is the result at one weight.
+type reportRow struct {
+	logs.Point
+	Label  string
+	Totals []string
+	// Standing is nil if no rule was logged.
+	Standing *logs.Standing
+}
+
+// FrontRow returns nil unless a front policy has been validated.
+func (r reportRun) FrontRow() *frontRow {
+	if r.FrontPolicy == nil {
+		return nil
 	}
-	return ""
+	best, found := r.FrontPolicy.Best()
+	if !found {
+		return nil
+	}
+	return &frontRow{r.FrontPolicy.Progress, best.Update, -best.Objective, logs.FrontYardstick(r.FrontPolicy)}
+}
+
+type frontRow struct {
+	Progress    logs.Progress
+	Update      int
+	Hypervolume float64
+	Yardstick   string
 }
 
 type reportFigure struct {
 	Name, Title, Caption string
 	// Picture is the SVG as a data URL. In an img element it can run no script, whatever text it holds.
 	Picture template.URL
+	// Narrow is the same for a small screen.
+	Narrow template.Srcset
 }
 
 func writeReport(dir string, runs []run, figures []*figure) error {
-	layout, err := template.New("report").Funcs(template.FuncMap{"figure": table.Figure}).Parse(reportSource)
+	functions := template.FuncMap{"figure": table.Figure, "milliseconds": func(seconds float64) float64 { return 1000 * seconds }}
+	layout, err := template.New("report").Funcs(functions).Parse(reportSource)
 	if err != nil {
 		return err
 	}
 	var page reportPage
 	var names []string
 	for _, r := range runs {
-		page.Runs, names = append(page.Runs, summarise(r)), append(names, r.name)
+		page.Runs = append(page.Runs, summarise(r))
+		names = append(names, r.name)
 	}
 	page.Title = strings.Join(names, ", ")
 	for _, f := range figures {
-		svg, err := os.ReadFile(filepath.Join(dir, FiguresFolder, f.name+".svg"))
+		wide, err := os.ReadFile(filepath.Join(dir, FiguresFolder, f.name+".svg"))
 		if err != nil {
 			return err
 		}
-		picture := template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(svg))
-		page.Figures = append(page.Figures, reportFigure{f.name, f.title, f.caption, picture})
+		page.Figures = append(page.Figures,
+			reportFigure{f.name, f.title, f.caption, template.URL(dataURL(wide)), template.Srcset(dataURL(f.narrow))})
 	}
 	if len(figures) > 0 && figures[0].name == frontsName {
 		page.Lead, page.Figures = &page.Figures[0], page.Figures[1:]
@@ -71,13 +93,18 @@ func writeReport(dir string, runs []run, figures []*figure) error {
 	return atomicfile.Write(filepath.Join(dir, ReportFile), func(w io.Writer) error { return layout.Execute(w, page) })
 }
 
+func dataURL(svg []byte) string {
+	return "data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(svg)
+}
+
 func summarise(r run) reportRun {
 	summary := reportRun{Run: r.Run, Name: r.name}
-	if len(r.Front) > 0 {
-		for _, b := range r.Front[0].Baselines {
-			summary.Baselines = append(summary.Baselines, b.Method)
+	for _, p := range r.Front {
+		row := reportRow{Point: p, Label: r.Label(p.Code), Totals: r.Objectives().Cells(p.Objectives, table.Figure)}
+		if standing, found := p.Standing(); found {
+			row.Standing = &standing
 		}
+		summary.Rows = append(summary.Rows, row)
 	}
-	summary.Distinct = pareto.Distinct(r.Points())
 	return summary
 }

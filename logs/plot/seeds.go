@@ -39,11 +39,21 @@ func variantsOf(runs []run) (variants []variant) {
 		}
 	}
 	for i, parent := range named(parents) {
-		if v := &variants[i]; len(v.seeds) > 1 {
+		v := &variants[i]
+		v.colour = chart.Category(i)
+		if len(v.seeds) > 1 {
 			v.name = fmt.Sprintf("%s, %d seeds", parent.name, len(v.seeds))
 		}
 	}
 	return variants
+}
+
+// firstSeed names the variant where only one of its seeds is drawn.
+func (v variant) firstSeed() string {
+	if len(v.seeds) == 1 {
+		return v.short()
+	}
+	return chart.Shortened(strings.TrimSuffix(v.name, fmt.Sprintf(", %d seeds", len(v.seeds))), longestLabel) + ", first seed"
 }
 
 func areSeeds(a, b *logs.Run) bool {
@@ -120,7 +130,7 @@ func paleLine(c color.Color) chart.Style {
 // meanFront returns the variant with the mean of its seeds' best checkpoints, at the weights that all have, and the
 // seeds' own points for each of those.
 func (v variant) meanFront() (mean run, spread [][]envs.Objectives) {
-	mean = run{new(*v.Run), v.name}
+	mean = run{new(*v.Run), v.name, v.colour}
 	mean.Front = nil
 	for _, point := range v.Front {
 		var own []envs.Objectives
@@ -139,14 +149,11 @@ func (v variant) meanFront() (mean run, spread [][]envs.Objectives) {
 	return mean, spread
 }
 
-// addCross draws the range of some seeds' times and of their costs, through their mean.
-func (f *figure) addCross(p *chart.Panel, c color.Color, mean envs.Objectives, seeds []envs.Objectives) {
-	var points plotter.XYs
-	for _, o := range seeds {
-		points = append(points, xy(o))
-	}
-	left, right, bottom, top := plotter.XYRange(points)
-	f.Add(p, "", paleLine(c), plotter.XYs{{X: left, Y: mean.Cost}, {X: right, Y: mean.Cost}})
-	f.Add(p, "", paleLine(c), plotter.XYs{{X: mean.Time, Y: bottom}, {X: mean.Time, Y: top}})
+// addCross draws the range of some seeds' totals in each of two objectives, through their mean.
+func (f *figure) addCross(p plane, c color.Color, mean envs.Objectives, seeds []envs.Objectives) {
+	left, right, bottom, top := plotter.XYRange(p.xys(seeds))
+	middle := p.xy(mean)
+	f.Add(p.Panel, "", paleLine(c), plotter.XYs{{X: left, Y: middle.Y}, {X: right, Y: middle.Y}})
+	f.Add(p.Panel, "", paleLine(c), plotter.XYs{{X: middle.X, Y: bottom}, {X: middle.X, Y: top}})
 	f.explainBand()
 }

@@ -135,7 +135,7 @@ func (j *frontJudge) conclude(ctx context.Context) error {
 	if c.Example, err = e.Example(ctx, typical(entries[1].Runs[0]), entries[:2], request.Search.AtBudgets()); err != nil {
 		return err
 	}
-	return j.folder.WriteComparison(c)
+	return j.folder.WriteComparison(j.code, c)
 }
 
 // typical returns the index of the answer with the median number of solutions.

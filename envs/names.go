@@ -1,0 +1,95 @@
+package envs
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+)
+
+// Title is the objective's name with its unit, as on an axis: "flow time (h)".
+func (o Objective) Title() string {
+	title := strings.ReplaceAll(o.Name, "_", " ")
+	if o.Unit != "" {
+		title += " (" + o.Unit + ")"
+	}
+	return title
+}
+
+// Phrase names the objectives in a sentence: "time, cost and energy".
+func (l ObjectiveList) Phrase() string {
+	names := l.Names()
+	if len(names) == 1 {
+		return names[0]
+	}
+	return strings.Join(names[:len(names)-1], ", ") + " and " + names[len(names)-1]
+}
+
+// Cells returns the text of each objective's total.
+func (l ObjectiveList) Cells(totals Objectives, format func(float64) string) (cells []string) {
+	for i := range l {
+		cells = append(cells, format(totals.At(i)))
+	}
+	return cells
+}
+
+// Format returns some totals after their names: "time 12, cost 3".
+func (l ObjectiveList) Format(totals Objectives, format func(float64) string) string {
+	cells := l.Cells(totals, format)
+	for i, objective := range l {
+		cells[i] = objective.Name + " " + cells[i]
+	}
+	return strings.Join(cells, ", ")
+}
+
+// Pairs returns the indices of every two objectives, which is how a front is drawn.
+func (l ObjectiveList) Pairs() (pairs [][2]int) {
+	for y := range l {
+		for x := range y {
+			pairs = append(pairs, [2]int{x, y})
+		}
+	}
+	return pairs
+}
+
+// Label is what tables call the weights with a [Scope.Code]. For three or four objectives it gives their proportions,
+// as in "2:1:1", which [ParseCode] also takes.
+func (l ObjectiveList) Label(code string) string {
+	const mostParts = 20
+	goal, err := ParseCode(code)
+	if err != nil || len(l) <= 2 {
+		return code
+	}
+	for parts := 1.0; parts <= mostParts; parts++ {
+		var amounts Objectives
+		for i := range l {
+			amounts.Set(i, math.Round(parts*goal.Weights.At(i)))
+		}
+		if d := amounts.Divided(parts).Minus(goal.Weights); d.Dot(d) < 1e-18 {
+			return strings.Join(l.Cells(amounts, func(v float64) string { return strconv.Itoa(int(v)) }), ":")
+		}
+	}
+	return strings.Join(l.Cells(goal.Weights, func(v float64) string { return strconv.FormatFloat(v, 'g', 4, 64) }), ":")
+}
+
+// ExplainLabels says how to read a [ObjectiveList.Label].
+func (l ObjectiveList) ExplainLabels() string {
+	switch len(l) {
+	case 1:
+		return fmt.Sprintf("The objective is %s, in units of each instance's scale.", l[0].Name)
+	case 2:
+		return fmt.Sprintf("Weight 73 gives 0.7 to %s and 0.3 to %s; 100 is %[1]s alone, and 010 is %[2]s alone. "+
+			"The objective is that weighted sum, in units of each instance's scale.", l[0].Name, l[1].Name)
+	}
+	return fmt.Sprintf("A weight gives the proportions of %s. The objective is that weighted sum, in units of each instance's scale.",
+		l.Phrase())
+}
+
+// CheckWeights reports a goal that weighs more objectives than there are.
+func (l ObjectiveList) CheckWeights(goal Goal) error {
+	weights := goal.Weights.Array()
+	if ObjectivesOf(weights[:len(l)]...) != goal.Weights {
+		return fmt.Errorf("the weight %s is for more objectives than %s", goal.Code(), l.Phrase())
+	}
+	return nil
+}
