@@ -31,11 +31,12 @@ func (m *Model) AtGoal(g envs.Graph, goal envs.Goal, scratch *[]float32) envs.Gr
 	return g
 }
 
-// Conditioned returns a copy of the model that serves all weights of two objectives. It starts out ignoring the input
-// that this may add, so it scores as the model does.
-func (m *Model) Conditioned() *Model {
+// Conditioned returns a copy of the model that serves all weights of at least some objectives, counted as in
+// [Config]. It starts out ignoring the inputs that this may add, so it scores as the model does.
+func (m *Model) Conditioned(objectives int) *Model {
 	told := &Model{Config: m.Config, Shape: m.Shape}
 	told.Config.Conditioned = true
+	told.Config.Objectives = max(objectives, m.Config.Objectives)
 	zeros := make([]float32, (told.goalInputs()-m.goalInputs())*m.Config.Hidden)
 	params := m.Params
 	for _, p := range m.layout() {
@@ -50,8 +51,8 @@ func (m *Model) Conditioned() *Model {
 			told.Params = append(append(told.Params, block...), zeros...)
 		}
 	}
-	if told.hasSlope() && !m.hasSlope() {
-		told.Params = slices.Insert(told.Params, m.Config.Hidden, zeros...)
+	if told.hasSlope() {
+		told.Params = slices.Insert(told.Params, m.Config.Hidden*(1+m.goalInputs()), zeros...)
 	}
 	return told
 }

@@ -50,8 +50,9 @@ type Measures struct {
 type Result struct {
 	Code string `json:"code"`
 	envs.Objectives
-	Objective float64  `json:"objective"`
-	Gap       *float64 `json:"gap_percent,omitempty"`
+	Named     map[string]float64 `json:"objectives"`
+	Objective float64            `json:"objective"`
+	Gap       *float64           `json:"gap_percent,omitempty"`
 }
 
 // Comparison measures methods on the same instances.
@@ -72,11 +73,12 @@ func (e Evaluation) Compare(known Fronts, entries []Entry, optima [][]Optimum, r
 		known = e.BestKnown(entries, optima)
 	}
 	var c Comparison
+	objectives := e.Objectives()
 	for i := range known {
 		if reference != nil {
 			c.References = append(c.References, *reference)
 		} else {
-			c.References = append(c.References, beyond(known[i], len(e.Objectives())))
+			c.References = append(c.References, beyond(known[i], len(objectives)))
 		}
 	}
 	kept := e.Counted()
@@ -92,11 +94,10 @@ func (e Evaluation) Compare(known Fronts, entries []Entry, optima [][]Optimum, r
 
 func (a Answer) front() []envs.Objectives { return pareto.Points(a.Solutions()) }
 
-// beyond returns a front's default reference point. Of the first two objectives, one that is zero all along the front
-// gets 1. So does a later one, unless it is unused.
+// beyond returns a front's default reference point. An objective that is zero all along the front gets 1.
 func beyond(front []envs.Objectives, objectives int) (reference envs.Objectives) {
 	_, worst := pareto.Bounds(front)
-	for i := range max(objectives, 2) {
+	for i := range objectives {
 		reference.Set(i, 1)
 		if worst.At(i) > 0 {
 			reference.Set(i, ReferenceMargin*worst.At(i))
@@ -125,13 +126,14 @@ func (a Answer) igd(known []envs.Objectives, reference envs.Objectives) float64 
 }
 
 func (e Evaluation) measure(entry Entry, known [][]envs.Objectives, references []envs.Objectives) Measures {
+	objectives := len(e.Objectives())
 	return Measures{
 		Method: entry.Method, Runs: len(entry.Runs),
 		Area:        entry.estimate(func(i int, a Answer) float64 { return pareto.Hypervolume(a.front(), references[i]) }),
 		Hypervolume: entry.estimate(func(i int, a Answer) float64 { return a.hypervolume(known[i], references[i]) }),
 		IGD:         entry.estimate(func(i int, a Answer) float64 { return a.igd(known[i], references[i]) }),
 		ExpectedUtility: entry.estimate(func(i int, a Answer) float64 {
-			return ExpectedUtility(allOver(a.front(), e.Instances[i].Scale()), len(e.Objectives()))
+			return ExpectedUtility(allOver(a.front(), e.Instances[i].Scale()), objectives)
 		}),
 		FrontSize: entry.estimate(func(_ int, a Answer) float64 { return float64(len(a.front())) }),
 		Seconds: entry.estimate(func(_ int, a Answer) (seconds float64) {
@@ -145,10 +147,11 @@ func (e Evaluation) measure(entry Entry, known [][]envs.Objectives, references [
 
 func (e Evaluation) addResults(m *Measures, entry Entry, optima [][]Optimum) {
 	gap := func(i, w int, a Answer) float64 { return 100 * (a.Points[w].Objective()/optima[i][w].Objective - 1) }
+	objectives := e.Objectives()
 	all, worst := slices.Concat(entry.Runs...), math.Inf(-1)
 	for w, weight := range e.Weights {
 		plain, scaled := Mean(all, w)
-		result := Result{Code: weight.Code(), Objectives: plain, Objective: weight.Objective(scaled)}
+		result := Result{Code: weight.Code(), Objectives: plain, Named: objectives.Map(plain), Objective: weight.Objective(scaled)}
 		if optima != nil {
 			result.Gap = new(entry.estimate(func(i int, a Answer) float64 { return gap(i, w, a) }).Mean)
 			worst = max(worst, *result.Gap)

@@ -65,8 +65,15 @@ type Evaluation struct {
 	Progress func(done float64)
 }
 
-// Objectives returns those of the instances.
-func (e Evaluation) Objectives() envs.ObjectiveList { return envs.Describe(e.Instances[0]).Objectives }
+// Objectives returns those of the instance that has the most. A job shop among workflows has only the first of theirs.
+func (e Evaluation) Objectives() (longest envs.ObjectiveList) {
+	for _, instance := range e.Instances {
+		if own := envs.Describe(instance).Objectives; len(own) > len(longest) {
+			longest = own
+		}
+	}
+	return longest
+}
 
 // Evaluate returns a method's answer for each instance. They do not depend on the number of threads.
 func (e Evaluation) Evaluate(ctx context.Context, method Method) ([]Answer, error) {

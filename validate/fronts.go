@@ -38,36 +38,63 @@ func (e Evaluation) BestKnown(entries []Entry, optima [][]Optimum) Fronts {
 
 const frontsVersion = 1
 
-var frontsColumns = table.Input{Required: []string{"instance", "time", "cost"}, Optional: []string{"key", "format_version"}}
+var frontsColumns = []string{"instance", "time", "cost", "key", "format_version"}
 
 // CSV returns the fronts as a file. keys has a text for each instance, by which [ReadFronts] finds it in any dataset.
-func (f Fronts) CSV(keys []string) []byte {
-	rows := [][]string{slices.Concat(frontsColumns.Required, frontsColumns.Optional)}
+func (f Fronts) CSV(objectives envs.ObjectiveList, keys []string) []byte {
+	named := objectives.Columns(frontsColumns, "")
+	rows := [][]string{slices.Concat(frontsColumns, named.Names())}
 	number := func(v float64) string { return strconv.FormatFloat(v, 'g', -1, 64) }
 	for i, front := range f {
 		for _, p := range front {
-			rows = append(rows, []string{strconv.Itoa(i), number(p.Time), number(p.Cost), keys[i], strconv.Itoa(frontsVersion)})
+			row := []string{strconv.Itoa(i), number(p.Time), number(p.Cost), keys[i], strconv.Itoa(frontsVersion)}
+			rows = append(rows, append(row, named.Cells(p, number)...))
 		}
 	}
 	return table.Encode(rows)
 }
 
+// readPoint takes each objective from its own column. The first two may be in time and cost instead.
+func readPoint(row *table.Row, objectives envs.ObjectiveList) (point envs.Objectives, _ error) {
+	const most = 1e100
+	columns := append(envs.TimeAndCost().Names(), "", "")
+	for _, column := range objectives.Columns(frontsColumns, "") {
+		if !row.Has(columns[column.Index]) || row.Has(column.Name) {
+			columns[column.Index] = column.Name
+		}
+	}
+	for i, column := range columns[:len(objectives)] {
+		if !row.Has(column) {
+			return point, fmt.Errorf("there is no value in a column %s", column)
+		}
+		value := row.Float(column)
+		if !(value >= 0 && value <= most) {
+			return point, fmt.Errorf("the %s is %v; it must be from 0 to %g", column, value, most)
+		}
+		point.Set(i, value)
+	}
+	return pareto.Rounded(point), nil
+}
+
 // ReadFronts returns the front of each instance that has one of the keys. A row with no key goes by its instance's index.
-func ReadFronts(path string, keys []string) (_ Fronts, warnings []string, _ error) {
+func ReadFronts(path string, objectives envs.ObjectiveList, keys []string) (_ Fronts, warnings []string, _ error) {
 	text, err := textfile.Read(path, maxOptimumBytes)
 	if err != nil {
 		return nil, nil, err
 	}
 	fronts, byKey := make(Fronts, len(keys)), map[string][]envs.Objectives{}
-	warnings, err = frontsColumns.Each(path, text, func(row *table.Row) error {
+	input := table.Input{
+		Required: frontsColumns[:1], Optional: slices.Concat(frontsColumns[1:], objectives.Columns(frontsColumns, "").Names()),
+	}
+	warnings, err = input.Each(path, text, func(row *table.Row) error {
 		if row.Has("format_version") && row.Int("format_version") > frontsVersion {
 			return fault.TooNew(row.Int("format_version"), frontsVersion)
 		}
-		const most = 1e100
-		i, p := row.Int("instance"), pareto.Rounded(envs.Objectives{Time: row.Float("time"), Cost: row.Float("cost")})
+		i := row.Int("instance")
+		p, err := readPoint(row, objectives)
 		switch {
-		case !(min(p.Time, p.Cost) >= 0 && max(p.Time, p.Cost) <= most):
-			return fmt.Errorf("the time is %v and the cost %v; each must be from 0 to %g", p.Time, p.Cost, most)
+		case err != nil:
+			return err
 		case row.Has("key"):
 			byKey[row.Text("key")] = append(byKey[row.Text("key")], p)
 		case i < 0 || i >= len(keys):

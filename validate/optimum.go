@@ -25,7 +25,7 @@ type Optimum struct {
 }
 
 // ReadOptima reads a CSV file with the columns instance, code and optimum, and optionally optimum_time and
-// optimum_cost. It returns the optimum of each of the evaluation's instances at each of its weights.
+// optimum_cost, which count for up to two objectives. It returns the optimum of each of the evaluation's instances at each of its weights.
 func (e Evaluation) ReadOptima(path string) (_ [][]Optimum, warnings []string, _ error) {
 	text, err := textfile.Read(path, maxOptimumBytes)
 	if err != nil {
@@ -36,7 +36,7 @@ func (e Evaluation) ReadOptima(path string) (_ [][]Optimum, warnings []string, _
 		weight   envs.Goal
 	}
 	found := map[key]Optimum{}
-	halfPoints := false
+	halfPoints, planar := false, len(e.Objectives()) <= 2
 	warnings, err = optimumColumns.Each(path, text, func(row *table.Row) error {
 		weight, err := spreadsheetCode(row.Text("code"))
 		if err != nil {
@@ -45,7 +45,7 @@ func (e Evaluation) ReadOptima(path string) (_ [][]Optimum, warnings []string, _
 		k, optimum := key{row.Int("instance"), weight}, Optimum{Objective: row.Float("optimum")}
 		if row.Has("optimum_time") != row.Has("optimum_cost") {
 			halfPoints = true
-		} else if row.Has("optimum_time") {
+		} else if row.Has("optimum_time") && planar {
 			optimum.Point = &envs.Objectives{Time: row.Float("optimum_time"), Cost: row.Float("optimum_cost")}
 		}
 		switch earlier, twice := found[k]; {

@@ -3,6 +3,7 @@ package validate
 import (
 	"cmp"
 	"hash/fnv"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
@@ -41,6 +42,8 @@ type Row struct {
 	Objective   float64 `json:"objective"`
 	FrontSize   float64 `json:"front_size"`
 	Seconds     float64 `json:"seconds_per_instance"`
+	// Least holds each objective's lowest value on a front, by its name.
+	Least map[string]float64 `json:"least"`
 	// Interval is the metric's 95% bootstrap interval, over both seeds and instances.
 	Interval [2]float64 `json:"ci95"`
 	// Values holds the metric on each instance that counts, as a mean over the seeds. The tests are of these.
@@ -65,8 +68,8 @@ type Pair struct {
 
 // Study pairs each of the first few entries, the variants, with every entry after it. A row depends on no other entry.
 func (e Evaluation) Study(known Fronts, entries []Entry, variants int, metric Metric) Study {
-	kept := e.Counted()
-	order, measures := e.byContent(kept), measuresAgainst(pick(known, kept), len(e.Objectives()))
+	kept, objectives := e.Counted(), e.Objectives()
+	order, measures := e.byContent(kept), measuresAgainst(pick(known, kept), len(objectives))
 	s, resampled := Study{Metric: metric, Pairs: []Pair{}}, make([][]float64, len(entries))
 	for i, m := range e.Compare(known, entries, nil, nil).Methods {
 		entry := entries[i].on(kept)
@@ -82,7 +85,7 @@ func (e Evaluation) Study(known Fronts, entries []Entry, variants int, metric Me
 			Name: m.Method, Method: cmp.Or(entry.Kind, m.Method), Seeds: m.Runs,
 			Hypervolume: m.Hypervolume.Mean, IGD: m.IGD.Mean,
 			Objective: entry.estimate(measures[ByObjective]).Mean, FrontSize: m.FrontSize.Mean, Seconds: m.Seconds.Mean,
-			Interval: paired.Interval(resampled[i]), Values: values,
+			Interval: paired.Interval(resampled[i]), Values: values, Least: objectives.Map(entry.least()),
 		})
 	}
 	var p []float64
@@ -110,6 +113,16 @@ func measuresAgainst(known Fronts, objectives int) map[Metric]func(int, Answer) 
 			return mean
 		},
 	}
+}
+
+// least returns the mean of the fronts' ideal points.
+func (entry Entry) least() (mean envs.Objectives) {
+	answers := slices.Concat(entry.Runs...)
+	for _, answer := range answers {
+		ideal, _ := pareto.Bounds(answer.front())
+		mean = mean.Plus(ideal)
+	}
+	return mean.Divided(float64(len(answers)))
 }
 
 // tabulate returns a measure by run and instance, and each instance's mean. That is rounded, so that equal results tie

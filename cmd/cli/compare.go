@@ -6,12 +6,13 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/cmd/cli/internal/pictures"
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/output"
 	"github.com/ppotrain/ppotrain/internal/setting"
@@ -29,8 +30,9 @@ func (o *compareOptions) Flags(flags *flag.FlagSet) {
 	flags.Var(&o.methods, "methods", "`LIST` of eval's methods: ppo and ppo-front are each variant's, "+
 		"and the others get a row each (default: ppo and the quick heuristics)")
 	flags.StringVar(&o.metric, "metric", "",
-		"`MEASURE` to test: hypervolume, igd or objective (default: hypervolume, or objective for one weight or a job shop)")
+		"`MEASURE` to test: hypervolume, igd or objective (default: hypervolume, or objective for one weight or one objective)")
 	flags.StringVar(&o.format, "format", o.format, "`FORMAT` of the tables: "+strings.Join(tableFormats, ", "))
+	o.plot.declare(flags, "each row's results and each pair's difference")
 	o.front.Flags(flags)
 	o.Search.Flags(flags)
 }
@@ -55,7 +57,7 @@ func (o *compareOptions) compare(c *cli.Context) error {
 	if err := cmp.Or(apply(c, o), fault.Input(o.check(c))); err != nil {
 		return err
 	}
-	variants, err := parseVariants(c.Args().Slice())
+	variants, err := parseVariants(o.plot.takeName(c))
 	if err != nil {
 		return fault.Input(err)
 	}
@@ -68,7 +70,8 @@ func (o *compareOptions) compare(c *cli.Context) error {
 	if err != nil {
 		return fault.Input(err)
 	}
-	if err := checkOutputs(c, []output.File{frontsFile.At(o.front.save)}, o.inputs(shared)...); err != nil {
+	o.plot.beside(filepath.Join(runsFolder, "compare"), ".png")
+	if err := checkOutputs(c, []output.File{frontsFile.At(o.front.save), o.plot.file()}, o.inputs(shared)...); err != nil {
 		return err
 	}
 	printNote(shared.problem)
@@ -81,8 +84,10 @@ func (o *compareOptions) compare(c *cli.Context) error {
 		return err
 	}
 	unwritten := o.front.settle(shared, e, entries, nil)
-	filesWritten()
 	study := e.Study(o.front.fronts, entries, learnt, o.tested(shared))
+	picture := pictures.Study{Study: study, Variants: learnt}
+	unwritten = errors.Join(unwritten, o.plot.draw(picture.Write))
+	filesWritten()
 	report := newCompareReport(shared, counted, variants, &o.front, study)
 	if c.Bool("json") {
 		return errors.Join(printJSON(report), unwritten)
@@ -108,7 +113,7 @@ func (o *compareOptions) tested(s *subject) validate.Metric {
 	switch {
 	case o.metric != "":
 		return validate.Metric(o.metric)
-	case len(envs.Describe(s.instances[0]).Objectives) == 1, len(s.weights) == 1 && !o.methods.Has(solve.FrontPolicy):
+	case len(s.objectives()) == 1, len(s.weights) == 1 && !o.methods.Has(solve.FrontPolicy):
 		return validate.ByObjective
 	}
 	return validate.ByHypervolume

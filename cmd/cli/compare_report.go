@@ -3,20 +3,23 @@ package cli
 import (
 	"fmt"
 	"io"
+	"path/filepath"
 	"strconv"
 	"strings"
 
+	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/validate"
 )
 
 type compareReport struct {
-	Version   int                 `json:"format_version"`
-	Data      string              `json:"data"`
-	Instances int                 `json:"instances"`
-	Names     []string            `json:"instance_names,omitempty"` // of those that count, in the order of each row's values
-	Weights   []string            `json:"weights"`
-	Variants  map[string][]string `json:"variants"` // their runs, by name
-	Front     string              `json:"reference_front"`
+	Version    int                 `json:"format_version"`
+	Data       string              `json:"data"`
+	Instances  int                 `json:"instances"`
+	Names      []string            `json:"instance_names,omitempty"` // of those that count, in the order of each row's values
+	Objectives envs.ObjectiveList  `json:"objectives"`
+	Weights    []string            `json:"weights"`
+	Variants   map[string][]string `json:"variants"` // their runs, by name
+	Front      string              `json:"reference_front"`
 	validate.Study
 	relativeTo string
 }
@@ -26,7 +29,7 @@ func newCompareReport(
 ) compareReport {
 	r := compareReport{
 		Version: reportVersion, Data: s.data, Instances: len(study.Rows[0].Values), Names: counted,
-		Variants: map[string][]string{}, Front: front.source, Study: study, relativeTo: front.describe(),
+		Objectives: s.objectives(), Variants: map[string][]string{}, Front: front.source, Study: study, relativeTo: front.describe(),
 	}
 	for _, w := range s.weights {
 		r.Weights = append(r.Weights, w.Code())
@@ -42,16 +45,40 @@ func (r compareReport) print(w io.Writer, format string) error {
 	if r.Metric == validate.ByHypervolume {
 		better = "more"
 	}
-	tables := []captioned{{labels: 1, rows: r.rows(), caption: fmt.Sprintf(
-		"Means over seeds and %s of %s, at the weights %s.\nHypervolume is relative to %s.",
-		count(r.Instances, "instance"), r.Data, strings.Join(r.Weights, ", "), r.relativeTo)}}
+	var weights []string
+	for _, code := range r.Weights {
+		weights = append(weights, r.Objectives.Label(code))
+	}
+	tables := []captioned{{labels: 1, rows: r.rows(), best: map[int]order{2: mostIsBest, 3: leastIsBest, 4: leastIsBest}, caption: fmt.Sprintf(
+		"Means over seeds and %s of %s, at the weights %s.\nHypervolume is in %s, relative to %s.",
+		count(r.Instances, "instance"), filepath.Base(r.Data), strings.Join(weights, ", "), r.Objectives.Phrase(), r.relativeTo)}}
 	if len(r.Pairs) > 0 {
 		tables = append(tables, captioned{labels: 2, rows: r.pairs(), caption: fmt.Sprintf(
 			"A against B on each instance, by %s, of which %s is better.\n"+
 				"p is from Wilcoxon's two-sided signed-rank test, with Holm's correction for %s.\n"+
 				"Intervals are from a bootstrap over seeds and instances.", r.Metric, better, count(len(r.Pairs), "pair"))})
 	}
-	return printTables(w, format, tables)
+	return printTables(w, format, append(tables, r.ends()))
+}
+
+// ends is the table of what each method reaches in each objective alone.
+func (r compareReport) ends() captioned {
+	t := captioned{
+		labels: 1, rows: [][]string{{"name"}}, best: map[int]order{},
+		caption: "The least of each objective on a method's front, as a mean over seeds and instances.",
+	}
+	for i, objective := range r.Objectives {
+		t.rows[0] = append(t.rows[0], objective.Title())
+		t.best[1+i] = leastIsBest
+	}
+	for _, row := range r.Rows {
+		cells := []string{row.Name}
+		for _, objective := range r.Objectives {
+			cells = append(cells, significant(row.Least[objective.Name]))
+		}
+		t.rows = append(t.rows, cells)
+	}
+	return t
 }
 
 // measure formats a value of the metric, or a difference of two.

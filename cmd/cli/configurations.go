@@ -35,7 +35,7 @@ func printConfigurations(ctx context.Context, run *logs.Run, env string, problem
 		if err != nil {
 			return err
 		}
-		header, row := []string{"weight"}, []string{p.Code}
+		header, row := []string{"weight"}, []string{run.Label(p.Code)}
 		for _, f := range facts {
 			header, row = append(header, f.Label), append(row, f.Text)
 		}

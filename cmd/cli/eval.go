@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -48,7 +49,8 @@ func (o *evalOptions) Flags(flags *flag.FlagSet) {
 	flags.Var(setting.Value(&o.Samples), "samples", "keep the best of the greedy episode and `N` sampled ones")
 	flags.Var(solve.Count(&o.Moves), "moves", movesUsage)
 	flags.StringVar(&o.optimum, "optimum", "", "CSV `FILE` with the columns instance, code and optimum; adds gaps")
-	flags.Var(setting.List(&o.reference), "reference", "one `TIME,COST` reference point for every hypervolume (default: one for each instance)")
+	flags.Var(setting.List(&o.reference), "reference",
+		"one reference `POINT` for every hypervolume, with a number for each objective (default: one for each instance)")
 	flags.StringVar(&o.out, "out", "", "CSV `FILE` to write every solution to")
 	o.plot.declare(flags, "one instance's fronts, against ga and nsga2 at three budgets")
 	flags.Var(setting.Value(&o.instance), "instance", "`INDEX` of the instance that --plot draws")
@@ -108,7 +110,7 @@ func (o *evalOptions) evaluate(c *cli.Context) error {
 	if err := subject.checkFairness(methods); err != nil {
 		return fault.Input(err)
 	}
-	if err := o.checkOutputs(c, subject); err != nil {
+	if err := cmp.Or(o.checkObjectives(subject), o.checkOutputs(c, subject)); err != nil {
 		return err
 	}
 	printNote(subject.problem)
@@ -132,7 +134,7 @@ func (o *evalOptions) evaluate(c *cli.Context) error {
 	// The file comes before the tables, since a reader that closes its pipe ends the program.
 	var unwritten error
 	if o.out != "" {
-		unwritten = atomicfile.Write(o.out, func(w io.Writer) error { return validate.WriteCSV(w, entries) })
+		unwritten = atomicfile.Write(o.out, func(w io.Writer) error { return validate.WriteCSV(w, subject.objectives(), entries) })
 	}
 	if interrupted == nil {
 		unwritten = errors.Join(unwritten, o.draw(c.Context, evaluation, entries))
@@ -178,8 +180,8 @@ func (o *evalOptions) report(c *cli.Context, subject *subject, evaluation valida
 
 	var reference *envs.Objectives
 	if o.reference != nil {
-		reference = &envs.Objectives{Time: o.reference[0], Cost: o.reference[1]}
-		warnOfReference(*reference, reported)
+		reference = new(envs.ObjectivesOf(o.reference...))
+		warnOfReference(subject.objectives(), *reference, reported)
 	}
 	comparison := evaluation.Compare(o.front.fronts, reported, optima, reference)
 	report := newEvalReport(subject, o.Samples, reference, comparison)
@@ -203,6 +205,19 @@ func (o *evalOptions) draw(ctx context.Context, evaluation validate.Evaluation, 
 		}
 		return plot.Fronts(path, evaluation.Objectives(), points)
 	})
+}
+
+// checkObjectives refuses the flags that do not suit the instances' objectives.
+func (o *evalOptions) checkObjectives(s *subject) error {
+	named := envs.AboutOf(s.problem).Objectives
+	if o.reference != nil && (len(o.reference) != len(named) || setting.EachWithin("reference", o.reference, 1e-100, 1e100) != nil) {
+		example := []string{"2000", "8000", "500", "50"}[:len(named)]
+		return fault.Inputf("--reference must be a positive %s, as in %s", strings.ToUpper(named.String()), strings.Join(example, ","))
+	}
+	if own := s.objectives(); o.plot.wanted && len(own) == 1 {
+		return fault.Inputf("--plot draws fronts, and %s alone has none; compare --plot draws the results", own[0].Name)
+	}
+	return nil
 }
 
 func (o *evalOptions) checkOutputs(c *cli.Context, s *subject) error {
@@ -232,9 +247,6 @@ func (o *evalOptions) check(c *cli.Context) error {
 		o.checkpoint, o.dirs = o.dirs[0], nil
 	}
 	errs := []error{o.checkEffort()}
-	if o.reference != nil && (len(o.reference) != 2 || setting.EachWithin("reference", o.reference, 1e-100, 1e100) != nil) {
-		errs = append(errs, errors.New("--reference must be a positive TIME,COST, as in 2000,8000"))
-	}
 	if c.IsSet("instance") && !o.plot.wanted {
 		errs = append(errs, errors.New("--instance says what --plot draws; give both, or neither"))
 	}

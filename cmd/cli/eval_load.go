@@ -92,6 +92,11 @@ func (s *subject) readInstances(c *cli.Context, folders []logs.Folder) error {
 		s.weights = envs.Goals(len(envs.AboutOf(s.problem).Objectives))
 	}
 	s.weights = slices.SortedFunc(slices.Values(s.weights), envs.Goal.Compare)
+	for _, weight := range s.weights {
+		if err := envs.AboutOf(s.problem).Objectives.CheckWeights(weight); err != nil {
+			return err
+		}
+	}
 	if s.data == "" {
 		if err := s.useValidation(c, folders[0]); err != nil {
 			return err
@@ -175,7 +180,7 @@ func (s *subject) fromRuns(c *cli.Context, dirs []string, env string, withPolici
 		}
 	}
 	if withPolicies && len(s.weights) == 0 {
-		s.weights, err = sharedWeights(folders)
+		s.weights, err = sharedWeights(folders, len(envs.AboutOf(s.problem).Objectives))
 	}
 	return err
 }
@@ -239,13 +244,13 @@ func recipeOf(folder logs.Folder, settings *sweep.Settings) map[string]string {
 }
 
 // sharedWeights returns the weights that every run has a checkpoint for.
-func sharedWeights(folders []logs.Folder) ([]envs.Goal, error) {
+func sharedWeights(folders []logs.Folder, objectives int) ([]envs.Goal, error) {
 	served := func(folder logs.Folder) []envs.Goal {
 		var goals []envs.Goal
 		for _, scope := range folder.Trained() {
 			goal, single := scope.Goal()
 			if !single {
-				return envs.Goals(len(folder.Objectives()))
+				return envs.Goals(objectives)
 			}
 			goals = append(goals, goal)
 		}
@@ -261,7 +266,7 @@ func sharedWeights(folders []logs.Folder) ([]envs.Goal, error) {
 			return nil, fmt.Errorf("%s shares no weight with the runs before it; evaluate them one at a time", folder)
 		}
 	}
-	if len(shared) < len(envs.Goals(len(folders[0].Objectives()))) {
+	if len(shared) < len(envs.Goals(objectives)) {
 		notef("only these weights have a checkpoint: %s", (*weightList)(&shared))
 	}
 	return shared, nil

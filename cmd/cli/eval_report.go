@@ -4,28 +4,31 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/validate"
 )
 
 type evalReport struct {
-	Version   int      `json:"format_version"`
-	Data      string   `json:"data"`
-	Instances int      `json:"instances"`
-	Counted   int      `json:"distinct_instances"`
-	Runs      []string `json:"runs"`
-	Samples   int      `json:"samples"`
-	Reference string   `json:"reference"`
-	Front     string   `json:"reference_front"`
+	Version    int                `json:"format_version"`
+	Data       string             `json:"data"`
+	Instances  int                `json:"instances"`
+	Counted    int                `json:"distinct_instances"`
+	Runs       []string           `json:"runs"`
+	Samples    int                `json:"samples"`
+	Objectives envs.ObjectiveList `json:"objectives"`
+	Reference  string             `json:"reference"`
+	Front      string             `json:"reference_front"`
 	validate.Comparison
 	relativeTo string
 }
 
 func newEvalReport(s *subject, samples int, reference *envs.Objectives, comparison validate.Comparison) evalReport {
 	r := evalReport{Version: reportVersion, Data: s.data, Instances: len(s.instances), Runs: s.sources, Samples: samples, Comparison: comparison}
+	r.Objectives = s.objectives()
 	if reference != nil {
-		r.Reference = fmt.Sprintf("time %g, cost %g", reference.Time, reference.Cost)
+		r.Reference = r.Objectives.Format(*reference, exact)
 		return r
 	}
 	var sum envs.Objectives
@@ -33,29 +36,30 @@ func newEvalReport(s *subject, samples int, reference *envs.Objectives, comparis
 		sum = sum.Plus(point)
 	}
 	mean := sum.Divided(float64(r.Instances))
-	r.Reference = fmt.Sprintf("for each instance, %g times the worst time and cost on that front (mean: time %s, cost %s)",
-		validate.ReferenceMargin, figure(mean.Time), figure(mean.Cost))
+	r.Reference = fmt.Sprintf("for each instance, %g times the worst %s on that front (mean: %s)",
+		validate.ReferenceMargin, r.Objectives.Phrase(), r.Objectives.Format(mean, figure))
 	return r
 }
 
 // warnOfReference warns of the instances on which no method has any hypervolume.
-func warnOfReference(reference envs.Objectives, entries []validate.Entry) {
+func warnOfReference(objectives envs.ObjectiveList, reference envs.Objectives, entries []validate.Entry) {
 	covered, worst := make([]bool, len(entries[0].Runs[0])), envs.Objectives{}
 	for _, entry := range entries {
 		for _, run := range entry.Runs {
 			for i, answer := range run {
 				for _, s := range answer.Solutions() {
-					covered[i] = covered[i] || (s.Time < reference.Time && s.Cost < reference.Cost)
-					worst = envs.Objectives{Time: max(worst.Time, s.Time), Cost: max(worst.Cost, s.Cost)}
+					margins := reference.Minus(s.Objectives).Array()
+					covered[i] = covered[i] || slices.Min(margins[:len(objectives)]) > 0
+					worst = worst.Max(s.Objectives)
 				}
 			}
 		}
 	}
 	instances := count(len(covered), "instance")
 	if empty := len(slices.DeleteFunc(covered, func(c bool) bool { return c })); empty > 0 {
-		notef("warning: on %d of %s the hypervolume is 0, since no solution is both faster and cheaper than "+
-			"--reference %g,%g; the solutions reach a time of %s and a cost of %s",
-			empty, instances, reference.Time, reference.Cost, roundedUp(worst.Time), roundedUp(worst.Cost))
+		notef("warning: on %d of %s the hypervolume is 0, since no solution is below --reference %s in every objective; "+
+			"the solutions reach %s",
+			empty, instances, strings.Join(objectives.Cells(reference, exact), ","), objectives.Format(worst, roundedUp))
 	}
 }
 
@@ -77,7 +81,7 @@ func (r evalReport) print(w io.Writer) error {
 func (r evalReport) weightRows() [][]string {
 	rows := [][]string{{"weight"}}
 	for _, result := range r.Methods[0].Weights {
-		rows = append(rows, []string{result.Code})
+		rows = append(rows, []string{r.Objectives.Label(result.Code)})
 	}
 	column := func(title string, m validate.Measures, cell func(validate.Result) string) {
 		rows[0] = append(rows[0], title)
@@ -88,8 +92,9 @@ func (r evalReport) weightRows() [][]string {
 	for i, m := range r.Methods {
 		title := m.Method
 		if i == 0 {
-			column(title+" time", m, func(r validate.Result) string { return figure(r.Time) })
-			column(title+" cost", m, func(r validate.Result) string { return figure(r.Cost) })
+			for index, name := range r.Objectives.Names() {
+				column(title+" "+name, m, func(r validate.Result) string { return figure(r.At(index)) })
+			}
 			title += " objective"
 		}
 		column(title, m, func(r validate.Result) string { return figure(r.Objective) })

@@ -110,6 +110,7 @@ func (o *observeOptions) play(c *cli.Context, observer *observe.Observer) error 
 	if err != nil {
 		return err
 	}
+	objectives := envs.AboutOf(source.problem).Objectives
 	var answers []validate.Answer
 	var sum envs.Objectives
 	played := 0
@@ -135,13 +136,13 @@ func (o *observeOptions) play(c *cli.Context, observer *observe.Observer) error 
 	}
 	if o.out != "" {
 		err = atomicfile.Write(o.out, func(w io.Writer) error {
-			return validate.WriteCSV(w, []validate.Entry{{Method: solve.Policy, Runs: [][]validate.Answer{answers}}})
+			return validate.WriteCSV(w, objectives, []validate.Entry{{Method: solve.Policy, Runs: [][]validate.Answer{answers}}})
 		})
 	}
 	filesWritten()
 	mean := sum.Divided(float64(max(played, 1)))
-	_, printed := fmt.Printf("%s of %s: mean time %s, cost %s\n",
-		count(played, "episode"), agent.GetEnv(), figure(mean.Time), figure(mean.Cost))
+	_, printed := fmt.Printf("%s of %s: mean %s\n",
+		count(played, "episode"), agent.GetEnv(), objectives.Format(mean, figure))
 	return errors.Join(err, printed)
 }
 

@@ -25,8 +25,8 @@ func paretoCommand() *cli.Command {
 		Name:  "pareto",
 		Usage: "train the 5/5 base, then fine-tune ten more weights and a policy for the whole front",
 		Description: "Run it again to continue after any stop. With --base, that checkpoint is the policy for 5/5.\n" +
-			"With --conditioned, one policy learns every weight at once.\n\n" +
-			"Example:\n  ppotrain pareto --jobs 20 --devices 10\n  ppotrain pareto --env workflow --conditioned",
+			"With --conditioned, or three or four --objectives, one policy learns every weight at once.\n\n" +
+			"Example:\n  ppotrain pareto --jobs 20 --devices 10\n  ppotrain pareto --env workflow --objectives time,cost,energy",
 		Flags: append(declareTraining(own), declareTemporal()...),
 		Action: func(c *cli.Context) error {
 			client, err := temporalClient(c)

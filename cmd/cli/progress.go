@@ -36,15 +36,18 @@ func newProgress() *progress { return &progress{out: os.Stderr, start: time.Now(
 // runProgress is one run's part.
 type runProgress struct {
 	*progress
-	dir    string
-	prefix string // tells the run from those beside it
+	dir        string
+	objectives envs.ObjectiveList
+	prefix     string // tells the run from those beside it
 	// By code:
 	updates map[string]int
 	weights map[string]*mpb.Bar
 }
 
-func (p *progress) hooks(dir, prefix string) sweep.Hooks {
-	r := &runProgress{progress: p, dir: dir, prefix: prefix, updates: map[string]int{}, weights: map[string]*mpb.Bar{}}
+func (p *progress) hooks(dir, prefix string, objectives envs.ObjectiveList) sweep.Hooks {
+	r := &runProgress{
+		progress: p, dir: dir, prefix: prefix, objectives: objectives, updates: map[string]int{}, weights: map[string]*mpb.Bar{},
+	}
 	return sweep.Hooks{Planned: r.planned, Started: r.started, Updated: r.updated, Validated: r.validated, Noted: r.noted}
 }
 
@@ -111,7 +114,7 @@ func (p *runProgress) started(task sweep.Task) {
 	if p.updates[task.Code] = task.Updates; task.Done >= task.Updates {
 		return
 	}
-	name := p.prefix + logs.Title(task.Code)
+	name := p.prefix + logs.Title(p.objectives.Label(task.Code))
 	if task.Done > 0 {
 		fmt.Fprintf(p.out, "%s: continuing after update %d\n", name, task.Done)
 	}
@@ -139,8 +142,8 @@ func (p *runProgress) validated(code string, v logs.Validation) {
 	if p.bars != nil {
 		return
 	}
-	line := fmt.Sprintf("weight %s: update %d/%d: time %s, cost %s, objective %s",
-		code, v.Update, p.updates[code], figure(v.Time), figure(v.Cost), figure(v.Objective))
+	line := fmt.Sprintf("weight %s: update %d/%d: %s, objective %s",
+		p.objectives.Label(code), v.Update, p.updates[code], p.objectives.Format(v.Objectives, figure), figure(v.Objective))
 	if code == envs.Front.Code() {
 		line = fmt.Sprintf("%s: update %d/%d: hypervolume %s of the rule's", logs.Title(code), v.Update, p.updates[code],
 			decimals(-v.Objective, 4))

@@ -46,7 +46,7 @@ func (r *referenceFront) prepare(c *cli.Context, s *subject, threads int) error 
 	case joinedFront:
 		return nil
 	case fixedFront:
-		e := s.evaluation(envs.Goals(2), 0, threads)
+		e := s.evaluation(envs.Goals(len(s.objectives())), 0, threads)
 		method, err := new(solve.Request).Bind(solve.Method{Name: solve.Reference}, e)
 		if err != nil {
 			return err
@@ -57,7 +57,7 @@ func (r *referenceFront) prepare(c *cli.Context, s *subject, threads int) error 
 		}
 		return err
 	}
-	fronts, warnings, err := validate.ReadFronts(r.source, s.keys())
+	fronts, warnings, err := validate.ReadFronts(r.source, s.objectives(), s.keys())
 	if err != nil {
 		return fault.Inputf("--reference-front: %w", err)
 	}
@@ -76,7 +76,7 @@ func (r *referenceFront) settle(
 	if r.save == "" {
 		return nil
 	}
-	return atomicfile.WriteBytes(r.save, r.fronts.CSV(s.keys()))
+	return atomicfile.WriteBytes(r.save, r.fronts.CSV(s.objectives(), s.keys()))
 }
 
 // describe completes "Hypervolume is relative to".
@@ -88,6 +88,11 @@ func (r *referenceFront) describe() string {
 		return "a fixed front, from the rules and a short search, which a method may beat"
 	}
 	return "the front in " + r.source
+}
+
+// objectives returns those of the instances, with their units.
+func (s *subject) objectives() envs.ObjectiveList {
+	return validate.Evaluation{Instances: s.instances}.Objectives()
 }
 
 // keys returns a text for each instance that follows from its numbers and from the rules, so that a saved front is

@@ -29,6 +29,8 @@ type runStatus struct {
 	Seconds float64        `json:"seconds"`
 	Weights []weightStatus `json:"weights"`
 	Front   *weightStatus  `json:"front,omitempty"` // the front policy, once it has begun
+	// Objectives names the totals time, cost, third and fourth.
+	Objectives envs.ObjectiveList `json:"objectives"`
 }
 
 type weightStatus struct {
@@ -55,24 +57,24 @@ func status(c *cli.Context) error {
 	if c.Bool("json") {
 		return printJSON(all)
 	}
-	for _, s := range all {
+	for i, s := range all {
 		fmt.Printf("%s: %s, trained for %s\n", s.Dir, s.Env, duration(s.Seconds))
-		rows := [][]string{{"weight", "state", "updates", "best update", "time", "cost", "objective"}}
+		rows := [][]string{append([]string{"weight", "state", "updates", "best update"}, scoreTitles(s.Objectives, "")...)}
 		if s.Front != nil {
 			s.Weights = append(s.Weights, *s.Front)
 		}
 		for _, w := range s.Weights {
-			row := []string{w.Code, w.State, "-", "-", "-", "-", "-"}
+			row, best := []string{s.Objectives.Label(w.Code), w.State, "-", "-"}, logs.Score{}
 			if w.Best != nil {
-				row = append([]string{w.Code, w.State, fmt.Sprintf("%d/%d", w.Update, w.Updates), strconv.Itoa(w.Best.Update)}, scoreCells(w.Best.Score, true)...)
+				row[2], row[3], best = fmt.Sprintf("%d/%d", w.Update, w.Updates), strconv.Itoa(w.Best.Update), w.Best.Score
 			}
-			rows = append(rows, row)
+			rows = append(rows, append(row, scoreCells(s.Objectives, best, w.Best != nil)...))
 		}
 		if err := printTable(os.Stdout, rows); err != nil {
 			return err
 		}
 		if s.Front != nil {
-			fmt.Println("the front policy's objective is minus its hypervolume over that of the rule greedy-front")
+			fmt.Println("the front policy's objective is minus its hypervolume over that of", logs.FrontYardstick(runs[i].FrontPolicy))
 		}
 	}
 	return nil
@@ -80,6 +82,7 @@ func status(c *cli.Context) error {
 
 func statusOf(run *logs.Run) runStatus {
 	s := runStatus{Version: reportVersion, Dir: string(run.Folder), Env: run.Settings.Env, Seconds: run.Seconds()}
+	s.Objectives = run.Objectives()
 	for _, h := range run.Histories() {
 		w := weightStatus{Code: h.Code, State: "unfinished", Update: h.Progress.Update}
 		if len(h.Updates) > 0 {
@@ -101,6 +104,8 @@ func statusOf(run *logs.Run) runStatus {
 	planned := envs.AtEach(envs.Goals(len(run.Objectives())))
 	if run.Settings.Flags["conditioned"] == "true" {
 		planned = []envs.Scope{envs.Conditioned}
+	} else if len(s.Objectives) > 2 {
+		planned = nil // it is no sweep
 	}
 	for _, weight := range planned {
 		if !slices.ContainsFunc(run.Weights, func(h logs.History) bool { return h.Scope == weight }) {

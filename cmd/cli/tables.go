@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -15,6 +17,28 @@ type captioned struct {
 	caption string
 	labels  int
 	rows    [][]string
+	// best says which value is best, for the columns in which Markdown and LaTeX print that in bold.
+	best map[int]order
+}
+
+// order is the sign by which the best of some numbers is the greatest.
+type order float64
+
+const (
+	leastIsBest order = -1
+	mostIsBest  order = 1
+)
+
+// isBest compares the numbers as they are printed, so that cells which look alike are marked alike.
+func (t captioned) isBest(row, column int) bool {
+	value := func(cells []string) float64 {
+		v, _ := strconv.ParseFloat(cells[column], 64) // such a column holds only numbers
+		return float64(t.best[column]) * v
+	}
+	if row == 0 || t.best[column] == 0 || len(t.rows) == 2 {
+		return false
+	}
+	return !slices.ContainsFunc(t.rows[1:], func(other []string) bool { return value(other) > value(t.rows[row]) })
 }
 
 // printTables prints tables in one of the [tableFormats]. Every cell stays text.
@@ -44,12 +68,16 @@ func (t captioned) markdown(w *strings.Builder) {
 	fmt.Fprintf(w, "%s\n\n", escape(t.caption))
 	for i, row := range t.rows {
 		for column, cell := range row {
-			if column < t.labels {
+			if column < t.labels || i == 0 {
 				cell = escape(cell)
+			}
+			if t.isBest(i, column) {
+				cell = "**" + cell + "**"
 			}
 			fmt.Fprintf(w, "| %s ", cell)
 		}
-		if w.WriteString("|\n"); i == 0 {
+		w.WriteString("|\n")
+		if i == 0 {
 			fmt.Fprintf(w, "%s%s|\n", strings.Repeat("| --- ", t.labels), strings.Repeat("| ---: ", len(row)-t.labels))
 		}
 	}
@@ -74,12 +102,17 @@ func (t captioned) latex(w *strings.Builder) {
 	for i, row := range t.rows {
 		cells := make([]string, len(row))
 		for column, cell := range row {
-			if cells[column] = latexText.Replace(cell); column >= t.labels {
+			cells[column] = latexText.Replace(cell)
+			if column >= t.labels {
 				signed := minusSign.ReplaceAllString(cells[column], "$1$$-$$")
 				cells[column] = powerOfTen.ReplaceAllString(signed, `$$${1}\times10^{-$2}$$`)
 			}
+			if t.isBest(i, column) {
+				cells[column] = `\textbf{` + cells[column] + "}"
+			}
 		}
-		if fmt.Fprintf(w, "%s \\\\\n", strings.Join(cells, " & ")); i == 0 {
+		fmt.Fprintf(w, "%s \\\\\n", strings.Join(cells, " & "))
+		if i == 0 {
 			w.WriteString("\\hline\n")
 		}
 	}

@@ -97,8 +97,8 @@ func parseTraining(c *cli.Context, own setting.Binder) (t *training, err error) 
 	if err != nil {
 		return nil, fault.Input(err)
 	}
-	if c.Bool("conditioned") || t.settings.Network.Conditioned {
-		t.settings.Condition(&t.options, 2)
+	if err := t.condition(c); err != nil {
+		return nil, err
 	}
 	if err := apply(c, t, own, t.settings); err != nil {
 		return nil, err
@@ -118,6 +118,23 @@ func parseTraining(c *cli.Context, own setting.Binder) (t *training, err error) 
 	label := cmp.Or(envs.AboutOf(t.problem).Label, t.settings.Env)
 	t.options.Dir = filepath.Join(runsFolder, t.name+"_"+label)
 	return t, nil
+}
+
+// condition sets the defaults of one policy for all weights, if that is asked for or is the only way to a front.
+func (t *training) condition(c *cli.Context) error {
+	if err := apply(c, t.settings.Problem); err != nil {
+		return err
+	}
+	problem, err := t.settings.Problem.Problem()
+	if err != nil {
+		return nil //nolint:nilerr // it is reported with every other fault in the settings
+	}
+	objectives := len(envs.AboutOf(problem).Objectives)
+	needed := objectives > 2 && c.Command.Name == "pareto"
+	if needed || c.Bool("conditioned") || t.settings.Network.Conditioned {
+		t.settings.Condition(&t.options, objectives)
+	}
+	return nil
 }
 
 // run calls train for the one seed, or for each of --seeds, and prints each result.
@@ -181,7 +198,7 @@ func runTogether(ctx context.Context, runs []*training, train trainFunc) error {
 		if len(runs) > 1 {
 			prefix = fmt.Sprintf("seed %d, ", t.settings.PPO.Seed)
 		}
-		t.options.Hooks = progress.hooks(t.options.Dir, prefix)
+		t.options.Hooks = progress.hooks(t.options.Dir, prefix, envs.AboutOf(t.problem).Objectives)
 		group.Go(func() error {
 			result, err := train(running, t.settings, t.options)
 			if err != nil {
@@ -208,7 +225,7 @@ func (t *training) print(ctx context.Context, run *logs.Run) (err error) {
 	if envs.AboutOf(t.problem).Export != nil {
 		err = printConfigurations(ctx, run, t.settings.Env, t.problem)
 	} else {
-		err = printFront(os.Stdout, run)
+		err = printRun(os.Stdout, run)
 	}
 	if errors.Is(err, syscall.EPIPE) {
 		return nil // the next seed is trained even if nobody reads this one's table

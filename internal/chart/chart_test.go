@@ -22,11 +22,13 @@ func TestFrameGivesDistinctTicksForAnyRange(t *testing.T) {
 	}
 }
 
-func TestLabelStaysInsideThePanel(t *testing.T) {
+func TestALabelStaysInsideThePanelAndClearOfOthers(t *testing.T) {
 	inside := vg.Rectangle{Max: vg.Point{X: 100, Y: 100}}
-	for _, taken := range [][]vg.Rectangle{nil, {inside}} {
-		if box := place(vg.Point{X: 98, Y: 2}, vg.Point{X: 60, Y: 20}, inside, taken); box.Min.X < 0 || box.Min.Y < 0 || box.Max.X > 100 || box.Max.Y > 100 {
-			t.Errorf("the label is at %v", box)
-		}
+	at, size := vg.Point{X: 98, Y: 2}, vg.Point{X: 60, Y: 20}
+	if box, found := place(at, size, inside, nil); !found || box.Min.X < 0 || box.Min.Y < 0 || box.Max.X > 100 || box.Max.Y > 100 {
+		t.Errorf("the label is at %v", box)
+	}
+	if box, found := place(at, size, inside, []vg.Rectangle{inside}); found {
+		t.Errorf("the label is at %v, over another", box)
 	}
 }

@@ -17,7 +17,7 @@ const usualLimitShare = 0.5
 
 // possible leaves the front policy out of the jobs of a run that can have none.
 func (r *run) possible(jobs []*job) []*job {
-	if r.validation != nil && r.options.Remote == nil && len(envs.Describe(r.validation[0]).Objectives) == 2 {
+	if r.hasFronts() && len(r.objectives) == 2 {
 		return jobs
 	}
 	return slices.DeleteFunc(jobs, func(j *job) bool { return j.scope == envs.Front })
@@ -35,7 +35,7 @@ func (r *run) frontModel(base *models.Model) (*models.Model, error) {
 	if aiming := r.frontAiming(); aiming.Strict {
 		return base.Widened(aiming.Shape)
 	}
-	return base.Conditioned(), nil
+	return base.Conditioned(0), nil
 }
 
 // frontConfig adapts a run's hyperparameters to the front policy's longer training. Under a strict limit they change

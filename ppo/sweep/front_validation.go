@@ -1,25 +1,18 @@
 package sweep
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/pareto"
 	"github.com/ppotrain/ppotrain/logs"
-	"github.com/ppotrain/ppotrain/models"
-	"github.com/ppotrain/ppotrain/search"
 	"github.com/ppotrain/ppotrain/solve"
 	"github.com/ppotrain/ppotrain/validate"
 )
 
-const (
-	validationEpisodes = 12   // episodes for an instance
-	comparedInstances  = 16   // the first of the validation set
-	comparedMoves      = 2500 // of the search, for a task; that takes about as long as nsga2
-)
+// validationEpisodes is how many a front policy plays on an instance.
+const validationEpisodes = 12
 
 // frontJudge validates the front policy on its hypervolume over that of a baseline. Under strict limits that is the
 // greedy rule under the same ones. Otherwise it is [baseline.Reference], which every environment has.
@@ -101,49 +94,4 @@ func (j *frontJudge) assess(ctx context.Context) (score logs.Score, best bool, _
 	return score, best, nil
 }
 
-// conclude compares the best checkpoint with other methods, for the run's last table and its report.
-func (j *frontJudge) conclude(ctx context.Context) error {
-	var best models.Checkpoint
-	if err := best.UnmarshalBinary(j.state.best); err != nil {
-		return err
-	}
-	request := j.request(validate.NewPolicy(best.Model, j.settings.PPO.EncodeEvery))
-	d := envs.Describe(j.validation[0])
-	request.Moves = min(comparedMoves*int(max(d.Size, 1)), search.DefaultEffort(d).Moves)
-	methods := solve.Methods{
-		{Name: solve.FrontPolicy}, {Name: solve.FrontPolicy, Search: true}, {Name: solve.FrontRule}, {Name: "single"}, {Name: "nsga2"},
-	}
-	e := j.evaluation(j.validation[:min(len(j.validation), comparedInstances)])
-	var entries []validate.Entry
-	for _, method := range methods {
-		answers, err := request.Evaluate(ctx, method, e)
-		switch {
-		case err == nil:
-			entries = append(entries, validate.Entry{Method: method.String(), Runs: [][]validate.Answer{answers}})
-		case !errors.Is(err, envs.ErrNotApplicable):
-			return err
-		}
-	}
-	var c logs.Comparison
-	for _, m := range e.Compare(nil, entries, nil, nil).Methods {
-		c.Methods = append(c.Methods, logs.Compared{
-			Method: m.Method, Instances: len(e.Instances),
-			Points: m.FrontSize.Mean, Hypervolume: m.Hypervolume.Mean, Seconds: m.Seconds.Mean,
-		})
-	}
-	var err error
-	if c.Example, err = e.Example(ctx, typical(entries[1].Runs[0]), entries[:2], request.Search.AtBudgets()); err != nil {
-		return err
-	}
-	return j.folder.WriteComparison(j.code, c)
-}
-
-// typical returns the index of the answer with the median number of solutions.
-func typical(answers []validate.Answer) int {
-	order := make([]int, len(answers))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(len(answers[a].Others), len(answers[b].Others)) })
-	return order[len(order)/2]
-}
+func (j *frontJudge) conclude(ctx context.Context) error { return j.compare(ctx, solve.FrontPolicy) }

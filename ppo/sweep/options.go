@@ -36,7 +36,8 @@ type Options struct {
 	// Fresh moves an earlier run in Dir to Dir/previous, and starts over.
 	Fresh bool
 	// Front asks [Pareto] for the front policy as its last stage, whatever weights it is given. It does nothing where
-	// there can be none: for a conditioned network, remote episodes, and any other number of objectives than two.
+	// there can be none: for a conditioned network, remote episodes, a problem with [envs.About.Export], and any other
+	// number of objectives than two.
 	Front bool
 	// PlacementUpdates are the updates after which a placement is logged, besides the last.
 	PlacementUpdates []int

@@ -110,10 +110,14 @@ func (r *run) readBase() (err error) {
 			return fmt.Errorf("%s: %w", r.options.Base, err)
 		}
 	}
-	has, wanted := r.base.Model.Config, r.network()
-	if has.Conditioned == wanted.Conditioned && has.Objectives != wanted.Objectives {
+	wanted := r.network()
+	if wanted.Conditioned {
+		r.base.Model = r.base.Model.Conditioned(wanted.Objectives)
+	}
+	has := r.base.Model.Config
+	if wanted.Conditioned && has.Objectives != wanted.Objectives {
 		return fmt.Errorf("%s: it is conditioned on the weights of %d objectives, and the run has %d",
-			r.options.Base, max(has.Objectives, 2), len(r.objectives))
+			r.options.Base, has.Objectives, len(r.objectives))
 	}
 	if has != wanted {
 		return fmt.Errorf("%s: its network needs --hidden %d --gnn-layers %d --neighbour-pooling %s --graph-pooling %s "+
@@ -127,6 +131,7 @@ func (r *run) readBase() (err error) {
 // network returns the settings' network, with an input for each weight that it must be told.
 func (r *run) network() models.Config {
 	config := r.settings.Network
+	config.Objectives = 0
 	if config.Conditioned && len(r.objectives) > 2 && !r.problem.Shape().ShowsGoal {
 		config.Objectives = len(r.objectives)
 	}

@@ -33,7 +33,8 @@ func planPareto(settings *Settings, options Options, scopes []envs.Scope, object
 	}
 	switch {
 	case settings.Network.Conditioned && len(scopes) > 0 && !slices.Equal(scopes, []envs.Scope{envs.Conditioned}):
-		return nil, fault.Inputf("--weights does not apply with --conditioned, which trains on every weight")
+		return nil, fault.Inputf("--weights does not apply with --conditioned, or with three or four objectives, " +
+			"where one policy trains on every weight")
 	case settings.Network.Conditioned:
 		return []*job{{scope: envs.Conditioned, updates: options.Updates}}, nil
 	case objectives > 2:
@@ -58,7 +59,7 @@ func planPareto(settings *Settings, options Options, scopes []envs.Scope, object
 func Train(ctx context.Context, settings *Settings, options Options, scope envs.Scope) (*logs.Run, error) {
 	_, single := scope.Goal()
 	if settings.Network.Conditioned && scope != envs.Conditioned {
-		return nil, fault.Inputf("--time-weight does not apply with --conditioned, which trains on every weight")
+		return nil, fault.Inputf("--weight or --time-weight does not apply with --conditioned, which trains on every weight")
 	}
 	if !settings.Network.Conditioned && !single {
 		return nil, fault.Inputf("without --conditioned, a policy is trained at one weight, not at %q", scope.Code())

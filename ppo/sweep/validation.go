@@ -138,7 +138,12 @@ func (t *training) assess(ctx context.Context) (_ logs.Score, best bool, _ error
 	return score.mean, best, nil
 }
 
-func (*training) conclude(context.Context) error { return nil }
+func (t *training) conclude(ctx context.Context) error {
+	if t.scope != envs.Conditioned || !t.hasFronts() {
+		return nil
+	}
+	return t.compare(ctx, solve.Policy)
+}
 
 // validate scores the greedy policy, and keeps it if no earlier one was better.
 func (t *training) validate(ctx context.Context) error {
