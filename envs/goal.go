@@ -190,17 +190,19 @@ func ParseCode(code string) (Goal, error) {
 
 // parseProportions returns a goal that is not valid for anything but two to four amounts.
 func parseProportions(texts []string) Goal {
-	if len(texts) < 2 {
+	amounts := parseWeights(texts).Weights
+	if len(texts) < 2 || amounts.Sum() == 0 {
 		return Goal{}
 	}
-	return Weighted(parseWeights(texts).Weights)
+	return Weighted(amounts)
 }
 
 // parseWeights returns a goal that is not valid for anything but a few weights.
 func parseWeights(texts []string) (goal Goal) {
+	const most = 1e100
 	for i, text := range texts {
 		weight, err := strconv.ParseFloat(text, 64)
-		if err != nil || weight < 0 || i >= MaxObjectives {
+		if err != nil || !(weight >= 0 && weight <= most) || i >= MaxObjectives {
 			return Goal{}
 		}
 		goal.Weights.Set(i, math.Abs(weight)) // -0 is 0

@@ -49,3 +49,19 @@ func TestPrefersBreaksTiesOnlyAtTheEnds(t *testing.T) {
 		}
 	}
 }
+
+func TestALabelNamesItsWeightsAgain(t *testing.T) {
+	for count := 2; count <= envs.MaxObjectives; count++ {
+		for _, goal := range envs.Goals(count) {
+			label := make(envs.ObjectiveList, count).Label(goal.Code())
+			if got, err := envs.ParseCode(label); err != nil || got != goal {
+				t.Errorf("%v is labelled %s, which is read as %v: %v", goal, label, got, err)
+			}
+		}
+	}
+	for _, label := range []string{"0:0:0", "1:-1", "1:1:1:1:1", "1:x", "1:inf"} {
+		if goal, err := envs.ParseCode(label); err == nil {
+			t.Errorf("%s is read as %v", label, goal)
+		}
+	}
+}

@@ -52,23 +52,18 @@ func (s Standing) String() string {
 	return "tie with " + s.Rule.Method
 }
 
-// Yardstick names the baseline to show beside the policy: the one with the lowest objective over the front, among the
-// field's customary ones if any of those was logged.
+// Yardstick names the baseline to show beside the policy: the one with the lowest objective over the front. The best
+// single device is easiest to grasp, so it is taken if it comes within a hundredth of that. With no baseline it is empty.
 func (r *Run) Yardstick() string {
-	var all, customary Baselines
-	for _, p := range r.Front[:min(len(r.Front), 1)] {
-		for _, b := range p.Baselines {
-			b.Objective = r.totalOf(b.Method)
-			all = append(all, b)
-			if slices.Contains([]string{"single", "moheft", "mwkr", "tiresias"}, b.Method) {
-				customary = append(customary, b)
-			}
-		}
-	}
-	if len(all) == 0 {
+	const single, near = "single", 0.01
+	if len(r.Front) == 0 || len(r.Front[0].Baselines) == 0 {
 		return ""
 	}
-	return slices.Concat(customary.Ranked(), all.Ranked())[0].Method
+	best := slices.MinFunc(r.Front[0].Baselines, func(a, b Baseline) int { return cmp.Compare(r.totalOf(a.Method), r.totalOf(b.Method)) })
+	if least := r.totalOf(best.Method); r.totalOf(single) <= least+near*math.Abs(least) {
+		return single
+	}
+	return best.Method
 }
 
 func (r *Run) totalOf(method string) (sum float64) {

@@ -15,7 +15,7 @@ import (
 // Verdict says in a few sentences how the run's policies stand against the rules and NSGA-II, and what training gained.
 // It rests on the validation instances, on which the checkpoints were picked.
 func (r *Run) Verdict() []string {
-	sentences := []string{r.onFronts(), r.onSearch(), r.onWeights(), r.onGains(), r.onFrontGain(), r.onUnchanged(), r.onProgress()}
+	sentences := []string{r.onFronts(), r.onSearch(), r.onGains(), r.onFrontGain(), r.onWeights(), r.onUnchanged(), r.onProgress()}
 	return slices.DeleteFunc(sentences, func(s string) bool { return s == "" })
 }
 
@@ -63,10 +63,11 @@ func (r *Run) onSearch() string {
 }
 
 func against(policy, other Compared, title string) string {
-	relation := "level with"
-	if ahead := lead(other.Hypervolume, policy.Hypervolume); ahead > 0 {
+	const margin = 0.001 // of the best known hypervolume
+	relation := "about level with"
+	if ahead := policy.Hypervolume - other.Hypervolume; ahead > margin {
 		relation = "ahead of"
-	} else if ahead < 0 {
+	} else if ahead < -margin {
 		relation = "behind"
 	}
 	return fmt.Sprintf("%s %s (%.4f, in %s)", relation, title, other.Hypervolume, milliseconds(other.Seconds))
@@ -96,13 +97,17 @@ func (r *Run) onWeights() string {
 	case 0:
 		return ""
 	case 1:
-		return fmt.Sprintf("The policy %s the best rule, %s%s.", verb(last.Lead), last.Rule.Method, margin(", by ", last.Lead))
+		return fmt.Sprintf("The policy %s the best rule, %s%s.", verb(last.Lead), last.Rule.Method, byShare(", by ", last.Lead))
 	}
-	text := fmt.Sprintf("Of the %d weights, the policy beats the best rule at %d, ties at %d and loses at %d", len(r.Front), wins, ties, losses)
+	text := fmt.Sprintf("Of the %d weights, the policy beats the best rule at %d, ties with it at %d and loses to it at %d",
+		len(r.Front), wins, ties, losses)
+	if max(wins, ties, losses) == len(r.Front) {
+		text = fmt.Sprintf("At all %d weights, the policy %s the best rule", len(r.Front), verb(last.Lead))
+	}
 	if mean < 0 {
-		return text + margin("; on average it is behind by ", mean) + "."
+		return text + byShare("; on average it is behind by ", mean) + "."
 	}
-	return text + margin("; on average it leads by ", mean) + "."
+	return text + byShare("; on average it leads by ", mean) + "."
 }
 
 func verb(lead float64) string {
@@ -115,7 +120,7 @@ func verb(lead float64) string {
 	return "ties with"
 }
 
-func margin(words string, lead float64) string {
+func byShare(words string, lead float64) string {
 	if lead == 0 {
 		return ""
 	}
@@ -162,16 +167,16 @@ func (r *Run) onFrontGain() string {
 	best, _ := h.Best()
 	if h.gain() <= 0 {
 		return fmt.Sprintf("Training did not improve the front policy, which has %.4f times the hypervolume of %s.",
-			-best.Objective, FrontYardstick(h))
+			math.Abs(best.Objective), FrontYardstick(h))
 	}
 	return fmt.Sprintf("Training raised the front policy from %.4f to %.4f times the hypervolume of %s.",
-		-h.Validations[0].Objective, -best.Objective, FrontYardstick(h))
+		math.Abs(h.Validations[0].Objective), math.Abs(best.Objective), FrontYardstick(h))
 }
 
 // FrontYardstick says what a front policy's validations are relative to.
 func FrontYardstick(h *History) string {
-	if len(h.Baselines) == 0 || h.Baselines[0].Method == "reference" {
-		return "the rules with a short search"
+	if len(h.Baselines) == 0 || h.Baselines[0].Method == "rules" {
+		return "all the rules together"
 	}
 	return "the rule " + h.Baselines[0].Method
 }

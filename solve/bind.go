@@ -57,6 +57,8 @@ func (b binder) plain(name string) (validate.Method, error) {
 		return validate.Decoded(name, b.underLimits(), players), err
 	case Reference:
 		return baseline.Reference(), nil
+	case AllRules:
+		return baseline.AllRules(), nil
 	case FrontRule:
 		return validate.Decoded(name, b.underLimits(), search.Players{envs.Front: baseline.PlayGreedily}), nil
 	}

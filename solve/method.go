@@ -28,6 +28,8 @@ const (
 	FrontRule = "greedy-front"
 	// Reference names the method whose front others are measured against by default. It is not for users to ask for.
 	Reference = "reference"
+	// AllRules names the method that joins the fronts of the quick rules. It is not for users to ask for either.
+	AllRules = "rules"
 	// All stands for every method that applies, without search.
 	All = "all"
 )

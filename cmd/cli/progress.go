@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"strings"
 	"sync"
@@ -146,7 +147,7 @@ func (p *runProgress) validated(code string, v logs.Validation) {
 		p.objectives.Label(code), v.Update, p.updates[code], p.objectives.Format(v.Objectives, figure), figure(v.Objective))
 	if code == envs.Front.Code() {
 		line = fmt.Sprintf("%s: update %d/%d: hypervolume %s of the rule's", logs.Title(code), v.Update, p.updates[code],
-			decimals(-v.Objective, 4))
+			decimals(math.Abs(v.Objective), 4))
 	}
 	if v.BestUpdate == v.Update {
 		line += " (best)"

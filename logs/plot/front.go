@@ -143,7 +143,7 @@ func (f meanFronts) addBaselines(r run, coloured bool) {
 
 // ruleShapes are open or thin, so that a policy's point on top of a rule's leaves both visible.
 var ruleShapes = []draw.GlyphDrawer{
-	draw.SquareGlyph{}, draw.TriangleGlyph{}, chart.DiamondGlyph{}, draw.CrossGlyph{}, draw.PlusGlyph{}, chart.StarGlyph{},
+	draw.SquareGlyph{}, draw.TriangleGlyph{}, chart.DiamondGlyph{}, draw.PlusGlyph{}, chart.StarGlyph{},
 }
 
 // ruleStyle gives each of the best rules a shape of its own, for as long as those last.
@@ -154,5 +154,5 @@ func (f *figure) ruleStyle(method string, best bool) (label string, _ chart.Styl
 	if i := slices.Index(f.rules, method); i >= 0 && i < len(ruleShapes) {
 		return chart.Shortened(method, longestLabel), chart.Marks(chart.Grey, ruleShapes[i], 4.5)
 	}
-	return "other rules", chart.Marks(chart.PaleGrey, draw.PyramidGlyph{}, 3.5)
+	return "other rules", chart.Marks(chart.RGB(greyInks[0]), draw.CrossGlyph{}, 3.5)
 }

@@ -97,7 +97,7 @@ func frontsFigure(variants []variant) *figure {
 		curves := otherCurves(first)
 		for _, v := range left {
 			if shares(v) {
-				curves = append(curves, learntCurves(v, len(variants) > 1)...)
+				curves = append(curves, f.explained(learntCurves(v, len(variants) > 1))...)
 			}
 		}
 		f.addCurves(objectives, fmt.Sprint("validation instance ", instance), curves)
@@ -105,6 +105,14 @@ func frontsFigure(variants []variant) *figure {
 	}
 	f.arrange()
 	return f
+}
+
+// explained puts some curves first in the legend, although they are drawn last.
+func (f *figure) explained(curves []curve) []curve {
+	for _, c := range curves {
+		f.Explain(chart.Printable(c.label), c.style)
+	}
+	return curves
 }
 
 // learntCurves returns the fronts of a variant's first seed.

@@ -88,3 +88,40 @@ func TestRunWithNoBaselineShowsNone(t *testing.T) {
 		}
 	}
 }
+
+func TestVariantsShareOneInstanceAndAreNotNamedByPaths(t *testing.T) {
+	var runs []*logs.Run
+	for i, folder := range []string{"study/plain/run", "study/wide/run"} {
+		r := fakeRun(folder, envs.Objectives{Time: 1, Cost: 9})
+		r.Comparison.Example = []logs.Reached{
+			{Method: "ppo", Instance: 3, Objectives: envs.Objectives{Time: float64(i), Cost: 1}},
+			{Method: "heft", Instance: 3, Objectives: envs.Objectives{Time: 2, Cost: 2}},
+		}
+		runs = append(runs, r)
+	}
+	variants := variantsOf(named(runs))
+	if variants[0].name != "plain run" || variants[1].name != "wide run" {
+		t.Errorf("the runs are called %q and %q", variants[0].name, variants[1].name)
+	}
+	panels := frontsFigure(variants).Panels
+	if len(panels) != 1 || len(panels[0].Series) != 3 {
+		t.Fatalf("want one panel with the rule and both variants, got %+v", panels)
+	}
+	for i, s := range panels[0].Series[1:] {
+		if s.Style.Line.Color != variants[i].colour || !s.Style.Steps {
+			t.Errorf("variant %d is drawn as %+v", i, s.Style)
+		}
+	}
+}
+
+func TestALevelCurveGetsNoPanelAndTheFrontPolicysRises(t *testing.T) {
+	r := fakeRun("run", envs.Objectives{Time: 1, Cost: 9})
+	r.Weights[0].Validations = []logs.Validation{{}, {Update: 10}}
+	r.FrontPolicy = &logs.History{Code: "front", Scope: envs.Front, Validations: []logs.Validation{
+		{Score: logs.Score{Objective: -0.5}}, {Update: 40, Score: logs.Score{Objective: -1.25}, BestUpdate: 40},
+	}}
+	f := validationFigure(variantsOf(named([]*logs.Run{r})))
+	if len(f.Panels) != 1 || f.Panels[0].Series[0].Points[1].Y != 1.25 || !strings.HasSuffix(f.caption, "never changed: 100.") {
+		t.Errorf("there are %d panels under %q", len(f.Panels), f.caption)
+	}
+}

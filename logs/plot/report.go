@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"html/template"
 	"io"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -48,7 +49,7 @@ func (r reportRun) FrontRow() *frontRow {
 	if !found {
 		return nil
 	}
-	return &frontRow{r.FrontPolicy.Progress, best.Update, -best.Objective, logs.FrontYardstick(r.FrontPolicy)}
+	return &frontRow{r.FrontPolicy.Progress, best.Update, math.Abs(best.Objective), logs.FrontYardstick(r.FrontPolicy)}
 }
 
 type frontRow struct {

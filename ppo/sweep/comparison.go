@@ -86,7 +86,7 @@ func (t *training) newComparison() (*comparison, error) {
 		return nil, err
 	}
 	d := envs.Describe(t.validation[0])
-	c := &comparison{request: t.request(policy), short: d.Genome == nil}
+	c := &comparison{request: t.request(policy), short: d.Genome == nil && d.Breeder == nil}
 	c.request.Episodes = search.FrontEpisodes * (len(t.objectives) - 1)
 	c.request.Moves = min(comparedMoves*int(max(d.Size, 1)), search.DefaultEffort(d).Moves)
 	if c.short {

@@ -95,7 +95,7 @@ func TestRelativeVolume(t *testing.T) {
 		{rule, rule, 1}, {rule[:1], rule, 11.0 / 21}, {[]envs.Objectives{{}}, rule, 2},
 		{rule, rule[:1], 1}, {rule[1:], rule[:1], 0},
 	} {
-		if got := relativeVolume(c.front, c.rule); got != c.want {
+		if got := relativeVolume(c.front, c.rule, envs.Objectives{}); got != c.want {
 			t.Errorf("%+v: got %v", c, got)
 		}
 	}

@@ -15,7 +15,7 @@ import (
 const validationEpisodes = 12
 
 // frontJudge validates the front policy on its hypervolume over that of a baseline. Under strict limits that is the
-// greedy rule under the same ones. Otherwise it is [baseline.Reference], which every environment has.
+// greedy rule under the same ones. Otherwise it is all the quick rules together.
 type frontJudge struct {
 	*training
 	strict bool
@@ -40,7 +40,7 @@ func (j *frontJudge) fronts(ctx context.Context, method solve.Method) (fronts []
 
 func (j *frontJudge) mean(fronts [][]envs.Objectives) (s logs.Score) {
 	for i, front := range fronts {
-		s.Objective -= relativeVolume(front, j.rule[i])
+		s.Objective -= relativeVolume(front, j.rule[i], j.leastRange(i))
 		for _, point := range front {
 			s.Objectives = s.Plus(point.Divided(float64(len(front) * len(fronts))))
 		}
@@ -49,27 +49,36 @@ func (j *frontJudge) mean(fronts [][]envs.Objectives) (s logs.Score) {
 	return s
 }
 
+// leastRange returns what counts as the range of an instance's front, if that is less. Without it, a policy that is a
+// little behind a narrow front of good rules would score nothing at every validation.
+func (j *frontJudge) leastRange(instance int) envs.Objectives {
+	if j.strict {
+		return envs.Objectives{}
+	}
+	_, worst := pareto.Bounds(j.rule[instance])
+	return worst.Max(j.validation[instance].Scale())
+}
+
 // relativeVolume is a front's hypervolume over another's, up to a corner that is a tenth of the other's range beyond
 // its worst. It is at most 2, so that no instance with a tiny range decides a mean.
-func relativeVolume(front, other []envs.Objectives) float64 {
-	fastest, cheapest := other[0], other[len(other)-1]
-	if len(other) == 1 {
-		reaches := func(p envs.Objectives) bool { return p == fastest || pareto.Dominates(p, fastest) }
+func relativeVolume(front, other []envs.Objectives, leastRange envs.Objectives) float64 {
+	best, worst := pareto.Bounds(other)
+	extent := worst.Minus(best).Max(leastRange)
+	if extent == (envs.Objectives{}) {
+		reaches := func(p envs.Objectives) bool { return pareto.Covers(p, best) }
 		if slices.ContainsFunc(front, reaches) {
 			return 1
 		}
 		return 0
 	}
-	corner := envs.Objectives{
-		Time: cheapest.Time + (cheapest.Time-fastest.Time)/10, Cost: fastest.Cost + (fastest.Cost-cheapest.Cost)/10,
-	}
+	corner := worst.Plus(extent.Divided(10))
 	return min(pareto.Hypervolume(front, corner)/pareto.Hypervolume(other, corner), 2)
 }
 
 func (j *frontJudge) logBaselines(ctx context.Context) (err error) {
 	rule := solve.Method{Name: solve.FrontRule}
 	if !j.strict {
-		rule.Name = solve.Reference
+		rule.Name = solve.AllRules
 	}
 	j.rule, err = j.fronts(ctx, rule)
 	if err != nil {

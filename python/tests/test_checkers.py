@@ -10,6 +10,7 @@ import pytest
 from conftest import ROOT, run
 
 PLATFORM = ROOT / "examples/platform.csv"
+CLOUD = ROOT / "examples/cloud.csv"
 DAX = """<adag><job id="a" runtime="40"><uses file="f" link="output" size="9000000"/></job>
 <job id="b" runtime="70"><uses file="f" link="input" size="9000000"/></job><job id="c" runtime="50"/>
 <child ref="b"><parent ref="a"/></child></adag>"""
@@ -88,3 +89,18 @@ def test_shop_rules(first, second, energy, fault, tmp_path):
     out.write_text(json.dumps({"front": [{"objectives": totals, "tasks": tasks}]}))
     result = check("shop_check.py", file, out, ",".join(totals))
     assert (result.returncode == 0) == (not fault) and fault in result.stderr
+
+
+def test_a_front_in_three_objectives(tmp_path):
+    file, out, folder = tmp_path / "tasks.json", tmp_path / "front.json", tmp_path / "run"
+    tasks = [{"id": f"t{i}", "work": 100 + 37 * i, "cores": 1 + i % 4, "parents": ["t0"][:i]} for i in range(14)]
+    file.write_text(json.dumps({"tasks": tasks}))
+    training = {"tasks": "6,10", "envs": 16, "updates": 6, "validation_count": 2, "machine_probability": 1}
+    run("ppotrain", "pareto", env="workflow", objectives="time,cost,energy", dir=folder, **training)
+    run("ppotrain", "place", file, platform=CLOUD, dir=folder, methods="ppo", episodes=40, out=out)
+    lines = check("machine_check.py", file, CLOUD, out).stdout.splitlines()
+    assert lines[0] == "time,cost,energy" and len(lines) > 2
+    front = json.loads(out.read_text())
+    front["front"][0]["objectives"]["energy"] *= 0.99
+    out.write_text(json.dumps(front))
+    assert "energy misreported" in check("machine_check.py", file, CLOUD, out).stderr.splitlines()[-1]

@@ -22,6 +22,9 @@ func reference(ctx context.Context, instance envs.Instance, rng *rand.Rand) ([]e
 	return validate.Searched(rules, validate.Searching{Improving: improving}).Front(ctx, instance, rng)
 }
 
+// AllRules returns the method that joins the fronts of the [QuickRules].
+func AllRules() validate.Method { return validate.Method{Name: "rules", Front: allRules} }
+
 // allRules falls back on random episodes where no rule applies.
 func allRules(ctx context.Context, instance envs.Instance, rng *rand.Rand) (all []envs.Solution, _ error) {
 	one := validate.Evaluation{Instances: []envs.Instance{instance}, Weights: goalsOf(instance), Threads: 1}

@@ -26,7 +26,7 @@ func (s *Study) Write(path string) error {
 		validate.ByHypervolume: "relative hypervolume (more is better)", validate.ByIGD: "IGD (less is better)",
 		validate.ByObjective: "objective (less is better)",
 	}[s.Metric]
-	means := &chart.Panel{Title: "each method", X: metric, Downward: true}
+	means := &chart.Panel{Title: "each method", X: metric, Downward: true, Fine: true}
 	f := &chart.Figure{Columns: 1, Panels: []*chart.Panel{means}}
 	f.PanelSize = vg.Point{X: 440, Y: vg.Length(frame + rowHeight*max(len(s.Rows), len(s.Pairs)))}
 	inks := map[string]color.Color{}
@@ -44,11 +44,11 @@ func (s *Study) Write(path string) error {
 		return f.Write(path)
 	}
 	const level = 0.05
-	differences := &chart.Panel{Title: "each pair, on the same instances", X: "difference in " + metric, Downward: true}
+	differences := &chart.Panel{Title: "each pair, on the same instances", X: "difference in " + metric, Downward: true, Fine: true}
 	f.Panels = append(f.Panels, differences)
 	f.Add(differences, "", chart.Line(chart.PaleGrey).Dashed(), plotter.XYs{{Y: -0.6}, {Y: float64(len(s.Pairs)) - 0.4}})
 	for i, pair := range s.Pairs {
-		name := chart.Shortened(pair.A, longestName) + " \u2212 " + chart.Shortened(pair.B, longestName)
+		name := chart.Shortened(pair.A, longestName) + " - " + chart.Shortened(pair.B, longestName)
 		differences.YNames = append(differences.YNames, name)
 		mark := chart.Marks(inks[pair.A], draw.CircleGlyph{}, 3)
 		if pair.P >= level {
