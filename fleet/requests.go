@@ -28,12 +28,14 @@ type Request struct {
 
 // Use is what a process's tasks asked for in a recorded run, and what they used. Figures that are unknown are zero.
 type Use struct {
-	Process string
-	Tasks   int
+	Process string `json:"process"`
+	Tasks   int    `json:"tasks"`
 	// Declared and Used are the most of any one task.
-	Declared, Used gen.Resources
+	Declared gen.Resources `json:"declared"`
+	Used     gen.Resources `json:"used"`
 	// DeclaredHours and UsedHours are core-hours and GB-hours, of the tasks of which both are known.
-	DeclaredHours, UsedHours gen.Resources
+	DeclaredHours gen.Resources `json:"declared_hours"`
+	UsedHours     gen.Resources `json:"used_hours"`
 }
 
 // Uses returns one for each process, in the order of their first tasks.

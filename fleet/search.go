@@ -53,7 +53,7 @@ func (p *Problem) Search(ctx context.Context, o Options) (*Result, error) {
 	for range parallel.Workers(o.Threads) {
 		s.players = append(s.players, p.newPlayer())
 	}
-	s.tell("trying each type of machine")
+	s.tell("every type of machine")
 	if err := s.begin(ctx); err != nil {
 		return nil, err
 	}
@@ -64,10 +64,10 @@ func (p *Problem) Search(ctx context.Context, o Options) (*Result, error) {
 		return nil, err
 	}
 	if !o.Brief {
-		s.tell("filling in the front")
+		s.tell("the search of the front")
 		s.take(ctx, s.frontWalks())
 	}
-	s.tell("replaying the best plans")
+	s.tell("the replays of the best plans")
 	result, err := s.result(context.WithoutCancel(ctx))
 	if err != nil {
 		return nil, err
@@ -115,7 +115,7 @@ func (p *Problem) mayChoose(l layout) bool {
 
 // aimAtLimits walks in rounds. With a deadline, each aims at the time that the best plan so far leaves room for.
 func (s *search) aimAtLimits(ctx context.Context) error {
-	s.tell("searching for the best plan")
+	s.tell("the search for the best plan")
 	for round, breadth := range []int{4, 2, 2} {
 		g, err := s.aim(context.WithoutCancel(ctx), s.allowed)
 		if err != nil {

@@ -54,7 +54,10 @@ type Task struct {
 }
 
 // Resources is an amount of cores, and of memory in GB of 10^9 bytes.
-type Resources struct{ Cores, Memory float64 }
+type Resources struct {
+	Cores  float64 `json:"cores"`
+	Memory float64 `json:"memory_gb"`
+}
 
 // CoresHeld returns Cores, or 1 if that is 0.
 func (t Task) CoresHeld() float64 { return cmp.Or(t.Cores, 1) }

@@ -1,95 +1,192 @@
 package place
 
 import (
+	"context"
+	"errors"
 	"slices"
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/workflow"
+	"github.com/ppotrain/ppotrain/fleet"
 	"github.com/ppotrain/ppotrain/gen"
+	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/replay"
+	"github.com/ppotrain/ppotrain/solve"
 )
 
-// EngineRun is what an engine would make of a plan's machines and routes.
+// The methods of an engine's plans. No policy has a part in them.
+const (
+	oneTypeMethod = "one-type"
+	fleetMethod   = "fleet+search"
+)
+
+// ForEngine plans a run of Nextflow or Snakemake, as package fleet does. Each schedule is the engine's typical run under
+// one plan. Of the options it takes the seed, the threads, the moves, the weights and the progress.
+func ForEngine(ctx context.Context, w *gen.Workflow, rules fleet.Rules, options Options) (*Result, error) {
+	problem, err := fleet.NewProblem(w, rules)
+	if err != nil {
+		return nil, fault.Input(err)
+	}
+	r := new(Result)
+	billing, _ := rules.Timetable() // it has been checked
+	r.Workflow, err = billing.NewInstance(problem.Workflow)
+	if err != nil {
+		return nil, fault.Input(err)
+	}
+	r.Objectives = billing.Objectives()
+	r.Scale = r.Workflow.Scale()
+	r.Goal, err = options.goal(r.Objectives)
+	if err != nil {
+		return nil, fault.Input(err)
+	}
+	r.Fleet, err = problem.Search(ctx, options.ForFleet())
+	if r.Fleet == nil && ctx.Err() == nil {
+		return nil, fault.Input(err)
+	}
+	if r.Fleet == nil {
+		return nil, err
+	}
+	for _, point := range r.Fleet.Front {
+		r.Front = append(r.Front, r.ScheduleOf(point))
+	}
+	r.Efforts = []solve.Effort{{Method: fleetMethod, Points: r.Front.Points()}}
+	if r.Fleet.OneType != nil {
+		r.Efforts = append(r.Efforts, solve.Effort{Method: oneTypeMethod, Points: []envs.Objectives{r.Fleet.OneType.Objectives}})
+	}
+	return r, err
+}
+
+// ForFleet returns those of the options that a search for an engine's plans has too.
+func (o Options) ForFleet() fleet.Options {
+	const usualMoves = 7000
+	options := fleet.Options{Seed: o.Seed, Threads: o.Threads, Effort: 1}
+	if o.Moves != solve.Auto {
+		options.Effort = float64(o.Moves) / usualMoves
+	}
+	if o.Progress != nil {
+		options.Progress = func(stage string) { o.Progress(solve.Progress{Method: stage}) }
+	}
+	return options
+}
+
+// ScheduleOf returns one of the points of [Result.Fleet] as a schedule.
+func (r *Result) ScheduleOf(point *fleet.Point) Schedule {
+	s := Schedule{
+		Objectives: point.Objectives, Named: r.Objectives.Map(point.Objectives), Method: fleetMethod,
+		Fleet: point.Plan, Tasks: point.Tasks, Point: point,
+	}
+	if point.Plan.Renting == replay.Throughout && len(point.Plan.Pools) == 1 {
+		s.Method = oneTypeMethod
+	}
+	return s
+}
+
+// Numbered returns the schedules that a user may pick by number: the front and, of an engine's plans, also the chosen
+// one and the fleet of one type.
+func (r *Result) Numbered() (all []Schedule) {
+	if r.Fleet == nil {
+		return r.Front
+	}
+	for _, point := range r.Fleet.Points() {
+		all = append(all, r.ScheduleOf(point))
+	}
+	return all
+}
+
+func enginePlan(instance *workflow.Instance, s Schedule) *Plan {
+	p := &Plan{Schedule: s, Workflow: s.Point.Workflow, Rules: instance.Rules(), critical: s.Point.CriticalPath}
+	for _, l := range s.Point.Leases {
+		p.rentals = append(p.rentals, Rental{l.Machine.Name, l.Kind, l.Start, l.End, l.Price, l.Energy, l.Tasks, l.Machine})
+	}
+	return p
+}
+
+// ToFleet returns what an engine is told: a plan for one as it is, and of a timetable the machines and the routes.
+func (p *Plan) ToFleet(rules fleet.Rules) *fleet.Plan {
+	if p.Fleet != nil {
+		return p.Fleet
+	}
+	return fleet.FromTimetable(p.Workflow, p.Tasks, rules)
+}
+
+// ReplayOnEngine replays an engine's runs on a timetable's machines and routes.
+func (p *Plan) ReplayOnEngine(ctx context.Context, rules fleet.Rules, t Trial) (*fleet.Point, error) {
+	if p.timetable == nil {
+		return nil, errors.New("the plan is an engine's already")
+	}
+	w := *p.Workflow
+	w.Offers = nil // the timetable has chosen among them
+	return p.ToFleet(rules).On(ctx, &w, rules, t)
+}
+
+// EngineRun is what an engine would make of a timetable's machines and routes.
 type EngineRun struct {
-	// Objectives count each machine's lease from its first task to its last, as a plan's do.
+	// Objectives are those under an autoscaler with the usual idle time.
 	envs.Objectives
-	// Throughout is the cost if all the machines are leased from the beginning to the end.
+	// Throughout is the cost if all the machines are rented from the beginning to the end.
 	Throughout float64 `json:"cost_throughout"`
 }
 
-// OnEngine predicts a run by an engine that is given the plan's machines and routes, and follows no timetable. The
-// plan's overhead takes the place of the engine's.
+// OnEngine predicts a run by an engine that is given a timetable's machines and routes, and not its times. The plan's
+// overhead takes the place of the engine's.
 func (p *Plan) OnEngine(engine replay.Engine) (EngineRun, error) {
-	f := p.fleet()
-	devices, slots, err := f.play(p.Workflow, p.Rules, engine)
-	if err != nil {
-		return EngineRun{}, err
+	rules := RulesOf(p.Rules, engine).Rules
+	rules.Noise = 0
+	if p.Rules.Criteria == "time,energy" {
+		rules.CostKind = "energy"
 	}
-	run, w := EngineRun{Objectives: p.Rules.Totals(p.Workflow, devices, slots)}, *p.Workflow
-	// An empty task at each end of the run stretches a lease over all of it.
-	w.Tasks = slices.Concat(w.Tasks, make([]gen.Task, 2*len(f.devices)))
-	for _, d := range f.devices {
-		up := min(w.Devices[d].Boot, run.Time)
-		devices = append(devices, d, d)
-		slots = append(slots, envs.Slot{Start: up, Finish: up}, envs.Slot{Start: run.Time, Finish: run.Time})
+	var costs []envs.Objectives
+	for _, rules.Renting = range []replay.Renting{replay.Autoscale, replay.Throughout} {
+		point, err := p.ReplayOnEngine(context.Background(), rules, Trial{Threads: 1})
+		if err != nil {
+			return EngineRun{}, err
+		}
+		costs = append(costs, point.Objectives)
 	}
-	run.Throughout = p.Rules.Totals(&w, devices, slots).Cost
-	return run, nil
+	return EngineRun{costs[0], costs[1].Cost}, nil
 }
 
-// fleet is all that an engine is told of a plan. It never changes.
-type fleet struct {
-	devices []int32 // in the platform's order
-	routing replay.Routing
+// Rules are all that a workflow's saved plan depends on, beside its file and its platform.
+type Rules struct {
+	fleet.Rules
+	// Objectives is empty for time and cost.
+	Objectives workflow.Criteria `json:"objectives,omitempty"`
+	// Partial says that the run had stopped early.
+	Partial bool `json:"partial,omitempty"`
 }
 
-func (p *Plan) fleet() fleet {
-	f := fleet{slices.Compact(slices.Sorted(slices.Values(p.timetable.Devices))), replay.Routing{}}
-	for _, route := range p.Routes() {
-		f.routing[route.Group] = route.kinds()
-	}
-	return f
+// RulesOf returns the default rules, with a timetable's own and an engine's constants. The overhead is the timetable's.
+func RulesOf(timetable workflow.Rules, engine replay.Engine) Rules {
+	r := Rules{Rules: fleet.DefaultRules(), Objectives: timetable.Criteria}
+	r.Billing = timetable.Billing.String()
+	r.CostKind = timetable.Cost.String()
+	r.Overhead = timetable.Overhead
+	r.Dispatch = engine.Dispatch
+	r.Store = engine.Bandwidth
+	return r
 }
 
-// play returns each task's device in the whole platform, and its slot.
-func (f fleet) play(w *gen.Workflow, rules workflow.Rules, engine replay.Engine) (devices []int32, slots []envs.Slot, err error) {
-	engine.Overhead = rules.Overhead
-	run, err := engine.Predict(f.restrict(w), f.routing)
-	if err != nil {
-		return nil, nil, err
+// AddDevices gives a workflow the machines that some schedules rented from a price list, where it lacks them.
+func AddDevices(w *gen.Workflow, list *gen.Platform, schedules []Schedule) {
+	types := slices.Clone(list.Offers)
+	for _, left := range list.LeftOut {
+		types = append(types, left.Device)
 	}
-	for _, s := range run.Tasks {
-		devices = append(devices, f.devices[s.Device])
-		slots = append(slots, envs.Slot{Start: s.Start, Finish: s.Finish})
+	known := map[string]bool{}
+	for _, d := range w.Devices {
+		known[d.Name] = true
 	}
-	return devices, slots, nil
-}
-
-func (f fleet) totals(w *gen.Workflow, rules workflow.Rules, engine replay.Engine) (envs.Objectives, error) {
-	devices, slots, err := f.play(w, rules, engine)
-	if err != nil {
-		return envs.Objectives{}, err
-	}
-	return rules.Totals(w, devices, slots), nil
-}
-
-// restrict returns a workflow with only the fleet's devices.
-func (f fleet) restrict(w *gen.Workflow) *gen.Workflow {
-	rented := &gen.Workflow{Tasks: w.Tasks, Dependencies: w.Dependencies}
-	for _, d := range f.devices {
-		rented.Devices = append(rented.Devices, w.Devices[d])
-	}
-	for row := range slices.Chunk(w.Durations, len(w.Devices)) {
-		for _, d := range f.devices {
-			rented.Durations = append(rented.Durations, row[d])
+	for _, s := range schedules {
+		for _, task := range s.Tasks {
+			if known[task.Device] || s.Fleet != nil || len(w.Devices) == gen.MaxDevices {
+				continue
+			}
+			known[task.Device] = true
+			kind := gen.Device{Name: task.Device}.Kind()
+			if i := slices.IndexFunc(types, func(d gen.Device) bool { return d.Name == kind }); i >= 0 {
+				w.Devices = append(w.Devices, types[i])
+				w.Devices[len(w.Devices)-1].Name = task.Device
+			}
 		}
 	}
-	for _, link := range w.Links {
-		from, sends := slices.BinarySearch(f.devices, link.From)
-		if to, receives := slices.BinarySearch(f.devices, link.To); sends && receives {
-			link.From, link.To = int32(from), int32(to)
-			rented.Links = append(rented.Links, link)
-		}
-	}
-	return rented
 }

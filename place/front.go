@@ -9,6 +9,7 @@ import (
 	"sort"
 
 	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/fleet"
 )
 
 // Front holds schedules that no other dominates, in the order of the first objective. With time and cost, that is from the
@@ -21,8 +22,12 @@ type Schedule struct {
 	// Named holds the same totals by the objectives' names.
 	Named map[string]float64 `json:"objectives,omitempty"`
 	// Method found it: "ppo" for the policy, or a baseline's name. It ends in "+search" if search touched it.
-	Method string            `json:"method"`
-	Tasks  []envs.Assignment `json:"tasks,omitempty"` // in the instance's order
+	Method string `json:"method"`
+	// Fleet is nil unless it is a plan for an engine. The rest then tells of that engine's typical run, and so does
+	// Point, which a file does not hold.
+	Fleet *fleet.Plan       `json:"plan,omitempty"`
+	Point *fleet.Point      `json:"-"`
+	Tasks []envs.Assignment `json:"tasks,omitempty"` // in the instance's order
 	// Jobs says how each of a shop's jobs fares.
 	Jobs []JobTimes `json:"jobs,omitempty"`
 	// Steps holds each decision's node and its option's ID, unless the environment's Tasks tell all.

@@ -10,7 +10,6 @@ import (
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/internal/setting"
 	"github.com/ppotrain/ppotrain/logs"
-	"github.com/ppotrain/ppotrain/replay"
 	"github.com/ppotrain/ppotrain/solve"
 )
 
@@ -38,9 +37,6 @@ type Options struct {
 	// Confidence, unless it is zero, asks for [Result.Safest]: the cheapest schedule of a workflow that meets the
 	// Deadline in this share of the replays of a [Trial] with the Noise.
 	Confidence, Noise float64
-	// Engine, unless it is nil, asks for [Result.Fleets]. The search at the limit then looks for machines and routes
-	// on which that engine does well, and not for a timetable, and the Confidence applies to its runs.
-	Engine *replay.Engine
 	// Progress is as in [solve.Request].
 	Progress func(solve.Progress)
 }

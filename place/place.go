@@ -10,6 +10,7 @@ import (
 	"github.com/ppotrain/ppotrain/envs/placement"
 	"github.com/ppotrain/ppotrain/envs/shop"
 	"github.com/ppotrain/ppotrain/envs/workflow"
+	"github.com/ppotrain/ppotrain/fleet"
 	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/solve"
@@ -37,9 +38,8 @@ type Result struct {
 	Workflow *workflow.Instance
 	// Safest is nil unless [Options.Confidence] is set.
 	Safest *Safest
-	// Fleets is empty unless [Options.Engine] is set. It runs from the one that the engine finishes first to the one that
-	// it runs cheapest.
-	Fleets []Fleet
+	// Fleet is nil unless [ForEngine] made the result.
+	Fleet *fleet.Result
 }
 
 // Workflow schedules a workflow. One that is a job shop gets the policy and the search of [Shop], if the options suit those.
@@ -99,6 +99,11 @@ func Instance(ctx context.Context, instance envs.Instance, options Options) (*Re
 	if p.result.Shop != nil {
 		p.result.addJobs()
 	}
+	if interrupted == nil && p.holdsBack() {
+		if err := p.holdBack(context.WithoutCancel(ctx)); err != nil {
+			return nil, err
+		}
+	}
 	return &p.result, interrupted
 }
 
@@ -128,10 +133,7 @@ func (p *placing) request(instance envs.Instance) (r solve.Request, err error) {
 		return r, err
 	}
 	r = solve.Request{Settings: p.Settings, Methods: solve.ParseMethods(p.Methods...), Goal: p.result.Goal, Progress: p.Progress}
-	switch {
-	case p.Engine != nil:
-		r.AtLimits = p.findFleets
-	case p.Confidence > 0:
+	if p.Confidence > 0 {
 		r.AtLimits = p.findSafest
 	}
 	r.Policies, err = p.policies(instance)
@@ -142,11 +144,11 @@ func (p *placing) checkWorkflowOptions() error {
 	switch {
 	case p.Noise > 0 && p.result.Workflow == nil:
 		return errors.New("--noise applies only to a workflow, or to the makespan of a shop that has only durations")
-	case p.Engine != nil && (p.result.Workflow == nil || len(p.result.Objectives) == 1):
-		return errors.New("--by-engine applies only to a workflow")
 	case p.result.Shop != nil:
-	case (p.Engine != nil || p.Confidence > 0) && (len(p.result.Objectives) > 2 || p.result.Objectives[0].Name != "time"):
-		return errors.New("--confidence and --by-engine need --objectives time,cost or time,energy")
+	case p.Noise > 0 && p.result.Objectives[0].Name != "time":
+		return errors.New("--noise needs time as the first of --objectives")
+	case p.Confidence > 0 && len(p.result.Objectives) > 2:
+		return errors.New("--confidence needs --objectives time,cost or time,energy")
 	}
 	return nil
 }

@@ -2,9 +2,9 @@ package place
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
-	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/workflow"
 	"github.com/ppotrain/ppotrain/gen"
 )
@@ -15,23 +15,40 @@ type Plan struct {
 	Workflow *gen.Workflow
 	Rules    workflow.Rules
 
-	timetable *workflow.Plan
+	timetable *workflow.Plan // nil if it is an engine's run
+	rentals   []Rental
+	critical  []int32
 }
 
 // NewPlan takes a [Result]'s Workflow, and one of its schedules. It also takes a schedule that was made with other
 // runtimes, if its devices and its order still fit.
 func NewPlan(instance *workflow.Instance, s Schedule) (*Plan, error) {
+	if s.Point != nil {
+		return enginePlan(instance, s), nil
+	}
+	if s.Fleet != nil {
+		return nil, errors.New("the schedule is a saved plan for an engine; replay it with its Fleet's On")
+	}
 	timetable, err := instance.NewPlan(s.Tasks)
 	if err != nil {
 		return nil, err
 	}
-	p := &Plan{s, instance.Workflow(), instance.Rules(), timetable}
-	p.Tasks = make([]envs.Assignment, len(s.Tasks))
-	for t, slot := range timetable.Slots {
-		device := p.Workflow.Devices[timetable.Devices[t]]
-		p.Tasks[t] = envs.Assignment{ID: p.Workflow.Tasks[t].ID, Device: device.Name, Start: slot.Start, Finish: slot.Finish}
+	return planOf(instance.Workflow(), instance.Rules(), timetable, s), nil
+}
+
+// planOf gives a schedule the tasks of a timetable.
+func planOf(w *gen.Workflow, rules workflow.Rules, timetable *workflow.Plan, s Schedule) *Plan {
+	p := &Plan{Schedule: s, Workflow: w, Rules: rules, timetable: timetable, critical: timetable.CriticalPath()}
+	p.Tasks = timetable.Assignments()
+	tasks := make([]int, len(w.Devices))
+	for _, device := range timetable.Devices {
+		tasks[device]++
 	}
-	return p, nil
+	for _, r := range rules.Bill(w, timetable.Devices, timetable.Slots) {
+		d := w.Devices[r.Device]
+		p.rentals = append(p.rentals, Rental{d.Name, d.Kind(), r.Start, r.End, r.Price, r.Energy, tasks[r.Device], d})
+	}
+	return p
 }
 
 // Rental is one machine's line of the bill.
@@ -49,17 +66,16 @@ type Rental struct {
 	Spec   gen.Device `json:"-"`
 }
 
-// Rentals returns the machines that the plan uses, in the platform's order.
-func (p *Plan) Rentals() (rentals []Rental) {
-	tasks := make([]int, len(p.Workflow.Devices))
-	for _, device := range p.timetable.Devices {
-		tasks[device]++
+// Rentals returns the machines that the plan uses, in the platform's order. An engine may rent one several times.
+func (p *Plan) Rentals() []Rental { return slices.Clone(p.rentals) }
+
+// kinds returns that of each device that the plan uses.
+func (p *Plan) kinds() map[string]string {
+	kinds := map[string]string{}
+	for _, r := range p.rentals {
+		kinds[r.Device] = r.Kind
 	}
-	for _, r := range p.Rules.Bill(p.Workflow, p.timetable.Devices, p.timetable.Slots) {
-		d := p.Workflow.Devices[r.Device]
-		rentals = append(rentals, Rental{d.Name, d.Kind(), r.Start, r.End, r.Price, r.Energy, tasks[r.Device], d})
-	}
-	return rentals
+	return kinds
 }
 
 // Route says where a group of tasks runs.
@@ -76,9 +92,9 @@ type Share struct {
 
 // Routes returns one for each group, in the workflow's order.
 func (p *Plan) Routes() (routes []Route) {
-	indices := map[string]int{}
+	indices, kinds := map[string]int{}, p.kinds()
 	for t, task := range p.Workflow.Tasks {
-		group, kind := task.GroupName(), p.Workflow.Devices[p.timetable.Devices[t]].Kind()
+		group, kind := task.GroupName(), kinds[p.Tasks[t].Device]
 		if _, seen := indices[group]; !seen {
 			indices[group], routes = len(routes), append(routes, Route{Group: group})
 		}
@@ -95,17 +111,10 @@ func (p *Plan) Routes() (routes []Route) {
 	return routes
 }
 
-func (r Route) kinds() (names []string) {
-	for _, share := range r.Kinds {
-		names = append(names, share.Kind)
-	}
-	return names
-}
-
 // CriticalPath returns the IDs of tasks from the plan's beginning to its end, of which each waits for the one before
 // it: for its output, or for the room that it holds.
 func (p *Plan) CriticalPath() (ids []string) {
-	for _, task := range p.timetable.CriticalPath() {
+	for _, task := range p.critical {
 		ids = append(ids, p.Tasks[task].ID)
 	}
 	return ids

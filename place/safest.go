@@ -14,14 +14,14 @@ import (
 // the safest so far leaves room for.
 func (p *placing) findSafest(ctx context.Context, solver *solve.Solver) error {
 	const searches = 4
-	if err := p.chooseSafest(context.WithoutCancel(ctx), contenders(solver.Found)); err != nil {
+	if err := p.chooseSafest(context.WithoutCancel(ctx), solver.Found); err != nil {
 		return err
 	}
 	goal := func() envs.Goal { return envs.Only(1).Within(0, p.aim()) }
 	return solver.SearchAtLimits(ctx, searches, goal, func(front []solve.Solution) error {
-		was := p.safest.totals
-		err := p.chooseSafest(ctx, contenders(front))
-		if p.safest.totals != was {
+		was := p.safest.solution.Objectives
+		err := p.chooseSafest(ctx, front)
+		if p.safest.solution.Objectives != was {
 			solver.Found = append(solver.Found, p.safest.solution)
 		}
 		return err
@@ -31,47 +31,35 @@ func (p *placing) findSafest(ctx context.Context, solver *solve.Solver) error {
 // aim is the deadline, less the margin that the safest plan so far needs.
 func (p *placing) aim() float64 {
 	if p.safest.time > 0 {
-		return p.Deadline * p.safest.totals.Time / p.safest.time
+		return p.Deadline * p.safest.solution.Time / p.safest.time
 	}
 	return p.Deadline
 }
 
-// contender is a solution, and the totals that the limits apply to: its own, or those of the engine's run.
-type contender struct {
-	solution solve.Solution
-	totals   envs.Objectives
-}
-
-func contenders(solutions []solve.Solution) (all []contender) {
-	for _, f := range solutions {
-		all = append(all, contender{f, f.Objectives})
-	}
-	return all
-}
-
 // safest is the cheapest solution that meets the deadline with the confidence or, until one does, the nearest to it.
 type safest struct {
-	contender
-	time float64 // what it meets with the confidence
-	met  bool
+	solution solve.Solution
+	time     float64 // what it meets with the confidence
+	met      bool
 }
 
 // chooseSafest tries some solutions that could take the place of the safest so far, from the cheapest on.
-func (p *placing) chooseSafest(ctx context.Context, all []contender) error {
-	byCost := func(a, b contender) int {
-		x, y := pareto.Rounded(a.totals), pareto.Rounded(b.totals)
+func (p *placing) chooseSafest(ctx context.Context, all []solve.Solution) error {
+	all = slices.Clone(all)
+	byCost := func(a, b solve.Solution) int {
+		x, y := pareto.Rounded(a.Objectives), pareto.Rounded(b.Objectives)
 		return cmp.Or(cmp.Compare(x.Cost, y.Cost), cmp.Compare(x.Time, y.Time))
 	}
 	slices.SortStableFunc(all, byCost)
 	for _, c := range all {
-		if c.totals.Time <= p.Deadline*rounding && (!p.safest.met || byCost(c, p.safest.contender) < 0) {
+		if c.Time <= p.Deadline*rounding && (!p.safest.met || byCost(c, p.safest.solution) < 0) {
 			if err := p.trySafest(ctx, c, p.Deadline); err != nil {
 				return err
 			}
 		}
 	}
 	const nearest = 10
-	slices.SortStableFunc(all, func(a, b contender) int { return cmp.Compare(a.totals.Time, b.totals.Time) })
+	slices.SortStableFunc(all, func(a, b solve.Solution) int { return cmp.Compare(a.Time, b.Time) })
 	for i := 0; i < min(len(all), nearest) && !p.safest.met; i++ {
 		if err := p.trySafest(ctx, all[i], p.safest.time); err != nil {
 			return err
@@ -81,16 +69,16 @@ func (p *placing) chooseSafest(ctx context.Context, all []contender) error {
 }
 
 // trySafest takes a solution for the safest if it meets a time with the confidence. A time of zero is none.
-func (p *placing) trySafest(ctx context.Context, c contender, within float64) error {
-	plan, err := p.plan(ctx, c.solution)
+func (p *placing) trySafest(ctx context.Context, c solve.Solution, within float64) error {
+	plan, err := p.plan(ctx, c)
 	if err != nil {
 		return err
 	}
-	trial := Trial{Noise: p.Noise, Deadline: within, Seed: p.Seed, Threads: p.Threads, Engine: p.Engine}
+	trial := Trial{Noise: p.Noise, Deadline: within, Seed: p.Seed, Threads: p.Threads}
 	safe, err := plan.safeTime(ctx, trial, p.Confidence)
 	if err == nil && (within == 0 || safe <= within*rounding) {
-		p.safest = safest{c, safe, max(safe, c.totals.Time) <= p.Deadline*rounding}
-		p.result.Safest = &Safest{plan.Schedule, c.totals, safe, p.safest.met}
+		p.safest = safest{c, safe, max(safe, c.Time) <= p.Deadline*rounding}
+		p.result.Safest = &Safest{plan.Schedule, safe, p.safest.met}
 	}
 	return err
 }
@@ -107,8 +95,6 @@ func (p *placing) plan(ctx context.Context, f solve.Solution) (*Plan, error) {
 // the one that comes nearest. It need not be on the front, since a faster one may have less slack.
 type Safest struct {
 	Schedule
-	// Totals are those that the limits apply to: its own, or those of the run by [Options.Engine].
-	Totals envs.Objectives
 	// SafeTime is the least deadline that it meets that often, and Met says whether it meets the one that was given.
 	SafeTime float64
 	Met      bool

@@ -55,6 +55,16 @@ func roundedUp(v float64) string {
 	return significant(math.Ceil(v*scale-min(noise*v*scale, 0.5)) / scale)
 }
 
+// roundedDown is significant for a lower bound, which it never passes but for the noise of a sum.
+func roundedDown(v float64) string {
+	const noise = 1e-10
+	if v < tiny || math.IsInf(v, 1) {
+		return strconv.FormatFloat(v, 'g', -1, 64)
+	}
+	scale := math.Pow10(significantPlaces(v))
+	return significant(math.Floor(v*scale+min(noise*v*scale, 0.5)) / scale)
+}
+
 // digits rounds to some significant digits, but keeps those of a whole number that is short enough to read.
 func digits(v float64, count int) string {
 	if size := math.Abs(v); size >= math.Pow10(count-1) && size < 1e9 {

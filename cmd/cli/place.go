@@ -15,6 +15,7 @@ import (
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/workflow"
+	"github.com/ppotrain/ppotrain/fleet"
 	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/setting"
@@ -45,6 +46,12 @@ type placeOptions struct {
 	loaded       func(context.Context, place.Options) (*place.Result, error) // solves the file
 	told         map[string]bool                                             // the notes that several files would repeat
 	partial      bool
+
+	rules   place.Rules // of a workflow
+	job     *engineJob  // nil unless the file is planned for an engine
+	pick    int
+	details bool
+	words   []string // of the command, to repeat it
 }
 
 func (o *placeOptions) Flags(flags *flag.FlagSet) {
@@ -57,7 +64,10 @@ func (o *placeOptions) Flags(flags *flag.FlagSet) {
 		"choose the cheapest schedule that ends within this `TIME`, in seconds or as in 1h30m; for a shop, also a date")
 	flags.Var((*share)(&o.Confidence), "confidence", "meet the deadline in this `SHARE` of the runs under --noise, such as 0.95")
 	flags.Var((*share)(&o.Noise), "noise", noiseUsage)
-	flags.BoolVar(&o.byEngine, "by-engine", false, "choose the machines and routes with which an engine, which follows no timetable, meets the limits")
+	flags.BoolVar(&o.byEngine, "by-engine", false, "plan for Nextflow or Snakemake, which follow no timetable; on for a run of theirs "+
+		"and for an export to them, unless --by-engine=false")
+	flags.Var(setting.Value(&o.pick), "pick", "take the schedule with this `NUMBER`, as the page gives it, in place of the chosen one")
+	flags.BoolVar(&o.details, "details", false, "also print what lies behind the answer: the other plans, each process and each method")
 	flags.Var(&o.budget, "budget", "choose the fastest schedule that costs at most this `AMOUNT`")
 	flags.Var(setting.Value(&o.weight), "time-weight", "find only the best schedule at this `WEIGHT` of the first of two objectives, from 0 to 1")
 	flags.Var(setting.List(&o.Weights), "weight", "find only the best schedule at these `WEIGHTS`, one for each objective, as in 1,3")
@@ -80,13 +90,14 @@ func (o *placeOptions) Flags(flags *flag.FlagSet) {
 
 func placeCommand() *cli.Command {
 	options := &placeOptions{Options: place.DefaultOptions(), rows: 15, limits: noLimits(), told: map[string]bool{}}
+	options.rules.Rules = fleet.DefaultRules()
 	rules := declareRules()
 	for _, f := range rules {
 		if text, ok := f.(*cli.StringFlag); ok {
 			text.DefaultText = "" // it depends on the run and on the file
 		}
 	}
-	flags := slices.Concat(declare("", options), []cli.Flag{limitFlag(), jsonFlag()}, rules)
+	flags := slices.Concat(declare("", options), []cli.Flag{limitFlag(), jsonFlag()}, declareFleet(), rules)
 	findFlag(flags, "time-weight").(*cli.StringFlag).DefaultText = "a whole front"
 	return command(anyNumber, &cli.Command{
 		Name:      "place",
@@ -98,6 +109,7 @@ func placeCommand() *cli.Command {
 			"If no schedule meets the limits, it says how near the best one comes, and the exit status is 1.\n" +
 			"Ctrl-C ends the search, and keeps the best schedules so far.\n\n" +
 			"Example:\n  ppotrain place examples/video.yaml --platform examples/platform.csv --deadline 20m --plot\n" +
+			"  ppotrain place results/pipeline_info --platform vms.csv --region us-central1 --deadline 8h --export nextflow\n" +
 			"  ppotrain place examples/variants.yaml --platform examples/cloud.csv " +
 			"--deadline 2h --confidence 0.95 --noise 0.3 --html plan.html\n" +
 			"  ppotrain place examples/factory --objectives tardiness,energy --limit tardiness=2h --export csv",
@@ -136,9 +148,10 @@ func (o *placeOptions) place(c *cli.Context) error {
 }
 
 func (o *placeOptions) parse(c *cli.Context) (files []string, err error) {
-	if err := apply(c, o); err != nil {
+	if err := cmp.Or(apply(c, o), applyFleet(c, &o.rules.Rules)); err != nil {
 		return nil, err
 	}
+	o.words = repeatable(c)
 	o.env = strings.ToLower(strings.TrimSpace(o.env))
 	o.Rules = givenRules(c)
 	files = o.plot.takeName(c)
@@ -148,7 +161,7 @@ func (o *placeOptions) parse(c *cli.Context) (files []string, err error) {
 	if len(files) == 0 {
 		return nil, fmt.Errorf("usage: %s %s", c.Command.HelpName, c.Command.ArgsUsage)
 	}
-	o.readPlatform = sync.OnceValues(func() (*gen.Platform, error) { return platformFlag(c, o.platform) })
+	o.readPlatform = sync.OnceValues(func() (*gen.Platform, error) { return platformFlag(c, o.platform, selectionOf(o.rules.Rules)) })
 	return files, cmp.Or(o.parseSearch(c), o.parseOutputs(c))
 }
 
@@ -174,7 +187,7 @@ func (o *placeOptions) parseSearch(c *cli.Context) (err error) {
 		}
 		o.Rules[workflow.OverheadFlag] = fmt.Sprint(o.engine.Overhead)
 	}
-	return setting.Within("rows", o.rows, 0, math.MaxInt32)
+	return cmp.Or(setting.Within("rows", o.rows, 0, math.MaxInt32), setting.Within("pick", o.pick, 0, math.MaxInt32))
 }
 
 func (o *placeOptions) parseWeights(c *cli.Context) error {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/ppotrain/ppotrain/envs/workflow"
 	"github.com/ppotrain/ppotrain/internal/chart"
 	"github.com/ppotrain/ppotrain/place"
+	"github.com/ppotrain/ppotrain/replay"
 )
 
 // answer is all that is told of one plan.
@@ -20,15 +20,13 @@ type answer struct {
 	place.Answer
 	plan *place.Plan
 	// It is held against the schedules that meet one limit, which is looser than the plan itself only if it was given.
-	within envs.Objectives
-	// How it was chosen, if not by its own totals.
-	withMargin, byEngine bool
-	limited              bool
+	within     envs.Objectives
+	withMargin bool // a confidence chose it
 }
 
 func (o *placeOptions) answer(ctx context.Context, plan *place.Plan) (a *answer, err error) {
 	a = &answer{plan: plan, within: envs.Objectives{Time: max(plan.Time, o.Deadline), Cost: math.Inf(1)}}
-	a.withMargin, a.byEngine, a.limited = o.Confidence > 0, o.byEngine, o.Deadline > 0 || o.Budget != nil
+	a.withMargin = o.Confidence > 0
 	if o.Deadline == 0 && o.Budget != nil {
 		a.within = envs.Objectives{Time: math.Inf(1), Cost: max(plan.Cost, *o.Budget)}
 	}
@@ -41,7 +39,9 @@ func (o *placeOptions) answer(ctx context.Context, plan *place.Plan) (a *answer,
 	if a.Proven = reaches(plan.Cost, a.Bound.Cost); shop || math.IsInf(a.within.Time, 1) {
 		a.Proven = reaches(plan.Time, a.Bound.Time)
 	}
-	if !shop {
+	if !a.isTimeAndCost() && !shop {
+		a.Bound, a.Proven = envs.Objectives{}, false
+	} else if !shop {
 		run, err := plan.OnEngine(o.engine)
 		if err != nil {
 			return nil, err
@@ -49,10 +49,16 @@ func (o *placeOptions) answer(ctx context.Context, plan *place.Plan) (a *answer,
 		a.Engine = &run
 	}
 	if o.Noise > 0 {
-		trial := place.Trial{Noise: o.Noise, Deadline: o.Deadline, Seed: o.Seed, Threads: o.Threads, Engine: o.Engine}
+		trial := place.Trial{Noise: o.Noise, Deadline: o.Deadline, Seed: o.Seed, Threads: o.Threads}
 		a.Spread, err = plan.Spread(ctx, trial)
 	}
 	return a, err
+}
+
+// isTimeAndCost reports whether the plan's totals begin with its time and with money or energy.
+func (a *answer) isTimeAndCost() bool {
+	objectives := a.plan.Rules.Objectives()
+	return len(objectives) > 1 && objectives[0].Name == "time"
 }
 
 // reaches allows the hundred-thousandth within which a front's figures count as equal.
@@ -73,10 +79,16 @@ func distance(value, bound float64) string {
 func boundsText(front place.Front, instance *workflow.Instance, bounds *workflow.Bounds) string {
 	fastest, cheapest := front[0].Time, front[len(front)-1].Cost
 	if instance.Workflow().IsShop() {
-		return fmt.Sprintf("No schedule takes less than %s; this one %s.", significant(bounds.Time), distance(fastest, bounds.Time))
+		return fmt.Sprintf("No schedule takes less than %s; this one %s.", roundedDown(bounds.Time), distance(fastest, bounds.Time))
+	}
+	if len(instance.Rules().Objectives()) == 1 {
+		return fmt.Sprintf("No schedule takes less than %s; this one %s.", leastSeconds(bounds.Time), distance(fastest, bounds.Time))
+	}
+	for _, s := range front { // with a third objective, the last is not the cheapest
+		cheapest = min(cheapest, s.Cost)
 	}
 	return fmt.Sprintf("No schedule takes less than %s; the fastest here %s.\nNo schedule costs less than %s; the cheapest here %s.",
-		inSeconds(bounds.Time), distance(fastest, bounds.Time), inCost(bounds.Cost, instance.Rules()), distance(cheapest, bounds.Cost))
+		leastSeconds(bounds.Time), distance(fastest, bounds.Time), leastCost(bounds.Cost, instance.Rules()), distance(cheapest, bounds.Cost))
 }
 
 // inSeconds writes a time as the tables do and, if it is long, as people do.
@@ -87,11 +99,25 @@ func inSeconds(seconds float64) string {
 	return fmt.Sprintf("%s s (%s)", roundedUp(seconds), duration(math.Ceil(seconds-1e-6)))
 }
 
-func inCost(cost float64, rules workflow.Rules) string {
-	if rules.Cost == workflow.Energy {
-		return roundedUp(cost) + " Wh"
+// leastSeconds is inSeconds for a lower bound.
+func leastSeconds(seconds float64) string {
+	if seconds < 120 || seconds > 1e9 {
+		return roundedDown(seconds) + " s"
 	}
-	return roundedUp(cost)
+	return fmt.Sprintf("%s s (%s)", roundedDown(seconds), duration(math.Floor(seconds+1e-6)))
+}
+
+// inCost writes the second of a workflow's totals.
+func inCost(cost float64, rules workflow.Rules) string { return roundedUp(cost) + costUnit(rules) }
+
+// leastCost is inCost for a lower bound.
+func leastCost(cost float64, rules workflow.Rules) string { return roundedDown(cost) + costUnit(rules) }
+
+func costUnit(rules workflow.Rules) string {
+	if objectives := rules.Objectives(); len(objectives) > 1 && objectives[1].Unit != "" {
+		return " " + objectives[1].Unit
+	}
+	return ""
 }
 
 // blocks tell of the plan under a name. calibrated says whether the engine's constants were given.
@@ -100,33 +126,38 @@ func (a *answer) blocks(name string, calibrated bool) (blocks []pictures.Block) 
 	if a.Spread != nil {
 		spread = append(spread, spreadBlock(a.Spread))
 	}
-	if a.Engine == nil {
+	if a.plan.Workflow.IsShop() {
 		return spread
 	}
 	var groups []string
 	for _, route := range a.Routes {
 		groups = append(groups, route.Group)
 	}
-	names, engine := pictures.ShortNames(groups), []pictures.Block{{Text: a.onEngine(calibrated)}}
+	names := pictures.ShortNames(groups)
 	blocks = []pictures.Block{{Text: a.summary(name), Rows: a.bill()}, {Rows: a.routes(names)}, {Text: a.critical(names)}}
-	if a.byEngine {
-		return slices.Concat(blocks, engine, spread)
+	blocks = append(blocks, spread...)
+	if a.Engine != nil {
+		blocks = append(blocks, pictures.Block{Text: a.onEngine(calibrated)})
 	}
-	return slices.Concat(blocks, spread, engine)
+	return blocks
 }
 
 func (a *answer) summary(name string) string {
 	p := a.plan
-	if a.byEngine {
-		name += " suits an engine, whose own run is given below.\nAs a timetable it"
+	if !a.isTimeAndCost() {
+		var totals []string
+		for i, objective := range p.Rules.Objectives() {
+			totals = append(totals, strings.TrimSpace(objective.Name+" "+roundedUp(p.At(i))+" "+objective.Unit))
+		}
+		return name + " has " + strings.Join(totals, ", ") + "."
 	}
 	text := fmt.Sprintf("%s takes %s and costs %s.\n", name, inSeconds(p.Time), inCost(p.Cost, p.Rules))
 	if math.IsInf(a.within.Time, 1) {
 		return text + fmt.Sprintf("No schedule at a cost of up to %s takes less than %s; this one %s.",
-			inCost(a.within.Cost, p.Rules), inSeconds(a.Bound.Time), distance(p.Time, a.Bound.Time))
+			inCost(a.within.Cost, p.Rules), leastSeconds(a.Bound.Time), distance(p.Time, a.Bound.Time))
 	}
 	text += fmt.Sprintf("No schedule of up to %s s costs less than %s; this one %s",
-		roundedUp(a.within.Time), inCost(a.Bound.Cost, p.Rules), distance(p.Cost, a.Bound.Cost))
+		roundedUp(a.within.Time), leastCost(a.Bound.Cost, p.Rules), distance(p.Cost, a.Bound.Cost))
 	if a.withMargin && !a.Proven {
 		text += ", its margin included"
 	}
@@ -217,7 +248,7 @@ func spreadBlock(s *place.Spread) pictures.Block {
 	if s.OnTime != nil {
 		text += ", of which " + onTime(*s.OnTime) + " are on time"
 	}
-	row := func(name string, p place.Percentiles) []string {
+	row := func(name string, p replay.Percentiles) []string {
 		return []string{name, significant(p.P5), significant(p.P50), significant(p.P95), significant(p.Max)}
 	}
 	return pictures.Block{Text: text + ":", Rows: [][]string{{"", "5%", "median", "95%", "worst"}, row("time", s.Time), row("cost", s.Cost)}}
@@ -237,21 +268,14 @@ func onTime(share float64) string { return percent(math.Floor(1000*share+1e-9) /
 
 func (a *answer) onEngine(calibrated bool) string {
 	run, rules := a.Engine, a.plan.Rules
-	text := fmt.Sprintf("An engine follows no timetable. With these machines and routes it would take %s and cost %s",
-		inSeconds(run.Time), inCost(run.Cost, rules))
-	if !reaches(run.Throughout, run.Cost) {
-		text += fmt.Sprintf(",\nor %s if all the machines are rented throughout", inCost(run.Throughout, rules))
-	}
-	const muchWorse, advice = 1.1, "--by-engine finds machines and routes that suit an engine."
-	behind := run.Cost > muchWorse*a.plan.Cost || a.Deadline == 0 && run.Time > muchWorse*a.plan.Time
-	switch text += "."; {
-	case a.byEngine:
+	text := fmt.Sprintf("An engine follows no timetable. With these machines and routes it would take %s and cost %s under an\n"+
+		"autoscaler, or %s if all are rented throughout.", inSeconds(run.Time), inCost(run.Cost, rules), inCost(run.Throughout, rules))
+	const muchWorse, advice = 1.1, "--by-engine plans for an engine."
+	switch {
 	case a.Deadline > 0 && !reaches(run.Time, a.Deadline):
 		text += "\nThat misses the deadline: " + advice
-	case behind && a.limited:
+	case run.Cost > muchWorse*a.plan.Cost || a.Deadline == 0 && run.Time > muchWorse*a.plan.Time:
 		text += "\nThat is well behind the timetable: " + advice
-	case behind:
-		text += "\nThat is well behind the timetable: with a limit, " + advice
 	}
 	if !calibrated {
 		text += "\nA real engine loses time on each task besides: see --calibration."

@@ -42,19 +42,20 @@ func (c choice) mark() string {
 }
 
 func (o *placeOptions) choose(ctx context.Context, r *place.Result) (c choice, err error) {
+	if r.Fleet != nil {
+		return o.chooseForEngine(r)
+	}
 	c = choice{Schedule: r.Front[knee(r.Front)], limited: o.given(), alone: len(r.Front) == 1}
 	switch {
 	case r.Workflow == nil && r.Shop == nil && len(o.exports) > 0:
 		return c, fault.Inputf("--export applies only to a workflow or a shop")
+	case o.pick > 0:
+		c, err = o.picked(r)
+		if err != nil {
+			return c, err
+		}
 	case r.Safest != nil:
 		c.Schedule, c.missed = r.Safest.Schedule, o.unsafe(r.Safest)
-	case o.byEngine:
-		var runs place.Front
-		for _, fleet := range r.Fleets {
-			runs = append(runs, place.Schedule{Objectives: fleet.Run.Objectives})
-		}
-		index, missed := pick(r, runs.Points())
-		c.Schedule, c.missed = r.Fleets[index].Schedule, missed
 	case c.limited:
 		index, missed := pick(r, r.Front.Points())
 		c.Schedule, c.missed = r.Front[index], missed
@@ -64,9 +65,6 @@ func (o *placeOptions) choose(ctx context.Context, r *place.Result) (c choice, e
 	}
 	if r.Workflow == nil || !c.limited && !c.alone && len(o.exports) == 0 && o.Noise == 0 {
 		return c, nil
-	}
-	if c.missed != nil && o.byEngine {
-		c.missed = fmt.Errorf("on an engine, %w", c.missed)
 	}
 	if c.missed != nil && o.impossible() {
 		c.missed = errors.Join(c.missed, errors.New("the lower bounds prove that no schedule can"))
@@ -87,13 +85,13 @@ func (o *placeOptions) impossible() bool {
 // unsafe returns nil if the safest schedule meets the limits, and else how near it comes.
 func (o *placeOptions) unsafe(s *place.Safest) error {
 	if !s.Met {
-		needed := max(s.SafeTime, s.Totals.Time)
+		needed := max(s.SafeTime, s.Time)
 		return fmt.Errorf("no schedule found meets the deadline of %s in %s of the replays: the safest needs %s, %s",
 			significant(o.Deadline), percent(o.Confidence), roundedUp(needed), excess(needed, o.Deadline))
 	}
-	if budget := float64(o.budget); len(place.Front{{Objectives: s.Totals}}.Within(math.Inf(1), budget)) == 0 {
+	if budget := float64(o.budget); len(place.Front{s.Schedule}.Within(math.Inf(1), budget)) == 0 {
 		return fmt.Errorf("no schedule found meets both limits: the cheapest that is on time in %s of the replays costs %s, %s",
-			percent(o.Confidence), significant(s.Totals.Cost), excess(s.Totals.Cost, budget))
+			percent(o.Confidence), significant(s.Cost), excess(s.Cost, budget))
 	}
 	return nil
 }

@@ -54,8 +54,12 @@ type delivery struct {
 // store chooses a schedule and writes all the files, even after an interrupt.
 func (o *placeOptions) store(ctx context.Context, result *place.Result) (d delivery, err error) {
 	ctx = context.WithoutCancel(ctx)
-	if result.Workflow != nil {
+	if result.Workflow != nil && result.Fleet == nil {
 		o.bounds = result.Workflow.Bounds()
+		o.setRules(result.Workflow.Rules())
+	}
+	if result.Workflow != nil && !result.Workflow.Workflow().IsShop() {
+		d.saved.Rules = &o.rules
 	}
 	if d.choice, err = o.choose(ctx, result); err != nil {
 		return d, err
@@ -69,6 +73,10 @@ func (o *placeOptions) store(ctx context.Context, result *place.Result) (d deliv
 	}
 	if result.Shop != nil {
 		d.saved.Start = place.NewClock(result.Shop).Start()
+	}
+	if result.Fleet != nil && !d.limited {
+		d.saved.Answer = &d.answer.Answer
+		d.saved.Answer.Chosen = slices.Index(result.Fleet.Front, d.Point)
 	}
 	d.unwritten = atomicfile.Write(o.out, d.saved.WriteJSON)
 	d.notes, d.undrawn = o.writeExtras(ctx, result, d.choice)
@@ -97,10 +105,17 @@ func (o *placeOptions) writeExtras(ctx context.Context, result *place.Result, ch
 	default:
 		notes, unexported = o.export(choice.answer.plan)
 	}
+	if o.pick > 0 {
+		v, _ := o.verdict(ctx, result, choice.Schedule, choice.plan()) // the answer has had the same trial
+		if v.Misses {
+			notes = append(notes, "warning: --pick has overruled the limits. "+v.Text)
+		}
+	}
 	if o.html != "" {
 		page := pictures.Page{Schedules: picture, Describe: func(s place.Schedule, plan *place.Plan) ([]pictures.Block, error) {
 			return o.describe(ctx, result, choice, s, plan)
 		}}
+		o.completePage(ctx, &page, choice)
 		if unwritten = page.Write(o.html); unwritten == nil {
 			notes = append(notes, "wrote the page "+o.html)
 		}
@@ -112,6 +127,9 @@ func (o *placeOptions) writeExtras(ctx context.Context, result *place.Result, ch
 func (o *placeOptions) describe(
 	ctx context.Context, result *place.Result, choice choice, s place.Schedule, plan *place.Plan,
 ) (blocks []pictures.Block, err error) {
+	if result.Fleet != nil {
+		return o.describeForEngine(result, choice, plan), nil
+	}
 	if result.Shop != nil {
 		return o.shortened(o.shopBlocks(result, choice, s), pageRows), nil
 	}

@@ -17,7 +17,10 @@ func (o *placeOptions) exportFiles(kind string) []output.File {
 	case "nextflow":
 		return []output.File{nextflowFile.At(besidePath(o.out, ".nextflow.config"))}
 	case "snakemake":
-		return []output.File{snakemakeFile.At(filepath.Join(besidePath(o.out, ".snakemake"), "config.yaml"))}
+		return []output.File{
+			snakemakeFile.At(filepath.Join(o.profileFolder(), "config.yaml")),
+			snakemakeFile.At(filepath.Join(o.profileFolder(), "config.v8+.yaml")),
+		}
 	}
 	switch {
 	case o.shopData == nil:
@@ -32,18 +35,21 @@ func (o *placeOptions) workflowFiles() []output.File {
 	return []output.File{machinesFile.At(besidePath(o.out, ".machines.csv")), tasksFile.At(besidePath(o.out, ".tasks.csv"))}
 }
 
+func (o *placeOptions) profileFolder() string { return besidePath(o.out, ".snakemake") }
+
 // export writes each kind that was asked for, and returns what to tell of it.
 func (o *placeOptions) export(plan *place.Plan) (notes []string, err error) {
+	rules := o.rules.Rules
 	for _, kind := range o.exports {
 		var contents [][]byte
 		var use string
 		switch kind {
 		case "nextflow":
-			contents, use = [][]byte{output.Seal(plan.Nextflow(), "//")}, "; give it to nextflow run with -c"
+			contents, use = [][]byte{output.Seal(plan.ToFleet(rules).Nextflow(rules), "//")}, "; give it to nextflow run with -c"
 		case "snakemake":
-			profile, warnings := plan.Snakemake()
-			contents, use = [][]byte{output.Seal(profile, "#")}, "; give its folder to snakemake with --profile"
-			for _, warning := range warnings {
+			profile := plan.ToFleet(rules).Snakemake(rules)
+			contents, use = [][]byte{output.Seal(profile.Seven, "#"), output.Seal(profile.Later, "#")}, "; give its folder to snakemake with --profile"
+			for _, warning := range profile.Warnings {
 				notes = append(notes, "warning: "+warning)
 			}
 		default:

@@ -90,11 +90,6 @@ func (o *placeOptions) parseLimits(c *cli.Context) error {
 		return errors.New("--confidence must be above 0, such as 0.95")
 	case c.IsSet("confidence") && c.IsSet("noise") && c.IsSet("deadline") && o.Noise == 0:
 		o.Confidence = 0 // every run is the plan itself
-	case o.byEngine && (o.Deadline == 0 && o.Budget == nil || o.Weights != nil):
-		return errors.New("--by-engine needs a --deadline or a --budget, and no weight")
-	}
-	if o.byEngine {
-		o.Engine = &o.engine
 	}
 	return nil
 }

@@ -45,6 +45,14 @@ func (o *placeOptions) load(c *cli.Context) error {
 	if err != nil {
 		return fault.Input(err)
 	}
+	input := new(importer.Input)
+	if own, isWorkflow := instance.(*workflow.Instance); isWorkflow {
+		input.Workflow = own.Workflow()
+	}
+	taken, err := o.loadForEngine(c, input)
+	if taken || err != nil {
+		return err
+	}
 	o.loaded = func(ctx context.Context, options place.Options) (*place.Result, error) {
 		if own, isWorkflow := instance.(*workflow.Instance); isWorkflow {
 			return place.Workflow(ctx, own.Workflow(), options)
@@ -153,11 +161,15 @@ func (o *placeOptions) loadWorkflow(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	input, err := loadWorkflow(o.file, importer.Options{Platform: platform, DAG: o.dag, Partial: o.partial, Shop: &o.shop.ShopOptions})
+	options := importer.Options{Platform: platform, DAG: o.dag, Partial: o.partial, Shop: &o.shop.ShopOptions}
+	input, err := loadWorkflow(o.file, resizing(options, o.rules.Rules))
 	if err != nil {
 		return err
 	}
 	if input.Shop != nil {
+		if _, err := o.wantsEngine(c, input); err != nil {
+			return fault.Input(err)
+		}
 		return o.takeShop(input.Shop)
 	}
 	if err := o.shop.checkUnused(o.file); err != nil {
@@ -165,6 +177,10 @@ func (o *placeOptions) loadWorkflow(c *cli.Context) error {
 	}
 	if platform == nil && !input.OwnPlatform {
 		o.noteOnce("using the built-in platform; describe your own with --platform")
+	}
+	taken, err := o.loadForEngine(c, input)
+	if taken || err != nil {
+		return err
 	}
 	if o.calibration != "" {
 		o.noteOnce(throttle(input.Workflow, o.engine))

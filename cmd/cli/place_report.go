@@ -17,18 +17,34 @@ import (
 	"github.com/ppotrain/ppotrain/validate"
 )
 
-// print shows the front, what each method added to it, and the answer.
+// print shows the front, what each method added to it, and the answer. The answer to a limit comes first.
 func (o *placeOptions) print(w io.Writer, r *place.Result, choice choice) error {
-	err := o.printFront(w, r, choice)
-	blocks := []pictures.Block{{Rows: effortRows(r, !o.interrupted && (len(o.Methods) > 0 || o.Search.Seconds == 0))}}
+	if r.Fleet != nil {
+		return o.printForEngine(w, r, choice)
+	}
+	var answer, blocks []pictures.Block
+	if choice.answer != nil {
+		answer = o.shortened(choice.answer.blocks(choice.name(), o.calibrated()), terminalRows)
+	}
+	answersLimit := choice.limited && len(answer) > 0
+	if !answersLimit || o.details || len(o.Methods) > 0 {
+		blocks = append(blocks, pictures.Block{Rows: effortRows(r, !o.interrupted && (len(o.Methods) > 0 || o.Search.Seconds == 0))})
+	}
 	if r.Shop != nil {
 		blocks = append(blocks, o.shortened(o.shopBlocks(r, choice, choice.Schedule), terminalRows)...)
 	} else if o.bounds != nil && o.bounds.Time > 0 && o.Weights == nil {
 		blocks = append(blocks, pictures.Block{Text: boundsText(r.Front, r.Workflow, o.bounds)})
 	}
-	if choice.answer != nil {
-		blocks = append(blocks, o.shortened(choice.answer.blocks(choice.name(), o.calibrated()), terminalRows)...)
+	if !answersLimit {
+		return cmp.Or(o.printFront(w, r, choice), printBlocks(w, append(blocks, answer...)))
 	}
+	fmt.Fprintf(w, "%s: %s\n", o.file, sizeText(r))
+	err := printBlocks(w, answer)
+	fmt.Fprintln(w)
+	return cmp.Or(err, o.printFront(w, r, choice), printBlocks(w, blocks))
+}
+
+func printBlocks(w io.Writer, blocks []pictures.Block) (err error) {
 	for _, b := range blocks {
 		if b.Text != "" {
 			fmt.Fprintf(w, "\n%s\n", b.Text)

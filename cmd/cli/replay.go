@@ -11,6 +11,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/ppotrain/ppotrain/fleet"
+	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/gen/importer"
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
 	"github.com/ppotrain/ppotrain/internal/fault"
@@ -23,6 +25,7 @@ type replayOptions struct {
 	platform, fit, calibration string
 	planOptions
 	partial bool
+	rules   fleet.Rules
 }
 
 func (o *replayOptions) Flags(flags *flag.FlagSet) {
@@ -46,7 +49,8 @@ func replayCommand() *cli.Command {
 			"Example:\n  ppotrain replay trace.txt --dag dag.dot --platform cluster.csv --fit engine.yaml\n" +
 			"  ppotrain replay trace.txt --dag dag.dot --platform larger.csv --calibration engine.yaml\n" +
 			"  ppotrain replay examples/video.yaml --platform examples/platform.csv --plan runs/video.front.json --noise 0.3",
-		Flags:  append(append(declare("", options), dags, jsonFlag()), declare("Scoring a saved plan", &options.planOptions)...),
+		Flags: slices.Concat(declare("", options), []cli.Flag{dags, jsonFlag()}, declareFleet(),
+			declare("Scoring a saved plan", &options.planOptions)),
 		Action: options.replay,
 	})
 }
@@ -58,6 +62,11 @@ func (o *replayOptions) replay(c *cli.Context) error {
 	if c.IsSet("plan") {
 		return o.scorePlans(c)
 	}
+	o.rules = fleet.DefaultRules()
+	o.rules.Noise = 0
+	if err := applyFleet(c, &o.rules); err != nil {
+		return fault.Input(err)
+	}
 	runs, err := o.load(c)
 	if err != nil {
 		return fault.Input(err)
@@ -68,23 +77,44 @@ func (o *replayOptions) replay(c *cli.Context) error {
 	}
 	report := replayReport{FormatVersion: reportVersion, Engine: engineReport(engine)}
 	for i, run := range runs {
-		prediction, err := engine.Predict(run.Workflow, nil)
+		row, err := o.predict(c, run, engine)
 		if err != nil {
-			return fault.Inputf("%s: %w", o.files[i], err)
+			return cmp.Or(c.Err(), fault.Inputf("%s: %w", o.files[i], err))
 		}
-		row := replayedRun{
-			File: o.files[i], Predicted: prediction.Time,
-			Tasks: len(prediction.Tasks), Devices: len(run.Workflow.Devices),
-		}
-		if run.Seconds > 0 {
-			row.Recorded = &run.Seconds
-		}
+		row.File = o.files[i]
 		report.Runs = append(report.Runs, row)
 	}
 	if c.Bool("json") {
 		return printJSON(report)
 	}
 	return report.print()
+}
+
+// predict plays a run on all the platform's machines. With a rule of renting, it also gives the bill.
+func (o *replayOptions) predict(c *cli.Context, run replay.Run, engine replay.Engine) (row replayedRun, err error) {
+	row = replayedRun{Tasks: len(run.Workflow.Tasks), Devices: len(run.Workflow.Devices)}
+	if run.Seconds > 0 && o.rules.Scale == 1 {
+		row.Recorded = &run.Seconds
+	}
+	if givenFleetFlag(c) == "" {
+		prediction, err := engine.Predict(run.Workflow, nil)
+		if err == nil {
+			row.Predicted = prediction.Time
+		}
+		return row, err
+	}
+	w, rules := *run.Workflow, o.rules
+	w.Offers = nil // there is no search to choose among them
+	rules.Overhead, rules.Dispatch, rules.Store = engine.Overhead, engine.Dispatch, engine.Bandwidth
+	point, err := fleet.Everywhere(&w, rules).On(c.Context, &w, rules, o.Trial)
+	if err != nil {
+		return row, err
+	}
+	if rules.Scale > 1 {
+		notef("--scale took these processes for shared: %s", cmp.Or(gen.QuotedNames(fleet.FindSamples(w.Tasks).Shared, ", "), "none"))
+	}
+	row.Tasks, row.Predicted, row.Cost = len(point.Tasks), point.Time, &point.Cost
+	return row, nil
 }
 
 func (o *replayOptions) parse(c *cli.Context) error {
@@ -97,6 +127,8 @@ func (o *replayOptions) parse(c *cli.Context) error {
 		return fmt.Errorf("usage: %s %s", c.Command.HelpName, c.Command.ArgsUsage)
 	case c.IsSet("fit") && c.IsSet("calibration"):
 		return errors.New("--fit makes a calibration, and --calibration reads one; give only one of them")
+	case c.IsSet("fit") && givenFleetFlag(c) != "":
+		return fmt.Errorf("--fit takes a run as it was recorded, and so no --%s", givenFleetFlag(c))
 	case c.IsSet("fit") && o.fit == "":
 		return errors.New("--fit needs the name of a file, such as engine.yaml")
 	case len(o.dags) > 1 && len(o.dags) != len(o.files):
@@ -108,8 +140,8 @@ func (o *replayOptions) parse(c *cli.Context) error {
 }
 
 func (o *replayOptions) load(c *cli.Context) (runs []replay.Run, err error) {
-	options := importer.Options{RecordedMachines: true, Partial: o.partial}
-	options.Platform, err = platformFlag(c, o.platform)
+	options := resizing(importer.Options{RecordedMachines: true, Partial: o.partial}, o.rules)
+	options.Platform, err = platformFlag(c, o.platform, selectionOf(o.rules))
 	if err != nil {
 		return nil, err
 	}
@@ -153,11 +185,33 @@ func (o *replayOptions) engine(c *cli.Context, runs []replay.Run) (engine replay
 	if err != nil {
 		return engine, fault.Input(err)
 	}
+	for i, run := range runs {
+		if doubt := doubtOfFit(run, engine); doubt != "" {
+			notef("warning: %s: %s", o.files[i], doubt)
+		}
+	}
 	if err := atomicfile.Write(o.fit, engine.WriteCalibration); err != nil {
 		return engine, err
 	}
 	notef("wrote %s; the errors are those of the runs that it was fitted on, and other runs' will be larger", o.fit)
 	return engine, nil
+}
+
+// doubtOfFit says why a run's record does not support the constants, or nothing.
+func doubtOfFit(run replay.Run, engine replay.Engine) string {
+	const farAbove, slack = 5, 2
+	if run.LacksRequests() {
+		return "the record cannot support a fit of the run's length: it does not say what the tasks requested, so a wait " +
+			"for room would pass for overhead. Only its starts were used. Keep the execution report beside the trace, or add " +
+			"cpus and memory to trace.fields"
+	}
+	handover, found := run.Handover()
+	if found && engine.Overhead > farAbove*handover+slack {
+		return fmt.Sprintf("the record does not support an overhead of %s s, since tasks began %s s after their parents; the "+
+			"run may have had fewer machines than --platform, or have waited for something else", significant(engine.Overhead),
+			significant(handover))
+	}
+	return ""
 }
 
 type replayReport struct {
@@ -170,6 +224,7 @@ type replayedRun struct {
 	File      string   `json:"file"`
 	Recorded  *float64 `json:"recorded"` // nil if the file does not say
 	Predicted float64  `json:"predicted"`
+	Cost      *float64 `json:"cost,omitempty"`
 	Tasks     int      `json:"tasks"`
 	Devices   int      `json:"devices"`
 }
@@ -181,18 +236,21 @@ type engineReport struct {
 }
 
 func (r replayReport) print() error {
-	rows := [][]string{{"run", "tasks", "machines", "recorded (s)", "predicted (s)", "difference"}}
+	rows := [][]string{{"run", "tasks", "machines", "recorded (s)", "predicted (s)", "difference", "cost"}}
 	for _, run := range r.Runs {
-		recorded, difference := "-", "-"
+		recorded, difference, cost := "-", "-", ""
+		if run.Cost != nil {
+			cost = roundedUp(*run.Cost)
+		}
 		if run.Recorded != nil {
 			recorded, difference = digits(*run.Recorded, 4), decimals(100*(run.Predicted / *run.Recorded - 1), 1)+"%"
 		}
 		rows = append(rows, []string{
 			run.File, strconv.Itoa(run.Tasks), strconv.Itoa(run.Devices), recorded, digits(run.Predicted, 4),
-			difference,
+			difference, cost,
 		})
 	}
-	if err := printTable(os.Stdout, rows); err != nil || r.Engine == (engineReport{}) {
+	if err := printTable(os.Stdout, withoutEmptyColumns(rows)); err != nil || r.Engine == (engineReport{}) {
 		return err
 	}
 	store := "no store"

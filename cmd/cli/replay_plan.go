@@ -13,11 +13,11 @@ import (
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/workflow"
+	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/gen/importer"
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/setting"
 	"github.com/ppotrain/ppotrain/place"
-	"github.com/ppotrain/ppotrain/replay"
 )
 
 // planOptions are replay's flags for scoring a saved plan under noise.
@@ -30,8 +30,8 @@ type planOptions struct {
 
 func (o *planOptions) Flags(flags *flag.FlagSet) {
 	flags.StringVar(&o.plan, "plan", "", "JSON `FILE` from place, whose schedules to score")
-	flags.Var((*share)(&o.Noise), "noise", noiseUsage)
-	flags.BoolVar(&o.byEngine, "by-engine", false, "score an engine's runs on the plan's machines and routes")
+	flags.Var((*share)(&o.Noise), "noise", noiseUsage+" (default: the plan's)")
+	flags.BoolVar(&o.byEngine, "by-engine", false, "score an engine's runs on a timetable's machines and routes")
 	flags.Var(&o.deadline, "deadline", "count the replays that end within this `TIME` (default: the plan's)")
 	flags.Var(setting.Value(&o.Replays), "replays", "`N` replays of each schedule; 0 is 2000, or fewer if large")
 	flags.Var(setting.Value(&o.Seed), "seed", "`SEED` of the noise")
@@ -54,6 +54,8 @@ func (o *planOptions) check(c *cli.Context) error {
 		return errors.New("--plan takes the one workflow that it was made for, and no --fit")
 	case c.IsSet("overhead") && c.IsSet("calibration"):
 		return errors.New("a calibration has its own overhead; give --overhead or --calibration, not both")
+	case c.IsSet("requests"):
+		return errors.New("a saved plan has its own requests; --requests applies to place")
 	}
 	return nil
 }
@@ -69,34 +71,33 @@ type scoredPlan struct {
 	*place.Spread
 }
 
+// scorer replays saved schedules on one workflow.
+type scorer struct {
+	*replayOptions
+	rules    place.Rules
+	workflow *gen.Workflow
+	instance *workflow.Instance // nil until a timetable needs it
+}
+
 func (o *replayOptions) scorePlans(c *cli.Context) error {
 	saved, err := place.ReadSaved(o.plan)
 	if err != nil {
 		return fault.Inputf("--plan: %w", err)
 	}
-	answer := cmp.Or(saved.Answer, new(place.Answer))
-	instance, err := o.planInstance(c, answer)
-	if err != nil {
+	s := scorer{replayOptions: o}
+	if err := s.setRules(c, saved); err != nil {
 		return fault.Input(err)
 	}
-	o.Deadline = max(answer.Deadline, 0)
-	if c.IsSet("deadline") {
-		o.Deadline = max(float64(o.deadline), math.SmallestNonzeroFloat64)
+	if err := s.load(c, saved); err != nil {
+		return fault.Input(err)
 	}
-	report := plansReport{FormatVersion: reportVersion, Deadline: o.Deadline}
+	report := plansReport{FormatVersion: reportVersion, Deadline: s.rules.Deadline}
 	for i, schedule := range saved.Front {
-		plan, err := place.NewPlan(instance, schedule)
+		spread, err := s.score(c, schedule, i == 0)
 		if err != nil {
-			return fault.Inputf("%s: schedule %d does not fit %s and its platform: %w", o.plan, i+1, o.files[0], err)
-		}
-		spread, err := plan.Spread(c.Context, o.Trial)
-		if err != nil {
-			return cmp.Or(c.Err(), fault.Input(err))
+			return cmp.Or(c.Err(), fault.Inputf("%s: schedule %d does not fit %s and its platform: %w", o.plan, i+1, o.files[0], err))
 		}
 		report.Plans = append(report.Plans, scoredPlan{schedule.Objectives, spread})
-		if i == 0 {
-			noteOtherInputs(c, plan)
-		}
 	}
 	if c.Bool("json") {
 		return printJSON(report)
@@ -104,40 +105,102 @@ func (o *replayOptions) scorePlans(c *cli.Context) error {
 	return report.print()
 }
 
-// planInstance reads the workflow as place did, under the plan's rules unless flags replace them.
-func (o *replayOptions) planInstance(c *cli.Context, answer *place.Answer) (*workflow.Instance, error) {
-	rules := workflow.Rules{Overhead: answer.Overhead}
-	if billing := cmp.Or(o.billing, answer.Billing, "lease"); rules.Billing.Set(billing) != nil {
-		return nil, fmt.Errorf("the billing is %.40q; it must be lease or busy", billing)
-	}
-	if cost := cmp.Or(o.cost, answer.CostKind, "money"); rules.Cost.Set(cost) != nil {
-		return nil, fmt.Errorf("the kind of cost is %.40q; it must be money or energy", cost)
-	}
+// setRules takes the plan's rules, unless flags replace them.
+func (s *scorer) setRules(c *cli.Context, saved place.Saved) error {
+	r := &s.rules
+	*r = saved.RulesOrAnswer()
+	r.Billing = cmp.Or(s.billing, r.Billing)
+	r.CostKind = cmp.Or(s.cost, r.CostKind)
 	if c.IsSet("overhead") {
-		rules.Overhead = float64(o.overhead)
-	}
-	platform, err := platformFlag(c, o.platform)
-	if err != nil {
-		return nil, err
-	}
-	options := importer.Options{Platform: platform, DAG: append(o.dags, "")[0], Partial: o.partial}
-	input, err := loadWorkflow(o.files[0], options)
-	if err != nil {
-		return nil, err
-	}
-	var engine replay.Engine
-	if o.byEngine {
-		o.Engine = &engine
+		r.Overhead = float64(s.overhead)
 	}
 	if c.IsSet("calibration") {
-		engine, err = calibrationFlag(o.calibration)
+		engine, err := calibrationFlag(s.calibration)
+		if err != nil {
+			return err
+		}
+		r.Overhead, r.Dispatch, r.Store = engine.Overhead, engine.Dispatch, engine.Bandwidth
+	}
+	if c.IsSet("deadline") {
+		r.Deadline = max(float64(s.deadline), math.SmallestNonzeroFloat64)
+	}
+	if c.IsSet("noise") {
+		r.Noise = s.Noise
+	}
+	s.Noise, s.Deadline = r.Noise, r.Deadline
+	forEngine, flag := saved.Front[0].Fleet != nil, givenFleetFlag(c)
+	switch {
+	case !c.IsSet("by-engine"):
+		s.byEngine = flag != "" || saved.Answer != nil && saved.Answer.Spread != nil && saved.Answer.Spread.OnEngine
+	case !s.byEngine && (forEngine || flag != ""):
+		return errors.New("--by-engine=false scores a timetable, but this is an engine's run")
+	}
+	const mostReplays = 1_000_000
+	return cmp.Or(applyFleet(c, &r.Rules), setting.Within("replays", s.Replays, 0, mostReplays))
+}
+
+// load reads the workflow as place did.
+func (s *scorer) load(c *cli.Context, saved place.Saved) error {
+	selection := selectionOf(s.rules.Rules)
+	selection.WholeMemory = saved.Rules == nil
+	platform, err := platformFlag(c, s.platform, selection)
+	if err != nil {
+		return err
+	}
+	options := importer.Options{Platform: platform, DAG: append(s.dags, "")[0], Partial: s.partial || s.rules.Partial}
+	input, err := loadWorkflow(s.files[0], resizing(options, s.rules.Rules))
+	if err != nil {
+		return err
+	}
+	s.workflow = input.Workflow
+	if s.workflow.Offers != nil {
+		place.AddDevices(s.workflow, platform, saved.Front)
+	}
+	return nil
+}
+
+func (s *scorer) score(c *cli.Context, schedule place.Schedule, first bool) (*place.Spread, error) {
+	if schedule.Fleet != nil {
+		if c.IsSet("renting") || c.IsSet("executor") {
+			schedule.Fleet.Renting = s.rules.Way()
+		}
+		point, err := schedule.Fleet.On(c.Context, s.workflow, s.rules.Rules, s.Trial)
 		if err != nil {
 			return nil, err
 		}
-		rules.Overhead = engine.Overhead
-		noteLine(throttle(input.Workflow, engine))
+		return point.Spread, nil
 	}
-	return rules.NewInstance(input.Workflow)
+	plan, err := s.timetable(schedule)
+	if err != nil {
+		return nil, err
+	}
+	if first {
+		noteOtherInputs(c, plan)
+	}
+	if !s.byEngine {
+		return plan.Spread(c.Context, s.Trial)
+	}
+	point, err := plan.ReplayOnEngine(c.Context, s.rules.Rules, s.Trial)
+	if err != nil {
+		return nil, err
+	}
+	return point.Spread, nil
+}
+
+func (s *scorer) timetable(schedule place.Schedule) (*place.Plan, error) {
+	if s.instance == nil {
+		rules, err := s.rules.Timetable()
+		if err != nil {
+			return nil, err
+		}
+		rules.Criteria = s.rules.Objectives
+		throttle(s.workflow, s.rules.Engine())
+		s.instance, err = rules.NewInstance(s.workflow)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return place.NewPlan(s.instance, schedule)
 }
 
 // noteOtherInputs speaks up if a plan does not have its saved totals even without noise.

@@ -20,11 +20,14 @@ const (
 )
 
 // platformFlag reads the file that --platform names, and returns nil if the flag is not given.
-func platformFlag(c *cli.Context, path string) (*gen.Platform, error) {
+func platformFlag(c *cli.Context, path string, selection importer.Selection) (*gen.Platform, error) {
+	if !c.IsSet("platform") && (c.IsSet("region") || c.IsSet("families")) {
+		return nil, fault.Inputf("--region and --families apply to a price list; name it with --platform")
+	}
 	if !c.IsSet("platform") {
 		return nil, nil
 	}
-	platform, warnings, err := importer.LoadPlatform(path)
+	platform, warnings, err := selection.LoadPlatform(path)
 	warnAll(warnings)
 	if err != nil {
 		return nil, fault.Inputf("--platform: %w", err)

@@ -25,7 +25,7 @@ func (p *Plan) Assignments() []envs.Assignment {
 }
 
 // HoldBack returns a plan that is no slower, and that is cheaper because some machines begin later. If it finds none,
-// it returns the plan itself.
+// it returns the plan itself. Time must be the first objective.
 //
 // A search starts every task as early as it can, and so shuns a dear machine that would idle between two tasks. So
 // HoldBack also tries some tasks on other devices, for as many plans as tries says.
@@ -60,9 +60,9 @@ func (p *Plan) HoldBack(tries int) *Plan {
 	return best
 }
 
-// isCheaper reports whether some totals cost clearly less than others, and take no longer but for rounding.
+// isCheaper reports whether some totals cost clearly less than others, and are no worse in the rest but for rounding.
 func isCheaper(a, b envs.Objectives) bool {
-	return a.Cost < b.Cost*(1-1e-6) && a.Time <= b.Time*(1+1e-12)
+	return a.Cost < b.Cost*(1-1e-6) && a.Time <= b.Time*(1+1e-12) && a.Third <= b.Third*(1+1e-12)
 }
 
 // holder delays the tasks of an instance's plans.

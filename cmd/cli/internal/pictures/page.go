@@ -9,6 +9,7 @@ import (
 	"html/template"
 	"image/color"
 	"io"
+	"math"
 	"slices"
 
 	"gonum.org/v1/plot"
@@ -36,6 +37,20 @@ type Page struct {
 	*Schedules
 	// Describe returns what to say of a schedule. The plan is nil unless it is a workflow's.
 	Describe func(place.Schedule, *place.Plan) ([]Block, error)
+	// Judge, unless it is nil, holds a schedule against the limits.
+	Judge func(place.Schedule, *place.Plan) (Verdict, error)
+	// Command, unless it is nil, returns the one that exports a schedule, by its number from 1. Zero is the shown one.
+	Command func(number int) string
+	// Rules go into a schedule's file. They may be nil.
+	Rules *place.Rules
+	// Missed says how near the schedules come, if none meets the limits.
+	Missed string
+}
+
+// Verdict says whether a schedule meets the limits. Its text is empty if there are none.
+type Verdict struct {
+	Text   string
+	Misses bool
 }
 
 // pageData is what page.js reads.
@@ -52,6 +67,7 @@ type pageData struct {
 	Origin *int64
 	Points []pagePoint
 	Shown  int
+	Rules  *place.Rules
 }
 
 type pageLook struct {
@@ -68,10 +84,14 @@ type pagePoint struct {
 	Deadline float64 // zero if there is none to show
 	Rows     []row
 	// Bars hold a task, its row, start and finish, its top and bottom in the row, and 1 if it is critical.
-	Bars [][7]float32
+	Bars [][7]float64
 	// Spans hold a kind, a row, a start and a finish, and a colour.
-	Spans  [][5]float32
-	Blocks []Block
+	Spans   [][5]float32
+	Blocks  []Block
+	Verdict Verdict
+	Command string
+	// Saved is the schedule as a file has it, but for its tasks, which the bars give.
+	Saved place.Schedule
 }
 
 // Write writes the page. Of a large front it takes evenly spaced schedules, so that the file stays within some MB.
@@ -86,17 +106,17 @@ func (p *Page) Write(path string) error {
 	}
 	hash := sha256.Sum256([]byte(pageScript))
 	page := struct {
-		Title, Hash string
-		Found       int
-		Script      template.JS
-		Data        *pageData
-	}{p.Title, base64.StdEncoding.EncodeToString(hash[:]), len(p.Front), template.JS(pageScript), data}
+		Title, Hash, Missed string
+		Found               int
+		Script              template.JS
+		Data                *pageData
+	}{p.Title, base64.StdEncoding.EncodeToString(hash[:]), p.Missed, len(p.Numbered()), template.JS(pageScript), data}
 	return atomicfile.Write(path, func(w io.Writer) error { return layout.Execute(w, page) })
 }
 
 func (p *Page) data() (*pageData, error) {
 	colors := p.palette()
-	d := &pageData{Axes: p.axes(), Colors: colors.ofTask, Groups: colors.names, Labels: colors.labels}
+	d := &pageData{Axes: p.axes(), Colors: colors.ofTask, Groups: colors.names, Labels: colors.labels, Rules: p.Rules}
 	d.Bound = p.bound(d.Axes)
 	for kind, look := range spanLooks {
 		d.Looks = append(d.Looks, pageLook{look, hexadecimal(look.color), spanKind(kind) == due, spanKind(kind) == inProgress})
@@ -111,30 +131,49 @@ func (p *Page) data() (*pageData, error) {
 		_, offset := p.Shop.Origin.Zone()
 		d.Origin = new(p.Shop.Origin.UnixMilli() + 1000*int64(offset))
 	}
-	for i, schedule := range p.listed() {
-		if schedule.Objectives == p.Shown.Objectives {
+	for i, listed := range p.listed() {
+		if p.isShown(listed.Schedule) {
 			d.Shown = i
 		}
-		point, err := p.point(schedule)
+		point, err := p.point(listed.Schedule)
 		if err != nil {
 			return nil, err
+		}
+		if p.Command != nil && (listed.number > 0 || !point.Verdict.Misses) {
+			point.Command = p.Command(listed.number)
 		}
 		d.Points = append(d.Points, point)
 	}
 	return d, nil
 }
 
-// listed returns the shown schedule, both ends of the front and some between, from the fastest on.
-func (p *Page) listed() place.Front {
+func (p *Page) isShown(s place.Schedule) bool {
+	return s.Objectives == p.Shown.Objectives && s.Point == p.Shown.Point
+}
+
+// numbered is a schedule with its number from 1. That is zero for a shown one that has none.
+type numbered struct {
+	place.Schedule
+	number int
+}
+
+// listed returns the shown schedule, both ends of the front and some between, from the fastest on. An engine's plans are
+// few, and all are listed.
+func (p *Page) listed() []numbered {
 	const bars, most = 100_000, 150
-	count := min(max(bars/max(len(p.Shown.Tasks), 1), 2), most, len(p.Front))
-	listed := place.Front{p.Shown}
+	all := p.Numbered()
+	count := min(max(bars/max(len(p.Shown.Tasks), 1), 2), most, len(all))
+	if p.Fleet != nil && len(all)*len(p.Shown.Tasks) <= 3*bars {
+		count = len(all)
+	}
+	listed := []numbered{{p.Shown, 1 + slices.IndexFunc(all, p.isShown)}}
 	for i := range count {
-		if s := p.Front[i*(len(p.Front)-1)/max(count-1, 1)]; s.Objectives != p.Shown.Objectives {
-			listed = append(listed, s)
+		index := i * (len(all) - 1) / max(count-1, 1)
+		if !p.isShown(all[index]) {
+			listed = append(listed, numbered{all[index], index + 1})
 		}
 	}
-	slices.SortStableFunc(listed, func(a, b place.Schedule) int { return cmp.Compare(a.Time, b.Time) })
+	slices.SortStableFunc(listed, func(a, b numbered) int { return cmp.Compare(a.Time, b.Time) })
 	return listed
 }
 
@@ -152,14 +191,27 @@ func (p *Page) point(schedule place.Schedule) (point pagePoint, err error) {
 	}
 	for _, b := range t.bars {
 		task := t.Tasks[b.task]
-		cells := [7]float32{float32(b.task), float32(b.row), float32(task.Start), float32(task.Finish), float32(b.top), float32(b.bottom)}
+		cells := [7]float64{float64(b.task), float64(b.row), task.Start, task.Finish, brief(b.top), brief(b.bottom)}
 		if b.critical {
 			cells[6] = 1
 		}
 		point.Bars = append(point.Bars, cells)
 	}
+	point.Saved = schedule
+	if t.plan != nil { // a shop's tasks have more than their bars tell
+		point.Saved.Tasks = nil
+	}
+	if p.Judge != nil {
+		point.Verdict, err = p.Judge(schedule, t.plan)
+		if err != nil {
+			return point, err
+		}
+	}
 	point.Blocks, err = p.Describe(schedule, t.plan)
 	return point, err
 }
+
+// brief keeps the digits of a share that a screen can show.
+func brief(share float64) float64 { return math.Round(1e4*share) / 1e4 }
 
 func hexadecimal(c color.RGBA) string { return fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B) }

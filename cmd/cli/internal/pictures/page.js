@@ -84,9 +84,10 @@ function drawPanel(svg, index) {
     add(svg, "line", { class: "limit", x1: left, x2: right, y1: y(up.Limit), y2: y(up.Limit) });
     add(svg, "text", { class: "limit-name", x: right, y: y(up.Limit) + 14, "text-anchor": "end" }, up.LimitName);
   }
-  const marks = data.Points.map(({ Values }) => {
-    const mark = add(svg, "circle", { class: "point", cx: x(Values[0]), cy: y(Values[index]), r: 3 });
-    add(mark, "title", {}, data.Axes.map((a, i) => `${a.Name} ${figure(Values[i] / a.Size)}${a.Symbol}`).join(", "));
+  const marks = data.Points.map(({ Values, Verdict }) => {
+    const mark = add(svg, "circle", { class: Verdict.Misses ? "point misses" : "point", cx: x(Values[0]), cy: y(Values[index]), r: 3 });
+    const totals = data.Axes.map((a, i) => `${a.Name} ${figure(Values[i] / a.Size)}${a.Symbol}`).join(", ");
+    add(mark, "title", {}, Verdict.Text ? `${totals}. ${Verdict.Text}` : totals);
     return mark;
   });
   return { svg, marks, ring: add(svg, "circle", { class: "ring", r: 8, "pointer-events": "none" }) };
@@ -120,12 +121,22 @@ function drawSpans(svg, point, box) {
   }
 }
 
+// shortNames cuts long names to some letters, or to as few more as keep them apart. It cuts the middle out, since the
+// names of machines differ at both ends.
+function shortNames(names, letters) {
+  for (; ; letters += 2) {
+    const half = Math.floor(letters / 2);
+    const short = names.map((name) => (name.length > letters ? `${name.slice(0, half)}…${name.slice(half + 1 - letters)}` : name));
+    if (new Set(short).size === new Set(names).size) return short;
+  }
+}
+
 function drawGantt(point) {
-  const svg = byId("gantt"), width = svg.clientWidth, letters = width < 600 ? 12 : 18;
-  const rows = (point.Rows ?? []).map((row) => {
-    const name = row.Name.length > letters ? `…${row.Name.slice(1 - letters)}` : row.Name;
-    return { ...row, label: name + (row.Cores > 1 && width >= 600 ? `, ${row.Cores} cores` : "") };
-  });
+  const svg = byId("gantt"), width = svg.clientWidth;
+  const names = shortNames((point.Rows ?? []).map((row) => row.Name), width < 600 ? 14 : 26);
+  const rows = (point.Rows ?? []).map((row, i) => (
+    { ...row, label: names[i] + (row.Cores > 1 && width >= 600 ? `, ${row.Cores} cores` : "") }
+  ));
   const down = (level) => 16 + 22 * level, bottom = down(rows.at(-1)?.Bottom ?? 0);
   const area = { left: 10 + Math.max(0, ...rows.map((row) => textWidth(row.label, 12))), right: width - 20, bottom };
   const x = horizontalAxis(svg, [0, point.End], point.Unit, area, false, point.Ticks);
@@ -139,7 +150,7 @@ function drawGantt(point) {
   // Critical tasks are drawn last, so that nothing covers their outlines.
   for (const [task, row, start, finish, top, bottom, critical] of [...(point.Bars ?? [])].sort((a, b) => a[6] - b[6])) {
     const color = data.Colors[task], place = box(row, start, finish, top, bottom);
-    const bar = add(svg, "rect", { class: critical ? "task critical" : "task", fill: data.Palette[color], ...place });
+    const bar = add(svg, "rect", { class: critical ? "task critical" : "task", "data-task": task, fill: data.Palette[color], ...place });
     add(bar, "title", {}, `${data.IDs[task]}: ${moment(start)} to ${moment(finish)}`);
     const label = data.Labels?.[color].find((text) => textWidth(text, 10) < place.width);
     if (label) add(svg, "text", { class: "label", x: place.x + place.width / 2, y: place.y + place.height / 2 + 3.5 }, label);
@@ -165,29 +176,80 @@ function drawLegend(point) {
   data.Groups?.forEach((name, i) => key(groups, name, `background: ${data.Palette[i]}`));
 }
 
+// addTable puts a table in a box that the keyboard can reach and scroll.
+function addTable(parent, rows) {
+  const table = add(add(parent, "div", { class: "scroll", tabindex: 0, role: "region", "aria-label": `Table: ${rows[0][0]}` }), "table");
+  rows.forEach((cells, i) => {
+    const row = add(table, "tr");
+    for (const cell of cells) add(row, i ? "td" : "th", {}, cell);
+  });
+}
+
 function writeAnswer(point) {
   const answer = byId("answer");
   answer.replaceChildren();
   for (const { Text, Rows } of point.Blocks) {
     if (Text) add(answer, "p", {}, Text);
-    const table = Rows && add(add(answer, "div", { class: "scroll" }), "table");
-    Rows?.forEach((cells, i) => {
-      const row = add(table, "tr");
-      for (const cell of cells) add(row, i ? "td" : "th", {}, cell);
-    });
+    if (Rows) addTable(answer, Rows);
   }
+  byId("verdict").textContent = point.Verdict.Text;
+  byId("verdict").className = point.Verdict.Misses ? "misses" : "";
+  byId("command").textContent = point.Command;
+  byId("export").hidden = !point.Command;
 }
 
+// tasksOf returns a point's tasks as a file has them.
+function tasksOf(point) {
+  if (point.Saved.tasks) return point.Saved.tasks;
+  const tasks = [];
+  for (const [task, row, start, finish] of point.Bars ?? []) tasks[task] = { id: data.IDs[task], device: point.Rows[row].Name, start, finish };
+  return tasks;
+}
+
+// listFound lists the tasks that the search box matches, and dims the others' bars.
+function listFound(point) {
+  const most = 50, query = byId("find").value.trim().toLowerCase(), found = byId("found");
+  const tasks = query ? tasksOf(point) : [];
+  const matches = tasks.map(({ id, device }) => `${id}\n${device}`.toLowerCase().includes(query));
+  for (const bar of byId("gantt").querySelectorAll(".task")) bar.classList.toggle("dimmed", matches[bar.dataset.task] === false);
+  found.replaceChildren();
+  if (!query) return;
+  const rows = tasks.filter((_, i) => matches[i]).map((t) => [t.id, t.device, moment(t.start), moment(t.finish)]);
+  add(found, "p", { class: "note" }, `Found ${rows.length} of ${tasks.length}${rows.length > most ? `; the first ${most} are listed` : ""}.`);
+  if (rows.length) addTable(found, [["task", "machine", "start", "finish"], ...rows.slice(0, most)]);
+}
+
+function offerFile(name, type, text) {
+  const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(new Blob([text], { type })), download: name });
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}
+
+// picked returns the index of the point that the address names, or else a saved copy, or else the command.
+function picked() {
+  const number = Number(/^#point=(\d+)$/.exec(location.hash)?.[1] ?? document.documentElement.dataset.point);
+  return number >= 1 && number <= data.Points.length ? number - 1 : data.Shown;
+}
+
+byId("front").replaceChildren(); // a saved copy has the charts that were drawn then
+byId("hollow").hidden = !data.Points.some((point) => point.Verdict.Misses);
 byId("choice").hidden = data.Points.length === 1;
 const charts = byId("choice").hidden ? [] : data.Axes.slice(1).map(() => add(byId("front"), "svg"));
-let panels, drawnWidth, selected = data.Shown;
+let panels, drawnWidth, selected = picked();
 
 function select(index) {
   selected = Math.min(Math.max(index, 0), data.Points.length - 1);
   for (const { marks, ring } of panels) {
     for (const name of ["cx", "cy"]) ring.setAttribute(name, marks[selected].getAttribute(name));
   }
-  for (const show of [writeAnswer, drawLegend, drawGantt]) show(data.Points[selected]);
+  for (const show of [writeAnswer, drawLegend, drawGantt, listFound]) show(data.Points[selected]);
+  document.documentElement.dataset.point = selected + 1;
+}
+
+// pick is select for the user's own choice, which the address keeps.
+function pick(index) {
+  select(index);
+  location.replace(`#point=${selected + 1}`);
 }
 
 // The charts are drawn to the page's width, so that their letters keep their size on a narrow screen.
@@ -204,11 +266,21 @@ charts.forEach((svg, i) => svg.addEventListener("click", (event) => {
     const { x, y, width, height } = mark.getBoundingClientRect();
     return Math.hypot(x + width / 2 - event.clientX, y + height / 2 - event.clientY);
   });
-  select(distances.indexOf(Math.min(...distances)));
+  pick(distances.indexOf(Math.min(...distances)));
 }));
 document.addEventListener("keydown", (event) => {
   const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-  if (step && !event.altKey && !event.metaKey) select(selected + step);
+  // A table that is too wide scrolls, and the search box moves its cursor.
+  const box = event.target.closest?.(".scroll");
+  if (!step || event.altKey || event.metaKey || event.target === byId("find") || box?.scrollWidth > box?.clientWidth) return;
+  pick(selected + step);
 });
+window.addEventListener("hashchange", () => picked() === selected || select(picked()));
+byId("find").addEventListener("input", () => listFound(data.Points[selected]));
+byId("download").addEventListener("click", () => {
+  const point = data.Points[selected], front = [{ ...point.Saved, tasks: tasksOf(point) }];
+  offerFile(`plan-${selected + 1}.json`, "application/json", JSON.stringify({ format_version: 1, front, rules: data.Rules ?? undefined }));
+});
+byId("copy").addEventListener("click", () => offerFile(`plan-${selected + 1}.html`, "text/html", `<!DOCTYPE html>\n${document.documentElement.outerHTML}`));
 window.addEventListener("resize", draw);
 draw();

@@ -118,30 +118,37 @@ func (s *Schedules) timeline(schedule place.Schedule) (t *timeline, err error) {
 	}
 	t = s.newTimeline(schedule)
 	t.rowsLabel = "device"
-	tasksOn, rentals, critical := map[string][]int{}, map[string]place.Rental{}, map[string]bool{}
+	tasksOn, rentals, critical := map[string][]int{}, map[string][]place.Rental{}, map[string]bool{}
 	for i, task := range schedule.Tasks {
 		tasksOn[task.Device] = append(tasksOn[task.Device], i)
 	}
+	devices := slices.Clip(s.Devices)
 	if s.Workflow != nil {
 		t.plan, err = place.NewPlan(s.Workflow, schedule)
 		if err != nil {
 			return nil, err
 		}
 		for _, r := range t.plan.Rentals() {
-			rentals[r.Device] = r
+			if s.Fleet != nil && rentals[r.Device] == nil { // each of an engine's plans has machines of its own
+				devices = append(devices, r.Device)
+			}
+			rentals[r.Device] = append(rentals[r.Device], r)
 		}
 		for _, id := range t.plan.CriticalPath() {
 			critical[id] = true
 		}
 	}
-	for _, device := range s.Devices {
-		rental, tasks := rentals[device], tasksOn[device]
+	for _, device := range devices {
+		tasks := tasksOn[device]
 		if tasks == nil && len(s.Devices) > maxIdleRows {
 			continue
 		}
-		r := row{Name: device, Cores: rental.Spec.Cores}
-		if s.timed() && t.plan.Rules.Billing == workflow.Lease {
-			t.addSpan(span{Kind: lease, Row: len(t.rows), Start: rental.Start, Finish: rental.End})
+		r := row{Name: device}
+		for _, rental := range rentals[device] {
+			r.Cores = rental.Spec.Cores
+			if s.timed() && t.plan.Rules.Billing == workflow.Lease {
+				t.addSpan(span{Kind: lease, Row: len(t.rows), Start: rental.Start, Finish: rental.End})
+			}
 		}
 		slices.SortStableFunc(tasks, func(a, b int) int { return cmp.Compare(t.Tasks[a].Start, t.Tasks[b].Start) })
 		var held []bar

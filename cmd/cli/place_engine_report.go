@@ -1,0 +1,336 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ppotrain/ppotrain/cmd/cli/internal/pictures"
+	"github.com/ppotrain/ppotrain/envs/workflow"
+	"github.com/ppotrain/ppotrain/fleet"
+	"github.com/ppotrain/ppotrain/gen/importer"
+	"github.com/ppotrain/ppotrain/internal/chart"
+	"github.com/ppotrain/ppotrain/place"
+	"github.com/ppotrain/ppotrain/replay"
+)
+
+// fleetReport tells of one of an engine's plans.
+type fleetReport struct {
+	*placeOptions
+	*fleet.Point
+	result *place.Result
+	names  map[string]string // the processes' short ones
+}
+
+func (o *placeOptions) newFleetReport(r *place.Result, point *fleet.Point) fleetReport {
+	var processes []string
+	for _, process := range point.Plan.Processes {
+		processes = append(processes, process.Name)
+	}
+	return fleetReport{o, point, r, pictures.ShortNames(processes)}
+}
+
+// printForEngine puts the answer on one screen. The rest follows with --details.
+func (o *placeOptions) printForEngine(w io.Writer, r *place.Result, choice choice) error {
+	f := o.newFleetReport(r, choice.Point)
+	fmt.Fprintf(w, "%s: %s of %s\n", o.file, count(len(f.Tasks), "task"), countProcesses(len(f.Plan.Processes)))
+	blocks := []pictures.Block{
+		{Text: f.summary(strings.Replace(choice.name(), "schedule", "plan", 1)), Rows: f.rent()},
+		{Text: joinLines(f.oneType(), f.saving(), f.scaling(), f.faster())},
+	}
+	if choice.missed == nil {
+		blocks = append(blocks, pictures.Block{Text: f.next()})
+	}
+	blocks = append(blocks, f.requests(o.details))
+	if o.details {
+		needs := pictures.Block{Text: joinLines(f.needs()...)}
+		blocks = slices.Concat(blocks, f.particulars(choice.answer), []pictures.Block{needs, {Rows: f.front()}})
+	}
+	return printBlocks(w, o.shortened(blocks, terminalRows))
+}
+
+// describeForEngine tells of any plan on the page.
+func (o *placeOptions) describeForEngine(r *place.Result, choice choice, plan *place.Plan) []pictures.Block {
+	f, name := o.newFleetReport(r, plan.Point), "This plan"
+	var saving string
+	if plan.Point == choice.Point {
+		name = strings.Replace(choice.name(), "schedule", "plan", 1)
+		saving = f.saving()
+	}
+	a := &answer{plan: plan, Answer: place.Answer{Routes: plan.Routes(), CriticalPath: plan.CriticalPath()}}
+	blocks := []pictures.Block{{Text: f.summary(name), Rows: f.rent()}, {Text: joinLines(f.oneType(), saving, f.scaling())}}
+	return o.shortened(append(slices.Concat(blocks, f.particulars(a)), f.requests(true)), pageRows)
+}
+
+func countProcesses(n int) string {
+	return strings.Replace(count(n, "process"), "processs", "processes", 1)
+}
+
+func joinLines(lines ...string) string {
+	return strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), "\n")
+}
+
+func (f fleetReport) cost(cost float64) string { return inCost(cost, f.result.Workflow.Rules()) }
+
+func (f fleetReport) summary(name string) string {
+	lines := []string{fmt.Sprintf("%s takes %s and costs %s.", name, inSeconds(f.Time), f.cost(f.Cost))}
+	if s := f.Spread; !f.rules.Certain() {
+		text := fmt.Sprintf("With runtimes off by up to %s, 95%% of %s end within %s and cost at most %s",
+			percent(s.Noise), count(s.Replays, "replay"), wholeSeconds(s.Time.P95), f.cost(s.Cost.P95))
+		if s.OnTime != nil {
+			text += "; " + onTime(*s.OnTime) + " are on time"
+		}
+		lines = append(lines, text+".")
+	}
+	if f.rules.Spot {
+		lines = append(lines, fmt.Sprintf("Each spot machine is taken away %s times an hour (--interruptions), so %s tasks of a run begin again, on average.",
+			significant(f.rules.Interruptions), digits(f.Spread.Retries, 2)))
+	}
+	way := map[replay.Renting]string{
+		replay.Throughout: "Rent these from the run's start to its end:",
+		replay.Autoscale:  "Let an autoscaler rent these, and give back each that has been idle for " + duration(f.rules.Idle) + ":",
+		replay.PerTask:    "Each task gets a machine of its own, of these:",
+	}
+	return joinLines(append(lines, way[f.Plan.Renting])...)
+}
+
+func wholeSeconds(seconds float64) string {
+	if seconds < 120 || seconds > 1e9 {
+		return roundedUp(seconds) + " s"
+	}
+	return duration(math.Ceil(seconds - 1e-6))
+}
+
+// rent has a row for each kind of machine, and their total.
+func (f fleetReport) rent() [][]string {
+	const hour = 3600
+	given := func(v float64) string {
+		if v == 0 {
+			return ""
+		}
+		return digits(v, 4)
+	}
+	machines := "at most"
+	if f.Plan.Renting == replay.Throughout {
+		machines = "machines"
+	}
+	rows := [][]string{{"rent", machines, "cores", "GB for tasks", "per hour", "hours", "price", "Wh", "tasks"}}
+	var total fleet.Lease
+	for _, pool := range f.Plan.Pools {
+		var sum fleet.Lease
+		for _, l := range f.Leases {
+			if l.Kind == pool.Kind {
+				sum.End += l.End - l.Start
+				sum.Price += l.Price
+				sum.Energy += l.Energy
+				sum.Tasks += l.Tasks
+			}
+		}
+		most, hours := strconv.Itoa(pool.Cap), given(sum.End/hour)
+		if f.Plan.Renting == replay.PerTask && f.rules.MaxCores == 0 && f.job.Workflow.Offers != nil {
+			most = ""
+		}
+		if f.result.Workflow.Rules().Billing == workflow.Busy {
+			hours = "" // only a part of them is paid for
+		}
+		rows = append(rows, []string{
+			chart.Printable(pool.Kind), most, given(pool.Cores), given(pool.Memory), significant(pool.Price), hours,
+			roundedUp(sum.Price), given(sum.Energy), strconv.Itoa(sum.Tasks),
+		})
+		total.Price += sum.Price
+		total.Energy += sum.Energy
+	}
+	if len(f.Plan.Pools) > 1 {
+		rows = append(rows, []string{"total", "", "", "", "", "", roundedUp(total.Price), given(total.Energy), strconv.Itoa(len(f.Tasks))})
+	}
+	return withoutEmptyColumns(rows)
+}
+
+func fleetText(plan *fleet.Plan) string {
+	var pools []string
+	for _, pool := range plan.Pools {
+		pools = append(pools, fmt.Sprintf("%d × %s", pool.Cap, chart.Shortened(pool.Kind, 60)))
+	}
+	return strings.Join(pools, ", ")
+}
+
+func (f fleetReport) oneType() string {
+	simple := f.result.Fleet.OneType
+	switch {
+	case simple == nil:
+		return "No one type of machine holds every task."
+	case simple == f.Point:
+		return "That is the best fleet of one type."
+	}
+	text := fmt.Sprintf("The best fleet of one type is %s, rented throughout. It takes %s and costs %s",
+		fleetText(simple.Plan), wholeSeconds(simple.Time), f.cost(simple.Cost))
+	switch {
+	case !simple.Meets():
+		text += ", and misses the limits"
+	case simple.Cost < f.Cost && f.Point == f.result.Fleet.Chosen && f.rules.Executor != fleet.GoogleBatch && f.rules.Renting != "":
+		text += "; --renting throughout plans for that"
+	}
+	return text + "."
+}
+
+func (f fleetReport) saving() string {
+	cut := f.job.observed
+	if cut == nil || f.Point != f.result.Fleet.Chosen {
+		return ""
+	}
+	text := fmt.Sprintf("With requests cut to what tasks used (--requests observed), a plan takes %s and costs about %s",
+		wholeSeconds(cut.Time), f.cost(cut.Cost))
+	switch saved := 1 - cut.Cost/f.Cost; {
+	case !cut.Meets():
+		text += ", and misses the limits"
+	case !f.Meets():
+		text += ", and meets the limits"
+	case saved >= 0.005:
+		text += fmt.Sprintf(": %.0f%% less", 100*saved)
+	}
+	return text + "."
+}
+
+func (f fleetReport) scaling() string {
+	if f.rules.Scale == 1 {
+		return ""
+	}
+	samples := fleet.FindSamples(f.job.Workflow.Tasks)
+	text := fmt.Sprintf("--scale %d repeats the work of each process that has several tasks.", f.rules.Scale)
+	if n := len(samples.Names); n > 0 {
+		text = fmt.Sprintf("--scale %d makes %s of the run's %d (%s).", f.rules.Scale, count(n*f.rules.Scale, "sample"), n,
+			f.someOf(samples.Names, 3))
+	}
+	if len(samples.Shared) == 0 {
+		return text + " It took no process for shared."
+	}
+	return text + " It took these for shared, and runs them as recorded: " + f.someOf(samples.Shared, terminalRows) + "."
+}
+
+// someOf joins at most some names, those of processes in short.
+func (f fleetReport) someOf(names []string, most int) string {
+	var shown []string
+	for _, name := range names[:min(len(names), most)] {
+		shown = append(shown, chart.Shortened(cmp.Or(f.names[name], name), 60))
+	}
+	if len(names) > most {
+		shown = append(shown, "...")
+	}
+	return strings.Join(shown, ", ")
+}
+
+// faster names two points of the front, if no limit has said how fast the run must be.
+func (f fleetReport) faster() string {
+	quicker := slices.DeleteFunc(slices.Clone(f.result.Fleet.Front), func(p *fleet.Point) bool { return p.Time > 0.95*f.Time })
+	if f.given() || len(quicker) == 0 {
+		return ""
+	}
+	var offers []string
+	for _, p := range slices.Compact([]*fleet.Point{quicker[2*len(quicker)/3], quicker[len(quicker)/3]}) {
+		offers = append(offers, wholeSeconds(p.Time)+" for "+f.cost(p.Cost))
+	}
+	return "Faster plans cost more, such as " + strings.Join(offers, " or ") + ". Give a --deadline, or list them with --details."
+}
+
+// next is the command that the user needs now.
+func (f fleetReport) next() string {
+	switch {
+	case slices.Contains(f.exports, importer.Nextflow):
+		path := f.exportFiles(importer.Nextflow)[0].Path
+		return "Next, set up what the file's first lines list, and run:\n  nextflow run PIPELINE -c " + shellWord(path)
+	case slices.Contains(f.exports, importer.Snakemake):
+		return "Next, set up what the profile's first lines list, and run:\n  snakemake --profile " + shellWord(f.profileFolder())
+	}
+	return "Next, export it:\n  " + f.exportCommand(f.pick)
+}
+
+func (f fleetReport) needs() (lines []string) {
+	for _, line := range f.Plan.Needs(f.rules.Rules) {
+		lines = append(lines, chart.Printable(line))
+	}
+	return lines
+}
+
+// requests holds what each process asked for against what it used, those that waste the most first.
+func (f fleetReport) requests(all bool) pictures.Block {
+	const few = 5
+	if !hasUse(f.job.uses) {
+		return pictures.Block{}
+	}
+	var declared, used [2]float64
+	for _, u := range f.job.uses {
+		declared = [2]float64{declared[0] + u.DeclaredHours.Cores, declared[1] + u.DeclaredHours.Memory}
+		used = [2]float64{used[0] + u.UsedHours.Cores, used[1] + u.UsedHours.Memory}
+	}
+	waste := func(u fleet.Use) float64 {
+		return (u.DeclaredHours.Cores-u.UsedHours.Cores)/(declared[0]+tiny) + (u.DeclaredHours.Memory-u.UsedHours.Memory)/(declared[1]+tiny)
+	}
+	uses := slices.SortedStableFunc(slices.Values(f.job.uses), func(a, b fleet.Use) int { return cmp.Compare(waste(b), waste(a)) })
+	var sums []string
+	for i, unit := range []string{"core-hours", "GB-hours"} {
+		if declared[i] > 0 {
+			sums = append(sums, fmt.Sprintf("%s of the %s %s", digits(used[i], 3), digits(declared[i], 3), unit))
+		}
+	}
+	text := "The record does not say what the tasks requested, so the plan goes by what they used"
+	if sums != nil {
+		text = "The recorded tasks used " + strings.Join(sums, " and ") + " that they requested"
+	}
+	if !all && len(uses) > few {
+		uses = uses[:few]
+		text += " (--details lists every process)"
+	}
+	rows := [][]string{{"process", "tasks", "cores requested", "used", "GB requested", "used"}}
+	for _, u := range uses {
+		rows = append(rows, []string{
+			chart.Shortened(f.names[u.Process], 60), strconv.Itoa(u.Tasks),
+			known(u.Declared.Cores), known(u.Used.Cores), known(u.Declared.Memory), known(u.Used.Memory),
+		})
+	}
+	return pictures.Block{Text: text + ":", Rows: withoutEmptyColumns(rows)}
+}
+
+// known leaves out a figure that is zero.
+func known(v float64) string {
+	if v == 0 {
+		return ""
+	}
+	return digits(v, 3)
+}
+
+// particulars are each process's requests and kinds, the critical path and the spread.
+func (f fleetReport) particulars(a *answer) []pictures.Block {
+	rows := [][]string{{"process", "tasks", "cores", "GB", "runs on"}}
+	for _, p := range f.Plan.Processes {
+		rows = append(rows, []string{
+			chart.Shortened(f.names[p.Name], 60), strconv.Itoa(p.Tasks), known(p.Cores), known(p.Memory),
+			chart.Printable(strings.Join(p.Kinds, ", ")),
+		})
+	}
+	blocks := []pictures.Block{{Text: "The plan gives each process:", Rows: withoutEmptyColumns(rows)}, {Text: a.critical(f.names)}}
+	if f.rules.Certain() {
+		return blocks
+	}
+	recorded := fmt.Sprintf("At the recorded runtimes it takes %s and costs %s.", inSeconds(f.Recorded.Time), f.cost(f.Recorded.Cost))
+	return append(blocks, pictures.Block{Text: recorded}, spreadBlock(f.Spread))
+}
+
+// front lists the plans by the numbers that --pick takes.
+func (f fleetReport) front() [][]string {
+	rows := [][]string{{"plan", "time", "cost", "on time", "renting", "machines"}}
+	for i, p := range f.result.Fleet.Points() {
+		share, machines := "", fleetText(p.Plan)
+		if p.Spread.OnTime != nil {
+			share = onTime(*p.Spread.OnTime)
+		}
+		if p == f.Point {
+			machines += "  <- this one"
+		}
+		rows = append(rows, []string{strconv.Itoa(i + 1), roundedUp(p.Time), roundedUp(p.Cost), share, string(p.Plan.Renting), machines})
+	}
+	return withoutEmptyColumns(rows)
+}
