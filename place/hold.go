@@ -28,7 +28,9 @@ func (p *placing) holdsBack() bool {
 
 // holdBack ends a search. It replaces a workflow's schedules by cheaper ones in which some machines begin later. The
 // safest schedule is replaced only by one that still meets the deadline with the confidence.
-func (p *placing) holdBack(ctx context.Context) error {
+//
+// It also takes the front that was covered before the limits, so that the result has all that it would have without them.
+func (p *placing) holdBack(ctx context.Context, covered []solve.Solution) error {
 	// Only a small workflow can try all its moves, and a large one would gain little from a few.
 	const placements = 200_000
 	r, began := &p.result, time.Now()
@@ -36,7 +38,18 @@ func (p *placing) holdBack(ctx context.Context) error {
 	if r.Safest != nil {
 		schedules = append(schedules, r.Safest.Schedule)
 	}
-	tries := placements / (len(schedules) * r.Workflow.Tasks())
+	known := r.Front.Points()
+	for _, solution := range covered {
+		if slices.Contains(known, solution.Objectives) {
+			continue
+		}
+		schedule, err := p.schedule(ctx, solution)
+		if err != nil {
+			return err
+		}
+		schedules = append(schedules, schedule)
+	}
+	tries := placements / (len(covered) * r.Workflow.Tasks())
 	if tries < r.Workflow.Tasks() {
 		tries = 0
 	}

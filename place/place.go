@@ -100,7 +100,7 @@ func Instance(ctx context.Context, instance envs.Instance, options Options) (*Re
 		p.result.addJobs()
 	}
 	if interrupted == nil && p.holdsBack() {
-		if err := p.holdBack(context.WithoutCancel(ctx)); err != nil {
+		if err := p.holdBack(context.WithoutCancel(ctx), solved.Covered); err != nil {
 			return nil, err
 		}
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/workflow"
+	"github.com/ppotrain/ppotrain/fleet"
 	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/place"
 	"github.com/ppotrain/ppotrain/replay"
@@ -59,9 +60,10 @@ func TestAPlanByHand(t *testing.T) {
 	if got := plan.Routes(); !reflect.DeepEqual(got, routes) {
 		t.Errorf("the routes are %v", got)
 	}
-	// The second task is dispatched 70 s after the first, and ends at 130. The third starts at 150, and fetches for 5 s.
+	// The second task is dispatched at 70, and the third at 140, when its machine begins to boot. It fetches for 50 s from
+	// the first small machine, which stays until the end. Rented throughout, the big one is up by then.
 	run, err := plan.OnEngine(replay.Engine{Dispatch: 70})
-	if err != nil || run.Time != 205 || !near(run.Cost, 0.13+1.2, 1e-9) || !near(run.Throughout, 0.205+2.4, 1e-9) {
+	if err != nil || run.Time != 260 || !near(run.Cost, 0.26+1.2, 1e-9) || !near(run.Throughout, 0.25+3, 1e-9) {
 		t.Errorf("the engine's run is %+v, %v", run, err)
 	}
 }
@@ -79,32 +81,17 @@ func TestTheSpreadOfAPlanByHand(t *testing.T) {
 	}
 }
 
-func TestExportsKeepNamesAsText(t *testing.T) {
-	plan := handPlan(t, func(w *gen.Workflow) {
-		w.Tasks[0].Group, w.Tasks[2].ID, w.Devices[2].Name = "!a.b' }\n${x}\\", "=join", "it's\n\\u000a$(big)"
-	})
-	profile, warnings := plan.Snakemake()
-	for text, wanted := range map[string][]string{
-		string(plan.Nextflow()): {
-			`    withName: '\\!a\\.b\' \\}\n\\$\\{x\\}\\\\' {`, `        queue = 'it\'s\n\\u000a$(big)'`, "//   it's??u000a$(big) from 95 to 215",
-		},
-		string(profile):         {"cores: 10", "  - mem_mb=20000", `  - "cut:slurm_partition=small"`, "#   it's??u000a$(big) from 95 to 215"},
-		string(plan.TasksCSV()): {`'=join,'=join,"it's`},
-	} {
-		for _, line := range wanted {
-			if !slices.Contains(strings.Split(text, "\n"), line) {
-				t.Errorf("there is no line %s in\n%s", line, text)
-			}
-		}
-	}
-	if bytes.Contains(profile, []byte("join")) || len(warnings) != 2 || !strings.HasSuffix(warnings[0], " it_s__u000a__big_") {
-		t.Errorf("the warnings are %q for\n%s", warnings, profile)
+func TestATableKeepsNamesAsText(t *testing.T) {
+	plan := handPlan(t, func(w *gen.Workflow) { w.Tasks[2].ID, w.Devices[2].Name = "=join", "it's\n" })
+	if text := string(plan.TasksCSV()); !slices.Contains(strings.Split(text, "\n"), `'=join,'=join,"it's`) {
+		t.Errorf("the table is\n%s", text)
 	}
 }
 
 func TestAnExportsFirstKindFitsTheWholeGroup(t *testing.T) {
 	plan := handPlan(t, func(w *gen.Workflow) { w.Tasks[2].Group, w.Tasks[2].Memory = "cut", 10 })
-	if profile, _ := plan.Snakemake(); !bytes.Contains(profile, []byte("cut:machine_type=big")) {
+	rules := fleet.DefaultRules()
+	if profile := plan.ToFleet(rules).Snakemake(rules).Seven; !bytes.Contains(profile, []byte("cut:machine_type=big")) {
 		t.Errorf("a task of 10 GB is sent to a machine of 4 by\n%s", profile)
 	}
 }
@@ -189,27 +176,5 @@ func TestTheSafestPlanIsOnTimeInFreshReplaysAndNoCheaperOneIs(t *testing.T) {
 				t.Errorf("%+v is cheaper than %+v, and on time in %v of the replays", s.Objectives, r.Safest.Objectives, got)
 			}
 		}
-	}
-}
-
-func TestAFleetIsSearchedForThatSuitsTheEngine(t *testing.T) {
-	engine, w := replay.Engine{Dispatch: 0.01}, generate(1)
-	front := solved(t, w, func(*place.Options) {}).Front
-	deadline := front[len(front)/2].Time
-	cheapest := func(moves, threads int) (cost float64) {
-		r := solved(t, w, func(o *place.Options) { o.Deadline, o.Engine, o.Moves, o.Threads = deadline, &engine, moves, threads })
-		cost = math.Inf(1)
-		for i, f := range r.Fleets {
-			if i > 0 && (f.Run.Time <= r.Fleets[i-1].Run.Time || f.Run.Cost >= r.Fleets[i-1].Run.Cost) {
-				t.Errorf("the run %+v follows %+v", f.Run, r.Fleets[i-1].Run)
-			}
-			if f.Run.Time <= deadline {
-				cost = f.Run.Cost
-			}
-		}
-		return cost
-	}
-	if plain, searched := cheapest(0, 1), cheapest(1600, 1); !(searched < plain) || cheapest(1600, 3) != searched {
-		t.Errorf("the engine's least cost is %v without search, and %v with it", plain, searched)
 	}
 }

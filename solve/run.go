@@ -24,6 +24,8 @@ const SharedSearch = "search"
 type Result struct {
 	// Front holds the non-dominated solutions in lexical order, or only the best if the goal has weights.
 	Front []Solution
+	// Covered is the front as it was before the search at the limits, and so as it would be without them.
+	Covered []Solution
 	// Efforts has an entry for each method that ran.
 	Efforts []Effort
 	// Greedy and Sampled count the policy's episodes.
@@ -66,6 +68,7 @@ func Run(ctx context.Context, instance envs.Instance, request Request) (*Result,
 	if err != nil && (ctx.Err() == nil || len(s.Found) == 0) {
 		return nil, err
 	}
+	s.result.Covered = s.front()
 	limitErr := s.AtLimits(ctx, s)
 	if limitErr != nil && ctx.Err() == nil {
 		return nil, limitErr

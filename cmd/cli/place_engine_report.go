@@ -39,7 +39,7 @@ func (o *placeOptions) printForEngine(w io.Writer, r *place.Result, choice choic
 	f := o.newFleetReport(r, choice.Point)
 	fmt.Fprintf(w, "%s: %s of %s\n", o.file, count(len(f.Tasks), "task"), countProcesses(len(f.Plan.Processes)))
 	blocks := []pictures.Block{
-		{Text: f.summary(strings.Replace(choice.name(), "schedule", "plan", 1)), Rows: f.rent()},
+		{Text: f.summary(planTitle(choice)), Rows: f.rent()},
 		{Text: joinLines(f.oneType(), f.saving(), f.scaling(), f.faster())},
 	}
 	if choice.missed == nil {
@@ -58,7 +58,7 @@ func (o *placeOptions) describeForEngine(r *place.Result, choice choice, plan *p
 	f, name := o.newFleetReport(r, plan.Point), "This plan"
 	var saving string
 	if plan.Point == choice.Point {
-		name = strings.Replace(choice.name(), "schedule", "plan", 1)
+		name = planTitle(choice)
 		saving = f.saving()
 	}
 	a := &answer{plan: plan, Answer: place.Answer{Routes: plan.Routes(), CriticalPath: plan.CriticalPath()}}
@@ -66,8 +66,21 @@ func (o *placeOptions) describeForEngine(r *place.Result, choice choice, plan *p
 	return o.shortened(append(slices.Concat(blocks, f.particulars(a)), f.requests(true)), pageRows)
 }
 
+func planTitle(c choice) string {
+	switch {
+	case c.missed != nil:
+		return "The nearest plan"
+	case c.limited:
+		return "The chosen plan"
+	}
+	return "The plan"
+}
+
 func countProcesses(n int) string {
-	return strings.Replace(count(n, "process"), "processs", "processes", 1)
+	if n == 1 {
+		return "1 process"
+	}
+	return strconv.Itoa(n) + " processes"
 }
 
 func joinLines(lines ...string) string {
@@ -171,7 +184,10 @@ func (f fleetReport) oneType() string {
 	switch {
 	case !simple.Meets():
 		text += ", and misses the limits"
-	case simple.Cost < f.Cost && f.Point == f.result.Fleet.Chosen && f.rules.Executor != fleet.GoogleBatch && f.rules.Renting != "":
+	case simple.Cost >= f.Cost || f.Point != f.result.Fleet.Chosen:
+	case f.rules.Executor == fleet.GoogleBatch:
+		text += "; that needs another --executor"
+	case f.rules.Renting != "":
 		text += "; --renting throughout plans for that"
 	}
 	return text + "."
@@ -245,6 +261,9 @@ func (f fleetReport) next() string {
 	case slices.Contains(f.exports, importer.Snakemake):
 		return "Next, set up what the profile's first lines list, and run:\n  snakemake --profile " + shellWord(f.profileFolder())
 	}
+	if f.rules.Executor == "" {
+		return "Next, export it, with --executor if you know yours:\n  " + f.exportCommand(f.pick)
+	}
 	return "Next, export it:\n  " + f.exportCommand(f.pick)
 }
 
@@ -257,7 +276,7 @@ func (f fleetReport) needs() (lines []string) {
 
 // requests holds what each process asked for against what it used, those that waste the most first.
 func (f fleetReport) requests(all bool) pictures.Block {
-	const few = 5
+	const few = 4
 	if !hasUse(f.job.uses) {
 		return pictures.Block{}
 	}
