@@ -100,7 +100,7 @@ func (o *Options) checkMethods(instance envs.Instance) error {
 // error if the workflow is none, or the options do not suit a shop.
 func asShop(ctx context.Context, routes *workflow.Instance, options Options) (*Result, error) {
 	data, notShop := gen.ShopOf(routes.Workflow())
-	if notShop != nil || options.Budget != nil || len(options.Limits) > 0 || options.Engine != nil {
+	if notShop != nil || options.Budget != nil || len(options.Limits) > 0 {
 		return nil, nil
 	}
 	instance, unfit := options.shopInstance(data)

@@ -36,6 +36,9 @@ func (o *placeOptions) load(c *cli.Context) error {
 		return o.loadWorkflow(c)
 	}
 	if env == shop.Name {
+		if _, err := o.wantsEngine(c, new(importer.Input)); err != nil {
+			return fault.Input(err)
+		}
 		return o.loadShop(c)
 	}
 	if err := o.shop.checkUnused(o.file); err != nil {

@@ -270,10 +270,12 @@ charts.forEach((svg, i) => svg.addEventListener("click", (event) => {
 }));
 document.addEventListener("keydown", (event) => {
   const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-  // A table that is too wide scrolls, and the search box moves its cursor.
+  if (!step || event.altKey || event.metaKey || event.target === byId("find")) return;
+  event.preventDefault();
+  // In a table that is too wide, the keys scroll it.
   const box = event.target.closest?.(".scroll");
-  if (!step || event.altKey || event.metaKey || event.target === byId("find") || box?.scrollWidth > box?.clientWidth) return;
-  pick(selected + step);
+  if (box?.scrollWidth > box?.clientWidth) box.scrollLeft += 60 * step;
+  else pick(selected + step);
 });
 window.addEventListener("hashchange", () => picked() === selected || select(picked()));
 byId("find").addEventListener("input", () => listFound(data.Points[selected]));
