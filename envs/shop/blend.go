@@ -16,10 +16,10 @@ const anyObjectives = "any"
 
 func blendObjective() envs.ObjectiveList { return envs.ObjectiveList{{Name: "blend"}} }
 
-// drawBlended draws a shop and its blend. Many shops stay classic, with the makespan alone: most of those whose
+// drawBlended draws a shop and its blend. Some shops stay classic, with the makespan alone: more of those whose
 // operations have no choice of machine, since few other objectives can vary there.
 func drawBlended(generator *gen.ShopGenerator, rng *rand.Rand) (*Instance, error) {
-	const classicIfRigid, classicIfFlexible = 0.75, 0.1
+	const classicIfRigid, classicIfFlexible = 0.3, 0.04
 	data, err := generator.Classic(rng)
 	if err != nil {
 		return nil, err

@@ -25,7 +25,7 @@ func mostOffered(machines int) (candidates, options int) { return episode.MaxCan
 // Describe implements [envs.Described].
 func (in *Instance) Describe() envs.Description {
 	d := envs.Description{
-		Env: Name, Shape: in.view.Shape(), Builtin: "shop", Objectives: in.objectives, Warnings: in.warnings,
+		Env: Name, Shape: in.view.Shape(), Builtin: in.builtin(), Objectives: in.objectives, Warnings: in.warnings,
 		Size: in.size(), Timeline: in.timeline, OmitSteps: true, Walker: in.newWalker, Guide: guide, Effort: in.effort(),
 		Rules: in.rules(), Heuristics: in.heuristics(), Breeder: in.newBreeder,
 		InView: in.inView, Jittered: in.jittered, Identity: func() envs.Identity { return gen.ShopIdentity(in.data) },
@@ -35,6 +35,14 @@ func (in *Instance) Describe() envs.Description {
 		d.Devices = append(d.Devices, machine.Name)
 	}
 	return d
+}
+
+// builtin names the policy for any objectives or, for the makespan of a classic shop, the specialist that it grew from.
+func (in *Instance) builtin() string {
+	if in.objectives.String() == floor.Makespan.String() && in.data.IsClassic() {
+		return "jobshop"
+	}
+	return "shop"
 }
 
 // size counts an operation for more where more jobs are ready beside it.
