@@ -127,13 +127,13 @@ func (a *shopAnswer) jobRows() [][]string {
 			weights[job.Name] = significant(job.Weight)
 		}
 	}
-	rows := [][]string{{"job", "start", "finish", "due", "weight", "lateness"}}
+	rows := [][]string{{"job", "lateness", "start", "finish", "due", "weight"}}
 	for _, job := range jobs {
-		row := []string{chart.Shortened(job.Job, 60), a.moment(job.Start), a.moment(job.Finish), "", "", ""}
+		row := []string{chart.Shortened(job.Job, 60), "", a.moment(job.Start), a.moment(job.Finish), "", ""}
 		if job.Due != nil {
-			row[3] = a.moment(*job.Due)
-			row[4] = weights[job.Job]
-			row[5] = a.lateness(*job.Lateness)
+			row[1] = a.lateness(*job.Lateness)
+			row[4] = a.moment(*job.Due)
+			row[5] = weights[job.Job]
 		}
 		rows = append(rows, row)
 	}

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import ppotrain
@@ -22,7 +23,20 @@ def test_place_gives_what_the_command_does(tmp_path, monkeypatch):
     want = json.loads(run("ppotrain", "place", VIDEO, json=True, **QUICK))["front"]
     tasks = [own.drop(columns="schedule").to_dict("records") for _, own in front.tasks.groupby("schedule")]
     assert len(want) > 1 and [schedule.pop("tasks") for schedule in want] == tasks
-    assert front.schedules.to_dict("records") == want
+    assert front.schedules.to_dict("records") == [{**s["objectives"], "method": s["method"]} for s in want]
+
+
+def test_a_shop_comes_in_its_objectives_and_dates():
+    front = ppotrain.place(
+        ROOT / "examples/factory", objectives=["tardiness", "energy"], limit={"tardiness": "10h"}, methods="atcs"
+    )
+    assert list(front.schedules.columns) == ["energy", "tardiness", "method"] and len(front.schedules) == 1
+    jobs = front.jobs.set_index("job")
+    planned = pd.read_csv(ROOT / "examples/factory/jobs.csv", index_col="job", parse_dates=["due"])
+    late = (jobs["finish"] - planned["due"]).dt.total_seconds()
+    assert late.to_dict() == jobs["lateness"].dt.total_seconds().to_dict()
+    assert (late.clip(lower=0) * planned["weight"]).sum() == front.schedules["tardiness"][0] <= 36000
+    assert front.tasks["finish"].max() == jobs["finish"].max() and front.tasks["setup"].max() > pd.Timedelta(0)
 
 
 def test_place_with_a_limit_and_a_picture(tmp_path, monkeypatch):

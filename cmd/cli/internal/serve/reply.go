@@ -13,14 +13,19 @@ func reply(front place.Front, totalsOnly bool, memory *share) (schedules []*wire
 		}
 	}
 	for _, s := range front {
-		schedule := &wire.Schedule{Time: new(s.Time), Cost: new(s.Cost), Method: s.Method}
+		schedule := &wire.Schedule{Time: new(s.Time), Cost: new(s.Cost), Method: s.Method, Objectives: s.Named}
 		schedules = append(schedules, schedule)
 		if totalsOnly {
 			continue
 		}
 		for _, t := range s.Tasks {
-			schedule.Tasks = append(schedule.Tasks,
-				&wire.Assignment{Id: t.ID, Device: t.Device, Start: new(t.Start), Finish: new(t.Finish), Gpus: int32(t.GPUs)})
+			schedule.Tasks = append(schedule.Tasks, &wire.Assignment{
+				Id: t.ID, Device: t.Device, Start: new(t.Start), Finish: new(t.Finish), Gpus: int32(t.GPUs), Setup: t.Setup,
+			})
+		}
+		for _, j := range s.Jobs {
+			schedule.Jobs = append(schedule.Jobs,
+				&wire.JobTimes{Job: j.Job, Start: new(j.Start), Finish: new(j.Finish), Due: j.Due, Lateness: j.Lateness})
 		}
 	}
 	return schedules, nil
@@ -32,6 +37,9 @@ func replyBytes(front place.Front) (total int64) {
 	for _, s := range front {
 		for _, t := range s.Tasks {
 			total += messageBytes + copies*(textBytes+escapedLength(t.ID)+escapedLength(t.Device))
+		}
+		for _, j := range s.Jobs {
+			total += messageBytes + copies*(2*textBytes+escapedLength(j.Job))
 		}
 	}
 	return total

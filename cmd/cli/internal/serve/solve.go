@@ -8,6 +8,7 @@ import (
 	"math"
 	"os"
 	"strconv"
+	"strings"
 
 	"connectrpc.com/connect"
 
@@ -17,7 +18,9 @@ import (
 	"github.com/ppotrain/ppotrain/envs/cluster/sim"
 	"github.com/ppotrain/ppotrain/envs/cluster/traces"
 	"github.com/ppotrain/ppotrain/envs/placement"
+	"github.com/ppotrain/ppotrain/envs/shop"
 	"github.com/ppotrain/ppotrain/envs/workflow"
+	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/logs"
 	"github.com/ppotrain/ppotrain/place"
@@ -33,6 +36,7 @@ const (
 	maxName     = 4096 // bytes
 	// solvingBytes is about what solving takes for a task. The dependencies take about as much again as in the request.
 	solvingBytes = 1300
+	cellBytes    = 16
 	// The default number of episodes is usualWork over the tasks, within these.
 	usualWork, fewestEpisodes, mostEpisodes = 30_000, 11, 300
 )
@@ -48,11 +52,11 @@ func (a *Agent) Solve(ctx context.Context, r *wire.SolveRequest) (*wire.SolveRes
 	default:
 		return nil, busy("the agent is solving as many instances as it takes")
 	}
-	front, err := a.solve(ctx, r)
+	response, err := a.solve(ctx, r)
 	if fault.IsInput(err) || errors.Is(err, traces.ErrUnmeasured) || errors.Is(err, sim.ErrTooLong) {
 		return nil, connect.NewError(connect.CodeInvalidArgument, err)
 	}
-	return &wire.SolveResponse{Front: front}, cmp.Or(ctx.Err(), err)
+	return response, cmp.Or(ctx.Err(), err)
 }
 
 func (a *Agent) checkSolve(r *wire.SolveRequest) error {
@@ -60,7 +64,7 @@ func (a *Agent) checkSolve(r *wire.SolveRequest) error {
 	case a.draining.Load():
 		return busy("the agent is shutting down")
 	case r.GetInstance() == nil:
-		return invalid("the request needs one of workflow, placement and workload")
+		return invalid("the request needs one of workflow, shop, placement and workload")
 	case r.TimeWeight != nil && !envs.TimeWeight(r.GetTimeWeight()).Valid():
 		return invalid("time_weight is %v; it must be from 0 to 1", r.GetTimeWeight())
 	case effort != nil:
@@ -69,7 +73,9 @@ func (a *Agent) checkSolve(r *wire.SolveRequest) error {
 		return invalid("billing is %.40q; it must be lease or busy", r.GetWorkflow().GetBilling())
 	case r.GetWorkflow().GetCost() != "" && new(workflow.Cost).Set(r.GetWorkflow().GetCost()) != nil:
 		return invalid("cost is %.40q; it must be money or energy", r.GetWorkflow().GetCost())
-	case kindOf(r) != s.Settings.Env:
+	case len(r.GetObjectives()) > 0 && r.GetShop() == nil && r.GetWorkflow() == nil:
+		return invalid("only a shop or a workflow has a choice of objectives")
+	case kindOf(r) != s.Settings.Env && (kindOf(r) != shop.Name || !s.BuiltIn):
 		return failure(connect.CodeFailedPrecondition, "this agent serves the environment %s, and the instance is one of %s", s.Settings.Env, kindOf(r))
 	case s.Dir == "" && !s.BuiltIn:
 		return failure(connect.CodeFailedPrecondition, "this agent has no trained policy, and answers steps alone")
@@ -97,6 +103,8 @@ func checkBudget(r *wire.SolveRequest) error {
 	switch {
 	case r.Budget != nil && r.TimeWeight != nil:
 		return invalid("give budget or time_weight, not both")
+	case r.TimeWeight != nil && len(r.GetWeights()) > 0:
+		return invalid("give weights or time_weight, not both")
 	case !(r.GetBudget() >= 0 && r.GetBudget() <= math.MaxFloat64):
 		return invalid("budget is %v; it must be finite, and not negative", r.GetBudget())
 	}
@@ -106,14 +114,14 @@ func checkBudget(r *wire.SolveRequest) error {
 // checkNames bounds what replies and errors repeat.
 func checkNames(r *wire.SolveRequest) error {
 	tasks, devices, jobs := r.GetWorkflow().GetTasks(), r.GetWorkflow().GetDevices(), r.GetWorkload().GetJobs()
-	return cmp.Or(
+	return cmp.Or(checkShopNames(r.GetShop()),
 		checkName("tasks[%d].id", tasks, (*wire.Task).GetId),
 		checkName("devices[%d].name", devices, (*wire.Device).GetName),
 		checkName("jobs[%d].name", jobs, (*wire.Job).GetName),
 		checkName("jobs[%d].application", jobs, (*wire.Job).GetApplication))
 }
 
-func checkName[T wire.Task | wire.Device | wire.Job](field string, all []*T, name func(*T) string) error {
+func checkName[T wire.Task | wire.Device | wire.Job | wire.ShopOperation | wire.ShopMachine](field string, all []*T, name func(*T) string) error {
 	for i, one := range all {
 		if length := len(name(one)); length > maxName {
 			return failure(connect.CodeResourceExhausted, field+" has %d bytes; the limit is %d", i, length, maxName)
@@ -128,12 +136,26 @@ func kindOf(r *wire.SolveRequest) string {
 		return workflow.Name
 	case r.GetPlacement() != nil:
 		return placement.Name
+	case r.GetShop() != nil:
+		return shop.Name
 	}
 	return cluster.Name
 }
 
-func (a *Agent) solve(ctx context.Context, r *wire.SolveRequest) (front []*wire.Schedule, err error) {
+func (a *Agent) solve(ctx context.Context, r *wire.SolveRequest) (response *wire.SolveResponse, err error) {
+	response, memory := new(wire.SolveResponse), shareOf(ctx)
 	tasks := max(len(r.GetWorkflow().GetTasks()), len(r.GetPlacement().GetWork()), 1)
+	var data *gen.Shop
+	var tables int64 // the bytes of a shop's durations and set-ups
+	if r.GetShop() != nil {
+		data, response.Warnings, err = readShop(r.GetShop(), memory)
+		if err != nil {
+			return nil, err
+		}
+		response.Start = place.NewClock(data).Start()
+		tasks = data.Operations()
+		tables = cellBytes * int64(tasks*len(data.Machines)+data.SetupCells())
+	}
 	usual := min(max(usualWork/tasks, fewestEpisodes), mostEpisodes)
 	if r.GetWorkload() != nil {
 		tasks, usual = len(r.GetWorkload().GetJobs()), fewestEpisodes
@@ -148,12 +170,11 @@ func (a *Agent) solve(ctx context.Context, r *wire.SolveRequest) (front []*wire.
 			"%d episodes of %d tasks pass the limit of %d steps, at 100 or more an episode", episodes, tasks, maxWork)
 	}
 	// The environments have their own limits on an instance, so a large one is not refused, but has the budget to itself.
-	memory := shareOf(ctx)
-	working := min(int64(tasks)*solvingBytes+memory.bytes, memory.limit-memory.bytes)
+	working := min(int64(tasks)*solvingBytes+tables+memory.bytes, memory.limit-memory.bytes)
 	if err := memory.take(working, "solving"); err != nil {
 		return nil, err
 	}
-	result, err := a.place(ctx, r, o)
+	result, err := a.place(ctx, r, data, o)
 	if memory.give(working); err != nil {
 		return nil, err
 	}
@@ -161,8 +182,10 @@ func (a *Agent) solve(ctx context.Context, r *wire.SolveRequest) (front []*wire.
 		goal := solve.Completed(result.Goal, len(result.Objectives))
 		chosen := solve.Choose(result.Front.Points(), goal, result.Scale)
 		result.Front = result.Front[chosen : chosen+1]
+		response.Met = new(goal.Met(result.Front[0].Objectives))
 	}
-	return reply(result.Front, r.GetTotalsOnly(), memory)
+	response.Front, err = reply(result.Front, r.GetTotalsOnly(), memory)
+	return response, err
 }
 
 func (a *Agent) placeOptions(r *wire.SolveRequest, usualEpisodes int) place.Options {
@@ -172,8 +195,14 @@ func (a *Agent) placeOptions(r *wire.SolveRequest, usualEpisodes int) place.Opti
 	o.Moves, o.Search.Seconds = int(r.GetSearchMoves()), r.GetSearchSeconds()
 	if r.TimeWeight != nil {
 		o.Weights = []float64{r.GetTimeWeight(), 1 - r.GetTimeWeight()}
+	} else if len(r.GetWeights()) > 0 {
+		o.Weights = r.GetWeights()
+	}
+	o.Limits = r.GetLimits()
+	if o.Weights != nil && len(o.Limits) == 0 {
 		o.Episodes = 1
 	}
+	o.Rules = rulesOf(r)
 	method := solve.Method{Name: a.policyFor(r), Search: o.Moves > 0 || o.Search.Seconds > 0}
 	o.Methods = []string{method.String()}
 	return o
@@ -181,7 +210,7 @@ func (a *Agent) placeOptions(r *wire.SolveRequest, usualEpisodes int) place.Opti
 
 // policyFor is the front policy if the run has one, unless the request is for a weight or for sampled episodes.
 func (a *Agent) policyFor(r *wire.SolveRequest) string {
-	if a.subject.Dir == "" || r.TimeWeight != nil || r.GetSamples() > 0 {
+	if a.subject.Dir == "" || r.TimeWeight != nil || len(r.GetWeights()) > 0 || r.GetSamples() > 0 {
 		return solve.Policy
 	}
 	if _, err := os.Stat(logs.Folder(a.subject.Dir).Model(envs.Front.Code())); err != nil {
@@ -191,18 +220,23 @@ func (a *Agent) policyFor(r *wire.SolveRequest) string {
 }
 
 // rulesOf returns those that a request sets, as the text of flags.
-func rulesOf(w *wire.Workflow) map[string]string {
-	rules := map[string]string{workflow.BillingFlag: w.GetBilling(), workflow.CostFlag: w.GetCost()}
-	if w.OverheadS != nil {
+func rulesOf(r *wire.SolveRequest) map[string]string {
+	w := r.GetWorkflow()
+	rules := map[string]string{
+		workflow.BillingFlag: w.GetBilling(), workflow.CostFlag: w.GetCost(), place.ObjectivesRule: strings.Join(r.GetObjectives(), ","),
+	}
+	if w != nil && w.OverheadS != nil {
 		rules[workflow.OverheadFlag] = strconv.FormatFloat(w.GetOverheadS(), 'f', -1, 64)
 	}
 	maps.DeleteFunc(rules, func(_, text string) bool { return text == "" })
 	return rules
 }
 
-// place reads the request's instance, of whichever kind, and solves it.
-func (a *Agent) place(ctx context.Context, r *wire.SolveRequest, o place.Options) (*place.Result, error) {
+// place solves a shop that has been read, or else reads the request's instance and solves that.
+func (a *Agent) place(ctx context.Context, r *wire.SolveRequest, read *gen.Shop, o place.Options) (*place.Result, error) {
 	switch {
+	case read != nil:
+		return place.Shop(ctx, read, o)
 	case r.GetPlacement() != nil:
 		data, err := readPlacement(r.GetPlacement())
 		if err != nil {
@@ -214,7 +248,6 @@ func (a *Agent) place(ctx context.Context, r *wire.SolveRequest, o place.Options
 		if err != nil {
 			return nil, err
 		}
-		o.Rules = rulesOf(r.GetWorkflow())
 		return place.Workflow(ctx, w, o)
 	}
 	instance, err := readWorkload(r.GetWorkload(), a.subject.Problem.(*cluster.Problem))

@@ -44,7 +44,7 @@ func TestSolveFollowsTheRulesOfMachines(t *testing.T) {
 		"67 s for 180":            func(*wire.Workflow) {},
 		"67 s for 192":            func(w *wire.Workflow) { w.Cost = "energy" },
 		"it must be money":        func(w *wire.Workflow) { w.Cost = "carbon" },
-		"overhead is -1":          func(w *wire.Workflow) { w.OverheadS = new(-1.0) },
+		`--overhead "-1"`:         func(w *wire.Workflow) { w.OverheadS = new(-1.0) },
 		`links[0] ends at "none"`: func(w *wire.Workflow) { w.Links[0].To = "none" },
 		"fits no machine":         func(w *wire.Workflow) { w.Tasks[2].MemoryGb = 99 },
 	} {

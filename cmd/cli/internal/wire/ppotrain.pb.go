@@ -292,6 +292,7 @@ type SolveRequest struct {
 	//	*SolveRequest_Workflow
 	//	*SolveRequest_Placement
 	//	*SolveRequest_Workload
+	//	*SolveRequest_Shop
 	Instance isSolveRequest_Instance `protobuf_oneof:"instance"`
 	// From 0 to 1; cost has the rest. With it the answer is one schedule, and without it a front.
 	TimeWeight *float64 `protobuf:"fixed64,4,opt,name=time_weight,json=timeWeight,proto3,oneof" json:"time_weight,omitempty"`
@@ -306,7 +307,14 @@ type SolveRequest struct {
 	// Leaves out each schedule's tasks. With them, a reply can pass the 4 MiB that gRPC clients take by default.
 	TotalsOnly bool `protobuf:"varint,9,opt,name=totals_only,json=totalsOnly,proto3" json:"totals_only,omitempty"`
 	// With it the answer is the fastest schedule that costs no more, or else the cheapest. Not with time_weight.
-	Budget        *float64 `protobuf:"fixed64,10,opt,name=budget,proto3,oneof" json:"budget,omitempty"`
+	Budget *float64 `protobuf:"fixed64,10,opt,name=budget,proto3,oneof" json:"budget,omitempty"`
+	// One to four names, of a shop's or a workflow's. With none they are the run's, or those that a shop has data for.
+	Objectives []string `protobuf:"bytes,12,rep,name=objectives,proto3" json:"objectives,omitempty"`
+	// One for each objective, in any proportion. With them the answer is one schedule. Not with time_weight.
+	Weights []float64 `protobuf:"fixed64,13,rep,packed,name=weights,proto3" json:"weights,omitempty"`
+	// The most that an objective may be, by its name. The answer is then the best schedule within the limits, or else
+	// the nearest.
+	Limits        map[string]float64 `protobuf:"bytes,14,rep,name=limits,proto3" json:"limits,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"fixed64,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -375,6 +383,15 @@ func (x *SolveRequest) GetWorkload() *Workload {
 	return nil
 }
 
+func (x *SolveRequest) GetShop() *Shop {
+	if x != nil {
+		if x, ok := x.Instance.(*SolveRequest_Shop); ok {
+			return x.Shop
+		}
+	}
+	return nil
+}
+
 func (x *SolveRequest) GetTimeWeight() float64 {
 	if x != nil && x.TimeWeight != nil {
 		return *x.TimeWeight
@@ -424,6 +441,27 @@ func (x *SolveRequest) GetBudget() float64 {
 	return 0
 }
 
+func (x *SolveRequest) GetObjectives() []string {
+	if x != nil {
+		return x.Objectives
+	}
+	return nil
+}
+
+func (x *SolveRequest) GetWeights() []float64 {
+	if x != nil {
+		return x.Weights
+	}
+	return nil
+}
+
+func (x *SolveRequest) GetLimits() map[string]float64 {
+	if x != nil {
+		return x.Limits
+	}
+	return nil
+}
+
 type isSolveRequest_Instance interface {
 	isSolveRequest_Instance()
 }
@@ -440,11 +478,17 @@ type SolveRequest_Workload struct {
 	Workload *Workload `protobuf:"bytes,3,opt,name=workload,proto3,oneof"`
 }
 
+type SolveRequest_Shop struct {
+	Shop *Shop `protobuf:"bytes,11,opt,name=shop,proto3,oneof"`
+}
+
 func (*SolveRequest_Workflow) isSolveRequest_Instance() {}
 
 func (*SolveRequest_Placement) isSolveRequest_Instance() {}
 
 func (*SolveRequest_Workload) isSolveRequest_Instance() {}
+
+func (*SolveRequest_Shop) isSolveRequest_Instance() {}
 
 type Workflow struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -975,6 +1019,590 @@ func (x *FogDevice) GetLatency() float64 {
 	return 0
 }
 
+// Shop has the tables of a shop's file, under the same rules. Only the operations are needed.
+type Shop struct {
+	state      protoimpl.MessageState `protogen:"open.v1"`
+	Operations []*ShopOperation       `protobuf:"bytes,1,rep,name=operations,proto3" json:"operations,omitempty"`
+	Jobs       []*ShopJob             `protobuf:"bytes,2,rep,name=jobs,proto3" json:"jobs,omitempty"`
+	Machines   []*ShopMachine         `protobuf:"bytes,3,rep,name=machines,proto3" json:"machines,omitempty"`
+	Setups     []*ShopSetup           `protobuf:"bytes,4,rep,name=setups,proto3" json:"setups,omitempty"`
+	// The date of time 0, as in "2027-03-15 06:00". Without it, that is the first date of a release.
+	Start string `protobuf:"bytes,5,opt,name=start,proto3" json:"start,omitempty"`
+	// "s", "min", "h" or "d". Dates need it, and with it the answer's times are in seconds.
+	TimeUnit      *string `protobuf:"bytes,6,opt,name=time_unit,json=timeUnit,proto3,oneof" json:"time_unit,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Shop) Reset() {
+	*x = Shop{}
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Shop) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Shop) ProtoMessage() {}
+
+func (x *Shop) ProtoReflect() protoreflect.Message {
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Shop.ProtoReflect.Descriptor instead.
+func (*Shop) Descriptor() ([]byte, []int) {
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *Shop) GetOperations() []*ShopOperation {
+	if x != nil {
+		return x.Operations
+	}
+	return nil
+}
+
+func (x *Shop) GetJobs() []*ShopJob {
+	if x != nil {
+		return x.Jobs
+	}
+	return nil
+}
+
+func (x *Shop) GetMachines() []*ShopMachine {
+	if x != nil {
+		return x.Machines
+	}
+	return nil
+}
+
+func (x *Shop) GetSetups() []*ShopSetup {
+	if x != nil {
+		return x.Setups
+	}
+	return nil
+}
+
+func (x *Shop) GetStart() string {
+	if x != nil {
+		return x.Start
+	}
+	return ""
+}
+
+func (x *Shop) GetTimeUnit() string {
+	if x != nil && x.TimeUnit != nil {
+		return *x.TimeUnit
+	}
+	return ""
+}
+
+// ShopOperation is one machine that can run an operation.
+type ShopOperation struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Job   string                 `protobuf:"bytes,1,opt,name=job,proto3" json:"job,omitempty"`
+	// A job's operations run in the order of their numbers.
+	Operation     *int32   `protobuf:"varint,2,opt,name=operation,proto3,oneof" json:"operation,omitempty"`
+	Machine       string   `protobuf:"bytes,3,opt,name=machine,proto3" json:"machine,omitempty"`
+	Duration      *float64 `protobuf:"fixed64,4,opt,name=duration,proto3,oneof" json:"duration,omitempty"`
+	Cost          *float64 `protobuf:"fixed64,5,opt,name=cost,proto3,oneof" json:"cost,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ShopOperation) Reset() {
+	*x = ShopOperation{}
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ShopOperation) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ShopOperation) ProtoMessage() {}
+
+func (x *ShopOperation) ProtoReflect() protoreflect.Message {
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ShopOperation.ProtoReflect.Descriptor instead.
+func (*ShopOperation) Descriptor() ([]byte, []int) {
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *ShopOperation) GetJob() string {
+	if x != nil {
+		return x.Job
+	}
+	return ""
+}
+
+func (x *ShopOperation) GetOperation() int32 {
+	if x != nil && x.Operation != nil {
+		return *x.Operation
+	}
+	return 0
+}
+
+func (x *ShopOperation) GetMachine() string {
+	if x != nil {
+		return x.Machine
+	}
+	return ""
+}
+
+func (x *ShopOperation) GetDuration() float64 {
+	if x != nil && x.Duration != nil {
+		return *x.Duration
+	}
+	return 0
+}
+
+func (x *ShopOperation) GetCost() float64 {
+	if x != nil && x.Cost != nil {
+		return *x.Cost
+	}
+	return 0
+}
+
+type ShopJob struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Job   string                 `protobuf:"bytes,1,opt,name=job,proto3" json:"job,omitempty"`
+	// Types that are valid to be assigned to Released:
+	//
+	//	*ShopJob_Release
+	//	*ShopJob_ReleaseDate
+	Released isShopJob_Released `protobuf_oneof:"released"`
+	// With neither, the job is never late.
+	//
+	// Types that are valid to be assigned to LateAfter:
+	//
+	//	*ShopJob_Due
+	//	*ShopJob_DueDate
+	LateAfter isShopJob_LateAfter `protobuf_oneof:"late_after"`
+	// 1 if it is left out.
+	Weight *float64 `protobuf:"fixed64,6,opt,name=weight,proto3,oneof" json:"weight,omitempty"`
+	// The job's name if it is empty.
+	Family        string `protobuf:"bytes,7,opt,name=family,proto3" json:"family,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ShopJob) Reset() {
+	*x = ShopJob{}
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ShopJob) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ShopJob) ProtoMessage() {}
+
+func (x *ShopJob) ProtoReflect() protoreflect.Message {
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ShopJob.ProtoReflect.Descriptor instead.
+func (*ShopJob) Descriptor() ([]byte, []int) {
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *ShopJob) GetJob() string {
+	if x != nil {
+		return x.Job
+	}
+	return ""
+}
+
+func (x *ShopJob) GetReleased() isShopJob_Released {
+	if x != nil {
+		return x.Released
+	}
+	return nil
+}
+
+func (x *ShopJob) GetRelease() float64 {
+	if x != nil {
+		if x, ok := x.Released.(*ShopJob_Release); ok {
+			return x.Release
+		}
+	}
+	return 0
+}
+
+func (x *ShopJob) GetReleaseDate() string {
+	if x != nil {
+		if x, ok := x.Released.(*ShopJob_ReleaseDate); ok {
+			return x.ReleaseDate
+		}
+	}
+	return ""
+}
+
+func (x *ShopJob) GetLateAfter() isShopJob_LateAfter {
+	if x != nil {
+		return x.LateAfter
+	}
+	return nil
+}
+
+func (x *ShopJob) GetDue() float64 {
+	if x != nil {
+		if x, ok := x.LateAfter.(*ShopJob_Due); ok {
+			return x.Due
+		}
+	}
+	return 0
+}
+
+func (x *ShopJob) GetDueDate() string {
+	if x != nil {
+		if x, ok := x.LateAfter.(*ShopJob_DueDate); ok {
+			return x.DueDate
+		}
+	}
+	return ""
+}
+
+func (x *ShopJob) GetWeight() float64 {
+	if x != nil && x.Weight != nil {
+		return *x.Weight
+	}
+	return 0
+}
+
+func (x *ShopJob) GetFamily() string {
+	if x != nil {
+		return x.Family
+	}
+	return ""
+}
+
+type isShopJob_Released interface {
+	isShopJob_Released()
+}
+
+type ShopJob_Release struct {
+	Release float64 `protobuf:"fixed64,2,opt,name=release,proto3,oneof"`
+}
+
+type ShopJob_ReleaseDate struct {
+	ReleaseDate string `protobuf:"bytes,3,opt,name=release_date,json=releaseDate,proto3,oneof"`
+}
+
+func (*ShopJob_Release) isShopJob_Released() {}
+
+func (*ShopJob_ReleaseDate) isShopJob_Released() {}
+
+type isShopJob_LateAfter interface {
+	isShopJob_LateAfter()
+}
+
+type ShopJob_Due struct {
+	Due float64 `protobuf:"fixed64,4,opt,name=due,proto3,oneof"`
+}
+
+type ShopJob_DueDate struct {
+	DueDate string `protobuf:"bytes,5,opt,name=due_date,json=dueDate,proto3,oneof"`
+}
+
+func (*ShopJob_Due) isShopJob_LateAfter() {}
+
+func (*ShopJob_DueDate) isShopJob_LateAfter() {}
+
+type ShopMachine struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Machine string                 `protobuf:"bytes,1,opt,name=machine,proto3" json:"machine,omitempty"`
+	// Energy for a unit of time. Give the two in kW instead, and a time_unit, to get kWh.
+	//
+	// Types that are valid to be assigned to Working:
+	//
+	//	*ShopMachine_Power
+	//	*ShopMachine_PowerKw
+	Working isShopMachine_Working `protobuf_oneof:"working"`
+	// Types that are valid to be assigned to Idle:
+	//
+	//	*ShopMachine_IdlePower
+	//	*ShopMachine_IdlePowerKw
+	Idle isShopMachine_Idle `protobuf_oneof:"idle"`
+	// Types that are valid to be assigned to Free:
+	//
+	//	*ShopMachine_Available
+	//	*ShopMachine_AvailableFrom
+	Free isShopMachine_Free `protobuf_oneof:"free"`
+	// What it is set up for at first.
+	Family        string `protobuf:"bytes,8,opt,name=family,proto3" json:"family,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ShopMachine) Reset() {
+	*x = ShopMachine{}
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ShopMachine) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ShopMachine) ProtoMessage() {}
+
+func (x *ShopMachine) ProtoReflect() protoreflect.Message {
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ShopMachine.ProtoReflect.Descriptor instead.
+func (*ShopMachine) Descriptor() ([]byte, []int) {
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *ShopMachine) GetMachine() string {
+	if x != nil {
+		return x.Machine
+	}
+	return ""
+}
+
+func (x *ShopMachine) GetWorking() isShopMachine_Working {
+	if x != nil {
+		return x.Working
+	}
+	return nil
+}
+
+func (x *ShopMachine) GetPower() float64 {
+	if x != nil {
+		if x, ok := x.Working.(*ShopMachine_Power); ok {
+			return x.Power
+		}
+	}
+	return 0
+}
+
+func (x *ShopMachine) GetPowerKw() float64 {
+	if x != nil {
+		if x, ok := x.Working.(*ShopMachine_PowerKw); ok {
+			return x.PowerKw
+		}
+	}
+	return 0
+}
+
+func (x *ShopMachine) GetIdle() isShopMachine_Idle {
+	if x != nil {
+		return x.Idle
+	}
+	return nil
+}
+
+func (x *ShopMachine) GetIdlePower() float64 {
+	if x != nil {
+		if x, ok := x.Idle.(*ShopMachine_IdlePower); ok {
+			return x.IdlePower
+		}
+	}
+	return 0
+}
+
+func (x *ShopMachine) GetIdlePowerKw() float64 {
+	if x != nil {
+		if x, ok := x.Idle.(*ShopMachine_IdlePowerKw); ok {
+			return x.IdlePowerKw
+		}
+	}
+	return 0
+}
+
+func (x *ShopMachine) GetFree() isShopMachine_Free {
+	if x != nil {
+		return x.Free
+	}
+	return nil
+}
+
+func (x *ShopMachine) GetAvailable() float64 {
+	if x != nil {
+		if x, ok := x.Free.(*ShopMachine_Available); ok {
+			return x.Available
+		}
+	}
+	return 0
+}
+
+func (x *ShopMachine) GetAvailableFrom() string {
+	if x != nil {
+		if x, ok := x.Free.(*ShopMachine_AvailableFrom); ok {
+			return x.AvailableFrom
+		}
+	}
+	return ""
+}
+
+func (x *ShopMachine) GetFamily() string {
+	if x != nil {
+		return x.Family
+	}
+	return ""
+}
+
+type isShopMachine_Working interface {
+	isShopMachine_Working()
+}
+
+type ShopMachine_Power struct {
+	Power float64 `protobuf:"fixed64,2,opt,name=power,proto3,oneof"`
+}
+
+type ShopMachine_PowerKw struct {
+	PowerKw float64 `protobuf:"fixed64,3,opt,name=power_kw,json=powerKw,proto3,oneof"`
+}
+
+func (*ShopMachine_Power) isShopMachine_Working() {}
+
+func (*ShopMachine_PowerKw) isShopMachine_Working() {}
+
+type isShopMachine_Idle interface {
+	isShopMachine_Idle()
+}
+
+type ShopMachine_IdlePower struct {
+	IdlePower float64 `protobuf:"fixed64,4,opt,name=idle_power,json=idlePower,proto3,oneof"`
+}
+
+type ShopMachine_IdlePowerKw struct {
+	IdlePowerKw float64 `protobuf:"fixed64,5,opt,name=idle_power_kw,json=idlePowerKw,proto3,oneof"`
+}
+
+func (*ShopMachine_IdlePower) isShopMachine_Idle() {}
+
+func (*ShopMachine_IdlePowerKw) isShopMachine_Idle() {}
+
+type isShopMachine_Free interface {
+	isShopMachine_Free()
+}
+
+type ShopMachine_Available struct {
+	Available float64 `protobuf:"fixed64,6,opt,name=available,proto3,oneof"`
+}
+
+type ShopMachine_AvailableFrom struct {
+	AvailableFrom string `protobuf:"bytes,7,opt,name=available_from,json=availableFrom,proto3,oneof"`
+}
+
+func (*ShopMachine_Available) isShopMachine_Free() {}
+
+func (*ShopMachine_AvailableFrom) isShopMachine_Free() {}
+
+type ShopSetup struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The families before and after.
+	From string `protobuf:"bytes,1,opt,name=from,proto3" json:"from,omitempty"`
+	To   string `protobuf:"bytes,2,opt,name=to,proto3" json:"to,omitempty"`
+	// If it is empty, the row holds for every machine that has none of its own.
+	Machine       string   `protobuf:"bytes,3,opt,name=machine,proto3" json:"machine,omitempty"`
+	Duration      *float64 `protobuf:"fixed64,4,opt,name=duration,proto3,oneof" json:"duration,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ShopSetup) Reset() {
+	*x = ShopSetup{}
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ShopSetup) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ShopSetup) ProtoMessage() {}
+
+func (x *ShopSetup) ProtoReflect() protoreflect.Message {
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ShopSetup.ProtoReflect.Descriptor instead.
+func (*ShopSetup) Descriptor() ([]byte, []int) {
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *ShopSetup) GetFrom() string {
+	if x != nil {
+		return x.From
+	}
+	return ""
+}
+
+func (x *ShopSetup) GetTo() string {
+	if x != nil {
+		return x.To
+	}
+	return ""
+}
+
+func (x *ShopSetup) GetMachine() string {
+	if x != nil {
+		return x.Machine
+	}
+	return ""
+}
+
+func (x *ShopSetup) GetDuration() float64 {
+	if x != nil && x.Duration != nil {
+		return *x.Duration
+	}
+	return 0
+}
+
 type Workload struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Jobs          []*Job                 `protobuf:"bytes,1,rep,name=jobs,proto3" json:"jobs,omitempty"`
@@ -984,7 +1612,7 @@ type Workload struct {
 
 func (x *Workload) Reset() {
 	*x = Workload{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[11]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -996,7 +1624,7 @@ func (x *Workload) String() string {
 func (*Workload) ProtoMessage() {}
 
 func (x *Workload) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[11]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1009,7 +1637,7 @@ func (x *Workload) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Workload.ProtoReflect.Descriptor instead.
 func (*Workload) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{11}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Workload) GetJobs() []*Job {
@@ -1032,7 +1660,7 @@ type Job struct {
 
 func (x *Job) Reset() {
 	*x = Job{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[12]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1044,7 +1672,7 @@ func (x *Job) String() string {
 func (*Job) ProtoMessage() {}
 
 func (x *Job) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[12]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1057,7 +1685,7 @@ func (x *Job) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Job.ProtoReflect.Descriptor instead.
 func (*Job) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{12}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Job) GetName() string {
@@ -1098,14 +1726,20 @@ func (x *Job) GetBatchSize() int32 {
 type SolveResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// From the fastest to the cheapest.
-	Front         []*Schedule `protobuf:"bytes,1,rep,name=front,proto3" json:"front,omitempty"`
+	Front []*Schedule `protobuf:"bytes,1,rep,name=front,proto3" json:"front,omitempty"`
+	// The date of time 0, if the instance is a shop with dates.
+	Start string `protobuf:"bytes,2,opt,name=start,proto3" json:"start,omitempty"`
+	// What was doubtful in the instance, and what was inferred.
+	Warnings []string `protobuf:"bytes,3,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	// False if the schedule is only the nearest to the request's limits. It is left out if there are none.
+	Met           *bool `protobuf:"varint,4,opt,name=met,proto3,oneof" json:"met,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *SolveResponse) Reset() {
 	*x = SolveResponse{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[13]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1117,7 +1751,7 @@ func (x *SolveResponse) String() string {
 func (*SolveResponse) ProtoMessage() {}
 
 func (x *SolveResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[13]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1130,7 +1764,7 @@ func (x *SolveResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SolveResponse.ProtoReflect.Descriptor instead.
 func (*SolveResponse) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{13}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *SolveResponse) GetFront() []*Schedule {
@@ -1140,6 +1774,27 @@ func (x *SolveResponse) GetFront() []*Schedule {
 	return nil
 }
 
+func (x *SolveResponse) GetStart() string {
+	if x != nil {
+		return x.Start
+	}
+	return ""
+}
+
+func (x *SolveResponse) GetWarnings() []string {
+	if x != nil {
+		return x.Warnings
+	}
+	return nil
+}
+
+func (x *SolveResponse) GetMet() bool {
+	if x != nil && x.Met != nil {
+		return *x.Met
+	}
+	return false
+}
+
 // Its fields are optional only so that JSON shows a zero.
 type Schedule struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1147,14 +1802,18 @@ type Schedule struct {
 	Cost  *float64               `protobuf:"fixed64,2,opt,name=cost,proto3,oneof" json:"cost,omitempty"`
 	Tasks []*Assignment          `protobuf:"bytes,3,rep,name=tasks,proto3" json:"tasks,omitempty"`
 	// "ppo" if the network made every choice, and "ppo+search" in the answer to a request for search.
-	Method        string `protobuf:"bytes,4,opt,name=method,proto3" json:"method,omitempty"`
+	Method string `protobuf:"bytes,4,opt,name=method,proto3" json:"method,omitempty"`
+	// All the totals by name, of which time and cost are the first two.
+	Objectives map[string]float64 `protobuf:"bytes,5,rep,name=objectives,proto3" json:"objectives,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"fixed64,2,opt,name=value"`
+	// How each of a shop's jobs fares. totals_only leaves them out.
+	Jobs          []*JobTimes `protobuf:"bytes,6,rep,name=jobs,proto3" json:"jobs,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Schedule) Reset() {
 	*x = Schedule{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[14]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1166,7 +1825,7 @@ func (x *Schedule) String() string {
 func (*Schedule) ProtoMessage() {}
 
 func (x *Schedule) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[14]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1179,7 +1838,7 @@ func (x *Schedule) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Schedule.ProtoReflect.Descriptor instead.
 func (*Schedule) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{14}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Schedule) GetTime() float64 {
@@ -1210,21 +1869,114 @@ func (x *Schedule) GetMethod() string {
 	return ""
 }
 
+func (x *Schedule) GetObjectives() map[string]float64 {
+	if x != nil {
+		return x.Objectives
+	}
+	return nil
+}
+
+func (x *Schedule) GetJobs() []*JobTimes {
+	if x != nil {
+		return x.Jobs
+	}
+	return nil
+}
+
+type JobTimes struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Job    string                 `protobuf:"bytes,1,opt,name=job,proto3" json:"job,omitempty"`
+	Start  *float64               `protobuf:"fixed64,2,opt,name=start,proto3,oneof" json:"start,omitempty"`
+	Finish *float64               `protobuf:"fixed64,3,opt,name=finish,proto3,oneof" json:"finish,omitempty"`
+	// Both are left out for a job that is never late. Lateness is negative if the job is early.
+	Due           *float64 `protobuf:"fixed64,4,opt,name=due,proto3,oneof" json:"due,omitempty"`
+	Lateness      *float64 `protobuf:"fixed64,5,opt,name=lateness,proto3,oneof" json:"lateness,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *JobTimes) Reset() {
+	*x = JobTimes{}
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *JobTimes) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*JobTimes) ProtoMessage() {}
+
+func (x *JobTimes) ProtoReflect() protoreflect.Message {
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use JobTimes.ProtoReflect.Descriptor instead.
+func (*JobTimes) Descriptor() ([]byte, []int) {
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *JobTimes) GetJob() string {
+	if x != nil {
+		return x.Job
+	}
+	return ""
+}
+
+func (x *JobTimes) GetStart() float64 {
+	if x != nil && x.Start != nil {
+		return *x.Start
+	}
+	return 0
+}
+
+func (x *JobTimes) GetFinish() float64 {
+	if x != nil && x.Finish != nil {
+		return *x.Finish
+	}
+	return 0
+}
+
+func (x *JobTimes) GetDue() float64 {
+	if x != nil && x.Due != nil {
+		return *x.Due
+	}
+	return 0
+}
+
+func (x *JobTimes) GetLateness() float64 {
+	if x != nil && x.Lateness != nil {
+		return *x.Lateness
+	}
+	return 0
+}
+
 // Assignment is a task on a device or, in a cluster, a time during which a job held some GPUs.
 type Assignment struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
-	Device        string                 `protobuf:"bytes,2,opt,name=device,proto3" json:"device,omitempty"`
-	Start         *float64               `protobuf:"fixed64,3,opt,name=start,proto3,oneof" json:"start,omitempty"`
-	Finish        *float64               `protobuf:"fixed64,4,opt,name=finish,proto3,oneof" json:"finish,omitempty"`
-	Gpus          int32                  `protobuf:"varint,5,opt,name=gpus,proto3" json:"gpus,omitempty"`
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Id     string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	Device string                 `protobuf:"bytes,2,opt,name=device,proto3" json:"device,omitempty"`
+	Start  *float64               `protobuf:"fixed64,3,opt,name=start,proto3,oneof" json:"start,omitempty"`
+	Finish *float64               `protobuf:"fixed64,4,opt,name=finish,proto3,oneof" json:"finish,omitempty"`
+	Gpus   int32                  `protobuf:"varint,5,opt,name=gpus,proto3" json:"gpus,omitempty"`
+	// The time just before the start in which a shop's machine is set up.
+	Setup         float64 `protobuf:"fixed64,6,opt,name=setup,proto3" json:"setup,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Assignment) Reset() {
 	*x = Assignment{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[15]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1236,7 +1988,7 @@ func (x *Assignment) String() string {
 func (*Assignment) ProtoMessage() {}
 
 func (x *Assignment) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[15]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1249,7 +2001,7 @@ func (x *Assignment) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Assignment.ProtoReflect.Descriptor instead.
 func (*Assignment) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{15}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Assignment) GetId() string {
@@ -1287,6 +2039,13 @@ func (x *Assignment) GetGpus() int32 {
 	return 0
 }
 
+func (x *Assignment) GetSetup() float64 {
+	if x != nil {
+		return x.Setup
+	}
+	return 0
+}
+
 type BeginRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// A learning agent ignores both. Without a weight, the agent takes the one nearest to 0.5 that it has.
@@ -1298,7 +2057,7 @@ type BeginRequest struct {
 
 func (x *BeginRequest) Reset() {
 	*x = BeginRequest{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[16]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1310,7 +2069,7 @@ func (x *BeginRequest) String() string {
 func (*BeginRequest) ProtoMessage() {}
 
 func (x *BeginRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[16]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1323,7 +2082,7 @@ func (x *BeginRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BeginRequest.ProtoReflect.Descriptor instead.
 func (*BeginRequest) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{16}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *BeginRequest) GetTimeWeight() float64 {
@@ -1355,7 +2114,7 @@ type BeginResponse struct {
 
 func (x *BeginResponse) Reset() {
 	*x = BeginResponse{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[17]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1367,7 +2126,7 @@ func (x *BeginResponse) String() string {
 func (*BeginResponse) ProtoMessage() {}
 
 func (x *BeginResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[17]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1380,7 +2139,7 @@ func (x *BeginResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BeginResponse.ProtoReflect.Descriptor instead.
 func (*BeginResponse) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{17}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *BeginResponse) GetEpisode() string {
@@ -1423,7 +2182,7 @@ type Graph struct {
 
 func (x *Graph) Reset() {
 	*x = Graph{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[18]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1435,7 +2194,7 @@ func (x *Graph) String() string {
 func (*Graph) ProtoMessage() {}
 
 func (x *Graph) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[18]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1448,7 +2207,7 @@ func (x *Graph) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Graph.ProtoReflect.Descriptor instead.
 func (*Graph) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{18}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Graph) GetFeatures() []float32 {
@@ -1474,7 +2233,7 @@ type Options struct {
 
 func (x *Options) Reset() {
 	*x = Options{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[19]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1486,7 +2245,7 @@ func (x *Options) String() string {
 func (*Options) ProtoMessage() {}
 
 func (x *Options) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[19]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1499,7 +2258,7 @@ func (x *Options) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Options.ProtoReflect.Descriptor instead.
 func (*Options) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{19}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Options) GetFeatures() []float32 {
@@ -1532,7 +2291,7 @@ type StepRequest struct {
 
 func (x *StepRequest) Reset() {
 	*x = StepRequest{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[20]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1544,7 +2303,7 @@ func (x *StepRequest) String() string {
 func (*StepRequest) ProtoMessage() {}
 
 func (x *StepRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[20]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1557,7 +2316,7 @@ func (x *StepRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StepRequest.ProtoReflect.Descriptor instead.
 func (*StepRequest) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{20}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *StepRequest) GetEpisode() string {
@@ -1635,7 +2394,7 @@ type ChooseRequest struct {
 
 func (x *ChooseRequest) Reset() {
 	*x = ChooseRequest{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[21]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1647,7 +2406,7 @@ func (x *ChooseRequest) String() string {
 func (*ChooseRequest) ProtoMessage() {}
 
 func (x *ChooseRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[21]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1660,7 +2419,7 @@ func (x *ChooseRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ChooseRequest.ProtoReflect.Descriptor instead.
 func (*ChooseRequest) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{21}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *ChooseRequest) GetEpisode() string {
@@ -1697,7 +2456,7 @@ type Action struct {
 
 func (x *Action) Reset() {
 	*x = Action{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[22]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1709,7 +2468,7 @@ func (x *Action) String() string {
 func (*Action) ProtoMessage() {}
 
 func (x *Action) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[22]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1722,7 +2481,7 @@ func (x *Action) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Action.ProtoReflect.Descriptor instead.
 func (*Action) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{22}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *Action) GetCandidate() int32 {
@@ -1755,7 +2514,7 @@ type KeepAliveRequest struct {
 
 func (x *KeepAliveRequest) Reset() {
 	*x = KeepAliveRequest{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[23]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1767,7 +2526,7 @@ func (x *KeepAliveRequest) String() string {
 func (*KeepAliveRequest) ProtoMessage() {}
 
 func (x *KeepAliveRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[23]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1780,7 +2539,7 @@ func (x *KeepAliveRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use KeepAliveRequest.ProtoReflect.Descriptor instead.
 func (*KeepAliveRequest) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{23}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *KeepAliveRequest) GetEpisode() string {
@@ -1798,7 +2557,7 @@ type KeepAliveResponse struct {
 
 func (x *KeepAliveResponse) Reset() {
 	*x = KeepAliveResponse{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[24]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1810,7 +2569,7 @@ func (x *KeepAliveResponse) String() string {
 func (*KeepAliveResponse) ProtoMessage() {}
 
 func (x *KeepAliveResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[24]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1823,7 +2582,7 @@ func (x *KeepAliveResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use KeepAliveResponse.ProtoReflect.Descriptor instead.
 func (*KeepAliveResponse) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{24}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{30}
 }
 
 type EndRequest struct {
@@ -1849,7 +2608,7 @@ type EndRequest struct {
 
 func (x *EndRequest) Reset() {
 	*x = EndRequest{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[25]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1861,7 +2620,7 @@ func (x *EndRequest) String() string {
 func (*EndRequest) ProtoMessage() {}
 
 func (x *EndRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[25]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1874,7 +2633,7 @@ func (x *EndRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EndRequest.ProtoReflect.Descriptor instead.
 func (*EndRequest) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{25}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *EndRequest) GetEpisode() string {
@@ -1943,7 +2702,7 @@ type EndResponse struct {
 
 func (x *EndResponse) Reset() {
 	*x = EndResponse{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[26]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1955,7 +2714,7 @@ func (x *EndResponse) String() string {
 func (*EndResponse) ProtoMessage() {}
 
 func (x *EndResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[26]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1968,7 +2727,7 @@ func (x *EndResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EndResponse.ProtoReflect.Descriptor instead.
 func (*EndResponse) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{26}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *EndResponse) GetUsed() bool {
@@ -1993,7 +2752,7 @@ type MeasureRequest struct {
 
 func (x *MeasureRequest) Reset() {
 	*x = MeasureRequest{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[27]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2005,7 +2764,7 @@ func (x *MeasureRequest) String() string {
 func (*MeasureRequest) ProtoMessage() {}
 
 func (x *MeasureRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[27]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2018,7 +2777,7 @@ func (x *MeasureRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MeasureRequest.ProtoReflect.Descriptor instead.
 func (*MeasureRequest) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{27}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *MeasureRequest) GetEpisodes() int32 {
@@ -2067,7 +2826,7 @@ type MeasureResponse struct {
 
 func (x *MeasureResponse) Reset() {
 	*x = MeasureResponse{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[28]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2079,7 +2838,7 @@ func (x *MeasureResponse) String() string {
 func (*MeasureResponse) ProtoMessage() {}
 
 func (x *MeasureResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[28]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2092,7 +2851,7 @@ func (x *MeasureResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MeasureResponse.ProtoReflect.Descriptor instead.
 func (*MeasureResponse) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{28}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *MeasureResponse) GetObserverSeconds() []float32 {
@@ -2163,11 +2922,12 @@ const file_ppotrain_v1_ppotrain_proto_rawDesc = "" +
 	"\n" +
 	"Objectives\x12\x12\n" +
 	"\x04time\x18\x01 \x01(\x01R\x04time\x12\x12\n" +
-	"\x04cost\x18\x02 \x01(\x01R\x04cost\"\xbb\x03\n" +
+	"\x04cost\x18\x02 \x01(\x01R\x04cost\"\x98\x05\n" +
 	"\fSolveRequest\x123\n" +
 	"\bworkflow\x18\x01 \x01(\v2\x15.ppotrain.v1.WorkflowH\x00R\bworkflow\x126\n" +
 	"\tplacement\x18\x02 \x01(\v2\x16.ppotrain.v1.PlacementH\x00R\tplacement\x123\n" +
-	"\bworkload\x18\x03 \x01(\v2\x15.ppotrain.v1.WorkloadH\x00R\bworkload\x12$\n" +
+	"\bworkload\x18\x03 \x01(\v2\x15.ppotrain.v1.WorkloadH\x00R\bworkload\x12'\n" +
+	"\x04shop\x18\v \x01(\v2\x11.ppotrain.v1.ShopH\x00R\x04shop\x12$\n" +
 	"\vtime_weight\x18\x04 \x01(\x01H\x01R\n" +
 	"timeWeight\x88\x01\x01\x12\x1a\n" +
 	"\bepisodes\x18\x05 \x01(\x05R\bepisodes\x12\x18\n" +
@@ -2177,7 +2937,15 @@ const file_ppotrain_v1_ppotrain_proto_rawDesc = "" +
 	"\vtotals_only\x18\t \x01(\bR\n" +
 	"totalsOnly\x12\x1b\n" +
 	"\x06budget\x18\n" +
-	" \x01(\x01H\x02R\x06budget\x88\x01\x01B\n" +
+	" \x01(\x01H\x02R\x06budget\x88\x01\x01\x12\x1e\n" +
+	"\n" +
+	"objectives\x18\f \x03(\tR\n" +
+	"objectives\x12\x18\n" +
+	"\aweights\x18\r \x03(\x01R\aweights\x12=\n" +
+	"\x06limits\x18\x0e \x03(\v2%.ppotrain.v1.SolveRequest.LimitsEntryR\x06limits\x1a9\n" +
+	"\vLimitsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01B\n" +
 	"\n" +
 	"\binstanceB\x0e\n" +
 	"\f_time_weightB\t\n" +
@@ -2235,7 +3003,60 @@ const file_ppotrain_v1_ppotrain_proto_rawDesc = "" +
 	"\tFogDevice\x12\x14\n" +
 	"\x05speed\x18\x01 \x01(\x01R\x05speed\x12\x12\n" +
 	"\x04cost\x18\x02 \x01(\x01R\x04cost\x12\x18\n" +
-	"\alatency\x18\x03 \x01(\x01R\alatency\"0\n" +
+	"\alatency\x18\x03 \x01(\x01R\alatency\"\x98\x02\n" +
+	"\x04Shop\x12:\n" +
+	"\n" +
+	"operations\x18\x01 \x03(\v2\x1a.ppotrain.v1.ShopOperationR\n" +
+	"operations\x12(\n" +
+	"\x04jobs\x18\x02 \x03(\v2\x14.ppotrain.v1.ShopJobR\x04jobs\x124\n" +
+	"\bmachines\x18\x03 \x03(\v2\x18.ppotrain.v1.ShopMachineR\bmachines\x12.\n" +
+	"\x06setups\x18\x04 \x03(\v2\x16.ppotrain.v1.ShopSetupR\x06setups\x12\x14\n" +
+	"\x05start\x18\x05 \x01(\tR\x05start\x12 \n" +
+	"\ttime_unit\x18\x06 \x01(\tH\x00R\btimeUnit\x88\x01\x01B\f\n" +
+	"\n" +
+	"_time_unit\"\xbc\x01\n" +
+	"\rShopOperation\x12\x10\n" +
+	"\x03job\x18\x01 \x01(\tR\x03job\x12!\n" +
+	"\toperation\x18\x02 \x01(\x05H\x00R\toperation\x88\x01\x01\x12\x18\n" +
+	"\amachine\x18\x03 \x01(\tR\amachine\x12\x1f\n" +
+	"\bduration\x18\x04 \x01(\x01H\x01R\bduration\x88\x01\x01\x12\x17\n" +
+	"\x04cost\x18\x05 \x01(\x01H\x02R\x04cost\x88\x01\x01B\f\n" +
+	"\n" +
+	"_operationB\v\n" +
+	"\t_durationB\a\n" +
+	"\x05_cost\"\xe7\x01\n" +
+	"\aShopJob\x12\x10\n" +
+	"\x03job\x18\x01 \x01(\tR\x03job\x12\x1a\n" +
+	"\arelease\x18\x02 \x01(\x01H\x00R\arelease\x12#\n" +
+	"\frelease_date\x18\x03 \x01(\tH\x00R\vreleaseDate\x12\x12\n" +
+	"\x03due\x18\x04 \x01(\x01H\x01R\x03due\x12\x1b\n" +
+	"\bdue_date\x18\x05 \x01(\tH\x01R\adueDate\x12\x1b\n" +
+	"\x06weight\x18\x06 \x01(\x01H\x02R\x06weight\x88\x01\x01\x12\x16\n" +
+	"\x06family\x18\a \x01(\tR\x06familyB\n" +
+	"\n" +
+	"\breleasedB\f\n" +
+	"\n" +
+	"late_afterB\t\n" +
+	"\a_weight\"\x9f\x02\n" +
+	"\vShopMachine\x12\x18\n" +
+	"\amachine\x18\x01 \x01(\tR\amachine\x12\x16\n" +
+	"\x05power\x18\x02 \x01(\x01H\x00R\x05power\x12\x1b\n" +
+	"\bpower_kw\x18\x03 \x01(\x01H\x00R\apowerKw\x12\x1f\n" +
+	"\n" +
+	"idle_power\x18\x04 \x01(\x01H\x01R\tidlePower\x12$\n" +
+	"\ridle_power_kw\x18\x05 \x01(\x01H\x01R\vidlePowerKw\x12\x1e\n" +
+	"\tavailable\x18\x06 \x01(\x01H\x02R\tavailable\x12'\n" +
+	"\x0eavailable_from\x18\a \x01(\tH\x02R\ravailableFrom\x12\x16\n" +
+	"\x06family\x18\b \x01(\tR\x06familyB\t\n" +
+	"\aworkingB\x06\n" +
+	"\x04idleB\x06\n" +
+	"\x04free\"w\n" +
+	"\tShopSetup\x12\x12\n" +
+	"\x04from\x18\x01 \x01(\tR\x04from\x12\x0e\n" +
+	"\x02to\x18\x02 \x01(\tR\x02to\x12\x18\n" +
+	"\amachine\x18\x03 \x01(\tR\amachine\x12\x1f\n" +
+	"\bduration\x18\x04 \x01(\x01H\x00R\bduration\x88\x01\x01B\v\n" +
+	"\t_duration\"0\n" +
 	"\bWorkload\x12$\n" +
 	"\x04jobs\x18\x01 \x03(\v2\x10.ppotrain.v1.JobR\x04jobs\"\x91\x01\n" +
 	"\x03Job\x12\x12\n" +
@@ -2244,23 +3065,45 @@ const file_ppotrain_v1_ppotrain_proto_rawDesc = "" +
 	"\vapplication\x18\x03 \x01(\tR\vapplication\x12!\n" +
 	"\fnum_replicas\x18\x04 \x01(\x05R\vnumReplicas\x12\x1d\n" +
 	"\n" +
-	"batch_size\x18\x05 \x01(\x05R\tbatchSize\"<\n" +
+	"batch_size\x18\x05 \x01(\x05R\tbatchSize\"\x8d\x01\n" +
 	"\rSolveResponse\x12+\n" +
-	"\x05front\x18\x01 \x03(\v2\x15.ppotrain.v1.ScheduleR\x05front\"\x95\x01\n" +
+	"\x05front\x18\x01 \x03(\v2\x15.ppotrain.v1.ScheduleR\x05front\x12\x14\n" +
+	"\x05start\x18\x02 \x01(\tR\x05start\x12\x1a\n" +
+	"\bwarnings\x18\x03 \x03(\tR\bwarnings\x12\x15\n" +
+	"\x03met\x18\x04 \x01(\bH\x00R\x03met\x88\x01\x01B\x06\n" +
+	"\x04_met\"\xc6\x02\n" +
 	"\bSchedule\x12\x17\n" +
 	"\x04time\x18\x01 \x01(\x01H\x00R\x04time\x88\x01\x01\x12\x17\n" +
 	"\x04cost\x18\x02 \x01(\x01H\x01R\x04cost\x88\x01\x01\x12-\n" +
 	"\x05tasks\x18\x03 \x03(\v2\x17.ppotrain.v1.AssignmentR\x05tasks\x12\x16\n" +
-	"\x06method\x18\x04 \x01(\tR\x06methodB\a\n" +
+	"\x06method\x18\x04 \x01(\tR\x06method\x12E\n" +
+	"\n" +
+	"objectives\x18\x05 \x03(\v2%.ppotrain.v1.Schedule.ObjectivesEntryR\n" +
+	"objectives\x12)\n" +
+	"\x04jobs\x18\x06 \x03(\v2\x15.ppotrain.v1.JobTimesR\x04jobs\x1a=\n" +
+	"\x0fObjectivesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01B\a\n" +
 	"\x05_timeB\a\n" +
-	"\x05_cost\"\x95\x01\n" +
+	"\x05_cost\"\xb6\x01\n" +
+	"\bJobTimes\x12\x10\n" +
+	"\x03job\x18\x01 \x01(\tR\x03job\x12\x19\n" +
+	"\x05start\x18\x02 \x01(\x01H\x00R\x05start\x88\x01\x01\x12\x1b\n" +
+	"\x06finish\x18\x03 \x01(\x01H\x01R\x06finish\x88\x01\x01\x12\x15\n" +
+	"\x03due\x18\x04 \x01(\x01H\x02R\x03due\x88\x01\x01\x12\x1f\n" +
+	"\blateness\x18\x05 \x01(\x01H\x03R\blateness\x88\x01\x01B\b\n" +
+	"\x06_startB\t\n" +
+	"\a_finishB\x06\n" +
+	"\x04_dueB\v\n" +
+	"\t_lateness\"\xab\x01\n" +
 	"\n" +
 	"Assignment\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x16\n" +
 	"\x06device\x18\x02 \x01(\tR\x06device\x12\x19\n" +
 	"\x05start\x18\x03 \x01(\x01H\x00R\x05start\x88\x01\x01\x12\x1b\n" +
 	"\x06finish\x18\x04 \x01(\x01H\x01R\x06finish\x88\x01\x01\x12\x12\n" +
-	"\x04gpus\x18\x05 \x01(\x05R\x04gpusB\b\n" +
+	"\x04gpus\x18\x05 \x01(\x05R\x04gpus\x12\x14\n" +
+	"\x05setup\x18\x06 \x01(\x01R\x05setupB\b\n" +
 	"\x06_startB\t\n" +
 	"\a_finish\"\\\n" +
 	"\fBeginRequest\x12$\n" +
@@ -2354,7 +3197,7 @@ func file_ppotrain_v1_ppotrain_proto_rawDescGZIP() []byte {
 	return file_ppotrain_v1_ppotrain_proto_rawDescData
 }
 
-var file_ppotrain_v1_ppotrain_proto_msgTypes = make([]protoimpl.MessageInfo, 32)
+var file_ppotrain_v1_ppotrain_proto_msgTypes = make([]protoimpl.MessageInfo, 40)
 var file_ppotrain_v1_ppotrain_proto_goTypes = []any{
 	(*DescribeRequest)(nil),   // 0: ppotrain.v1.DescribeRequest
 	(*DescribeResponse)(nil),  // 1: ppotrain.v1.DescribeResponse
@@ -2367,71 +3210,87 @@ var file_ppotrain_v1_ppotrain_proto_goTypes = []any{
 	(*Link)(nil),              // 8: ppotrain.v1.Link
 	(*Placement)(nil),         // 9: ppotrain.v1.Placement
 	(*FogDevice)(nil),         // 10: ppotrain.v1.FogDevice
-	(*Workload)(nil),          // 11: ppotrain.v1.Workload
-	(*Job)(nil),               // 12: ppotrain.v1.Job
-	(*SolveResponse)(nil),     // 13: ppotrain.v1.SolveResponse
-	(*Schedule)(nil),          // 14: ppotrain.v1.Schedule
-	(*Assignment)(nil),        // 15: ppotrain.v1.Assignment
-	(*BeginRequest)(nil),      // 16: ppotrain.v1.BeginRequest
-	(*BeginResponse)(nil),     // 17: ppotrain.v1.BeginResponse
-	(*Graph)(nil),             // 18: ppotrain.v1.Graph
-	(*Options)(nil),           // 19: ppotrain.v1.Options
-	(*StepRequest)(nil),       // 20: ppotrain.v1.StepRequest
-	(*ChooseRequest)(nil),     // 21: ppotrain.v1.ChooseRequest
-	(*Action)(nil),            // 22: ppotrain.v1.Action
-	(*KeepAliveRequest)(nil),  // 23: ppotrain.v1.KeepAliveRequest
-	(*KeepAliveResponse)(nil), // 24: ppotrain.v1.KeepAliveResponse
-	(*EndRequest)(nil),        // 25: ppotrain.v1.EndRequest
-	(*EndResponse)(nil),       // 26: ppotrain.v1.EndResponse
-	(*MeasureRequest)(nil),    // 27: ppotrain.v1.MeasureRequest
-	(*MeasureResponse)(nil),   // 28: ppotrain.v1.MeasureResponse
-	nil,                       // 29: ppotrain.v1.DescribeResponse.SettingsEntry
-	nil,                       // 30: ppotrain.v1.Task.InputBytesEntry
-	nil,                       // 31: ppotrain.v1.Task.DurationsEntry
+	(*Shop)(nil),              // 11: ppotrain.v1.Shop
+	(*ShopOperation)(nil),     // 12: ppotrain.v1.ShopOperation
+	(*ShopJob)(nil),           // 13: ppotrain.v1.ShopJob
+	(*ShopMachine)(nil),       // 14: ppotrain.v1.ShopMachine
+	(*ShopSetup)(nil),         // 15: ppotrain.v1.ShopSetup
+	(*Workload)(nil),          // 16: ppotrain.v1.Workload
+	(*Job)(nil),               // 17: ppotrain.v1.Job
+	(*SolveResponse)(nil),     // 18: ppotrain.v1.SolveResponse
+	(*Schedule)(nil),          // 19: ppotrain.v1.Schedule
+	(*JobTimes)(nil),          // 20: ppotrain.v1.JobTimes
+	(*Assignment)(nil),        // 21: ppotrain.v1.Assignment
+	(*BeginRequest)(nil),      // 22: ppotrain.v1.BeginRequest
+	(*BeginResponse)(nil),     // 23: ppotrain.v1.BeginResponse
+	(*Graph)(nil),             // 24: ppotrain.v1.Graph
+	(*Options)(nil),           // 25: ppotrain.v1.Options
+	(*StepRequest)(nil),       // 26: ppotrain.v1.StepRequest
+	(*ChooseRequest)(nil),     // 27: ppotrain.v1.ChooseRequest
+	(*Action)(nil),            // 28: ppotrain.v1.Action
+	(*KeepAliveRequest)(nil),  // 29: ppotrain.v1.KeepAliveRequest
+	(*KeepAliveResponse)(nil), // 30: ppotrain.v1.KeepAliveResponse
+	(*EndRequest)(nil),        // 31: ppotrain.v1.EndRequest
+	(*EndResponse)(nil),       // 32: ppotrain.v1.EndResponse
+	(*MeasureRequest)(nil),    // 33: ppotrain.v1.MeasureRequest
+	(*MeasureResponse)(nil),   // 34: ppotrain.v1.MeasureResponse
+	nil,                       // 35: ppotrain.v1.DescribeResponse.SettingsEntry
+	nil,                       // 36: ppotrain.v1.SolveRequest.LimitsEntry
+	nil,                       // 37: ppotrain.v1.Task.InputBytesEntry
+	nil,                       // 38: ppotrain.v1.Task.DurationsEntry
+	nil,                       // 39: ppotrain.v1.Schedule.ObjectivesEntry
 }
 var file_ppotrain_v1_ppotrain_proto_depIdxs = []int32{
-	29, // 0: ppotrain.v1.DescribeResponse.settings:type_name -> ppotrain.v1.DescribeResponse.SettingsEntry
+	35, // 0: ppotrain.v1.DescribeResponse.settings:type_name -> ppotrain.v1.DescribeResponse.SettingsEntry
 	2,  // 1: ppotrain.v1.DescribeResponse.shape:type_name -> ppotrain.v1.Shape
 	5,  // 2: ppotrain.v1.SolveRequest.workflow:type_name -> ppotrain.v1.Workflow
 	9,  // 3: ppotrain.v1.SolveRequest.placement:type_name -> ppotrain.v1.Placement
-	11, // 4: ppotrain.v1.SolveRequest.workload:type_name -> ppotrain.v1.Workload
-	6,  // 5: ppotrain.v1.Workflow.tasks:type_name -> ppotrain.v1.Task
-	7,  // 6: ppotrain.v1.Workflow.devices:type_name -> ppotrain.v1.Device
-	8,  // 7: ppotrain.v1.Workflow.links:type_name -> ppotrain.v1.Link
-	30, // 8: ppotrain.v1.Task.input_bytes:type_name -> ppotrain.v1.Task.InputBytesEntry
-	31, // 9: ppotrain.v1.Task.durations:type_name -> ppotrain.v1.Task.DurationsEntry
-	10, // 10: ppotrain.v1.Placement.devices:type_name -> ppotrain.v1.FogDevice
-	12, // 11: ppotrain.v1.Workload.jobs:type_name -> ppotrain.v1.Job
-	14, // 12: ppotrain.v1.SolveResponse.front:type_name -> ppotrain.v1.Schedule
-	15, // 13: ppotrain.v1.Schedule.tasks:type_name -> ppotrain.v1.Assignment
-	18, // 14: ppotrain.v1.StepRequest.graph:type_name -> ppotrain.v1.Graph
-	19, // 15: ppotrain.v1.StepRequest.options:type_name -> ppotrain.v1.Options
-	19, // 16: ppotrain.v1.ChooseRequest.options:type_name -> ppotrain.v1.Options
-	3,  // 17: ppotrain.v1.EndRequest.result:type_name -> ppotrain.v1.Objectives
-	3,  // 18: ppotrain.v1.EndRequest.initial:type_name -> ppotrain.v1.Objectives
-	3,  // 19: ppotrain.v1.EndRequest.scale:type_name -> ppotrain.v1.Objectives
-	18, // 20: ppotrain.v1.EndRequest.graph:type_name -> ppotrain.v1.Graph
-	0,  // 21: ppotrain.v1.Agent.Describe:input_type -> ppotrain.v1.DescribeRequest
-	4,  // 22: ppotrain.v1.Agent.Solve:input_type -> ppotrain.v1.SolveRequest
-	16, // 23: ppotrain.v1.Agent.Begin:input_type -> ppotrain.v1.BeginRequest
-	20, // 24: ppotrain.v1.Agent.Step:input_type -> ppotrain.v1.StepRequest
-	21, // 25: ppotrain.v1.Agent.Choose:input_type -> ppotrain.v1.ChooseRequest
-	23, // 26: ppotrain.v1.Agent.KeepAlive:input_type -> ppotrain.v1.KeepAliveRequest
-	25, // 27: ppotrain.v1.Agent.End:input_type -> ppotrain.v1.EndRequest
-	27, // 28: ppotrain.v1.Observer.Measure:input_type -> ppotrain.v1.MeasureRequest
-	1,  // 29: ppotrain.v1.Agent.Describe:output_type -> ppotrain.v1.DescribeResponse
-	13, // 30: ppotrain.v1.Agent.Solve:output_type -> ppotrain.v1.SolveResponse
-	17, // 31: ppotrain.v1.Agent.Begin:output_type -> ppotrain.v1.BeginResponse
-	22, // 32: ppotrain.v1.Agent.Step:output_type -> ppotrain.v1.Action
-	22, // 33: ppotrain.v1.Agent.Choose:output_type -> ppotrain.v1.Action
-	24, // 34: ppotrain.v1.Agent.KeepAlive:output_type -> ppotrain.v1.KeepAliveResponse
-	26, // 35: ppotrain.v1.Agent.End:output_type -> ppotrain.v1.EndResponse
-	28, // 36: ppotrain.v1.Observer.Measure:output_type -> ppotrain.v1.MeasureResponse
-	29, // [29:37] is the sub-list for method output_type
-	21, // [21:29] is the sub-list for method input_type
-	21, // [21:21] is the sub-list for extension type_name
-	21, // [21:21] is the sub-list for extension extendee
-	0,  // [0:21] is the sub-list for field type_name
+	16, // 4: ppotrain.v1.SolveRequest.workload:type_name -> ppotrain.v1.Workload
+	11, // 5: ppotrain.v1.SolveRequest.shop:type_name -> ppotrain.v1.Shop
+	36, // 6: ppotrain.v1.SolveRequest.limits:type_name -> ppotrain.v1.SolveRequest.LimitsEntry
+	6,  // 7: ppotrain.v1.Workflow.tasks:type_name -> ppotrain.v1.Task
+	7,  // 8: ppotrain.v1.Workflow.devices:type_name -> ppotrain.v1.Device
+	8,  // 9: ppotrain.v1.Workflow.links:type_name -> ppotrain.v1.Link
+	37, // 10: ppotrain.v1.Task.input_bytes:type_name -> ppotrain.v1.Task.InputBytesEntry
+	38, // 11: ppotrain.v1.Task.durations:type_name -> ppotrain.v1.Task.DurationsEntry
+	10, // 12: ppotrain.v1.Placement.devices:type_name -> ppotrain.v1.FogDevice
+	12, // 13: ppotrain.v1.Shop.operations:type_name -> ppotrain.v1.ShopOperation
+	13, // 14: ppotrain.v1.Shop.jobs:type_name -> ppotrain.v1.ShopJob
+	14, // 15: ppotrain.v1.Shop.machines:type_name -> ppotrain.v1.ShopMachine
+	15, // 16: ppotrain.v1.Shop.setups:type_name -> ppotrain.v1.ShopSetup
+	17, // 17: ppotrain.v1.Workload.jobs:type_name -> ppotrain.v1.Job
+	19, // 18: ppotrain.v1.SolveResponse.front:type_name -> ppotrain.v1.Schedule
+	21, // 19: ppotrain.v1.Schedule.tasks:type_name -> ppotrain.v1.Assignment
+	39, // 20: ppotrain.v1.Schedule.objectives:type_name -> ppotrain.v1.Schedule.ObjectivesEntry
+	20, // 21: ppotrain.v1.Schedule.jobs:type_name -> ppotrain.v1.JobTimes
+	24, // 22: ppotrain.v1.StepRequest.graph:type_name -> ppotrain.v1.Graph
+	25, // 23: ppotrain.v1.StepRequest.options:type_name -> ppotrain.v1.Options
+	25, // 24: ppotrain.v1.ChooseRequest.options:type_name -> ppotrain.v1.Options
+	3,  // 25: ppotrain.v1.EndRequest.result:type_name -> ppotrain.v1.Objectives
+	3,  // 26: ppotrain.v1.EndRequest.initial:type_name -> ppotrain.v1.Objectives
+	3,  // 27: ppotrain.v1.EndRequest.scale:type_name -> ppotrain.v1.Objectives
+	24, // 28: ppotrain.v1.EndRequest.graph:type_name -> ppotrain.v1.Graph
+	0,  // 29: ppotrain.v1.Agent.Describe:input_type -> ppotrain.v1.DescribeRequest
+	4,  // 30: ppotrain.v1.Agent.Solve:input_type -> ppotrain.v1.SolveRequest
+	22, // 31: ppotrain.v1.Agent.Begin:input_type -> ppotrain.v1.BeginRequest
+	26, // 32: ppotrain.v1.Agent.Step:input_type -> ppotrain.v1.StepRequest
+	27, // 33: ppotrain.v1.Agent.Choose:input_type -> ppotrain.v1.ChooseRequest
+	29, // 34: ppotrain.v1.Agent.KeepAlive:input_type -> ppotrain.v1.KeepAliveRequest
+	31, // 35: ppotrain.v1.Agent.End:input_type -> ppotrain.v1.EndRequest
+	33, // 36: ppotrain.v1.Observer.Measure:input_type -> ppotrain.v1.MeasureRequest
+	1,  // 37: ppotrain.v1.Agent.Describe:output_type -> ppotrain.v1.DescribeResponse
+	18, // 38: ppotrain.v1.Agent.Solve:output_type -> ppotrain.v1.SolveResponse
+	23, // 39: ppotrain.v1.Agent.Begin:output_type -> ppotrain.v1.BeginResponse
+	28, // 40: ppotrain.v1.Agent.Step:output_type -> ppotrain.v1.Action
+	28, // 41: ppotrain.v1.Agent.Choose:output_type -> ppotrain.v1.Action
+	30, // 42: ppotrain.v1.Agent.KeepAlive:output_type -> ppotrain.v1.KeepAliveResponse
+	32, // 43: ppotrain.v1.Agent.End:output_type -> ppotrain.v1.EndResponse
+	34, // 44: ppotrain.v1.Observer.Measure:output_type -> ppotrain.v1.MeasureResponse
+	37, // [37:45] is the sub-list for method output_type
+	29, // [29:37] is the sub-list for method input_type
+	29, // [29:29] is the sub-list for extension type_name
+	29, // [29:29] is the sub-list for extension extendee
+	0,  // [0:29] is the sub-list for field type_name
 }
 
 func init() { file_ppotrain_v1_ppotrain_proto_init() }
@@ -2443,20 +3302,40 @@ func file_ppotrain_v1_ppotrain_proto_init() {
 		(*SolveRequest_Workflow)(nil),
 		(*SolveRequest_Placement)(nil),
 		(*SolveRequest_Workload)(nil),
+		(*SolveRequest_Shop)(nil),
 	}
 	file_ppotrain_v1_ppotrain_proto_msgTypes[5].OneofWrappers = []any{}
-	file_ppotrain_v1_ppotrain_proto_msgTypes[14].OneofWrappers = []any{}
+	file_ppotrain_v1_ppotrain_proto_msgTypes[11].OneofWrappers = []any{}
+	file_ppotrain_v1_ppotrain_proto_msgTypes[12].OneofWrappers = []any{}
+	file_ppotrain_v1_ppotrain_proto_msgTypes[13].OneofWrappers = []any{
+		(*ShopJob_Release)(nil),
+		(*ShopJob_ReleaseDate)(nil),
+		(*ShopJob_Due)(nil),
+		(*ShopJob_DueDate)(nil),
+	}
+	file_ppotrain_v1_ppotrain_proto_msgTypes[14].OneofWrappers = []any{
+		(*ShopMachine_Power)(nil),
+		(*ShopMachine_PowerKw)(nil),
+		(*ShopMachine_IdlePower)(nil),
+		(*ShopMachine_IdlePowerKw)(nil),
+		(*ShopMachine_Available)(nil),
+		(*ShopMachine_AvailableFrom)(nil),
+	}
 	file_ppotrain_v1_ppotrain_proto_msgTypes[15].OneofWrappers = []any{}
-	file_ppotrain_v1_ppotrain_proto_msgTypes[16].OneofWrappers = []any{}
-	file_ppotrain_v1_ppotrain_proto_msgTypes[17].OneofWrappers = []any{}
+	file_ppotrain_v1_ppotrain_proto_msgTypes[18].OneofWrappers = []any{}
+	file_ppotrain_v1_ppotrain_proto_msgTypes[19].OneofWrappers = []any{}
+	file_ppotrain_v1_ppotrain_proto_msgTypes[20].OneofWrappers = []any{}
+	file_ppotrain_v1_ppotrain_proto_msgTypes[21].OneofWrappers = []any{}
 	file_ppotrain_v1_ppotrain_proto_msgTypes[22].OneofWrappers = []any{}
+	file_ppotrain_v1_ppotrain_proto_msgTypes[23].OneofWrappers = []any{}
+	file_ppotrain_v1_ppotrain_proto_msgTypes[28].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_ppotrain_v1_ppotrain_proto_rawDesc), len(file_ppotrain_v1_ppotrain_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   32,
+			NumMessages:   40,
 			NumExtensions: 0,
 			NumServices:   2,
 		},
