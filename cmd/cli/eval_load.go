@@ -13,6 +13,7 @@ import (
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/owndata"
+	"github.com/ppotrain/ppotrain/envs/shop"
 	"github.com/ppotrain/ppotrain/envs/workflow"
 	"github.com/ppotrain/ppotrain/internal/setting"
 	"github.com/ppotrain/ppotrain/logs"
@@ -70,7 +71,7 @@ func (o *evalOptions) loadSources(c *cli.Context, s *subject) (err error) {
 	case !withPolicies && !o.methods.Has(solve.FrontPolicy) && (runless || (!hasDir && o.data != "" && c.IsSet("env"))):
 		// Baselines on a dataset need no run.
 		err = s.configure(c, logs.Settings{Env: cmp.Or(env, defaultEnv)})
-	case runless && env == workflow.Name:
+	case runless && (env == workflow.Name || env == shop.Name):
 		if err = s.fromBuiltin(c, env, solve.Builtin); err == nil {
 			notef("%s holds no run of the environment %s; using the built-in %s policy",
 				runsFolder, env, strings.TrimPrefix(s.sources[0], models.BuiltinPrefix))
@@ -148,6 +149,9 @@ func (s *subject) configure(c *cli.Context, stored logs.Settings) (err error) {
 	}
 	if c.IsSet("env") && chosenEnv(c) != stored.Env {
 		return fmt.Errorf("--env is %s, but the environment there is %s", chosenEnv(c), stored.Env)
+	}
+	if own, isShop := s.settings.Problem.(*shop.Settings); isShop && stored.Flags == nil {
+		own.Objectives = cmp.Or(objectivesOfData(c, s.data), own.Objectives)
 	}
 	if err := errors.Join(checkOwnFlags(c, s.settings), apply(c, s.settings.Problem)); err != nil {
 		return err

@@ -8,6 +8,7 @@ import (
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/owndata"
 	"github.com/ppotrain/ppotrain/envs/placement"
+	"github.com/ppotrain/ppotrain/envs/shop"
 	"github.com/ppotrain/ppotrain/envs/workflow"
 	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/gen/importer"
@@ -36,6 +37,8 @@ func envFor(c *cli.Context, paths, platform string) string {
 	case owndata.IsArchive(files[0]):
 		env, _ := gen.DatasetEnv(files[0])
 		return env
+	case needsShop(c, firstShop(paths)):
+		return shop.Name
 	case !noRuns("cluster"): // its workloads are text too
 		if _, err := importer.Load(files[0], importer.Options{}); err != nil {
 			return ""

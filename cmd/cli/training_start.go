@@ -12,11 +12,13 @@ import (
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/owndata"
+	"github.com/ppotrain/ppotrain/envs/shop"
 	"github.com/ppotrain/ppotrain/envs/workflow"
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/setting"
 	"github.com/ppotrain/ppotrain/logs"
 	"github.com/ppotrain/ppotrain/models"
+	"github.com/ppotrain/ppotrain/place"
 	"github.com/ppotrain/ppotrain/ppo/sweep"
 	"github.com/ppotrain/ppotrain/solve"
 )
@@ -31,6 +33,11 @@ func inferEnv(c *cli.Context, paths, platform string) error {
 	}
 	if env == "" {
 		return nil
+	}
+	if env == shop.Name {
+		if objectives := objectivesOfData(c, paths); objectives != "" {
+			return errors.Join(c.Set("env", env), c.Set(place.ObjectivesRule, objectives))
+		}
 	}
 	return c.Set("env", env)
 }

@@ -104,3 +104,14 @@ def test_a_front_in_three_objectives(tmp_path):
     front["front"][0]["objectives"]["energy"] *= 0.99
     out.write_text(json.dumps(front))
     assert "energy misreported" in check("machine_check.py", file, CLOUD, out).stderr.splitlines()[-1]
+
+
+def test_a_shops_front(tmp_path):
+    file, out = tmp_path / "shop.json", tmp_path / "front.json"
+    second = {"job": "a", "operation": 0, "machine": "n", "duration": 20, "cost": 1}
+    machines = [*SHOP["machines"], {"machine": "n", "power": 1}]
+    file.write_text(json.dumps(SHOP | {"operations": [*SHOP["operations"], second], "machines": machines}))
+    for names in ("tardiness,energy,cost", "makespan,flow_time,workload,max_workload"):
+        run("ppotrain", "place", file, objectives=names, out=out)
+        assert len(json.loads(out.read_text())["front"]) > 1
+        assert check("shop_check.py", file, out, names).returncode == 0

@@ -103,7 +103,7 @@ def main() -> None:
     parser.add_argument("--methods", default="ppo", help="with commas between them")
     parser.add_argument("--modes", default="alone,search", choices=["alone", "search", "alone,search"])
     parser.add_argument("--seconds", default="5", help="of a search")
-    parser.add_argument("--moves", help="of a search, in place of --seconds; its result is then the same on a busy machine")
+    parser.add_argument("--moves", help="of a search, in place of --seconds; it then repeats on a busy machine")
     parser.add_argument("--every", type=int, default=1, metavar="N", help="take only every Nth shop")
     parser.add_argument("--each", action="store_true", help="print each shop's result too")
     split = sys.argv.index("--") if "--" in sys.argv else len(sys.argv)
