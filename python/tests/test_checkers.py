@@ -106,12 +106,14 @@ def test_a_front_in_three_objectives(tmp_path):
     assert "energy misreported" in check("machine_check.py", file, CLOUD, out).stderr.splitlines()[-1]
 
 
-def test_a_shops_front(tmp_path):
+@pytest.mark.parametrize(
+    ("names", "duration"), [("tardiness,energy,cost", 20), ("makespan,flow_time,workload,max_workload", 10)]
+)
+def test_a_shops_front(names, duration, tmp_path):
     file, out = tmp_path / "shop.json", tmp_path / "front.json"
-    second = {"job": "a", "operation": 0, "machine": "n", "duration": 20, "cost": 1}
+    second = {"job": "a", "operation": 0, "machine": "n", "duration": duration, "cost": 1}
     machines = [*SHOP["machines"], {"machine": "n", "power": 1}]
     file.write_text(json.dumps(SHOP | {"operations": [*SHOP["operations"], second], "machines": machines}))
-    for names in ("tardiness,energy,cost", "makespan,flow_time,workload,max_workload"):
-        run("ppotrain", "place", file, objectives=names, out=out)
-        assert len(json.loads(out.read_text())["front"]) > 1
-        assert check("shop_check.py", file, out, names).returncode == 0
+    run("ppotrain", "place", file, objectives=names, out=out)
+    assert len(json.loads(out.read_text())["front"]) > 1
+    assert check("shop_check.py", file, out, names).returncode == 0
