@@ -58,7 +58,7 @@ func (o *placeOptions) store(ctx context.Context, result *place.Result) (d deliv
 		o.bounds = result.Workflow.Bounds()
 		o.setRules(result.Workflow.Rules())
 	}
-	if result.Workflow != nil && !result.Workflow.Workflow().IsShop() {
+	if result.Workflow != nil && (!result.Workflow.Workflow().IsShop() || result.Workflow.Rules().Overhead > 0) {
 		d.saved.Rules = &o.rules
 	}
 	if d.choice, err = o.choose(ctx, result); err != nil {

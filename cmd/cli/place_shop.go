@@ -228,7 +228,7 @@ func (o *placeOptions) answerForShop(ctx context.Context, r *place.Result, c cho
 		return c, err
 	}
 	c.ofShop = &place.Answer{
-		Billing: plan.Rules.Billing.String(), CostKind: plan.Rules.Cost.String(), Deadline: limit,
+		Billing: plan.Rules.Billing.String(), CostKind: plan.Rules.Cost.String(), Overhead: plan.Rules.Overhead, Deadline: limit,
 		Proven: reaches(c.Time, o.bounds.Time), Rentals: plan.Rentals(), Routes: plan.Routes(), CriticalPath: plan.CriticalPath(),
 	}
 	c.ofShop.Bound.Time = min(o.bounds.Time, c.Time)
