@@ -45,10 +45,14 @@ type Description struct {
 	Aiming func() Aiming
 	// Effort is the work that goes into a front by default.
 	Effort Effort
-	// Genome makes ga and nsga2 quick. Without one, they play an episode for each child.
+	// Genome makes ga and nsga2 quick. Without one, they play an episode for each child, and vary both the order of its
+	// steps and their options.
 	Genome *Genome
 	// Breeder returns a new breeder, for a problem that has genetic operators of its own. It takes the Genome's place.
 	Breeder func() Breeder
+	// Featureless returns an instance with the same episodes, whose features and graph may be left out. Search and the
+	// genetic methods read neither, so that saves their making.
+	Featureless func() Instance
 	// Renumbers says that nodes change their meaning as an episode goes on, so that ga and nsga2 do not apply.
 	Renumbers bool
 	// InView returns the instance whose episodes are as a [Shape] with that View describes them. The rules, and so what

@@ -3,6 +3,8 @@ package envs
 import (
 	"context"
 	"errors"
+	"fmt"
+	"math"
 	"math/rand/v2"
 )
 
@@ -25,6 +27,7 @@ type NamedRule struct {
 // Turn is the choice of an option, as a [Rule] sees it.
 type Turn struct {
 	Episode   Episode
+	Goal      Goal
 	Candidate int
 	Node      int32
 	Options   Options
@@ -67,7 +70,7 @@ type ruling struct {
 }
 
 func (r *ruling) Begin(episode Episode, game Game) (int, error) {
-	r.turn.Episode = episode
+	r.turn.Episode, r.turn.Goal = episode, game.Goal
 	r.rng = game.Rand
 	if r.rule == nil && r.rng == nil {
 		return 0, errors.New("random choices need a game with a Rand")
@@ -94,3 +97,49 @@ func (r *ruling) Option(_ context.Context, _ int, options Options) (int, error) 
 	}
 	return r.rule(r.turn)
 }
+
+// Priority returns the rule that takes, at each step, the candidate and the option with the least score. Of equal ones it
+// takes the first. score is given a turn for each candidate, and the index of each of its options.
+func Priority(name string, score func(turn Turn, option int) float64) NamedRule {
+	return NamedRule{Name: name, Play: func(ctx context.Context, game Game) (Solution, error) {
+		return Play(ctx, &ranking{score: score}, game)
+	}}
+}
+
+// ranking is the chooser of a [Priority] rule.
+type ranking struct {
+	score  func(Turn, int) float64
+	turn   Turn
+	option int // the best of the chosen candidate's
+}
+
+func (*ranking) View() string          { return "" }
+func (*ranking) See(Graph) error       { return nil }
+func (*ranking) Observe(Outcome) error { return nil }
+
+func (r *ranking) Begin(episode Episode, game Game) (int, error) {
+	r.turn = Turn{Episode: episode, Goal: game.Goal}
+	return 0, nil
+}
+
+func (r *ranking) Candidate(_ context.Context, candidates Candidates) (best int, _ error) {
+	least := math.Inf(1)
+	r.option = 0
+	for candidate, node := range candidates.Nodes {
+		r.turn.Candidate, r.turn.Node = candidate, node
+		r.turn.Options = r.turn.Episode.Options(candidate)
+		for option := range r.turn.Options.IDs {
+			score := r.score(r.turn, option)
+			if math.IsNaN(score) {
+				return 0, fmt.Errorf("the rule's score of node %d with option %d is not a number", node, r.turn.Options.IDs[option])
+			}
+			if score < least {
+				least = score
+				best, r.option = candidate, option
+			}
+		}
+	}
+	return best, nil
+}
+
+func (r *ranking) Option(context.Context, int, Options) (int, error) { return r.option, nil }

@@ -33,11 +33,15 @@ type Improving struct {
 // walksInARound is how many walks are planned at once, and so how many threads can help a search that counts moves.
 const walksInARound = 8
 
+// surveys is how many random episodes show how the decisions of an instance without a walker hang together.
+const surveys = 4
+
 // improver is one search.
 type improver struct {
 	Improving
 	instance  envs.Instance
 	newWalker func() envs.Walker // nil if the instance has none
+	decisions *Decisions         // takes its place, unless the nodes are renumbered
 	walkers   []envs.Walker      // by worker
 	began     time.Time
 	usual     envs.Effort
@@ -78,7 +82,13 @@ func (im Improving) Improve(ctx context.Context, instance envs.Instance, starts 
 	if r.timed() {
 		run = r.untilDeadline
 	}
-	err := run(ctx)
+	var err error
+	if d.Walker == nil && !d.Renumbers && (im.Moves > 0 || r.timed()) {
+		r.decisions, err = Survey(ctx, instance, surveys, rng)
+	}
+	if err == nil {
+		err = run(ctx)
+	}
 	// A start that was thinned out comes back, so that a search never loses what it was given.
 	for _, s := range r.front.solutions {
 		given.add(s)

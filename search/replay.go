@@ -2,20 +2,21 @@ package search
 
 import (
 	"context"
-	"errors"
 	"math/rand/v2"
 	"slices"
 
 	"github.com/ppotrain/ppotrain/envs"
 )
 
-// replayer is the walker of an instance that has none. A move is an episode: it repeats some of the present
-// solution's steps, and a chooser finishes it.
+// replayer is the walker of an instance that has none. A move is an episode: a variation of the present solution's
+// decisions, or some of its first steps that a chooser then finishes.
 type replayer struct {
-	instance envs.Instance
-	players  Players
-	play     func(Player, envs.Game) (solution envs.Solution, finished bool, err error)
-	err      error // ended the walk
+	instance  envs.Instance
+	decisions *Decisions // nil if the nodes change their meaning, so that only a beginning can be kept
+	mates     []*Found   // the front that the walk set out from
+	players   Players
+	play      func(Player, envs.Game) (solution envs.Solution, finished bool, err error)
+	err       error // ended the walk
 
 	goal       envs.Goal
 	prices     envs.Prices
@@ -40,26 +41,19 @@ func (r *improver) playing(ctx context.Context) func(Player, envs.Game) (envs.So
 }
 
 func (p *replayer) Begin(start envs.Solution, goal envs.Goal, scale envs.Objectives, rng *rand.Rand) int {
-	const episodes = 4
 	p.held, p.last, p.rng = start, start, rng
 	p.goal, p.prices = goal, goal.Prices(scale)
-	return episodes
+	const replays, variations = 4, 16
+	if p.decisions == nil {
+		return replays
+	}
+	return variations
 }
 
 func (p *replayer) Solution() envs.Solution { return p.last }
 
 func (p *replayer) Step(float64) (envs.Objectives, int) {
-	path := p.held.Path()
-	cut := p.rng.IntN(max(len(path), 1))
-	game := envs.Game{Instance: p.instance, Goal: p.weights(), Rand: p.rng, Opening: path[:cut]}
-	var player Player = func(ctx context.Context, game envs.Game) (envs.Solution, error) {
-		return envs.Play(ctx, &detour{rest: path[cut:], renumbers: envs.Describe(p.instance).Renumbers}, game)
-	}
-	if len(p.players) > 0 && p.rng.IntN(2) == 0 {
-		game.Goal = p.players.Nearest(game.Goal)
-		player, _ = p.players.For(game.Goal)
-	}
-	solution, finished, err := p.play(player, game)
+	solution, finished, err := p.play(p.move())
 	p.err = err
 	if !finished {
 		return p.last.Objectives, 0
@@ -69,6 +63,37 @@ func (p *replayer) Step(float64) (envs.Objectives, int) {
 		p.held = solution
 	}
 	return solution.Objectives, 1
+}
+
+// move returns the next episode.
+func (p *replayer) move() (Player, envs.Game) {
+	policyShare := 0.5
+	if p.decisions != nil {
+		policyShare = 0.1 // a small change is far more often a gain than a new ending is
+	}
+	path := p.held.Path()
+	cut := p.rng.IntN(max(len(path), 1))
+	game := envs.Game{Instance: p.instance, Goal: p.weights(), Rand: p.rng, Opening: path[:cut]}
+	switch {
+	case len(p.players) > 0 && p.rng.Float64() < policyShare:
+		game.Goal = p.players.Nearest(game.Goal)
+		player, _ := p.players.For(game.Goal)
+		return player, game
+	case p.decisions == nil:
+		return func(ctx context.Context, game envs.Game) (envs.Solution, error) {
+			return envs.Play(ctx, &detour{rest: path[cut:]}, game)
+		}, game
+	}
+	return p.vary, game
+}
+
+// vary crosses the present solution with one of the front, or changes it a little.
+func (p *replayer) vary(ctx context.Context, _ envs.Game) (envs.Solution, error) {
+	const crossShare = 0.25
+	if len(p.mates) > 1 && p.rng.Float64() < crossShare {
+		return p.decisions.Cross(ctx, p.held, p.mates[p.rng.IntN(len(p.mates))].Solution, p.rng)
+	}
+	return p.decisions.Neighbour(ctx, p.held, p.rng)
 }
 
 // weights returns the goal's own. Under limits it returns random ones instead, which lean from those of the present
@@ -86,15 +111,14 @@ func (p *replayer) weights() envs.Goal {
 	return between(p.held.PlayedAt, towards, p.rng.Float64())
 }
 
-// detour is the chooser that leaves a path by one random choice. It then rejoins the path wherever its steps are
-// still on offer, and elsewhere takes the option that the environment estimates best, or a random one.
+// detour is the chooser that follows a path until it has a choice of options, and takes another there. The path's nodes
+// then no longer mean what they did, so it goes on greedily.
 type detour struct {
-	rest      []envs.Step // what is left of the path
-	episode   envs.Episode
-	rng       *rand.Rand
-	turned    bool
-	renumbers bool
-	wanted    int32 // the ID of the path's option for the chosen candidate, or -1
+	rest    []envs.Step // what is left of the path
+	episode envs.Episode
+	rng     *rand.Rand
+	turned  bool
+	wanted  int32 // the ID of the path's option for the chosen candidate, or -1
 }
 
 func (*detour) View() string { return "" }
@@ -126,19 +150,13 @@ func (d *detour) Option(_ context.Context, candidate int, options envs.Options) 
 	switch {
 	case !d.turned && count > 1:
 		d.turned = true
-		if d.renumbers {
-			d.rest = nil // its nodes will no longer mean what they did
-		}
+		d.rest = nil
 		if wanted < 0 {
 			return d.rng.IntN(count), nil
 		}
-		return (wanted + 1 + d.rng.IntN(count-1)) % count, nil
+		return otherThan(wanted, count, d.rng), nil
 	case wanted >= 0:
 		return wanted, nil
 	}
-	best, err := envs.Greedy(envs.Turn{Episode: d.episode, Candidate: candidate, Options: options})
-	if errors.Is(err, envs.ErrNotApplicable) {
-		return d.rng.IntN(count), nil
-	}
-	return best, err
+	return greedyOrRandom(envs.Turn{Episode: d.episode, Candidate: candidate, Options: options}, d.rng)
 }

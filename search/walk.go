@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/ppotrain/ppotrain/envs"
@@ -26,7 +27,10 @@ type walk struct {
 // take walks with the worker's own walker or, if the instance has none, by playing episodes.
 func (r *improver) take(ctx context.Context, worker int, w *walk) error {
 	if r.newWalker == nil {
-		replays := &replayer{play: r.playing(ctx), players: r.Players, instance: r.instance}
+		replays := &replayer{
+			play: r.playing(ctx), players: r.Players, instance: r.instance, decisions: r.decisions,
+			mates: slices.Clone(w.found.solutions),
+		}
 		err := r.follow(ctx, replays, w)
 		return cmp.Or(replays.err, err)
 	}

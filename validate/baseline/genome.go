@@ -8,10 +8,11 @@ import (
 	"github.com/ppotrain/ppotrain/envs"
 )
 
-// space is what the genetic methods search if an instance has no breeder. A genome is a solution's choices: an option's ID for each node.
+// space is what the genetic methods search if an instance has an [envs.Genome].
+// A genome is a solution's choices: an option's ID for each node.
 type space struct {
 	rng       *rand.Rand
-	decode    func(*envs.Solution) error
+	decode    func(*envs.Solution)
 	sequenced *envs.Genome // nil unless the order is searched too
 	alleles   [][]int32    // for each node, the IDs that it has been offered
 	// Good solutions keep neighbours together, so the operators work on chains: runs of consecutive nodes that
@@ -36,29 +37,14 @@ func newSpace(ctx context.Context, instance envs.Instance, genome *envs.Genome, 
 			return nil, err
 		}
 	}
-	s.decode = func(child *envs.Solution) (err error) {
-		child.Objectives, err = replay(ctx, instance, child.Choices)
-		return err
-	}
-	if genome != nil {
-		s.adopt(genome)
-	}
-	return s, nil
-}
-
-// adopt takes an environment's own decoder and options.
-func (s *space) adopt(genome *envs.Genome) {
-	decode := genome.Decoder()
-	s.decode = func(child *envs.Solution) error {
-		decode(child)
-		return nil
-	}
+	s.decode = genome.Decoder()
 	if genome.Parents != nil {
 		s.sequenced = genome
 	}
 	if genome.Options != nil {
 		s.alleles = genome.Options()
 	}
+	return s, nil
 }
 
 func (s *space) survey(ctx context.Context, instance envs.Instance) error {
@@ -87,22 +73,6 @@ func (s *space) link(g envs.Graph) {
 	}
 }
 
-// replay decodes a genome by playing it. A gene that is not on offer is replaced by one that is.
-func replay(ctx context.Context, instance envs.Instance, choices []int32) (envs.Objectives, error) {
-	solution, err := follow(ctx, instance, func(t envs.Turn) (int, error) {
-		if int(t.Node) >= len(choices) {
-			return 0, nil
-		}
-		option := slices.Index(t.Options.IDs, choices[t.Node])
-		if option < 0 {
-			option = int(max(choices[t.Node], 0)) % len(t.Options.IDs)
-			choices[t.Node] = t.Options.IDs[option]
-		}
-		return option, nil
-	})
-	return solution.Objectives, err
-}
-
 // genome returns a copy of a solution's choices with a gene for every node.
 func (s *space) genome(from envs.Solution) []int32 {
 	choices := make([]int32, len(s.alleles))
@@ -111,7 +81,7 @@ func (s *space) genome(from envs.Solution) []int32 {
 }
 
 // child breeds and scores one solution.
-func (s *space) child(mother, father envs.Solution) (child envs.Solution, err error) {
+func (s *space) child(mother, father envs.Solution) (child envs.Solution, _ error) {
 	child.Choices = s.genome(mother)
 	if s.sequenced != nil {
 		child.Order = slices.Clone(mother.Order)
@@ -129,8 +99,8 @@ func (s *space) child(mother, father envs.Solution) (child envs.Solution, err er
 			s.mutate(child.Choices)
 		}
 	}
-	err = s.decode(&child)
-	return child, err
+	s.decode(&child)
+	return child, nil
 }
 
 const (

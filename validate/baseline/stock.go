@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/search"
 	"github.com/ppotrain/ppotrain/validate"
 )
 
@@ -24,7 +25,11 @@ func (c Config) newStock(ctx context.Context, instance envs.Instance, goals []en
 	if c.RandomStart {
 		return randomStock(ctx, instance, max(c.Population, few), rng)
 	}
-	s, err := randomStock(ctx, instance, few, rng)
+	count := few
+	if d := envs.Describe(instance); d.Genome == nil && d.Breeder == nil {
+		count = max(c.Population, few) // there may be no rule to give the first generation its variety
+	}
+	s, err := randomStock(ctx, instance, count, rng)
 	if err != nil {
 		return nil, err
 	}
@@ -43,8 +48,8 @@ func randomStock(ctx context.Context, instance envs.Instance, count int, rng *ra
 		}
 		return s, nil
 	}
-	if description.Renumbers {
-		return nil, envs.ErrNotApplicable
+	if description.Genome == nil {
+		return s, s.overDecisions(ctx, instance, count)
 	}
 	genomes, err := newSpace(ctx, instance, description.Genome, count, rng)
 	if err != nil {
@@ -53,6 +58,23 @@ func randomStock(ctx context.Context, instance envs.Instance, count int, rng *ra
 	s.seeds = genomes.surveyed
 	s.child = genomes.child
 	return s, nil
+}
+
+// overDecisions breeds the solutions of an instance that offers nothing but its episodes.
+func (s *stock) overDecisions(ctx context.Context, instance envs.Instance, count int) error {
+	decisions, err := search.Survey(ctx, instance, count, s.rng)
+	if err != nil {
+		return err
+	}
+	s.seeds = decisions.Sampled
+	s.child = func(mother, father envs.Solution) (envs.Solution, error) {
+		const crossShare = 0.9
+		if s.rng.Float64() < crossShare {
+			return decisions.Cross(ctx, mother, father, s.rng)
+		}
+		return decisions.Neighbour(ctx, mother, s.rng)
+	}
+	return nil
 }
 
 // addRules adds the solutions of the rules that apply, and the genome's own seeds.
