@@ -100,7 +100,7 @@ type Slot struct{ Start, Finish float64 }
 type Effort struct {
 	// Episodes is how many greedy episodes a policy plays before the search, and how many sampled ones.
 	Episodes int
-	// Moves counts the moves of the [Walker].
+	// Moves counts the moves of the [Walker]. Without one, each move is an episode.
 	Moves int
 	// Walks is given if a walk can use any number of moves well. It is how many walks share the Moves for a front. A
 	// search that is four times as long takes twice as many, each twice as long. By default a walk is as long as its

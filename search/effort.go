@@ -15,18 +15,22 @@ const MethodShare = 0.15
 
 // DefaultEffort returns the instance's own [envs.Description.Effort], completed by numbers that suit its size.
 func DefaultEffort(d envs.Description) envs.Effort {
-	// An episode that says nothing of its size may run a simulator, so it counts as a long one.
-	const unknownSize, policySteps, replayedSteps, walkerMoves = 1000, 5000, 100_000, 200_000
+	const unknownSize, policySteps, walkerMoves = 100, 5000, 200_000
+	const replayedSteps, mostReplays, variedSteps, mostVariations = 100_000, 2000, 2_000_000, 20_000
 	size := cmp.Or(d.Size, unknownSize)
-	effort := envs.Effort{
+	moves := walkerMoves
+	switch {
+	case d.Walker != nil:
+	case d.Renumbers:
+		moves = min(max(int(replayedSteps/size), walksInARound), mostReplays)
+	default:
+		moves = min(max(int(variedSteps/size), walksInARound), mostVariations)
+	}
+	return envs.Effort{
 		Episodes: cmp.Or(d.Effort.Episodes, min(max(int(policySteps/size), 3), 100)),
-		Moves:    cmp.Or(d.Effort.Moves, walkerMoves),
+		Moves:    cmp.Or(d.Effort.Moves, moves),
 		Walks:    d.Effort.Walks,
 	}
-	if d.Walker == nil {
-		effort.Moves = min(max(int(replayedSteps/size), walksInARound), 2000)
-	}
-	return effort
 }
 
 // walkLength returns the moves of each walk in a search of some moves, for an effort that has Walks.

@@ -67,7 +67,7 @@ func TestCompareMatchesAWorkedExample(t *testing.T) {
 func TestCSVHasARowForEachWeightAndThenTheRestOfTheFront(t *testing.T) {
 	front := []envs.Objectives{point(1, 9), point(2, 3), point(1, 4), point(5, 5), point(3, 0.5)}
 	var out strings.Builder
-	if err := validate.WriteCSV(&out, envs.TimeAndCost(), []validate.Entry{{Method: "m", Runs: [][]validate.Answer{answers(t, front, front)[:1]}}}); err != nil {
+	if err := validate.WriteCSV(&out, envs.TimeAndCost(), []validate.Entry{{Method: "m", Runs: [][]validate.Answer{answers(t, front, front)[:1]}}}, false); err != nil {
 		t.Fatal(err)
 	}
 	want := "instance,method,code,w_time,w_cost,time,cost,objective,seconds,placement\n" +

@@ -46,7 +46,7 @@ func compareCommand() *cli.Command {
 		ArgsUsage: "NAME=DIR...",
 		Description: "DIR is a run, a folder of seeds, a checkpoint file, or builtin. A NAME that is repeated pools its runs.\n\n" +
 			"Example:\n  ppotrain compare plain=runs/plain wide=runs/wide --data runs/test.npz --methods single,nsga2",
-		Flags:  slices.Concat(declare("", options), []cli.Flag{jsonFlag(), dataEnvFlag()}, declareRules()),
+		Flags:  slices.Concat(declare("", options), []cli.Flag{importFlag(), jsonFlag(), dataEnvFlag()}, declareRules()),
 		Action: options.compare,
 	})
 }
@@ -70,8 +70,13 @@ func (o *compareOptions) compare(c *cli.Context) error {
 	if err != nil {
 		return fault.Input(err)
 	}
+	imported, importedFiles, err := readImports(c, shared, e, rows)
+	if err != nil {
+		return fault.Input(err)
+	}
 	o.plot.beside(filepath.Join(runsFolder, "compare"), ".png")
-	if err := checkOutputs(c, []output.File{frontsFile.At(o.front.save), o.plot.file()}, o.inputs(shared)...); err != nil {
+	outputs := []output.File{frontsFile.At(o.front.save), o.plot.file()}
+	if err := checkOutputs(c, outputs, append(o.inputs(shared), importedFiles...)...); err != nil {
 		return err
 	}
 	printNote(shared.problem)
@@ -83,6 +88,7 @@ func (o *compareOptions) compare(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	entries = append(entries, imported...)
 	unwritten := o.front.settle(shared, e, entries, nil)
 	study := e.Study(o.front.fronts, entries, learnt, o.tested(shared))
 	picture := pictures.Study{Study: study, Variants: learnt}

@@ -20,6 +20,7 @@ type compareReport struct {
 	Weights    []string            `json:"weights"`
 	Variants   map[string][]string `json:"variants"` // their runs, by name
 	Front      string              `json:"reference_front"`
+	Passed     []validate.Passing  `json:"reference_passed_by,omitempty"`
 	validate.Study
 	relativeTo string
 }
@@ -30,6 +31,7 @@ func newCompareReport(
 	r := compareReport{
 		Version: reportVersion, Data: s.data, Instances: len(study.Rows[0].Values), Names: counted,
 		Objectives: s.objectives(), Variants: map[string][]string{}, Front: front.source, Study: study, relativeTo: front.describe(),
+		Passed: front.passed,
 	}
 	for _, w := range s.weights {
 		r.Weights = append(r.Weights, w.Code())
@@ -99,9 +101,13 @@ func (r compareReport) rows() [][]string {
 		"method",
 	}}
 	for _, row := range r.Rows {
+		milliseconds := decimals(1000*row.Seconds, 2)
+		if row.Method == importedKind && row.Seconds == 0 {
+			milliseconds = "unknown"
+		}
 		rows = append(rows, []string{
 			row.Name, strconv.Itoa(row.Seeds), decimals(row.Hypervolume, 4), decimals(row.IGD, 4), significant(row.Objective),
-			r.interval(row.Interval), decimals(row.FrontSize, 1), decimals(1000*row.Seconds, 2), row.Method,
+			r.interval(row.Interval), decimals(row.FrontSize, 1), milliseconds, row.Method,
 		})
 	}
 	return rows

@@ -134,7 +134,10 @@ func (o *evalOptions) evaluate(c *cli.Context) error {
 	// The file comes before the tables, since a reader that closes its pipe ends the program.
 	var unwritten error
 	if o.out != "" {
-		unwritten = atomicfile.Write(o.out, func(w io.Writer) error { return validate.WriteCSV(w, subject.objectives(), entries) })
+		withSteps := !envs.Describe(subject.instances[0]).OmitSteps
+		unwritten = atomicfile.Write(o.out, func(w io.Writer) error {
+			return validate.WriteCSV(w, subject.objectives(), entries, withSteps)
+		})
 	}
 	if interrupted == nil {
 		unwritten = errors.Join(unwritten, o.draw(c.Context, evaluation, entries))
@@ -185,6 +188,7 @@ func (o *evalOptions) report(c *cli.Context, subject *subject, evaluation valida
 	}
 	comparison := evaluation.Compare(o.front.fronts, reported, optima, reference)
 	report := newEvalReport(subject, o.Samples, reference, comparison)
+	report.Passed = o.front.passed
 	report.Counted = cmp.Or(len(subject.counted(evaluation)), report.Instances)
 	if report.Front, report.relativeTo = o.front.source, o.front.describe(); report.Front == joinedFront {
 		report.relativeTo += " and any --optimum points.\n" +

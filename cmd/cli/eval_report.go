@@ -20,6 +20,7 @@ type evalReport struct {
 	Objectives envs.ObjectiveList `json:"objectives"`
 	Reference  string             `json:"reference"`
 	Front      string             `json:"reference_front"`
+	Passed     []validate.Passing `json:"reference_passed_by,omitempty"`
 	validate.Comparison
 	relativeTo string
 }

@@ -28,7 +28,7 @@ type genOptions struct {
 func (o *genOptions) Flags(flags *flag.FlagSet) {
 	flags.Var(setting.Value(&o.count), "count", "`N` instances")
 	flags.Var(setting.Value(&o.seed), "seed", "`SEED`; its instances differ from those that training and validation draw")
-	flags.StringVar(&o.out, "out", "", "npz `FILE` to write (required)")
+	flags.StringVar(&o.out, "out", "", "`FILE` to write, in the environment's format: npz for those built in (required)")
 	flags.StringVar(&o.from, "from", "", dataUsage+", to convert in place of generating")
 	flags.StringVar(&o.platform, "platform", "", platformUsage)
 }
@@ -37,7 +37,7 @@ func genCommand() *cli.Command {
 	options := &genOptions{count: 50, seed: 1}
 	return command(0, &cli.Command{
 		Name:  "gen",
-		Usage: "generate an npz dataset, or make one of your own files",
+		Usage: "generate a dataset, or make one of your own files",
 		Description: "Example:\n  ppotrain gen --jobs 20 --devices 10 --count 30 --seed 7 --out runs/test.npz\n" +
 			"  ppotrain gen --from examples/video.yaml --platform examples/platform.csv --out runs/video.npz",
 		Flags:  slices.Concat(declare("", options), declareEnvironments()),
@@ -52,12 +52,11 @@ func (o *genOptions) generate(c *cli.Context) error {
 		return err
 	}
 	if o.out == "" {
-		return fault.Inputf("--out is required: name the npz file to write")
+		return fault.Inputf("--out is required: name the file to write")
 	}
 	if err := setting.Within("count", o.count, 1, gen.MaxInstances); err != nil {
 		return fault.Input(err)
 	}
-	warnOfName(o.out, "npz")
 	if err := inferEnv(c, o.from, o.platform); err != nil {
 		return err
 	}
@@ -97,6 +96,9 @@ func (o *genOptions) generate(c *cli.Context) error {
 	})
 	if err != nil {
 		return err
+	}
+	if owndata.HoldsArchive(o.out) { // the format is the environment's choice
+		warnOfName(o.out, "npz")
 	}
 	filesWritten()
 	_, err = fmt.Printf("wrote %s to %s\n", count(o.count, "instance"), o.out)

@@ -136,7 +136,7 @@ func (o *observeOptions) play(c *cli.Context, observer *observe.Observer) error 
 	}
 	if o.out != "" {
 		err = atomicfile.Write(o.out, func(w io.Writer) error {
-			return validate.WriteCSV(w, objectives, []validate.Entry{{Method: solve.Policy, Runs: [][]validate.Answer{answers}}})
+			return validate.WriteCSV(w, objectives, []validate.Entry{{Method: solve.Policy, Runs: [][]validate.Answer{answers}}}, false)
 		})
 	}
 	filesWritten()

@@ -23,11 +23,12 @@ const joinedFront, fixedFront = "joined", "fixed"
 type referenceFront struct {
 	source, save string
 	fronts       validate.Fronts // nil until they are known
+	passed       []validate.Passing
 }
 
 func (r *referenceFront) Flags(flags *flag.FlagSet) {
 	flags.StringVar(&r.source, "reference-front", r.source,
-		"`FRONT` to measure against: fixed, from the rules and a short search; joined, from this command's methods; "+
+		"`FRONT` to measure against: fixed, from the rules and search; joined, from this command's methods; "+
 			"or a file from --save-front")
 	flags.StringVar(&r.save, "save-front", "", "CSV `FILE` to write the reference front to")
 }
@@ -73,19 +74,42 @@ func (r *referenceFront) settle(
 	if r.fronts == nil {
 		r.fronts = e.BestKnown(entries, optima)
 	}
+	r.checkPassed(e, entries)
 	if r.save == "" {
 		return nil
 	}
 	return atomicfile.WriteBytes(r.save, r.fronts.CSV(s.objectives(), s.keys()))
 }
 
+// checkPassed reports the methods that leave the reference far behind. A fixed front is then mended, and a file is not,
+// since its figures are meant to be compared with others'.
+func (r *referenceFront) checkPassed(e validate.Evaluation, entries []validate.Entry) {
+	r.passed = e.Passings(r.fronts, entries)
+	for _, p := range r.passed {
+		notef("warning: the reference front is wrong on %d of %s: %s has up to %s times its hypervolume",
+			len(p.Instances), count(len(e.Instances), "instance"), p.Method, decimals(p.Hypervolume, 2))
+	}
+	switch {
+	case r.passed == nil:
+	case r.source == fixedFront:
+		e.Mend(r.fronts, entries, r.passed)
+		notef("there it now includes these methods' solutions; to compare figures between commands, keep it with --save-front")
+	default:
+		notef("so IGD is no guide; make %s again with --reference-front joined --save-front", r.source)
+	}
+}
+
 // describe completes "Hypervolume is relative to".
 func (r *referenceFront) describe() string {
-	switch r.source {
-	case joinedFront:
+	switch {
+	case r.source == joinedFront:
 		return "the best known front, which joins the methods above"
-	case fixedFront:
+	case r.source == fixedFront && r.passed != nil:
+		return "a fixed front, joined with the methods above on the instances where they passed it by far"
+	case r.source == fixedFront:
 		return "a fixed front, from the rules and a short search, which a method may beat"
+	case r.passed != nil:
+		return "the front in " + r.source + ", which is wrong: a method passes it by far"
 	}
 	return "the front in " + r.source
 }

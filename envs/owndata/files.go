@@ -79,6 +79,11 @@ func isCompanion(name string) bool {
 
 // IsArchive reports whether a file is to be read as an npz dataset. It goes by the content, and else by the name.
 func IsArchive(path string) bool {
+	return HoldsArchive(path) || strings.EqualFold(filepath.Ext(path), ".npz")
+}
+
+// HoldsArchive is [IsArchive] by a file's first bytes alone.
+func HoldsArchive(path string) bool {
 	start := make([]byte, 6)
 	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() { // a pipe can be read only once
 		if file, err := os.Open(path); err == nil {
@@ -86,5 +91,5 @@ func IsArchive(path string) bool {
 			_, _ = file.Read(start) // a shorter file matches nothing
 		}
 	}
-	return string(start[:4]) == "PK\x03\x04" || string(start) == "\x93NUMPY" || strings.EqualFold(filepath.Ext(path), ".npz")
+	return string(start[:4]) == "PK\x03\x04" || string(start) == "\x93NUMPY"
 }

@@ -10,16 +10,32 @@ import (
 	"github.com/ppotrain/ppotrain/validate"
 )
 
-// Reference returns the method whose front others are measured against when no front is given. It follows the
-// [Rules], and searches from their solutions with a tenth of the default effort. It has no settings, so that measures
-// against it can be compared between commands.
+// Reference returns the method whose front others are measured against when no front is given. It has no settings, so
+// that measures against it can be compared between commands.
+//
+// Where an instance has moves of its own, it searches from the [QuickRules]' solutions with a tenth of the default
+// effort. Elsewhere there may be no good rule, and moves are weak. So NSGA-II goes first, and each of the two plays as
+// many episodes as a default search does.
 func Reference() validate.Method { return validate.Method{Name: "reference", Front: reference} }
 
 func reference(ctx context.Context, instance envs.Instance, rng *rand.Rand) ([]envs.Solution, error) {
 	const effortShare = 10
-	improving := search.Improving{Moves: search.DefaultEffort(envs.Describe(instance)).Moves / effortShare, Threads: 1}
-	rules := validate.Method{Front: allRules}
-	return validate.Searched(rules, validate.Searching{Improving: improving}).Front(ctx, instance, rng)
+	d := envs.Describe(instance)
+	improving := search.Improving{Moves: search.DefaultEffort(d).Moves, Threads: 1}
+	first := AllRules()
+	if d.Walker != nil || d.Renumbers {
+		improving.Moves /= effortShare
+	} else {
+		first.Front = withEpisodes(improving.Moves).nsga2
+	}
+	return validate.Searched(first, validate.Searching{Improving: improving}).Front(ctx, instance, rng)
+}
+
+// withEpisodes returns the genetic search that breeds about so many solutions.
+func withEpisodes(episodes int) Config {
+	const leastGenerations, smallest, largest = 40, 8, 100
+	population := min(max(episodes/leastGenerations, smallest), largest)
+	return Config{Population: population, Generations: episodes / population}
 }
 
 // AllRules returns the method that joins the fronts of the [QuickRules].
@@ -29,7 +45,8 @@ func AllRules() validate.Method { return validate.Method{Name: "rules", Front: a
 func allRules(ctx context.Context, instance envs.Instance, rng *rand.Rand) (all []envs.Solution, _ error) {
 	one := validate.Evaluation{Instances: []envs.Instance{instance}, Weights: goalsOf(instance), Threads: 1}
 	for _, rule := range QuickRules(instance) {
-		switch answers, err := one.Evaluate(ctx, rule); {
+		answers, err := one.Evaluate(ctx, rule)
+		switch {
 		case err == nil:
 			all = append(all, answers[0].Solutions()...)
 		case !errors.Is(err, envs.ErrNotApplicable):
