@@ -17,16 +17,20 @@ const LimitSearch = "limit search"
 // then holds all that it would without limits, so that any of its figures can be given as one.
 const limitShare = 1.0 / 3
 
-// SearchesAtLimits reports whether a front is wanted, with a limit and a search that the limit can steer.
+// SearchesAtLimits reports whether there is a limit, and a search that it can steer.
 func (s *Solver) SearchesAtLimits() bool {
 	searches := s.sharesSearch() || slices.ContainsFunc(s.Methods, func(m Method) bool { return m.Search })
-	return s.Goal.Limited() && !s.weighted() && searches
+	return s.Goal.Limited() && searches
 }
 
 // improveAtLimits adds the best solution that one more search finds within the limits, or else the nearest to them.
 func improveAtLimits(ctx context.Context, s *Solver) error {
 	goal := Completed(s.Goal, s.objectives)
-	return s.SearchAtLimits(ctx, 1, func() envs.Goal { return goal }, func(front []Solution) error {
+	aim := goal
+	if !s.hasWeights() {
+		aim = withStrictLimits(goal)
+	}
+	return s.SearchAtLimits(ctx, 1, func() envs.Goal { return aim }, func(front []Solution) error {
 		if len(front) > 0 {
 			points := roundedPoints(front)
 			best := search.Best(points, goal, s.Instance.Scale())
@@ -53,7 +57,7 @@ func (s *Solver) SearchAtLimits(
 	start := s.Begin(LimitSearch)
 	before := len(s.Found)
 	for i := 0; i < searches && err == nil; i++ {
-		improving.Goal = new(withStrictLimits(goal()))
+		improving.Goal = new(goal())
 		if s.LimitSeconds > 0 {
 			improving.Deadline = after(start, s.LimitSeconds*float64(i+1)/float64(searches))
 		}

@@ -104,8 +104,11 @@ func (a autoCount) Set(text string) error {
 	return nil
 }
 
-// weighted reports whether the request is for one solution, and not for a front.
-func (r *Request) weighted() bool { return r.Goal.Weights != envs.Objectives{} }
+// weighted reports whether the methods work at the goal's weights alone. Under limits they cover the whole front, since
+// a weight does not tell where the limits can be met.
+func (r *Request) weighted() bool { return r.hasWeights() && !r.Goal.Limited() }
+
+func (r *Request) hasWeights() bool { return r.Goal.Weights != envs.Objectives{} }
 
 // policies never returns nil.
 func (r *Request) policies() *Policies {

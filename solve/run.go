@@ -83,7 +83,7 @@ func Run(ctx context.Context, instance envs.Instance, request Request) (*Result,
 func newSolver(instance envs.Instance, request Request) (*Solver, error) {
 	s := &Solver{Request: request, Instance: instance, objectives: len(envs.Describe(instance).Objectives)}
 	if s.objectives == 1 {
-		s.Goal.Weights = envs.Only(0).Weights
+		s.Goal = envs.Only(0) // a limit cannot change which solution is best
 		s.Policies = nearest(s.policies(), envs.Only(0))
 	}
 	if s.AtLimits == nil {
@@ -331,7 +331,7 @@ func (s *Solver) front() (front []Solution) {
 	for _, i := range pareto.Indices(roundedPoints(s.Found)) {
 		front = append(front, s.Found[i])
 	}
-	if !s.weighted() {
+	if !s.hasWeights() {
 		return front
 	}
 	best := Choose(roundedPoints(front), s.Goal, s.Instance.Scale())

@@ -10,9 +10,11 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/ppotrain/ppotrain/place"
 	"github.com/ppotrain/ppotrain/validate"
 )
 
@@ -64,19 +66,25 @@ func execute(t *testing.T, dir, program string, args ...string) string {
 // wholeFile matches a program that a page shows under its file's name.
 var wholeFile = regexp.MustCompile("(?s)## (\\w+\\.go)\n\n```go\n(.*?)```")
 
-func TestAnotherModuleAddsAnEnvironment(t *testing.T) {
+// buildPage checks and builds a page's program, and returns its folder and the function that runs it.
+func buildPage(t *testing.T, page string) (dir string, program func(args ...string) string) {
+	t.Helper()
 	files := map[string]string{}
-	for _, block := range wholeFile.FindAllStringSubmatch(read(t, "docs/new-environment.md"), -1) {
+	for _, block := range wholeFile.FindAllStringSubmatch(read(t, page), -1) {
 		files[block[1]] = block[2]
 	}
-	dir := newModule(t, files)
+	dir = newModule(t, files)
 	run := func(args ...string) string { return execute(t, dir, "go", args...) }
 	if output := run("test", "-v"); !strings.Contains(output, "PASS: TestContract") {
 		t.Errorf("the contract was not checked:\n%s", output)
 	}
 
 	run("build", "-o", "machines.exe", ".")
-	machines := func(args ...string) string { return execute(t, dir, filepath.Join(dir, "machines.exe"), args...) }
+	return dir, func(args ...string) string { return execute(t, dir, filepath.Join(dir, "machines.exe"), args...) }
+}
+
+func TestAnotherModuleAddsAnEnvironment(t *testing.T) {
+	dir, machines := buildPage(t, "docs/new-environment.md")
 	machines("pareto", "--weights", "100,55,010", "--dir", "runs/machines")
 	var report validate.Comparison
 	output := machines("eval", "--methods", "ppo,random", "--json")
@@ -91,5 +99,33 @@ func TestAnotherModuleAddsAnEnvironment(t *testing.T) {
 	machines("plot")
 	if page, err := os.ReadFile(filepath.Join(dir, "runs", "machines", "report.html")); !bytes.Contains(page, []byte("machines")) {
 		t.Errorf("plot wrote no report on the run: %v", err)
+	}
+}
+
+func TestTheReleasedProgramRunsUnchanged(t *testing.T) {
+	dir, machines := buildPage(t, "tools/docs/testdata/2650084.md")
+	machines("pareto", "--weights", "100,55,010", "--updates", "2", "--validation-count", "3", "--dir", "runs/machines")
+	machines("plot")
+	machines("eval", "--methods", "ppo,random,nsga2", "--generations", "2", "--out", "results.csv")
+	results, err := os.ReadFile(filepath.Join(dir, "results.csv"))
+	must(t, err)
+	if !regexp.MustCompile(`,steps\n0,ppo,.*,"\[(\[\d+,[0-2]\],?){12}\]"\n`).Match(results) {
+		t.Errorf("eval lists no 12 steps in:\n%.500s", results)
+	}
+
+	var placed struct{ Front place.Front }
+	must(t, json.Unmarshal([]byte(machines("place", "--dir", "runs/machines", "--moves", "2000", "--json")), &placed))
+	// The cheapest schedule has every job on the first machine, where the time and the cost are both the sum of the work.
+	cheapest := placed.Front.Cheapest()
+	elsewhere := slices.ContainsFunc(cheapest.Steps, func(step [2]int32) bool { return step[1] != 0 })
+	if len(cheapest.Steps) != 12 || elsewhere || math.Abs(cheapest.Named["time"]-cheapest.Cost) > 1e-9 {
+		t.Errorf("the cheapest of %d schedules is %+v", len(placed.Front), cheapest)
+	}
+
+	var study validate.Study
+	must(t, json.Unmarshal([]byte(machines("compare", "runs/machines", "--methods", "random,nsga2", "--json")), &study))
+	chance, genetic := study.Rows[1], study.Rows[2]
+	if genetic.Hypervolume < 0.97 || genetic.Hypervolume > 1.03 || chance.IGD < genetic.IGD {
+		t.Errorf("the reference front is no yardstick: %+v", study.Rows)
 	}
 }
