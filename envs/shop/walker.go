@@ -32,7 +32,12 @@ func (in *Instance) effort() envs.Effort {
 	stretch /= math.Sqrt(float64(max(len(in.terms)-1, 1)))
 	operations := float64(len(in.shop.Operations))
 	moves := min(movesForAPair*operations*operations, mostMoves)
-	return envs.Effort{Moves: int(moves), Walks: max(int(math.Sqrt(moves/operations)/stretch), fewestWalks)}
+	effort := envs.Effort{Moves: int(moves), Walks: max(int(math.Sqrt(moves/operations)/stretch), fewestWalks)}
+	const hugeShop = 3000
+	if operations > hugeShop {
+		effort.Episodes = 2 // each takes seconds, and the policy gains most over the rules at the front's ends
+	}
+	return effort
 }
 
 func (w *walker) Begin(start envs.Solution, goal envs.Goal, scale envs.Objectives, rng *rand.Rand) int {
