@@ -3,6 +3,8 @@ package envs
 import (
 	"fmt"
 	"math"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -92,4 +94,34 @@ func (l ObjectiveList) CheckWeights(goal Goal) error {
 		return fmt.Errorf("the weight %s is for more objectives than %s", goal.Code(), l.Phrase())
 	}
 	return nil
+}
+
+var objectiveName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]{0,39}$`)
+
+// Check reports a list of the user's own that flags and columns could not hold.
+func (l ObjectiveList) Check() error {
+	if len(l) == 0 || len(l) > MaxObjectives {
+		return fmt.Errorf("there are %d objectives; there must be from 1 to %d", len(l), MaxObjectives)
+	}
+	for i, objective := range l {
+		if !objectiveName.MatchString(objective.Name) {
+			return fmt.Errorf("an objective cannot be named %.60q; begin with a letter, and use up to 40 letters, digits, _ and -", objective.Name)
+		}
+		if l.Index(objective.Name) < i {
+			return fmt.Errorf("the objective %s is named twice", objective.Name)
+		}
+	}
+	return nil
+}
+
+// Weigh returns the goal with weights in the proportions of some amounts, which must have one for each objective.
+func (l ObjectiveList) Weigh(amounts []float64) (Goal, error) {
+	const most = 1e100
+	if len(amounts) != len(l) {
+		return Goal{}, fmt.Errorf("give one for each of %s, and not %d", l.Phrase(), len(amounts))
+	}
+	if !(slices.Min(amounts) >= 0 && slices.Max(amounts) > 0 && slices.Max(amounts) <= most) {
+		return Goal{}, fmt.Errorf("each must be from 0 to %g, and one above 0", most)
+	}
+	return Weighted(ObjectivesOf(amounts...)), nil
 }

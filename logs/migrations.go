@@ -15,6 +15,7 @@ var migrations = []struct{ env, setting, value string }{
 	{everyEnv, "least-probability", "0"},
 	{everyEnv, "validation-seed", ""},
 	{"cluster", "horizon", "0s"},
+	{"external", "objectives", "time,cost"},
 	{"placement", "tie-share", "0"},
 	{"workflow", "cost", "money"},
 	{"workflow", "features", "standard"},

@@ -32,6 +32,7 @@ type observeOptions struct {
 	episodes         int
 	seed             uint64
 	weight           float64
+	weights          []float64
 	sample           bool
 	patience         setting.Seconds
 }
@@ -44,6 +45,7 @@ func (o *observeOptions) Flags(flags *flag.FlagSet) {
 	flags.StringVar(&o.data, "data", o.data, "npz `FILE` of the instances to play (default: generated)")
 	flags.Var(setting.Value(&o.seed), "seed", "`SEED` of the generated instances")
 	flags.Var(setting.Value(&o.weight), "time-weight", "`WEIGHT` of time; if it is not given, the agent takes its nearest to the default")
+	flags.Var(setting.List(&o.weights), "weight", "`WEIGHTS`, one for each objective, in place of --time-weight")
 	flags.BoolVar(&o.sample, "sample", o.sample, "ask for sampled choices, and not the likeliest")
 	flags.StringVar(&o.out, "out", o.out, "CSV `FILE` of the solutions, as eval writes it")
 }
@@ -76,6 +78,7 @@ func (o *observeOptions) observe(c *cli.Context) error {
 	}
 	warnOfName(o.out, "CSV")
 	observer := observe.New(client)
+	observer.Weights = o.weights
 	if observer.Patience, observer.Sample = o.patience.Duration(), o.sample; c.IsSet("time-weight") {
 		observer.Weight = &o.weight
 	}

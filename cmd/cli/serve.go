@@ -16,7 +16,6 @@ import (
 	"github.com/ppotrain/ppotrain/cmd/cli/internal/serve"
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/internal/fault"
-	"github.com/ppotrain/ppotrain/internal/setting"
 	"github.com/ppotrain/ppotrain/logs"
 	"github.com/ppotrain/ppotrain/ppo/sweep"
 )
@@ -25,7 +24,7 @@ type serveOptions struct {
 	config                 serve.Config
 	access                 rpc.Access
 	learn, stay, untrained bool
-	weight                 float64
+	weight                 weightFlags
 	weights                weightList
 }
 
@@ -39,12 +38,13 @@ func (o *serveOptions) Flags(flags *flag.FlagSet) {
 }
 
 func (o *serveOptions) learningFlags(flags *flag.FlagSet) {
-	flags.Var(setting.Value(&o.weight), "time-weight", "`WEIGHT` of time to learn, from 0 to 1")
+	o.weight.Flags(flags)
 	flags.Var(&o.weights, "weights", "`CODES` to learn as pareto does, in place of one weight")
 }
 
 func serveCommand() *cli.Command {
-	options := &serveOptions{config: serve.DefaultConfig(), access: rpc.Access{Address: rpc.DefaultAddress}, weight: sweep.BaseWeight}
+	options := &serveOptions{config: serve.DefaultConfig(), access: rpc.Access{Address: rpc.DefaultAddress}}
+	options.weight.first = sweep.BaseWeight
 	flags := slices.Concat(declare("Serving", options), declareTraining(flagsFunc(options.learningFlags)))
 	findFlag(flags, "dir").(*cli.StringFlag).Usage = "run `FOLDER` to serve (default: the built-in policies for workflows), or to learn in"
 	return command(0, &cli.Command{
@@ -116,10 +116,10 @@ func (o *serveOptions) train(c *cli.Context, t *training, agent *serve.Agent) er
 	t.options.Remote = agent.Play
 	notef("learning goes on while observers are connected")
 	err := t.run(c.Context, func(ctx context.Context, settings *sweep.Settings, options sweep.Options) (*logs.Run, error) {
-		if len(o.weights) > 0 || (settings.Network.Conditioned && !c.IsSet("time-weight")) {
+		if len(o.weights) > 0 {
 			return sweep.Pareto(ctx, settings, options, envs.AtEach(o.weights)...)
 		}
-		return sweep.Train(ctx, settings, options, envs.At(envs.TimeWeight(o.weight)))
+		return o.weight.train(ctx, c, settings, options)
 	})
 	if err != nil {
 		return err

@@ -53,8 +53,8 @@ func (o *serveOptions) checkMode(c *cli.Context, t *training) error {
 		return errors.New("--untrained goes with neither --learn nor --dir")
 	case c.IsSet("seeds"):
 		return errors.New("an agent learns with one --seed")
-	case c.IsSet("weights") && c.IsSet("time-weight"):
-		return errors.New("give --weights or --time-weight, and not both")
+	case c.IsSet("weights") && o.weight.given(c):
+		return errors.New("give --weights or --time-weight (or --weight), and not both")
 	case o.learn:
 		return nil
 	}

@@ -124,6 +124,25 @@ func TestTrainingThroughObserversSurvivesKillsWithTheLocalBytes(t *testing.T) {
 	}
 }
 
+func TestAnObserverTeachesAndPlaysThreeObjectives(t *testing.T) {
+	const flags = " --env workflow --objectives time,cost,energy --weight 2,1,1 --tasks 5,6 --envs 8 --hidden 8 --updates 2" +
+		" --validation-count 2 --dir"
+	local, remote := t.TempDir(), t.TempDir()
+	expect(t, 0, ppotrain(t, "train"+flags, local))
+	_, url := listening(t, "serve --learn --stay"+flags, remote)
+	expect(t, 0, ppotrain(t, "observe --agent", url))
+	const code = "t0.5_0.25_0.25"
+	if readText(t, logs.Folder(remote).Model(code)) != readText(t, logs.Folder(local).Model(code)) {
+		t.Error("the checkpoint differs from that of local training")
+	}
+	if stdout, _ := expect(t, 0, ppotrain(t, "observe --episodes 1 --weight 2,1,1 --agent", url)); !strings.Contains(stdout, ", energy ") {
+		t.Errorf("the observer printed %s", stdout)
+	}
+	if _, stderr := expect(t, 2, ppotrain(t, "observe --time-weight 0.5 --agent", url)); !strings.Contains(stderr, "give weights") {
+		t.Errorf("a time weight gave %s", stderr)
+	}
+}
+
 func TestAClusterAgentSolvesAWorkload(t *testing.T) {
 	dir := t.TempDir()
 	expect(t, 0, ppotrain(t, "train --env cluster --jobs 2 --hidden 8 --updates 0 --validation-count 1 --dir", dir))

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"slices"
 
 	"github.com/urfave/cli/v2"
 
@@ -48,7 +47,6 @@ func (*weightFlags) given(c *cli.Context) bool { return c.IsSet("time-weight") |
 
 // goal returns even weights unless a flag is given.
 func (w *weightFlags) goal(c *cli.Context, objectives envs.ObjectiveList) (envs.Goal, error) {
-	const most = 1e100
 	switch {
 	case !w.given(c):
 		return envs.Even(len(objectives)), nil
@@ -59,12 +57,12 @@ func (w *weightFlags) goal(c *cli.Context, objectives envs.ObjectiveList) (envs.
 	case c.IsSet("time-weight"):
 		goal := envs.TimeWeight(w.first)
 		return goal, cmp.Or(setting.Within("time-weight", w.first, 0, 1), objectives.CheckWeights(goal))
-	case len(w.amounts) != len(objectives):
-		return envs.Goal{}, fmt.Errorf("--weight has %s; give one for each of %s", count(len(w.amounts), "number"), objectives.Phrase())
-	case slices.Max(w.amounts) == 0:
-		return envs.Goal{}, errors.New("--weight needs a number above 0")
 	}
-	return envs.Weighted(envs.ObjectivesOf(w.amounts...)), setting.EachWithin("weight", w.amounts, 0, most)
+	goal, err := objectives.Weigh(w.amounts)
+	if err != nil {
+		return goal, fmt.Errorf("--weight: %w", err)
+	}
+	return goal, nil
 }
 
 // train trains at the goal or, if none is given to a conditioned network, at all.

@@ -12,6 +12,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/ppotrain/ppotrain/cmd/cli/internal/tune"
+	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/simulator"
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
 	"github.com/ppotrain/ppotrain/internal/fault"
@@ -42,7 +43,7 @@ func tuneCommand() *cli.Command {
 	options.out = filepath.Join(runsFolder, "tune.csv")
 	return command(anyNumber, &cli.Command{
 		Name:  "tune",
-		Usage: "search a command-line simulator's configurations for the front of time and cost",
+		Usage: "search a command-line simulator's configurations for the front of its objectives",
 		Description: "Every run is kept in a cache, so the same command continues after any stop, and so does one with a larger --budget.\n\n" +
 			"Example:\n  ppotrain tune --spec examples/simulator/spec.yaml --method ppo --budget 60",
 		Flags:  append(declare("", options), jsonFlag()),
@@ -62,7 +63,7 @@ func (o *tuneOptions) tune(c *cli.Context) error {
 		done := 0
 		o.config.Ran = func(t tune.Trial) {
 			done++
-			notef("%s: run %d/%.0f: %s", method, done, budget, describeTrial(t))
+			notef("%s: run %d/%.0f: %s", method, done, budget, describeTrial(report.sim.Objectives(), t))
 		}
 		var trials []tune.Trial
 		trials, err = tune.Search(c.Context, sim, method, o.config)
@@ -137,10 +138,10 @@ func (o *tuneOptions) write(r *tuneReport, best []int) error {
 	return o.plot.draw(r.picture().Write)
 }
 
-func describeTrial(t tune.Trial) string {
+func describeTrial(objectives envs.ObjectiveList, t tune.Trial) string {
 	text := fmt.Sprintf("%s: %s", t.Status, t.Reason)
 	if t.Status == simulator.OK {
-		text = fmt.Sprintf("time %s, cost %s", significant(t.Time), significant(t.Cost))
+		text = objectives.Format(t.Objectives, significant)
 	}
 	if t.Cached {
 		text += " (cached)"

@@ -57,9 +57,10 @@ type tuneFront struct {
 
 type tunedPoint struct {
 	envs.Objectives
-	Reward float64           `json:"reward,omitempty"`
-	Knobs  map[string]string `json:"knobs"`
-	Method string            `json:"method"`
+	Reward float64            `json:"reward,omitempty"`
+	Knobs  map[string]string  `json:"knobs"`
+	Method string             `json:"method"`
+	Named  map[string]float64 `json:"objectives"`
 }
 
 func (r *tuneReport) front(best []int) tuneFront {
@@ -67,6 +68,7 @@ func (r *tuneReport) front(best []int) tuneFront {
 	for _, i := range best {
 		t := r.trials[i]
 		point := tunedPoint{Objectives: t.Objectives, Reward: t.ArchGym, Knobs: map[string]string{}, Method: r.methods[i]}
+		point.Named = r.sim.Objectives().Map(t.Objectives)
 		for k, value := range space.Values(t.Point) {
 			point.Knobs[space[k].Name] = value
 		}
@@ -77,10 +79,11 @@ func (r *tuneReport) front(best []int) tuneFront {
 
 func (r *tuneReport) print(w io.Writer, best []int) error {
 	space := r.sim.Space()
-	rows := [][]string{slices.Concat([]string{"folder", "time", "cost"}, knobNames(space), []string{"method"})}
+	objectives := r.sim.Objectives()
+	rows := [][]string{slices.Concat([]string{"folder"}, objectives.Names(), knobNames(space), []string{"method"})}
 	for n, i := range best {
 		t := r.trials[i]
-		cells := []string{strconv.Itoa(n + 1), exact(t.Time), exact(t.Cost)}
+		cells := append([]string{strconv.Itoa(n + 1)}, objectives.Cells(t.Objectives, exact)...)
 		rows = append(rows, slices.Concat(cells, space.Values(t.Point), []string{r.methods[i]}))
 	}
 	if err := printTable(w, rows); err != nil {
@@ -90,7 +93,7 @@ func (r *tuneReport) print(w io.Writer, best []int) error {
 		fmt.Fprintf(w, "ArchGym's reward: %s\n", exact(r.trials[best[0]].ArchGym))
 	}
 	fmt.Fprintln(w)
-	rows = [][]string{{"method", "runs", "cached", "failed", "least time", "at run"}}
+	rows = [][]string{{"method", "runs", "cached", "failed", "least " + objectives[0].Name, "at run"}}
 	for _, s := range r.picture().Methods {
 		first := slices.Index(r.methods, s.Method)
 		var cached int
@@ -117,6 +120,8 @@ func (r *tuneReport) writeCSV(w io.Writer) error {
 	if r.sim.Observes() {
 		header = append(header, "reward")
 	}
+	named := r.sim.Objectives().Columns(header, "")
+	header = append(header, named.Names()...)
 	for _, t := range r.trials {
 		maps.Copy(others, t.Outputs)
 	}
@@ -135,6 +140,7 @@ func (r *tuneReport) writeCSV(w io.Writer) error {
 		if r.sim.Observes() {
 			row = append(row, number(t.ArchGym, true))
 		}
+		row = append(row, named.Cells(t.Objectives, func(v float64) string { return number(v, true) })...)
 		for _, name := range names {
 			v, found := t.Outputs[name]
 			row = append(row, number(v, found))
@@ -152,7 +158,7 @@ func (r *tuneReport) writeCSV(w io.Writer) error {
 }
 
 func (r *tuneReport) picture() *pictures.Searches {
-	p := &pictures.Searches{ByReward: r.sim.Observes()}
+	p := &pictures.Searches{Objectives: r.sim.Objectives(), ByReward: r.sim.Observes()}
 	for i, t := range r.trials {
 		if i == 0 || r.methods[i] != r.methods[i-1] {
 			p.Methods = append(p.Methods, pictures.Search{Method: r.methods[i]})

@@ -11,6 +11,7 @@ import (
 // About implements [envs.DescribedProblem].
 func (g *Game) About() envs.About {
 	return envs.About{
+		Objectives:  g.objectives,
 		Features:    func() (envs.FeatureNames, error) { return g.featureNames(), nil },
 		MostOffered: g.mostOffered,
 	}
@@ -38,17 +39,21 @@ func (g *Game) featureNames() (n envs.FeatureNames) {
 	return n
 }
 
-// export writes no files for a configuration that fails, and gives its status in place of a time.
+// export writes no files for a configuration that fails, and gives its status in place of its first total.
 func (p *Problem) export(ctx context.Context, solution envs.Solution, dir string) ([]envs.Fact, error) {
 	s := p.Simulator
 	result, err := s.Run(ctx, solution.Choices)
 	if err != nil {
 		return nil, err
 	}
-	facts := []envs.Fact{{Label: "time", Text: string(result.Status)}, {Label: "cost", Text: "-"}}
+	texts := []string{string(result.Status), "-", "-", "-"}
 	if result.Status == OK {
-		facts[0].Text, facts[1].Text = fmt.Sprintf("%.12g", result.Time), fmt.Sprintf("%.12g", result.Cost)
+		texts = p.objectives.Cells(result.Objectives, func(v float64) string { return fmt.Sprintf("%.12g", v) })
 		_, err = s.Export(dir, solution.Choices)
+	}
+	var facts []envs.Fact
+	for i, objective := range p.objectives {
+		facts = append(facts, envs.Fact{Label: objective.Name, Text: texts[i]})
 	}
 	for i, value := range s.space.Values(solution.Choices) {
 		facts = append(facts, envs.Fact{Label: s.space[i].Name, Text: value})

@@ -38,7 +38,9 @@ func (s *spec) applyAstra() error {
 	}
 	s.files = append(s.files, fileSpec{systemFile, []string{a.system}},
 		fileSpec{networkFile, a.networks}, fileSpec{workloadFile, a.workloads})
-	s.time, s.cost = cmp.Or(s.time, "CommsTime"), cmp.Or(s.cost, "Cost")
+	if s.objectives == nil {
+		s.totals = []string{cmp.Or(s.totals[0], "CommsTime"), cmp.Or(s.totals[1], "Cost")}
+	}
 
 	// The spec's command holds further arguments, which replace those of the same name.
 	arguments := slices.DeleteFunc([]string{"--num-passes=5", "--comm-scale=50", "--total-stat-rows=1", "--stat-row=0"}, func(own string) bool {

@@ -14,11 +14,12 @@ type Judge func(ctx context.Context, point Point, weight envs.Goal) (result envs
 
 // Game is a space as an [envs.Problem], whose only instance is itself. The nodes are the knobs, in a chain.
 type Game struct {
-	space   Space
-	ordered []bool
-	judge   Judge
-	scale   envs.Objectives
-	blocks  []int // where each knob's features begin in an option's row, and then where the earlier choices do
+	space      Space
+	ordered    []bool
+	judge      Judge
+	objectives envs.ObjectiveList
+	scale      envs.Objectives
+	blocks     []int // where each knob's features begin in an option's row, and then where the earlier choices do
 }
 
 // maxBins is how many values a knob can have with a feature for each. More share them with their neighbours.
@@ -26,7 +27,7 @@ const maxBins = 12
 
 // NewGame returns the game of choosing a point in a space, which has at least one knob. Its scale is 1.
 func NewGame(space Space, judge Judge) *Game {
-	g := &Game{space: space, judge: judge, scale: envs.Objectives{Time: 1, Cost: 1}, blocks: []int{0}}
+	g := &Game{space: space, judge: judge, objectives: envs.TimeAndCost(), scale: envs.Objectives{Time: 1, Cost: 1}, blocks: []int{0}}
 	for i, k := range space {
 		g.ordered, g.blocks = append(g.ordered, k.Ordered()), append(g.blocks, g.blocks[i]+1+min(len(k.Values), maxBins))
 	}
@@ -47,6 +48,9 @@ func (g *Game) mostOffered() (candidates, options int) {
 
 // Generate implements [envs.Problem].
 func (g *Game) Generate(*rand.Rand) (envs.Instance, error) { return g, nil }
+
+// Describe implements [envs.Described].
+func (g *Game) Describe() envs.Description { return envs.Description{Objectives: g.objectives} }
 
 // Scale implements [envs.Instance].
 func (g *Game) Scale() envs.Objectives { return g.scale }

@@ -33,8 +33,8 @@ func (s *spec) mentions(knob string) bool {
 
 // prepare reads and checks all that the spec names.
 func (s *Simulator) prepare() error {
-	if len(s.spec.command) == 0 || s.spec.time == "" {
-		return errors.New("a spec needs command, knobs and time")
+	if len(s.spec.command) == 0 || s.spec.totals[0] == "" {
+		return errors.New("a spec needs command, knobs and time, or objectives in place of time")
 	}
 	if err := s.assignFiles(); err != nil {
 		return err
@@ -119,7 +119,7 @@ func (s *Simulator) checkKnobs() error {
 	taken := []string{"", "time", "cost", "status", "reason", "method", "reward", "spec", "run"}
 	places := map[[2]string]string{}
 	for _, k := range s.spec.knobs {
-		if slices.Contains(taken, strings.ToLower(k.Name)) {
+		if slices.Contains(taken, strings.ToLower(k.Name)) || s.spec.objectives.Index(k.Name) >= 0 {
 			return fmt.Errorf("line %d: a knob cannot be named %.80q, which is empty, reserved or already taken; use key for its name in the file", k.line, k.Name)
 		}
 		for _, key := range k.keys {
@@ -152,7 +152,7 @@ func (s *Simulator) checkOutputs() error {
 			return fmt.Errorf("%s is both an input and where %s is read, so a failed run could pass for a result", o.file, o.name)
 		}
 	}
-	for _, name := range append([]string{s.spec.time, s.spec.cost}, s.spec.observed...) {
+	for _, name := range slices.Concat(s.spec.totals, s.spec.observed) {
 		known := slices.ContainsFunc(s.spec.outputs, func(o output) bool { return table.Key(o.name) == table.Key(name) })
 		if !known && !s.spec.astra.wanted() && name != "" {
 			return fmt.Errorf("there is no output %.80q; add it under outputs, as in {file: out.csv, column: %.40s}", name, name)

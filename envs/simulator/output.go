@@ -13,8 +13,10 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/internal/document"
 	"github.com/ppotrain/ppotrain/internal/quantity"
+	"github.com/ppotrain/ppotrain/internal/setting"
 	"github.com/ppotrain/ppotrain/internal/table"
 	"github.com/ppotrain/ppotrain/internal/textfile"
 )
@@ -32,7 +34,7 @@ type output struct {
 	take        string // which of several values
 }
 
-var outputSchema = document.Schema{Keys: [][]string{{"file"}, {"column"}, {"key"}, {"pattern"}, {"take"}}}
+var outputSchema = document.Schema{Keys: [][]string{{"file"}, {"column"}, {"key"}, {"pattern"}, {"take"}, {"unit"}}}
 
 var takes = map[string]func([]float64) float64{
 	"first": func(v []float64) float64 { return v[0] }, "last": func(v []float64) float64 { return v[len(v)-1] },
@@ -49,15 +51,20 @@ func (s *spec) parseOutputs(record document.Record) error {
 		return fmt.Errorf("line %d: outputs is a map from each name to its place, as in energy: {file: out.csv, column: joules}", named.Line)
 	}
 	fields := slices.Clone(named.Fields)
-	for i, into := range []*string{&s.time, &s.cost} {
-		name := [...]string{"time", "cost"}[i]
+	s.totals = make([]string, 2)
+	for i, name := range envs.TimeAndCost().Names() {
+		into := &s.totals[i]
 		node := record.Value(name)
 		*into = node.Text
 		if node.Kind == document.Map || node.Kind == document.List {
 			*into, fields = name, append(fields, document.Field{Key: name, Line: node.Line, Value: node})
 		}
 	}
-	for _, field := range fields {
+	own, err := s.parseObjectives(record)
+	if err != nil {
+		return err
+	}
+	for _, field := range append(fields, own...) {
 		o, err := parseOutput(field)
 		if err != nil {
 			return err
@@ -68,6 +75,46 @@ func (s *spec) parseOutputs(record document.Record) error {
 		s.outputs = append(s.outputs, o)
 	}
 	return nil
+}
+
+// parseObjectives reads a list of outputs' names, or a map from each objective's name to its place or to an output's
+// name. It returns the outputs that this adds.
+func (s *spec) parseObjectives(record document.Record) (outputs []document.Field, _ error) {
+	node := record.Value("objectives")
+	if node.Kind == document.Null {
+		return nil, nil
+	}
+	if s.totals[0] != "" || s.totals[1] != "" {
+		return nil, fmt.Errorf("line %d: objectives takes the place of time and cost; list those in it", node.Line)
+	}
+	fields := node.Fields
+	if node.Kind != document.Map {
+		names, err := texts(node, "objectives")
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range setting.Fields(strings.Join(names, ",")) {
+			fields = append(fields, textField(name, name, node.Line))
+		}
+	}
+	s.totals = nil
+	for _, field := range fields {
+		objective, total := envs.Objective{Name: field.Key}, cmp.Or(field.Value.Text, field.Key)
+		if field.Value.Kind == document.Map || field.Value.Kind == document.List {
+			place, err := outputSchema.Record(field.Value)
+			if err != nil {
+				return nil, err
+			}
+			objective.Unit = place.Value("unit").Text
+			outputs = append(outputs, field)
+		}
+		s.objectives = append(s.objectives, objective)
+		s.totals = append(s.totals, total)
+	}
+	if err := s.objectives.Check(); err != nil {
+		return nil, fmt.Errorf("line %d: %w", node.Line, err)
+	}
+	return outputs, nil
 }
 
 func parseOutput(field document.Field) (o output, err error) {

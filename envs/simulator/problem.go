@@ -36,7 +36,7 @@ func CheckFirstRuns(results []Result) error {
 		len(results), r.Status, r.Reason, r.Dir, advice)
 }
 
-// penalty is the time and the cost of a failure, in the game's units.
+// penalty is each total of a failure, in the game's units.
 const penalty = 1e6
 
 // Problem is a simulator as an environment.
@@ -55,6 +55,8 @@ func (s *Settings) Problem() (envs.Problem, error) {
 	p := &Problem{Simulator: simulator}
 	p.files = map[string]envs.File{"cache": {Path: simulator.cache}, "time-limit": {Path: s.TimeLimit}}
 	p.Game = NewGame(simulator.space, p.judge)
+	p.objectives = simulator.Objectives()
+	p.scale = p.each(1)
 	digest := simulator.digest()
 	for name, text := range map[string]string{
 		"spec": s.Spec, "astra-sim": s.AstraSim, "system": s.System, "network": s.Networks, "workload": s.Workloads,
@@ -79,7 +81,11 @@ func (s *Settings) Problem() (envs.Problem, error) {
 // digest hashes all that decides the results, and no path.
 func (s *Simulator) digest() string {
 	hash := sha256.New()
-	fmt.Fprintf(hash, "%x %q %q %q %q\n", s.identity, s.spec.command[1:], s.spec.time, s.spec.cost, s.spec.observed)
+	fmt.Fprintf(hash, "%x %q ", s.identity, s.spec.command[1:])
+	for _, name := range slices.Concat(s.spec.totals, s.spec.objectives.Names()) {
+		fmt.Fprintf(hash, "%q ", name)
+	}
+	fmt.Fprintf(hash, "%q\n", s.spec.observed)
 	for _, k := range s.spec.knobs {
 		fmt.Fprintf(hash, "%q %q %q %q\n", k.Name, k.Values, k.file, k.keys)
 	}
@@ -105,11 +111,13 @@ func (p *Problem) prepare(ctx context.Context, threads int) error {
 	if err != nil {
 		return err
 	}
-	var times, costs []float64
-	for _, r := range results {
-		times, costs = append(times, p.objectives(r).Time), append(costs, p.objectives(r).Cost)
+	for i := range p.objectives {
+		var values []float64
+		for _, r := range results {
+			values = append(values, p.totals(r).At(i))
+		}
+		p.scale.Set(i, geometricMean(values))
 	}
-	p.scale = envs.Objectives{Time: geometricMean(times), Cost: geometricMean(costs)}
 	return CheckFirstRuns(results)
 }
 
@@ -124,10 +132,15 @@ func geometricMean(values []float64) float64 {
 	return math.Exp(sum / max(count, 1))
 }
 
-// objectives puts the inverse of ArchGym's reward, where that counts, in place of both time and cost.
-func (p *Problem) objectives(r Result) envs.Objectives {
+// each returns one value for every objective.
+func (p *Problem) each(value float64) envs.Objectives {
+	return envs.ObjectivesOf(slices.Repeat([]float64{value}, len(p.objectives))...)
+}
+
+// totals puts the inverse of ArchGym's reward, where that counts, in place of every objective.
+func (p *Problem) totals(r Result) envs.Objectives {
 	if p.Simulator.Observes() && r.Status == OK {
-		return envs.Objectives{Time: 1 / r.ArchGym, Cost: 1 / r.ArchGym}
+		return p.each(1 / r.ArchGym)
 	}
 	return r.Objectives
 }
@@ -137,8 +150,8 @@ func (p *Problem) objectives(r Result) envs.Objectives {
 func (p *Problem) judge(ctx context.Context, point Point, weight envs.Goal) (envs.Objectives, float64, error) {
 	r, err := p.Simulator.Run(ctx, point)
 	if err != nil || r.Status != OK {
-		return envs.Objectives{Time: penalty * p.scale.Time, Cost: penalty * p.scale.Cost}, -1, err
+		return p.each(penalty).Times(p.scale), -1, err
 	}
-	objective := weight.Objective(p.objectives(r).Over(p.scale))
-	return p.objectives(r), -objective / (1 + objective), nil
+	objective := weight.Objective(p.totals(r).Over(p.scale))
+	return p.totals(r), -objective / (1 + objective), nil
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/simulator/internal/astra"
 	"github.com/ppotrain/ppotrain/internal/table"
 )
@@ -26,25 +27,26 @@ func (s *Simulator) score(r *Result) (err error) {
 			return err
 		}
 	}
-	values := []float64{0, 0}
-	for i, name := range append([]string{s.spec.time, s.spec.cost}, s.spec.observed...) {
+	var values []float64
+	totals := len(s.spec.totals)
+	for i, name := range slices.Concat(s.spec.totals, s.spec.observed) {
 		v, err := lookUp(r.Outputs, name)
-		if err == nil && i < 2 && v < 0 {
-			err = fmt.Errorf("%s is %v, but time and cost must not be negative", name, v)
+		if err == nil && i < totals && v < 0 {
+			err = fmt.Errorf("%s is %v, but %s must not be negative", name, v, s.Objectives().Phrase())
 		}
 		if err != nil {
 			return err
 		}
-		values = append(values[:i], v)
+		values = append(values, v)
 	}
-	r.Time, r.Cost = values[0], values[1]
-	if r.Time == 0 && !s.Observes() {
+	r.Objectives = envs.ObjectivesOf(values[:totals]...)
+	if i := s.Objectives().Index("time"); i >= 0 && r.At(i) == 0 && !s.Observes() {
 		dir := r.Dir
 		s.zeroTime.CompareAndSwap(nil, &dir)
 	}
 	if s.Observes() {
 		distance := 1.0
-		for _, v := range values[2:] {
+		for _, v := range values[totals:] {
 			distance = math.Hypot(distance, v-1)
 		}
 		r.ArchGym = 1 / distance

@@ -58,7 +58,7 @@ func (*Settings) Training() map[string]string {
 
 // Open reads and checks everything that the settings name. It runs nothing.
 func (s *Settings) Open() (_ *Simulator, err error) {
-	spec := &spec{dir: "."}
+	spec := &spec{dir: ".", totals: make([]string, 2)}
 	if s.Spec != "" {
 		spec, err = readSpec(s.Spec)
 		if err != nil {

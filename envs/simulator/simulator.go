@@ -58,6 +58,14 @@ type Result struct {
 // Space returns the knobs. The caller must not change them.
 func (s *Simulator) Space() Space { return s.space }
 
+// Objectives returns what a result's totals mean. The caller must not change them.
+func (s *Simulator) Objectives() envs.ObjectiveList {
+	if s.spec.objectives == nil {
+		return envs.TimeAndCost()
+	}
+	return s.spec.objectives
+}
+
 // Warnings name what is suspect in the inputs, and in the runs so far.
 func (s *Simulator) Warnings() []string {
 	warnings := slices.Concat(s.spec.warnings, s.warnings)

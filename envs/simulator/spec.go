@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/internal/document"
 	"github.com/ppotrain/ppotrain/internal/setting"
 )
@@ -21,15 +22,17 @@ const (
 
 // spec is a spec file, or a preset, before any other file is read. Its paths are usable as they stand.
 type spec struct {
-	warnings   []string
-	path, dir  string
-	command    []string
-	limit      time.Duration
-	inputs     []string
-	files      []fileSpec
-	knobs      []knobSpec
-	outputs    []output
-	time, cost string // names of outputs
+	warnings  []string
+	path, dir string
+	command   []string
+	limit     time.Duration
+	inputs    []string
+	files     []fileSpec
+	knobs     []knobSpec
+	outputs   []output
+	// totals names the output of each objective, or is empty for one that is always 0. objectives is nil for time and cost.
+	totals     []string
+	objectives envs.ObjectiveList
 	observed   []string
 	astra      astraSettings
 }
@@ -49,7 +52,7 @@ type knobSpec struct {
 }
 
 var specSchema = document.Schema{Keys: [][]string{
-	{"command"}, {"knobs"}, {"files"}, {"inputs"}, {"time_limit", "timeout"}, {"time"}, {"cost"}, {"outputs"},
+	{"command"}, {"knobs"}, {"files"}, {"inputs"}, {"time_limit", "timeout"}, {"time"}, {"cost"}, {"objectives"}, {"outputs"},
 	{"observe", "archgym"}, {"astra_sim"}, {"system"}, {"network"}, {"workload"}, {"network_knobs"}, {"name"},
 }}
 

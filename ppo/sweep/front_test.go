@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"slices"
 	"testing"
 
 	"github.com/ppotrain/ppotrain/envs"
@@ -36,7 +37,8 @@ func TestTheFrontPolicyResumesAndLeavesTheWeightsAlone(t *testing.T) {
 	if want["55"] != without["55"] || want["73"] != without["73"] || len(want) != 3 || front.Parent != base {
 		t.Errorf("the weights changed, or the front policy's parent %s is not the base", front.Parent)
 	}
-	if len(run.Comparison.Methods) != 5 || len(run.Comparison.Example) == 0 {
+	searched := slices.DeleteFunc(slices.Clone(run.Comparison.Methods), func(m logs.Compared) bool { return !logs.IsSearched(m.Method) })
+	if len(searched) != 2 || len(run.Comparison.Methods) < 5 || len(run.Comparison.Example) == 0 {
 		t.Errorf("the comparison is %+v", run.Comparison)
 	}
 

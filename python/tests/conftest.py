@@ -42,6 +42,7 @@ def small(tmp_path_factory):
     return {
         "placement": {"jobs": 3, "devices": 4, "capacity": 3, "speeds": [1, 2, 4], "work": (3, 50)},
         "workflow": {"tasks": (10, 16), "devices": (3, 6)},
+        "shop": {"tasks": (8, 12), "devices": (2, 3)},
         "cluster": {"jobs": (4, 6), "load": 20},
         "simulator": simulator(tmp_path_factory.mktemp("simulator")),
     }

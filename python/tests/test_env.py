@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from contextlib import closing
 
 import gymnasium
 import numpy as np
@@ -11,7 +12,7 @@ from numpy.testing import assert_array_equal
 import ppotrain
 from conftest import run, trace
 
-NAMES = ["cluster", "placement", "simulator", "workflow"]
+NAMES = ["cluster", "placement", "shop", "simulator", "workflow"]
 PLACEMENT = "ppotrain/Placement-v0"
 
 
@@ -34,6 +35,7 @@ def test_check_env(name, limited, graph, small):
         *((name, {}, {"time_weight": 0.7}) for name in NAMES),
         ("placement", {}, {"encode_every": 2}),
         ("placement", {}, {"budget_share": 0.3}),
+        ("workflow", {"objectives": "energy,time,cost"}, {"weights": [1, 2, 1]}),
         ("workflow", {"graphs": "flexible-jobshop"}, {}),
         ("workflow", {"graphs": "jobshop", "features": "shop"}, {"encode_every": 3}),
     ],
@@ -233,3 +235,17 @@ def test_features_have_names(small):
 def test_the_programs_notes_are_warnings():
     with pytest.warns(ppotrain.ProgramWarning, match="synthetic traces"):
         ppotrain.Env("cluster").close()
+
+
+def test_three_objectives_are_named_and_weighed(small):
+    settings = small["workflow"] | {"objectives": "time,cost,energy"}
+    with closing(gymnasium.make_vec("ppotrain/Workflow-v0", 2, weights=[[2, 1, 1], [0, 0, 5]], **settings)) as envs:
+        seen, info = envs.reset(seed=1)
+        assert envs.objectives == ("time", "cost", "energy") and seen in envs.observation_space
+        assert seen["weights"].tolist() == [[0.5, 0.25, 0.25], [0, 0, 1]]
+        *_, info = envs.step([0, 0])
+        assert_array_equal(info["objectives"][:, :2].T, [info["time"], info["cost"]])
+        assert (info["objectives"][:, 2] > 0).all()
+    for goal, message in ({"time_weight": 1}, "give weights"), ({"weights": [1, 1]}, "one for each of time, cost"):
+        with pytest.raises(ValueError, match=message):
+            ppotrain.Env("workflow", **settings, **goal)

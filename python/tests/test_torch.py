@@ -12,6 +12,7 @@ from ppotrain.torch import Policy
 
 TOLERANCE = 1e-4
 SHOP = {"graphs": "flexible-jobshop", "features": "shop", "tasks": 30}
+THREE = {"objectives": "time,cost,energy"}
 BUILTIN = ROOT / "models/builtin"
 
 torch.set_num_threads(1)
@@ -40,6 +41,9 @@ def train(folder, name, settings, network):
         ("placement", {"jobs": 34, "capacity": 0}, {"encoder": "attention", "updates": 1, "envs": 2}),
         ("workflow", {}, {"conditioned": True}),
         ("workflow", {"features": "myopic"}, {"encoder": "attention", "conditioned": True}),
+        ("workflow", THREE, {"conditioned": True}),
+        ("workflow", THREE, {"conditioned": True, "encoder": "none"}),
+        ("shop", {}, {"conditioned": True, "imitation": 0, "minibatches": 1}),
         ("workflow", SHOP, {"encoder": "attention", "encode_every": 7}),
         ("workflow", SHOP, {}),
         ("cluster", {}, {}),
@@ -52,6 +56,8 @@ def test_scores_and_gradients_equal_the_go_ones(name, more, network, small, tmp_
     policy = Policy.load(checkpoint).double()
     every = network.get("encode_every", 0)
     goal = {"budget_share": 0.3} if "front" in network else {"time_weight": 0.7}
+    if more == THREE:
+        goal = {"weights": [4, 1, 3]}
     steps = trace(name, settings, checkpoint=checkpoint, gradient=gradient, encode_every=every, **goal)
     heads = [[], [], [], []]
     with gymnasium.make(**policy.env_arguments() | settings | goal) as env:

@@ -1,7 +1,7 @@
 // Command trace plays a random episode with envs.Play and prints all of it as JSON. With a checkpoint it prints the
 // first steps with the network's scores, and writes a gradient. The Python package's tests compare with these.
 //
-//	trace [-checkpoint FILE -gradient FILE] [-seed S] [-time-weight W | -budget-share B] ENV [the environment's flags]
+//	trace [-checkpoint FILE -gradient FILE] [-seed S] [-time-weight W | -weights W,... | -budget-share B] ENV [the environment's flags]
 package main
 
 import (
@@ -12,6 +12,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/ppotrain/ppotrain/envs"
 	_ "github.com/ppotrain/ppotrain/envs/cluster"
@@ -26,6 +27,7 @@ import (
 var (
 	seed        = flag.Uint64("seed", 1, "play the first instance of ppotrain gen with this seed")
 	weight      = flag.Float64("time-weight", 0.5, "the weight of time")
+	weights     = flag.String("weights", "", "one for each objective, with commas between them, in its place")
 	share       = flag.Float64("budget-share", -1, "play under the budget at this share of the range of costs")
 	encodeEvery = flag.Int("encode-every", 0, "also see the graph every so many steps")
 	checkpoint  = flag.String("checkpoint", "", "the checkpoint whose scores to add")
@@ -94,6 +96,9 @@ func main() {
 	check(envs.Prepare(ctx, problem, 0))
 	instance := must(problem.Generate(parallel.DatasetStream.Rand(*seed, 0, 0)))
 	game := envs.Game{Instance: instance, Goal: envs.TimeWeight(*weight), Rand: rand.New(rand.NewPCG(*seed, 0))}
+	if *weights != "" {
+		game.Goal = must(envs.ParseCode(strings.ReplaceAll(*weights, ",", ":")))
+	}
 	if *share >= 0 {
 		d := envs.Describe(instance)
 		aiming := d.Aim(instance, envs.Front)

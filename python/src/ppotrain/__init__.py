@@ -26,5 +26,5 @@ __all__ = [
     "register",
 ]
 
-for _name in ("placement", "workflow", "cluster", "simulator"):
+for _name in ("placement", "workflow", "shop", "cluster", "simulator"):
     register(_name)

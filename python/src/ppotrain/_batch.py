@@ -14,11 +14,12 @@ from ._program import FilePath, Flag, ProgramError
 from ._protocol import Connection, Reply, Start
 
 _MAX_OBSERVATION_BYTES = 1 << 30
-_GREATEST = {"time_weight": 1, "budget_share": 2}
+_GREATEST = {"time_weight": 1, "weights": 1, "budget_share": 2}
 
 
 class _Optional(TypedDict, total=False):
     time_weight: NDArray[np.float32]  # [1]
+    weights: NDArray[np.float32]  # [objectives]: in its place, if they are given or there are three or four
     budget_share: NDArray[np.float32]  # [1]: in the weight's place, if the environment is limited
     graph: spaces.GraphInstance | tuple[spaces.GraphInstance, ...]
     nodes: NDArray[np.int32]  # [candidates]: each one's node in the graph
@@ -46,6 +47,7 @@ class Batch:
         count: int,
         *,
         time_weight: ArrayLike | None = None,
+        weights: ArrayLike | None = None,
         limited: bool = False,
         budget_share: ArrayLike | None = None,
         graph: bool = False,
@@ -57,13 +59,19 @@ class Batch:
     ) -> None:
         if (time_weight if limited else budget_share) is not None:
             raise ValueError("budget_share needs limited=True, which takes no time_weight")
-        # A goal says which point of the front an episode is after.
-        self._goal: Literal["time_weight", "budget_share"] = "budget_share" if limited else "time_weight"
-        goal = budget_share if limited else time_weight
+        if weights is not None and (limited or time_weight is not None):
+            raise ValueError("weights takes the place of time_weight, and does not go with limited=True")
         self.connection = Connection(program, {**flags, "env": env, "envs": count, "graph": graph, "limited": limited})
         if count > 1:
             self.connection.widen()
         hello = self.connection.greeting
+        self.objectives = tuple(objective["name"] for objective in hello["objectives"])
+        # A goal says which point of the front an episode is after.
+        self._goal: Literal["time_weight", "weights", "budget_share"] = "budget_share" if limited else "time_weight"
+        goal = budget_share if limited else time_weight
+        if weights is not None or len(self.objectives) > 2:
+            self._goal = "weights"
+            goal = np.ones(len(self.objectives)) if weights is None else weights
         self.count, self.strict, self.shape = count, strict, hello["shape"]
         self.candidates = max_candidates or hello["max_candidates"]
         self.options = max_options or hello["max_options"]
@@ -73,6 +81,8 @@ class Batch:
         self._instances = np.zeros(count, np.int64)
         self._started = False
         try:
+            if self._goal == "weights" and time_weight is not None:
+                raise ValueError(f"time_weight is for two objectives; for {', '.join(self.objectives)}, give weights")
             self._usual_goals = self._goals = self._checked_goals(0.5 if goal is None else goal)
             self._check_size()
         except BaseException:
@@ -87,10 +97,23 @@ class Batch:
             raise ValueError(f"an observation of {size} bytes passes the limit of 1 GiB; use fewer environments")
 
     def _checked_goals(self, given: ArrayLike) -> NDArray[np.float64]:
+        if self._goal == "weights":
+            return self._checked_weights(given)
         goals, greatest = self._for_each(self._goal, np.array(given, np.float64)), _GREATEST[self._goal]
         if not ((goals >= 0) & (goals <= greatest)).all():
             raise ValueError(f"{self._goal} is {given!r}; it must be between 0 and {greatest}")
         return goals
+
+    def _checked_weights(self, given: ArrayLike) -> NDArray[np.float64]:
+        weights, shape = np.array(given, np.float64), (self.count, len(self.objectives))
+        if weights.shape not in (shape, shape[1:]):
+            raise ValueError(
+                f"weights has the shape {weights.shape}; give one for each of {', '.join(self.objectives)}"
+            )
+        sums = weights.sum(-1, keepdims=True)
+        if not ((weights >= 0).all() and (sums > 0).all() and np.isfinite(sums).all()):
+            raise ValueError(f"weights is {given!r}; none may be negative, and one must be above 0")
+        return np.broadcast_to(weights / sums, shape)
 
     def _for_each(self, name: str, values: NDArray[Any]) -> NDArray[Any]:
         if values.shape not in ((), (self.count,)):
@@ -108,7 +131,7 @@ class Batch:
             "options": features(self.candidates, self.options, self.shape["option"]),
             "action_mask": spaces.MultiBinary(self.candidates * self.options),
             "state": features(self.shape["state"]),
-            self._goal: spaces.Box(0, _GREATEST[self._goal], (1,)),
+            self._goal: spaces.Box(0, _GREATEST[self._goal], self._goals.shape[1:] or (1,)),
         }
         if self._graphs is not None:
             parts["graph"] = spaces.Graph(features(self.shape["node"]), spaces.Discrete(1))
@@ -140,7 +163,7 @@ class Batch:
             if env in given:
                 self._seeds[env] = given[env]
                 self._episodes[env] = 0
-        self._goals = np.where(mask, goals, self._goals)
+        self._goals = np.where(mask, goals.T, self._goals.T).T
         self._exchange(self._starts(envs, chosen), [], (~mask).nonzero()[0].tolist())
         self._started = True
 
@@ -171,7 +194,7 @@ class Batch:
                 instance = int(np.random.default_rng([seed, instance]).integers(stored))
             self._episodes[env] += 1
             self._instances[env] = instance
-            starts.append({"env": env, "seed": seed, "instance": instance, self._goal: float(self._goals[env])})
+            starts.append({"env": env, "seed": seed, "instance": instance, self._goal: self._goals[env].tolist()})
         return starts
 
     def step(self, actions: ArrayLike, restart: NDArray[np.bool_]) -> None:
@@ -213,8 +236,9 @@ class Batch:
             action_mask=mask.astype(np.int8),
             state=r["state"].reshape(self.count, -1),
         )
-        self.observation[self._goal] = self._goals.astype(np.float32)[:, None]
+        self.observation[self._goal] = self._goals.astype(np.float32).reshape(self.count, -1)
         self.info = {name: r[name] for name in ("time", "cost", "objective", "budget") if len(r[name])} | {
+            "objectives": r["objectives"].reshape(self.count, -1),
             "instance": self._instances.copy(),
             "action_mask": mask.astype(np.int8),
             "nodes": _padded(r["candidate_nodes"], is_candidate, -1),

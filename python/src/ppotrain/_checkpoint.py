@@ -25,6 +25,8 @@ class Widths:
     items: int = 0
     item: int = 0
     view: str = ""
+    extends: str = ""
+    shows_goal: bool = False
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class Architecture:
     neighbour_pooling: str
     graph_pooling: str
     conditioned: bool = False
+    objectives: int = 2  # whose weights a conditioned network is told
     encoder: str = "gin"
     slope: bool = False  # with no encoder, the weight moves the embedding
 

@@ -36,6 +36,11 @@ class _Driven:
         return self._batch.connection.greeting["features"]
 
     @property
+    def objectives(self) -> tuple[str, ...]:
+        """The names of the totals in info["objectives"], and so of what `weights` weighs."""
+        return self._batch.objectives
+
+    @property
     def instances(self) -> int | None:
         """How many instances `data` holds, or None if they are generated."""
         return self._batch.connection.greeting["instances"] or None
@@ -49,8 +54,8 @@ class _Driven:
 class Env(_Driven, gymnasium.Env[Observation, SupportsIndex]):
     """One of the program's environments. An action is candidate * max_options + option.
 
-    The settings are time_weight, limited, budget_share, data, graph, encode_every, strict, max_candidates, max_options,
-    program, and any flag of the environment, such as jobs=3. Nothing is rendered.
+    The settings are time_weight or weights, limited, budget_share, data, graph, encode_every, strict, max_candidates,
+    max_options, program, and any flag of the environment, such as jobs=3. Nothing is rendered.
     """
 
     def __init__(self, env: str, *, render_mode: str | None = None, **settings: Any) -> None:  # noqa: ANN401
@@ -61,7 +66,7 @@ class Env(_Driven, gymnasium.Env[Observation, SupportsIndex]):
     def reset(
         self, *, seed: int | None = None, options: Mapping[str, ArrayLike] | None = None
     ) -> tuple[Observation, Info]:
-        """Starts an episode. The options `instance`, and `time_weight` or `budget_share`, hold for that episode."""
+        """Starts an episode. The options `instance`, and `time_weight`, `weights` or `budget_share`, hold for it."""
         super().reset(seed=seed)
         self._batch.reset(None if seed is None else [seed], options, self.np_random)
         self._done = False
@@ -93,7 +98,7 @@ class VectorEnv(_Driven, gymnasium.vector.VectorEnv[Observation, ArrayLike, NDAr
     """Many episodes in one process, which steps them all in one call, on `threads` threads.
 
     The step after an episode's last ignores that environment's action, and starts its next episode. The other settings
-    are those of Env, and time_weight or budget_share may hold one for each environment.
+    are those of Env, and time_weight, weights or budget_share may hold one for each environment.
     """
 
     metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012

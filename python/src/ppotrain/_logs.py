@@ -29,9 +29,9 @@ class Logs:
     placements: pd.DataFrame
     """The greedy placement of the first of them, at each validation."""
     front: pd.DataFrame
-    """The time, cost and objective of the best checkpoint at each weight."""
+    """The totals and the objective of the best checkpoint at each weight."""
     comparison: pd.DataFrame
-    """The front policy's hypervolume beside that of other methods."""
+    """The hypervolume of a front policy, or of a conditioned one, beside that of other methods."""
 
 
 def read_logs(folder: FilePath) -> Logs:
@@ -46,7 +46,7 @@ def read_logs(folder: FilePath) -> Logs:
     validation = _joined(runs, "validation", ["update", *totals, "best_update"])
     best = validation["update"] == validation.groupby(["run", "code"])["best_update"].transform("last")
     # A conditioned policy's validations are means over the weights, and the front policy's are over its points.
-    plain = validation.loc[best & ~validation["code"].isin(["any", "front"]), ["run", "code", *totals]]
+    plain = validation.loc[best & ~validation["code"].isin(["any", "front"])].drop(columns=["update", "best_update"])
     conditioned = _joined(runs, "front", totals)
     return Logs(
         settings=settings,

@@ -19,8 +19,8 @@ _MAX_REPLY_BYTES = 1 << 30
 
 Reply = dict[str, NDArray[Any]]
 """Flat arrays by name. The greeting gives their types."""
-Start = dict[str, int | float]
-"""env, seed, instance, and time_weight or budget_share."""
+Start = dict[str, int | float | list[float]]
+"""env, seed, instance, and time_weight, weights or budget_share."""
 
 
 class Heading(TypedDict):
@@ -35,11 +35,16 @@ class Shape(TypedDict):
     state: int
 
 
+class Objective(TypedDict):
+    name: str
+
+
 class Greeting(TypedDict):
     format_version: int
     env: str
     environments: list[str]
     shape: Shape
+    objectives: list[Objective]
     features: dict[str, list[str]]
     max_candidates: int
     max_options: int

@@ -74,11 +74,18 @@ class Policy(nn.Module):
         """Reads a checkpoint, such as runs/default_20_10/models/w55.safetensors."""
         return cls(read_checkpoint(path))
 
+    @property
+    def _limited(self) -> bool:
+        """A front policy is told a budget, unless it is told the weights."""
+        return self.code == "front" and not self.network.conditioned
+
     def env_arguments(self) -> dict[str, Any]:
         """Returns the keywords with which gymnasium.make or make_vec shows what this policy was trained to see."""
         arguments = {"id": register(self.env), "graph": True, "encode_every": int(self.settings.get("encode-every", 0))}
-        if self.code == "front":
+        if self._limited:
             arguments["limited"] = True
+        if self.settings.get("objectives", "time,cost") not in ("time,cost", "any"):
+            arguments["objectives"] = self.settings["objectives"]
         if self.network.features.view:
             arguments["features"] = self.network.features.view
         return arguments
@@ -115,8 +122,8 @@ class Policy(nn.Module):
         """Embeds an observation's graphs. The result holds until info["new_graph"] is set, or the parameters change."""
         if "graph" not in observation:
             raise ValueError("the observation has no graph; make the environment with **policy.env_arguments()")
-        if (self.code == "front") != ("budget_share" in observation):
-            raise ValueError("a front policy needs an environment with limited=True, and no other policy can use one")
+        if self._limited != ("budget_share" in observation):
+            raise ValueError("a front policy for budgets needs limited=True, and no other policy can use that")
         shown = observation["graph"]
         graphs: Sequence[GraphInstance] = [shown] if isinstance(shown, GraphInstance) else shown
         sizes = np.array([len(graph.nodes) for graph in graphs])
@@ -124,17 +131,25 @@ class Policy(nn.Module):
         member_of = self._tensor(np.arange(len(graphs)).repeat(sizes), torch.long)
         edges = np.concatenate([np.asarray(graph.edge_links) + first for graph, first in zip(graphs, first_nodes)])
         x = self._read(np.concatenate([graph.nodes for graph in graphs]), "node", self.network.features.node)
-        if self.network.conditioned:  # the weight of time minus the weight of cost
-            x = torch.cat([x, 2 * self._tensor(observation["time_weight"]).reshape(-1, 1)[member_of] - 1], -1)
+        if self.network.conditioned and not self.network.features.shows_goal:
+            x = torch.cat([x, self._goal(observation, len(graphs))[member_of]], -1)
         if self.network.encoder == "none":
             embedding = self.get_parameter("constant.embedding").expand(len(x), -1)
-            x = embedding + x[:, -1:] @ self.get_parameter("constant.slope") if self.network.slope else embedding
+            goal = x[:, self.network.features.node :]
+            x = embedding + goal @ self.get_parameter("constant.slope") if self.network.slope else embedding
         else:
             sources, targets = self._tensor(edges.T, torch.long)
             for layer in range(self.network.layers):
                 x = self._gin(f"gin{layer}", x, sources, targets)
         pooled = _pool(x, member_of, len(graphs), self.network.graph_pooling)
         return Embedding(x, pooled, self._tensor(first_nodes, torch.long))
+
+    def _goal(self, observation: Observation, envs: int) -> Tensor:
+        """Returns each environment's first weight less the others, and then its third and fourth."""
+        given = observation["weights"] if "weights" in observation else observation["time_weight"]
+        weights = self._tensor(given).reshape(envs, -1)
+        weights = nn.functional.pad(weights, (0, 4 - weights.shape[1]))
+        return torch.cat([2 * weights[:, :1] - 1, weights[:, 2 : self.network.objectives]], -1)
 
     def _gin(self, name: str, x: Tensor, sources: Tensor, targets: Tensor) -> Tensor:
         predecessors = _pool(x[sources], targets, len(x), self.network.neighbour_pooling)

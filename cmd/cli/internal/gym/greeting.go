@@ -9,6 +9,7 @@ type greeting struct {
 	Environments []string           `json:"environments"`
 	Shape        envs.Shape         `json:"shape"`
 	Features     *envs.FeatureNames `json:"features,omitempty"`
+	Objectives   envs.ObjectiveList `json:"objectives"`
 	// Candidates and Options are the most that a step offers, or 0 if the environment does not say.
 	Candidates int `json:"max_candidates"`
 	Options    int `json:"max_options"`
@@ -20,6 +21,7 @@ type greeting struct {
 func (b *batch) greet() (greeting, error) {
 	g := greeting{Version: version, Env: b.Env, Environments: envs.Names(), Instances: len(b.Data), Arrays: headings[:]}
 	about, instances := envs.AboutOf(b.Problem), b.Data
+	g.Objectives = about.Objectives
 	g.Shape, g.Features = b.Problem.Shape(), names(about.Features)
 	if b.Limited {
 		first, err := b.instance(new(start))

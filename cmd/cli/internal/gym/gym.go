@@ -74,6 +74,7 @@ func Serve(ctx context.Context, source Source, options Options, in io.Reader, ou
 		return err
 	}
 	b := &batch{Source: source, Options: options, slots: make([]slot, options.Envs)}
+	b.objectives = envs.AboutOf(source.Problem).Objectives
 	hello, err := b.greet()
 	if err != nil {
 		return err
@@ -102,8 +103,9 @@ func Serve(ctx context.Context, source Source, options Options, in io.Reader, ou
 type batch struct {
 	Source
 	Options
-	shape envs.Shape
-	slots []slot
+	objectives envs.ObjectiveList
+	shape      envs.Shape
+	slots      []slot
 }
 
 func (b *batch) answer(ctx context.Context, r request, out *bufio.Writer) error {

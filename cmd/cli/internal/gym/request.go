@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/internal/fault"
 )
 
 // request starts some environments, holds some as they are, and steps the others.
@@ -30,8 +31,26 @@ type start struct {
 	Seed     uint64  `json:"seed"`
 	Instance int     `json:"instance"`
 	Weight   float64 `json:"time_weight"`
+	// Weights, unless it is empty, has one for each objective, and takes the place of Weight.
+	Weights []float64 `json:"weights"`
 	// Share takes the weight's place in a batch that is limited.
 	Share float64 `json:"budget_share"`
+}
+
+func (s *start) goal(objectives envs.ObjectiveList) (envs.Goal, error) {
+	switch {
+	case s.Weights != nil:
+		goal, err := objectives.Weigh(s.Weights)
+		if err != nil {
+			return goal, fault.Inputf("weights: %w", err)
+		}
+		return goal, nil
+	case len(objectives) == 1:
+		return envs.Only(0), nil
+	case len(objectives) > 2:
+		return envs.Goal{}, fault.Inputf("time_weight is for two objectives; for %s, give weights", objectives.Phrase())
+	}
+	return envs.TimeWeight(s.Weight), nil
 }
 
 // grace is how long the last request may still take once the input has ended. The parent has probably died by then,

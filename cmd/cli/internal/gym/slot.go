@@ -27,7 +27,10 @@ func (b *batch) start(ctx context.Context, s *slot, from *start) error {
 	if err != nil {
 		return err
 	}
-	s.weight = envs.TimeWeight(from.Weight)
+	s.weight, err = from.goal(b.objectives)
+	if err != nil {
+		return err
+	}
 	if b.Limited {
 		limited, budget, err := underBudget(instance, from.Share)
 		if err != nil {
@@ -71,6 +74,8 @@ func (b *batch) show(s *slot) error {
 	put(p, rewardArray, s.outcome.Reward)
 	put(p, timeArray, totals.Time)
 	put(p, costArray, totals.Cost)
+	each := totals.Array()
+	put(p, objectivesArray, each[:len(b.objectives)]...)
 	put(p, objectiveArray, s.weight.Objective(totals.Over(s.scale)))
 	if b.Limited {
 		put(p, budgetArray, s.budget)

@@ -29,7 +29,9 @@ type game struct {
 // errGivenUp ends an episode at [Observer.MaxSteps].
 var errGivenUp = errors.New("the episode was given up")
 
-func sent(o envs.Objectives) *wire.Objectives { return &wire.Objectives{Time: o.Time, Cost: o.Cost} }
+func sent(o envs.Objectives) *wire.Objectives {
+	return &wire.Objectives{Time: o.Time, Cost: o.Cost, Third: o.Third, Fourth: o.Fourth}
+}
 
 func sentGraph(graph envs.Graph) *wire.Graph {
 	edges := make([]int32, 0, 2*len(graph.Edges))

@@ -29,9 +29,10 @@ const requestLimit = time.Minute
 type Observer struct {
 	// Patience is how long it keeps trying to reach the agent.
 	Patience time.Duration
-	// Weight and Sample are as in Begin.
-	Weight *float64
-	Sample bool
+	// Weight, Weights and Sample are as in Begin.
+	Weight  *float64
+	Weights []float64
+	Sample  bool
 	// MaxSteps, unless it is 0, is where an episode is given up.
 	MaxSteps int
 	// Troubled and Stepped, unless they are nil, are told of each failed request and of each step.
@@ -119,8 +120,17 @@ func (o *Observer) Play(ctx context.Context, agent *wire.DescribeResponse, sourc
 	}
 }
 
+// goalOf also understands an agent that sends only time_weight.
+func goalOf(begun *wire.BeginResponse) envs.Goal {
+	weights := begun.GetWeights()
+	if len(weights) <= 2 {
+		return envs.TimeWeight(begun.GetTimeWeight())
+	}
+	return envs.Goal{Weights: envs.ObjectivesOf(weights[:min(len(weights), envs.MaxObjectives)]...)}
+}
+
 func (o *Observer) play(ctx context.Context, agent *wire.DescribeResponse, source Source) (Played, error) {
-	begun, err := call(ctx, o, o.agent.Begin, &wire.BeginRequest{TimeWeight: o.Weight, Sample: o.Sample})
+	begun, err := call(ctx, o, o.agent.Begin, &wire.BeginRequest{TimeWeight: o.Weight, Weights: o.Weights, Sample: o.Sample})
 	if err != nil {
 		return Played{}, err
 	}
@@ -143,7 +153,7 @@ func (o *Observer) play(ctx context.Context, agent *wire.DescribeResponse, sourc
 	}
 	var played Played
 	if err == nil {
-		played, err = g.run(ctx, instance, envs.TimeWeight(begun.GetTimeWeight()))
+		played, err = g.run(ctx, instance, goalOf(begun))
 	}
 	if err != nil {
 		o.abandon(ctx, g.id)

@@ -13,9 +13,11 @@ import (
 	"github.com/ppotrain/ppotrain/internal/chart"
 )
 
-// Searches is the picture of some searches of one simulator: the best result so far and, if cost varies, the fronts.
+// Searches is the picture of some searches of one simulator: the best result so far and, in every two objectives that
+// both vary, the fronts.
 type Searches struct {
-	// ByReward says that the best is the highest reward, and not the least time.
+	Objectives envs.ObjectiveList
+	// ByReward says that the best is the highest reward, and not the least of the first objective.
 	ByReward bool
 	Methods  []Search
 }
@@ -36,36 +38,63 @@ type Success struct {
 
 // Write draws the picture in the format that the path's extension names.
 func (s *Searches) Write(path string) error {
-	progress := &chart.Panel{Title: "the best so far", X: "simulator runs", Y: "least time", WholeX: true, WideY: true}
+	progress := &chart.Panel{Title: "the best so far", X: "simulator runs", Y: "least " + s.title(0), WholeX: true, WideY: true}
 	if s.ByReward {
 		progress.Y = "highest reward"
 	}
-	fronts := &chart.Panel{Title: "each method's front", X: "time", Y: "cost"}
 	f := &chart.Figure{Columns: 2, PanelSize: vg.Point{X: 300, Y: 240}, Panels: []*chart.Panel{progress}}
-	var costs []float64
 	for i, m := range s.Methods {
-		look := chart.Line(chart.Category(i))
-		if i > 0 {
-			look = look.Dashed()
+		f.Add(progress, m.Method, searchStyle(i), s.bestSoFar(m))
+	}
+	for _, pair := range s.Objectives.Pairs() {
+		if s.varies(pair[0]) && s.varies(pair[1]) {
+			s.addFronts(f, pair[0], pair[1])
 		}
-		f.Add(progress, m.Method, look, s.bestSoFar(m))
+	}
+	if len(f.Panels) == 1 {
+		f.PanelSize.X = 440
+	}
+	return f.Write(path)
+}
+
+func (s *Searches) title(objective int) string {
+	return chart.Printable(s.Objectives[objective].Title())
+}
+
+func searchStyle(method int) chart.Style {
+	if method > 0 {
+		return chart.Line(chart.Category(method)).Dashed()
+	}
+	return chart.Line(chart.Category(method))
+}
+
+func (s *Searches) varies(objective int) bool {
+	var values []float64
+	for _, m := range s.Methods {
+		for _, run := range m.Successes {
+			values = append(values, run.At(objective))
+		}
+	}
+	return len(slices.Compact(values)) > 1
+}
+
+// addFronts adds the panel of each method's front in two of the objectives.
+func (s *Searches) addFronts(f *chart.Figure, x, y int) {
+	panel := &chart.Panel{Title: "each method's front", X: s.title(x), Y: s.title(y)}
+	f.Panels = append(f.Panels, panel)
+	for i, m := range s.Methods {
 		var points []envs.Objectives
 		for _, run := range m.Successes {
-			points, costs = append(points, run.Objectives), append(costs, run.Cost)
+			points = append(points, envs.ObjectivesOf(run.At(x), run.At(y)))
 		}
 		var front plotter.XYs
 		for _, point := range pareto.NonDominated(points) {
 			front = append(front, xy(point))
 		}
+		look := searchStyle(i).InSteps()
 		look.Glyph = draw.GlyphStyle{Color: look.Line.Color, Shape: draw.RingGlyph{}, Radius: vg.Length(2 + i)}
-		f.Add(fronts, "", look, front)
+		f.Add(panel, "", look, front)
 	}
-	if len(slices.Compact(costs)) > 1 {
-		f.Panels = append(f.Panels, fronts)
-	} else {
-		f.PanelSize.X = 440
-	}
-	return f.Write(path)
 }
 
 // bestSoFar is a staircase.

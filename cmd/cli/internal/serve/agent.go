@@ -87,6 +87,7 @@ type policy struct {
 type Agent struct {
 	config      Config
 	subject     Subject
+	objectives  envs.ObjectiveList
 	policies    atomic.Pointer[envs.PolicySet[*policy]]
 	batcher     *batcher
 	budget      *budget
@@ -105,6 +106,7 @@ func NewAgent(ctx context.Context, config Config, subject Subject) (*Agent, erro
 	}
 	a := &Agent{config: config, subject: subject, solving: make(chan struct{}, 2*parallel.Workers(config.Threads))}
 	a.episodes.open, a.ticketQueue.changed = map[string]*episode{}, make(chan struct{})
+	a.objectives = envs.AboutOf(subject.Problem).Objectives
 	a.budget, a.metrics = newBudget(a.config.MaxRequestMiB), newMetrics(a)
 	a.batcher = startBatcher(ctx, a)
 	a.Serve(subject.Models)
@@ -127,10 +129,14 @@ func (a *Agent) learning() bool { return len(*a.policies.Load()) == 0 }
 // Describe implements [wire.AgentHandler].
 func (a *Agent) Describe(context.Context, *wire.DescribeRequest) (*wire.DescribeResponse, error) {
 	s := a.subject.Problem.Shape()
+	var named []*wire.Objective
+	for _, objective := range a.objectives {
+		named = append(named, &wire.Objective{Name: objective.Name, Unit: objective.Unit})
+	}
 	return &wire.DescribeResponse{
 		Env: a.subject.Settings.Env, Settings: a.subject.Settings.Flags, Codes: a.codes(), Learning: a.learning(),
 		Shape:       &wire.Shape{Node: int32(s.Node), Candidate: int32(s.Candidate), Option: int32(s.Option), State: int32(s.State)},
-		EncodeEvery: int32(a.subject.EncodeEvery), IdleSeconds: float64(a.config.Idle), Batching: a.config.Batch,
+		EncodeEvery: int32(a.subject.EncodeEvery), IdleSeconds: float64(a.config.Idle), Batching: a.config.Batch, Objectives: named,
 	}, nil
 }
 
@@ -141,20 +147,41 @@ func (a *Agent) codes() (codes []string) {
 	return codes
 }
 
-// policyAt returns the policy for a weight, or for the one nearest to a half if none is given.
-func (a *Agent) policyAt(given *float64) (*policy, envs.Goal, error) {
+// policyAt returns the policy for a request's weights, or for the most even ones if it gives none.
+func (a *Agent) policyAt(r *wire.BeginRequest) (*policy, envs.Goal, error) {
 	policies := *a.policies.Load()
-	weight := policies.Nearest(envs.Even(2))
-	if given != nil {
-		weight = envs.TimeWeight(*given)
+	weight, err := a.goalOf(r)
+	if err != nil {
+		return nil, weight, err
 	}
-	if !weight.Valid() {
-		return nil, weight, invalid("time_weight is %v; it must be from 0 to 1", weight.Weights.Time)
+	if r.TimeWeight == nil && r.Weights == nil {
+		weight = policies.Nearest(weight)
 	}
 	if p, found := policies.For(weight); found {
 		return p, weight, nil
 	}
 	return nil, weight, invalid("there is no policy for the weight %s; there are %v", weight.Code(), a.codes())
+}
+
+func (a *Agent) goalOf(r *wire.BeginRequest) (envs.Goal, error) {
+	goal := envs.TimeWeight(r.GetTimeWeight())
+	switch {
+	case r.TimeWeight == nil && r.Weights == nil:
+		return envs.Even(len(a.objectives)), nil
+	case r.TimeWeight == nil:
+		goal, err := a.objectives.Weigh(r.GetWeights())
+		if err != nil {
+			return goal, invalid("weights: %v", err)
+		}
+		return goal, nil
+	case r.Weights != nil:
+		return goal, invalid("give time_weight or weights, not both")
+	case !goal.Valid():
+		return goal, invalid("time_weight is %v; it must be from 0 to 1", goal.Weights.Time)
+	case len(a.objectives) > 2 || a.objectives.CheckWeights(goal) != nil:
+		return goal, invalid("time_weight is for two objectives; for %s, give weights", a.objectives.Phrase())
+	}
+	return goal, nil
 }
 
 func failure(code connect.Code, format string, args ...any) error {

@@ -72,11 +72,15 @@ func readGraph(sent *wire.Graph, model *models.Model) (*envs.Graph, error) {
 }
 
 func objectives(o *wire.Objectives) envs.Objectives {
-	return envs.Objectives{Time: o.GetTime(), Cost: o.GetCost()}
+	return envs.Objectives{Time: o.GetTime(), Cost: o.GetCost(), Third: o.GetThird(), Fourth: o.GetFourth()}
 }
 
 func scaleOf(r *wire.EndRequest) envs.Objectives {
-	return envs.Objectives{Time: cmp.Or(r.GetScale().GetTime(), 1), Cost: cmp.Or(r.GetScale().GetCost(), 1)}
+	scale := objectives(r.GetScale())
+	for i, unit := range scale.Array() {
+		scale.Set(i, cmp.Or(unit, 1))
+	}
+	return scale
 }
 
 // readFinalState returns the state in which an episode was cut short, as a step that was not taken, or nil if it ended.
@@ -95,10 +99,10 @@ func readFinalState(r *wire.EndRequest, model *models.Model) (reached *recordedS
 }
 
 func checkEnd(r *wire.EndRequest) error {
-	result, initial, scale := objectives(r.GetResult()), objectives(r.GetInitial()), scaleOf(r)
-	if min(scale.Time, scale.Cost) < leastScale {
+	result, initial, scale := objectives(r.GetResult()).Array(), objectives(r.GetInitial()).Array(), scaleOf(r).Array()
+	if slices.Min(scale[:]) < leastScale {
 		return invalid("scale is %+v; each must be positive", scale)
 	}
-	return cmp.Or(checkNumbers("reward", maxFeature, r.GetReward()), checkNumbers("result", maxTotal, result.Time, result.Cost),
-		checkNumbers("initial", maxTotal, initial.Time, initial.Cost), checkNumbers("scale", maxTotal, scale.Time, scale.Cost))
+	return cmp.Or(checkNumbers("reward", maxFeature, r.GetReward()), checkNumbers("result", maxTotal, result[:]...),
+		checkNumbers("initial", maxTotal, initial[:]...), checkNumbers("scale", maxTotal, scale[:]...))
 }

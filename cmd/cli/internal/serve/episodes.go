@@ -80,7 +80,7 @@ func (a *Agent) Begin(ctx context.Context, r *wire.BeginRequest) (_ *wire.BeginR
 			e.sampler = e.ticket.NewSampler()
 		}
 	} else {
-		e.policy, e.weight, err = a.policyAt(r.TimeWeight)
+		e.policy, e.weight, err = a.policyAt(r)
 		if err != nil {
 			return nil, err
 		}
@@ -95,6 +95,8 @@ func (a *Agent) Begin(ctx context.Context, r *wire.BeginRequest) (_ *wire.BeginR
 	}
 	a.episodes.open[e.id] = e
 	response.Episode, response.TimeWeight = e.id, new(e.weight.Weights.Time)
+	weights := e.weight.Weights.Array()
+	response.Weights = weights[:len(a.objectives)]
 	return response, nil
 }
 

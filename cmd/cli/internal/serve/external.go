@@ -3,6 +3,7 @@ package serve
 import (
 	"errors"
 	"flag"
+	"fmt"
 	"math/rand/v2"
 
 	"github.com/ppotrain/ppotrain/envs"
@@ -13,18 +14,33 @@ import (
 const External = "external"
 
 func init() {
-	envs.Register(External, func() envs.Settings { return &external{widths: []int{8, 8, 8, 8}} })
+	envs.Register(External, func() envs.Settings { return &external{widths: []int{8, 8, 8, 8}, names: envs.TimeAndCost().Names()} })
 }
 
-type external struct{ widths []int }
+type external struct {
+	widths []int
+	names  []string // of the objectives
+}
 
 func (e *external) Flags(flags *flag.FlagSet) {
 	flags.Var(setting.List(&e.widths), "features", "`WIDTHS` of a node, a candidate, an option and the state")
+	flags.Var(setting.Names(&e.names), "objectives", "`NAMES` of the one to four totals that an episode ends with")
+}
+
+// About implements [envs.DescribedProblem].
+func (e *external) About() (about envs.About) {
+	for _, name := range e.names {
+		about.Objectives = append(about.Objectives, envs.Objective{Name: name})
+	}
+	return about
 }
 
 func (e *external) Problem() (envs.Problem, error) {
 	if len(e.widths) != 4 {
 		return nil, errors.New("--features needs four widths: of a node, a candidate, an option and the state")
+	}
+	if err := e.About().Objectives.Check(); err != nil {
+		return nil, fmt.Errorf("--objectives: %w", err)
 	}
 	return e, setting.EachWithin("features", e.widths, 1, 1024)
 }

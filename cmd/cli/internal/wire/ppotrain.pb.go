@@ -72,8 +72,10 @@ type DescribeResponse struct {
 	// If it is not 0, the policy expects the graph again after this many steps.
 	EncodeEvery int32 `protobuf:"varint,6,opt,name=encode_every,json=encodeEvery,proto3" json:"encode_every,omitempty"`
 	// An episode that is silent for this long is dropped.
-	IdleSeconds   float64 `protobuf:"fixed64,7,opt,name=idle_seconds,json=idleSeconds,proto3" json:"idle_seconds,omitempty"`
-	Batching      bool    `protobuf:"varint,8,opt,name=batching,proto3" json:"batching,omitempty"`
+	IdleSeconds float64 `protobuf:"fixed64,7,opt,name=idle_seconds,json=idleSeconds,proto3" json:"idle_seconds,omitempty"`
+	Batching    bool    `protobuf:"varint,8,opt,name=batching,proto3" json:"batching,omitempty"`
+	// What the numbers of an Objectives mean, in their order.
+	Objectives    []*Objective `protobuf:"bytes,9,rep,name=objectives,proto3" json:"objectives,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -164,6 +166,65 @@ func (x *DescribeResponse) GetBatching() bool {
 	return false
 }
 
+func (x *DescribeResponse) GetObjectives() []*Objective {
+	if x != nil {
+		return x.Objectives
+	}
+	return nil
+}
+
+type Objective struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Unit          string                 `protobuf:"bytes,2,opt,name=unit,proto3" json:"unit,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Objective) Reset() {
+	*x = Objective{}
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Objective) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Objective) ProtoMessage() {}
+
+func (x *Objective) ProtoReflect() protoreflect.Message {
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Objective.ProtoReflect.Descriptor instead.
+func (*Objective) Descriptor() ([]byte, []int) {
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Objective) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Objective) GetUnit() string {
+	if x != nil {
+		return x.Unit
+	}
+	return ""
+}
+
 // Shape counts the features in a row.
 type Shape struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -177,7 +238,7 @@ type Shape struct {
 
 func (x *Shape) Reset() {
 	*x = Shape{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[2]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -189,7 +250,7 @@ func (x *Shape) String() string {
 func (*Shape) ProtoMessage() {}
 
 func (x *Shape) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[2]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -202,7 +263,7 @@ func (x *Shape) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Shape.ProtoReflect.Descriptor instead.
 func (*Shape) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{2}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Shape) GetNode() int32 {
@@ -233,17 +294,20 @@ func (x *Shape) GetState() int32 {
 	return 0
 }
 
+// Objectives has a number for each of those that Describe lists. The first two are time and cost, whatever their names.
 type Objectives struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Time          float64                `protobuf:"fixed64,1,opt,name=time,proto3" json:"time,omitempty"`
 	Cost          float64                `protobuf:"fixed64,2,opt,name=cost,proto3" json:"cost,omitempty"`
+	Third         float64                `protobuf:"fixed64,3,opt,name=third,proto3" json:"third,omitempty"`
+	Fourth        float64                `protobuf:"fixed64,4,opt,name=fourth,proto3" json:"fourth,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Objectives) Reset() {
 	*x = Objectives{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[3]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -255,7 +319,7 @@ func (x *Objectives) String() string {
 func (*Objectives) ProtoMessage() {}
 
 func (x *Objectives) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[3]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -268,7 +332,7 @@ func (x *Objectives) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Objectives.ProtoReflect.Descriptor instead.
 func (*Objectives) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{3}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Objectives) GetTime() float64 {
@@ -281,6 +345,20 @@ func (x *Objectives) GetTime() float64 {
 func (x *Objectives) GetCost() float64 {
 	if x != nil {
 		return x.Cost
+	}
+	return 0
+}
+
+func (x *Objectives) GetThird() float64 {
+	if x != nil {
+		return x.Third
+	}
+	return 0
+}
+
+func (x *Objectives) GetFourth() float64 {
+	if x != nil {
+		return x.Fourth
 	}
 	return 0
 }
@@ -321,7 +399,7 @@ type SolveRequest struct {
 
 func (x *SolveRequest) Reset() {
 	*x = SolveRequest{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[4]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -333,7 +411,7 @@ func (x *SolveRequest) String() string {
 func (*SolveRequest) ProtoMessage() {}
 
 func (x *SolveRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[4]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -346,7 +424,7 @@ func (x *SolveRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SolveRequest.ProtoReflect.Descriptor instead.
 func (*SolveRequest) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{4}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *SolveRequest) GetInstance() isSolveRequest_Instance {
@@ -508,7 +586,7 @@ type Workflow struct {
 
 func (x *Workflow) Reset() {
 	*x = Workflow{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[5]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -520,7 +598,7 @@ func (x *Workflow) String() string {
 func (*Workflow) ProtoMessage() {}
 
 func (x *Workflow) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[5]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -533,7 +611,7 @@ func (x *Workflow) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Workflow.ProtoReflect.Descriptor instead.
 func (*Workflow) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{5}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Workflow) GetTasks() []*Task {
@@ -599,7 +677,7 @@ type Task struct {
 
 func (x *Task) Reset() {
 	*x = Task{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[6]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -611,7 +689,7 @@ func (x *Task) String() string {
 func (*Task) ProtoMessage() {}
 
 func (x *Task) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[6]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -624,7 +702,7 @@ func (x *Task) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Task.ProtoReflect.Descriptor instead.
 func (*Task) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{6}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Task) GetId() string {
@@ -707,7 +785,7 @@ type Device struct {
 
 func (x *Device) Reset() {
 	*x = Device{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[7]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -719,7 +797,7 @@ func (x *Device) String() string {
 func (*Device) ProtoMessage() {}
 
 func (x *Device) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[7]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -732,7 +810,7 @@ func (x *Device) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Device.ProtoReflect.Descriptor instead.
 func (*Device) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{7}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Device) GetName() string {
@@ -832,7 +910,7 @@ type Link struct {
 
 func (x *Link) Reset() {
 	*x = Link{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[8]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -844,7 +922,7 @@ func (x *Link) String() string {
 func (*Link) ProtoMessage() {}
 
 func (x *Link) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[8]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -857,7 +935,7 @@ func (x *Link) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Link.ProtoReflect.Descriptor instead.
 func (*Link) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{8}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Link) GetFrom() string {
@@ -903,7 +981,7 @@ type Placement struct {
 
 func (x *Placement) Reset() {
 	*x = Placement{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[9]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -915,7 +993,7 @@ func (x *Placement) String() string {
 func (*Placement) ProtoMessage() {}
 
 func (x *Placement) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[9]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -928,7 +1006,7 @@ func (x *Placement) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Placement.ProtoReflect.Descriptor instead.
 func (*Placement) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{9}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Placement) GetJobs() int32 {
@@ -970,7 +1048,7 @@ type FogDevice struct {
 
 func (x *FogDevice) Reset() {
 	*x = FogDevice{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[10]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -982,7 +1060,7 @@ func (x *FogDevice) String() string {
 func (*FogDevice) ProtoMessage() {}
 
 func (x *FogDevice) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[10]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -995,7 +1073,7 @@ func (x *FogDevice) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FogDevice.ProtoReflect.Descriptor instead.
 func (*FogDevice) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{10}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *FogDevice) GetSpeed() float64 {
@@ -1036,7 +1114,7 @@ type Shop struct {
 
 func (x *Shop) Reset() {
 	*x = Shop{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[11]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1048,7 +1126,7 @@ func (x *Shop) String() string {
 func (*Shop) ProtoMessage() {}
 
 func (x *Shop) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[11]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1061,7 +1139,7 @@ func (x *Shop) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Shop.ProtoReflect.Descriptor instead.
 func (*Shop) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{11}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Shop) GetOperations() []*ShopOperation {
@@ -1121,7 +1199,7 @@ type ShopOperation struct {
 
 func (x *ShopOperation) Reset() {
 	*x = ShopOperation{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[12]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1133,7 +1211,7 @@ func (x *ShopOperation) String() string {
 func (*ShopOperation) ProtoMessage() {}
 
 func (x *ShopOperation) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[12]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1146,7 +1224,7 @@ func (x *ShopOperation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ShopOperation.ProtoReflect.Descriptor instead.
 func (*ShopOperation) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{12}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *ShopOperation) GetJob() string {
@@ -1209,7 +1287,7 @@ type ShopJob struct {
 
 func (x *ShopJob) Reset() {
 	*x = ShopJob{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[13]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1221,7 +1299,7 @@ func (x *ShopJob) String() string {
 func (*ShopJob) ProtoMessage() {}
 
 func (x *ShopJob) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[13]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1234,7 +1312,7 @@ func (x *ShopJob) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ShopJob.ProtoReflect.Descriptor instead.
 func (*ShopJob) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{13}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *ShopJob) GetJob() string {
@@ -1368,7 +1446,7 @@ type ShopMachine struct {
 
 func (x *ShopMachine) Reset() {
 	*x = ShopMachine{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[14]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1380,7 +1458,7 @@ func (x *ShopMachine) String() string {
 func (*ShopMachine) ProtoMessage() {}
 
 func (x *ShopMachine) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[14]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1393,7 +1471,7 @@ func (x *ShopMachine) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ShopMachine.ProtoReflect.Descriptor instead.
 func (*ShopMachine) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{14}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *ShopMachine) GetMachine() string {
@@ -1547,7 +1625,7 @@ type ShopSetup struct {
 
 func (x *ShopSetup) Reset() {
 	*x = ShopSetup{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[15]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1559,7 +1637,7 @@ func (x *ShopSetup) String() string {
 func (*ShopSetup) ProtoMessage() {}
 
 func (x *ShopSetup) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[15]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1572,7 +1650,7 @@ func (x *ShopSetup) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ShopSetup.ProtoReflect.Descriptor instead.
 func (*ShopSetup) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{15}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *ShopSetup) GetFrom() string {
@@ -1612,7 +1690,7 @@ type Workload struct {
 
 func (x *Workload) Reset() {
 	*x = Workload{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[16]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1624,7 +1702,7 @@ func (x *Workload) String() string {
 func (*Workload) ProtoMessage() {}
 
 func (x *Workload) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[16]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1637,7 +1715,7 @@ func (x *Workload) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Workload.ProtoReflect.Descriptor instead.
 func (*Workload) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{16}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Workload) GetJobs() []*Job {
@@ -1660,7 +1738,7 @@ type Job struct {
 
 func (x *Job) Reset() {
 	*x = Job{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[17]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1672,7 +1750,7 @@ func (x *Job) String() string {
 func (*Job) ProtoMessage() {}
 
 func (x *Job) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[17]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1685,7 +1763,7 @@ func (x *Job) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Job.ProtoReflect.Descriptor instead.
 func (*Job) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{17}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Job) GetName() string {
@@ -1739,7 +1817,7 @@ type SolveResponse struct {
 
 func (x *SolveResponse) Reset() {
 	*x = SolveResponse{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[18]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1751,7 +1829,7 @@ func (x *SolveResponse) String() string {
 func (*SolveResponse) ProtoMessage() {}
 
 func (x *SolveResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[18]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1764,7 +1842,7 @@ func (x *SolveResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SolveResponse.ProtoReflect.Descriptor instead.
 func (*SolveResponse) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{18}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *SolveResponse) GetFront() []*Schedule {
@@ -1813,7 +1891,7 @@ type Schedule struct {
 
 func (x *Schedule) Reset() {
 	*x = Schedule{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[19]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1825,7 +1903,7 @@ func (x *Schedule) String() string {
 func (*Schedule) ProtoMessage() {}
 
 func (x *Schedule) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[19]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1838,7 +1916,7 @@ func (x *Schedule) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Schedule.ProtoReflect.Descriptor instead.
 func (*Schedule) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{19}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Schedule) GetTime() float64 {
@@ -1897,7 +1975,7 @@ type JobTimes struct {
 
 func (x *JobTimes) Reset() {
 	*x = JobTimes{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[20]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1909,7 +1987,7 @@ func (x *JobTimes) String() string {
 func (*JobTimes) ProtoMessage() {}
 
 func (x *JobTimes) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[20]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1922,7 +2000,7 @@ func (x *JobTimes) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use JobTimes.ProtoReflect.Descriptor instead.
 func (*JobTimes) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{20}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *JobTimes) GetJob() string {
@@ -1976,7 +2054,7 @@ type Assignment struct {
 
 func (x *Assignment) Reset() {
 	*x = Assignment{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[21]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1988,7 +2066,7 @@ func (x *Assignment) String() string {
 func (*Assignment) ProtoMessage() {}
 
 func (x *Assignment) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[21]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2001,7 +2079,7 @@ func (x *Assignment) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Assignment.ProtoReflect.Descriptor instead.
 func (*Assignment) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{21}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Assignment) GetId() string {
@@ -2048,16 +2126,18 @@ func (x *Assignment) GetSetup() float64 {
 
 type BeginRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// A learning agent ignores both. Without a weight, the agent takes the one nearest to 0.5 that it has.
-	TimeWeight    *float64 `protobuf:"fixed64,1,opt,name=time_weight,json=timeWeight,proto3,oneof" json:"time_weight,omitempty"`
-	Sample        bool     `protobuf:"varint,2,opt,name=sample,proto3" json:"sample,omitempty"`
+	// A learning agent ignores them all. Without a weight, the agent takes the most even one that it has.
+	TimeWeight *float64 `protobuf:"fixed64,1,opt,name=time_weight,json=timeWeight,proto3,oneof" json:"time_weight,omitempty"`
+	Sample     bool     `protobuf:"varint,2,opt,name=sample,proto3" json:"sample,omitempty"`
+	// In place of time_weight, one for each objective. Only their proportions count.
+	Weights       []float64 `protobuf:"fixed64,3,rep,packed,name=weights,proto3" json:"weights,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *BeginRequest) Reset() {
 	*x = BeginRequest{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[22]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2069,7 +2149,7 @@ func (x *BeginRequest) String() string {
 func (*BeginRequest) ProtoMessage() {}
 
 func (x *BeginRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[22]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2082,7 +2162,7 @@ func (x *BeginRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BeginRequest.ProtoReflect.Descriptor instead.
 func (*BeginRequest) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{22}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *BeginRequest) GetTimeWeight() float64 {
@@ -2099,6 +2179,13 @@ func (x *BeginRequest) GetSample() bool {
 	return false
 }
 
+func (x *BeginRequest) GetWeights() []float64 {
+	if x != nil {
+		return x.Weights
+	}
+	return nil
+}
+
 type BeginResponse struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Episode string                 `protobuf:"bytes,1,opt,name=episode,proto3" json:"episode,omitempty"`
@@ -2107,14 +2194,16 @@ type BeginResponse struct {
 	// From a learning agent: equal seeds must give equal instances.
 	InstanceSeed string `protobuf:"bytes,3,opt,name=instance_seed,json=instanceSeed,proto3" json:"instance_seed,omitempty"`
 	// The agent has finished learning, and there is no episode.
-	Finished      bool `protobuf:"varint,4,opt,name=finished,proto3" json:"finished,omitempty"`
+	Finished bool `protobuf:"varint,4,opt,name=finished,proto3" json:"finished,omitempty"`
+	// The weight of each objective, of which time_weight is the first. They add up to 1.
+	Weights       []float64 `protobuf:"fixed64,5,rep,packed,name=weights,proto3" json:"weights,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *BeginResponse) Reset() {
 	*x = BeginResponse{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[23]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2126,7 +2215,7 @@ func (x *BeginResponse) String() string {
 func (*BeginResponse) ProtoMessage() {}
 
 func (x *BeginResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[23]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2139,7 +2228,7 @@ func (x *BeginResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BeginResponse.ProtoReflect.Descriptor instead.
 func (*BeginResponse) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{23}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *BeginResponse) GetEpisode() string {
@@ -2170,6 +2259,13 @@ func (x *BeginResponse) GetFinished() bool {
 	return false
 }
 
+func (x *BeginResponse) GetWeights() []float64 {
+	if x != nil {
+		return x.Weights
+	}
+	return nil
+}
+
 // Features are in rows, one row after another.
 type Graph struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
@@ -2182,7 +2278,7 @@ type Graph struct {
 
 func (x *Graph) Reset() {
 	*x = Graph{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[24]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2194,7 +2290,7 @@ func (x *Graph) String() string {
 func (*Graph) ProtoMessage() {}
 
 func (x *Graph) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[24]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2207,7 +2303,7 @@ func (x *Graph) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Graph.ProtoReflect.Descriptor instead.
 func (*Graph) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{24}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Graph) GetFeatures() []float32 {
@@ -2233,7 +2329,7 @@ type Options struct {
 
 func (x *Options) Reset() {
 	*x = Options{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[25]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2245,7 +2341,7 @@ func (x *Options) String() string {
 func (*Options) ProtoMessage() {}
 
 func (x *Options) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[25]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2258,7 +2354,7 @@ func (x *Options) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Options.ProtoReflect.Descriptor instead.
 func (*Options) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{25}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Options) GetFeatures() []float32 {
@@ -2291,7 +2387,7 @@ type StepRequest struct {
 
 func (x *StepRequest) Reset() {
 	*x = StepRequest{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[26]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2303,7 +2399,7 @@ func (x *StepRequest) String() string {
 func (*StepRequest) ProtoMessage() {}
 
 func (x *StepRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[26]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2316,7 +2412,7 @@ func (x *StepRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StepRequest.ProtoReflect.Descriptor instead.
 func (*StepRequest) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{26}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *StepRequest) GetEpisode() string {
@@ -2394,7 +2490,7 @@ type ChooseRequest struct {
 
 func (x *ChooseRequest) Reset() {
 	*x = ChooseRequest{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[27]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2406,7 +2502,7 @@ func (x *ChooseRequest) String() string {
 func (*ChooseRequest) ProtoMessage() {}
 
 func (x *ChooseRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[27]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2419,7 +2515,7 @@ func (x *ChooseRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ChooseRequest.ProtoReflect.Descriptor instead.
 func (*ChooseRequest) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{27}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *ChooseRequest) GetEpisode() string {
@@ -2456,7 +2552,7 @@ type Action struct {
 
 func (x *Action) Reset() {
 	*x = Action{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[28]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2468,7 +2564,7 @@ func (x *Action) String() string {
 func (*Action) ProtoMessage() {}
 
 func (x *Action) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[28]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2481,7 +2577,7 @@ func (x *Action) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Action.ProtoReflect.Descriptor instead.
 func (*Action) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{28}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *Action) GetCandidate() int32 {
@@ -2514,7 +2610,7 @@ type KeepAliveRequest struct {
 
 func (x *KeepAliveRequest) Reset() {
 	*x = KeepAliveRequest{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[29]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2526,7 +2622,7 @@ func (x *KeepAliveRequest) String() string {
 func (*KeepAliveRequest) ProtoMessage() {}
 
 func (x *KeepAliveRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[29]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2539,7 +2635,7 @@ func (x *KeepAliveRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use KeepAliveRequest.ProtoReflect.Descriptor instead.
 func (*KeepAliveRequest) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{29}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *KeepAliveRequest) GetEpisode() string {
@@ -2557,7 +2653,7 @@ type KeepAliveResponse struct {
 
 func (x *KeepAliveResponse) Reset() {
 	*x = KeepAliveResponse{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[30]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2569,7 +2665,7 @@ func (x *KeepAliveResponse) String() string {
 func (*KeepAliveResponse) ProtoMessage() {}
 
 func (x *KeepAliveResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[30]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2582,7 +2678,7 @@ func (x *KeepAliveResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use KeepAliveResponse.ProtoReflect.Descriptor instead.
 func (*KeepAliveResponse) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{30}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{31}
 }
 
 type EndRequest struct {
@@ -2608,7 +2704,7 @@ type EndRequest struct {
 
 func (x *EndRequest) Reset() {
 	*x = EndRequest{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[31]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2620,7 +2716,7 @@ func (x *EndRequest) String() string {
 func (*EndRequest) ProtoMessage() {}
 
 func (x *EndRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[31]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2633,7 +2729,7 @@ func (x *EndRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EndRequest.ProtoReflect.Descriptor instead.
 func (*EndRequest) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{31}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *EndRequest) GetEpisode() string {
@@ -2702,7 +2798,7 @@ type EndResponse struct {
 
 func (x *EndResponse) Reset() {
 	*x = EndResponse{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[32]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2714,7 +2810,7 @@ func (x *EndResponse) String() string {
 func (*EndResponse) ProtoMessage() {}
 
 func (x *EndResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[32]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2727,7 +2823,7 @@ func (x *EndResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EndResponse.ProtoReflect.Descriptor instead.
 func (*EndResponse) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{32}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *EndResponse) GetUsed() bool {
@@ -2752,7 +2848,7 @@ type MeasureRequest struct {
 
 func (x *MeasureRequest) Reset() {
 	*x = MeasureRequest{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[33]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2764,7 +2860,7 @@ func (x *MeasureRequest) String() string {
 func (*MeasureRequest) ProtoMessage() {}
 
 func (x *MeasureRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[33]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2777,7 +2873,7 @@ func (x *MeasureRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MeasureRequest.ProtoReflect.Descriptor instead.
 func (*MeasureRequest) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{33}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *MeasureRequest) GetEpisodes() int32 {
@@ -2826,7 +2922,7 @@ type MeasureResponse struct {
 
 func (x *MeasureResponse) Reset() {
 	*x = MeasureResponse{}
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[34]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2838,7 +2934,7 @@ func (x *MeasureResponse) String() string {
 func (*MeasureResponse) ProtoMessage() {}
 
 func (x *MeasureResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[34]
+	mi := &file_ppotrain_v1_ppotrain_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2851,7 +2947,7 @@ func (x *MeasureResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MeasureResponse.ProtoReflect.Descriptor instead.
 func (*MeasureResponse) Descriptor() ([]byte, []int) {
-	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{34}
+	return file_ppotrain_v1_ppotrain_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *MeasureResponse) GetObserverSeconds() []float32 {
@@ -2901,7 +2997,7 @@ var File_ppotrain_v1_ppotrain_proto protoreflect.FileDescriptor
 const file_ppotrain_v1_ppotrain_proto_rawDesc = "" +
 	"\n" +
 	"\x1appotrain/v1/ppotrain.proto\x12\vppotrain.v1\"\x11\n" +
-	"\x0fDescribeRequest\"\xe8\x02\n" +
+	"\x0fDescribeRequest\"\xa0\x03\n" +
 	"\x10DescribeResponse\x12\x10\n" +
 	"\x03env\x18\x01 \x01(\tR\x03env\x12G\n" +
 	"\bsettings\x18\x02 \x03(\v2+.ppotrain.v1.DescribeResponse.SettingsEntryR\bsettings\x12(\n" +
@@ -2910,19 +3006,27 @@ const file_ppotrain_v1_ppotrain_proto_rawDesc = "" +
 	"\blearning\x18\x05 \x01(\bR\blearning\x12!\n" +
 	"\fencode_every\x18\x06 \x01(\x05R\vencodeEvery\x12!\n" +
 	"\fidle_seconds\x18\a \x01(\x01R\vidleSeconds\x12\x1a\n" +
-	"\bbatching\x18\b \x01(\bR\bbatching\x1a;\n" +
+	"\bbatching\x18\b \x01(\bR\bbatching\x126\n" +
+	"\n" +
+	"objectives\x18\t \x03(\v2\x16.ppotrain.v1.ObjectiveR\n" +
+	"objectives\x1a;\n" +
 	"\rSettingsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"g\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"3\n" +
+	"\tObjective\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
+	"\x04unit\x18\x02 \x01(\tR\x04unit\"g\n" +
 	"\x05Shape\x12\x12\n" +
 	"\x04node\x18\x01 \x01(\x05R\x04node\x12\x1c\n" +
 	"\tcandidate\x18\x02 \x01(\x05R\tcandidate\x12\x16\n" +
 	"\x06option\x18\x03 \x01(\x05R\x06option\x12\x14\n" +
-	"\x05state\x18\x04 \x01(\x05R\x05state\"4\n" +
+	"\x05state\x18\x04 \x01(\x05R\x05state\"b\n" +
 	"\n" +
 	"Objectives\x12\x12\n" +
 	"\x04time\x18\x01 \x01(\x01R\x04time\x12\x12\n" +
-	"\x04cost\x18\x02 \x01(\x01R\x04cost\"\x98\x05\n" +
+	"\x04cost\x18\x02 \x01(\x01R\x04cost\x12\x14\n" +
+	"\x05third\x18\x03 \x01(\x01R\x05third\x12\x16\n" +
+	"\x06fourth\x18\x04 \x01(\x01R\x06fourth\"\x98\x05\n" +
 	"\fSolveRequest\x123\n" +
 	"\bworkflow\x18\x01 \x01(\v2\x15.ppotrain.v1.WorkflowH\x00R\bworkflow\x126\n" +
 	"\tplacement\x18\x02 \x01(\v2\x16.ppotrain.v1.PlacementH\x00R\tplacement\x123\n" +
@@ -3105,18 +3209,20 @@ const file_ppotrain_v1_ppotrain_proto_rawDesc = "" +
 	"\x04gpus\x18\x05 \x01(\x05R\x04gpus\x12\x14\n" +
 	"\x05setup\x18\x06 \x01(\x01R\x05setupB\b\n" +
 	"\x06_startB\t\n" +
-	"\a_finish\"\\\n" +
+	"\a_finish\"v\n" +
 	"\fBeginRequest\x12$\n" +
 	"\vtime_weight\x18\x01 \x01(\x01H\x00R\n" +
 	"timeWeight\x88\x01\x01\x12\x16\n" +
-	"\x06sample\x18\x02 \x01(\bR\x06sampleB\x0e\n" +
-	"\f_time_weight\"\xa0\x01\n" +
+	"\x06sample\x18\x02 \x01(\bR\x06sample\x12\x18\n" +
+	"\aweights\x18\x03 \x03(\x01R\aweightsB\x0e\n" +
+	"\f_time_weight\"\xba\x01\n" +
 	"\rBeginResponse\x12\x18\n" +
 	"\aepisode\x18\x01 \x01(\tR\aepisode\x12$\n" +
 	"\vtime_weight\x18\x02 \x01(\x01H\x00R\n" +
 	"timeWeight\x88\x01\x01\x12#\n" +
 	"\rinstance_seed\x18\x03 \x01(\tR\finstanceSeed\x12\x1a\n" +
-	"\bfinished\x18\x04 \x01(\bR\bfinishedB\x0e\n" +
+	"\bfinished\x18\x04 \x01(\bR\bfinished\x12\x18\n" +
+	"\aweights\x18\x05 \x03(\x01R\aweightsB\x0e\n" +
 	"\f_time_weight\"9\n" +
 	"\x05Graph\x12\x1a\n" +
 	"\bfeatures\x18\x01 \x03(\x02R\bfeatures\x12\x14\n" +
@@ -3197,100 +3303,102 @@ func file_ppotrain_v1_ppotrain_proto_rawDescGZIP() []byte {
 	return file_ppotrain_v1_ppotrain_proto_rawDescData
 }
 
-var file_ppotrain_v1_ppotrain_proto_msgTypes = make([]protoimpl.MessageInfo, 40)
+var file_ppotrain_v1_ppotrain_proto_msgTypes = make([]protoimpl.MessageInfo, 41)
 var file_ppotrain_v1_ppotrain_proto_goTypes = []any{
 	(*DescribeRequest)(nil),   // 0: ppotrain.v1.DescribeRequest
 	(*DescribeResponse)(nil),  // 1: ppotrain.v1.DescribeResponse
-	(*Shape)(nil),             // 2: ppotrain.v1.Shape
-	(*Objectives)(nil),        // 3: ppotrain.v1.Objectives
-	(*SolveRequest)(nil),      // 4: ppotrain.v1.SolveRequest
-	(*Workflow)(nil),          // 5: ppotrain.v1.Workflow
-	(*Task)(nil),              // 6: ppotrain.v1.Task
-	(*Device)(nil),            // 7: ppotrain.v1.Device
-	(*Link)(nil),              // 8: ppotrain.v1.Link
-	(*Placement)(nil),         // 9: ppotrain.v1.Placement
-	(*FogDevice)(nil),         // 10: ppotrain.v1.FogDevice
-	(*Shop)(nil),              // 11: ppotrain.v1.Shop
-	(*ShopOperation)(nil),     // 12: ppotrain.v1.ShopOperation
-	(*ShopJob)(nil),           // 13: ppotrain.v1.ShopJob
-	(*ShopMachine)(nil),       // 14: ppotrain.v1.ShopMachine
-	(*ShopSetup)(nil),         // 15: ppotrain.v1.ShopSetup
-	(*Workload)(nil),          // 16: ppotrain.v1.Workload
-	(*Job)(nil),               // 17: ppotrain.v1.Job
-	(*SolveResponse)(nil),     // 18: ppotrain.v1.SolveResponse
-	(*Schedule)(nil),          // 19: ppotrain.v1.Schedule
-	(*JobTimes)(nil),          // 20: ppotrain.v1.JobTimes
-	(*Assignment)(nil),        // 21: ppotrain.v1.Assignment
-	(*BeginRequest)(nil),      // 22: ppotrain.v1.BeginRequest
-	(*BeginResponse)(nil),     // 23: ppotrain.v1.BeginResponse
-	(*Graph)(nil),             // 24: ppotrain.v1.Graph
-	(*Options)(nil),           // 25: ppotrain.v1.Options
-	(*StepRequest)(nil),       // 26: ppotrain.v1.StepRequest
-	(*ChooseRequest)(nil),     // 27: ppotrain.v1.ChooseRequest
-	(*Action)(nil),            // 28: ppotrain.v1.Action
-	(*KeepAliveRequest)(nil),  // 29: ppotrain.v1.KeepAliveRequest
-	(*KeepAliveResponse)(nil), // 30: ppotrain.v1.KeepAliveResponse
-	(*EndRequest)(nil),        // 31: ppotrain.v1.EndRequest
-	(*EndResponse)(nil),       // 32: ppotrain.v1.EndResponse
-	(*MeasureRequest)(nil),    // 33: ppotrain.v1.MeasureRequest
-	(*MeasureResponse)(nil),   // 34: ppotrain.v1.MeasureResponse
-	nil,                       // 35: ppotrain.v1.DescribeResponse.SettingsEntry
-	nil,                       // 36: ppotrain.v1.SolveRequest.LimitsEntry
-	nil,                       // 37: ppotrain.v1.Task.InputBytesEntry
-	nil,                       // 38: ppotrain.v1.Task.DurationsEntry
-	nil,                       // 39: ppotrain.v1.Schedule.ObjectivesEntry
+	(*Objective)(nil),         // 2: ppotrain.v1.Objective
+	(*Shape)(nil),             // 3: ppotrain.v1.Shape
+	(*Objectives)(nil),        // 4: ppotrain.v1.Objectives
+	(*SolveRequest)(nil),      // 5: ppotrain.v1.SolveRequest
+	(*Workflow)(nil),          // 6: ppotrain.v1.Workflow
+	(*Task)(nil),              // 7: ppotrain.v1.Task
+	(*Device)(nil),            // 8: ppotrain.v1.Device
+	(*Link)(nil),              // 9: ppotrain.v1.Link
+	(*Placement)(nil),         // 10: ppotrain.v1.Placement
+	(*FogDevice)(nil),         // 11: ppotrain.v1.FogDevice
+	(*Shop)(nil),              // 12: ppotrain.v1.Shop
+	(*ShopOperation)(nil),     // 13: ppotrain.v1.ShopOperation
+	(*ShopJob)(nil),           // 14: ppotrain.v1.ShopJob
+	(*ShopMachine)(nil),       // 15: ppotrain.v1.ShopMachine
+	(*ShopSetup)(nil),         // 16: ppotrain.v1.ShopSetup
+	(*Workload)(nil),          // 17: ppotrain.v1.Workload
+	(*Job)(nil),               // 18: ppotrain.v1.Job
+	(*SolveResponse)(nil),     // 19: ppotrain.v1.SolveResponse
+	(*Schedule)(nil),          // 20: ppotrain.v1.Schedule
+	(*JobTimes)(nil),          // 21: ppotrain.v1.JobTimes
+	(*Assignment)(nil),        // 22: ppotrain.v1.Assignment
+	(*BeginRequest)(nil),      // 23: ppotrain.v1.BeginRequest
+	(*BeginResponse)(nil),     // 24: ppotrain.v1.BeginResponse
+	(*Graph)(nil),             // 25: ppotrain.v1.Graph
+	(*Options)(nil),           // 26: ppotrain.v1.Options
+	(*StepRequest)(nil),       // 27: ppotrain.v1.StepRequest
+	(*ChooseRequest)(nil),     // 28: ppotrain.v1.ChooseRequest
+	(*Action)(nil),            // 29: ppotrain.v1.Action
+	(*KeepAliveRequest)(nil),  // 30: ppotrain.v1.KeepAliveRequest
+	(*KeepAliveResponse)(nil), // 31: ppotrain.v1.KeepAliveResponse
+	(*EndRequest)(nil),        // 32: ppotrain.v1.EndRequest
+	(*EndResponse)(nil),       // 33: ppotrain.v1.EndResponse
+	(*MeasureRequest)(nil),    // 34: ppotrain.v1.MeasureRequest
+	(*MeasureResponse)(nil),   // 35: ppotrain.v1.MeasureResponse
+	nil,                       // 36: ppotrain.v1.DescribeResponse.SettingsEntry
+	nil,                       // 37: ppotrain.v1.SolveRequest.LimitsEntry
+	nil,                       // 38: ppotrain.v1.Task.InputBytesEntry
+	nil,                       // 39: ppotrain.v1.Task.DurationsEntry
+	nil,                       // 40: ppotrain.v1.Schedule.ObjectivesEntry
 }
 var file_ppotrain_v1_ppotrain_proto_depIdxs = []int32{
-	35, // 0: ppotrain.v1.DescribeResponse.settings:type_name -> ppotrain.v1.DescribeResponse.SettingsEntry
-	2,  // 1: ppotrain.v1.DescribeResponse.shape:type_name -> ppotrain.v1.Shape
-	5,  // 2: ppotrain.v1.SolveRequest.workflow:type_name -> ppotrain.v1.Workflow
-	9,  // 3: ppotrain.v1.SolveRequest.placement:type_name -> ppotrain.v1.Placement
-	16, // 4: ppotrain.v1.SolveRequest.workload:type_name -> ppotrain.v1.Workload
-	11, // 5: ppotrain.v1.SolveRequest.shop:type_name -> ppotrain.v1.Shop
-	36, // 6: ppotrain.v1.SolveRequest.limits:type_name -> ppotrain.v1.SolveRequest.LimitsEntry
-	6,  // 7: ppotrain.v1.Workflow.tasks:type_name -> ppotrain.v1.Task
-	7,  // 8: ppotrain.v1.Workflow.devices:type_name -> ppotrain.v1.Device
-	8,  // 9: ppotrain.v1.Workflow.links:type_name -> ppotrain.v1.Link
-	37, // 10: ppotrain.v1.Task.input_bytes:type_name -> ppotrain.v1.Task.InputBytesEntry
-	38, // 11: ppotrain.v1.Task.durations:type_name -> ppotrain.v1.Task.DurationsEntry
-	10, // 12: ppotrain.v1.Placement.devices:type_name -> ppotrain.v1.FogDevice
-	12, // 13: ppotrain.v1.Shop.operations:type_name -> ppotrain.v1.ShopOperation
-	13, // 14: ppotrain.v1.Shop.jobs:type_name -> ppotrain.v1.ShopJob
-	14, // 15: ppotrain.v1.Shop.machines:type_name -> ppotrain.v1.ShopMachine
-	15, // 16: ppotrain.v1.Shop.setups:type_name -> ppotrain.v1.ShopSetup
-	17, // 17: ppotrain.v1.Workload.jobs:type_name -> ppotrain.v1.Job
-	19, // 18: ppotrain.v1.SolveResponse.front:type_name -> ppotrain.v1.Schedule
-	21, // 19: ppotrain.v1.Schedule.tasks:type_name -> ppotrain.v1.Assignment
-	39, // 20: ppotrain.v1.Schedule.objectives:type_name -> ppotrain.v1.Schedule.ObjectivesEntry
-	20, // 21: ppotrain.v1.Schedule.jobs:type_name -> ppotrain.v1.JobTimes
-	24, // 22: ppotrain.v1.StepRequest.graph:type_name -> ppotrain.v1.Graph
-	25, // 23: ppotrain.v1.StepRequest.options:type_name -> ppotrain.v1.Options
-	25, // 24: ppotrain.v1.ChooseRequest.options:type_name -> ppotrain.v1.Options
-	3,  // 25: ppotrain.v1.EndRequest.result:type_name -> ppotrain.v1.Objectives
-	3,  // 26: ppotrain.v1.EndRequest.initial:type_name -> ppotrain.v1.Objectives
-	3,  // 27: ppotrain.v1.EndRequest.scale:type_name -> ppotrain.v1.Objectives
-	24, // 28: ppotrain.v1.EndRequest.graph:type_name -> ppotrain.v1.Graph
-	0,  // 29: ppotrain.v1.Agent.Describe:input_type -> ppotrain.v1.DescribeRequest
-	4,  // 30: ppotrain.v1.Agent.Solve:input_type -> ppotrain.v1.SolveRequest
-	22, // 31: ppotrain.v1.Agent.Begin:input_type -> ppotrain.v1.BeginRequest
-	26, // 32: ppotrain.v1.Agent.Step:input_type -> ppotrain.v1.StepRequest
-	27, // 33: ppotrain.v1.Agent.Choose:input_type -> ppotrain.v1.ChooseRequest
-	29, // 34: ppotrain.v1.Agent.KeepAlive:input_type -> ppotrain.v1.KeepAliveRequest
-	31, // 35: ppotrain.v1.Agent.End:input_type -> ppotrain.v1.EndRequest
-	33, // 36: ppotrain.v1.Observer.Measure:input_type -> ppotrain.v1.MeasureRequest
-	1,  // 37: ppotrain.v1.Agent.Describe:output_type -> ppotrain.v1.DescribeResponse
-	18, // 38: ppotrain.v1.Agent.Solve:output_type -> ppotrain.v1.SolveResponse
-	23, // 39: ppotrain.v1.Agent.Begin:output_type -> ppotrain.v1.BeginResponse
-	28, // 40: ppotrain.v1.Agent.Step:output_type -> ppotrain.v1.Action
-	28, // 41: ppotrain.v1.Agent.Choose:output_type -> ppotrain.v1.Action
-	30, // 42: ppotrain.v1.Agent.KeepAlive:output_type -> ppotrain.v1.KeepAliveResponse
-	32, // 43: ppotrain.v1.Agent.End:output_type -> ppotrain.v1.EndResponse
-	34, // 44: ppotrain.v1.Observer.Measure:output_type -> ppotrain.v1.MeasureResponse
-	37, // [37:45] is the sub-list for method output_type
-	29, // [29:37] is the sub-list for method input_type
-	29, // [29:29] is the sub-list for extension type_name
-	29, // [29:29] is the sub-list for extension extendee
-	0,  // [0:29] is the sub-list for field type_name
+	36, // 0: ppotrain.v1.DescribeResponse.settings:type_name -> ppotrain.v1.DescribeResponse.SettingsEntry
+	3,  // 1: ppotrain.v1.DescribeResponse.shape:type_name -> ppotrain.v1.Shape
+	2,  // 2: ppotrain.v1.DescribeResponse.objectives:type_name -> ppotrain.v1.Objective
+	6,  // 3: ppotrain.v1.SolveRequest.workflow:type_name -> ppotrain.v1.Workflow
+	10, // 4: ppotrain.v1.SolveRequest.placement:type_name -> ppotrain.v1.Placement
+	17, // 5: ppotrain.v1.SolveRequest.workload:type_name -> ppotrain.v1.Workload
+	12, // 6: ppotrain.v1.SolveRequest.shop:type_name -> ppotrain.v1.Shop
+	37, // 7: ppotrain.v1.SolveRequest.limits:type_name -> ppotrain.v1.SolveRequest.LimitsEntry
+	7,  // 8: ppotrain.v1.Workflow.tasks:type_name -> ppotrain.v1.Task
+	8,  // 9: ppotrain.v1.Workflow.devices:type_name -> ppotrain.v1.Device
+	9,  // 10: ppotrain.v1.Workflow.links:type_name -> ppotrain.v1.Link
+	38, // 11: ppotrain.v1.Task.input_bytes:type_name -> ppotrain.v1.Task.InputBytesEntry
+	39, // 12: ppotrain.v1.Task.durations:type_name -> ppotrain.v1.Task.DurationsEntry
+	11, // 13: ppotrain.v1.Placement.devices:type_name -> ppotrain.v1.FogDevice
+	13, // 14: ppotrain.v1.Shop.operations:type_name -> ppotrain.v1.ShopOperation
+	14, // 15: ppotrain.v1.Shop.jobs:type_name -> ppotrain.v1.ShopJob
+	15, // 16: ppotrain.v1.Shop.machines:type_name -> ppotrain.v1.ShopMachine
+	16, // 17: ppotrain.v1.Shop.setups:type_name -> ppotrain.v1.ShopSetup
+	18, // 18: ppotrain.v1.Workload.jobs:type_name -> ppotrain.v1.Job
+	20, // 19: ppotrain.v1.SolveResponse.front:type_name -> ppotrain.v1.Schedule
+	22, // 20: ppotrain.v1.Schedule.tasks:type_name -> ppotrain.v1.Assignment
+	40, // 21: ppotrain.v1.Schedule.objectives:type_name -> ppotrain.v1.Schedule.ObjectivesEntry
+	21, // 22: ppotrain.v1.Schedule.jobs:type_name -> ppotrain.v1.JobTimes
+	25, // 23: ppotrain.v1.StepRequest.graph:type_name -> ppotrain.v1.Graph
+	26, // 24: ppotrain.v1.StepRequest.options:type_name -> ppotrain.v1.Options
+	26, // 25: ppotrain.v1.ChooseRequest.options:type_name -> ppotrain.v1.Options
+	4,  // 26: ppotrain.v1.EndRequest.result:type_name -> ppotrain.v1.Objectives
+	4,  // 27: ppotrain.v1.EndRequest.initial:type_name -> ppotrain.v1.Objectives
+	4,  // 28: ppotrain.v1.EndRequest.scale:type_name -> ppotrain.v1.Objectives
+	25, // 29: ppotrain.v1.EndRequest.graph:type_name -> ppotrain.v1.Graph
+	0,  // 30: ppotrain.v1.Agent.Describe:input_type -> ppotrain.v1.DescribeRequest
+	5,  // 31: ppotrain.v1.Agent.Solve:input_type -> ppotrain.v1.SolveRequest
+	23, // 32: ppotrain.v1.Agent.Begin:input_type -> ppotrain.v1.BeginRequest
+	27, // 33: ppotrain.v1.Agent.Step:input_type -> ppotrain.v1.StepRequest
+	28, // 34: ppotrain.v1.Agent.Choose:input_type -> ppotrain.v1.ChooseRequest
+	30, // 35: ppotrain.v1.Agent.KeepAlive:input_type -> ppotrain.v1.KeepAliveRequest
+	32, // 36: ppotrain.v1.Agent.End:input_type -> ppotrain.v1.EndRequest
+	34, // 37: ppotrain.v1.Observer.Measure:input_type -> ppotrain.v1.MeasureRequest
+	1,  // 38: ppotrain.v1.Agent.Describe:output_type -> ppotrain.v1.DescribeResponse
+	19, // 39: ppotrain.v1.Agent.Solve:output_type -> ppotrain.v1.SolveResponse
+	24, // 40: ppotrain.v1.Agent.Begin:output_type -> ppotrain.v1.BeginResponse
+	29, // 41: ppotrain.v1.Agent.Step:output_type -> ppotrain.v1.Action
+	29, // 42: ppotrain.v1.Agent.Choose:output_type -> ppotrain.v1.Action
+	31, // 43: ppotrain.v1.Agent.KeepAlive:output_type -> ppotrain.v1.KeepAliveResponse
+	33, // 44: ppotrain.v1.Agent.End:output_type -> ppotrain.v1.EndResponse
+	35, // 45: ppotrain.v1.Observer.Measure:output_type -> ppotrain.v1.MeasureResponse
+	38, // [38:46] is the sub-list for method output_type
+	30, // [30:38] is the sub-list for method input_type
+	30, // [30:30] is the sub-list for extension type_name
+	30, // [30:30] is the sub-list for extension extendee
+	0,  // [0:30] is the sub-list for field type_name
 }
 
 func init() { file_ppotrain_v1_ppotrain_proto_init() }
@@ -3298,22 +3406,22 @@ func file_ppotrain_v1_ppotrain_proto_init() {
 	if File_ppotrain_v1_ppotrain_proto != nil {
 		return
 	}
-	file_ppotrain_v1_ppotrain_proto_msgTypes[4].OneofWrappers = []any{
+	file_ppotrain_v1_ppotrain_proto_msgTypes[5].OneofWrappers = []any{
 		(*SolveRequest_Workflow)(nil),
 		(*SolveRequest_Placement)(nil),
 		(*SolveRequest_Workload)(nil),
 		(*SolveRequest_Shop)(nil),
 	}
-	file_ppotrain_v1_ppotrain_proto_msgTypes[5].OneofWrappers = []any{}
-	file_ppotrain_v1_ppotrain_proto_msgTypes[11].OneofWrappers = []any{}
+	file_ppotrain_v1_ppotrain_proto_msgTypes[6].OneofWrappers = []any{}
 	file_ppotrain_v1_ppotrain_proto_msgTypes[12].OneofWrappers = []any{}
-	file_ppotrain_v1_ppotrain_proto_msgTypes[13].OneofWrappers = []any{
+	file_ppotrain_v1_ppotrain_proto_msgTypes[13].OneofWrappers = []any{}
+	file_ppotrain_v1_ppotrain_proto_msgTypes[14].OneofWrappers = []any{
 		(*ShopJob_Release)(nil),
 		(*ShopJob_ReleaseDate)(nil),
 		(*ShopJob_Due)(nil),
 		(*ShopJob_DueDate)(nil),
 	}
-	file_ppotrain_v1_ppotrain_proto_msgTypes[14].OneofWrappers = []any{
+	file_ppotrain_v1_ppotrain_proto_msgTypes[15].OneofWrappers = []any{
 		(*ShopMachine_Power)(nil),
 		(*ShopMachine_PowerKw)(nil),
 		(*ShopMachine_IdlePower)(nil),
@@ -3321,21 +3429,21 @@ func file_ppotrain_v1_ppotrain_proto_init() {
 		(*ShopMachine_Available)(nil),
 		(*ShopMachine_AvailableFrom)(nil),
 	}
-	file_ppotrain_v1_ppotrain_proto_msgTypes[15].OneofWrappers = []any{}
-	file_ppotrain_v1_ppotrain_proto_msgTypes[18].OneofWrappers = []any{}
+	file_ppotrain_v1_ppotrain_proto_msgTypes[16].OneofWrappers = []any{}
 	file_ppotrain_v1_ppotrain_proto_msgTypes[19].OneofWrappers = []any{}
 	file_ppotrain_v1_ppotrain_proto_msgTypes[20].OneofWrappers = []any{}
 	file_ppotrain_v1_ppotrain_proto_msgTypes[21].OneofWrappers = []any{}
 	file_ppotrain_v1_ppotrain_proto_msgTypes[22].OneofWrappers = []any{}
 	file_ppotrain_v1_ppotrain_proto_msgTypes[23].OneofWrappers = []any{}
-	file_ppotrain_v1_ppotrain_proto_msgTypes[28].OneofWrappers = []any{}
+	file_ppotrain_v1_ppotrain_proto_msgTypes[24].OneofWrappers = []any{}
+	file_ppotrain_v1_ppotrain_proto_msgTypes[29].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_ppotrain_v1_ppotrain_proto_rawDesc), len(file_ppotrain_v1_ppotrain_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   40,
+			NumMessages:   41,
 			NumExtensions: 0,
 			NumServices:   2,
 		},
