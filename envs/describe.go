@@ -50,9 +50,10 @@ type Description struct {
 	Genome *Genome
 	// Breeder returns a new breeder, for a problem that has genetic operators of its own. It takes the Genome's place.
 	Breeder func() Breeder
-	// Featureless returns an instance with the same episodes, whose features and graph may be left out. Search and the
-	// genetic methods read neither, so that saves their making.
-	Featureless func() Instance
+	// Featureless returns an instance with the same episodes, whose features and graph may be left out, as may the totals
+	// before the end. Search and the genetic methods read none of those. forecast, which may be nil or wrong, returns some
+	// steps, of which each is to be the first of those left whose node is on offer. An option of -1 is not known beforehand.
+	Featureless func(forecast func() []Step) Instance
 	// Renumbers says that nodes change their meaning as an episode goes on, so that ga and nsga2 do not apply.
 	Renumbers bool
 	// InView returns the instance whose episodes are as a [Shape] with that View describes them. The rules, and so what
@@ -62,9 +63,17 @@ type Description struct {
 	Jittered func(amount float64, rng *rand.Rand) (Instance, error)
 	// Identity recognises the instance in whatever file it comes.
 	Identity func() Identity
+	// JSON returns the instance's own data, for a program that plays its episodes.
+	JSON func() ([]byte, error)
+	// Overlap is how many episodes a thread should have in progress, if they wait for another process that steps them
+	// together. Zero is one.
+	Overlap int
 	// MostOffered is as in [About], for an instance that may offer more than a generated one.
 	MostOffered func() (candidates, options int)
 }
+
+// SideBySide returns how many episodes to play at once on some threads.
+func (d *Description) SideBySide(threads int) int { return threads * max(d.Overlap, 1) }
 
 // ViewFlag is the flag by which an environment with several views chooses one.
 const ViewFlag = "features"

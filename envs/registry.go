@@ -18,6 +18,9 @@ type Settings interface {
 	Problem() (Problem, error)
 }
 
+// PythonPrefix begins the name of an environment that is a user's class in Python.
+const PythonPrefix = "python:"
+
 type environment struct {
 	defaults func() Settings
 	rules    []string
@@ -59,6 +62,10 @@ func Names() []string {
 // Defaults returns the default settings of a registered environment.
 func Defaults(name string) (Settings, error) {
 	defaults := registered(name).defaults
+	if class, found := strings.CutPrefix(name, PythonPrefix); found && defaults == nil {
+		return nil, fmt.Errorf("the environment is the Python class %.40q, whose code runs only if the command names it: "+
+			"add --env FILE.py:Class", class)
+	}
 	if defaults == nil {
 		return nil, fmt.Errorf("unknown environment %q: choose from %s", name, strings.Join(Names(), ", "))
 	}

@@ -14,18 +14,17 @@ import (
 // fixes the order of the additions, and with that a run's exact bytes.
 const maxPartialSums = 64
 
-// worker is what one goroutine needs to play and to learn.
+// worker is what one goroutine needs to learn.
 type worker struct {
-	player    *Player
 	tape      *models.Tape
 	loss      lossBlock
 	features  []float32
 	firstRows []int32
+	joint     bool // a step's candidates are scored together
 }
 
 func newWorker(model *models.Model, config *Config) *worker {
-	w := &worker{player: NewPlayer(model, config.EncodeEvery), loss: lossBlock{config: config}}
-	w.player.leastProbability = float32(config.LeastProbability)
+	w := &worker{loss: lossBlock{config: config}, joint: model.Config.Encoder == models.Attention}
 	w.tape = model.NewTape(&w.loss)
 	return w
 }
@@ -76,7 +75,7 @@ func (w *worker) loadCandidates(s segment, width int, firstNode int32) {
 	}
 	features := t.candidates.Features[int(low)*width : int(high+1)*width]
 	candidates.Append(gnn.Rows{Owners: t.candidates.Owners[low : high+1], Features: features}, firstNode)
-	if w.player.scoreCache.joint {
+	if w.joint {
 		for i := range steps {
 			candidates.Sets = append(candidates.Sets, int32(steps[i].decisions[candidateActor].choices))
 		}

@@ -38,9 +38,9 @@ func (t *Trainer) demonstrate(ctx context.Context) ([]trajectory, error) {
 			best[group] = p
 		}
 	}
-	return t.examples, parallel.Each(ctx, len(t.workers), len(best), func(ctx context.Context, worker, group int) error {
+	return t.examples, parallel.Each(ctx, len(t.players), len(best), func(ctx context.Context, worker, group int) error {
 		rng := parallel.ImitationStream.Rand(t.config.Seed, t.optimizer.Updates, group)
-		player := t.workers[worker].player
+		player := t.players[worker]
 		player.record = &t.examples[group]
 		if err := player.demonstrate(ctx, best[group], t.config.ImitationMoves*len(best[group].Steps), rng); err != nil {
 			return fmt.Errorf("the example of group %d: %w", group, err)

@@ -21,6 +21,7 @@ type Trainer struct {
 	remote    Remote // nil if episodes are played here
 
 	workers  []*worker
+	players  []*Player
 	episodes []trajectory
 	results  []result
 	played   []played     // only while there is imitation
@@ -119,12 +120,19 @@ func (t *Trainer) collect(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return parallel.Each(ctx, len(t.workers), len(t.episodes), func(ctx context.Context, worker, env int) error {
+	if t.players == nil {
+		first, err := source(0)
+		if err != nil {
+			return fmt.Errorf("generating the instance of environment 0: %w", err)
+		}
+		t.makePlayers(envs.Describe(first.instance))
+	}
+	return parallel.Each(ctx, len(t.players), len(t.episodes), func(ctx context.Context, worker, env int) error {
 		s, err := source(env)
 		if err != nil {
 			return fmt.Errorf("generating the instance of environment %d: %w", env, err)
 		}
-		player, actions := t.workers[worker].player, parallel.ActionStream.Rand(t.config.Seed, t.optimizer.Updates, env)
+		player, actions := t.players[worker], parallel.ActionStream.Rand(t.config.Seed, t.optimizer.Updates, env)
 		player.record = &t.episodes[env]
 		player.record.reset()
 		solution, err := envs.Play(ctx, player, envs.Game{Instance: s.instance, Goal: s.goal, Rand: actions})
@@ -137,6 +145,15 @@ func (t *Trainer) collect(ctx context.Context) error {
 		}
 		return nil
 	})
+}
+
+// makePlayers makes one for each episode that is to be in progress at a time.
+func (t *Trainer) makePlayers(d envs.Description) {
+	for range min(d.SideBySide(len(t.workers)), len(t.episodes)) {
+		player := NewPlayer(t.model, t.config.EncodeEvery)
+		player.leastProbability = float32(t.config.LeastProbability)
+		t.players = append(t.players, player)
+	}
 }
 
 // Optimizer returns a copy of the optimiser's state.

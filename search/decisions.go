@@ -11,8 +11,9 @@ import (
 // Decisions varies the solutions of any environment as sequences of steps: which candidate comes when, and which option
 // it takes. Each variation is judged by playing it, so it keeps all the environment's rules. It is safe for concurrent use.
 type Decisions struct {
-	instance envs.Instance
-	goal     envs.Goal
+	// expecting returns the instance to play, given a forecast of the steps.
+	expecting func(forecast func() []envs.Step) envs.Instance
+	goal      envs.Goal
 	// chains numbers the nodes, so that one shares its number with the node whose step brought it on offer. Those are
 	// the operations of a job, or the tasks of an application.
 	chains []int32
@@ -32,12 +33,13 @@ func Survey(ctx context.Context, instance envs.Instance, episodes int, rng *rand
 	if description.Renumbers {
 		return nil, envs.ErrNotApplicable
 	}
-	d := &Decisions{instance: instance, goal: envs.Even(len(description.Objectives)), exclusive: true}
-	if description.Featureless != nil {
-		d.instance = description.Featureless()
+	d := &Decisions{expecting: description.Featureless, goal: envs.Even(len(description.Objectives)), exclusive: true}
+	if d.expecting == nil {
+		d.expecting = func(func() []envs.Step) envs.Instance { return instance }
 	}
 	for range episodes {
-		solution, err := d.play(ctx, &surveyor{Decisions: d, Chooser: envs.Chance(), last: -1, taken: map[int32]bool{}}, rng)
+		chooser := &surveyor{Decisions: d, Chooser: envs.Chance(), last: -1, taken: map[int32]bool{}}
+		solution, err := envs.Play(ctx, chooser, envs.Game{Instance: d.expecting(nil), Goal: d.goal, Rand: rng})
 		if err != nil {
 			return nil, err
 		}
@@ -47,8 +49,8 @@ func Survey(ctx context.Context, instance envs.Instance, episodes int, rng *rand
 	return d, nil
 }
 
-func (d *Decisions) play(ctx context.Context, chooser envs.Chooser, rng *rand.Rand) (envs.Solution, error) {
-	return envs.Play(ctx, chooser, envs.Game{Instance: d.instance, Goal: d.goal, Rand: rng})
+func (d *Decisions) play(ctx context.Context, s *script, rng *rand.Rand) (envs.Solution, error) {
+	return envs.Play(ctx, s, envs.Game{Instance: d.expecting(s.forecast), Goal: d.goal, Rand: rng})
 }
 
 // surveyor takes notes of one random episode.

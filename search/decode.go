@@ -178,7 +178,8 @@ func evenRound(count int) (round []*trial) {
 }
 
 func (r *decoder) play(ctx context.Context, round []*trial) error {
-	err := parallel.Each(ctx, parallel.Workers(r.Threads), len(round), func(ctx context.Context, _, i int) (err error) {
+	d := envs.Describe(r.instance)
+	err := parallel.Each(ctx, d.SideBySide(parallel.Workers(r.Threads)), len(round), func(ctx context.Context, _, i int) (err error) {
 		t := round[i]
 		if r.late() && i+len(r.front) > 0 {
 			return nil

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -43,6 +44,22 @@ func newScript(steps []envs.Step) *script {
 		s.cues[i] = cue{Step: step, priority: float64(i)}
 	}
 	return s
+}
+
+// forecast returns the steps by their priorities, as [envs.Description.Featureless] takes them.
+func (s *script) forecast() []envs.Step {
+	cues := slices.Clone(s.cues)
+	slices.SortStableFunc(cues, func(a, b cue) int { return cmp.Compare(a.priority, b.priority) })
+	s.link()
+	steps := make([]envs.Step, len(cues))
+	for i := range cues {
+		own := s.cues[s.take(cues[i].Node)] // a node's cues keep their order
+		steps[i] = own.Step
+		if own.redraw {
+			steps[i].Option = -1
+		}
+	}
+	return steps
 }
 
 // link chains each node's cues.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/placement"
+	"github.com/ppotrain/ppotrain/envs/python"
 	"github.com/ppotrain/ppotrain/envs/workflow"
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/setting"
@@ -23,7 +24,7 @@ func declareEnvironments() []cli.Flag {
 	flags := []cli.Flag{&cli.StringFlag{
 		Name: "env", Value: defaultEnv, DefaultText: defaultEnv,
 		Usage: "`NAME` of the environment: " + strings.Join(envs.Names(), ", ") +
-			"; each has training defaults of its own",
+			", or FILE.py:Class for your own; each has training defaults of its own",
 	}}
 	leading := slices.Compact([]string{defaultEnv, workflow.Name})
 	others := slices.DeleteFunc(envs.Names(), func(name string) bool { return slices.Contains(leading, name) })
@@ -38,7 +39,7 @@ func declareEnvironments() []cli.Flag {
 			flags = withNew(flags, []cli.Flag{f})
 		}
 	}
-	return flags
+	return withNew(flags, declare("Environment FILE.py:Class", pythonSettings()))
 }
 
 func chosenEnv(c *cli.Context) string { return strings.ToLower(strings.TrimSpace(c.String("env"))) }
@@ -85,7 +86,7 @@ func declareRules() (flags []cli.Flag) {
 		settings, _ := envs.Defaults(name) // the name is registered
 		flags = withNew(flags, declare("Environment, where it is not to be the run's", ruleFlags(name, settings)))
 	}
-	return flags
+	return withNew(flags, declare("Environment FILE.py:Class", some(pythonSettings(), python.RuleFlags()...)))
 }
 
 // givenRules returns the text of those of the flags of [declareRules] that were given.

@@ -83,13 +83,13 @@ func command(arguments int, cmd *cli.Command) *cli.Command {
 			return fault.Inputf("usage: %s %s", c.Command.HelpName, cmd.ArgsUsage)
 		}
 		if !c.IsSet("config") {
-			return action(c)
+			return withPython(c, action)
 		}
 		places, err := applyConfig(c, c.String("config"))
 		if err != nil {
 			return fault.Input(err)
 		}
-		return locate(action(c), places)
+		return locate(withPython(c, action), places)
 	}
 	return cmd
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/ppotrain/ppotrain/internal/reference"
 )
 
-// python runs one check of testdata/peers.py.
-func python(t *testing.T, args ...string) {
+// runPython runs one check of testdata/peers.py.
+func runPython(t *testing.T, args ...string) {
 	t.Helper()
 	program := reference.Program(t, "PPOTRAIN_PYTHON", "a Python with numpy, safetensors and tensorboard")
 	expect(t, 0, exec.CommandContext(t.Context(), program, append([]string{filepath.Join("testdata", "peers.py")}, args...)...))
@@ -24,14 +24,14 @@ func TestNumPyOpensOurDatasetAndAgreesWithOurResults(t *testing.T) {
 	data, results := filepath.Join(dir, "validation.npz"), filepath.Join(dir, "results.csv")
 	expect(t, 0, ppotrain(t, tinyRun+" --updates 1 --dir", dir))
 	expect(t, 0, ppotrain(t, "eval --methods all --generations 5 --samples 2 --dir", dir, "--out", results))
-	python(t, "dataset", data, results)
+	runPython(t, "dataset", data, results)
 }
 
 func TestWhateverNumPyWritesMeansTheSame(t *testing.T) {
 	dir := t.TempDir()
 	original := filepath.Join(dir, "original.npz")
 	expect(t, 0, ppotrain(t, "gen --jobs 4 --devices 3 --count 1 --speeds 1,2,4 --work 3,50 --out", original))
-	python(t, "variants", original, dir)
+	runPython(t, "variants", original, dir)
 	answer := func(path string) string {
 		facts, _ := expect(t, 0, ppotrain(t, "inspect", path))
 		table, _ := expect(t, 0, ppotrain(t, "eval --methods random --data", path))
@@ -58,7 +58,7 @@ func TestPythonOpensOurCheckpointsAndEventsAfterAResume(t *testing.T) {
 	train("5")
 	must(t, os.RemoveAll(filepath.Join(dir, "state")), os.CopyFS(filepath.Join(dir, "state"), os.DirFS(state)))
 	train("4")
-	python(t, "run", dir)
+	runPython(t, "run", dir)
 }
 
 // chromium loads a file with no network, and returns the page once its scripts have run, and whether it used the console.

@@ -93,6 +93,9 @@ func parseTraining(c *cli.Context, own setting.Binder) (t *training, err error) 
 	if t.settings, err = chosenSettings(c); err != nil {
 		return nil, err
 	}
+	if err := t.adoptDefaults(c); err != nil {
+		return nil, err
+	}
 	base, err := t.adoptBase(c)
 	if err != nil {
 		return nil, fault.Input(err)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -40,6 +41,18 @@ func inferEnv(c *cli.Context, paths, platform string) error {
 		}
 	}
 	return c.Set("env", env)
+}
+
+// adoptDefaults gives an environment what its settings alone cannot hold: its own number of updates, and the instances
+// on which to measure its scales. One that is conditioned by default is not if the command names weights.
+func (t *training) adoptDefaults(c *cli.Context) error {
+	if measured, ok := t.settings.Problem.(interface{ MeasureOn(paths string) }); ok {
+		measured.MeasureOn(c.String("data"))
+	}
+	if t.settings.ConditionedByDefault() && slices.ContainsFunc([]string{"weights", "weight", "time-weight", "chain"}, c.IsSet) {
+		t.settings.Network.Conditioned = false
+	}
+	return setting.Apply(envs.TrainingDefaults(t.settings.Problem), t)
 }
 
 // adoptBase takes the architecture and the features from --base, which later flags may contradict. It returns the

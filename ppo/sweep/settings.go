@@ -12,6 +12,7 @@ import (
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/setting"
+	"github.com/ppotrain/ppotrain/internal/tensorfile"
 	"github.com/ppotrain/ppotrain/logs"
 	"github.com/ppotrain/ppotrain/models"
 	"github.com/ppotrain/ppotrain/ppo"
@@ -56,12 +57,20 @@ const conditionedStretch = 8
 // this one also learns to aim at limits.
 func (s *Settings) Condition(options *Options, objectives int) {
 	s.Network.Conditioned = true
+	if s.ConditionedByDefault() {
+		return
+	}
 	if objectives > 2 {
 		s.PPO.LimitShare = cmp.Or(s.PPO.LimitShare, usualLimitShare)
 	}
 	for _, count := range []*int{&options.Updates, &s.ValidateEvery, &s.PPO.DecayEvery} {
 		*count *= conditionedStretch
 	}
+}
+
+// ConditionedByDefault reports whether the environment's own defaults are already those of one policy for all weights.
+func (s *Settings) ConditionedByDefault() bool {
+	return envs.TrainingDefaults(s.Problem)["conditioned"] == "true"
 }
 
 // Stored returns some settings as a run records them, with the files of their problem as hashes.
@@ -204,6 +213,9 @@ func checkUnchanged(place string, stored, now logs.Settings) error {
 func describe(value string) string {
 	if hash, isFile := strings.CutPrefix(value, setting.HashPrefix); isFile {
 		return fmt.Sprintf("a file with SHA-256 %.12s", hash)
+	}
+	if strings.HasPrefix(value, `{"version"`) {
+		return fmt.Sprintf("scales with SHA-256 %.12s, as measured on the problem's code, settings and data", tensorfile.Hash([]byte(value)))
 	}
 	if value == "" {
 		return "not given"

@@ -75,7 +75,9 @@ func (t *training) request(policy *validate.Policy) *solve.Request {
 func (t *training) answer(ctx context.Context, method solve.Method, weights []envs.Goal) (answers []validate.Answer, err error) {
 	request := t.request(t.policy)
 	if t.validation != nil {
-		return request.Evaluate(ctx, method, validate.Evaluation{Instances: t.validation, Weights: weights, Threads: t.options.Threads})
+		d := envs.Describe(t.validation[0])
+		threads := d.SideBySide(parallel.Workers(t.options.Threads))
+		return request.Evaluate(ctx, method, validate.Evaluation{Instances: t.validation, Weights: weights, Threads: threads})
 	}
 	if method.Name != solve.Policy {
 		return nil, envs.ErrNotApplicable

@@ -1,0 +1,185 @@
+package raw
+
+import (
+	"cmp"
+	"context"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"regexp"
+	"slices"
+	"sync"
+
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/envs/owndata"
+	"github.com/ppotrain/ppotrain/internal/fault"
+	"github.com/ppotrain/ppotrain/internal/setting"
+)
+
+// ObjectivesFlag still matters once the instances are given.
+const ObjectivesFlag = "objectives"
+
+// Environment is what all the [Settings] of one problem share.
+type Environment struct {
+	Name     string
+	HasGraph bool
+	// Context ends a check.
+	Context  context.Context
+	problems sync.Map // by the settings' text, since a command asks for one several times
+}
+
+// Own is the part of the settings that is the source's.
+type Own interface {
+	Flags(flags *flag.FlagSet)
+	Source() (*Source, error)
+}
+
+// Settings implement [envs.Settings].
+type Settings struct {
+	*Environment
+	Own
+	objectives string
+	scales     storedScales
+	data       string
+}
+
+// storedScales is a flag that tells what was measured, unless it was set.
+type storedScales struct{ given, measured string }
+
+func (s *storedScales) String() string { return cmp.Or(s.given, s.measured) }
+
+func (s *storedScales) Set(text string) error {
+	s.given = text
+	if text == "" {
+		return nil
+	}
+	_, err := parseScales(text)
+	return err
+}
+
+// Flags implements [envs.Settings].
+func (s *Settings) Flags(flags *flag.FlagSet) {
+	s.Own.Flags(flags)
+	flags.StringVar(&s.objectives, ObjectivesFlag, s.objectives, "`NAMES` of one to four of the problem's objectives (default: all)")
+	flags.Var(&s.scales, envs.ViewFlag, "`SCALES` of the features and objectives, as a run stores them (default: measured)")
+}
+
+// Training implements [envs.Tuned]. docs/own-problem.md says how these were chosen.
+func (s *Settings) Training() map[string]string {
+	defaults := map[string]string{
+		"conditioned": "true", "encoder": "none", "updates": "300", "envs": "64", "group": "8", "validate-every": "25",
+		"validation-count": "16", "gamma": "1", "lambda": "1", "normalize-advantages": "true", "entropy-coef": "0.02",
+		"lr": "0.005", "lr-decay-every": "80",
+	}
+	if s.HasGraph {
+		defaults["encoder"] = "gin"
+	}
+	return defaults
+}
+
+// MeasureOn has the scales measured on the instances in some files, as [owndata.Read] takes them.
+func (s *Settings) MeasureOn(paths string) { s.data = paths }
+
+// Problem checks the source, and measures its scales unless some that suit the objectives are given.
+func (s *Settings) Problem() (envs.Problem, error) {
+	key := fmt.Sprintf("%q %q %q %q", setting.Text(s.Own), s.objectives, s.scales.given, s.data)
+	open, _ := s.problems.LoadOrStore(key, sync.OnceValues(s.open))
+	p, err := open.(func() (*problem, error))()
+	if err != nil {
+		return nil, err
+	}
+	s.objectives, s.scales.measured = p.objectives.String(), p.own.text
+	key = fmt.Sprintf("%q %q %q %q", setting.Text(s.Own), s.objectives, s.scales.given, s.data)
+	s.problems.LoadOrStore(key, open)
+	return p, nil
+}
+
+func (s *Settings) open() (p *problem, err error) {
+	p = &problem{name: s.Name}
+	p.source, err = s.Source()
+	if err != nil {
+		return nil, err
+	}
+	if err := p.choose(s.objectives); err != nil {
+		return nil, fault.Input(err)
+	}
+	if err := p.check(s.Context); err != nil {
+		return nil, fmt.Errorf("checking %s: %w", s.Name, err)
+	}
+	given, _ := parseScales(s.scales.given) // nil if there are none
+	if given != nil && slices.Equal(given.Objectives, p.objectives.Names()) {
+		p.own, err = p.viewOf(s.scales.given)
+		return p, err
+	}
+	measured, err := s.measure(p)
+	if err != nil {
+		return nil, fmt.Errorf("measuring %s: %w", s.Name, err)
+	}
+	p.own, err = p.viewOf(measured.String())
+	return p, err
+}
+
+func (s *Settings) measure(p *problem) (*scales, error) {
+	if s.data == "" {
+		return p.measure(s.Context, measuredInstances, func(index int) (Instance, error) { return p.source.Generate(probe(index)) })
+	}
+	files, err := owndata.Files(s.data, "")
+	if err != nil {
+		return nil, fault.Inputf("--data: %w", err)
+	}
+	var set owndata.Set
+	for _, path := range files {
+		instances, err := p.ReadDataset(path)
+		if err != nil {
+			return nil, fault.Inputf("--data: %w", err)
+		}
+		set = append(set, owndata.Named(path, instances)...)
+	}
+	known, err := set.Identify(p)
+	if err != nil {
+		return nil, err
+	}
+	owndata.Sort(known)
+	return p.measure(s.Context, len(known), func(index int) (Instance, error) { return known[index].Instance.(*instance).raw, nil })
+}
+
+// probe returns the randomness of an instance that is generated to be checked or measured.
+func probe(index int) *rand.Rand { return rand.New(rand.NewPCG(0, uint64(index))) }
+
+var (
+	objectiveName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_]{0,39}$`)
+	ruleName      = regexp.MustCompile(`^[a-z][a-z0-9_]{0,39}$`)
+	// otherMethods are the names that commands give to other methods than a problem's rules.
+	otherMethods = []string{"ppo", "random", "ga", "nsga2", "all", "rules", "reference", "search"}
+)
+
+// choose checks the source's names, and sets the objectives.
+func (p *problem) choose(names string) (err error) {
+	var all envs.ObjectiveList
+	for _, name := range p.source.Objectives {
+		if !objectiveName.MatchString(name) || all.Index(name) >= 0 {
+			return fmt.Errorf("the objective %.50q needs a name of its own, of at most 40 letters, digits and underscores", name)
+		}
+		all = append(all, envs.Objective{Name: name})
+	}
+	for _, name := range p.source.Rules {
+		if !ruleName.MatchString(name) || slices.Contains(otherMethods, name) {
+			return fmt.Errorf("the rule %.50q needs a name of small letters, digits and underscores, and none of %v", name, otherMethods)
+		}
+	}
+	unusable := func(scale float64) bool { return !(scale > 0) || scale*0 != 0 }
+	switch scales := p.source.Scales; {
+	case len(all) == 0:
+		return fmt.Errorf("%s names no objectives", p.name)
+	case scales != nil && (len(scales) != len(all) || slices.ContainsFunc(scales, unusable)):
+		return fmt.Errorf("the scales are %v; give a positive amount for each of %s", scales, all)
+	}
+	p.objectives, err = all.Choose(cmp.Or(names, all.String()))
+	if err != nil {
+		return fmt.Errorf("--objectives: %w", err)
+	}
+	for _, objective := range p.objectives {
+		p.chosen = append(p.chosen, all.Index(objective.Name))
+	}
+	return nil
+}
