@@ -5,13 +5,15 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 
-	"github.com/ppotrain/ppotrain/cmd/cli/internal/tune"
+	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/envs/pareto"
 	"github.com/ppotrain/ppotrain/envs/simulator"
 	"github.com/ppotrain/ppotrain/internal/reference"
 	"github.com/ppotrain/ppotrain/internal/table"
@@ -145,26 +147,24 @@ func checkProbes(t *testing.T, program string) {
 func TestInvalidCasesOnTheStandIn(t *testing.T)       { checkProbes(t, self(t)) }
 func TestInvalidCasesOnTheRealSimulator(t *testing.T) { checkProbes(t, realProgram(t)) }
 
-func search(t *testing.T, settings *simulator.Settings, method string, budget int) (simulator.Space, []tune.Trial) {
+// sample runs some random points, and returns the results by their knobs' values, joined by commas.
+func sample(t *testing.T, settings *simulator.Settings, count int) (simulator.Space, map[string]simulator.Result) {
 	t.Helper()
 	s, err := settings.Open()
 	must(t, err)
-	config := tune.DefaultConfig()
-	config.Budget, config.Parallel = budget, 2
-	trials, err := tune.Search(t.Context(), s, method, config)
-	must(t, err)
-	if len(trials) != budget {
-		t.Fatalf("there are %d trials", len(trials))
+	rng := rand.New(rand.NewPCG(1, 2))
+	results := map[string]simulator.Result{}
+	for len(results) < count {
+		point := s.Space().Draw(rng)
+		result, err := s.Run(t.Context(), point)
+		must(t, err)
+		results[strings.Join(s.Space().Values(point), ",")] = result
 	}
-	return s.Space(), trials
+	return s.Space(), results
 }
 
 func TestTheRealSimulatorMatchesTheRecordedGrid(t *testing.T) {
-	space, trials := search(t, recordedInputs(t, realProgram(t)), "ppo", 24)
-	visited := map[string]tune.Trial{}
-	for _, trial := range trials {
-		visited[strings.Join(space.Values(trial.Point), ",")] = trial
-	}
+	space, visited := sample(t, recordedInputs(t, realProgram(t)), 24)
 	must(t, table.Each("sweep.csv", []byte(recorded(t, "sweep.csv")), []string{"CommsTime"}, func(row *table.Row) error {
 		key := strings.Join(row.Cells()[:len(space)], ",")
 		if trial, found := visited[key]; found {
@@ -185,8 +185,15 @@ func TestTheRealSimulatorMatchesTheRecordedGrid(t *testing.T) {
 func TestNetworkKnobsGiveTheRealSimulatorAFront(t *testing.T) {
 	settings := recordedInputs(t, realProgram(t))
 	settings.NetworkKnobs = true
-	if _, trials := search(t, settings, "ppo", 40); len(tune.Front(trials)) < 3 {
-		t.Errorf("the front has %d points", len(tune.Front(trials)))
+	_, results := sample(t, settings, 40)
+	var points []envs.Objectives
+	for _, result := range results {
+		if result.Status == simulator.OK {
+			points = append(points, result.Objectives)
+		}
+	}
+	if front := pareto.NonDominated(points); len(front) < 3 {
+		t.Errorf("the front has %d points", len(front))
 	}
 }
 
