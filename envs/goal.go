@@ -251,7 +251,8 @@ func SpreadWeights(point ...float64) Goal {
 	left := 1.0
 	for i, u := range point {
 		var share float64 // of what is left; its root is a coordinate on a sphere
-		switch u = min(max(u, 0), 1); len(point) - i {
+		u = min(max(u, 0), 1)
+		switch len(point) - i {
 		case 1:
 			sine := math.Sin(math.Pi / 2 * u)
 			share = sine * sine

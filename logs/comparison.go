@@ -54,7 +54,8 @@ func (f Folder) WriteComparison(code string, c Comparison) error {
 
 func (f Folder) readComparison(code string, warn func(string)) (c Comparison, err error) {
 	methods, example := f.comparisonLogs(code)
-	if c.Methods, err = readRows[Compared](f.Objectives(), methods, warn); err != nil {
+	c.Methods, err = readRows[Compared](f.Objectives(), methods, warn)
+	if err != nil {
 		return c, err
 	}
 	c.Example, err = readRows[Reached](f.Objectives(), example, warn)

@@ -63,7 +63,8 @@ func (f Folder) readFront(h *History, warn func(string)) (points []Point, err er
 			return nil, fmt.Errorf("%s: %w", f.frontLog(), err)
 		}
 		p := Point{Code: weight.Code(), Validation: Validation{best.Update, row.Score, best.Update}, Progress: h.Progress}
-		if p.Baselines, err = readRows[Baseline](f.Objectives(), f.weightLog(p.Code, "baselines.csv"), warn); err != nil {
+		p.Baselines, err = readRows[Baseline](f.Objectives(), f.weightLog(p.Code, "baselines.csv"), warn)
+		if err != nil {
 			return nil, err
 		}
 		points = append(points, p)

@@ -47,7 +47,8 @@ func Read(f Folder) (*Run, error) {
 	}
 	run := &Run{Folder: f, Settings: settings}
 	warn := func(warning string) { run.Warnings = append(run.Warnings, warning) }
-	if run.Graph, err = readRows[Edge](f.Objectives(), f.log("graph.csv"), warn); err != nil {
+	run.Graph, err = readRows[Edge](f.Objectives(), f.log("graph.csv"), warn)
+	if err != nil {
 		return nil, err
 	}
 	for _, scope := range scopesIn(f.log(""), ".train.csv") {
@@ -85,7 +86,8 @@ func (f Folder) readWeight(scope envs.Scope, warn func(string)) (History, error)
 		return h, err
 	}
 	h.Scope = scope
-	if h.Progress, err = f.ReadProgress(h.Code); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	h.Progress, err = f.ReadProgress(h.Code)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		warn(err.Error())
 	}
 	if _, found := h.Best(); !found && len(h.Validations) > 0 {

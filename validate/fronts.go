@@ -108,7 +108,8 @@ func ReadFronts(path string, objectives envs.ObjectiveList, keys []string) (_ Fr
 		return nil, nil, err
 	}
 	for i, key := range keys {
-		if fronts[i] = pareto.NonDominated(append(fronts[i], byKey[key]...)); fronts[i] == nil {
+		fronts[i] = pareto.NonDominated(append(fronts[i], byKey[key]...))
+		if fronts[i] == nil {
 			return nil, nil, fmt.Errorf("%s has no front for instance %d; it is for other instances, or for other devices or rules", path, i)
 		}
 	}

@@ -97,7 +97,8 @@ func CheckOptima(entries []Entry, optima [][]Optimum) error {
 // spreadsheetCode also takes a code that has been through a numeric column, where 010 becomes 10 or 10.0.
 func spreadsheetCode(text string) (envs.Goal, error) {
 	if number, err := quantity.Float(text); err == nil {
-		if text = strconv.FormatFloat(number, 'f', -1, 64); number == 10 {
+		text = strconv.FormatFloat(number, 'f', -1, 64)
+		if number == 10 {
 			text = "010"
 		}
 	}

@@ -138,7 +138,8 @@ func (o *simulateOptions) parse(c *cli.Context) (settings *cluster.Settings, err
 	}
 	settings = cluster.DefaultSettings()
 	if o.dir == "" && slices.Contains(o.policies, solve.Policy) {
-		if o.dir, err = latestRun(cluster.Name); err != nil {
+		o.dir, err = latestRun(cluster.Name)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -148,7 +149,8 @@ func (o *simulateOptions) parse(c *cli.Context) (settings *cluster.Settings, err
 			return nil, fmt.Errorf("--dir: %w", err)
 		}
 		var isCluster bool
-		if settings, isCluster = trained.Problem.(*cluster.Settings); !isCluster {
+		settings, isCluster = trained.Problem.(*cluster.Settings)
+		if !isCluster {
 			return nil, fmt.Errorf("%s is a run of the environment %s; name one of %s with --dir", o.dir, trained.Env, cluster.Name)
 		}
 	}
@@ -161,7 +163,8 @@ func (o *simulateOptions) check(c *cli.Context) error {
 	}
 	_, err := o.plot.take(c, 0)
 	err = errors.Join(err, setting.Among("policy", o.policies, schedulerNames()))
-	switch o.plot.beside(cmp.Or(o.out, filepath.Join(runsFolder, "simulation")), ".svg"); {
+	o.plot.beside(cmp.Or(o.out, filepath.Join(runsFolder, "simulation")), ".svg")
+	switch {
 	case err != nil:
 		return err
 	case o.workload != "" && slices.ContainsFunc([]string{"seed", "jobs", "load"}, c.IsSet):

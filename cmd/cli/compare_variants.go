@@ -40,7 +40,8 @@ func parseVariants(args []string) (variants []variant, _ error) {
 		if _, err := os.Stat(arg); err == nil || !named {
 			name, path = filepath.Base(arg), arg
 		}
-		if name = strings.TrimSpace(name); name == "" || path == "" || strings.ContainsFunc(name, unicode.IsControl) {
+		name = strings.TrimSpace(name)
+		if name == "" || path == "" || strings.ContainsFunc(name, unicode.IsControl) {
 			return nil, fmt.Errorf("%q should be NAME=DIR, with a name on one line", arg)
 		}
 		switch i := slices.IndexFunc(variants, func(v variant) bool { return v.name == name }); {
@@ -105,7 +106,8 @@ func (o *compareOptions) commonGround(c *cli.Context, variants []variant) (*subj
 		if err := o.checkAlike(trained[0], v); err != nil {
 			return nil, err
 		}
-		if shared.trainedOn = cmp.Or(shared.trainedOn, v.trainedOn); shared.weights == nil {
+		shared.trainedOn = cmp.Or(shared.trainedOn, v.trainedOn)
+		if shared.weights == nil {
 			shared.weights = slices.Clone(v.weights)
 		} else if v.weights != nil {
 			shared.weights = slices.DeleteFunc(shared.weights, func(w envs.Goal) bool { return !slices.Contains(v.weights, w) })

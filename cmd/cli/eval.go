@@ -190,7 +190,8 @@ func (o *evalOptions) report(c *cli.Context, subject *subject, evaluation valida
 	report := newEvalReport(subject, o.Samples, reference, comparison)
 	report.Passed = o.front.passed
 	report.Counted = cmp.Or(len(subject.counted(evaluation)), report.Instances)
-	if report.Front, report.relativeTo = o.front.source, o.front.describe(); report.Front == joinedFront {
+	report.Front, report.relativeTo = o.front.source, o.front.describe()
+	if report.Front == joinedFront {
 		report.relativeTo += " and any --optimum points.\n" +
 			"To compare figures between commands, give --reference-front fixed"
 	}

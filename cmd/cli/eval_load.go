@@ -72,7 +72,8 @@ func (o *evalOptions) loadSources(c *cli.Context, s *subject) (err error) {
 		// Baselines on a dataset need no run.
 		err = s.configure(c, logs.Settings{Env: cmp.Or(env, defaultEnv)})
 	case runless && (env == workflow.Name || env == shop.Name):
-		if err = s.fromBuiltin(c, env, solve.Builtin); err == nil {
+		err = s.fromBuiltin(c, env, solve.Builtin)
+		if err == nil {
 			notef("%s holds no run of the environment %s; using the built-in %s policy",
 				runsFolder, env, strings.TrimPrefix(s.sources[0], models.BuiltinPrefix))
 		}
@@ -144,7 +145,8 @@ func (s *subject) useBuiltin(name string) error {
 
 // configure takes the environment from stored settings, and from any of its flags that are given.
 func (s *subject) configure(c *cli.Context, stored logs.Settings) (err error) {
-	if s.settings, err = sweep.StoredSettings(stored); err != nil {
+	s.settings, err = sweep.StoredSettings(stored)
+	if err != nil {
 		return err
 	}
 	if c.IsSet("env") && chosenEnv(c) != stored.Env {
@@ -175,7 +177,8 @@ func (s *subject) fromCheckpoint(c *cli.Context, path string) error {
 
 func (s *subject) fromRuns(c *cli.Context, dirs []string, env string, withPolicies bool) error {
 	_, folders, err := runsIn(dirs, env)
-	if s.folders = folders; err != nil {
+	s.folders = folders
+	if err != nil {
 		return err
 	}
 	for _, folder := range folders {
@@ -266,7 +269,8 @@ func sharedWeights(folders []logs.Folder, objectives int) ([]envs.Goal, error) {
 		if len(trained) == 0 {
 			return nil, fmt.Errorf("%s has no checkpoint to evaluate; train it first", folder)
 		}
-		if shared = slices.DeleteFunc(shared, func(w envs.Goal) bool { return !slices.Contains(trained, w) }); len(shared) == 0 {
+		shared = slices.DeleteFunc(shared, func(w envs.Goal) bool { return !slices.Contains(trained, w) })
+		if len(shared) == 0 {
 			return nil, fmt.Errorf("%s shares no weight with the runs before it; evaluate them one at a time", folder)
 		}
 	}

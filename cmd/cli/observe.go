@@ -79,7 +79,8 @@ func (o *observeOptions) observe(c *cli.Context) error {
 	warnOfName(o.out, "CSV")
 	observer := observe.New(client)
 	observer.Weights = o.weights
-	if observer.Patience, observer.Sample = o.patience.Duration(), o.sample; c.IsSet("time-weight") {
+	observer.Patience, observer.Sample = o.patience.Duration(), o.sample
+	if c.IsSet("time-weight") {
 		observer.Weight = &o.weight
 	}
 	if o.access.Address != "" {
@@ -131,7 +132,8 @@ func (o *observeOptions) play(c *cli.Context, observer *observe.Observer) error 
 		} else if err != nil {
 			return err
 		}
-		if sum = sum.Plus(episode.Objectives); o.out != "" {
+		sum = sum.Plus(episode.Objectives)
+		if o.out != "" {
 			answers = append(answers, validate.Answer{Points: []validate.Point{{
 				Solution: episode.Solution, Weight: episode.Weight, Scaled: episode.Over(source.latest.Scale()), Seconds: time.Since(start).Seconds(),
 			}}})

@@ -77,7 +77,8 @@ func (p *runProgress) planned(plan []sweep.Task) {
 		p.start = time.Now()
 		p.openBars(len(p.prefix))
 	}
-	if p.total += updates; p.bars == nil || (len(plan) == 1 && p.prefix == "") {
+	p.total += updates
+	if p.bars == nil || (len(plan) == 1 && p.prefix == "") {
 		return
 	}
 	if p.whole == nil {
@@ -94,7 +95,8 @@ func (p *progress) openBars(prefixWidth int) {
 	}
 	// A line that wraps cannot be redrawn, so the bars get only what their text leaves.
 	const textWidth, shortest, longest = 44, 5, 40
-	if p.barWidth = min(columns-textWidth-prefixWidth, longest); p.barWidth >= shortest {
+	p.barWidth = min(columns-textWidth-prefixWidth, longest)
+	if p.barWidth >= shortest {
 		p.bars = mpb.New(mpb.WithOutput(os.Stderr))
 		p.out = p.bars
 	}
@@ -112,7 +114,8 @@ func (p *progress) addBar(name string, updates int, options ...mpb.BarOption) *m
 func (p *runProgress) started(task sweep.Task) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	if p.updates[task.Code] = task.Updates; task.Done >= task.Updates {
+	p.updates[task.Code] = task.Updates
+	if task.Done >= task.Updates {
 		return
 	}
 	name := p.prefix + logs.Title(p.objectives.Label(task.Code))

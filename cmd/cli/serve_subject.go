@@ -24,7 +24,8 @@ func (o *serveOptions) subject(c *cli.Context, t *training) (s serve.Subject, er
 		return s, err
 	}
 	settings := t.settings
-	switch s.Problem = t.problem; {
+	s.Problem = t.problem
+	switch {
 	case o.learn:
 		s.Dir = t.options.Dir
 	case o.untrained:
@@ -59,7 +60,8 @@ func (o *serveOptions) checkMode(c *cli.Context, t *training) error {
 		return nil
 	}
 	allowed := setting.Text(o)
-	if delete(allowed, "stay"); o.untrained {
+	delete(allowed, "stay")
+	if o.untrained {
 		allowed = setting.Text(o, t.settings)
 		allowed["env"] = ""
 	}
@@ -84,7 +86,8 @@ func loadBuiltIn(s *serve.Subject) (*sweep.Settings, error) {
 	if err := setting.Apply(map[string]string{envs.ViewFlag: checkpoint.Model.Shape.View}, settings); err != nil {
 		return nil, err
 	}
-	if s.Problem, err = settings.Check(); err != nil {
+	s.Problem, err = settings.Check()
+	if err != nil {
 		return nil, err
 	}
 	s.BuiltIn, s.Models = true, envs.PolicySet[*models.Model]{envs.Conditioned: checkpoint.Model}
@@ -97,7 +100,8 @@ func loadTrained(dir string, s *serve.Subject) (*sweep.Settings, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--dir: %w", err)
 	}
-	if s.Problem, err = settings.Check(); err != nil {
+	s.Problem, err = settings.Check()
+	if err != nil {
 		return nil, err
 	}
 	s.Dir = dir

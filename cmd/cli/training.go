@@ -90,7 +90,8 @@ func parseTraining(c *cli.Context, own setting.Binder) (t *training, err error) 
 	if err := inferEnv(c, c.String("data"), c.String("platform")); err != nil {
 		return nil, err
 	}
-	if t.settings, err = chosenSettings(c); err != nil {
+	t.settings, err = chosenSettings(c)
+	if err != nil {
 		return nil, err
 	}
 	if err := t.adoptDefaults(c); err != nil {

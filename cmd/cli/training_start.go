@@ -58,7 +58,8 @@ func (t *training) adoptDefaults(c *cli.Context) error {
 // adoptBase takes the architecture and the features from --base, which later flags may contradict. It returns the
 // base's full name.
 func (t *training) adoptBase(c *cli.Context) (name string, err error) {
-	if name = c.String("base"); name == "" {
+	name = c.String("base")
+	if name == "" {
 		return "", nil
 	}
 	builtin := solve.IsBuiltin(name)
@@ -67,7 +68,8 @@ func (t *training) adoptBase(c *cli.Context) (name string, err error) {
 		if err != nil {
 			return "", err
 		}
-		if name, err = builtinFor(name, instances); err != nil {
+		name, err = builtinFor(name, instances)
+		if err != nil {
 			return "", fmt.Errorf("--base: %w", err)
 		}
 	}

@@ -83,7 +83,8 @@ func IsDataset(problem envs.Problem, path string) bool {
 // Named returns the set of a file's instances.
 func Named(path string, instances []envs.Instance) (set Set) {
 	for i, instance := range instances {
-		if set = append(set, Item{instance, path}); len(instances) > 1 {
+		set = append(set, Item{instance, path})
+		if len(instances) > 1 {
 			set[i].Name += fmt.Sprint("#", i)
 		}
 	}
@@ -150,7 +151,8 @@ func Names(all []Known) string {
 	for _, k := range all[:min(len(all), most)] {
 		listed = append(listed, k.Name)
 	}
-	if slices.Sort(listed); len(all) > most {
+	slices.Sort(listed)
+	if len(all) > most {
 		listed = append(listed, fmt.Sprintf("and %d more", len(all)-most))
 	}
 	return strings.Join(listed, ", ")

@@ -81,7 +81,8 @@ func (in *Instance) newEpisode(goal envs.Goal) *episode {
 	e.forecast.devices = make([]deviceForecast, len(in.devices))
 	for d := range in.devices {
 		device := &e.forecast.devices[d]
-		if device.hidden = in.devices[d].duplicate; in.balance != nil {
+		device.hidden = in.devices[d].duplicate
+		if in.balance != nil {
 			device.load, device.forced = in.balance.loads[d], in.balance.forced[d]
 		}
 	}

@@ -67,7 +67,8 @@ func (e *episode) slideWindow(candidate int, device int32) {
 		}
 	}
 	for _, child := range in.children.of(placed.index) {
-		if w.waiting[child]--; w.waiting[child] == 0 {
+		w.waiting[child]--
+		if w.waiting[child] == 0 {
 			w.backlog.push(in.tasks[child].position)
 		}
 	}

@@ -78,7 +78,8 @@ func parseReport(text []byte) (*executionReport, error) {
 		rows = append(rows, row)
 	}
 	var err error
-	if report.attempts, err = readAttempts(table.Find(table.Encode(rows), func([]string) bool { return true })); err != nil {
+	report.attempts, err = readAttempts(table.Find(table.Encode(rows), func([]string) bool { return true }))
+	if err != nil {
 		return nil, fmt.Errorf("in the report's table of tasks, %w", err)
 	}
 	for i := range report.attempts {

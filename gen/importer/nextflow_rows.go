@@ -128,7 +128,8 @@ func readAttempt(r traceRow) (attempt, error) {
 		a.run = unknownRun
 	}
 	process, tag, _ := strings.Cut(a.name, " (")
-	if a.process, a.tag = cmp.Or(r.text("process"), process), r.text("tag"); r.Text("tag") == "" {
+	a.process, a.tag = cmp.Or(r.text("process"), process), r.text("tag")
+	if r.Text("tag") == "" {
 		a.tag, a.tagFromName = strings.TrimSuffix(tag, ")"), true
 	}
 	a.name = cmp.Or(a.name, a.process+" ("+a.tag+")")
@@ -162,7 +163,8 @@ func (a *attempt) fillTimes() bool {
 	began := cmp.Or(a.start, a.submit)
 	ran := began != 0 && a.complete != 0
 	if !a.timed {
-		if a.work = duration; ran {
+		a.work = duration
+		if ran {
 			a.work = a.complete - began
 		}
 	}

@@ -51,7 +51,8 @@ func (t *training) scoreBaseline(ctx context.Context, method solve.Method, toldW
 	defer t.frontsMutex.Unlock()
 	all, known := t.fronts[method.Name]
 	if !known {
-		if all, err = t.score(ctx, method, t.weights); err != nil {
+		all, err = t.score(ctx, method, t.weights)
+		if err != nil {
 			return all, err
 		}
 		t.fronts[method.Name] = all

@@ -95,7 +95,8 @@ func readInputs(ctx context.Context, settings *Settings, options Options, proble
 }
 
 func (r *run) readBase() (err error) {
-	if r.base, r.baseHash, err = models.Open(r.options.Base); err != nil {
+	r.base, r.baseHash, err = models.Open(r.options.Base)
+	if err != nil {
 		return err
 	}
 	if err := r.base.Fits(r.settings.Env, r.problem.Shape()); err != nil {

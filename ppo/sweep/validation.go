@@ -156,7 +156,8 @@ func (t *training) validate(ctx context.Context) error {
 	s := t.state
 	if best {
 		s.latest.Update, s.BestUpdate = t.update, t.update
-		if s.best, err = s.latest.MarshalBinary(); err != nil {
+		s.best, err = s.latest.MarshalBinary()
+		if err != nil {
 			return err
 		}
 	}

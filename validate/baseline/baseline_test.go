@@ -53,7 +53,8 @@ func enumerate(instance *placement.Instance, capacity int) map[string]envs.Objec
 			return
 		}
 		for device := range held {
-			if held[device]++; capacity == 0 || device == instance.Cloud() || held[device] <= capacity {
+			held[device]++
+			if capacity == 0 || device == instance.Cloud() || held[device] <= capacity {
 				choices[task] = int32(device)
 				assignment.Move(int32(task), int32(device))
 				visit(task + 1)

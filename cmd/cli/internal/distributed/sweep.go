@@ -49,10 +49,12 @@ func (c *Client) Pareto(ctx context.Context, settings *sweep.Settings, options s
 	}
 	var j job
 	err = sweep.Delegate(ctx, settings, options, scopes, func(steps []sweep.Step) (err error) {
-		if p.Steps = steps; len(steps) == 0 {
+		p.Steps = steps
+		if len(steps) == 0 {
 			return nil
 		}
-		if j.Term, err = fence.Begin(options.Dir); err != nil {
+		j.Term, err = fence.Begin(options.Dir)
+		if err != nil {
 			return err
 		}
 		j.After = order(steps)

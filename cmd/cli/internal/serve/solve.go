@@ -175,7 +175,8 @@ func (a *Agent) solve(ctx context.Context, r *wire.SolveRequest) (response *wire
 		return nil, err
 	}
 	result, err := a.place(ctx, r, data, o)
-	if memory.give(working); err != nil {
+	memory.give(working)
+	if err != nil {
 		return nil, err
 	}
 	if result.Goal.Limited() {
