@@ -2,6 +2,8 @@ package ppo
 
 import (
 	"fmt"
+	"math"
+	"slices"
 	"testing"
 )
 
@@ -31,6 +33,25 @@ func TestOnlyAGradientPastTheLimitIsScaled(t *testing.T) {
 		err := o.step(make([]float32, 2), []float32{3, -4}, &Config{MaxGradNorm: limit, Epsilon: 1})
 		if err != nil || !near(o.Mean, want...) {
 			t.Errorf("limit %g: got %v, %v, want %v", limit, o.Mean, err, want)
+		}
+	}
+}
+
+func TestMomentsNeverBecomeSubnormal(t *testing.T) {
+	const leastNormal = 0x1p-126
+	config := DefaultConfig()
+	config.Beta2 = 0.9
+	params, grad := make([]float32, 4), []float32{1, -1e-12, 1e-20, 1e-40}
+	o := Optimizer{Mean: make([]float32, 4), Variance: make([]float32, 4)}
+	for step := range 1500 {
+		if err := o.step(params, grad, &config); err != nil {
+			t.Fatal(err)
+		}
+		grad[0], grad[1] = 0, 0
+		for _, v := range slices.Concat(o.Mean, o.Variance) {
+			if v != 0 && math.Abs(float64(v)) < leastNormal {
+				t.Fatalf("after step %d the moments are %v and %v", step, o.Mean, o.Variance)
+			}
 		}
 	}
 }
