@@ -1,10 +1,6 @@
 package gnn
 
-import (
-	"math"
-
-	"github.com/ppotrain/ppotrain/internal/kernel"
-)
+import "github.com/ppotrain/ppotrain/internal/kernel"
 
 // Attention is a [Head] with PerNode whose rows see one another, in the Sets of its [Rows]. The Unread values of a row
 // are its items, of Item values each, up to the first that begins with a zero. With the head's context, for a row i,
@@ -26,11 +22,14 @@ type Attention struct {
 	Item int
 
 	weights, back attentionParams // back holds the transposed maps
-	blocks        []*setBlock     // those that Forward keeps
+	blocks        []*setBlock     // the first kept of these hold Forward's activations
+	kept          int
+	unkept        setCursor // at the first set after them
 	spare, grad   setBlock
 	transposes    [8][]float32
 	counting      []int32 // 0, 1, 2 and so on
 	zeros, logits []float32
+	dots          pairDots
 }
 
 const (
@@ -50,7 +49,6 @@ type attentionParams struct {
 type setBlock struct {
 	sizes, rows, owners []int32 // rows are the places in Rows
 	itemRows            []int32 // of each item, within the block
-	to, from            []int32 // i and j of each share
 	features, items     []float32
 
 	first, itemBias, inner, outer, pooled    []float32
@@ -98,11 +96,16 @@ func (a *Attention) Adopt(params, context []float32) {
 func (a *Attention) Forward(out []float32, in ...[]float32) {
 	a.Prepare(in...)
 	clear(out[:a.Rows.Len()])
-	for sets, i := setsOf(a.Rows), 0; sets.more(); i++ {
-		b := a.blockFor(i, sets)
-		a.load(b, &sets)
-		a.forward(b)
-		a.write(out, b)
+	sets := setsOf(a.Rows)
+	for a.kept = 0; sets.more() && sets.loaded < keptRows; a.kept++ {
+		if a.kept == len(a.blocks) {
+			a.blocks = append(a.blocks, new(setBlock))
+		}
+		a.scoreNext(out, a.blocks[a.kept], &sets)
+	}
+	a.unkept = sets
+	for sets.more() {
+		a.scoreNext(out, &a.spare, &sets)
 	}
 }
 
@@ -110,9 +113,7 @@ func (a *Attention) Forward(out []float32, in ...[]float32) {
 func (a *Attention) Score(out []float32, rows Rows) {
 	clear(out[:rows.Len()])
 	for sets := setsOf(&rows); sets.more(); {
-		a.load(&a.spare, &sets)
-		a.forward(&a.spare)
-		a.write(out, &a.spare)
+		a.scoreNext(out, &a.spare, &sets)
 	}
 }
 
@@ -138,17 +139,6 @@ func (c *setCursor) size() int {
 		return c.rows.Len()
 	}
 	return int(c.rows.Sets[c.set])
-}
-
-// blockFor returns the place for the block with an index, which begins at a cursor.
-func (a *Attention) blockFor(index int, at setCursor) *setBlock {
-	if at.loaded >= keptRows {
-		return &a.spare
-	}
-	if index == len(a.blocks) {
-		a.blocks = append(a.blocks, new(setBlock))
-	}
-	return a.blocks[index]
 }
 
 // load takes sets until it has blockRows rows.
@@ -201,35 +191,10 @@ func (a *Attention) forward(b *setBlock) {
 	a.params.hidden.forward(b.second, b.mixed, n, true)
 }
 
-func (a *Attention) sharpness() float32 { return float32(1 / math.Sqrt(float64(a.Width))) }
-
-// attend sets share and rivals.
-func (a *Attention) attend(b *setBlock) {
-	w, sharpness := a.Width, a.sharpness()
-	b.to, b.from, b.share, a.logits = b.to[:0], b.from[:0], b.share[:0], kernel.Resize(a.logits, MaxRivals)
-	first := int32(0)
-	for _, size := range b.sizes {
-		seen := min(size, MaxRivals)
-		for i := first; i < first+size; i++ {
-			kernel.DotRows(a.logits[:seen], b.own[int(first)*w:], b.query[int(i)*w:][:w])
-			logits := a.logits[:0]
-			for j, dot := range a.logits[:seen] {
-				if j := first + int32(j); j != i {
-					logits, b.to, b.from = append(logits, dot*sharpness), append(b.to, i), append(b.from, j)
-					b.share = append(b.share, 1)
-				}
-			}
-			if len(logits) > 1 {
-				kernel.Softmax(b.share[len(b.share)-len(logits):], logits)
-			}
-		}
-		first += size
-	}
-	clear(b.rivals)
-	kernel.AddRows(b.rivals, b.own, w, b.to, b.from, b.share)
-}
-
-func (a *Attention) write(out []float32, b *setBlock) {
+// scoreNext loads a block, and writes its rows' scores.
+func (a *Attention) scoreNext(out []float32, b *setBlock, sets *setCursor) {
+	a.load(b, sets)
+	a.forward(b)
 	a.logits = kernel.Resize(a.logits, len(b.rows))
 	kernel.DotRows(a.logits, b.second, a.params.score)
 	for i, row := range b.rows {

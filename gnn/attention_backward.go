@@ -1,23 +1,30 @@
 package gnn
 
-import "github.com/ppotrain/ppotrain/internal/kernel"
+import (
+	"slices"
+
+	"github.com/ppotrain/ppotrain/internal/kernel"
+)
 
 // Backward implements [Block].
 func (a *Attention) Backward(dIn [][]float32, dOut, _ []float32, in ...[]float32) {
 	a.backward(dIn, in, func(dHead *headParams, dContext []float32) {
 		d, hidden := a.splitRest(dHead.rest), a.transpose()
-		for sets, i := setsOf(a.Rows), 0; sets.more(); i++ {
-			b := a.blockFor(i, sets)
-			a.load(b, &sets)
-			if b == &a.spare {
-				a.forward(b)
-			}
+		back := func(b *setBlock) {
 			a.grad.resize(len(b.rows), len(b.itemRows), a.Width)
 			a.backwardScores(b, dHead, hidden, dOut)
 			a.backwardRivals(b, &d)
 			a.backwardOwn(b, &d)
 			dHead.row.accumulate(b.features, a.grad.first, len(b.rows))
 			kernel.AddRows(dContext, a.grad.first, a.Width, b.owners, a.counting, nil)
+		}
+		for _, b := range slices.Backward(a.blocks[:a.kept]) { // the latest are likeliest to be in the cache
+			back(b)
+		}
+		for sets := a.unkept; sets.more(); {
+			a.load(&a.spare, &sets)
+			a.forward(&a.spare)
+			back(&a.spare)
 		}
 	})
 }
@@ -48,34 +55,12 @@ func (a *Attention) backwardScores(b *setBlock, d *headParams, hidden *linear, d
 
 // backwardRivals goes from mixed to own.
 func (a *Attention) backwardRivals(b *setBlock, d *attentionParams) {
-	g, n, w, sharpness := &a.grad, len(b.rows), a.Width, a.sharpness()
+	g, n := &a.grad, len(b.rows)
 	d.mixed.accumulate(b.own, g.mixed, n)
 	d.mixedRivals.accumulate(b.rivals, g.mixed, n)
 	a.back.mixed.forward(g.own, g.mixed, n, false)
 	a.back.mixedRivals.forward(g.rivals, g.mixed, n, false)
-	kernel.AddRows(g.own, g.rivals, w, b.from, b.to, b.share)
-
-	// The dot product behind share[i,j] has the gradient
-	// share[i,j]·(dShare[i,j] − Σⱼ share[i,j]·dShare[i,j])/√Width.
-	dDots, first, pair := kernel.Resize(g.share, len(b.share)), 0, 0
-	for _, size := range b.sizes {
-		dShare := a.logits[:min(size, MaxRivals)]
-		for i := first; i < first+int(size); i++ {
-			kernel.DotRows(dShare, b.own[first*w:], g.rivals[i*w:][:w])
-			end, mean := pair, float32(0)
-			for ; end < len(b.to) && int(b.to[end]) == i; end++ {
-				mean += b.share[end] * dShare[int(b.from[end])-first]
-			}
-			for ; pair < end; pair++ {
-				dDots[pair] = b.share[pair] * (dShare[int(b.from[pair])-first] - mean) * sharpness
-			}
-		}
-		first += int(size)
-	}
-	g.share = dDots
-	clear(g.query)
-	kernel.AddRows(g.query, b.own, w, b.to, b.from, dDots)
-	kernel.AddRows(g.own, b.query, w, b.from, b.to, dDots)
+	a.attendBackward(b)
 	d.query.accumulate(b.own, g.query, n)
 	a.back.query.addThenGate(g.own, g.query, b.own, n)
 }

@@ -5,10 +5,16 @@
 package kernel
 
 //go:noescape
+func panel48Wide(c *float32, a *float32, b *float32, start *float32, gate *float32, startRows *int32, m int, k int, step int, rowStep int, depthStep int, startStep int, floor float32)
+
+//go:noescape
 func panel32Wide(c *float32, a *float32, b *float32, start *float32, gate *float32, startRows *int32, m int, k int, step int, rowStep int, depthStep int, startStep int, floor float32)
 
 //go:noescape
 func panel16Wide(c *float32, a *float32, b *float32, start *float32, gate *float32, startRows *int32, m int, k int, step int, rowStep int, depthStep int, startStep int, floor float32)
 
 //go:noescape
-func addRowsWide(dst *float32, src *float32, to *int32, from *int32, scale *float32, scaleStep int, count int, dstRows int, srcRows int, step int, bytes int) bool
+func addRows48Wide(dst *float32, src *float32, to *int32, from *int32, scale *float32, scaleStep int, count int, dstRows int, srcRows int, step int, bytes int) bool
+
+//go:noescape
+func addRows32Wide(dst *float32, src *float32, to *int32, from *int32, scale *float32, scaleStep int, count int, dstRows int, srcRows int, step int, bytes int) bool

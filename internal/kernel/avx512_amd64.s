@@ -4,6 +4,1318 @@
 
 #include "textflag.h"
 
+// func panel48Wide(c *float32, a *float32, b *float32, start *float32, gate *float32, startRows *int32, m int, k int, step int, rowStep int, depthStep int, startStep int, floor float32)
+// Requires: AVX, AVX512F
+TEXT ·panel48Wide(SB), NOSPLIT, $0-100
+	MOVQ c+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ start+24(FP), DX
+	MOVQ gate+32(FP), BX
+	MOVQ step+64(FP), SI
+	MOVQ rowStep+72(FP), DI
+	MOVQ depthStep+80(FP), R8
+	MOVQ m+48(FP), R9
+
+rows8:
+	CMPQ    R9, $0x08
+	JLT     rows8_done
+	MOVQ    startRows+40(FP), R10
+	TESTQ   R10, R10
+	JNZ     rows8_gather
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	ADDQ    startStep+88(FP), DX
+	VMOVUPS (DX), Z3
+	VMOVUPS 64(DX), Z4
+	VMOVUPS 128(DX), Z5
+	ADDQ    startStep+88(FP), DX
+	VMOVUPS (DX), Z6
+	VMOVUPS 64(DX), Z7
+	VMOVUPS 128(DX), Z8
+	ADDQ    startStep+88(FP), DX
+	VMOVUPS (DX), Z9
+	VMOVUPS 64(DX), Z10
+	VMOVUPS 128(DX), Z11
+	ADDQ    startStep+88(FP), DX
+	VMOVUPS (DX), Z12
+	VMOVUPS 64(DX), Z13
+	VMOVUPS 128(DX), Z14
+	ADDQ    startStep+88(FP), DX
+	VMOVUPS (DX), Z15
+	VMOVUPS 64(DX), Z16
+	VMOVUPS 128(DX), Z17
+	ADDQ    startStep+88(FP), DX
+	VMOVUPS (DX), Z18
+	VMOVUPS 64(DX), Z19
+	VMOVUPS 128(DX), Z20
+	ADDQ    startStep+88(FP), DX
+	VMOVUPS (DX), Z21
+	VMOVUPS 64(DX), Z22
+	VMOVUPS 128(DX), Z23
+	ADDQ    startStep+88(FP), DX
+	JMP     rows8_begun
+
+rows8_gather:
+	MOVLQSX (R10), R11
+	IMULQ   SI, R11
+	VMOVUPS (DX)(R11*1), Z0
+	VMOVUPS 64(DX)(R11*1), Z1
+	VMOVUPS 128(DX)(R11*1), Z2
+	MOVLQSX 4(R10), R11
+	IMULQ   SI, R11
+	VMOVUPS (DX)(R11*1), Z3
+	VMOVUPS 64(DX)(R11*1), Z4
+	VMOVUPS 128(DX)(R11*1), Z5
+	MOVLQSX 8(R10), R11
+	IMULQ   SI, R11
+	VMOVUPS (DX)(R11*1), Z6
+	VMOVUPS 64(DX)(R11*1), Z7
+	VMOVUPS 128(DX)(R11*1), Z8
+	MOVLQSX 12(R10), R11
+	IMULQ   SI, R11
+	VMOVUPS (DX)(R11*1), Z9
+	VMOVUPS 64(DX)(R11*1), Z10
+	VMOVUPS 128(DX)(R11*1), Z11
+	MOVLQSX 16(R10), R11
+	IMULQ   SI, R11
+	VMOVUPS (DX)(R11*1), Z12
+	VMOVUPS 64(DX)(R11*1), Z13
+	VMOVUPS 128(DX)(R11*1), Z14
+	MOVLQSX 20(R10), R11
+	IMULQ   SI, R11
+	VMOVUPS (DX)(R11*1), Z15
+	VMOVUPS 64(DX)(R11*1), Z16
+	VMOVUPS 128(DX)(R11*1), Z17
+	MOVLQSX 24(R10), R11
+	IMULQ   SI, R11
+	VMOVUPS (DX)(R11*1), Z18
+	VMOVUPS 64(DX)(R11*1), Z19
+	VMOVUPS 128(DX)(R11*1), Z20
+	MOVLQSX 28(R10), R10
+	IMULQ   SI, R10
+	VMOVUPS (DX)(R10*1), Z21
+	VMOVUPS 64(DX)(R10*1), Z22
+	VMOVUPS 128(DX)(R10*1), Z23
+	ADDQ    $0x20, startRows+40(FP)
+
+rows8_begun:
+	LEAQ (DI)(DI*2), R10
+	MOVQ CX, R11
+	LEAQ (R11)(DI*4), R12
+	ADDQ DI, R12
+	MOVQ b+16(FP), R13
+	MOVQ k+56(FP), R14
+
+rows8_depth:
+	VBROADCASTSS (R11), Z24
+	VMOVUPS      (R13), Z25
+	VFMADD231PS  Z25, Z24, Z0
+	VMOVUPS      64(R13), Z26
+	VFMADD231PS  Z26, Z24, Z1
+	VMOVUPS      128(R13), Z27
+	VFMADD231PS  Z27, Z24, Z2
+	VBROADCASTSS (R11)(DI*1), Z24
+	VFMADD231PS  Z25, Z24, Z3
+	VFMADD231PS  Z26, Z24, Z4
+	VFMADD231PS  Z27, Z24, Z5
+	VBROADCASTSS (R11)(DI*2), Z24
+	VFMADD231PS  Z25, Z24, Z6
+	VFMADD231PS  Z26, Z24, Z7
+	VFMADD231PS  Z27, Z24, Z8
+	VBROADCASTSS (R11)(R10*1), Z24
+	VFMADD231PS  Z25, Z24, Z9
+	VFMADD231PS  Z26, Z24, Z10
+	VFMADD231PS  Z27, Z24, Z11
+	VBROADCASTSS (R11)(DI*4), Z24
+	VFMADD231PS  Z25, Z24, Z12
+	VFMADD231PS  Z26, Z24, Z13
+	VFMADD231PS  Z27, Z24, Z14
+	VBROADCASTSS (R12), Z24
+	VFMADD231PS  Z25, Z24, Z15
+	VFMADD231PS  Z26, Z24, Z16
+	VFMADD231PS  Z27, Z24, Z17
+	VBROADCASTSS (R12)(DI*1), Z24
+	VFMADD231PS  Z25, Z24, Z18
+	VFMADD231PS  Z26, Z24, Z19
+	VFMADD231PS  Z27, Z24, Z20
+	VBROADCASTSS (R12)(DI*2), Z24
+	VFMADD231PS  Z25, Z24, Z21
+	VFMADD231PS  Z26, Z24, Z22
+	VFMADD231PS  Z27, Z24, Z23
+	ADDQ         R8, R11
+	ADDQ         R8, R12
+	ADDQ         SI, R13
+	DECQ         R14
+	JNZ          rows8_depth
+	ADDQ         DI, CX
+	ADDQ         DI, CX
+	ADDQ         DI, CX
+	ADDQ         DI, CX
+	ADDQ         DI, CX
+	ADDQ         DI, CX
+	ADDQ         DI, CX
+	ADDQ         DI, CX
+	TESTQ        BX, BX
+	JZ           rows8_store
+	VBROADCASTSS f32_00000000<>+0(SB), Z24
+	VCMPPS       $0x11, (BX), Z24, K1
+	VMOVAPS.Z    Z0, K1, Z0
+	VCMPPS       $0x11, 64(BX), Z24, K1
+	VMOVAPS.Z    Z1, K1, Z1
+	VCMPPS       $0x11, 128(BX), Z24, K1
+	VMOVAPS.Z    Z2, K1, Z2
+	ADDQ         SI, BX
+	VCMPPS       $0x11, (BX), Z24, K1
+	VMOVAPS.Z    Z3, K1, Z3
+	VCMPPS       $0x11, 64(BX), Z24, K1
+	VMOVAPS.Z    Z4, K1, Z4
+	VCMPPS       $0x11, 128(BX), Z24, K1
+	VMOVAPS.Z    Z5, K1, Z5
+	ADDQ         SI, BX
+	VCMPPS       $0x11, (BX), Z24, K1
+	VMOVAPS.Z    Z6, K1, Z6
+	VCMPPS       $0x11, 64(BX), Z24, K1
+	VMOVAPS.Z    Z7, K1, Z7
+	VCMPPS       $0x11, 128(BX), Z24, K1
+	VMOVAPS.Z    Z8, K1, Z8
+	ADDQ         SI, BX
+	VCMPPS       $0x11, (BX), Z24, K1
+	VMOVAPS.Z    Z9, K1, Z9
+	VCMPPS       $0x11, 64(BX), Z24, K1
+	VMOVAPS.Z    Z10, K1, Z10
+	VCMPPS       $0x11, 128(BX), Z24, K1
+	VMOVAPS.Z    Z11, K1, Z11
+	ADDQ         SI, BX
+	VCMPPS       $0x11, (BX), Z24, K1
+	VMOVAPS.Z    Z12, K1, Z12
+	VCMPPS       $0x11, 64(BX), Z24, K1
+	VMOVAPS.Z    Z13, K1, Z13
+	VCMPPS       $0x11, 128(BX), Z24, K1
+	VMOVAPS.Z    Z14, K1, Z14
+	ADDQ         SI, BX
+	VCMPPS       $0x11, (BX), Z24, K1
+	VMOVAPS.Z    Z15, K1, Z15
+	VCMPPS       $0x11, 64(BX), Z24, K1
+	VMOVAPS.Z    Z16, K1, Z16
+	VCMPPS       $0x11, 128(BX), Z24, K1
+	VMOVAPS.Z    Z17, K1, Z17
+	ADDQ         SI, BX
+	VCMPPS       $0x11, (BX), Z24, K1
+	VMOVAPS.Z    Z18, K1, Z18
+	VCMPPS       $0x11, 64(BX), Z24, K1
+	VMOVAPS.Z    Z19, K1, Z19
+	VCMPPS       $0x11, 128(BX), Z24, K1
+	VMOVAPS.Z    Z20, K1, Z20
+	ADDQ         SI, BX
+	VCMPPS       $0x11, (BX), Z24, K1
+	VMOVAPS.Z    Z21, K1, Z21
+	VCMPPS       $0x11, 64(BX), Z24, K1
+	VMOVAPS.Z    Z22, K1, Z22
+	VCMPPS       $0x11, 128(BX), Z24, K1
+	VMOVAPS.Z    Z23, K1, Z23
+	ADDQ         SI, BX
+
+rows8_store:
+	VBROADCASTSS floor+96(FP), Z24
+	VMAXPS       Z0, Z24, Z0
+	VMOVUPS      Z0, (AX)
+	VMAXPS       Z1, Z24, Z1
+	VMOVUPS      Z1, 64(AX)
+	VMAXPS       Z2, Z24, Z2
+	VMOVUPS      Z2, 128(AX)
+	ADDQ         SI, AX
+	VMAXPS       Z3, Z24, Z3
+	VMOVUPS      Z3, (AX)
+	VMAXPS       Z4, Z24, Z4
+	VMOVUPS      Z4, 64(AX)
+	VMAXPS       Z5, Z24, Z5
+	VMOVUPS      Z5, 128(AX)
+	ADDQ         SI, AX
+	VMAXPS       Z6, Z24, Z6
+	VMOVUPS      Z6, (AX)
+	VMAXPS       Z7, Z24, Z7
+	VMOVUPS      Z7, 64(AX)
+	VMAXPS       Z8, Z24, Z8
+	VMOVUPS      Z8, 128(AX)
+	ADDQ         SI, AX
+	VMAXPS       Z9, Z24, Z9
+	VMOVUPS      Z9, (AX)
+	VMAXPS       Z10, Z24, Z10
+	VMOVUPS      Z10, 64(AX)
+	VMAXPS       Z11, Z24, Z11
+	VMOVUPS      Z11, 128(AX)
+	ADDQ         SI, AX
+	VMAXPS       Z12, Z24, Z12
+	VMOVUPS      Z12, (AX)
+	VMAXPS       Z13, Z24, Z13
+	VMOVUPS      Z13, 64(AX)
+	VMAXPS       Z14, Z24, Z14
+	VMOVUPS      Z14, 128(AX)
+	ADDQ         SI, AX
+	VMAXPS       Z15, Z24, Z15
+	VMOVUPS      Z15, (AX)
+	VMAXPS       Z16, Z24, Z16
+	VMOVUPS      Z16, 64(AX)
+	VMAXPS       Z17, Z24, Z17
+	VMOVUPS      Z17, 128(AX)
+	ADDQ         SI, AX
+	VMAXPS       Z18, Z24, Z18
+	VMOVUPS      Z18, (AX)
+	VMAXPS       Z19, Z24, Z19
+	VMOVUPS      Z19, 64(AX)
+	VMAXPS       Z20, Z24, Z20
+	VMOVUPS      Z20, 128(AX)
+	ADDQ         SI, AX
+	VMAXPS       Z21, Z24, Z21
+	VMOVUPS      Z21, (AX)
+	VMAXPS       Z22, Z24, Z22
+	VMOVUPS      Z22, 64(AX)
+	VMAXPS       Z23, Z24, Z23
+	VMOVUPS      Z23, 128(AX)
+	ADDQ         SI, AX
+	SUBQ         $0x08, R9
+	JMP          rows8
+
+rows8_done:
+rows7:
+	CMPQ    R9, $0x07
+	JLT     rows7_done
+	MOVQ    startRows+40(FP), R10
+	TESTQ   R10, R10
+	JNZ     rows7_gather
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	ADDQ    startStep+88(FP), DX
+	VMOVUPS (DX), Z3
+	VMOVUPS 64(DX), Z4
+	VMOVUPS 128(DX), Z5
+	ADDQ    startStep+88(FP), DX
+	VMOVUPS (DX), Z6
+	VMOVUPS 64(DX), Z7
+	VMOVUPS 128(DX), Z8
+	ADDQ    startStep+88(FP), DX
+	VMOVUPS (DX), Z9
+	VMOVUPS 64(DX), Z10
+	VMOVUPS 128(DX), Z11
+	ADDQ    startStep+88(FP), DX
+	VMOVUPS (DX), Z12
+	VMOVUPS 64(DX), Z13
+	VMOVUPS 128(DX), Z14
+	ADDQ    startStep+88(FP), DX
+	VMOVUPS (DX), Z15
+	VMOVUPS 64(DX), Z16
+	VMOVUPS 128(DX), Z17
+	ADDQ    startStep+88(FP), DX
+	VMOVUPS (DX), Z18
+	VMOVUPS 64(DX), Z19
+	VMOVUPS 128(DX), Z20
+	ADDQ    startStep+88(FP), DX
+	JMP     rows7_begun
+
+rows7_gather:
+	MOVLQSX (R10), R11
+	IMULQ   SI, R11
+	VMOVUPS (DX)(R11*1), Z0
+	VMOVUPS 64(DX)(R11*1), Z1
+	VMOVUPS 128(DX)(R11*1), Z2
+	MOVLQSX 4(R10), R11
+	IMULQ   SI, R11
+	VMOVUPS (DX)(R11*1), Z3
+	VMOVUPS 64(DX)(R11*1), Z4
+	VMOVUPS 128(DX)(R11*1), Z5
+	MOVLQSX 8(R10), R11
+	IMULQ   SI, R11
+	VMOVUPS (DX)(R11*1), Z6
+	VMOVUPS 64(DX)(R11*1), Z7
+	VMOVUPS 128(DX)(R11*1), Z8
+	MOVLQSX 12(R10), R11
+	IMULQ   SI, R11
+	VMOVUPS (DX)(R11*1), Z9
+	VMOVUPS 64(DX)(R11*1), Z10
+	VMOVUPS 128(DX)(R11*1), Z11
+	MOVLQSX 16(R10), R11
+	IMULQ   SI, R11
+	VMOVUPS (DX)(R11*1), Z12
+	VMOVUPS 64(DX)(R11*1), Z13
+	VMOVUPS 128(DX)(R11*1), Z14
+	MOVLQSX 20(R10), R11
+	IMULQ   SI, R11
+	VMOVUPS (DX)(R11*1), Z15
+	VMOVUPS 64(DX)(R11*1), Z16
+	VMOVUPS 128(DX)(R11*1), Z17
+	MOVLQSX 24(R10), R10
+	IMULQ   SI, R10
+	VMOVUPS (DX)(R10*1), Z18
+	VMOVUPS 64(DX)(R10*1), Z19
+	VMOVUPS 128(DX)(R10*1), Z20
+	ADDQ    $0x1c, startRows+40(FP)
+
+rows7_begun:
+	LEAQ (DI)(DI*2), R10
+	MOVQ CX, R11
+	LEAQ (R11)(DI*4), R12
+	ADDQ DI, R12
+	MOVQ b+16(FP), R13
+	MOVQ k+56(FP), R14
+
+rows7_depth:
+	VBROADCASTSS (R11), Z21
+	VMOVUPS      (R13), Z22
+	VFMADD231PS  Z22, Z21, Z0
+	VMOVUPS      64(R13), Z23
+	VFMADD231PS  Z23, Z21, Z1
+	VMOVUPS      128(R13), Z24
+	VFMADD231PS  Z24, Z21, Z2
+	VBROADCASTSS (R11)(DI*1), Z21
+	VFMADD231PS  Z22, Z21, Z3
+	VFMADD231PS  Z23, Z21, Z4
+	VFMADD231PS  Z24, Z21, Z5
+	VBROADCASTSS (R11)(DI*2), Z21
+	VFMADD231PS  Z22, Z21, Z6
+	VFMADD231PS  Z23, Z21, Z7
+	VFMADD231PS  Z24, Z21, Z8
+	VBROADCASTSS (R11)(R10*1), Z21
+	VFMADD231PS  Z22, Z21, Z9
+	VFMADD231PS  Z23, Z21, Z10
+	VFMADD231PS  Z24, Z21, Z11
+	VBROADCASTSS (R11)(DI*4), Z21
+	VFMADD231PS  Z22, Z21, Z12
+	VFMADD231PS  Z23, Z21, Z13
+	VFMADD231PS  Z24, Z21, Z14
+	VBROADCASTSS (R12), Z21
+	VFMADD231PS  Z22, Z21, Z15
+	VFMADD231PS  Z23, Z21, Z16
+	VFMADD231PS  Z24, Z21, Z17
+	VBROADCASTSS (R12)(DI*1), Z21
+	VFMADD231PS  Z22, Z21, Z18
+	VFMADD231PS  Z23, Z21, Z19
+	VFMADD231PS  Z24, Z21, Z20
+	ADDQ         R8, R11
+	ADDQ         R8, R12
+	ADDQ         SI, R13
+	DECQ         R14
+	JNZ          rows7_depth
+	ADDQ         DI, CX
+	ADDQ         DI, CX
+	ADDQ         DI, CX
+	ADDQ         DI, CX
+	ADDQ         DI, CX
+	ADDQ         DI, CX
+	ADDQ         DI, CX
+	TESTQ        BX, BX
+	JZ           rows7_store
+	VBROADCASTSS f32_00000000<>+0(SB), Z21
+	VCMPPS       $0x11, (BX), Z21, K1
+	VMOVAPS.Z    Z0, K1, Z0
+	VCMPPS       $0x11, 64(BX), Z21, K1
+	VMOVAPS.Z    Z1, K1, Z1
+	VCMPPS       $0x11, 128(BX), Z21, K1
+	VMOVAPS.Z    Z2, K1, Z2
+	ADDQ         SI, BX
+	VCMPPS       $0x11, (BX), Z21, K1
+	VMOVAPS.Z    Z3, K1, Z3
+	VCMPPS       $0x11, 64(BX), Z21, K1
+	VMOVAPS.Z    Z4, K1, Z4
+	VCMPPS       $0x11, 128(BX), Z21, K1
+	VMOVAPS.Z    Z5, K1, Z5
+	ADDQ         SI, BX
+	VCMPPS       $0x11, (BX), Z21, K1
+	VMOVAPS.Z    Z6, K1, Z6
+	VCMPPS       $0x11, 64(BX), Z21, K1
+	VMOVAPS.Z    Z7, K1, Z7
+	VCMPPS       $0x11, 128(BX), Z21, K1
+	VMOVAPS.Z    Z8, K1, Z8
+	ADDQ         SI, BX
+	VCMPPS       $0x11, (BX), Z21, K1
+	VMOVAPS.Z    Z9, K1, Z9
+	VCMPPS       $0x11, 64(BX), Z21, K1
+	VMOVAPS.Z    Z10, K1, Z10
+	VCMPPS       $0x11, 128(BX), Z21, K1
+	VMOVAPS.Z    Z11, K1, Z11
+	ADDQ         SI, BX
+	VCMPPS       $0x11, (BX), Z21, K1
+	VMOVAPS.Z    Z12, K1, Z12
+	VCMPPS       $0x11, 64(BX), Z21, K1
+	VMOVAPS.Z    Z13, K1, Z13
+	VCMPPS       $0x11, 128(BX), Z21, K1
+	VMOVAPS.Z    Z14, K1, Z14
+	ADDQ         SI, BX
+	VCMPPS       $0x11, (BX), Z21, K1
+	VMOVAPS.Z    Z15, K1, Z15
+	VCMPPS       $0x11, 64(BX), Z21, K1
+	VMOVAPS.Z    Z16, K1, Z16
+	VCMPPS       $0x11, 128(BX), Z21, K1
+	VMOVAPS.Z    Z17, K1, Z17
+	ADDQ         SI, BX
+	VCMPPS       $0x11, (BX), Z21, K1
+	VMOVAPS.Z    Z18, K1, Z18
+	VCMPPS       $0x11, 64(BX), Z21, K1
+	VMOVAPS.Z    Z19, K1, Z19
+	VCMPPS       $0x11, 128(BX), Z21, K1
+	VMOVAPS.Z    Z20, K1, Z20
+	ADDQ         SI, BX
+
+rows7_store:
+	VBROADCASTSS floor+96(FP), Z21
+	VMAXPS       Z0, Z21, Z0
+	VMOVUPS      Z0, (AX)
+	VMAXPS       Z1, Z21, Z1
+	VMOVUPS      Z1, 64(AX)
+	VMAXPS       Z2, Z21, Z2
+	VMOVUPS      Z2, 128(AX)
+	ADDQ         SI, AX
+	VMAXPS       Z3, Z21, Z3
+	VMOVUPS      Z3, (AX)
+	VMAXPS       Z4, Z21, Z4
+	VMOVUPS      Z4, 64(AX)
+	VMAXPS       Z5, Z21, Z5
+	VMOVUPS      Z5, 128(AX)
+	ADDQ         SI, AX
+	VMAXPS       Z6, Z21, Z6
+	VMOVUPS      Z6, (AX)
+	VMAXPS       Z7, Z21, Z7
+	VMOVUPS      Z7, 64(AX)
+	VMAXPS       Z8, Z21, Z8
+	VMOVUPS      Z8, 128(AX)
+	ADDQ         SI, AX
+	VMAXPS       Z9, Z21, Z9
+	VMOVUPS      Z9, (AX)
+	VMAXPS       Z10, Z21, Z10
+	VMOVUPS      Z10, 64(AX)
+	VMAXPS       Z11, Z21, Z11
+	VMOVUPS      Z11, 128(AX)
+	ADDQ         SI, AX
+	VMAXPS       Z12, Z21, Z12
+	VMOVUPS      Z12, (AX)
+	VMAXPS       Z13, Z21, Z13
+	VMOVUPS      Z13, 64(AX)
+	VMAXPS       Z14, Z21, Z14
+	VMOVUPS      Z14, 128(AX)
+	ADDQ         SI, AX
+	VMAXPS       Z15, Z21, Z15
+	VMOVUPS      Z15, (AX)
+	VMAXPS       Z16, Z21, Z16
+	VMOVUPS      Z16, 64(AX)
+	VMAXPS       Z17, Z21, Z17
+	VMOVUPS      Z17, 128(AX)
+	ADDQ         SI, AX
+	VMAXPS       Z18, Z21, Z18
+	VMOVUPS      Z18, (AX)
+	VMAXPS       Z19, Z21, Z19
+	VMOVUPS      Z19, 64(AX)
+	VMAXPS       Z20, Z21, Z20
+	VMOVUPS      Z20, 128(AX)
+	ADDQ         SI, AX
+	SUBQ         $0x07, R9
+	JMP          rows7
+
+rows7_done:
+rows6:
+	CMPQ    R9, $0x06
+	JLT     rows6_done
+	MOVQ    startRows+40(FP), R10
+	TESTQ   R10, R10
+	JNZ     rows6_gather
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	ADDQ    startStep+88(FP), DX
+	VMOVUPS (DX), Z3
+	VMOVUPS 64(DX), Z4
+	VMOVUPS 128(DX), Z5
+	ADDQ    startStep+88(FP), DX
+	VMOVUPS (DX), Z6
+	VMOVUPS 64(DX), Z7
+	VMOVUPS 128(DX), Z8
+	ADDQ    startStep+88(FP), DX
+	VMOVUPS (DX), Z9
+	VMOVUPS 64(DX), Z10
+	VMOVUPS 128(DX), Z11
+	ADDQ    startStep+88(FP), DX
+	VMOVUPS (DX), Z12
+	VMOVUPS 64(DX), Z13
+	VMOVUPS 128(DX), Z14
+	ADDQ    startStep+88(FP), DX
+	VMOVUPS (DX), Z15
+	VMOVUPS 64(DX), Z16
+	VMOVUPS 128(DX), Z17
+	ADDQ    startStep+88(FP), DX
+	JMP     rows6_begun
+
+rows6_gather:
+	MOVLQSX (R10), R11
+	IMULQ   SI, R11
+	VMOVUPS (DX)(R11*1), Z0
+	VMOVUPS 64(DX)(R11*1), Z1
+	VMOVUPS 128(DX)(R11*1), Z2
+	MOVLQSX 4(R10), R11
+	IMULQ   SI, R11
+	VMOVUPS (DX)(R11*1), Z3
+	VMOVUPS 64(DX)(R11*1), Z4
+	VMOVUPS 128(DX)(R11*1), Z5
+	MOVLQSX 8(R10), R11
+	IMULQ   SI, R11
+	VMOVUPS (DX)(R11*1), Z6
+	VMOVUPS 64(DX)(R11*1), Z7
+	VMOVUPS 128(DX)(R11*1), Z8
+	MOVLQSX 12(R10), R11
+	IMULQ   SI, R11
+	VMOVUPS (DX)(R11*1), Z9
+	VMOVUPS 64(DX)(R11*1), Z10
+	VMOVUPS 128(DX)(R11*1), Z11
+	MOVLQSX 16(R10), R11
+	IMULQ   SI, R11
+	VMOVUPS (DX)(R11*1), Z12
+	VMOVUPS 64(DX)(R11*1), Z13
+	VMOVUPS 128(DX)(R11*1), Z14
+	MOVLQSX 20(R10), R10
+	IMULQ   SI, R10
+	VMOVUPS (DX)(R10*1), Z15
+	VMOVUPS 64(DX)(R10*1), Z16
+	VMOVUPS 128(DX)(R10*1), Z17
+	ADDQ    $0x18, startRows+40(FP)
+
+rows6_begun:
+	LEAQ (DI)(DI*2), R10
+	MOVQ CX, R11
+	LEAQ (R11)(DI*4), R12
+	ADDQ DI, R12
+	MOVQ b+16(FP), R13
+	MOVQ k+56(FP), R14
+
+rows6_depth:
+	VBROADCASTSS (R11), Z18
+	VMOVUPS      (R13), Z19
+	VFMADD231PS  Z19, Z18, Z0
+	VMOVUPS      64(R13), Z20
+	VFMADD231PS  Z20, Z18, Z1
+	VMOVUPS      128(R13), Z21
+	VFMADD231PS  Z21, Z18, Z2
+	VBROADCASTSS (R11)(DI*1), Z18
+	VFMADD231PS  Z19, Z18, Z3
+	VFMADD231PS  Z20, Z18, Z4
+	VFMADD231PS  Z21, Z18, Z5
+	VBROADCASTSS (R11)(DI*2), Z18
+	VFMADD231PS  Z19, Z18, Z6
+	VFMADD231PS  Z20, Z18, Z7
+	VFMADD231PS  Z21, Z18, Z8
+	VBROADCASTSS (R11)(R10*1), Z18
+	VFMADD231PS  Z19, Z18, Z9
+	VFMADD231PS  Z20, Z18, Z10
+	VFMADD231PS  Z21, Z18, Z11
+	VBROADCASTSS (R11)(DI*4), Z18
+	VFMADD231PS  Z19, Z18, Z12
+	VFMADD231PS  Z20, Z18, Z13
+	VFMADD231PS  Z21, Z18, Z14
+	VBROADCASTSS (R12), Z18
+	VFMADD231PS  Z19, Z18, Z15
+	VFMADD231PS  Z20, Z18, Z16
+	VFMADD231PS  Z21, Z18, Z17
+	ADDQ         R8, R11
+	ADDQ         R8, R12
+	ADDQ         SI, R13
+	DECQ         R14
+	JNZ          rows6_depth
+	ADDQ         DI, CX
+	ADDQ         DI, CX
+	ADDQ         DI, CX
+	ADDQ         DI, CX
+	ADDQ         DI, CX
+	ADDQ         DI, CX
+	TESTQ        BX, BX
+	JZ           rows6_store
+	VBROADCASTSS f32_00000000<>+0(SB), Z18
+	VCMPPS       $0x11, (BX), Z18, K1
+	VMOVAPS.Z    Z0, K1, Z0
+	VCMPPS       $0x11, 64(BX), Z18, K1
+	VMOVAPS.Z    Z1, K1, Z1
+	VCMPPS       $0x11, 128(BX), Z18, K1
+	VMOVAPS.Z    Z2, K1, Z2
+	ADDQ         SI, BX
+	VCMPPS       $0x11, (BX), Z18, K1
+	VMOVAPS.Z    Z3, K1, Z3
+	VCMPPS       $0x11, 64(BX), Z18, K1
+	VMOVAPS.Z    Z4, K1, Z4
+	VCMPPS       $0x11, 128(BX), Z18, K1
+	VMOVAPS.Z    Z5, K1, Z5
+	ADDQ         SI, BX
+	VCMPPS       $0x11, (BX), Z18, K1
+	VMOVAPS.Z    Z6, K1, Z6
+	VCMPPS       $0x11, 64(BX), Z18, K1
+	VMOVAPS.Z    Z7, K1, Z7
+	VCMPPS       $0x11, 128(BX), Z18, K1
+	VMOVAPS.Z    Z8, K1, Z8
+	ADDQ         SI, BX
+	VCMPPS       $0x11, (BX), Z18, K1
+	VMOVAPS.Z    Z9, K1, Z9
+	VCMPPS       $0x11, 64(BX), Z18, K1
+	VMOVAPS.Z    Z10, K1, Z10
+	VCMPPS       $0x11, 128(BX), Z18, K1
+	VMOVAPS.Z    Z11, K1, Z11
+	ADDQ         SI, BX
+	VCMPPS       $0x11, (BX), Z18, K1
+	VMOVAPS.Z    Z12, K1, Z12
+	VCMPPS       $0x11, 64(BX), Z18, K1
+	VMOVAPS.Z    Z13, K1, Z13
+	VCMPPS       $0x11, 128(BX), Z18, K1
+	VMOVAPS.Z    Z14, K1, Z14
+	ADDQ         SI, BX
+	VCMPPS       $0x11, (BX), Z18, K1
+	VMOVAPS.Z    Z15, K1, Z15
+	VCMPPS       $0x11, 64(BX), Z18, K1
+	VMOVAPS.Z    Z16, K1, Z16
+	VCMPPS       $0x11, 128(BX), Z18, K1
+	VMOVAPS.Z    Z17, K1, Z17
+	ADDQ         SI, BX
+
+rows6_store:
+	VBROADCASTSS floor+96(FP), Z18
+	VMAXPS       Z0, Z18, Z0
+	VMOVUPS      Z0, (AX)
+	VMAXPS       Z1, Z18, Z1
+	VMOVUPS      Z1, 64(AX)
+	VMAXPS       Z2, Z18, Z2
+	VMOVUPS      Z2, 128(AX)
+	ADDQ         SI, AX
+	VMAXPS       Z3, Z18, Z3
+	VMOVUPS      Z3, (AX)
+	VMAXPS       Z4, Z18, Z4
+	VMOVUPS      Z4, 64(AX)
+	VMAXPS       Z5, Z18, Z5
+	VMOVUPS      Z5, 128(AX)
+	ADDQ         SI, AX
+	VMAXPS       Z6, Z18, Z6
+	VMOVUPS      Z6, (AX)
+	VMAXPS       Z7, Z18, Z7
+	VMOVUPS      Z7, 64(AX)
+	VMAXPS       Z8, Z18, Z8
+	VMOVUPS      Z8, 128(AX)
+	ADDQ         SI, AX
+	VMAXPS       Z9, Z18, Z9
+	VMOVUPS      Z9, (AX)
+	VMAXPS       Z10, Z18, Z10
+	VMOVUPS      Z10, 64(AX)
+	VMAXPS       Z11, Z18, Z11
+	VMOVUPS      Z11, 128(AX)
+	ADDQ         SI, AX
+	VMAXPS       Z12, Z18, Z12
+	VMOVUPS      Z12, (AX)
+	VMAXPS       Z13, Z18, Z13
+	VMOVUPS      Z13, 64(AX)
+	VMAXPS       Z14, Z18, Z14
+	VMOVUPS      Z14, 128(AX)
+	ADDQ         SI, AX
+	VMAXPS       Z15, Z18, Z15
+	VMOVUPS      Z15, (AX)
+	VMAXPS       Z16, Z18, Z16
+	VMOVUPS      Z16, 64(AX)
+	VMAXPS       Z17, Z18, Z17
+	VMOVUPS      Z17, 128(AX)
+	ADDQ         SI, AX
+	SUBQ         $0x06, R9
+	JMP          rows6
+
+rows6_done:
+rows5:
+	CMPQ    R9, $0x05
+	JLT     rows5_done
+	MOVQ    startRows+40(FP), R10
+	TESTQ   R10, R10
+	JNZ     rows5_gather
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	ADDQ    startStep+88(FP), DX
+	VMOVUPS (DX), Z3
+	VMOVUPS 64(DX), Z4
+	VMOVUPS 128(DX), Z5
+	ADDQ    startStep+88(FP), DX
+	VMOVUPS (DX), Z6
+	VMOVUPS 64(DX), Z7
+	VMOVUPS 128(DX), Z8
+	ADDQ    startStep+88(FP), DX
+	VMOVUPS (DX), Z9
+	VMOVUPS 64(DX), Z10
+	VMOVUPS 128(DX), Z11
+	ADDQ    startStep+88(FP), DX
+	VMOVUPS (DX), Z12
+	VMOVUPS 64(DX), Z13
+	VMOVUPS 128(DX), Z14
+	ADDQ    startStep+88(FP), DX
+	JMP     rows5_begun
+
+rows5_gather:
+	MOVLQSX (R10), R11
+	IMULQ   SI, R11
+	VMOVUPS (DX)(R11*1), Z0
+	VMOVUPS 64(DX)(R11*1), Z1
+	VMOVUPS 128(DX)(R11*1), Z2
+	MOVLQSX 4(R10), R11
+	IMULQ   SI, R11
+	VMOVUPS (DX)(R11*1), Z3
+	VMOVUPS 64(DX)(R11*1), Z4
+	VMOVUPS 128(DX)(R11*1), Z5
+	MOVLQSX 8(R10), R11
+	IMULQ   SI, R11
+	VMOVUPS (DX)(R11*1), Z6
+	VMOVUPS 64(DX)(R11*1), Z7
+	VMOVUPS 128(DX)(R11*1), Z8
+	MOVLQSX 12(R10), R11
+	IMULQ   SI, R11
+	VMOVUPS (DX)(R11*1), Z9
+	VMOVUPS 64(DX)(R11*1), Z10
+	VMOVUPS 128(DX)(R11*1), Z11
+	MOVLQSX 16(R10), R10
+	IMULQ   SI, R10
+	VMOVUPS (DX)(R10*1), Z12
+	VMOVUPS 64(DX)(R10*1), Z13
+	VMOVUPS 128(DX)(R10*1), Z14
+	ADDQ    $0x14, startRows+40(FP)
+
+rows5_begun:
+	LEAQ (DI)(DI*2), R10
+	MOVQ CX, R11
+	MOVQ b+16(FP), R12
+	MOVQ k+56(FP), R13
+
+rows5_depth:
+	VBROADCASTSS (R11), Z15
+	VMOVUPS      (R12), Z16
+	VFMADD231PS  Z16, Z15, Z0
+	VMOVUPS      64(R12), Z17
+	VFMADD231PS  Z17, Z15, Z1
+	VMOVUPS      128(R12), Z18
+	VFMADD231PS  Z18, Z15, Z2
+	VBROADCASTSS (R11)(DI*1), Z15
+	VFMADD231PS  Z16, Z15, Z3
+	VFMADD231PS  Z17, Z15, Z4
+	VFMADD231PS  Z18, Z15, Z5
+	VBROADCASTSS (R11)(DI*2), Z15
+	VFMADD231PS  Z16, Z15, Z6
+	VFMADD231PS  Z17, Z15, Z7
+	VFMADD231PS  Z18, Z15, Z8
+	VBROADCASTSS (R11)(R10*1), Z15
+	VFMADD231PS  Z16, Z15, Z9
+	VFMADD231PS  Z17, Z15, Z10
+	VFMADD231PS  Z18, Z15, Z11
+	VBROADCASTSS (R11)(DI*4), Z15
+	VFMADD231PS  Z16, Z15, Z12
+	VFMADD231PS  Z17, Z15, Z13
+	VFMADD231PS  Z18, Z15, Z14
+	ADDQ         R8, R11
+	ADDQ         SI, R12
+	DECQ         R13
+	JNZ          rows5_depth
+	ADDQ         DI, CX
+	ADDQ         DI, CX
+	ADDQ         DI, CX
+	ADDQ         DI, CX
+	ADDQ         DI, CX
+	TESTQ        BX, BX
+	JZ           rows5_store
+	VBROADCASTSS f32_00000000<>+0(SB), Z15
+	VCMPPS       $0x11, (BX), Z15, K1
+	VMOVAPS.Z    Z0, K1, Z0
+	VCMPPS       $0x11, 64(BX), Z15, K1
+	VMOVAPS.Z    Z1, K1, Z1
+	VCMPPS       $0x11, 128(BX), Z15, K1
+	VMOVAPS.Z    Z2, K1, Z2
+	ADDQ         SI, BX
+	VCMPPS       $0x11, (BX), Z15, K1
+	VMOVAPS.Z    Z3, K1, Z3
+	VCMPPS       $0x11, 64(BX), Z15, K1
+	VMOVAPS.Z    Z4, K1, Z4
+	VCMPPS       $0x11, 128(BX), Z15, K1
+	VMOVAPS.Z    Z5, K1, Z5
+	ADDQ         SI, BX
+	VCMPPS       $0x11, (BX), Z15, K1
+	VMOVAPS.Z    Z6, K1, Z6
+	VCMPPS       $0x11, 64(BX), Z15, K1
+	VMOVAPS.Z    Z7, K1, Z7
+	VCMPPS       $0x11, 128(BX), Z15, K1
+	VMOVAPS.Z    Z8, K1, Z8
+	ADDQ         SI, BX
+	VCMPPS       $0x11, (BX), Z15, K1
+	VMOVAPS.Z    Z9, K1, Z9
+	VCMPPS       $0x11, 64(BX), Z15, K1
+	VMOVAPS.Z    Z10, K1, Z10
+	VCMPPS       $0x11, 128(BX), Z15, K1
+	VMOVAPS.Z    Z11, K1, Z11
+	ADDQ         SI, BX
+	VCMPPS       $0x11, (BX), Z15, K1
+	VMOVAPS.Z    Z12, K1, Z12
+	VCMPPS       $0x11, 64(BX), Z15, K1
+	VMOVAPS.Z    Z13, K1, Z13
+	VCMPPS       $0x11, 128(BX), Z15, K1
+	VMOVAPS.Z    Z14, K1, Z14
+	ADDQ         SI, BX
+
+rows5_store:
+	VBROADCASTSS floor+96(FP), Z15
+	VMAXPS       Z0, Z15, Z0
+	VMOVUPS      Z0, (AX)
+	VMAXPS       Z1, Z15, Z1
+	VMOVUPS      Z1, 64(AX)
+	VMAXPS       Z2, Z15, Z2
+	VMOVUPS      Z2, 128(AX)
+	ADDQ         SI, AX
+	VMAXPS       Z3, Z15, Z3
+	VMOVUPS      Z3, (AX)
+	VMAXPS       Z4, Z15, Z4
+	VMOVUPS      Z4, 64(AX)
+	VMAXPS       Z5, Z15, Z5
+	VMOVUPS      Z5, 128(AX)
+	ADDQ         SI, AX
+	VMAXPS       Z6, Z15, Z6
+	VMOVUPS      Z6, (AX)
+	VMAXPS       Z7, Z15, Z7
+	VMOVUPS      Z7, 64(AX)
+	VMAXPS       Z8, Z15, Z8
+	VMOVUPS      Z8, 128(AX)
+	ADDQ         SI, AX
+	VMAXPS       Z9, Z15, Z9
+	VMOVUPS      Z9, (AX)
+	VMAXPS       Z10, Z15, Z10
+	VMOVUPS      Z10, 64(AX)
+	VMAXPS       Z11, Z15, Z11
+	VMOVUPS      Z11, 128(AX)
+	ADDQ         SI, AX
+	VMAXPS       Z12, Z15, Z12
+	VMOVUPS      Z12, (AX)
+	VMAXPS       Z13, Z15, Z13
+	VMOVUPS      Z13, 64(AX)
+	VMAXPS       Z14, Z15, Z14
+	VMOVUPS      Z14, 128(AX)
+	ADDQ         SI, AX
+	SUBQ         $0x05, R9
+	JMP          rows5
+
+rows5_done:
+rows4:
+	CMPQ    R9, $0x04
+	JLT     rows4_done
+	MOVQ    startRows+40(FP), R10
+	TESTQ   R10, R10
+	JNZ     rows4_gather
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	ADDQ    startStep+88(FP), DX
+	VMOVUPS (DX), Z3
+	VMOVUPS 64(DX), Z4
+	VMOVUPS 128(DX), Z5
+	ADDQ    startStep+88(FP), DX
+	VMOVUPS (DX), Z6
+	VMOVUPS 64(DX), Z7
+	VMOVUPS 128(DX), Z8
+	ADDQ    startStep+88(FP), DX
+	VMOVUPS (DX), Z9
+	VMOVUPS 64(DX), Z10
+	VMOVUPS 128(DX), Z11
+	ADDQ    startStep+88(FP), DX
+	JMP     rows4_begun
+
+rows4_gather:
+	MOVLQSX (R10), R11
+	IMULQ   SI, R11
+	VMOVUPS (DX)(R11*1), Z0
+	VMOVUPS 64(DX)(R11*1), Z1
+	VMOVUPS 128(DX)(R11*1), Z2
+	MOVLQSX 4(R10), R11
+	IMULQ   SI, R11
+	VMOVUPS (DX)(R11*1), Z3
+	VMOVUPS 64(DX)(R11*1), Z4
+	VMOVUPS 128(DX)(R11*1), Z5
+	MOVLQSX 8(R10), R11
+	IMULQ   SI, R11
+	VMOVUPS (DX)(R11*1), Z6
+	VMOVUPS 64(DX)(R11*1), Z7
+	VMOVUPS 128(DX)(R11*1), Z8
+	MOVLQSX 12(R10), R10
+	IMULQ   SI, R10
+	VMOVUPS (DX)(R10*1), Z9
+	VMOVUPS 64(DX)(R10*1), Z10
+	VMOVUPS 128(DX)(R10*1), Z11
+	ADDQ    $0x10, startRows+40(FP)
+
+rows4_begun:
+	LEAQ (DI)(DI*2), R10
+	MOVQ CX, R11
+	MOVQ b+16(FP), R12
+	MOVQ k+56(FP), R13
+
+rows4_depth:
+	VBROADCASTSS (R11), Z12
+	VMOVUPS      (R12), Z13
+	VFMADD231PS  Z13, Z12, Z0
+	VMOVUPS      64(R12), Z14
+	VFMADD231PS  Z14, Z12, Z1
+	VMOVUPS      128(R12), Z15
+	VFMADD231PS  Z15, Z12, Z2
+	VBROADCASTSS (R11)(DI*1), Z12
+	VFMADD231PS  Z13, Z12, Z3
+	VFMADD231PS  Z14, Z12, Z4
+	VFMADD231PS  Z15, Z12, Z5
+	VBROADCASTSS (R11)(DI*2), Z12
+	VFMADD231PS  Z13, Z12, Z6
+	VFMADD231PS  Z14, Z12, Z7
+	VFMADD231PS  Z15, Z12, Z8
+	VBROADCASTSS (R11)(R10*1), Z12
+	VFMADD231PS  Z13, Z12, Z9
+	VFMADD231PS  Z14, Z12, Z10
+	VFMADD231PS  Z15, Z12, Z11
+	ADDQ         R8, R11
+	ADDQ         SI, R12
+	DECQ         R13
+	JNZ          rows4_depth
+	ADDQ         DI, CX
+	ADDQ         DI, CX
+	ADDQ         DI, CX
+	ADDQ         DI, CX
+	TESTQ        BX, BX
+	JZ           rows4_store
+	VBROADCASTSS f32_00000000<>+0(SB), Z12
+	VCMPPS       $0x11, (BX), Z12, K1
+	VMOVAPS.Z    Z0, K1, Z0
+	VCMPPS       $0x11, 64(BX), Z12, K1
+	VMOVAPS.Z    Z1, K1, Z1
+	VCMPPS       $0x11, 128(BX), Z12, K1
+	VMOVAPS.Z    Z2, K1, Z2
+	ADDQ         SI, BX
+	VCMPPS       $0x11, (BX), Z12, K1
+	VMOVAPS.Z    Z3, K1, Z3
+	VCMPPS       $0x11, 64(BX), Z12, K1
+	VMOVAPS.Z    Z4, K1, Z4
+	VCMPPS       $0x11, 128(BX), Z12, K1
+	VMOVAPS.Z    Z5, K1, Z5
+	ADDQ         SI, BX
+	VCMPPS       $0x11, (BX), Z12, K1
+	VMOVAPS.Z    Z6, K1, Z6
+	VCMPPS       $0x11, 64(BX), Z12, K1
+	VMOVAPS.Z    Z7, K1, Z7
+	VCMPPS       $0x11, 128(BX), Z12, K1
+	VMOVAPS.Z    Z8, K1, Z8
+	ADDQ         SI, BX
+	VCMPPS       $0x11, (BX), Z12, K1
+	VMOVAPS.Z    Z9, K1, Z9
+	VCMPPS       $0x11, 64(BX), Z12, K1
+	VMOVAPS.Z    Z10, K1, Z10
+	VCMPPS       $0x11, 128(BX), Z12, K1
+	VMOVAPS.Z    Z11, K1, Z11
+	ADDQ         SI, BX
+
+rows4_store:
+	VBROADCASTSS floor+96(FP), Z12
+	VMAXPS       Z0, Z12, Z0
+	VMOVUPS      Z0, (AX)
+	VMAXPS       Z1, Z12, Z1
+	VMOVUPS      Z1, 64(AX)
+	VMAXPS       Z2, Z12, Z2
+	VMOVUPS      Z2, 128(AX)
+	ADDQ         SI, AX
+	VMAXPS       Z3, Z12, Z3
+	VMOVUPS      Z3, (AX)
+	VMAXPS       Z4, Z12, Z4
+	VMOVUPS      Z4, 64(AX)
+	VMAXPS       Z5, Z12, Z5
+	VMOVUPS      Z5, 128(AX)
+	ADDQ         SI, AX
+	VMAXPS       Z6, Z12, Z6
+	VMOVUPS      Z6, (AX)
+	VMAXPS       Z7, Z12, Z7
+	VMOVUPS      Z7, 64(AX)
+	VMAXPS       Z8, Z12, Z8
+	VMOVUPS      Z8, 128(AX)
+	ADDQ         SI, AX
+	VMAXPS       Z9, Z12, Z9
+	VMOVUPS      Z9, (AX)
+	VMAXPS       Z10, Z12, Z10
+	VMOVUPS      Z10, 64(AX)
+	VMAXPS       Z11, Z12, Z11
+	VMOVUPS      Z11, 128(AX)
+	ADDQ         SI, AX
+	SUBQ         $0x04, R9
+	JMP          rows4
+
+rows4_done:
+rows3:
+	CMPQ    R9, $0x03
+	JLT     rows3_done
+	MOVQ    startRows+40(FP), R10
+	TESTQ   R10, R10
+	JNZ     rows3_gather
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	ADDQ    startStep+88(FP), DX
+	VMOVUPS (DX), Z3
+	VMOVUPS 64(DX), Z4
+	VMOVUPS 128(DX), Z5
+	ADDQ    startStep+88(FP), DX
+	VMOVUPS (DX), Z6
+	VMOVUPS 64(DX), Z7
+	VMOVUPS 128(DX), Z8
+	ADDQ    startStep+88(FP), DX
+	JMP     rows3_begun
+
+rows3_gather:
+	MOVLQSX (R10), R11
+	IMULQ   SI, R11
+	VMOVUPS (DX)(R11*1), Z0
+	VMOVUPS 64(DX)(R11*1), Z1
+	VMOVUPS 128(DX)(R11*1), Z2
+	MOVLQSX 4(R10), R11
+	IMULQ   SI, R11
+	VMOVUPS (DX)(R11*1), Z3
+	VMOVUPS 64(DX)(R11*1), Z4
+	VMOVUPS 128(DX)(R11*1), Z5
+	MOVLQSX 8(R10), R10
+	IMULQ   SI, R10
+	VMOVUPS (DX)(R10*1), Z6
+	VMOVUPS 64(DX)(R10*1), Z7
+	VMOVUPS 128(DX)(R10*1), Z8
+	ADDQ    $0x0c, startRows+40(FP)
+
+rows3_begun:
+	MOVQ CX, R10
+	MOVQ b+16(FP), R11
+	MOVQ k+56(FP), R12
+
+rows3_depth:
+	VBROADCASTSS (R10), Z9
+	VMOVUPS      (R11), Z10
+	VFMADD231PS  Z10, Z9, Z0
+	VMOVUPS      64(R11), Z11
+	VFMADD231PS  Z11, Z9, Z1
+	VMOVUPS      128(R11), Z12
+	VFMADD231PS  Z12, Z9, Z2
+	VBROADCASTSS (R10)(DI*1), Z9
+	VFMADD231PS  Z10, Z9, Z3
+	VFMADD231PS  Z11, Z9, Z4
+	VFMADD231PS  Z12, Z9, Z5
+	VBROADCASTSS (R10)(DI*2), Z9
+	VFMADD231PS  Z10, Z9, Z6
+	VFMADD231PS  Z11, Z9, Z7
+	VFMADD231PS  Z12, Z9, Z8
+	ADDQ         R8, R10
+	ADDQ         SI, R11
+	DECQ         R12
+	JNZ          rows3_depth
+	ADDQ         DI, CX
+	ADDQ         DI, CX
+	ADDQ         DI, CX
+	TESTQ        BX, BX
+	JZ           rows3_store
+	VBROADCASTSS f32_00000000<>+0(SB), Z9
+	VCMPPS       $0x11, (BX), Z9, K1
+	VMOVAPS.Z    Z0, K1, Z0
+	VCMPPS       $0x11, 64(BX), Z9, K1
+	VMOVAPS.Z    Z1, K1, Z1
+	VCMPPS       $0x11, 128(BX), Z9, K1
+	VMOVAPS.Z    Z2, K1, Z2
+	ADDQ         SI, BX
+	VCMPPS       $0x11, (BX), Z9, K1
+	VMOVAPS.Z    Z3, K1, Z3
+	VCMPPS       $0x11, 64(BX), Z9, K1
+	VMOVAPS.Z    Z4, K1, Z4
+	VCMPPS       $0x11, 128(BX), Z9, K1
+	VMOVAPS.Z    Z5, K1, Z5
+	ADDQ         SI, BX
+	VCMPPS       $0x11, (BX), Z9, K1
+	VMOVAPS.Z    Z6, K1, Z6
+	VCMPPS       $0x11, 64(BX), Z9, K1
+	VMOVAPS.Z    Z7, K1, Z7
+	VCMPPS       $0x11, 128(BX), Z9, K1
+	VMOVAPS.Z    Z8, K1, Z8
+	ADDQ         SI, BX
+
+rows3_store:
+	VBROADCASTSS floor+96(FP), Z9
+	VMAXPS       Z0, Z9, Z0
+	VMOVUPS      Z0, (AX)
+	VMAXPS       Z1, Z9, Z1
+	VMOVUPS      Z1, 64(AX)
+	VMAXPS       Z2, Z9, Z2
+	VMOVUPS      Z2, 128(AX)
+	ADDQ         SI, AX
+	VMAXPS       Z3, Z9, Z3
+	VMOVUPS      Z3, (AX)
+	VMAXPS       Z4, Z9, Z4
+	VMOVUPS      Z4, 64(AX)
+	VMAXPS       Z5, Z9, Z5
+	VMOVUPS      Z5, 128(AX)
+	ADDQ         SI, AX
+	VMAXPS       Z6, Z9, Z6
+	VMOVUPS      Z6, (AX)
+	VMAXPS       Z7, Z9, Z7
+	VMOVUPS      Z7, 64(AX)
+	VMAXPS       Z8, Z9, Z8
+	VMOVUPS      Z8, 128(AX)
+	ADDQ         SI, AX
+	SUBQ         $0x03, R9
+	JMP          rows3
+
+rows3_done:
+rows2:
+	CMPQ    R9, $0x02
+	JLT     rows2_done
+	MOVQ    startRows+40(FP), R10
+	TESTQ   R10, R10
+	JNZ     rows2_gather
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	ADDQ    startStep+88(FP), DX
+	VMOVUPS (DX), Z3
+	VMOVUPS 64(DX), Z4
+	VMOVUPS 128(DX), Z5
+	ADDQ    startStep+88(FP), DX
+	JMP     rows2_begun
+
+rows2_gather:
+	MOVLQSX (R10), R11
+	IMULQ   SI, R11
+	VMOVUPS (DX)(R11*1), Z0
+	VMOVUPS 64(DX)(R11*1), Z1
+	VMOVUPS 128(DX)(R11*1), Z2
+	MOVLQSX 4(R10), R10
+	IMULQ   SI, R10
+	VMOVUPS (DX)(R10*1), Z3
+	VMOVUPS 64(DX)(R10*1), Z4
+	VMOVUPS 128(DX)(R10*1), Z5
+	ADDQ    $0x08, startRows+40(FP)
+
+rows2_begun:
+	MOVQ CX, R10
+	MOVQ b+16(FP), R11
+	MOVQ k+56(FP), R12
+
+rows2_depth:
+	VBROADCASTSS (R10), Z6
+	VMOVUPS      (R11), Z7
+	VFMADD231PS  Z7, Z6, Z0
+	VBROADCASTSS (R10)(DI*1), Z8
+	VFMADD231PS  Z7, Z8, Z3
+	VMOVUPS      64(R11), Z7
+	VFMADD231PS  Z7, Z6, Z1
+	VFMADD231PS  Z7, Z8, Z4
+	VMOVUPS      128(R11), Z7
+	VFMADD231PS  Z7, Z6, Z2
+	VFMADD231PS  Z7, Z8, Z5
+	ADDQ         R8, R10
+	ADDQ         SI, R11
+	DECQ         R12
+	JNZ          rows2_depth
+	ADDQ         DI, CX
+	ADDQ         DI, CX
+	TESTQ        BX, BX
+	JZ           rows2_store
+	VBROADCASTSS f32_00000000<>+0(SB), Z6
+	VCMPPS       $0x11, (BX), Z6, K1
+	VMOVAPS.Z    Z0, K1, Z0
+	VCMPPS       $0x11, 64(BX), Z6, K1
+	VMOVAPS.Z    Z1, K1, Z1
+	VCMPPS       $0x11, 128(BX), Z6, K1
+	VMOVAPS.Z    Z2, K1, Z2
+	ADDQ         SI, BX
+	VCMPPS       $0x11, (BX), Z6, K1
+	VMOVAPS.Z    Z3, K1, Z3
+	VCMPPS       $0x11, 64(BX), Z6, K1
+	VMOVAPS.Z    Z4, K1, Z4
+	VCMPPS       $0x11, 128(BX), Z6, K1
+	VMOVAPS.Z    Z5, K1, Z5
+	ADDQ         SI, BX
+
+rows2_store:
+	VBROADCASTSS floor+96(FP), Z6
+	VMAXPS       Z0, Z6, Z0
+	VMOVUPS      Z0, (AX)
+	VMAXPS       Z1, Z6, Z1
+	VMOVUPS      Z1, 64(AX)
+	VMAXPS       Z2, Z6, Z2
+	VMOVUPS      Z2, 128(AX)
+	ADDQ         SI, AX
+	VMAXPS       Z3, Z6, Z3
+	VMOVUPS      Z3, (AX)
+	VMAXPS       Z4, Z6, Z4
+	VMOVUPS      Z4, 64(AX)
+	VMAXPS       Z5, Z6, Z5
+	VMOVUPS      Z5, 128(AX)
+	ADDQ         SI, AX
+	SUBQ         $0x02, R9
+	JMP          rows2
+
+rows2_done:
+rows1:
+	CMPQ    R9, $0x01
+	JLT     rows1_done
+	MOVQ    startRows+40(FP), R10
+	TESTQ   R10, R10
+	JNZ     rows1_gather
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	ADDQ    startStep+88(FP), DX
+	JMP     rows1_begun
+
+rows1_gather:
+	MOVLQSX (R10), R10
+	IMULQ   SI, R10
+	VMOVUPS (DX)(R10*1), Z0
+	VMOVUPS 64(DX)(R10*1), Z1
+	VMOVUPS 128(DX)(R10*1), Z2
+	ADDQ    $0x04, startRows+40(FP)
+
+rows1_begun:
+	MOVQ CX, R10
+	MOVQ b+16(FP), R11
+	MOVQ k+56(FP), R12
+
+rows1_depth:
+	VBROADCASTSS (R10), Z3
+	VMOVUPS      (R11), Z4
+	VFMADD231PS  Z4, Z3, Z0
+	VMOVUPS      64(R11), Z4
+	VFMADD231PS  Z4, Z3, Z1
+	VMOVUPS      128(R11), Z4
+	VFMADD231PS  Z4, Z3, Z2
+	ADDQ         R8, R10
+	ADDQ         SI, R11
+	DECQ         R12
+	JNZ          rows1_depth
+	ADDQ         DI, CX
+	TESTQ        BX, BX
+	JZ           rows1_store
+	VBROADCASTSS f32_00000000<>+0(SB), Z3
+	VCMPPS       $0x11, (BX), Z3, K1
+	VMOVAPS.Z    Z0, K1, Z0
+	VCMPPS       $0x11, 64(BX), Z3, K1
+	VMOVAPS.Z    Z1, K1, Z1
+	VCMPPS       $0x11, 128(BX), Z3, K1
+	VMOVAPS.Z    Z2, K1, Z2
+	ADDQ         SI, BX
+
+rows1_store:
+	VBROADCASTSS floor+96(FP), Z3
+	VMAXPS       Z0, Z3, Z0
+	VMOVUPS      Z0, (AX)
+	VMAXPS       Z1, Z3, Z1
+	VMOVUPS      Z1, 64(AX)
+	VMAXPS       Z2, Z3, Z2
+	VMOVUPS      Z2, 128(AX)
+	ADDQ         SI, AX
+	SUBQ         $0x01, R9
+	JMP          rows1
+
+rows1_done:
+	VZEROUPPER
+	RET
+
+DATA f32_00000000<>+0(SB)/4, $0x00000000
+GLOBL f32_00000000<>(SB), RODATA|NOPTR, $4
+
 // func panel32Wide(c *float32, a *float32, b *float32, start *float32, gate *float32, startRows *int32, m int, k int, step int, rowStep int, depthStep int, startStep int, floor float32)
 // Requires: AVX, AVX512F
 TEXT ·panel32Wide(SB), NOSPLIT, $0-100
@@ -2089,9 +3401,6 @@ rows1_done:
 	VZEROUPPER
 	RET
 
-DATA f32_00000000<>+0(SB)/4, $0x00000000
-GLOBL f32_00000000<>(SB), RODATA|NOPTR, $4
-
 // func panel16Wide(c *float32, a *float32, b *float32, start *float32, gate *float32, startRows *int32, m int, k int, step int, rowStep int, depthStep int, startStep int, floor float32)
 // Requires: AVX, AVX512F
 TEXT ·panel16Wide(SB), NOSPLIT, $0-100
@@ -2657,9 +3966,68 @@ rows1_done:
 	VZEROUPPER
 	RET
 
-// func addRowsWide(dst *float32, src *float32, to *int32, from *int32, scale *float32, scaleStep int, count int, dstRows int, srcRows int, step int, bytes int) bool
+// func addRows48Wide(dst *float32, src *float32, to *int32, from *int32, scale *float32, scaleStep int, count int, dstRows int, srcRows int, step int, bytes int) bool
 // Requires: AVX, AVX512F
-TEXT ·addRowsWide(SB), NOSPLIT, $0-89
+TEXT ·addRows48Wide(SB), NOSPLIT, $0-89
+	MOVQ to+16(FP), AX
+	MOVQ from+24(FP), CX
+	MOVQ scale+32(FP), DX
+	MOVQ step+72(FP), BX
+	MOVQ bytes+80(FP), SI
+	MOVQ count+48(FP), SI
+
+entry:
+	MOVLQSX (AX), DI
+	CMPQ    DI, dstRows+56(FP)
+	JCC     outside
+	IMULQ   BX, DI
+	ADDQ    dst+0(FP), DI
+	ADDQ    $0x04, AX
+	VMOVUPS (DI), Z0
+	VMOVUPS 64(DI), Z1
+	VMOVUPS 128(DI), Z2
+	MOVL    -4(AX), R8
+
+term:
+	MOVLQSX      (CX), R9
+	CMPQ         R9, srcRows+64(FP)
+	JCC          outside
+	IMULQ        BX, R9
+	ADDQ         src+8(FP), R9
+	ADDQ         $0x04, CX
+	VBROADCASTSS (DX), Z3
+	ADDQ         scaleStep+40(FP), DX
+	VFMADD231PS  (R9), Z3, Z0
+	VFMADD231PS  64(R9), Z3, Z1
+	VFMADD231PS  128(R9), Z3, Z2
+	CMPQ         SI, $0x01
+	JEQ          store
+	CMPL         R8, (AX)
+	JNE          store
+	ADDQ         $0x04, AX
+	DECQ         SI
+	JMP          term
+
+store:
+	VMOVUPS Z0, (DI)
+	VMOVUPS Z1, 64(DI)
+	VMOVUPS Z2, 128(DI)
+	DECQ    SI
+	JNZ     entry
+	MOVB    $0x01, AL
+	MOVB    AL, ret+88(FP)
+	VZEROUPPER
+	RET
+
+outside:
+	MOVB $0x00, AL
+	MOVB AL, ret+88(FP)
+	VZEROUPPER
+	RET
+
+// func addRows32Wide(dst *float32, src *float32, to *int32, from *int32, scale *float32, scaleStep int, count int, dstRows int, srcRows int, step int, bytes int) bool
+// Requires: AVX, AVX512F
+TEXT ·addRows32Wide(SB), NOSPLIT, $0-89
 	MOVQ to+16(FP), AX
 	MOVQ from+24(FP), CX
 	MOVQ scale+32(FP), DX

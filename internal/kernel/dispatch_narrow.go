@@ -7,6 +7,9 @@ func wide() bool { return false }
 
 const noWide = "kernel: this build has no AVX-512"
 
+func panel48Wide(_, _, _, _, _ *float32, _ *int32, _, _, _, _, _, _ int, _ float32) { panic(noWide) }
 func panel32Wide(_, _, _, _, _ *float32, _ *int32, _, _, _, _, _, _ int, _ float32) { panic(noWide) }
 func panel16Wide(_, _, _, _, _ *float32, _ *int32, _, _, _, _, _, _ int, _ float32) { panic(noWide) }
-func addRowsWide(_, _ *float32, _, _ *int32, _ *float32, _, _, _, _, _, _ int) bool { panic(noWide) }
+
+func addRows48Wide(_, _ *float32, _, _ *int32, _ *float32, _, _, _, _, _, _ int) bool { panic(noWide) }
+func addRows32Wide(_, _ *float32, _, _ *int32, _ *float32, _, _, _, _, _, _ int) bool { panic(noWide) }

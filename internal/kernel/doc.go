@@ -2,7 +2,7 @@
 //
 // Matrices are row-major and contiguous. Each kernel has a portable Go form. On arm64, and on amd64 with AVX2 and FMA,
 // the columns that fill whole vectors go to assembly instead, unless the purego build tag is set. With AVX-512 as
-// well, the products, and [AddRows] at 32 columns, use vectors twice as wide. All the assembly gives the same bits. On
+// well, the products, and [AddRows] at 32 or 48 columns, use vectors twice as wide. All the assembly gives the same bits. On
 // every path a row's result depends on that row alone, so a row scores the same bits by itself as in a batch.
 package kernel
 

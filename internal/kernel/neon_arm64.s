@@ -1446,27 +1446,76 @@ project:
 // func exp(x *float32, n int)
 TEXT ·exp(SB), NOSPLIT, $0-16
 	MOVD x+0(FP), R0
-	MOVD $0xc1f00000, R1 // -30
-	VDUP R1, V0.S4
-	MOVD $0x3fb8aa3b, R1 // 1.442695
-	VDUP R1, V1.S4
-	MOVD $0x3f317218, R1 // 0.6931472
-	VDUP R1, V2.S4
-	MOVD $0x3ab60b61, R1 // 0.0013888889
-	VDUP R1, V3.S4
-	MOVD $0x3c088889, R1 // 0.008333334
-	VDUP R1, V4.S4
-	MOVD $0x3d2aaaab, R1 // 0.041666668
-	VDUP R1, V5.S4
-	MOVD $0x3e2aaaab, R1 // 0.16666667
-	VDUP R1, V6.S4
-	MOVD $0x3f000000, R1 // 0.5
-	VDUP R1, V7.S4
-	MOVD $0x3f800000, R1 // 1
-	VDUP R1, V8.S4
-	MOVD $0x3f800000, R1 // 1
-	VDUP R1, V9.S4
 	MOVD n+8(FP), R1
+	MOVD $0xc1f00000, R2 // -30
+	VDUP R2, V0.S4
+	MOVD $0x3fb8aa3b, R2 // 1.442695
+	VDUP R2, V1.S4
+	MOVD $0x3f317218, R2 // 0.6931472
+	VDUP R2, V2.S4
+	MOVD $0x3ab60b61, R2 // 0.0013888889
+	VDUP R2, V3.S4
+	MOVD $0x3c088889, R2 // 0.008333334
+	VDUP R2, V4.S4
+	MOVD $0x3d2aaaab, R2 // 0.041666668
+	VDUP R2, V5.S4
+	MOVD $0x3e2aaaab, R2 // 0.16666667
+	VDUP R2, V6.S4
+	MOVD $0x3f000000, R2 // 0.5
+	VDUP R2, V7.S4
+	MOVD $0x3f800000, R2 // 1
+	VDUP R2, V8.S4
+	MOVD $0x3f800000, R2 // 1
+	VDUP R2, V9.S4
+
+whole:
+	CMP $8, R1
+	BLE element
+	FLDPQ 0(R0), (F10, F11)
+	WORD $0x4e20f54a // fmax v10, v10, v0
+	WORD $0x4e20f56b // fmax v11, v11, v0
+	WORD $0x6e21dd4c // fmul v12, v10, v1
+	WORD $0x6e21dd6d // fmul v13, v11, v1
+	WORD $0x4e21a98c // fcvtns v12, v12
+	WORD $0x4e21a9ad // fcvtns v13, v13
+	WORD $0x4e21d990 // scvtf v16, v12
+	WORD $0x4e21d9b1 // scvtf v17, v13
+	WORD $0x4ea2ce0a // fmls v10, v16, v2
+	WORD $0x4ea2ce2b // fmls v11, v17, v2
+	WORD $0x4ea31c6e // orr v14, v3, v3
+	WORD $0x4ea31c6f // orr v15, v3, v3
+	WORD $0x4ea41c90 // orr v16, v4, v4
+	WORD $0x4ea41c91 // orr v17, v4, v4
+	WORD $0x4e2acdd0 // fmla v16, v14, v10
+	WORD $0x4e2bcdf1 // fmla v17, v15, v11
+	WORD $0x4ea51cae // orr v14, v5, v5
+	WORD $0x4ea51caf // orr v15, v5, v5
+	WORD $0x4e2ace0e // fmla v14, v16, v10
+	WORD $0x4e2bce2f // fmla v15, v17, v11
+	WORD $0x4ea61cd0 // orr v16, v6, v6
+	WORD $0x4ea61cd1 // orr v17, v6, v6
+	WORD $0x4e2acdd0 // fmla v16, v14, v10
+	WORD $0x4e2bcdf1 // fmla v17, v15, v11
+	WORD $0x4ea71cee // orr v14, v7, v7
+	WORD $0x4ea71cef // orr v15, v7, v7
+	WORD $0x4e2ace0e // fmla v14, v16, v10
+	WORD $0x4e2bce2f // fmla v15, v17, v11
+	WORD $0x4ea81d10 // orr v16, v8, v8
+	WORD $0x4ea81d11 // orr v17, v8, v8
+	WORD $0x4e2acdd0 // fmla v16, v14, v10
+	WORD $0x4e2bcdf1 // fmla v17, v15, v11
+	WORD $0x4ea91d2e // orr v14, v9, v9
+	WORD $0x4ea91d2f // orr v15, v9, v9
+	WORD $0x4e2ace0e // fmla v14, v16, v10
+	WORD $0x4e2bce2f // fmla v15, v17, v11
+	VSHL $23, V12.S4, V12.S4
+	VSHL $23, V13.S4, V13.S4
+	WORD $0x4eac85ce // add v14, v14, v12
+	WORD $0x4ead85ef // add v15, v15, v13
+	FSTPQ (F14, F15), 0(R0)
+	ADD $32, R0
+	SUB $8, R1
+	B whole
 
 element:
 	FMOVS (R0), F10

@@ -80,7 +80,7 @@ func TestWideProductGivesTheBitsOfAVX2(t *testing.T) {
 func TestWideAddRowsGivesTheBitsOfAVX2(t *testing.T) {
 	rng := rand.New(rand.NewPCG(2, 2))
 	for range 200 {
-		width := 32 + rng.IntN(lanes) // those that have a wide form
+		width := 32 + 16*rng.IntN(2) + rng.IntN(lanes) // those that have a wide form
 		dstRows, srcRows, entries := 1+rng.IntN(9), 1+rng.IntN(9), 1+rng.IntN(30)
 		to, from := randomRows(rng, entries, dstRows), randomRows(rng, entries, srcRows)
 		for _, scale := range [][]float32{nil, random(t, rng, entries)} {

@@ -58,7 +58,7 @@ func (p *Product) multiply(dst []float32, rowStep, depthStep int) {
 }
 
 var (
-	zeroRow  [4 * lanes]float32
+	zeroRow  [6 * lanes]float32 // as wide as the widest panel
 	minusInf = float32(math.Inf(-1))
 )
 
@@ -91,6 +91,9 @@ func (p *Product) multiplyPanels(dst []float32, rowStep, depthStep int) int {
 		}
 		c, a, b := &dst[column], &p.A[0], &p.B[column]
 		switch left := p.N - column; {
+		case left%32 >= 16 && left >= 48 && wide():
+			panel48Wide(c, a, b, start, gate, startRows, p.M, p.K, step, rowStep, depthStep, 4*startStep, floor)
+			column += 48
 		case left >= 32 && wide():
 			panel32Wide(c, a, b, start, gate, startRows, p.M, p.K, step, rowStep, depthStep, 4*startStep, floor)
 			column += 32
@@ -154,7 +157,16 @@ func (p *Product) multiplyPortable(dst []float32, rowStep, depthStep, first int)
 
 // Transpose writes the transpose of the [rows,columns] matrix src to dst.
 func Transpose(dst, src []float32, rows, columns int) {
-	for i := range rows {
+	i := 0
+	for ; i+4 <= rows; i += 4 {
+		a := src[i*columns:][:columns]
+		b, c, d := src[(i+1)*columns:][:len(a)], src[(i+2)*columns:][:len(a)], src[(i+3)*columns:][:len(a)]
+		for j := range a {
+			four := dst[j*rows+i : j*rows+i+4 : j*rows+i+4]
+			four[0], four[1], four[2], four[3] = a[j], b[j], c[j], d[j]
+		}
+	}
+	for ; i < rows; i++ {
 		for j, v := range src[i*columns:][:columns] {
 			dst[j*rows+i] = v
 		}

@@ -18,9 +18,12 @@ func AddRows(dst, src []float32, width int, to, from []int32, scale []float32) {
 		}
 		var inside bool
 		d, s, dstRows, srcRows := &dst[0], &src[0], len(dst)/width, len(src)/width
-		if wide() && columns == 32 {
-			inside = addRowsWide(d, s, &to[0], &from[0], scales, scaleStep, len(to), dstRows, srcRows, 4*width, 4*columns)
-		} else {
+		switch {
+		case columns == 48 && wide():
+			inside = addRows48Wide(d, s, &to[0], &from[0], scales, scaleStep, len(to), dstRows, srcRows, 4*width, 4*columns)
+		case columns == 32 && wide():
+			inside = addRows32Wide(d, s, &to[0], &from[0], scales, scaleStep, len(to), dstRows, srcRows, 4*width, 4*columns)
+		default:
 			inside = addRows(d, s, &to[0], &from[0], scales, scaleStep, len(to), dstRows, srcRows, 4*width, 4*columns)
 		}
 		if !inside {

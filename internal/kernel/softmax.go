@@ -24,11 +24,7 @@ func Softmax(p, logits []float32) float32 {
 	for i, v := range logits {
 		p[i] = v - top
 	}
-	if vectorized() {
-		exp(&p[0], len(p))
-	} else {
-		expPortable(p)
-	}
+	Exp(p)
 	var sum float32
 	for _, v := range p {
 		sum += v
@@ -38,6 +34,15 @@ func Softmax(p, logits []float32) float32 {
 		p[i] *= inverse
 	}
 	return top + float32(math.Log(float64(sum)))
+}
+
+// Exp replaces each value, which must not be positive, by its exponential. That is never less than exp(expFloor).
+func Exp(x []float32) {
+	if len(x) > 0 && vectorized() {
+		exp(&x[0], len(x))
+		return
+	}
+	expPortable(x)
 }
 
 func expPortable(x []float32) {

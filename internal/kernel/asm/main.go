@@ -40,7 +40,7 @@ func avx2() {
 	panel(16, []int{5, 2, 1})
 	panel(8, []int{5, 2, 1})
 	dotRows()
-	addRows()
+	addRows(0)
 	norm()
 	normBackward()
 	exp()
@@ -53,9 +53,11 @@ func avx2() {
 // Those that add across lanes would have to keep the order of eight, which leaves them little to gain.
 func avx512() {
 	// A step scores about ten rows, and a short tile waits on its sums, so what is left over takes a single tile.
+	panel(48, []int{8, 7, 6, 5, 4, 3, 2, 1})
 	panel(32, []int{12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1})
 	panel(16, []int{12, 8, 4, 2, 1})
-	addRows()
+	addRows(48)
+	addRows(32)
 }
 
 func function(name, signature string) {

@@ -1,16 +1,22 @@
 package main
 
 import (
+	"strconv"
+
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// addRows returns false at the first row index that is out of range. Its wide form takes 32 columns, the default
-// width, and keeps them in registers while entries go to the same row: a sum that passed through memory each time
+// addRows returns false at the first row index that is out of range. Given no columns, it takes any number. Otherwise
+// it keeps that many in registers while entries go to the same row: a wide sum that passed through memory each time
 // would be slower than with AVX2.
-func addRows() {
-	function("addRows",
+func addRows(columns int) {
+	name := "addRows"
+	if columns > 0 {
+		name += strconv.Itoa(columns)
+	}
+	function(name,
 		"func(dst, src *float32, to, from *int32, scale *float32, scaleStep, count, dstRows, srcRows, step, bytes int) bool")
 	to, from, scale, step, bytes := integer("to"), integer("from"), integer("scale"), integer("step"), integer("bytes")
 	row := func(index reg.Register, base, rows string) reg.Register {
@@ -31,7 +37,7 @@ func addRows() {
 	count := integer("count")
 	repeat("entry", count, func() {
 		dst := row(to, "dst", "dstRows")
-		if !*wide {
+		if columns == 0 {
 			src, factor := term()
 			eachVector("column", bytes, func(j reg.Register) {
 				sum := load(indexed(dst, j))
@@ -40,12 +46,16 @@ func addRows() {
 			})
 			return
 		}
-		low, high, current := load(at(dst)), load(at(dst).Offset(vectorBytes)), build.GP32()
+		sums, current := make([]reg.VecVirtual, 4*columns/vectorBytes), build.GP32()
+		for j := range sums {
+			sums[j] = load(at(dst).Offset(j * vectorBytes))
+		}
 		build.MOVL(at(to).Offset(-4), current)
 		build.Label("term")
 		src, factor := term()
-		build.VFMADD231PS(at(src), factor, low)
-		build.VFMADD231PS(at(src).Offset(vectorBytes), factor, high)
+		for j, sum := range sums {
+			build.VFMADD231PS(at(src).Offset(j*vectorBytes), factor, sum)
+		}
 		build.CMPQ(count, operand.U8(1))
 		build.JEQ(operand.LabelRef("store"))
 		build.CMPL(current, at(to))
@@ -54,8 +64,9 @@ func addRows() {
 		build.DECQ(count)
 		build.JMP(operand.LabelRef("term"))
 		build.Label("store")
-		build.VMOVUPS(low, at(dst))
-		build.VMOVUPS(high, at(dst).Offset(vectorBytes))
+		for j, sum := range sums {
+			build.VMOVUPS(sum, at(dst).Offset(j*vectorBytes))
+		}
 	})
 	answer := func(value operand.U8) {
 		result := build.GP8()

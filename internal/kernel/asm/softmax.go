@@ -34,7 +34,7 @@ func exponential() func(v reg.VecVirtual) reg.VecVirtual {
 	}
 }
 
-// exp replaces each x[i] by its exponential. It takes at most eight.
+// exp replaces each x[i] by its exponential.
 func exp() {
 	masks := build.GLOBL("tail_masks", build.RODATA|build.NOPTR)
 	for lane := range 16 {
@@ -48,6 +48,14 @@ func exp() {
 	function("exp", "func(x *float32, n int)")
 	x, n := integer("x"), integer("n")
 	evaluate := exponential()
+	build.Label("whole")
+	build.CMPQ(n, operand.U8(8))
+	build.JLE(operand.LabelRef("last"))
+	build.VMOVUPS(evaluate(load(at(x))), at(x))
+	build.ADDQ(operand.U8(vectorBytes), x)
+	build.SUBQ(operand.U8(8), n)
+	build.JMP(operand.LabelRef("whole"))
+	build.Label("last")
 	table, v := build.GP64(), build.YMM()
 	build.LEAQ(masks, table)
 	build.NEGQ(n)

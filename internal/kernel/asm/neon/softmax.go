@@ -31,11 +31,18 @@ func exponential() func(v vector) vector {
 	}
 }
 
-// exp replaces each x[i] by its exponential. NEON has no masked loads, so it takes one at a time.
+// exp replaces each x[i] by its exponential. NEON has no masked loads, so it takes the last few one at a time.
 func exp() {
 	function("exp", "(x *float32, n int)")
-	x, evaluate := integer("x"), exponential()
-	repeat("element", integer("n"), func() {
+	x, n, evaluate := integer("x"), integer("n"), exponential()
+	label("whole")
+	emit("CMP $8, %v", n)
+	emit("BLE element")
+	scope(func() { evaluate(newVector().read(x, 0)).write(x, 0) })
+	emit("ADD $%d, %v", vectorBytes, x)
+	emit("SUB $8, %v", n)
+	emit("B whole")
+	repeat("element", n, func() {
 		evaluate(first(at(x))).storeFirst(at(x))
 		emit("ADD $4, %v", x)
 	})
