@@ -146,8 +146,8 @@ func megabytes(memory float64) int { return wholeUnits(memory, 1e-3) }
 // resources returns a rule's, by the names that the executor's plugin reads.
 func (e exporter) resources(rule Process, later bool) (resources []string) {
 	text := func(name, value string) {
-		if later {
-			value = "'" + value + "'"
+		if later { // version 8 would keep the quotes of a bare string
+			value = "str('" + value + "')"
 		}
 		resources = append(resources, name+"="+value)
 	}

@@ -38,7 +38,7 @@ func TestExportsSetTheRequestsThatThePlanAssumed(t *testing.T) {
 		"cpus = 4", "memory = { 24.GB * task.attempt }", "resourceLimits = [cpus: 4, memory: 30.GB]")
 	profile := handPlan().Snakemake(DefaultRules())
 	hasLines(t, profile.Seven, "cores: 10", `- "trim=2"`, `- "trim:mem_mb=1500"`, `- "trim:slurm_partition=c5.large"`)
-	hasLines(t, profile.Later, "retries: 3", `- "index=4"`, `- "trim:mem_mb=min(1500 * attempt, 4000)"`, `- "trim:slurm_partition='c5.large'"`)
+	hasLines(t, profile.Later, "retries: 3", `- "index=4"`, `- "trim:mem_mb=min(1500 * attempt, 4000)"`, `- "trim:slurm_partition=str('c5.large')"`)
 }
 
 func TestEachExecutorGetsItsOwnSyntax(t *testing.T) {
@@ -46,13 +46,13 @@ func TestEachExecutorGetsItsOwnSyntax(t *testing.T) {
 		Slurm: {{"executor = 'slurm'", "queue = 'c5.large'", "errorStrategy = 'retry'"}, {"executor: slurm", `- "trim:cpus_per_task=2"`}},
 		AWSBatch: {
 			{"queue = 'c5-large'", "aws.batch.maxSpotAttempts = 10", "//   c5-large: up to 3 of c5.large, so minvCpus is 0 and maxvCpus is 6"},
-			{"executor: aws-batch", `- "trim:batch_queue='c5-large'"`},
+			{"executor: aws-batch", `- "trim:batch_queue=str('c5-large')"`},
 		},
 		GoogleBatch: {
 			{"machineType = 'c5.large'", "google.location = 'us-east1'", "google.batch.spot = true"},
-			{`- "trim:googlebatch_machine_type='c5.large'"`, `- "trim:googlebatch_cpu_milli=2000"`, `googlebatch-region: "us-east1"`},
+			{`- "trim:googlebatch_machine_type=str('c5.large')"`, `- "trim:googlebatch_cpu_milli=2000"`, `googlebatch-region: "us-east1"`},
 		},
-		Kubernetes: {{"pod = [nodeSelector: ['node.kubernetes.io/instance-type': 'c5.large']]"}, {`- "trim:machine_type='c5.large'"`}},
+		Kubernetes: {{"pod = [nodeSelector: ['node.kubernetes.io/instance-type': 'c5.large']]"}, {`- "trim:machine_type=str('c5.large')"`}},
 	} {
 		rules := Rules{Executor: executor, Spot: true, Region: "us-east1-b"}
 		hasLines(t, handPlan().Nextflow(rules), want[0]...)
@@ -77,7 +77,7 @@ func TestExportsKeepNamesAsText(t *testing.T) {
 	hasLines(t, plan.Nextflow(DefaultRules()), `withName: '\\!a\\.b\' \\}\n\\$\\{x\\}\\\\' {`, `queue = 'it\'s\n\\u000a$(big)'`,
 		"//   it's??u000a$(big): up to 3 of it's??u000a$(big)")
 	profile := plan.Snakemake(DefaultRules())
-	hasLines(t, profile.Later, `- "trim:slurm_partition='it_s__u000a__big_'"`)
+	hasLines(t, profile.Later, `- "trim:slurm_partition=str('it_s__u000a__big_')"`)
 	if strings.Contains(string(profile.Later), "a.b") || len(profile.Warnings) != 2 {
 		t.Errorf("the warnings are %q for\n%s", profile.Warnings, profile.Later)
 	}
