@@ -117,7 +117,7 @@ func (e exporter) directives(process Process) (lines []string) {
 // nextflowMemory writes an amount in Nextflow's units, which are powers of 1024.
 func nextflowMemory(memory float64) string {
 	const perGibibyte = 1024
-	mebibytes := wholeUnits(memory, gibibyte/perGibibyte)
+	mebibytes := wholeUnits(memory, mebibyte)
 	if mebibytes%perGibibyte == 0 {
 		return fmt.Sprintf("%d.GB", mebibytes/perGibibyte)
 	}

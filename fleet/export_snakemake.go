@@ -105,6 +105,9 @@ func (e exporter) pluginSettings() (lines []string) {
 	if plugin := plugins[e.Executor]; plugin != "" {
 		lines = append(lines, "# Install snakemake-executor-plugin-"+plugin+", and give it your account and storage.", "executor: "+plugin)
 	}
+	if e.Executor == AWSBatch {
+		lines = append(lines, "# It must be newer than 0.2.1, which ignores batch_queue and replaces most requests for memory.")
+	}
 	if e.Executor == GoogleBatch && e.Region != "" {
 		lines = append(lines, fmt.Sprintf("googlebatch-region: %q", notInName.ReplaceAllString(googleRegion(e.Region), "_")))
 	}
@@ -130,7 +133,7 @@ func (e exporter) totals() (lines []string) {
 		lines = append(lines, fmt.Sprintf("jobs: %d", e.tasks()))
 	}
 	if !math.IsInf(memory, 1) && (e.Executor == "" || e.Executor == Local) {
-		lines = append(lines, "resources:", fmt.Sprintf("  - mem_mb=%d", megabytes(memory)))
+		lines = append(lines, "resources:", fmt.Sprintf("  - mem_mb=%d", wholeUnits(memory, megabyte)))
 	}
 	switch {
 	case e.Spot:
@@ -140,8 +143,6 @@ func (e exporter) totals() (lines []string) {
 	}
 	return lines
 }
-
-func megabytes(memory float64) int { return wholeUnits(memory, 1e-3) }
 
 // resources returns a rule's, by the names that the executor's plugin reads.
 func (e exporter) resources(rule Process, later bool) (resources []string) {
@@ -170,7 +171,11 @@ func (e exporter) resources(rule Process, later bool) (resources []string) {
 		}
 	}
 	first := e.names[rule.Kinds[0]]
-	memory("mem_mb", 1e-3)
+	if e.Executor == Slurm || e.Executor == AWSBatch { // their plugins hand the number on as MiB
+		memory("mem_mb", mebibyte)
+	} else {
+		memory("mem_mb", megabyte)
+	}
 	switch e.Executor {
 	case "":
 		text("slurm_partition", e.queues(rule))
@@ -186,7 +191,7 @@ func (e exporter) resources(rule Process, later bool) (resources []string) {
 	case GoogleBatch:
 		text("googlebatch_machine_type", first)
 		cores("googlebatch_cpu_milli", 1000)
-		memory("googlebatch_memory", gibibyte/1024)
+		memory("googlebatch_memory", mebibyte)
 	case Kubernetes:
 		text("machine_type", first)
 	}

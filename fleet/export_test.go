@@ -43,7 +43,10 @@ func TestExportsSetTheRequestsThatThePlanAssumed(t *testing.T) {
 
 func TestEachExecutorGetsItsOwnSyntax(t *testing.T) {
 	for executor, want := range map[Executor][2][]string{
-		Slurm: {{"executor = 'slurm'", "queue = 'c5.large'", "errorStrategy = 'retry'"}, {"executor: slurm", `- "trim:cpus_per_task=2"`}},
+		Slurm: {
+			{"executor = 'slurm'", "queue = 'c5.large'", "errorStrategy = 'retry'"},
+			{"executor: slurm", `- "trim:cpus_per_task=2"`, `- "trim:mem_mb=min(1430 * attempt, 3814)"`},
+		},
 		AWSBatch: {
 			{"queue = 'c5-large'", "aws.batch.maxSpotAttempts = 10", "//   c5-large: up to 3 of c5.large, so minvCpus is 0 and maxvCpus is 6"},
 			{"executor: aws-batch", `- "trim:batch_queue=str('c5-large')"`},

@@ -223,7 +223,7 @@ func TestObservedRequestsHaveAMarginAndSave(t *testing.T) {
 }
 
 func TestScalingGivesTheGraphOfMoreSamples(t *testing.T) {
-	samples := FindSamples(pipeline(2, 0).Tasks)
+	samples := FindSamples(pipeline(2, 0))
 	want := Samples{Names: []string{"s0", "s1"}, Repeated: []string{"ALIGN", "CALL"}, Shared: []string{"INDEX", "REPORT"}}
 	if !reflect.DeepEqual(samples, want) {
 		t.Errorf("the samples are %+v", samples)

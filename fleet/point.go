@@ -17,7 +17,7 @@ import (
 type Point struct {
 	Plan *Plan
 	// Run is typical of the replays, and its totals are the plan's time and bill. It is the run at the recorded runtimes
-	// if that is within 4% of their medians, and else the replay that is nearest to them.
+	// if that is within 4% of their medians and within their 95th percentiles, and else the replay nearest to the medians.
 	*Run
 	// Recorded is the totals at the recorded runtimes, with no interruption.
 	Recorded envs.Objectives
@@ -68,7 +68,7 @@ func (p *Problem) point(ctx context.Context, l layout, t replay.Trial) (*Point, 
 	}
 	spread.Retries = float64(retries.Load()) / float64(spread.Replays)
 	point.Spread = spread
-	if spread.OffMedians(totals) > near {
+	if spread.OffMedians(totals) > near || totals.Time > spread.Time.P95 || totals.Cost > spread.Cost.P95 {
 		totals = t.Typical(subject, spread, player.play)
 	}
 	point.Run = player.run(totals)

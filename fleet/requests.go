@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	gibibyte = (1 << 30) / 1e9 // in GB
+	gibibyte, mebibyte, megabyte = (1 << 30) / 1e9, (1 << 20) / 1e9, 1e-3 // in GB
 	// A request from use is the highest peak times memoryMargin, rounded up to a multiple of memoryStep.
 	memoryMargin, memoryStep, leastMemory = 1.25, gibibyte / 4, gibibyte / 2
 	// loadSlack is how far a load may pass a whole number of cores, as it does by a helper thread, and not need another.

@@ -176,7 +176,7 @@ func (o *placeOptions) chooseForEngine(r *place.Result) (c choice, err error) {
 		c.answer.Requests = o.job.uses
 	}
 	if o.rules.Scale > 1 {
-		c.answer.Shared = fleet.FindSamples(o.job.Workflow.Tasks).Shared
+		c.answer.Shared = fleet.FindSamples(o.job.Workflow).Shared
 	}
 	return c, nil
 }

@@ -215,7 +215,7 @@ func (f fleetReport) scaling() string {
 	if f.rules.Scale == 1 {
 		return ""
 	}
-	samples := fleet.FindSamples(f.job.Workflow.Tasks)
+	samples := fleet.FindSamples(f.job.Workflow)
 	text := fmt.Sprintf("--scale %d repeats the work of each process that has several tasks.", f.rules.Scale)
 	if n := len(samples.Names); n > 0 {
 		text = fmt.Sprintf("--scale %d makes %s of the run's %d (%s).", f.rules.Scale, count(n*f.rules.Scale, "sample"), n,

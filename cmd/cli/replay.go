@@ -111,7 +111,7 @@ func (o *replayOptions) predict(c *cli.Context, run replay.Run, engine replay.En
 		return row, err
 	}
 	if rules.Scale > 1 {
-		notef("--scale took these processes for shared: %s", cmp.Or(gen.QuotedNames(fleet.FindSamples(w.Tasks).Shared, ", "), "none"))
+		notef("--scale took these processes for shared: %s", cmp.Or(gen.QuotedNames(fleet.FindSamples(&w).Shared, ", "), "none"))
 	}
 	row.Tasks, row.Predicted, row.Cost = len(point.Tasks), point.Time, &point.Cost
 	return row, nil

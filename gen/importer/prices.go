@@ -68,6 +68,7 @@ func (s Selection) parsePriceList(rows *table.Table) (platform *gen.Platform, wa
 	list := priceList{
 		Selection: s, regions: map[string]string{}, types: map[string]listedType{}, unsized: map[string]bool{},
 	}
+	rows.Spill = azureGeneration
 	if err := rows.Each(list.add); err != nil {
 		return nil, nil, err
 	}

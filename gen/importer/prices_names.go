@@ -58,6 +58,8 @@ var (
 	)
 	// azureName splits Standard_E16-4ds_v5 into its series, its usable cores if they are constrained, and the rest.
 	azureName = regexp.MustCompile(`(?i)^standard_([a-z]+)\d+(?:-(\d+))?(.*)$`)
+	// azureGeneration is an item of the last column of Azure's list, which is published as V1,V2 without quotes.
+	azureGeneration = regexp.MustCompile(`(?i)^\s*v\d\s*$`)
 )
 
 func flawOf(name string, row *table.Row) flaw {

@@ -64,6 +64,16 @@ func TestASelectionOfAPriceList(t *testing.T) {
 	}
 }
 
+func TestOnlyAzuresGenerationsMayPassTheHeader(t *testing.T) {
+	got, err := offersOf(t, Selection{}, "Standard_D2_v5,,2,8,0.1,0.02,east,V1,V2\n")
+	if got != "Standard_D2_v5 2 0.1" {
+		t.Errorf("the offers are %q, %v", got, err)
+	}
+	if got, err := offersOf(t, Selection{}, "Standard_D2_v5,,2,8,0,1,0.02,east,V1\n"); err == nil {
+		t.Errorf("a decimal comma gave %q", got)
+	}
+}
+
 func loadOnList(t *testing.T, rows, tasks string) (*gen.Workflow, error) {
 	t.Helper()
 	platform, _, err := LoadPlatform(inputFile(t, "vms.csv", priceHeader+rows))

@@ -27,6 +27,8 @@ type Table struct {
 	// Line is the header's line number, counted from 1.
 	Line      int
 	Separator rune
+	// Spill, unless it is nil, matches the items of a list that the last column may hold without quotes.
+	Spill *regexp.Regexp
 
 	text []byte // from the header on
 }
@@ -42,7 +44,7 @@ func Find(text []byte, accept func(header []string) bool) *Table {
 				}
 				header, _ := newReader(rest[:min(len(rest), maxHeaderBytes)], separator).Read()
 				if rest[0] != '\n' && accept(header) {
-					return &Table{header, line, separator, rest}
+					return &Table{Header: header, Line: line, Separator: separator, text: rest}
 				}
 			}
 			_, rest, _ = bytes.Cut(rest, []byte("\n"))
@@ -113,7 +115,7 @@ func (t *Table) Each(visit func(*Row) error) error {
 		row.Line += t.Line - 1
 		if doubtful {
 			err = fmt.Errorf("%.40q could begin a comment or be a value; put a space after the #, or remove it", row.cells[0])
-		} else if len(row.cells) > len(t.Header) && !blank(row.cells[len(t.Header):]) {
+		} else if len(row.cells) > len(t.Header) && !blank(row.cells[len(t.Header):]) && !t.spills(row.cells) {
 			err = fmt.Errorf("found %d cells under a header of %d; quote any cell that holds %q", len(row.cells), len(t.Header), t.Separator)
 		} else {
 			err = visit(&row)
@@ -123,6 +125,11 @@ func (t *Table) Each(visit func(*Row) error) error {
 			return fmt.Errorf("line %d: %w", row.Line, err)
 		}
 	}
+}
+
+// spills reports whether a row is longer than the header only by a list in its last column.
+func (t *Table) spills(cells []string) bool {
+	return t.Spill != nil && !slices.ContainsFunc(cells[len(t.Header)-1:], func(cell string) bool { return !t.Spill.MatchString(cell) })
 }
 
 // hashedValue matches cells that only look like comments: a number such as #1, and a spreadsheet's error.
