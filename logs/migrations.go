@@ -13,6 +13,7 @@ var migrations = []struct{ env, setting, value string }{
 	{everyEnv, "imitation-updates", "0"},
 	{everyEnv, "jitter", "0"},
 	{everyEnv, "least-probability", "0"},
+	{everyEnv, "quiet-advantage", "0"},
 	{everyEnv, "validation-seed", ""},
 	{"cluster", "horizon", "0s"},
 	{"external", "objectives", "time,cost"},

@@ -21,6 +21,7 @@ type Query struct {
 
 // Embed encodes well-formed graphs in one pass. Each gets the same bits as it would alone.
 func (s *Scorer) Embed(graphs []envs.Graph) []*Embedding {
+	s.encoded.Nodes = 0 // so that Encode starts afresh
 	s.inputs.Reset()
 	for _, g := range graphs {
 		s.inputs.AddGraph(g)

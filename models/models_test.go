@@ -190,3 +190,31 @@ func TestEveryConditionedNetworkSeesTheWeight(t *testing.T) {
 		}
 	}
 }
+
+func TestAScorerEncodesAgainAfterAnyChange(t *testing.T) {
+	model, err := New(DefaultConfig(), envs.Shape{Node: 1, Candidate: 1, Option: 1, State: 1}, rand.New(rand.NewPCG(1, 1)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	g := envs.Graph{Nodes: 3, Features: []float32{1, -2, 3}, Edges: []envs.Edge{{From: 0, To: 1}}}
+	score := func(s *Scorer) float32 {
+		var out [1]float32
+		s.Encode(g)
+		s.Score(CandidateActor, out[:], gnn.Rows{Owners: []int32{1}, Features: []float32{1}})
+		return out[0]
+	}
+	scorer := model.NewScorer()
+	for i, change := range []func(){
+		func() {},
+		func() {},
+		func() { g.Features[0] = 5 },
+		func() { g.Edges[0].From = 2 },
+		func() { copy(model.Params, model.Params[1:100]) },
+		func() { scorer.Embed([]envs.Graph{{Nodes: 2, Features: []float32{7, 8}}}) },
+	} {
+		change()
+		if got, want := score(scorer), score(model.NewScorer()); got != want {
+			t.Errorf("after change %d the score is %g, want %g", i, got, want)
+		}
+	}
+}

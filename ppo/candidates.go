@@ -44,10 +44,10 @@ func (s *scoreCache) reset(nodes int) {
 
 // score returns the candidates' logits. New rows are numbered from firstRow.
 func (s *scoreCache) score(scorer *models.Scorer, c envs.Candidates, firstRow int) []float32 {
-	s.fresh.Reset()
 	if s.joint {
 		return s.scoreAll(scorer, c, firstRow)
 	}
+	s.fresh.Reset()
 	s.findChanges(c)
 	for i, changed := range s.changes {
 		position, node := int(changed.position), c.Nodes[changed.position]
@@ -74,7 +74,7 @@ func (s *scoreCache) score(scorer *models.Scorer, c envs.Candidates, firstRow in
 
 func (s *scoreCache) scoreAll(scorer *models.Scorer, c envs.Candidates, firstRow int) []float32 {
 	s.changes, s.logits = s.changes[:0], kernel.Resize(s.logits, len(c.Nodes))
-	s.fresh.Append(gnn.Rows{Owners: c.Nodes, Features: c.Features}, 0)
+	s.fresh = gnn.Rows{Owners: c.Nodes, Features: c.Features}
 	for position, node := range c.Nodes {
 		s.rows[node] = int32(firstRow + position)
 		s.changes = append(s.changes, change{int32(position), s.rows[node]})

@@ -66,6 +66,9 @@ type Config struct {
 	// LeastProbability is that below which an option that was not taken is left out of an update's learning. Its gradient
 	// is in proportion to its probability, and a trained policy gives most options next to none.
 	LeastProbability float64
+	// QuietAdvantage is the root mean square below which an episode's advantages have next to nothing to teach. One in
+	// ten of such episodes is learnt from, and counts for them all. With 0 every episode is learnt from.
+	QuietAdvantage float64
 	// LimitShare, from 0 to 1, is the share of the instances that are played under limits, if they have an [envs.Aiming].
 	// A conditioned policy that has learnt those can be aimed at any point of a front.
 	LimitShare float64
@@ -117,6 +120,8 @@ func (c *Config) Flags(flags *flag.FlagSet) {
 		"let the weight of imitation fall to 0 over `N` updates; 0 keeps it")
 	flags.Var(setting.Value(&c.LeastProbability), "least-probability",
 		"to save time, learn nothing about an option whose probability was below `P`, unless it was taken")
+	flags.Var(setting.Value(&c.QuietAdvantage), "quiet-advantage",
+		"to save time, learn from a tenth of the episodes whose advantages are below this `SIZE`, as their root mean square")
 	flags.Var(setting.Value(&c.LimitShare), "deadline-share",
 		"`SHARE` of the instances that get a limit, such as a deadline, so that a --conditioned policy learns to aim at one")
 	flags.Var(setting.Value(&c.MaxGradNorm), "max-grad-norm", "clip the gradient to this `NORM`; 0 is no clipping")
@@ -130,6 +135,7 @@ func (c *Config) Validate() error {
 	const many, large, belowOne = 1_000_000_000, 1e6, 0.999999
 	return errors.Join(
 		setting.Within("least-probability", c.LeastProbability, 0, 0.01),
+		setting.Within("quiet-advantage", c.QuietAdvantage, 0, large),
 		setting.Within("deadline-share", c.LimitShare, 0, 1),
 		setting.Within("envs", c.Envs, 1, 10_000),
 		setting.Within("group", c.Group, 1, 10_000),

@@ -30,16 +30,18 @@ func newWorker(model *models.Model, config *Config) *worker {
 }
 
 // load makes a microbatch the input of the tape and of the loss.
-func (w *worker) load(microbatch []segment, shape envs.Shape) {
+func (w *worker) load(segments []segment, shape envs.Shape) {
 	in, rows, l := &w.tape.Inputs, &w.tape.Inputs.Rows, &w.loss
 	in.Reset()
 	l.steps, l.changes = l.steps[:0], l.changes[:0]
-	for _, s := range microbatch {
+	var graph, firstNode int32
+	for at, s := range segments {
 		t, steps := s.episode, s.episode.steps[s.steps.start:s.steps.end]
-		g := t.graphs.rebuild(s.encoding.graph, w.features)
-		w.features = g.Features
-		graph, firstNode := in.AddGraph(g)
-
+		if at == 0 || !s.sharesGraph(segments[at-1]) {
+			g := t.graphs.rebuild(s.encoding.graph, w.features)
+			w.features = g.Features
+			graph, firstNode = in.AddGraph(g)
+		}
 		w.loadCandidates(s, shape.Candidate, firstNode)
 		for i := range steps {
 			features, count := t.options[steps[i].firstOption*shape.Option:], steps[i].decisions[optionActor].choices
@@ -90,24 +92,22 @@ type partialSum struct {
 
 // gradient returns the gradient of a minibatch's mean loss, which holds until the next call, and the loss's terms.
 func (t *Trainer) gradient(ctx context.Context, minibatch []segment) ([]float32, terms, error) {
-	steps := 0
-	for _, s := range minibatch {
-		steps += s.steps.len()
-	}
+	steps := stepsOf(minibatch)
 	shares := divide(microbatches(minibatch), maxPartialSums)
 	err := parallel.Each(ctx, len(t.workers), len(shares), func(ctx context.Context, worker, share int) error {
 		w, sum := t.workers[worker], &t.sums[share]
 		*sum = partialSum{grad: append(sum.grad[:0], make([]float32, len(t.model.Params))...)}
-		w.loss.scale, w.loss.imitation = 1/float32(steps), float32(t.config.imitation(t.optimizer.Updates))
+		w.loss.imitation = float32(t.config.imitation(t.optimizer.Updates))
 		for _, microbatch := range shares[share] {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			w.load(microbatch, t.model.Shape)
+			w.loss.scale = float32(microbatch.weight) / float32(steps)
+			w.load(microbatch.segments, t.model.Shape)
 			if err := w.tape.Run(sum.grad); err != nil {
 				return err
 			}
-			sum.terms.add(w.loss.terms)
+			sum.terms.add(w.loss.terms.times(microbatch.weight))
 		}
 		return nil
 	})

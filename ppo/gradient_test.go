@@ -115,11 +115,7 @@ func TestLeavingOutUnlikelyOptionsSavesRowsAndKeepsTheGradient(t *testing.T) {
 	}
 	whole, all := learn(0)
 	part, kept := learn(1e-4)
-	var miss, size float64
-	for i, g := range whole {
-		miss, size = miss+math.Pow(float64(g-part[i]), 2), size+math.Pow(float64(g), 2)
-	}
-	if off := math.Sqrt(miss / size); kept > all*3/4 || off > 0.03 {
+	if off := distance(part, whole); kept > all*3/4 || off > 0.03 {
 		t.Errorf("%d of %d features are kept, and the gradient is off by %.3f of its length", kept, all, off)
 	}
 }

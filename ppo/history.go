@@ -14,6 +14,7 @@ type graphHistory struct {
 	features []float32
 	edges    []envs.Edge
 	changes  gnn.Rows
+	first    graphVersion
 	latest   graphVersion
 	current  []float32 // the features of latest
 }
@@ -26,6 +27,7 @@ type graphVersion struct {
 
 func (h *graphHistory) reset() {
 	h.features, h.edges, h.latest = h.features[:0], h.edges[:0], graphVersion{}
+	h.first = graphVersion{}
 	h.changes.Reset()
 }
 
@@ -50,6 +52,9 @@ func (h *graphHistory) add(g envs.Graph) graphVersion {
 	}
 	v.changes.end = h.changes.Len()
 	h.current = append(h.current[:0], g.Features...)
+	if h.first.nodes == 0 {
+		h.first = *v
+	}
 	return *v
 }
 
@@ -61,4 +66,11 @@ func (h *graphHistory) rebuild(v graphVersion, scratch []float32) envs.Graph {
 		copy(features[int(h.changes.Owners[i])*width:], h.changes.Features[i*width:][:width])
 	}
 	return envs.Graph{Nodes: v.nodes, Features: features, Edges: h.edges[v.edges.start:v.edges.end]}
+}
+
+// beginsAs reports whether two histories begin with the same graph.
+func (h *graphHistory) beginsAs(other *graphHistory) bool {
+	a, b := h.first, other.first
+	return slices.Equal(h.features[:a.features.end], other.features[:b.features.end]) &&
+		slices.Equal(h.edges[:a.edges.end], other.edges[:b.edges.end])
 }

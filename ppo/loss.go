@@ -81,3 +81,10 @@ func (t *terms) add(other terms) {
 	t.clipped += other.clipped
 	t.imitation += other.imitation
 }
+
+func (t *terms) times(factor float64) terms {
+	return terms{
+		decisions: factor * t.decisions, policy: factor * t.policy, value: factor * t.value, entropy: factor * t.entropy,
+		kl: factor * t.kl, clipped: factor * t.clipped, imitation: factor * t.imitation,
+	}
+}

@@ -9,7 +9,7 @@ import (
 // microbatch, and calls [actorLoss] and [valueLoss] on them. Forward keeps their gradients for Backward.
 type lossBlock struct {
 	config  *Config
-	scale   float32 // one over the number of steps in the minibatch
+	scale   float32 // the microbatch's weight, over the number of steps in the minibatch
 	steps   []loadedStep
 	changes []change // of all the steps, with rows as they are numbered in the microbatch
 	terms   terms

@@ -1,6 +1,11 @@
 package ppo
 
-import "github.com/ppotrain/ppotrain/internal/parallel"
+import (
+	"cmp"
+	"slices"
+
+	"github.com/ppotrain/ppotrain/internal/parallel"
+)
 
 // Episodes are cut into segments, which are shuffled and dealt into minibatches. A minibatch's gradient is summed
 // over microbatches of a few segments. These sizes fix the order of the additions, and so a run's exact bytes.
@@ -9,6 +14,8 @@ const (
 	segmentRows = 1 << 19
 	// microbatchNodes is how many nodes of small graphs share one run of the tape.
 	microbatchNodes = 256
+	// quietStride is how many quiet segments of a minibatch one of them stands for.
+	quietStride = 10
 )
 
 // segment is consecutive steps on one encoding. Minibatches are made of whole segments, so that the encoder runs
@@ -17,6 +24,28 @@ type segment struct {
 	episode  *trajectory
 	encoding *encoding
 	steps    span
+}
+
+// sharesGraph reports whether one run of the encoder serves two segments.
+func (s segment) sharesGraph(other segment) bool {
+	return s.encoding.twins > 0 && s.encoding.twins == other.encoding.twins
+}
+
+func stepsOf(segments []segment) (steps int) {
+	for _, s := range segments {
+		steps += s.steps.len()
+	}
+	return steps
+}
+
+// findTwins marks the episodes that begin with the same graph as the one before, as those of a group usually do.
+func findTwins(episodes []trajectory) {
+	for i := 1; i < len(episodes); i++ {
+		if previous := &episodes[i-1]; episodes[i].graphs.beginsAs(&previous.graphs) {
+			twins := cmp.Or(previous.encodings[0].twins, i)
+			previous.encodings[0].twins, episodes[i].encodings[0].twins = twins, twins
+		}
+	}
 }
 
 func cutSegments(episodes []trajectory) (segments []segment) {
@@ -44,21 +73,49 @@ func (t *Trainer) minibatches(segments []segment, epoch int) [][]segment {
 	return divide(segments, t.config.Minibatches)
 }
 
-// microbatches divides a minibatch into what the tape takes in one run.
-func microbatches(minibatch []segment) (all [][]segment) {
-	start, nodes := 0, 0
-	for i, s := range minibatch {
+// microbatch is what the tape takes in one run.
+type microbatch struct {
+	segments []segment
+	weight   float64 // of each of its steps in the loss
+}
+
+// microbatches divides a minibatch. Of its quiet segments it keeps the first few, which the shuffle has made a random
+// sample, and weights them to stand for all.
+func microbatches(minibatch []segment) []microbatch {
+	var loud, quiet []segment
+	for _, s := range minibatch {
+		if s.encoding.quiet {
+			quiet = append(quiet, s)
+		} else {
+			loud = append(loud, s)
+		}
+	}
+	all := pack(loud, 1)
+	if len(quiet) > 0 {
+		sample := quiet[:(len(quiet)+quietStride-1)/quietStride]
+		all = append(all, pack(sample, float64(stepsOf(quiet))/float64(stepsOf(sample)))...)
+	}
+	return all
+}
+
+// pack reorders some segments so that twins are neighbours, and cuts them into microbatches.
+func pack(segments []segment, weight float64) (all []microbatch) {
+	slices.SortStableFunc(segments, func(a, b segment) int { return a.encoding.twins - b.encoding.twins })
+	start, nodes, steps := 0, 0, 0
+	for i, s := range segments {
 		nodes += max(s.encoding.graph.nodes, s.steps.len())
-		if nodes >= microbatchNodes || i+1 == len(minibatch) {
-			all = append(all, minibatch[start:i+1])
-			start, nodes = i+1, 0
+		steps += s.steps.len()
+		last := i+1 == len(segments)
+		if last || steps >= microbatchNodes || nodes >= microbatchNodes && !s.sharesGraph(segments[i+1]) {
+			all = append(all, microbatch{segments[start : i+1], weight})
+			start, nodes, steps = i+1, 0, 0
 		}
 	}
 	return all
 }
 
 // divide returns count nearly equal parts, or fewer if some would be empty.
-func divide[T segment | []segment](all []T, count int) [][]T {
+func divide[T segment | microbatch](all []T, count int) [][]T {
 	parts := make([][]T, min(count, len(all)))
 	for i := range parts {
 		parts[i] = all[i*len(all)/len(parts) : (i+1)*len(all)/len(parts)]

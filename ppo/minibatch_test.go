@@ -2,6 +2,7 @@ package ppo
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"testing"
 
@@ -35,5 +36,78 @@ func TestAnUpdateStepsOnceForEachMinibatchOfEachEpoch(t *testing.T) {
 	train(t, trainer, 2)
 	if o := trainer.Optimizer(); o.Updates != 2 || o.Steps != 2*3*5 {
 		t.Errorf("%d updates took %d steps", o.Updates, o.Steps)
+	}
+}
+
+// distance returns how far a gradient is from another, as a share of that one's length.
+func distance(got, want []float32) float64 {
+	var miss, size float64
+	for i, w := range want {
+		miss += math.Pow(float64(got[i]-w), 2)
+		size += math.Pow(float64(w), 2)
+	}
+	return math.Sqrt(miss / size)
+}
+
+func TestEpisodesOnOneGraphShareItsEncodingAndKeepTheGradient(t *testing.T) {
+	config := DefaultConfig()
+	config.Envs, config.Group = 9, 3
+	trainer := newTrainer(t, smallPlacement(t, 4, 0), models.DefaultConfig(), config, 1)
+	batch := trainer.minibatches(collected(t, trainer), 0)
+	want, _ := gradientOf(t, trainer, slices.Concat(batch...))
+	apart := trainer.workers[0].tape.Inputs.Rows[models.CandidateCritic].Owners
+	if slices.Max(apart) != 8 {
+		t.Fatalf("before the twins are found, the steps are on the graphs %v", apart)
+	}
+	findTwins(trainer.episodes)
+	got, sum := gradientOf(t, trainer, slices.Concat(batch...))
+	graphs := 1 + slices.Max(trainer.workers[0].tape.Inputs.Rows[models.CandidateCritic].Owners)
+	if off := distance(got, want); graphs != 3 || off > 1e-5 || sum.kl != 0 {
+		t.Errorf("%d graphs were encoded, and the gradient is off by %g: %+v", graphs, off, sum)
+	}
+}
+
+func TestASampleOfTheQuietEpisodesGivesTheGradientOnAverage(t *testing.T) {
+	const loud = 2
+	config := DefaultConfig()
+	config.Envs = loud + quietStride
+	trainer := newTrainer(t, smallPlacement(t, 4, 0), models.DefaultConfig(), config, 1)
+	batch := collected(t, trainer)
+	want, whole := gradientOf(t, trainer, batch)
+	quiet := batch[loud:]
+	for _, s := range quiet {
+		s.encoding.quiet = true
+	}
+	mean := make([]float32, len(want))
+	for i := range quiet { // each takes a turn as the sample
+		quiet[0], quiet[i] = quiet[i], quiet[0]
+		grad, sum := gradientOf(t, trainer, batch)
+		if sum.decisions != whole.decisions || distance(grad, want) < 0.01 {
+			t.Fatalf("the sample counts for %g of %g decisions, or it is no sample", sum.decisions, whole.decisions)
+		}
+		for j, g := range grad {
+			mean[j] += g / quietStride
+		}
+	}
+	if off := distance(mean, want); off > 1e-5 {
+		t.Errorf("the mean gradient is off by %g of its length", off)
+	}
+}
+
+func TestEpisodesBecomeQuietOnlyOnceThePolicyHasLearnt(t *testing.T) {
+	config := DefaultConfig()
+	config.QuietAdvantage = 0.02
+	trainer := newTrainer(t, smallPlacement(t, 6, 0), models.DefaultConfig(), config, 2)
+	quietAfter := func(updates int) (count int) {
+		train(t, trainer, updates)
+		for _, episode := range trainer.episodes {
+			if episode.encodings[0].quiet {
+				count++
+			}
+		}
+		return count
+	}
+	if first, last := quietAfter(1), quietAfter(39); first > 0 || last < config.Envs/2 {
+		t.Errorf("%d episodes were quiet at first, and %d at last", first, last)
 	}
 }

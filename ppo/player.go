@@ -172,10 +172,14 @@ func (p *Player) scoreCandidates(c envs.Candidates) []float32 {
 }
 
 func (p *Player) scoreOptions(node int32, o envs.Options) []float32 {
+	p.logits = kernel.Resize(p.logits, len(o.IDs))
+	if len(o.IDs) == 1 { // a lone option is certain, whatever its score
+		p.logits[0] = 0
+		return p.logits
+	}
 	rows := &p.rows[optionActor]
 	rows.Reset()
 	rows.Add(node, len(o.IDs), nil)
-	p.logits = kernel.Resize(p.logits, len(o.IDs))
 	p.scorer.Score(models.OptionActor, p.logits, gnn.Rows{Owners: rows.Owners, Features: o.Features})
 	return p.logits
 }

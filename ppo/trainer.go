@@ -86,6 +86,8 @@ func (t *Trainer) Update(ctx context.Context) (stats Stats, err error) {
 		return stats, err
 	}
 	advantages(t.episodes, &t.config)
+	findQuiet(t.episodes, t.config.QuietAdvantage)
+	findTwins(t.episodes)
 	examples, err := t.demonstrate(ctx)
 	if err != nil {
 		return stats, err

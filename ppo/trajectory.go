@@ -40,6 +40,10 @@ type step struct {
 type encoding struct {
 	graph graphVersion
 	steps span
+	// twins is the same positive number for the encodings of an update that are known to have equal graphs, or else 0.
+	twins int
+	// quiet says that its steps' advantages are below [Config.QuietAdvantage].
+	quiet bool
 }
 
 // trajectory is an episode as the learner needs it. It holds inputs and no activations.

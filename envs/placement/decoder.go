@@ -15,17 +15,20 @@ func (in *Instance) Decoder() func(*envs.Solution) {
 }
 
 // totals returns the time and cost, given a device for every task.
-func (in *Instance) totals(choices []int32) (totals envs.Objectives) {
+func (in *Instance) totals(choices []int32) envs.Objectives {
+	var time, cost float64
 	devices := in.data.Devices
 	for t, device := range choices {
-		totals = totals.Plus(in.own(int32(t)).on(devices[device]))
+		own := in.own(int32(t)).on(devices[device])
+		time += own.Time
+		cost += own.Cost
 	}
 	for _, e := range in.data.Edges {
 		if choices[e.From] != choices[e.To] {
-			totals.Time += devices[choices[e.To]].Latency
+			time += devices[choices[e.To]].Latency
 		}
 	}
-	return totals
+	return envs.Objectives{Time: time, Cost: cost}
 }
 
 // TaskTime returns one task's part of the time, given a device for every task.

@@ -24,15 +24,29 @@ type episode struct {
 	// job's latest step. It is rewarded at once, so that it does not add noise to the rewards of other jobs' steps.
 	moveGain []float64
 
-	priced                int32 // the task that restPrices is for, or -1
-	restPrices, ownPrices []float64
+	quotes    []quote // of the jobs, several of which may share one
+	ownPrices []float64
 }
+
+// quote is the price of a job's rest on each host. It holds until the plan changes, which few steps make it do.
+type quote struct {
+	task   int32 // the first of that rest
+	moves  int   // of the plan, when it was priced
+	prices []float64
+}
+
+// mostQuotes bounds their memory.
+const mostQuotes = 64
 
 // Start implements [envs.Instance].
 func (in *Instance) Start(_ context.Context, weight envs.Goal) (envs.Episode, error) {
-	e := &episode{instance: in, assignment: in.OnCloud(), plan: newPlan(in, weight), priced: -1}
+	e := &episode{instance: in, assignment: in.OnCloud(), plan: newPlan(in, weight)}
 	e.moveGain = make([]float64, in.data.Jobs)
-	e.restPrices, e.ownPrices = make([]float64, len(e.plan.hosts)+1), make([]float64, len(e.plan.hosts)+1)
+	e.ownPrices = make([]float64, len(e.plan.hosts)+1)
+	e.quotes = make([]quote, min(in.data.Jobs, mostQuotes))
+	for i := range e.quotes {
+		e.quotes[i] = quote{task: -1, prices: make([]float64, len(e.plan.hosts)+1)}
+	}
 	// A device that costs nothing would make the unit zero, and every other choice infinitely bad.
 	e.unit = max(e.plan.meanTaskPrice, slices.Max(e.plan.taskPrices)/1000)
 	if e.unit == 0 {
@@ -51,11 +65,12 @@ func (in *Instance) Start(_ context.Context, weight envs.Goal) (envs.Episode, er
 func (e *episode) Objectives() envs.Objectives { return e.assignment.Objectives() }
 
 func (e *episode) priceRest(task int32) []float64 {
-	if e.priced != task {
-		e.plan.priceRest(e.restPrices, task)
-		e.priced = task
+	q := &e.quotes[e.instance.job(task)%mostQuotes]
+	if q.task != task || q.moves != e.plan.moves {
+		e.plan.priceRest(q.prices, task)
+		q.task, q.moves = task, e.plan.moves
 	}
-	return e.restPrices
+	return q.prices
 }
 
 // hostsFor returns the hosts on offer that have room for a task. The result holds until the next call.
@@ -100,7 +115,7 @@ func (e *episode) Step(_ context.Context, candidate, option int) (envs.Outcome, 
 	e.assignment.Move(task, e.plan.hosts[host].device)
 	e.occupy(host, task)
 
-	e.moveGain[job], e.priced = 0, -1
+	e.moveGain[job] = 0
 	if e.instance.rest[task].tasks == 1 {
 		e.next = slices.Delete(e.next, candidate, candidate+1)
 	} else {

@@ -112,6 +112,7 @@ type plan struct {
 	hosts         []host
 	pool          *pool     // nil without a capacity; as a host, its index is len(hosts)
 	at            []int32   // each task's host, real or planned
+	moves         int       // how often that has changed
 	edgesTo       []float64 // scratch, by host
 	taskPrices    []float64 // each host's price for an average task
 	meanTaskPrice float64   // the plan's price for an average task, at the start
@@ -217,6 +218,7 @@ func (p *plan) moveRest(task, host int32) {
 	if p.at[task] == host {
 		return
 	}
+	p.moves++
 	rest := p.instance.rest[task]
 	if p.pool != nil {
 		p.pool.move(int(p.at[task]), int(host), rest.demand)

@@ -42,9 +42,10 @@ func (s *Settings) Flags(flags *flag.FlagSet) {
 		"at weight 010 under a capacity, a hop counts as this `SHARE` of the least gap between two devices' costs")
 }
 
-// Training implements [envs.Tuned]. A trained policy leaves about one device in ten a chance.
+// Training implements [envs.Tuned]. A trained policy leaves about one device in ten a chance, and its episodes
+// have next to no advantages.
 func (*Settings) Training() map[string]string {
-	return map[string]string{"least-probability": "0.0001"}
+	return map[string]string{"least-probability": "0.0001", "quiet-advantage": "0.02"}
 }
 
 // Problem implements [envs.Settings]. The problem also implements [envs.Datasets].

@@ -277,3 +277,11 @@ func testNaNSurvives(t *testing.T) {
 		}
 	}
 }
+
+func TestLogOfSumMatchesTheLibrary(t *testing.T) {
+	for x := float32(1); x < 1e9; x *= 1.0003 {
+		if got, want := float64(logOfSum(x)), math.Log(float64(x)); math.Abs(got-want) > 0x1p-23*want {
+			t.Fatalf("the logarithm of %g is %g, want %g", x, got, want)
+		}
+	}
+}

@@ -15,7 +15,7 @@ func Softmax(p, logits []float32) float32 {
 	}
 	if vectorColumns(len(p)) > 0 {
 		top, sum := softmax(&p[0], &logits[0], len(p))
-		return top + float32(math.Log(float64(sum)))
+		return top + logOfSum(sum)
 	}
 	top := logits[0]
 	for _, v := range logits {
@@ -33,7 +33,23 @@ func Softmax(p, logits []float32) float32 {
 	for i := range p {
 		p[i] *= inverse
 	}
-	return top + float32(math.Log(float64(sum)))
+	return top + logOfSum(sum)
+}
+
+// logOfSum is the logarithm of a number that is at least 1, or NaN. It has float32's precision, in half of the time of
+// [math.Log]. For x = m·2ᵏ with m near 1, and s = (m−1)/(m+1):
+//
+//	log x = k·log 2 + 2·(s + s³/3 + s⁵/5 + …)
+func logOfSum(x float32) float32 {
+	const fractionBits, halfRootOfTwo = 23, 0x3f3504f3
+	if !(x <= math.MaxFloat32) {
+		return x
+	}
+	k := (math.Float32bits(x) - halfRootOfTwo) >> fractionBits
+	m := float64(math.Float32frombits(math.Float32bits(x) - k<<fractionBits))
+	s := (m - 1) / (m + 1)
+	z := s * s
+	return float32(float64(k)*math.Ln2 + s*(2+z*(2.0/3)+z*z*(2.0/5+z*(2.0/7)+z*z*(2.0/9+z*(2.0/11)))))
 }
 
 // Exp replaces each value, which must not be positive, by its exponential. That is never less than exp(expFloor).
