@@ -14,10 +14,30 @@
 // # An episode
 //
 // All tasks start on the cloud. The candidates are the next task of each unfinished job, and the options are the
-// devices with room, of which identical unused ones are offered once.
+// devices with room. Devices with the same speed, cost and latency are interchangeable, and using two is never better
+// than using one, so only the first is offered. Under a capacity, each one in use is offered, and the first unused one.
 //
-// Rewards and features come from a plan, which completes the partial placement: a job's remaining tasks stay with
-// its latest one. A price is a part of the plan's weighted objective, and a step's reward is the fall in that
-// objective. An option's regret is its price less that of the best option. "ppotrain inspect --env placement" lists
-// the features.
+// Rewards and features come from a plan, which completes the partial placement. A job's remaining tasks stay with its
+// latest one. A job that has not begun is on the best single device; under a capacity it is part of a fluid that fills
+// the best devices in order, which gives their room a price. A price is a part of the plan's weighted objective, and a
+// step's reward is the fall in that objective. When the episode ends the plan is the placement, so the rewards add up
+// to the true objective, up to a constant and a scale. An option's regret is its price less that of the best option.
+// "ppotrain inspect --env placement" lists the features. A step takes time in proportion to its job's edges and the
+// options.
+//
+// An objective with no weight gets a thousandth of the other's in the prices, to break ties. Under a capacity very many
+// placements have the least cost, and a thousandth is too little to learn from. So there, at the weight 010, a hop at
+// the highest latency counts as --tie-share of the least gap between two devices' costs.
+//
+// # Under a cost limit
+//
+// A candidate is a stretch: as many unplaced tasks as follow one another in a job. Its options are runs of it: for each
+// device the one that gains most, a shorter and a longer one, and the whole stretch. Devices that better ones make
+// needless are left out.
+//
+// Gains are priced by a relaxation, a small linear program that shares the unplaced tasks out among the devices as if
+// they were alike and divisible. It gives each device a quota and cost an exchange rate. A run's score is the time that
+// it saves for each of its tasks against that, with the edges that it cuts, times its device's share. The four
+// stretches and four runs with the best scores are offered. The network also sees the quotas, the cuts and the run's
+// edges to other jobs, and the reward is the fall in the time that is expected at the end.
 package placement
