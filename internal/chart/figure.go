@@ -207,7 +207,7 @@ func (f *Figure) render(format string) ([]byte, error) {
 	case "pdf":
 		canvas = vgpdf.New(width, height)
 	default:
-		canvas = vgsvg.New(width, height)
+		canvas = &svgCanvas{Canvas: vgsvg.New(width, height)}
 	}
 	page := draw.New(canvas)
 	drawGrid(draw.Crop(page, 0, 0, legendHeight, gridHeight-height), f.Panels, columns)
