@@ -80,6 +80,10 @@ func (o *compareOptions) compare(c *cli.Context) error {
 		return err
 	}
 	printNote(shared.problem)
+	frontless := o.needsNoFront(c, shared)
+	if frontless {
+		o.front.source = joinedFront // which costs nothing
+	}
 	if err := o.front.prepare(c, shared, o.Threads); err != nil {
 		return err
 	}
@@ -95,6 +99,7 @@ func (o *compareOptions) compare(c *cli.Context) error {
 	unwritten = errors.Join(unwritten, o.plot.draw(picture.Write))
 	filesWritten()
 	report := newCompareReport(shared, counted, variants, &o.front, study)
+	report.frontless = frontless
 	if c.Bool("json") {
 		return errors.Join(printJSON(report), unwritten)
 	}
@@ -123,6 +128,12 @@ func (o *compareOptions) tested(s *subject) validate.Metric {
 		return validate.ByObjective
 	}
 	return validate.ByHypervolume
+}
+
+// needsNoFront reports whether there is only one objective, and nothing asks for the measures of a front all the same.
+func (o *compareOptions) needsNoFront(c *cli.Context, s *subject) bool {
+	asked := c.Bool("json") || c.IsSet("reference-front") || c.IsSet("save-front")
+	return len(s.objectives()) == 1 && o.tested(s) == validate.ByObjective && !asked
 }
 
 // table returns the rows, and how many of them, at its top, are the variants'.

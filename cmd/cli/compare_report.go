@@ -23,6 +23,7 @@ type compareReport struct {
 	Passed     []validate.Passing  `json:"reference_passed_by,omitempty"`
 	validate.Study
 	relativeTo string
+	frontless  bool // the tables leave out the measures of a front
 }
 
 func newCompareReport(
@@ -47,20 +48,69 @@ func (r compareReport) print(w io.Writer, format string) error {
 	if r.Metric == validate.ByHypervolume {
 		better = "more"
 	}
-	var weights []string
-	for _, code := range r.Weights {
-		weights = append(weights, r.Objectives.Label(code))
+	tables := []captioned{r.fronts()}
+	if r.frontless {
+		tables[0] = r.totals()
 	}
-	tables := []captioned{{labels: 1, rows: r.rows(), best: map[int]order{2: mostIsBest, 3: leastIsBest, 4: leastIsBest}, caption: fmt.Sprintf(
-		"Means over seeds and %s of %s, at the weights %s.\nHypervolume is in %s, relative to %s.",
-		count(r.Instances, "instance"), filepath.Base(r.Data), strings.Join(weights, ", "), r.Objectives.Phrase(), r.relativeTo)}}
 	if len(r.Pairs) > 0 {
 		tables = append(tables, captioned{labels: 2, rows: r.pairs(), caption: fmt.Sprintf(
 			"A against B on each instance, by %s, of which %s is better.\n"+
 				"p is from Wilcoxon's two-sided signed-rank test, with Holm's correction for %s.\n"+
 				"Intervals are from a bootstrap over seeds and instances.", r.Metric, better, count(len(r.Pairs), "pair"))})
 	}
-	return printTables(w, format, append(tables, r.ends()))
+	if !r.frontless {
+		tables = append(tables, r.ends())
+	}
+	return printTables(w, format, tables)
+}
+
+// means begins the caption of the first table.
+func (r compareReport) means() string {
+	return fmt.Sprintf("Means over seeds and %s of %s", count(r.Instances, "instance"), filepath.Base(r.Data))
+}
+
+// fronts is the table of each method's measures.
+func (r compareReport) fronts() captioned {
+	var weights []string
+	for _, code := range r.Weights {
+		weights = append(weights, r.Objectives.Label(code))
+	}
+	t := captioned{labels: 1, best: map[int]order{2: mostIsBest, 3: leastIsBest, 4: leastIsBest}}
+	t.caption = fmt.Sprintf("%s, at the weights %s.\nHypervolume is in %s, relative to %s.",
+		r.means(), strings.Join(weights, ", "), r.Objectives.Phrase(), r.relativeTo)
+	t.rows = [][]string{{
+		"name", "seeds", "hypervolume", "IGD", "objective", "95% interval of " + string(r.Metric), "front size", "ms an instance",
+		"method",
+	}}
+	for _, row := range r.Rows {
+		t.rows = append(t.rows, []string{
+			row.Name, strconv.Itoa(row.Seeds), decimals(row.Hypervolume, 4), decimals(row.IGD, 4), significant(row.Objective),
+			r.interval(row.Interval), decimals(row.FrontSize, 1), millisecondsOf(row), row.Method,
+		})
+	}
+	return t
+}
+
+// totals takes the place of fronts for a single objective.
+func (r compareReport) totals() captioned {
+	only := r.Objectives[0]
+	t := captioned{labels: 1, best: map[int]order{2: leastIsBest, 3: leastIsBest}}
+	t.caption = fmt.Sprintf("%s.\nThe objective is %s, in units of each instance's scale.", r.means(), only.Name)
+	t.rows = [][]string{{"name", "seeds", only.Title(), "objective", "95% interval of objective", "ms an instance", "method"}}
+	for _, row := range r.Rows {
+		t.rows = append(t.rows, []string{
+			row.Name, strconv.Itoa(row.Seeds), significant(row.Least[only.Name]), significant(row.Objective),
+			r.interval(row.Interval), millisecondsOf(row), row.Method,
+		})
+	}
+	return t
+}
+
+func millisecondsOf(row validate.Row) string {
+	if row.Method == importedKind && row.Seconds == 0 {
+		return "unknown"
+	}
+	return decimals(1000*row.Seconds, 2)
 }
 
 // ends is the table of what each method reaches in each objective alone.
@@ -93,24 +143,6 @@ func (r compareReport) measure(v float64) string {
 
 func (r compareReport) interval(ends [2]float64) string {
 	return "[" + r.measure(ends[0]) + ", " + r.measure(ends[1]) + "]"
-}
-
-func (r compareReport) rows() [][]string {
-	rows := [][]string{{
-		"name", "seeds", "hypervolume", "IGD", "objective", "95% interval of " + string(r.Metric), "front size", "ms an instance",
-		"method",
-	}}
-	for _, row := range r.Rows {
-		milliseconds := decimals(1000*row.Seconds, 2)
-		if row.Method == importedKind && row.Seconds == 0 {
-			milliseconds = "unknown"
-		}
-		rows = append(rows, []string{
-			row.Name, strconv.Itoa(row.Seeds), decimals(row.Hypervolume, 4), decimals(row.IGD, 4), significant(row.Objective),
-			r.interval(row.Interval), decimals(row.FrontSize, 1), milliseconds, row.Method,
-		})
-	}
-	return rows
 }
 
 func (r compareReport) pairs() [][]string {

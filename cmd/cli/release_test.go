@@ -33,7 +33,7 @@ func TestTheReleasedFlagsRemain(t *testing.T) {
 	list("", newApp().Commands)
 
 	// A command's flag shows one environment's default, and each of the others has its own.
-	for _, env := range []string{"cluster", "placement", "simulator", "workflow"} {
+	for _, env := range []string{"cluster", "external", "placement", "simulator", "workflow"} {
 		settings, err := sweep.DefaultSettings(env)
 		must(t, err)
 		for name, value := range setting.Text(settings) {

@@ -57,8 +57,9 @@ func TestKilledSweepEndsLikeAnUnbrokenOne(t *testing.T) {
 	unbroken, broken := t.TempDir(), t.TempDir()
 	start := time.Now()
 	expect(t, 0, ppotrain(t, smallSweep+" --threads 1 --dir", unbroken))
-	// The delays scale with this machine's speed, so that some dozens of kills fall all over the sweep.
-	span, rng := time.Since(start)/15, rand.New(rand.NewPCG(1, 1))
+	// The delays scale with this machine's speed, so that some dozens of kills fall all over the sweep. They grow, since
+	// the comparison that ends it begins anew each time.
+	span, rng := time.Since(start)/100, rand.New(rand.NewPCG(1, 1))
 	kills := 0
 	for ; kills < 500; kills++ {
 		cmd := ppotrain(t, smallSweep+" --threads 2 --dir", broken)
@@ -70,6 +71,7 @@ func TestKilledSweepEndsLikeAnUnbrokenOne(t *testing.T) {
 			status = exitStatus(cmd.Wait())
 		} else {
 			status = stopAfter(t, cmd, "training", time.Duration(rng.Int64N(int64(span))), os.Kill)
+			span += span / 6
 		}
 		if status == 0 {
 			break

@@ -80,7 +80,7 @@ func Write(ctx context.Context, dir string, all ...*logs.Run) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	return len(figures), writeReport(dir, runs, figures)
+	return len(figures), writeReport(dir, variants, figures)
 }
 
 var (

@@ -28,7 +28,9 @@ type reportPage struct {
 type reportRun struct {
 	*logs.Run
 	Name string
-	Rows []reportRow
+	// LaterSeed says that another seed of the same variant comes first, so that this one's verdict can be folded away.
+	LaterSeed bool
+	Rows      []reportRow
 }
 
 // reportRow is the result at one weight.
@@ -67,7 +69,7 @@ type reportFigure struct {
 	Narrow template.Srcset
 }
 
-func writeReport(dir string, runs []run, figures []*figure) error {
+func writeReport(dir string, variants []variant, figures []*figure) error {
 	functions := template.FuncMap{"figure": table.Figure, "milliseconds": func(seconds float64) float64 { return 1000 * seconds }}
 	layout, err := template.New("report").Funcs(functions).Parse(reportSource)
 	if err != nil {
@@ -75,11 +77,15 @@ func writeReport(dir string, runs []run, figures []*figure) error {
 	}
 	var page reportPage
 	var names []string
-	for _, r := range runs {
-		page.Runs = append(page.Runs, summarise(r))
-		names = append(names, r.name)
+	for _, v := range variants {
+		for i, seed := range v.seeds {
+			summary := summarise(seed)
+			summary.LaterSeed = i > 0
+			page.Runs = append(page.Runs, summary)
+		}
+		names = append(names, v.name)
 	}
-	page.Title = strings.Join(names, ", ")
+	page.Title = strings.Join(names, "; ")
 	for _, f := range figures {
 		wide, err := os.ReadFile(filepath.Join(dir, FiguresFolder, f.name+".svg"))
 		if err != nil {
