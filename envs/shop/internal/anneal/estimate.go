@@ -1,8 +1,6 @@
 package anneal
 
 import (
-	"slices"
-
 	"github.com/ppotrain/ppotrain/envs/shop/internal/floor"
 )
 
@@ -35,14 +33,14 @@ func (a *annealer) survey() {
 	a.pressEnds()
 	nodes := a.nodes
 	finish, pressure, latest := a.finish[:len(nodes)], a.pressure[:len(nodes)], a.latest[:len(nodes)]
-	for _, op := range slices.Backward(a.order) {
+	order := a.order
+	for i := len(order) - 1; i >= 0; i-- {
+		op := order[i]
 		o := &nodes[op]
 		latest[op] = min(latest[o.jobNext], latest[o.next]-nodes[o.next].setup) - o.duration
-		cause, prev := o.jobPrev, o.prev
-		if finish[prev]+o.setup > finish[cause] {
-			cause = prev
-		}
-		pressure[cause] += pressure[op]
+		// All ones if the machine holds it up, and not its job. A branch could not be predicted.
+		byMachine := int32((finish[o.jobPrev] - finish[o.prev] - o.setup) >> 63)
+		pressure[o.jobPrev&^byMachine|o.prev&byMachine] += pressure[op]
 	}
 }
 

@@ -66,6 +66,7 @@ func (e *Episode) survey() {
 		start, finish := math.Inf(1), math.Inf(1)
 		for i := range ready.offers {
 			o := &ready.offers[i]
+			o.ranked = false
 			if o.favoured && o.Start < start {
 				start = o.Start
 			}

@@ -27,6 +27,7 @@ type loadPlan struct {
 	flexible []int32 // the operations that have several parts
 	next     int     // in flexible
 	settled  []bool  // placed, or bound to a machine
+	shifted  []bool  // since [traffic] last looked at the operation
 	loads    []float64
 	work     []float64 // of each job
 	charges  float64   // of all the parts
@@ -55,7 +56,8 @@ func (e *Episode) openPlan() {
 	}
 	*l = loadPlan{
 		settled: make([]bool, len(shop.Operations)), work: make([]float64, len(shop.Jobs)),
-		loads: make([]float64, machines), busy: make([]float64, machines),
+		shifted: make([]bool, len(shop.Operations)),
+		loads:   make([]float64, machines), busy: make([]float64, machines),
 		assigned: make([]float64, machines), prices: make([]float64, machines),
 	}
 	all := make([]part, 0, modes)
@@ -85,6 +87,7 @@ func (e *Episode) openPlan() {
 // shift adds to the share of one of an operation's parts.
 func (l *loadPlan) shift(operation int32, p *part, share float64) {
 	job := l.jobOf[operation]
+	l.shifted[operation] = true
 	p.share += share
 	l.loads[p.machine] = max(l.loads[p.machine]+share*p.time, 0)
 	l.work[job] = max(l.work[job]+share*p.time, 0)

@@ -71,14 +71,18 @@ func (t *traffic) open(e *Episode) {
 }
 
 // stopOf returns an operation's stop under the present plan.
-func (t *traffic) stopOf(operation int32) stop {
-	s := t.stops[operation]
-	if s.shared {
-		main := t.plan.mainPart(operation)
-		s.machine = main.machine
-		s.length = t.ticks(main.time)
+func (t *traffic) stopOf(operation int32) *stop {
+	if t.plan.shifted[operation] {
+		t.renewStop(operation)
 	}
-	return s
+	return &t.stops[operation]
+}
+
+func (t *traffic) renewStop(operation int32) {
+	s, main := &t.stops[operation], t.plan.mainPart(operation)
+	s.machine = main.machine
+	s.length = t.ticks(main.time)
+	t.plan.shifted[operation] = false
 }
 
 // project brings the traffic up to date.
@@ -123,7 +127,7 @@ func (t *traffic) travel(v visit) {
 			t.bound = max(t.bound, finish+v.tail)
 			return
 		}
-		v = visit{job: v.job, arrival: finish, stop: t.stopOf(v.next)}
+		v.ready, v.arrival, v.stop = false, finish, *t.stopOf(v.next)
 	}
 }
 

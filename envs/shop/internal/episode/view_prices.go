@@ -71,6 +71,13 @@ func (e *Episode) describeCharges(row *feature.Rows, c entry, planned *compariso
 type indices struct{ shortest, leastWork, apparent float64 }
 
 func (e *Episode) indicesOf(c entry) indices {
+	if !c.offer.ranked {
+		c.offer.indices, c.offer.ranked = e.rank(c), true
+	}
+	return c.offer.indices
+}
+
+func (e *Episode) rank(c entry) indices {
 	if e.urgency.meanRate == 0 {
 		return indices{}
 	}

@@ -39,6 +39,9 @@ type offer struct {
 	length   float64
 	charge   float64 // the price of the mode and of its set-up
 	regret   float64
+	// indices hold for one step, once they are ranked.
+	indices indices
+	ranked  bool
 }
 
 // overlaps reports whether two offers want the same machine at the same time.
