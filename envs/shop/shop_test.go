@@ -12,7 +12,7 @@ import (
 	"github.com/ppotrain/ppotrain/gen"
 )
 
-func settingsOf(t *testing.T, values map[string]string) *shop.Settings {
+func settingsOf(t testing.TB, values map[string]string) *shop.Settings {
 	t.Helper()
 	settings, flags := shop.DefaultSettings(), flag.NewFlagSet("", flag.ContinueOnError)
 	settings.Generator.Operations = []int{20, 40}

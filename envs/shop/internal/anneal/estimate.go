@@ -38,9 +38,14 @@ func (a *annealer) survey() {
 		op := order[i]
 		o := &nodes[op]
 		latest[op] = min(latest[o.jobNext], latest[o.next]-nodes[o.next].setup) - o.duration
-		// All ones if the machine holds it up, and not its job. A branch could not be predicted.
-		byMachine := int32((finish[o.jobPrev] - finish[o.prev] - o.setup) >> 63)
-		pressure[o.jobPrev&^byMachine|o.prev&byMachine] += pressure[op]
+		if pressure[op] == 0 { // as it is for most, which are on no critical path
+			continue
+		}
+		cause := o.jobPrev
+		if finish[o.prev]+o.setup > finish[cause] {
+			cause = o.prev
+		}
+		pressure[cause] += pressure[op]
 	}
 }
 

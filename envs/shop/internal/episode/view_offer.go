@@ -130,7 +130,7 @@ func (e *Episode) describeSuccessors(row *feature.Rows, c entry) {
 	var pushed, blocked float64
 	for _, other := range e.window.ready {
 		next := other.operation.Next
-		if other != c.ready && next >= 0 && other.best.Finish < own.Finish && e.likelyMachine(next) == own.machine {
+		if next >= 0 && e.likelyMachine(next) == own.machine && other != c.ready && other.best.Finish < own.Finish {
 			pushed = max(pushed, own.Finish+other.tail)
 			blocked = max(blocked, own.Finish-other.best.Finish)
 		}

@@ -104,6 +104,15 @@ func (t *traffic) describeVisit(row *feature.Rows, v visit) {
 	row.Add("slack_before_later", squash(t.bound-(finish+all-before+min(shortestTail, v.tail)), 2))
 }
 
+// maskOf is all ones if a condition holds. It takes no branch.
+func maskOf(holds bool) ticks {
+	var one ticks
+	if holds {
+		one = 1
+	}
+	return -one
+}
+
 // describePricedVisit shows whom a visit would meet at its machine: how urgent they are under the goal, and of what family.
 func (e *Episode) describePricedVisit(row *feature.Rows, v visit) {
 	if !e.routing {
@@ -114,20 +123,15 @@ func (e *Episode) describePricedVisit(row *feature.Rows, v visit) {
 	m, own := &t.machines[v.machine], &t.jobs[v.job]
 	finish := max(v.arrival, m.free) + v.length
 	var ahead ticks // the work of higher priority that arrives by its finish
-	var rates, kin float32
+	var rates float32
+	var kin ticks
 	for i := range m.visits {
 		o := &m.visits[i]
-		if o.job == v.job || o.arrival >= finish {
-			continue
-		}
 		other := &t.jobs[o.job]
-		rates += other.rate
-		if other.priority > own.priority {
-			ahead += o.length
-		}
-		if other.family == own.family {
-			kin++
-		}
+		met := maskOf(o.job != v.job) & maskOf(o.arrival < finish)
+		rates += math.Float32frombits(math.Float32bits(other.rate) & uint32(met))
+		ahead += o.length & met & maskOf(other.priority > own.priority)
+		kin -= met & maskOf(other.family == own.family)
 	}
 	if !e.shop.HasSetups {
 		kin = 0
