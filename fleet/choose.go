@@ -56,18 +56,16 @@ func (s *search) result(ctx context.Context) (r *Result, err error) {
 			return nil, err
 		}
 	}
-	allowed := slices.DeleteFunc(slices.Clone(s.points), func(p *Point) bool { return !s.mayChoose(p.layout) })
-	fixed := slices.DeleteFunc(slices.Clone(s.points), func(p *Point) bool { return !p.layout.isFixed() })
-	r = &Result{Front: nonDominated(allowed)}
-	r.Chosen, err = s.best(ctx, allowed)
+	r = new(Result)
+	r.OneType, err = s.bestOfOneType(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if len(fixed) > 0 {
-		r.OneType, err = s.best(ctx, fixed)
-		if err != nil {
-			return nil, err
-		}
+	allowed := slices.DeleteFunc(slices.Clone(s.points), func(p *Point) bool { return !s.mayChoose(p.layout) })
+	r.Front = nonDominated(allowed)
+	r.Chosen, err = s.best(ctx, allowed)
+	if err != nil {
+		return nil, err
 	}
 	s.prefer(r)
 	if r.Chosen.Late {
@@ -75,6 +73,61 @@ func (s *search) result(ctx context.Context) (r *Result, err error) {
 		r.Needed = max(r.Needed, r.Chosen.Time)
 	}
 	return r, err
+}
+
+// bestOfOneType returns nil if no type holds every task. An estimate rests on a few draws, so it also replays the fleets
+// that the estimates cannot tell from the best one.
+func (s *search) bestOfOneType(ctx context.Context) (*Point, error) {
+	const mostRivals, unsure = 6, 1.02
+	fixed := slices.DeleteFunc(slices.Clone(s.points), func(p *Point) bool { return !p.layout.isFixed() })
+	if len(fixed) == 0 {
+		return nil, nil
+	}
+	best, err := s.best(ctx, fixed)
+	if err != nil || best.Late || s.Effort <= 0 || s.Rules.Deadline == 0 && s.Rules.Budget > 0 {
+		return best, err
+	}
+	deadline := cmp.Or(s.Rules.Deadline, math.Inf(1))
+	rivals := slices.DeleteFunc(s.fixedNear(goal{limit: deadline}), func(e estimate) bool { return e.Time > unsure*deadline })
+	slices.SortStableFunc(rivals, func(a, b estimate) int { return cmp.Compare(a.Cost, b.Cost) })
+	for tried := 0; len(rivals) > 0 && tried < mostRivals && rivals[0].Cost < unsure*best.Cost; rivals = rivals[1:] {
+		if s.Rules.Deadline > 0 {
+			safe, err := s.safeTimeOf(ctx, rivals[0].layout)
+			if err != nil {
+				return nil, err
+			}
+			if !replay.Within(safe, deadline) {
+				continue
+			}
+		}
+		tried++
+		rival, err := s.pointOf(ctx, rivals[0].layout)
+		if err != nil {
+			return nil, err
+		}
+		if !rival.Late && rival.Cost < best.Cost {
+			best = rival
+		}
+	}
+	return best, nil
+}
+
+// fixedNear estimates the fleets of the few types that suit a goal best, with a few machines more or fewer.
+func (s *search) fixedNear(g goal) (near []estimate) {
+	const types, reach = 4, 2
+	fixed := slices.DeleteFunc(slices.Clone(s.seen), func(e estimate) bool { return !e.isFixed() })
+	for _, middle := range g.best(fixed, types) {
+		kind := middle.rented()[0]
+		for change := -reach; change <= reach; change++ {
+			l := middle.clone()
+			l.caps[kind] += change
+			e, ok := s.players[0].estimate(l, s.draws, nil)
+			if ok && !slices.ContainsFunc(near, func(other estimate) bool { return other.equal(e.layout) }) {
+				near = append(near, e)
+			}
+		}
+	}
+	return near
 }
 
 // finalists returns the few plans of an archive that may be the best at the limits.

@@ -171,7 +171,7 @@ func (e exporter) resources(rule Process, later bool) (resources []string) {
 		}
 	}
 	first := e.names[rule.Kinds[0]]
-	if e.Executor == Slurm || e.Executor == AWSBatch { // their plugins hand the number on as MiB
+	if e.Executor.CountsMebibytes() {
 		memory("mem_mb", mebibyte)
 	} else {
 		memory("mem_mb", megabyte)

@@ -161,6 +161,9 @@ func (e Executor) renting() replay.Renting {
 	return replay.Autoscale
 }
 
+// CountsMebibytes reports whether Snakemake's plugin for it takes mem_mb for MiB.
+func (e Executor) CountsMebibytes() bool { return e == Slurm || e == AWSBatch }
+
 // takesLists reports whether a process can be sent to several kinds of machine.
 func (e Executor) takesLists() bool { return e == "" || e == Slurm }
 

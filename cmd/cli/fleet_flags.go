@@ -67,8 +67,10 @@ func selectionOf(rules fleet.Rules) importer.Selection {
 	}
 }
 
-// resizing lets a run be read whose declared requests fit no machine, if they are not to be used.
+// resizing reads requests as the executor will. It lets a run be read whose declared ones fit no machine, if they are
+// not to be used.
 func resizing(options importer.Options, rules fleet.Rules) importer.Options {
+	options.Mebibytes = rules.Executor.CountsMebibytes()
 	if rules.Requests == fleet.Observed {
 		options.Resize = fleet.Shrink
 	}

@@ -21,6 +21,9 @@ func (d *draft) result(path string, options Options, err error) (*Input, error) 
 	input := &Input{Engine: d.engine, Recorded: d.recorded, Starts: d.starts}
 	if err == nil {
 		d.checkRecord()
+		if options.Mebibytes && d.engine == Snakemake {
+			d.countMebibytes()
+		}
 		if options.Resize != nil {
 			options.Resize(d.Tasks)
 		}
@@ -41,6 +44,15 @@ func (d *draft) result(path string, options Options, err error) (*Input, error) 
 		}
 	}
 	return input, nil
+}
+
+func (d *draft) countMebibytes() {
+	const megabytes = (1 << 20) / 1e6 // in a MiB
+	for t := range d.Tasks {
+		task := &d.Tasks[t]
+		task.Declared.Memory *= megabytes
+		task.Memory = max(task.Memory, task.Declared.Memory)
+	}
 }
 
 func (d *draft) settleDevices(options Options) {

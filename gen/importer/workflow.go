@@ -35,6 +35,8 @@ type Options struct {
 	Shop *ShopOptions
 	// Partial reads what there is of a run of Snakemake that stopped early, which is otherwise an error.
 	Partial bool
+	// Mebibytes reads Snakemake's mem_mb as the executors for Slurm and AWS Batch do, which hand the number on as MiB.
+	Mebibytes bool
 	// Resize, unless it is nil, may change the tasks' requests before they are held against the machines.
 	Resize func([]gen.Task)
 }
