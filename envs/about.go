@@ -31,8 +31,8 @@ type About struct {
 	// Reader returns the function that reads one of the users' own files as an instance. platform is a file of devices,
 	// or empty. The problem must also have [Datasets].
 	Reader func(platform string) (func(path string) (Instance, error), error)
-	// DatasetFormat names the format of [Datasets] in messages, if it is not npz.
-	DatasetFormat string
+	// JSONDatasets says that [Datasets] are JSON, so that a run's validation set is named accordingly.
+	JSONDatasets bool
 	// Summarize checks a dataset and describes it, for ppotrain inspect. It must not depend on the settings.
 	Summarize func(path string) ([]Fact, error)
 	// Prepare does slow work, such as running other programs, once before the first instance. Zero threads means all

@@ -63,8 +63,6 @@ type Description struct {
 	Jittered func(amount float64, rng *rand.Rand) (Instance, error)
 	// Identity recognises the instance in whatever file it comes.
 	Identity func() Identity
-	// JSON returns the instance's own data, for a program that plays its episodes.
-	JSON func() ([]byte, error)
 	// Overlap is how many episodes a thread should have in progress, if they wait for another process that steps them
 	// together. Zero is one.
 	Overlap int

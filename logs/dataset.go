@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -13,13 +14,24 @@ import (
 	"github.com/ppotrain/ppotrain/internal/fault"
 )
 
-// Validation returns the path of the run's validation dataset.
-func (f Folder) Validation() string { return filepath.Join(string(f), "validation.npz") }
+// A run's validation dataset has one of these names, by its environment's format.
+const ValidationArchive, ValidationJSON = "validation.npz", "validation.json"
 
-// WriteValidation stores the validation dataset, after its hash.
-func (f Folder) WriteValidation(write func(io.Writer) error) error {
-	atomicfile.RemoveLeftovers(f.Validation())
-	return atomicfile.Write(f.Validation(), func(w io.Writer) error {
+// Validation returns the path of the run's validation dataset.
+func (f Folder) Validation() string {
+	path := filepath.Join(string(f), ValidationJSON)
+	_, archiveErr := os.Stat(filepath.Join(string(f), ValidationArchive))
+	if _, err := os.Stat(path); err == nil && archiveErr != nil {
+		return path
+	}
+	return filepath.Join(string(f), ValidationArchive)
+}
+
+// WriteValidation stores the validation dataset under one of its names, after its hash.
+func (f Folder) WriteValidation(name string, write func(io.Writer) error) error {
+	path := filepath.Join(string(f), name)
+	atomicfile.RemoveLeftovers(path)
+	return atomicfile.Write(path, func(w io.Writer) error {
 		hash := sha256.New()
 		if err := write(io.MultiWriter(w, hash)); err != nil {
 			return err

@@ -24,7 +24,7 @@ func WriteCSV(w io.Writer, objectives envs.ObjectiveList, entries []Entry, withS
 	// The writer keeps its first error for Error to return.
 	write := func(cells ...[]string) { _ = out.Write(slices.Concat(cells...)) }
 	number := func(v float64) string { return strconv.FormatFloat(v, 'g', 12, 64) }
-	weights, totals := objectives.Columns(resultColumns, "w_"), objectives.Columns(resultColumns, "")
+	weights, totals := objectives.Columns(resultColumns, "w_"), objectives.Columns(append(slices.Clip(resultColumns), stepsColumn), "")
 	var last []string
 	if withSteps {
 		last = []string{stepsColumn}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/internal/output"
+	"github.com/ppotrain/ppotrain/logs"
 )
 
 // The kinds of file that the commands write. Each must go on knowing the files of every release, of which
@@ -46,7 +47,7 @@ func datasetFile(env string, datasets envs.Datasets) output.Kind {
 	return output.Kind{Name: "a dataset of gen", Holds: func(s output.Sample) bool {
 		_, err := os.Stat(filepath.Join(filepath.Dir(s.Path), "logs", "settings.json"))
 		switch {
-		case err == nil && filepath.Base(s.Path) == "validation.npz":
+		case err == nil && filepath.Base(s.Path) == filepath.Base(logs.Folder(filepath.Dir(s.Path)).Validation()):
 			return false
 		case archiveComment.Match(s.Tail):
 			return true

@@ -126,6 +126,10 @@ func (o *placeOptions) readInstance(c *cli.Context, env string) (envs.Instance, 
 		return nil, fmt.Errorf("--platform does not apply to %s, whose instances have their own devices", o.file)
 	}
 	printNote(problem)
+	if env == placement.Name && o.Deadline > 0 {
+		o.noteOnce("a placement's time is a sum over its tasks, with no queues or links, and not when the last of them ends; " +
+			"so the deadline bounds that sum, and no latency. For a latency, use --env workflow")
+	}
 	if err := envs.Prepare(c.Context, problem, o.Threads); err != nil {
 		return nil, err
 	}

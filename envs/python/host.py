@@ -332,10 +332,11 @@ class Host:
             if game.candidates:
                 raise Mistake(f"step {len(steps) + 1} of the solution is not on offer")
             return dump(assignments(problem.timeline(game.episode)), "timeline()")
+        rule = rules_of(problem)[question["rule"]]
         while game.candidates:
             if len(steps) == question["max_steps"]:
                 raise Mistake(f"the episode has not ended after {len(steps)} steps; a longer one needs a higher max_steps")
-            steps.append(game.lowest(problem.rules[question["rule"]], question["prices"]))
+            steps.append(game.lowest(rule, question["prices"]))
             game.step(*steps[-1])
         packed = b"".join(starmap(PAIR.pack, steps))
         return LENGTH.pack(len(steps)) + packed + pack_totals(game.episode.totals(), "totals")
@@ -361,18 +362,27 @@ def configured(target: Problem, settings: dict[str, Json]) -> Problem:
     return target(**settings)
 
 
+def rules_of(problem: Problem) -> Mapping[str, Callable[..., float]]:
+    rules = getattr(problem, "rules", ())
+    if isinstance(rules, list | tuple):
+        names = [getattr(rule, "__name__", None) for rule in rules]
+        if len(set(names)) == len(names):
+            rules = dict(zip(names, rules))
+    if not isinstance(rules, Mapping) or not all(isinstance(name, str) and callable(rules[name]) for name in rules):
+        raise Mistake(f"rules is {rules!r:.80}; expected functions with distinct names, or a dict from names to functions")
+    return rules
+
+
 def describe(problem: Problem) -> Json:
-    objectives, rules = getattr(problem, "objectives", ()), getattr(problem, "rules", {})
+    objectives = getattr(problem, "objectives", ())
     if isinstance(objectives, str) or not all(isinstance(name, str) for name in objectives):
         raise Mistake(f"objectives is {objectives!r:.80}; expected a tuple of names, such as ('time', 'cost')")
-    if not isinstance(rules, Mapping) or not all(isinstance(name, str) and callable(rules[name]) for name in rules):
-        raise Mistake(f"rules is {rules!r:.80}; expected a dict from names to functions")
     scales = getattr(problem, "scales", None)
     if scales is not None and not fits("d", scales):
         raise Mistake(f"scales is {scales!r:.80}; expected a number for each objective")
     return {
         "objectives": list(objectives),
-        "rules": list(rules),
+        "rules": list(rules_of(problem)),
         "scales": None if scales is None else list(scales),
         "max_steps": int(getattr(problem, "max_steps", 0)),
         **{name: getattr(problem, name, None) is not None for name in ("graph", "timeline", "rewards")},

@@ -84,7 +84,7 @@ func Files(dir, code string) (paths []string) {
 	}
 	if code == "" {
 		add("logs", among("settings.json", "validation.sha256"))
-		add("", among("validation.npz"))
+		add("", among(logs.ValidationArchive, logs.ValidationJSON))
 		return paths
 	}
 	own := logs.Stem(code)

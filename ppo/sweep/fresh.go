@@ -6,21 +6,34 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/robustio"
 
+	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
+	"github.com/ppotrain/ppotrain/logs"
 	"github.com/ppotrain/ppotrain/models"
 )
 
-// entries are the names in a folder that belong to its run. Whatever else the user keeps there is left alone.
-var entries = []string{"models", "state", "logs", "tensorboard", "plots", "report.html", "validation.npz", "configurations"}
+// entries returns the names in a folder that belong to its run. Whatever else the user keeps there is left alone.
+func (r *run) entries() []string {
+	names := []string{"models", "state", "logs", "tensorboard", "plots", "report.html", "configurations", logs.ValidationArchive}
+	return slices.Compact(append(names, r.validationName()))
+}
+
+func (r *run) validationName() string {
+	if envs.AboutOf(r.problem).JSONDatasets {
+		return logs.ValidationJSON
+	}
+	return logs.ValidationArchive
+}
 
 // firstEntry returns the path of something that a new run could overwrite, or "".
 func (r *run) firstEntry() string {
-	for _, name := range entries {
+	for _, name := range r.entries() {
 		path := filepath.Join(r.options.Dir, name)
 		info, err := os.Stat(path)
 		if err != nil || atomicfile.Same(path, r.options.Validation) {
@@ -56,7 +69,7 @@ func (r *run) setAside() error {
 	if err := atomicfile.MakeDir(moving); err != nil {
 		return fmt.Errorf("cannot set the run aside: %w", err)
 	}
-	for _, name := range entries {
+	for _, name := range r.entries() {
 		from, to := filepath.Join(r.options.Dir, name), filepath.Join(moving, name)
 		var err error
 		if atomicfile.Same(from, r.options.Validation) || atomicfile.Same(from, r.options.Data) {

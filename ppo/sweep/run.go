@@ -195,7 +195,7 @@ func (r *run) saveValidation(ctx context.Context) error {
 	if err := r.folder.CheckValidation(); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	return r.folder.WriteValidation(func(w io.Writer) error {
+	return r.folder.WriteValidation(r.validationName(), func(w io.Writer) error {
 		if r.validationIsFile() {
 			return atomicfile.Copy(w, r.options.Validation)
 		}

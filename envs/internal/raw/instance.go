@@ -23,7 +23,7 @@ func (in *instance) Describe() envs.Description {
 	d := envs.Description{
 		Env: in.name, Shape: in.view.shape, Objectives: in.objectives, Size: in.view.Steps * in.source.Slowness,
 		Effort: envs.Effort{Episodes: episodesBeforeSearch}, Overlap: in.source.Overlap,
-		InView: in.inView, Featureless: in.featureless, JSON: in.raw.JSON,
+		InView: in.inView, Featureless: in.featureless,
 	}
 	for _, name := range in.source.Rules {
 		play := func(ctx context.Context, game envs.Game) (envs.Solution, error) { return in.follow(ctx, name, game) }

@@ -98,6 +98,7 @@ type survey struct {
 	totals                           [envs.MaxObjectives][]float64
 	variances                        envs.Objectives // of the totals on one instance, summed
 	steps, rows, offered             int             // offered is about how many options all candidates had
+	mostOffered                      [2]int
 }
 
 // measure plays random episodes on some instances, of which it asks for no more than it needs.
@@ -188,6 +189,7 @@ func (s *survey) step(ctx context.Context, g *guarded, rng *rand.Rand) error {
 		return err
 	}
 	s.option.add(options.Features, len(options.IDs))
+	s.mostOffered = [2]int{max(s.mostOffered[0], count), max(s.mostOffered[1], len(options.IDs))}
 	s.steps++
 	s.rows += count + len(options.IDs)
 	s.offered += count * len(options.IDs)
@@ -198,7 +200,7 @@ func (s *survey) step(ctx context.Context, g *guarded, rng *rand.Rand) error {
 // that leaves out what no choice can change.
 func (s *survey) scales(instances int) *scales {
 	result := &scales{
-		Version: scalesVersion, Objectives: s.objectives.Names(),
+		Version: scalesVersion, Objectives: s.objectives.Names(), MostOffered: s.mostOffered,
 		Steps: rounded(float64(s.steps) / float64(instances*measuredEpisodes)),
 		Node:  s.node.columns(), Candidate: s.candidate.columns(), Option: s.option.columns(), Preview: s.preview.columns(),
 	}

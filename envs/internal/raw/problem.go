@@ -37,7 +37,8 @@ func (p *problem) About() envs.About {
 		label = p.name
 	}
 	return envs.About{
-		Objectives: p.objectives, Label: label, Warnings: p.warnings, Prepare: p.source.Prepare, DatasetFormat: "JSON",
+		Objectives: p.objectives, Label: label, Warnings: p.warnings, Prepare: p.source.Prepare, JSONDatasets: true,
+		MostOffered: func() (candidates, options int) { return p.own.MostOffered[0], p.own.MostOffered[1] },
 	}
 }
 

@@ -19,6 +19,8 @@ type scales struct {
 	Units  []float64 `json:"units"`
 	Totals []float64 `json:"totals"`
 	Steps  float64   `json:"steps"`
+	// MostOffered has the most candidates that a step had, and the most options that a candidate had.
+	MostOffered [2]int `json:"most_offered"`
 
 	Node      []column `json:"node,omitempty"`
 	Candidate []column `json:"candidate,omitempty"`

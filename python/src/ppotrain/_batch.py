@@ -2,6 +2,8 @@
 
 from __future__ import annotations  # Discrete takes a type only from Gymnasium 1.2.2 on
 
+import io
+import json
 import operator
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, TypedDict, cast
@@ -10,6 +12,7 @@ import numpy as np
 from gymnasium import error, spaces
 from numpy.typing import ArrayLike, NDArray
 
+from ._problem import AnyProblem, Reference
 from ._program import FilePath, Flag, ProgramError
 from ._protocol import Connection, Reply, Start
 
@@ -40,10 +43,11 @@ class Batch:
     observation: Observation
     info: dict[str, NDArray[Any]]
     reply: Reply
+    rewards: NDArray[np.float64]  # [environments], or with vector_reward [environments, objectives]
 
     def __init__(
         self,
-        env: str,
+        env: AnyProblem,
         count: int,
         *,
         time_weight: ArrayLike | None = None,
@@ -52,6 +56,7 @@ class Batch:
         budget_share: ArrayLike | None = None,
         graph: bool = False,
         strict: bool = False,
+        vector_reward: bool = False,
         max_candidates: int | None = None,
         max_options: int | None = None,
         program: FilePath | None = None,
@@ -61,7 +66,13 @@ class Batch:
             raise ValueError("budget_share needs limited=True, which takes no time_weight")
         if weights is not None and (limited or time_weight is not None):
             raise ValueError("weights takes the place of time_weight, and does not go with limited=True")
-        self.connection = Connection(program, {**flags, "env": env, "envs": count, "graph": graph, "limited": limited})
+        self._reference = Reference(env)
+        own = {"envs": count, "graph": graph, "limited": limited}
+        try:
+            self.connection = Connection(program, {**self._reference.flags, **flags, **own})
+        except BaseException:
+            self._reference.close()
+            raise
         if count > 1:
             self.connection.widen()
         hello = self.connection.greeting
@@ -80,14 +91,34 @@ class Batch:
         self._episodes = [0] * count  # begun since the seed
         self._instances = np.zeros(count, np.int64)
         self._started = False
+        self._vector_reward = vector_reward
+        self._paid = np.zeros((count, len(self.objectives)))  # the totals that vector rewards have told of
         try:
             if self._goal == "weights" and time_weight is not None:
                 raise ValueError(f"time_weight is for two objectives; for {', '.join(self.objectives)}, give weights")
             self._usual_goals = self._goals = self._checked_goals(0.5 if goal is None else goal)
             self._check_size()
         except BaseException:
-            self.connection.child.close()
+            self.close()
             raise
+
+    def close(self) -> None:
+        self.connection.child.close()
+        self._reference.close()
+
+    def instance(self, env: int) -> Any:  # noqa: ANN401
+        """Returns the instance of an environment's episode, as a dataset holds it."""
+        if not self._started:
+            raise error.ResetNeeded("call reset before you ask for the instance")
+        if not 0 <= env < self.count:
+            raise IndexError(f"the environments are 0 to {self.count - 1}, so there is no {env}")
+        stored = self.connection.exchange([], [], list(range(self.count)), dataset=env)["dataset"].tobytes()
+        if stored.startswith(b"PK"):
+            with np.load(io.BytesIO(stored)) as arrays:
+                return dict(arrays)
+        if stored.startswith(b"["):
+            return json.loads(stored)[0]
+        return stored or None
 
     def _check_size(self) -> None:
         if min(self.candidates, self.options) < 1:
@@ -194,6 +225,7 @@ class Batch:
                 instance = int(np.random.default_rng([seed, instance]).integers(stored))
             self._episodes[env] += 1
             self._instances[env] = instance
+            self._paid[env] = 0
             starts.append({"env": env, "seed": seed, "instance": instance, self._goal: self._goals[env].tolist()})
         return starts
 
@@ -216,6 +248,11 @@ class Batch:
             raise ValueError(f"action {asked[env]} is masked" + (f" in environment {env}" if self.count > 1 else ""))
         self._exchange(self._starts(restart.nonzero()[0].tolist()), np.stack([candidate, option], 1).ravel().tolist())
         self.info.update(action=taken, masked=taken != asked)
+        self.rewards = self.reply["reward"]
+        if self._vector_reward:
+            totals = np.where(restart[:, None], 0, self.info["objectives"])
+            self.rewards = self._paid - totals
+            self._paid = totals
 
     def _exchange(self, starts: list[Start], steps: list[int], holds: Sequence[int] = ()) -> None:
         self.reply = r = self.connection.exchange(starts, steps, holds)

@@ -10,6 +10,7 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from ._batch import Batch, Observation
+from ._problem import AnyProblem
 
 Info = dict[str, Any]
 
@@ -41,6 +42,19 @@ class _Driven:
         return self._batch.objectives
 
     @property
+    def reward_space(self) -> gymnasium.spaces.Box:
+        """The space of one environment's rewards under vector_reward=True, as MO-Gymnasium has it."""
+        return gymnasium.spaces.Box(-np.inf, np.inf, (self.reward_dim,), np.float64)
+
+    @property
+    def reward_dim(self) -> int:
+        return len(self.objectives)
+
+    def raw_instance(self, env: int = 0) -> Any:  # noqa: ANN401
+        """Returns the instance that an environment is playing: a problem's own value, or a dataset's arrays by name."""
+        return self._batch.instance(env)
+
+    @property
     def instances(self) -> int | None:
         """How many instances `data` holds, or None if they are generated."""
         return self._batch.connection.greeting["instances"] or None
@@ -54,11 +68,11 @@ class _Driven:
 class Env(_Driven, gymnasium.Env[Observation, SupportsIndex]):
     """One of the program's environments. An action is candidate * max_options + option.
 
-    The settings are time_weight or weights, limited, budget_share, data, graph, encode_every, strict, max_candidates,
-    max_options, program, and any flag of the environment, such as jobs=3. Nothing is rendered.
+    The settings are time_weight or weights, limited, budget_share, data, graph, encode_every, strict, vector_reward,
+    max_candidates, max_options, program, and any flag of the environment, such as jobs=3. Nothing is rendered.
     """
 
-    def __init__(self, env: str, *, render_mode: str | None = None, **settings: Any) -> None:  # noqa: ANN401
+    def __init__(self, env: AnyProblem, *, render_mode: str | None = None, **settings: Any) -> None:  # noqa: ANN401
         self._batch, self._done = Batch(env, 1, **settings), False
         self.observation_space, actions = self._batch.spaces()
         self.action_space = cast(gymnasium.Space[SupportsIndex], actions)
@@ -72,11 +86,13 @@ class Env(_Driven, gymnasium.Env[Observation, SupportsIndex]):
         self._done = False
         return self._shown()
 
-    def step(self, action: SupportsIndex) -> tuple[Observation, float, bool, bool, Info]:
+    def step(self, action: SupportsIndex) -> tuple[Observation, Any, bool, bool, Info]:
         if self._done:
             raise gymnasium.error.ResetNeeded("the episode has ended; call reset")
         self._batch.step(np.reshape(cast(int, action), -1), np.zeros(1, bool))
-        reward, terminated, truncated = (self._batch.reply[key].item() for key in ("reward", "terminated", "truncated"))
+        terminated, truncated = (self._batch.reply[key].item() for key in ("terminated", "truncated"))
+        rewards = self._batch.rewards
+        reward = rewards.item() if rewards.ndim == 1 else rewards[0]
         self._done = terminated or truncated
         observation, info = self._shown()
         return observation, reward, terminated, truncated, info
@@ -86,7 +102,7 @@ class Env(_Driven, gymnasium.Env[Observation, SupportsIndex]):
         return cast(NDArray[np.bool_], self._batch.mask[0])
 
     def close(self) -> None:
-        self._batch.connection.child.close()
+        self._batch.close()
 
     def _shown(self) -> tuple[Observation, Info]:
         parts = cast(dict[str, Sequence[object]], self._batch.observation)
@@ -105,7 +121,7 @@ class VectorEnv(_Driven, gymnasium.vector.VectorEnv[Observation, ArrayLike, NDAr
 
     def __init__(
         self,
-        env: str,
+        env: AnyProblem,
         num_envs: int = 1,
         *,
         max_episode_steps: int | None = None,
@@ -149,12 +165,12 @@ class VectorEnv(_Driven, gymnasium.vector.VectorEnv[Observation, ArrayLike, NDAr
         self, actions: ArrayLike
     ) -> tuple[Observation, NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], Info]:
         self._batch.step(actions, self._done)
-        reward, terminated, truncated = (self._batch.reply[key] for key in ("reward", "terminated", "truncated"))
+        terminated, truncated = self._batch.reply["terminated"], self._batch.reply["truncated"]
         self._steps = np.where(self._done, 0, self._steps + 1)
         if self._limit is not None:
             truncated |= self._steps >= self._limit
         self._done = terminated | truncated
-        return self._batch.observation, reward, terminated, truncated, self._info(np.True_)
+        return self._batch.observation, self._batch.rewards, terminated, truncated, self._info(np.True_)
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Says which actions are on offer in each environment."""
@@ -162,7 +178,7 @@ class VectorEnv(_Driven, gymnasium.vector.VectorEnv[Observation, ArrayLike, NDAr
 
     def close_extras(self, **_: object) -> None:
         if hasattr(self, "_batch"):  # Gymnasium also closes an environment whose settings were refused
-            self._batch.connection.child.close()
+            self._batch.close()
 
     def _info(self, present: NDArray[np.bool_] | np.bool_) -> Info:
         """Gymnasium pairs each key with one that says which environments have it."""

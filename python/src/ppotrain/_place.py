@@ -6,11 +6,11 @@ import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO, Literal, TypedDict, cast
+from typing import Literal, TypedDict
 
 import pandas as pd
 
-from ._program import Child, FilePath, Flag, ProgramError, arguments
+from ._program import FilePath, Flag, ProgramError, arguments, run
 
 _VERSION = 1
 
@@ -62,14 +62,7 @@ def place(
     with tempfile.TemporaryDirectory() as scratch:
         if not keeps_plan:
             flags["out"] = Path(scratch, "front.json")
-        child = Child(program, ["place", *arguments(flags), "--", *files], {"PPOTRAIN_END_WITH_INPUT": "1"})
-        try:
-            printed = cast(IO[bytes], child.output).read()
-            if not child.wait():
-                raise child.failure()
-            notes = child.relay(but=scratch)
-        finally:
-            child.close()
+        printed, notes = run(program, ["place", *arguments(flags), "--", *files], but=scratch)
     result = json.loads(printed)
     if result["format_version"] > _VERSION:
         raise ProgramError(f"place printed format version {result['format_version']}; upgrade this package")
@@ -86,7 +79,7 @@ def place(
 
 def _totals(schedule: _Schedule) -> dict[str, object]:
     named = schedule.get("objectives", {})
-    usual = not named or "time" in named or list(named) == ["makespan"]
+    usual = not named or ("steps" not in schedule and ("time" in named or list(named) == ["makespan"]))
     totals = {"time": schedule["time"], "cost": schedule["cost"]} if usual else {}
     row: dict[str, object] = {name: float(total) for name, total in (totals | named).items()}
     row["method"] = schedule["method"]

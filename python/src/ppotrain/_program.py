@@ -5,16 +5,20 @@ import logging
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 import warnings
 import weakref
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import IO, cast
 
 FilePath = str | os.PathLike[str]
 Scalar = bool | int | float | FilePath
 Flag = Scalar | Iterable[Scalar] | None
 """A flag's value. A list is joined by commas, and None leaves the flag out."""
+
+END_WITH_INPUT = {"PPOTRAIN_END_WITH_INPUT": "1"}
+"""The variables under which any command stops when Python does."""
 
 _BAD_INPUT = 2  # the program's exit status
 _PATIENCE_S = 5
@@ -49,7 +53,15 @@ def _text(value: Flag) -> str:
 class Child:
     """A running program. It ends with its input, which the system closes however Python ends."""
 
-    def __init__(self, program: FilePath | None, args: list[str], variables: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self,
+        program: FilePath | None,
+        args: list[str],
+        variables: Mapping[str, str] | None = None,
+        *,
+        merged: bool = False,
+    ) -> None:
+        """With `merged`, the messages come with the output, to be read by `lines`."""
         name = os.fspath(program or os.environ.get("PPOTRAIN_PROGRAM") or "ppotrain")
         path = shutil.which(name)
         if path is None:
@@ -63,19 +75,25 @@ class Child:
             [path, *args],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            stderr=self._messages,
-            env={**os.environ, **(variables or {})},
+            stderr=subprocess.STDOUT if merged else self._messages,
+            env={**os.environ, "PPOTRAIN_PYTHON": sys.executable, **(variables or {})},
             start_new_session=True,  # so that Ctrl-C at a prompt or in a notebook does not end idle environments
         )
         self.input, self.output = cast(IO[bytes], self._process.stdin), self._process.stdout
         self.pid, self.parent = self._process.pid, os.getpid()
         self.close = weakref.finalize(self, _end, self._process, self._messages, self.parent)
 
+    def lines(self) -> Iterator[str]:
+        """Yields the output as it comes, and keeps it among the messages."""
+        for line in cast(IO[bytes], self.output):
+            self._messages.write(line)
+            yield line.decode(errors="replace").rstrip()
+
     def wait(self) -> bool:
         """Waits for the program to end, and reports whether it succeeded."""
         return self._process.wait() == 0
 
-    def relay(self, but: str | None = None) -> tuple[str, ...]:
+    def relay(self, but: str | None = None, *, notes: bool = True) -> tuple[str, ...]:
         """Passes on and returns the warnings and notes so far, except those that hold a text.
 
         The program must be idle, since it shares the position in their file.
@@ -83,8 +101,8 @@ class Child:
         lines = tuple(line for line in self._said().splitlines() if line and (but is None or but not in line))
         for line in lines:
             if line.startswith(("warning: ", "using ")):
-                warnings.warn(line.removeprefix("warning: "), ProgramWarning, stacklevel=3)
-            else:
+                warnings.warn(line.removeprefix("warning: "), ProgramWarning, stacklevel=4)
+            elif notes:
                 _LOG.warning("%s", line)  # the lowest level that Python shows unasked
         return lines
 
@@ -104,6 +122,15 @@ class Child:
     def _said(self) -> str:
         self._messages.seek(0)
         return self._messages.read().decode(errors="replace")
+
+
+def run(program: FilePath | None, args: list[str], but: str) -> tuple[bytes, tuple[str, ...]]:
+    """Runs a command to its end, and returns its output and the notes that do not hold a text."""
+    with contextlib.closing(Child(program, args, END_WITH_INPUT)) as child:
+        printed = cast(IO[bytes], child.output).read()
+        if not child.wait():
+            raise child.failure()
+        return printed, child.relay(but)
 
 
 def _end(process: subprocess.Popen[bytes], messages: IO[bytes], parent: int) -> None:

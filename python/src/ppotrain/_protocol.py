@@ -80,12 +80,12 @@ class Connection:
             with contextlib.suppress(OSError):
                 fcntl.fcntl(self._output, fcntl.F_SETPIPE_SZ, 1 << 20)
 
-    def exchange(self, starts: list[Start], steps: list[int], holds: Sequence[int] = ()) -> Reply:
+    def exchange(self, starts: list[Start], steps: list[int], holds: Sequence[int] = (), dataset: int | None = None) -> Reply:
         if os.getpid() != self.child.parent:
             raise ProgramError("the environment was made before a fork; make it in the process that uses it")
         if not self.child.close.alive:
             raise ProgramError(f"the environment cannot be used, so make a new one: {self._ended}")
-        request = {"starts": starts, "steps": steps, "holds": holds}
+        request = {"starts": starts, "steps": steps, "holds": holds, "dataset": dataset}
         try:
             self._send(json.dumps(request).encode() + b"\n")
             return self._receive()

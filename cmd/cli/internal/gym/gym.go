@@ -139,5 +139,12 @@ func (b *batch) answer(ctx context.Context, r request, out *bufio.Writer) error 
 	if err != nil {
 		return err
 	}
+	if r.Dataset != nil {
+		s := &b.slots[*r.Dataset]
+		defer func() { s.shown[datasetArray] = nil }() // or a later request that holds the environment would get it too
+		if err := s.showInstance(b.Problem); err != nil {
+			return err
+		}
+	}
 	return writeReply(out, b.slots)
 }

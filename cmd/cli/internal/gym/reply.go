@@ -31,6 +31,7 @@ const (
 	edgeArray
 	budgetArray
 	objectivesArray
+	datasetArray
 	arrays
 )
 
@@ -50,7 +51,7 @@ var headings = [arrays]heading{
 	optionFeatures: {"option_features", "f4"},
 	nodeCounts:     {"node_counts", "i4"}, nodeFeatures: {"node_features", "f4"},
 	edgeCounts: {"edge_counts", "i4"}, edgeArray: {"edges", "i4"},
-	budgetArray: {"budget", "f8"}, objectivesArray: {"objectives", "f8"},
+	budgetArray: {"budget", "f8"}, objectivesArray: {"objectives", "f8"}, datasetArray: {"dataset", "u1"},
 }
 
 // part is one environment's share of each array.

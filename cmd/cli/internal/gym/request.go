@@ -21,6 +21,8 @@ type request struct {
 	Holds []int `json:"holds"`
 	// Steps has a candidate and an option for each environment in turn. It may be left out if none takes a step.
 	Steps []int `json:"steps"`
+	// Dataset, unless it is nil, asks for the instance of an environment, as a dataset that holds only that.
+	Dataset *int `json:"dataset"`
 
 	unreadable error
 }
@@ -127,6 +129,9 @@ func (r *request) check(count int) ([]order, error) {
 			return nil, fmt.Errorf("it names environment %d twice", env)
 		}
 		orders[env].held = true
+	}
+	if r.Dataset != nil && (*r.Dataset < 0 || *r.Dataset >= count) {
+		return nil, fmt.Errorf("it asks for the dataset of environment %d, but they are 0 to %d", *r.Dataset, count-1)
 	}
 	if len(r.Starts)+len(r.Holds) < count && len(r.Steps) != 2*count {
 		return nil, fmt.Errorf("steps has %d numbers; expected %d, two for each environment", len(r.Steps), 2*count)

@@ -1,6 +1,7 @@
 package gym
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 
@@ -11,15 +12,16 @@ import (
 
 // slot is one environment of a batch.
 type slot struct {
-	episode envs.Episode
-	weight  envs.Goal
-	budget  float64 // if the batch is limited
-	scale   envs.Objectives
-	outcome envs.Outcome // of the latest step
-	age     int          // steps since the graph was last due
-	nodes   int          // of that graph
-	offered []int        // each candidate's number of options; empty if no episode is in progress
-	shown   part
+	instance envs.Instance
+	episode  envs.Episode
+	weight   envs.Goal
+	budget   float64 // if the batch is limited
+	scale    envs.Objectives
+	outcome  envs.Outcome // of the latest step
+	age      int          // steps since the graph was last due
+	nodes    int          // of that graph
+	offered  []int        // each candidate's number of options; empty if no episode is in progress
+	shown    part
 }
 
 func (b *batch) start(ctx context.Context, s *slot, from *start) error {
@@ -27,6 +29,7 @@ func (b *batch) start(ctx context.Context, s *slot, from *start) error {
 	if err != nil {
 		return err
 	}
+	s.instance = instance
 	s.weight, err = from.goal(b.objectives)
 	if err != nil {
 		return err
@@ -113,6 +116,18 @@ func (b *batch) show(s *slot) error {
 	put(p, candidateNodes, candidates.Nodes...)
 	put(p, candidateFeatures, candidates.Features...)
 	return s.showOptions(b.shape, len(candidates.Nodes))
+}
+
+// showInstance shows nothing if the problem has no datasets.
+func (s *slot) showInstance(problem envs.Problem) error {
+	datasets := envs.DatasetsOf(problem)
+	if datasets == nil {
+		return nil
+	}
+	var stored bytes.Buffer
+	err := datasets.WriteDataset(&stored, 1, func(int) (envs.Instance, error) { return s.instance, nil })
+	s.shown[datasetArray] = stored.Bytes()
+	return err
 }
 
 func (s *slot) showOptions(shape envs.Shape, candidates int) error {
