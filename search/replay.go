@@ -69,7 +69,7 @@ func (p *replayer) Step(float64) (envs.Objectives, int) {
 func (p *replayer) move() (Player, envs.Game) {
 	policyShare := 0.5
 	if p.decisions != nil {
-		policyShare = 0.1 // a small change is far more often a gain than a new ending is
+		policyShare = 0.02 // a small change is far more often a gain than a new ending is, and needs no features
 	}
 	path := p.held.Path()
 	cut := p.rng.IntN(max(len(path), 1))

@@ -8,10 +8,10 @@ import (
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/placement"
-	"github.com/ppotrain/ppotrain/envs/python"
 	"github.com/ppotrain/ppotrain/envs/workflow"
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/setting"
+	"github.com/ppotrain/ppotrain/plain/python"
 	"github.com/ppotrain/ppotrain/ppo/sweep"
 )
 

@@ -7,7 +7,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/ppotrain/ppotrain/envs"
-	"github.com/ppotrain/ppotrain/envs/python"
+	"github.com/ppotrain/ppotrain/plain/python"
 )
 
 // withPython runs a command. If its --env is FILE.py:Class, it first runs that file, and makes --env the name of the

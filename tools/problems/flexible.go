@@ -4,7 +4,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/ppotrain/ppotrain/envs/plain"
+	"github.com/ppotrain/ppotrain/plain"
 )
 
 const jobs, operations, stations = 6, 4, 4

@@ -4,7 +4,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/ppotrain/ppotrain/envs/plain"
+	"github.com/ppotrain/ppotrain/plain"
 )
 
 // mode is what a job takes on one machine.

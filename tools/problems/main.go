@@ -7,7 +7,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/ppotrain/ppotrain/cmd/cli"
-	"github.com/ppotrain/ppotrain/envs/plain"
+	"github.com/ppotrain/ppotrain/plain"
 )
 
 func main() {

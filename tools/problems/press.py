@@ -107,7 +107,7 @@ class Press:
 
 
 def exact_front(orders: list[list[Batch]]) -> list[Point]:
-    """Finds the least waiting for each amount of energy, by dynamic programming over what is made and the last colour."""
+    """Finds the least waiting for each energy, by dynamic programming over what is made and the last colour."""
     most = 1 + sum(effect(batch, -1, -1)[1] for order in orders for batch in order)
     least: defaultdict[tuple[tuple[int, ...], int], NDArray[np.float64]] = defaultdict(lambda: np.full(most, np.inf))
     least[(0,) * ORDERS, 0][0] = 0

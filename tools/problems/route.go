@@ -4,7 +4,7 @@ import (
 	"math"
 	"math/rand/v2"
 
-	"github.com/ppotrain/ppotrain/envs/plain"
+	"github.com/ppotrain/ppotrain/plain"
 )
 
 type stop struct{ X, Y, People float64 }

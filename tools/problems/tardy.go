@@ -3,7 +3,7 @@ package main
 import (
 	"math/rand/v2"
 
-	"github.com/ppotrain/ppotrain/envs/plain"
+	"github.com/ppotrain/ppotrain/plain"
 )
 
 type order struct{ Hours, Due, Penalty float64 }

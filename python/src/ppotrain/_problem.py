@@ -79,7 +79,9 @@ class Reference:
         try:
             pickled = cloudpickle.dumps(problem)
         except Exception as error:
-            raise TypeError(f"{name}, with all that it uses, must be fit to pickle for other processes: {error}") from error
+            raise TypeError(
+                f"{name}, with all that it uses, must be fit to pickle for other processes: {error}"
+            ) from error
         # A notebook keeps its cells' lines here, with no time of change. Tracebacks need them.
         cells = {file: entry for file, entry in dict(linecache.cache).items() if len(entry) == 4 and entry[1] is None}
         self._folder = tempfile.TemporaryDirectory(prefix="ppotrain-")

@@ -80,7 +80,9 @@ class Connection:
             with contextlib.suppress(OSError):
                 fcntl.fcntl(self._output, fcntl.F_SETPIPE_SZ, 1 << 20)
 
-    def exchange(self, starts: list[Start], steps: list[int], holds: Sequence[int] = (), dataset: int | None = None) -> Reply:
+    def exchange(
+        self, starts: list[Start], steps: list[int], holds: Sequence[int] = (), dataset: int | None = None
+    ) -> Reply:
         if os.getpid() != self.child.parent:
             raise ProgramError("the environment was made before a fork; make it in the process that uses it")
         if not self.child.close.alive:

@@ -88,7 +88,12 @@ def evaluate(
 
 
 def solve(
-    problem: AnyProblem, instance: object, dir: FilePath | None = None, *, program: FilePath | None = None, **flags: Flag
+    problem: AnyProblem,
+    instance: object,
+    dir: FilePath | None = None,
+    *,
+    program: FilePath | None = None,
+    **flags: Flag,
 ) -> Front:
     """Finds one instance's front, as `place` does, with the policies of the run in `dir` or else without any.
 
@@ -100,7 +105,9 @@ def solve(
         return place(file, program=program, **{**reference.flags, **flags, "dir": dir})
 
 
-def _generate(program: FilePath | None, out: FilePath, count: int, dir: FilePath | None, flags: dict[str, Flag]) -> None:
+def _generate(
+    program: FilePath | None, out: FilePath, count: int, dir: FilePath | None, flags: dict[str, Flag]
+) -> None:
     """Draws instances under the settings of a run, unless the flags give others."""
     stored = {} if dir is None else read_logs(dir).settings.iloc[0].to_dict()
     own = {name: flags.get(name, stored.get(name)) for name in ("env", "settings", "objectives")}

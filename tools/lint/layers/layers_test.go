@@ -24,7 +24,7 @@ var layers = [][]string{
 	{"ppo/sweep"},
 	{"solve"},
 	{"validate"},
-	{"fleet"},
+	{"fleet", "plain"},
 	{"search", "replay"},
 	{"ppo"},
 	{"models", "gnn"},

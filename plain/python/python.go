@@ -18,10 +18,10 @@ import (
 	"unicode"
 
 	"github.com/ppotrain/ppotrain/envs"
-	"github.com/ppotrain/ppotrain/envs/internal/raw"
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/parallel"
 	"github.com/ppotrain/ppotrain/internal/process"
+	"github.com/ppotrain/ppotrain/plain/internal/raw"
 )
 
 // interpreterVariable names the Python to use in place of the one on the PATH.

@@ -14,7 +14,7 @@ import (
 	"sync"
 
 	"github.com/ppotrain/ppotrain/envs"
-	"github.com/ppotrain/ppotrain/envs/internal/raw"
+	"github.com/ppotrain/ppotrain/plain/internal/raw"
 )
 
 const settingsFlag = "settings"

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/ppotrain/ppotrain/envs"
-	"github.com/ppotrain/ppotrain/envs/internal/raw"
 	"github.com/ppotrain/ppotrain/internal/fault"
+	"github.com/ppotrain/ppotrain/plain/internal/raw"
 )
 
 // foreseen is a featureless episode. The child plays ahead by the expected steps, so that one which goes as expected

@@ -50,8 +50,8 @@ func (v *view) leans(goal envs.Goal) (leans []float32) {
 func (v *view) appendContext(out, leans []float32, totals envs.Objectives, steps int, rows []float32, count int) []float32 {
 	out = append(out, leans...)
 	progress := float64(steps) / v.Steps
-	for i, unit := range v.Units {
-		out = append(out, damped(float32((totals.At(i)-progress*v.Totals[i])/unit)))
+	for i, spread := range v.Spreads {
+		out = append(out, damped(float32((totals.At(i)-progress*v.Totals[i])/spread)))
 	}
 	out = append(out, damped(float32(2*progress-1)), octaves(float32(count))/2-1)
 	for c := range v.candidate {

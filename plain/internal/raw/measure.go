@@ -114,8 +114,8 @@ func (p *problem) measure(ctx context.Context, count int, instanceAt func(index 
 	}
 	s := &survey{problem: p, candidateWidth: trial.candidateWidth, optionWidth: trial.optionWidth}
 	s.previews = trial.candidate.compared > 0 && trial.offered <= previewedRows*trial.steps && s.optionWidth <= previewedWidth
-	done := 0
-	for ; done < min(count, measuredInstances) && (done < fewestInstances || s.rows < measuredRows); done++ {
+	var instances []Instance
+	for done := 0; done < min(count, measuredInstances) && (done < fewestInstances || s.rows < measuredRows); done++ {
 		instance, err := instanceAt(done)
 		if err != nil {
 			return nil, err
@@ -123,8 +123,13 @@ func (p *problem) measure(ctx context.Context, count int, instanceAt func(index 
 		if err := s.take(ctx, instance, rng); err != nil {
 			return nil, fmt.Errorf("instance %d: %w", done, err)
 		}
+		instances = append(instances, instance)
 	}
-	return s.scales(done), nil
+	measured := s.scales(len(instances))
+	if p.source.Scales != nil || len(p.chosen) == 1 {
+		return measured, nil
+	}
+	return measured, p.measureUnits(ctx, measured, instances)
 }
 
 func (s *survey) take(ctx context.Context, instance Instance, rng *rand.Rand) error {
@@ -196,8 +201,8 @@ func (s *survey) step(ctx context.Context, g *guarded, rng *rand.Rand) error {
 	return g.Step(ctx, candidate, rng.IntN(len(options.IDs)))
 }
 
-// scales takes for an objective's unit how much it varies between random episodes on one instance. Unlike its mean,
-// that leaves out what no choice can change.
+// scales takes an objective's spread for its unit, unless the source gives one. Unlike its mean, that leaves out what no
+// choice can change.
 func (s *survey) scales(instances int) *scales {
 	result := &scales{
 		Version: scalesVersion, Objectives: s.objectives.Names(), MostOffered: s.mostOffered,
@@ -208,6 +213,7 @@ func (s *survey) scales(instances int) *scales {
 		const deviations = 4 // about the range of those episodes
 		mean := stat.Mean(s.totals[i], nil)
 		unit := rounded(firstUsable(mean, deviations*math.Sqrt(s.variances.At(i)/float64(instances)), math.Abs(mean), 1))
+		result.Spreads = append(result.Spreads, unit)
 		if s.source.Scales != nil {
 			unit = s.source.Scales[objective]
 		}

@@ -15,10 +15,12 @@ import (
 type scales struct {
 	Version    int      `json:"version"`
 	Objectives []string `json:"objectives"`
-	// Units has the amount of each objective that counts as one under a weight, and Totals its mean at the end.
-	Units  []float64 `json:"units"`
-	Totals []float64 `json:"totals"`
-	Steps  float64   `json:"steps"`
+	// Units has the amount of each objective that counts as one under a weight.
+	Units []float64 `json:"units"`
+	// Totals has each objective's mean at the end, and Spreads about its range on one instance.
+	Totals  []float64 `json:"totals"`
+	Spreads []float64 `json:"spreads"`
+	Steps   float64   `json:"steps"`
 	// MostOffered has the most candidates that a step had, and the most options that a candidate had.
 	MostOffered [2]int `json:"most_offered"`
 
@@ -59,8 +61,8 @@ func parseScales(text string) (*scales, error) {
 	switch {
 	case s.Version != scalesVersion:
 		return nil, fmt.Errorf("the scales have version %d, and this program reads version %d", s.Version, scalesVersion)
-	case count < 1 || count > envs.MaxObjectives || len(s.Units) != count || len(s.Totals) != count,
-		slices.Min(s.Units) <= 0 || s.Steps < 1,
+	case count < 1 || count > envs.MaxObjectives || len(s.Units) != count || len(s.Totals) != count || len(s.Spreads) != count,
+		slices.Min(s.Units) <= 0 || slices.Min(s.Spreads) <= 0 || s.Steps < 1,
 		len(s.Preview) != 0 && len(s.Preview) != 2*len(s.Option),
 		slices.ContainsFunc(slices.Concat(s.Node, s.Candidate, s.Option, s.Preview), unusable):
 		return nil, errors.New("the stored scales are damaged")

@@ -5,7 +5,7 @@ import (
 	"runtime"
 	"sync/atomic"
 
-	"github.com/ppotrain/ppotrain/envs/internal/raw"
+	"github.com/ppotrain/ppotrain/plain/internal/raw"
 )
 
 // The kinds of episode, as host.py has them.

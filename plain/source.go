@@ -14,9 +14,9 @@ import (
 	"slices"
 
 	"github.com/ppotrain/ppotrain/envs"
-	"github.com/ppotrain/ppotrain/envs/internal/raw"
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/setting"
+	"github.com/ppotrain/ppotrain/plain/internal/raw"
 )
 
 type settings[I any, E Episode] struct {

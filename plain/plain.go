@@ -11,7 +11,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/ppotrain/ppotrain/envs"
-	"github.com/ppotrain/ppotrain/envs/internal/raw"
+	"github.com/ppotrain/ppotrain/plain/internal/raw"
 )
 
 // Problem describes instances of type I, which encoding/json must be able to store, and their episodes of type E. The

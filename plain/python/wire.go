@@ -7,7 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/ppotrain/ppotrain/envs"
-	"github.com/ppotrain/ppotrain/envs/internal/raw"
+	"github.com/ppotrain/ppotrain/plain/internal/raw"
 )
 
 // reader takes numbers from a reply, in this machine's byte order. After an error it gives zeros.
