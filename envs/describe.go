@@ -56,6 +56,10 @@ type Description struct {
 	Featureless func(forecast func() []Step) Instance
 	// Renumbers says that nodes change their meaning as an episode goes on, so that ga and nsga2 do not apply.
 	Renumbers bool
+	// Hindsight is given if the instance is online: its decisions may not know the future. Each goal then gets one greedy
+	// episode, and nothing applies that would pick among episodes or search them. It returns the instance in which all is
+	// known in advance, which shows what is left to gain.
+	Hindsight func() Instance
 	// InView returns the instance whose episodes are as a [Shape] with that View describes them. The rules, and so what
 	// a solution is worth, are the same in every view. The [Settings] choose one for training by the flag [ViewFlag].
 	InView func(view string) (Instance, error)
@@ -72,6 +76,9 @@ type Description struct {
 
 // SideBySide returns how many episodes to play at once on some threads.
 func (d *Description) SideBySide(threads int) int { return threads * max(d.Overlap, 1) }
+
+// Online reports whether decisions may not know the future.
+func (d Description) Online() bool { return d.Hindsight != nil }
 
 // ViewFlag is the flag by which an environment with several views chooses one.
 const ViewFlag = "features"

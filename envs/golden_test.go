@@ -39,6 +39,7 @@ func TestEveryViewKeepsItsFeatures(t *testing.T) {
 		{"machines-full", "workflow", "machines", map[string]string{"features": "full"}, false},
 		{"machines-deadline", "workflow", "machines", map[string]string{"features": "full"}, true},
 		{"shop-priced", "shop", "priced", nil, false},
+		{"shop-online", "shop", "priced", map[string]string{"online": "true"}, false},
 		{"workflow-shop", "workflow", "shop", map[string]string{"features": "shop"}, false},
 		{"cluster", "cluster", "cluster", map[string]string{"nodes": "2"}, false},
 	} {

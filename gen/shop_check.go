@@ -7,8 +7,10 @@ import (
 	"strings"
 )
 
-// Limits on a shop. Its operations and machines have the limits of a workflow's tasks and devices.
+// Limits on a shop. Its machines have the limit of a workflow's devices.
 const (
+	// MaxOperations is for a stream. A shop that is planned as a whole may have [MaxTasks].
+	MaxOperations = 1_000_000
 	// MaxFamilies bounds the families that set-ups name.
 	MaxFamilies = 2000
 	// MaxSetupCells bounds the tables of set-ups. Each has a cell for every pair of those families. There is one for the
@@ -56,8 +58,8 @@ func CheckShopLimits(operations, machines int) error {
 		return errors.New("the shop has no operations")
 	case machines == 0:
 		return errors.New("the shop has no machines")
-	case operations > MaxTasks:
-		return fmt.Errorf("the shop passes the limit of %d operations", MaxTasks)
+	case operations > MaxOperations:
+		return fmt.Errorf("the shop passes the limit of %d operations", MaxOperations)
 	case machines > MaxDevices:
 		return fmt.Errorf("the shop passes the limit of %d machines", MaxDevices)
 	case operations*machines > MaxPairs:

@@ -9,8 +9,9 @@ import (
 )
 
 // CheckFamilies looks for a misspelt family in a shop that has passed Check, since its set-ups would be lost in
-// silence. Where a name may as well be meant, it gives a warning.
-func (s *Shop) CheckFamilies() (warnings []string, err error) {
+// silence. Where a name may as well be meant, it gives a warning. If the jobs are only a few of the shop's, the set-ups may
+// name any others.
+func (s *Shop) CheckFamilies(fewJobs bool) (warnings []string, err error) {
 	if len(s.Setups) == 0 {
 		return nil, nil
 	}
@@ -23,7 +24,7 @@ func (s *Shop) CheckFamilies() (warnings []string, err error) {
 		used[machine.Family] = true
 	}
 	delete(used, "")
-	if err := table.checkUnused(s.Setups, used); err != nil {
+	if err := table.checkUnused(s.Setups, used); err != nil && !fewJobs {
 		return nil, err
 	}
 	free := nameSet{} // families that need no set-up

@@ -21,11 +21,17 @@ type ShopGenerator struct {
 	Machines   []int
 	// Setups and Releases are the chances that a shop has those.
 	Setups, Releases float64
+	// A stream has about StreamJobs jobs, whatever Operations says. Loads is the range of the share of time that they need.
+	StreamJobs int
+	Loads      []float64
 }
 
 // DefaultShopGenerator returns small factories with releases and set-ups.
 func DefaultShopGenerator() ShopGenerator {
-	return ShopGenerator{Kinds: []string{"factory"}, Operations: []int{60, 120}, Machines: []int{4, 8}, Setups: 1, Releases: 1}
+	return ShopGenerator{
+		Kinds: []string{"factory"}, Operations: []int{60, 120}, Machines: []int{4, 8}, Setups: 1, Releases: 1,
+		StreamJobs: 50, Loads: []float64{0.75, 1},
+	}
 }
 
 var shopKinds = map[string]drawFunc{
@@ -43,6 +49,8 @@ func (g *ShopGenerator) Flags(flags *flag.FlagSet) {
 	flags.Var(setting.List(&g.Machines), "devices", "a shop has `LOW,HIGH` machines")
 	flags.Var(setting.Value(&g.Setups), "setup-probability", "chance `P` that a shop has set-ups")
 	flags.Var(setting.Value(&g.Releases), "release-probability", "chance `P` that a shop's jobs are released over time")
+	flags.Var(setting.Value(&g.StreamJobs), "stream-jobs", "under --online, a shop has about `N` jobs, in place of --tasks")
+	flags.Var(setting.List(&g.Loads), "utilisation", "under --online, the jobs need `LOW,HIGH` of the machines' time, as shares")
 }
 
 // Validate names each field that is out of range by its flag.
@@ -50,8 +58,9 @@ func (g *ShopGenerator) Validate() error {
 	err := errors.Join(
 		setting.Among("graphs", g.Kinds, shopKindNames()),
 		setting.Range("tasks", g.Operations, 1, MaxTasks), setting.Range("devices", g.Machines, 1, MaxDevices),
-		setting.Within("setup-probability", g.Setups, 0, 1), setting.Within("release-probability", g.Releases, 0, 1))
-	if err == nil && slices.Max(g.Operations)*slices.Max(g.Machines) > MaxPairs {
+		setting.Within("setup-probability", g.Setups, 0, 1), setting.Within("release-probability", g.Releases, 0, 1),
+		setting.Within("stream-jobs", g.StreamJobs, 1, MaxOperations/operationsForAJob), setting.Range("utilisation", g.Loads, 0.01, 10))
+	if err == nil && max(slices.Max(g.Operations), operationsForAJob*g.StreamJobs)*slices.Max(g.Machines) > MaxPairs {
 		return fmt.Errorf("--tasks times --devices passes the limit of %d", MaxPairs)
 	}
 	return err

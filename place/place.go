@@ -27,6 +27,8 @@ type Result struct {
 	Goal envs.Goal
 	// Shop is nil unless the instance is one. [ShopPlan] takes it.
 	Shop *gen.Shop
+	// Online says that no decision knew the future.
+	Online bool
 	// Devices names every device, used or not.
 	Devices []string
 	// Efforts has an entry for each method that ran.
@@ -118,7 +120,7 @@ type placing struct {
 // request checks the options against an instance, and begins the result.
 func (p *placing) request(instance envs.Instance) (r solve.Request, err error) {
 	d := &p.description
-	p.result = Result{Objectives: d.Objectives, Scale: instance.Scale(), Devices: d.Devices}
+	p.result = Result{Objectives: d.Objectives, Scale: instance.Scale(), Devices: d.Devices, Online: d.Online()}
 	p.result.Workflow, _ = instance.(*workflow.Instance)
 	if own, isShop := instance.(*shop.Instance); isShop {
 		if err := p.result.takeShop(own.Data()); err != nil {
@@ -142,8 +144,11 @@ func (p *placing) request(instance envs.Instance) (r solve.Request, err error) {
 
 func (p *placing) checkWorkflowOptions() error {
 	switch {
+	case p.result.Online && p.Confidence > 0:
+		return errors.New("--confidence replays one plan many times, and under --online there is no plan")
+	case p.result.Online:
 	case p.Noise > 0 && p.result.Workflow == nil:
-		return errors.New("--noise applies only to a workflow, or to the makespan of a shop that has only durations")
+		return errors.New("--noise applies only to a workflow, to a shop under --online, or to the makespan of a shop that has only durations")
 	case p.result.Shop != nil:
 	case p.Noise > 0 && p.result.Objectives[0].Name != "time":
 		return errors.New("--noise needs time as the first of --objectives")

@@ -54,26 +54,40 @@ func (r *Result) addJobs() {
 
 // shopInstance returns an error unless all the options suit the environment shop.
 func (o *Options) shopInstance(data *gen.Shop) (*shop.Instance, error) {
-	settings, err := o.EnvSettings(shop.Name)
+	rules, err := o.shopRules()
 	if err != nil {
 		return nil, err
 	}
-	objectives := o.Rules[ObjectivesRule]
-	if trained := settings.(*shop.Settings).Objectives; objectives == "" && o.Dir != "" && !strings.EqualFold(trained, "any") {
-		objectives = trained
-	}
-	instance, err := shop.NewInstance(data, objectives)
+	instance, err := rules.NewInstance(data)
 	if err != nil {
 		return nil, err
 	}
 	usual := instance.Describe().Objectives
-	if limited := o.withLimited(usual); objectives == "" && o.Weights == nil && len(limited) > len(usual) {
-		instance, err = shop.NewInstance(data, limited.String())
+	if limited := o.withLimited(usual); rules.Objectives == "" && o.Weights == nil && len(limited) > len(usual) {
+		rules.Objectives = limited.String()
+		instance, err = rules.NewInstance(data)
 		if err != nil {
 			return nil, err
 		}
 	}
 	return instance, o.checkMethods(instance)
+}
+
+// shopRules leaves the objectives to the shop, unless the options or the run name them. The noise is never the run's.
+func (o *Options) shopRules() (shop.Rules, error) {
+	settings, err := o.EnvSettings(shop.Name)
+	if err != nil {
+		return shop.Rules{}, err
+	}
+	rules := settings.(*shop.Settings).Rules
+	if o.Rules[ObjectivesRule] == "" && (o.Dir == "" || strings.EqualFold(rules.Objectives, "any")) {
+		rules.Objectives = ""
+	}
+	rules.Noise = 0
+	if rules.Online {
+		rules.Noise = o.Noise
+	}
+	return rules, nil
 }
 
 // withLimited adds the objectives of a shop that have limits, as far as there is room.
@@ -133,7 +147,7 @@ func asShop(ctx context.Context, routes *workflow.Instance, options Options) (*R
 // takeShop begins the result of a shop. One that has only durations and a makespan gets a workflow's bounds and replays.
 func (r *Result) takeShop(data *gen.Shop) (err error) {
 	r.Shop = data
-	if !data.IsClassic() || r.Objectives.String() != "makespan" {
+	if r.Online || !data.IsClassic() || r.Objectives.String() != "makespan" {
 		return nil
 	}
 	r.Workflow, err = workflow.Rules{}.NewInstance(data.Workflow())

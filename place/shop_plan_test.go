@@ -13,13 +13,13 @@ import (
 // twoJobs runs b and then, after a set-up, a on the saw. A unit is the seconds in one of its numbers.
 func twoJobs(t *testing.T, head string, unit float64) place.ShopPlan {
 	t.Helper()
-	shop, _, err := importer.ParseShop([]byte(head + `
+	shop, _, err := importer.ParseShop([]byte(head+`
 operations:
   - {job: =a, operation: cut, machine: saw, duration: 30, cost: 5, due: 80}
   - {job: =a, operation: coat, machine: paint, duration: 25, cost: 1}
   - {job: b, operation: cut, machine: saw, duration: 20, cost: 2, release: 5}
   - {job: b, operation: coat, machine: paint, duration: 5, cost: 1}
-setups: [{from: b, to: =a, machine: saw, duration: 10}]`))
+setups: [{from: b, to: =a, machine: saw, duration: 10}]`), importer.ShopOptions{})
 	if err != nil {
 		t.Fatal(err)
 	}

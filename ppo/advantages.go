@@ -1,6 +1,9 @@
 package ppo
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // advantages sets each step's target and both of its advantages, and centres the latter: over the batch, or over
 // each group of episodes that share an instance.
@@ -13,7 +16,11 @@ func advantages(episodes []trajectory, c *Config) {
 				steps = append(steps, &episode.steps[i])
 			}
 		}
-		if c.Group > 1 {
+		switch {
+		case c.Group == 1:
+		case slices.ContainsFunc(steps, func(s *step) bool { return s.fade > 0 }):
+			subtractMomentMeans(group)
+		default:
 			subtractStepMeans(group)
 		}
 		centre(steps, c.NormalizeAdvantages)
@@ -87,6 +94,37 @@ func subtractStepMeans(group []trajectory) {
 			return // the longest episode has none to be compared with, and would lose its last advantages
 		}
 		centre(steps, false)
+	}
+}
+
+// subtractMomentMeans is for episodes that fade with simulated time, and whose steps therefore do not line up. It takes
+// from each advantage the mean of the other episodes' at their first step from the same moment on. They all meet the same
+// arrivals, so that removes what a critic could know only by seeing the future.
+func subtractMomentMeans(group []trajectory) {
+	clocks := make([][]float64, len(group)) // the time before each step, in the unit over which a reward fades to 1/e
+	before := make([][]step, len(group))
+	for i, episode := range group {
+		before[i] = slices.Clone(episode.steps)
+		now := 0.0
+		for _, s := range episode.steps {
+			clocks[i] = append(clocks[i], now)
+			now -= math.Log1p(-float64(s.fade))
+		}
+	}
+	const rounding = 1e-5
+	for i, episode := range group {
+		for at := range episode.steps {
+			for other := range group {
+				same, _ := slices.BinarySearch(clocks[other], clocks[i][at]-rounding)
+				if other == i || same == len(before[other]) {
+					continue
+				}
+				for actor := range actors {
+					share := before[other][same].decisions[actor].advantage / float32(len(group)-1)
+					episode.steps[at].decisions[actor].advantage -= share
+				}
+			}
+		}
 	}
 }
 

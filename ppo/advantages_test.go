@@ -53,6 +53,17 @@ func TestAGroupIsJudgedAgainstItselfAtEachStep(t *testing.T) {
 	}
 }
 
+func TestEpisodesThatFadeAreJudgedAgainstOneAnotherAtEachMoment(t *testing.T) {
+	// Both pass the same time in their first step, and the second then takes two steps at one moment. With a fade of a
+	// half, their returns are (6, 8) and (4, 6, 5). Each loses the other's first from the same moment, and then the mean, -0.6.
+	one := []step{{reward: 2, fade: 0.5}, {reward: 8}}
+	other := []step{{reward: 1, fade: 0.5}, {reward: 1}, {reward: 5}}
+	advantages([]trajectory{{steps: one}, {steps: other}}, &Config{Envs: 2, Group: 2, Gamma: 1, Lambda: 1})
+	if got := candidateAdvantages(append(one, other...)...); !near(got, 2.6, 2.6, -1.4, -1.4, -2.4) {
+		t.Errorf("the advantages are %v", got)
+	}
+}
+
 func TestAnEpisodeThatIsLeftOverIsJudgedWithTheGroupBefore(t *testing.T) {
 	steps := []step{{reward: 1}, {reward: 2}, {reward: 6}}
 	advantages([]trajectory{{steps: steps[:1]}, {steps: steps[1:2]}, {steps: steps[2:]}}, &Config{Envs: 3, Group: 2})

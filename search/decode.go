@@ -80,7 +80,7 @@ type decoder struct {
 // plays once greedily, and each sampled episode starts afresh. Beside an error it returns the front so far.
 func (d Decoding) Front(
 	ctx context.Context, instance envs.Instance, players Players, rng *rand.Rand,
-) (front []envs.Solution, _ error) {
+) ([]envs.Solution, error) {
 	if len(players) == 0 {
 		return nil, errors.New("there is no policy")
 	}
@@ -88,6 +88,9 @@ func (d Decoding) Front(
 	r := &decoder{
 		Decoding: d, players: players, trained: players.Goals(), rng: rng, instance: instance,
 		objectives: len(description.Objectives), began: time.Now(),
+	}
+	if description.Online() {
+		return r.spreadOnly(ctx)
 	}
 	switch {
 	case r.objectives == 1:
@@ -104,10 +107,14 @@ func (d Decoding) Front(
 		return r.bisect(ctx)
 	}
 	err := r.fill(ctx)
+	return r.solutions(), err
+}
+
+func (r *decoder) solutions() (front []envs.Solution) {
 	for _, kept := range r.front {
 		front = append(front, kept.result)
 	}
-	return front, err
+	return front
 }
 
 func (r *decoder) late() bool { return r.Seconds > 0 && time.Since(r.began).Seconds() > r.Seconds }

@@ -23,7 +23,13 @@ func (r *Request) Evaluate(ctx context.Context, method Method, e validate.Evalua
 
 // Bind returns the functions that carry a method out on instances like an evaluation's, and reads any policy that it needs.
 func (r *Request) Bind(method Method, e validate.Evaluation) (validate.Method, error) {
-	b := binder{Request: r, instance: e.Instances[0], beforeSearch: method.Search}
+	settings, err := r.fitted(e.Instances[0])
+	if err != nil {
+		return validate.Method{}, err
+	}
+	fitted := *r
+	fitted.Settings = settings
+	b := binder{Request: &fitted, instance: e.Instances[0], beforeSearch: method.Search}
 	return b.bind(method, e.Weights)
 }
 

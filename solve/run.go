@@ -81,6 +81,11 @@ func Run(ctx context.Context, instance envs.Instance, request Request) (*Result,
 }
 
 func newSolver(instance envs.Instance, request Request) (*Solver, error) {
+	settings, err := request.fitted(instance)
+	if err != nil {
+		return nil, err
+	}
+	request.Settings = settings
 	s := &Solver{Request: request, Instance: instance, objectives: len(envs.Describe(instance).Objectives)}
 	if s.objectives == 1 {
 		s.Goal = envs.Only(0) // a limit cannot change which solution is best

@@ -39,7 +39,7 @@ func needsShop(c *cli.Context, data *gen.Shop) bool {
 		return false
 	}
 	_, notOwn := shop.Objectives(nil).Choose(c.String(place.ObjectivesRule))
-	return !data.IsClassic() || c.IsSet(place.ObjectivesRule) && notOwn == nil
+	return !data.IsClassic() || c.Bool(shop.OnlineFlag) || c.IsSet(place.ObjectivesRule) && notOwn == nil
 }
 
 // objectivesOfData returns those that the first of some shops has data for, and says so. It returns nothing if

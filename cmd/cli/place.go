@@ -63,7 +63,7 @@ func (o *placeOptions) Flags(flags *flag.FlagSet) {
 	flags.Var(deadlineFlag{&o.deadline, &o.shop}, "deadline",
 		"choose the cheapest schedule that ends within this `TIME`, in seconds or as in 1h30m; for a shop, also a date")
 	flags.Var((*share)(&o.Confidence), "confidence", "meet the deadline in this `SHARE` of the runs under --noise, such as 0.95")
-	flags.Var((*share)(&o.Noise), "noise", noiseUsage)
+	flags.Var((*share)(&o.Noise), "noise", noiseUsage+"; under --online, run so")
 	flags.BoolVar(&o.byEngine, "by-engine", false, "plan for Nextflow or Snakemake, which follow no timetable; on for a run of theirs "+
 		"and for an export to them, unless --by-engine=false")
 	flags.Var(setting.Value(&o.pick), "pick", "take the schedule with this `NUMBER`, as the page gives it, in place of the chosen one")
@@ -97,7 +97,7 @@ func placeCommand() *cli.Command {
 			text.DefaultText = "" // it depends on the run and on the file
 		}
 	}
-	flags := slices.Concat(declare("", options), []cli.Flag{limitFlag(), jsonFlag()}, declareFleet(), rules)
+	flags := withNew(slices.Concat(declare("", options), []cli.Flag{limitFlag(), jsonFlag()}, declareFleet()), rules)
 	findFlag(flags, "time-weight").(*cli.StringFlag).DefaultText = "a whole front"
 	return command(anyNumber, &cli.Command{
 		Name:      "place",
@@ -112,7 +112,8 @@ func placeCommand() *cli.Command {
 			"  ppotrain place results/pipeline_info --platform vms.csv --region us-central1 --deadline 8h --export nextflow\n" +
 			"  ppotrain place examples/variants.yaml --platform examples/cloud.csv " +
 			"--deadline 2h --confidence 0.95 --noise 0.3 --html plan.html\n" +
-			"  ppotrain place examples/factory --objectives tardiness,energy --limit tardiness=2h --export csv",
+			"  ppotrain place examples/factory --objectives tardiness,energy --limit tardiness=2h --export csv\n" +
+			"  ppotrain place examples/factory --objectives tardiness,energy --online --noise 0.3",
 		Flags:  flags,
 		Action: options.place,
 	})
@@ -154,6 +155,9 @@ func (o *placeOptions) parse(c *cli.Context) (files []string, err error) {
 	o.words = repeatable(c)
 	o.env = strings.ToLower(strings.TrimSpace(o.env))
 	o.Rules = givenRules(c)
+	for name := range setting.Text(new(placeOptions)) { // an environment that has such a rule takes it from the options
+		delete(o.Rules, name)
+	}
 	files = o.plot.takeName(c)
 	if len(files) == 0 && o.lacksFiles() {
 		files = []string{drawnInstance}

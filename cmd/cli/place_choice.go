@@ -45,7 +45,7 @@ func (o *placeOptions) choose(ctx context.Context, r *place.Result) (c choice, e
 	if r.Fleet != nil {
 		return o.chooseForEngine(r)
 	}
-	c = choice{Schedule: r.Front[knee(r.Front)], limited: o.given(), alone: len(r.Front) == 1}
+	c = choice{Schedule: r.Front[balanced(r)], limited: o.given(), alone: len(r.Front) == 1}
 	switch {
 	case r.Workflow == nil && r.Shop == nil && len(o.exports) > 0:
 		return c, fault.Inputf("--export applies only to a workflow or a shop")

@@ -245,6 +245,15 @@ func scattered(points []envs.Objectives, objectives, count int) (indices []int) 
 	return slices.Compact(indices)
 }
 
+// balanced returns the index of the front's knee or, online, of the best schedule at even weights. There, the far end
+// of a front is an overloaded shop whose queues only grow, which would pull the knee along.
+func balanced(r *place.Result) int {
+	if r.Online {
+		return solve.Choose(r.Front.Points(), envs.Even(len(r.Objectives)), r.Scale)
+	}
+	return knee(r.Front)
+}
+
 // knee returns the index of the schedule that comes nearest to being the least in every objective.
 func knee(front place.Front) (best int) {
 	points := shares(front)

@@ -126,7 +126,7 @@ func parseTraining(c *cli.Context, own setting.Binder) (t *training, err error) 
 
 // condition sets the defaults of one policy for all weights, if that is asked for or is the only way to a front.
 func (t *training) condition(c *cli.Context) error {
-	if err := apply(c, t.settings.Problem); err != nil {
+	if err := apply(c, t.settings.Problem); err != nil { // a base may have set some of them
 		return err
 	}
 	problem, err := t.settings.Problem.Problem()

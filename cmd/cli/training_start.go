@@ -49,10 +49,16 @@ func (t *training) adoptDefaults(c *cli.Context) error {
 	if measured, ok := t.settings.Problem.(interface{ MeasureOn(paths string) }); ok {
 		measured.MeasureOn(c.String("data"))
 	}
+	if err := apply(c, t.settings.Problem); err != nil { // its settings may change its defaults
+		return err
+	}
+	if err := setting.Apply(envs.TrainingDefaults(t.settings.Problem), t, t.settings); err != nil {
+		return err
+	}
 	if t.settings.ConditionedByDefault() && slices.ContainsFunc([]string{"weights", "weight", "time-weight", "chain"}, c.IsSet) {
 		t.settings.Network.Conditioned = false
 	}
-	return setting.Apply(envs.TrainingDefaults(t.settings.Problem), t)
+	return nil
 }
 
 // adoptBase takes the architecture and the features from --base, which later flags may contradict. It returns the

@@ -32,10 +32,10 @@ func drawBlended(generator *gen.ShopGenerator, rng *rand.Rand) (*Instance, error
 		classic = classicIfFlexible
 	}
 	if rng.Float64() < classic {
-		return newInstance(data).blended([]floor.Objective{floor.Makespan}, rng), nil
+		return Rules{}.newInstance(data).blended([]floor.Objective{floor.Makespan}, rng), nil
 	}
 	generator.Furnish(data, rng)
-	return newInstance(data).blended(drawObjectives(flexible, rng), rng), nil
+	return Rules{}.newInstance(data).blended(drawObjectives(flexible, rng), rng), nil
 }
 
 // drawObjectives draws one that depends on the order of the operations, and mostly others besides.
@@ -61,18 +61,31 @@ func drawObjectives(flexible bool, rng *rand.Rand) []floor.Objective {
 // blended gives the instance one objective: the sum of some, at random weights and each in units of its scale.
 func (in *Instance) blended(objectives []floor.Objective, rng *rand.Rand) *Instance {
 	const deviation = 1.1 // of a weight's logarithm
-	scales := in.scales(objectives)
-	var term floor.Totals
-	sum := 0.0
+	var shares floor.Totals
 	for _, objective := range objectives {
-		term[objective] = math.Exp(deviation * rng.NormFloat64())
-		sum += term[objective]
+		shares[objective] = math.Exp(deviation * rng.NormFloat64())
 	}
-	for _, objective := range objectives {
-		term[objective] /= sum * scales[objective]
+	return in.blendedIn(shares, in.scales(objectives))
+}
+
+// blendedIn is blended with weights in the proportions of some shares.
+func (in *Instance) blendedIn(shares, scales floor.Totals) *Instance {
+	sum := 0.0
+	for _, share := range shares {
+		sum += share
+	}
+	var term floor.Totals
+	for objective, share := range shares {
+		if share > 0 {
+			term[objective] = share / (sum * scales[objective])
+			shares[objective] /= sum
+		}
 	}
 	in.objectives = blendObjective()
 	in.terms = []floor.Totals{term}
 	in.scale = envs.Objectives{Time: 1}
+	if in.online != nil {
+		in.online.judgeBy(shares)
+	}
 	return in
 }

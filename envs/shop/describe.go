@@ -2,21 +2,29 @@ package shop
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/shop/internal/episode"
 	"github.com/ppotrain/ppotrain/envs/shop/internal/floor"
+	"github.com/ppotrain/ppotrain/envs/shop/internal/online"
 	"github.com/ppotrain/ppotrain/gen"
 )
 
 // About implements [envs.DescribedProblem].
 func (p *problem) About() envs.About {
-	return envs.About{
+	about := envs.About{
 		Objectives: p.objectiveList(), Features: p.featureNames, Reader: p.reader, Summarize: summarize,
 		MostOffered: func() (candidates, options int) { return mostOffered(slices.Max(p.generator.Machines)) },
 	}
+	if p.rules.Online {
+		about.Label = "online"
+		about.MostOffered = mostOfferedOnline
+		about.Cut = p.cut
+	}
+	return about
 }
 
 // mostOffered counts waiting as an option beside the machines.
@@ -27,12 +35,15 @@ func (in *Instance) Describe() envs.Description {
 	d := envs.Description{
 		Env: Name, Shape: in.view.Shape(), Builtin: in.builtin(), Objectives: in.objectives, Warnings: in.warnings,
 		Size: in.size(), Timeline: in.timeline, OmitSteps: true, Walker: in.newWalker, Guide: guide, Effort: in.effort(),
-		Rules: in.rules(), Heuristics: in.heuristics(), Breeder: in.newBreeder,
+		Rules: in.dispatchers(), Heuristics: in.heuristics(), Breeder: in.newBreeder,
 		InView: in.inView, Jittered: in.jittered, Identity: func() envs.Identity { return gen.ShopIdentity(in.data) },
 		MostOffered: func() (candidates, options int) { return mostOffered(len(in.shop.Machines)) },
 	}
 	for _, machine := range in.data.Machines {
 		d.Devices = append(d.Devices, machine.Name)
+	}
+	if in.online != nil {
+		in.describeOnline(&d)
 	}
 	return d
 }
@@ -58,20 +69,30 @@ func guide(own envs.Episode, target envs.Solution) func() (candidate, option int
 func (in *Instance) timeline(_ context.Context, solution envs.Solution) ([]envs.Assignment, error) {
 	slots := make([]floor.Slot, len(in.shop.Operations))
 	in.shop.NewTimetable().Run(scheduleOf(solution), slots)
+	return in.assignments(solution, slots), nil
+}
+
+// assignments names the slots of the operations that have a machine.
+func (in *Instance) assignments(solution envs.Solution, slots []floor.Slot) []envs.Assignment {
 	tasks := make([]envs.Assignment, 0, len(slots))
-	for _, job := range in.data.Jobs {
+	for j, job := range in.data.Jobs {
 		for step := range job.Operations {
-			index := len(tasks)
-			tasks = append(tasks, envs.Assignment{
-				ID: job.OperationID(step), Device: in.data.Machines[solution.Choices[index]].Name,
-				Start: slots[index].Start, Finish: slots[index].Finish, Setup: slots[index].Setup,
-			})
+			index := int(in.shop.Jobs[j].First) + step
+			if machine := solution.Choices[index]; machine >= 0 {
+				tasks = append(tasks, envs.Assignment{
+					ID: job.OperationID(step), Device: in.data.Machines[machine].Name,
+					Start: slots[index].Start, Finish: slots[index].Finish, Setup: slots[index].Setup,
+				})
+			}
 		}
 	}
-	return tasks, nil
+	return tasks
 }
 
 func (in *Instance) inView(name string) (envs.Instance, error) {
+	if name == online.View {
+		return nil, errors.New("the policy was trained with --online, and needs that here too")
+	}
 	view, err := parseView(name)
 	if err != nil {
 		return nil, fmt.Errorf("the policy does not fit: %w", err)

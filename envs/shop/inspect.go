@@ -15,10 +15,10 @@ import (
 // featureNames reads the names off a shop whose first step has all the features, and numbers those of the items.
 func (p *problem) featureNames() (envs.FeatureNames, error) {
 	example := &problem{
-		generator: gen.DefaultShopGenerator(), view: p.view, objectives: []floor.Objective{floor.Tardiness},
+		generator: gen.DefaultShopGenerator(), rules: p.rules, view: p.view, objectives: []floor.Objective{floor.Tardiness},
 	}
 	names, err := feature.Names(example)
-	if err != nil {
+	if err != nil || p.rules.Online {
 		return names, err
 	}
 	shape := example.Shape()

@@ -2,7 +2,6 @@ package shop
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/shop/internal/episode"
@@ -16,50 +15,44 @@ type Instance struct {
 	shop     *floor.Shop
 	profile  *episode.Profile
 	view     episode.View
+	online   *arrivals // nil if the shop is known in advance
+	rules    Rules
 	warnings []string
 
 	objectives envs.ObjectiveList
+	chosen     []floor.Objective // nil for a blend
 	// terms says what each objective is made of: one of the seven, or in training a blend of them.
 	terms []floor.Totals
 	scale envs.Objectives
 }
 
-// NewInstance poses a shop with the objectives that a text names, as --objectives does. If that is empty, they are those
-// that the shop has data for.
+// NewInstance poses a shop that is known in advance, with the objectives that a text names as in [Rules].
 func NewInstance(data *gen.Shop, objectives string) (*Instance, error) {
-	if err := data.Check(); err != nil {
-		return nil, err
-	}
-	in := newInstance(data)
-	if objectives == "" {
-		return in.judgedBy(defaultObjectives(in.shop))
-	}
-	chosen, err := parseObjectives(objectives)
-	if err != nil {
-		return nil, err
-	}
-	return in.judgedBy(chosen)
-}
-
-// newInstance takes a shop that has passed its check, and gives it no objectives yet.
-func newInstance(data *gen.Shop) *Instance {
-	shop := floor.New(data)
-	return &Instance{data: data, shop: shop, profile: episode.NewProfile(shop)}
+	return Rules{Objectives: objectives}.NewInstance(data)
 }
 
 func (in *Instance) judgedBy(objectives []floor.Objective) (*Instance, error) {
+	if err := checkData(in.shop, objectives); err != nil {
+		return nil, err
+	}
+	return in.judged(objectives), nil
+}
+
+// judged gives the instance its objectives, whether or not it has data for them.
+func (in *Instance) judged(objectives []floor.Objective) *Instance {
+	in.chosen = objectives
 	all, scales := Objectives(in.data), in.scales(objectives)
 	for i, objective := range objectives {
-		if field := missingField(in.shop, objective); field != "" {
-			return nil, fmt.Errorf("the objective %s needs %s, and the shop gives none", objective, field)
-		}
 		var term floor.Totals
 		term[objective] = 1
 		in.objectives = append(in.objectives, all[objective])
 		in.terms = append(in.terms, term)
+		if in.online != nil {
+			in.online.judgeBy(term)
+		}
 		in.scale.Set(i, scales[objective])
 	}
-	return in, nil
+	return in
 }
 
 // Data returns the shop, which must not be changed.
@@ -86,21 +79,29 @@ func (in *Instance) spread(amounts envs.Objectives) (totals floor.Totals) {
 	return totals
 }
 
-// prices returns what a unit of each of the seven objectives adds under a goal's weights. An objective of the instance
-// that has no weight gets a slight one, to break ties.
-func (in *Instance) prices(goal envs.Goal) floor.Totals {
-	const tieBreak = 1e-3
+// tieBreak is the weight that an objective gets if the goal gives it none.
+const tieBreak = 1e-3
+
+func withTieBreaks(goal envs.Goal, objectives int) envs.Objectives {
 	weights := goal.Weights
-	for i := range in.terms {
+	for i := range objectives {
 		if weights.At(i) == 0 {
 			weights.Set(i, tieBreak)
 		}
 	}
-	return in.spread(weights.Over(in.scale))
+	return weights
+}
+
+// prices returns what a unit of each of the seven objectives adds under a goal's weights.
+func (in *Instance) prices(goal envs.Goal) floor.Totals {
+	return in.spread(withTieBreaks(goal, len(in.terms)).Over(in.scale))
 }
 
 // Start implements [envs.Instance]. An episode heeds a goal's weights, and not its limits.
 func (in *Instance) Start(_ context.Context, goal envs.Goal) (envs.Episode, error) {
+	if in.online != nil {
+		return in.startOnline(goal), nil
+	}
 	return episode.New(in.profile, in.view, in.prices(goal), in.report), nil
 }
 

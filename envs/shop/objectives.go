@@ -39,6 +39,16 @@ func parseObjectives(text string) (chosen []floor.Objective, _ error) {
 	return chosen, nil
 }
 
+// checkData names the first field that a shop lacks for some objectives.
+func checkData(shop *floor.Shop, objectives []floor.Objective) error {
+	for _, objective := range objectives {
+		if field := missingField(shop, objective); field != "" {
+			return fmt.Errorf("the objective %s needs %s, and the shop gives none", objective, field)
+		}
+	}
+	return nil
+}
+
 // missingField returns the field that a shop lacks for an objective, or nothing.
 func missingField(shop *floor.Shop, objective floor.Objective) string {
 	hasDue := func(j floor.Job) bool { return !math.IsInf(j.Due, 1) }
@@ -59,7 +69,12 @@ func missingField(shop *floor.Shop, objective floor.Objective) string {
 
 // defaultObjectives are tardiness, or with no due dates the makespan, and then cost and energy if there are data for them.
 // Tardiness alone is often zero, which says little, so the makespan then goes with it.
-func defaultObjectives(shop *floor.Shop) (chosen []floor.Objective) {
+// Online, the flow time takes the makespan's place.
+func defaultObjectives(shop *floor.Shop, online bool) (chosen []floor.Objective) {
+	timed := floor.Makespan
+	if online {
+		timed = floor.FlowTime
+	}
 	for _, objective := range []floor.Objective{floor.Tardiness, floor.Cost, floor.Energy} {
 		if missingField(shop, objective) == "" {
 			chosen = append(chosen, objective)
@@ -67,9 +82,9 @@ func defaultObjectives(shop *floor.Shop) (chosen []floor.Objective) {
 	}
 	switch {
 	case !slices.Contains(chosen, floor.Tardiness):
-		return slices.Insert(chosen, 0, floor.Makespan)
+		return slices.Insert(chosen, 0, timed)
 	case len(chosen) == 1:
-		return append(chosen, floor.Makespan)
+		return append(chosen, timed)
 	}
 	return chosen
 }

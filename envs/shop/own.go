@@ -32,21 +32,32 @@ func (p *problem) reader(platform string) (func(string) (envs.Instance, error), 
 
 // jittered gives each operation's durations one factor, which holds on every machine.
 func (in *Instance) jittered(amount float64, rng *rand.Rand) (envs.Instance, error) {
-	data := *in.data
+	varied := in.rules.newInstance(withStretchedModes(in.data, func(int) float64 { return envs.Jitter(amount, rng) }))
+	if in.online != nil {
+		varied.online.terms = in.online.terms
+		varied.online.work = in.online.work
+	}
+	varied.view = in.view
+	varied.objectives = in.objectives
+	varied.chosen = in.chosen
+	varied.terms = in.terms
+	varied.scale = in.scale
+	return varied, nil
+}
+
+// withStretchedModes returns a copy in which each operation's durations are multiplied by the factor for its index.
+func withStretchedModes(shop *gen.Shop, factor func(operation int) float64) *gen.Shop {
+	data, index := *shop, 0
 	data.Jobs = slices.Clone(data.Jobs)
 	for j := range data.Jobs {
 		job := &data.Jobs[j]
 		job.Operations = slices.Clone(job.Operations)
 		for o := range job.Operations {
-			job.Operations[o].Modes = stretched(job.Operations[o].Modes, envs.Jitter(amount, rng))
+			job.Operations[o].Modes = stretched(job.Operations[o].Modes, factor(index))
+			index++
 		}
 	}
-	varied := newInstance(&data)
-	varied.view = in.view
-	varied.objectives = in.objectives
-	varied.terms = in.terms
-	varied.scale = in.scale
-	return varied, nil
+	return &data
 }
 
 func stretched(modes []gen.Mode, factor float64) []gen.Mode {

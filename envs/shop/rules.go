@@ -8,8 +8,8 @@ import (
 	"github.com/ppotrain/ppotrain/envs/shop/internal/floor"
 )
 
-// rules returns the dispatching rules. Like an episode, each heeds a goal's weights and not its limits.
-func (in *Instance) rules() (rules []envs.NamedRule) {
+// dispatchers returns the dispatching rules. Like an episode, each heeds a goal's weights and not its limits.
+func (in *Instance) dispatchers() (rules []envs.NamedRule) {
 	for _, named := range dispatch.Rules {
 		play := func(ctx context.Context, game envs.Game) (envs.Solution, error) {
 			if err := ctx.Err(); err != nil {

@@ -13,7 +13,10 @@ import (
 // its magnitude.
 func (in *Instance) scales(objectives []floor.Objective) (scale floor.Totals) {
 	// Where the objectives hardly conflict, the range would be mere noise.
-	const leastShare, tieBreak = 0.05, 1e-3
+	const leastShare = 0.05
+	if in.online != nil {
+		return in.online.scales()
+	}
 	magnitude := in.magnitudes()
 	if len(objectives) == 1 {
 		return magnitude

@@ -32,6 +32,8 @@ func TestShopsConform(t *testing.T) {
 		{"objectives": "flow_time,workload,max_workload,energy", "graphs": "flexible-jobshop,jobshop"},
 		{"objectives": "makespan", "features": "shop", "setup-probability": "0", "release-probability": "0"},
 		{"tasks": "1"}, {"devices": "1"},
+		{"online": "true", "stream-jobs": "8"},
+		{"online": "true", "stream-jobs": "8", "noise": "0.3", "objectives": "flow_time,cost,makespan", "devices": "1,3"},
 	} {
 		t.Run(fmt.Sprint(flags), func(t *testing.T) { envtest.Run(t, settingsOf(t, flags)) })
 	}

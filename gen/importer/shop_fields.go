@@ -202,7 +202,7 @@ func (b *shopBuilder) checkMachineNames(names []string, used int, listed map[int
 			unlisted = m
 		}
 	}
-	if len(names) > used {
+	if len(names) > used && !b.moment {
 		// A file of machines serves many weeks' orders, and numbered machines are there whether they are used or not.
 		if unlisted >= 0 || rows[used].file == "" && !countsUp(names) {
 			return rows[used].errorf("unknown machine %.80q, which no operation names; the machines are %s",
@@ -320,7 +320,7 @@ func (b *shopBuilder) check() error {
 	err := b.Check()
 	if err == nil {
 		var warnings []string
-		warnings, err = b.CheckFamilies()
+		warnings, err = b.CheckFamilies(b.moment)
 		b.draft.warnings = append(b.draft.warnings, warnings...)
 	}
 	var fault gen.ShopError

@@ -23,6 +23,8 @@ type ShopOptions struct {
 	// Start is the date at which the plan begins, and TimeUnit that of times with no unit, such as "min". Each replaces
 	// what the file says.
 	Start, TimeUnit string
+	// Moment says that the jobs are only those that are present, so the other tables may name more than they use.
+	Moment bool
 }
 
 // ReadShop reads a shop in any of its formats, or a folder that has an operations.csv. The result has a Shop, which has passed
@@ -39,11 +41,11 @@ func ReadShop(path string, options ShopOptions) (*Input, error) {
 	return input, nil
 }
 
-// ParseShop reads the text of a shop's tables, as JSON, YAML or a CSV table of operations, and opens no file. Errors
-// and warnings name its lines.
-func ParseShop(text []byte) (shop *gen.Shop, warnings []string, _ error) {
+// ParseShop reads the text of a shop's tables, as JSON, YAML or a CSV table of operations, and opens only the files that
+// the options name. Errors and warnings name its lines.
+func ParseShop(text []byte, options ShopOptions) (shop *gen.Shop, warnings []string, _ error) {
 	d := newDraft()
-	b, err := d.buildShop(text, ShopOptions{})
+	b, err := d.buildShop(text, options)
 	if err != nil {
 		return nil, nil, err
 	}

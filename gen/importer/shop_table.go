@@ -107,6 +107,8 @@ type shopBuilder struct {
 	gen.Shop
 	draft *draft // for warnings and notes
 	clock *shopClock
+	// moment is as in [ShopOptions].
+	moment bool
 	// The rows that define each of the shop's jobs, machines and set-ups.
 	places [3][]shopRecord
 	// jobRows are, for each job, all the rows that may give its fields.
@@ -127,7 +129,7 @@ func (d *draft) buildShop(text []byte, options ShopOptions) (*shopBuilder, error
 	if err != nil {
 		return nil, err
 	}
-	b := &shopBuilder{shopTables: tables, draft: d}
+	b := &shopBuilder{shopTables: tables, draft: d, moment: options.Moment}
 	b.clock, err = newShopClock(tables, d)
 	if err != nil {
 		return nil, err

@@ -114,7 +114,16 @@ func (r *run) readData(validation []owndata.Known) ([]owndata.Known, error) {
 	}
 	owndata.Sort(all)
 	r.stored.Flags[dataSetting] = setting.HashPrefix + owndata.Digest(all)
-	if validation == nil {
+	all, later, err := r.cutHistories(all)
+	switch {
+	case err != nil:
+		return nil, err
+	case validation != nil:
+		all = append(all, later...)
+	case later != nil:
+		validation = later
+		r.options.Hooks.note(fmt.Sprintf("cut the history into %d episodes to train on and %d later ones to validate on", len(all), len(later)))
+	default:
 		validation, all = r.holdOut(all)
 	}
 	if both, _ := splitByGraph(validation, all); len(both) > 0 {
@@ -122,6 +131,28 @@ func (r *run) readData(validation []owndata.Known) ([]owndata.Known, error) {
 	}
 	r.source = drawn{r.problem, r.record(all, logs.ForTraining), r.settings.Jitter, r.settings.GeneratedShare}
 	return validation, nil
+}
+
+// cutHistories replaces each long history by its earlier episodes, and returns the later ones apart.
+func (r *run) cutHistories(all []owndata.Known) (earlier, later []owndata.Known, _ error) {
+	cut := envs.AboutOf(r.problem).Cut
+	if cut == nil {
+		return all, nil, nil
+	}
+	for _, history := range all {
+		first, last := cut(history.Instance)
+		if first == nil {
+			earlier = append(earlier, history)
+			continue
+		}
+		episodes, err := owndata.Named(history.Name, append(first, last...)).Identify(r.problem)
+		if err != nil {
+			return nil, nil, err
+		}
+		earlier = append(earlier, episodes[:len(first)]...)
+		later = append(later, episodes[len(first):]...)
+	}
+	return earlier, later, nil
 }
 
 // splitByGraph separates the instances that have the tasks of one of some others from the rest.

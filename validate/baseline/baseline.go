@@ -60,8 +60,11 @@ func (c *Config) BeforeSearch() *Config {
 	return &before
 }
 
-// For returns the [Rules] for an instance, which may be nil, and then the methods that search.
+// For returns the [Rules] for an instance, which may be nil, and then the methods that search, unless it is online.
 func (c *Config) For(instance envs.Instance) []validate.Method {
+	if envs.Describe(instance).Online() {
+		return Rules(instance)
+	}
 	return append(Rules(instance),
 		validate.Method{Name: "random", Front: random(c.Draws)},
 		validate.Method{Name: "ga", Solve: c.ga},

@@ -15,12 +15,20 @@ import (
 //
 // Where an instance has moves of its own, it searches from the [QuickRules]' solutions with a tenth of the default
 // effort. Elsewhere there may be no good rule, and moves are weak. So NSGA-II goes first, and each of the two plays as
-// many episodes as a default search does.
+// many episodes as a default search does. The reference of an online instance also has that of its hindsight.
 func Reference() validate.Method { return validate.Method{Name: "reference", Front: reference} }
 
 func reference(ctx context.Context, instance envs.Instance, rng *rand.Rand) ([]envs.Solution, error) {
 	const effortShare = 10
 	d := envs.Describe(instance)
+	if d.Online() {
+		ruled, err := allRules(ctx, instance, rng)
+		if err != nil {
+			return nil, err
+		}
+		foreseen, err := reference(ctx, d.Hindsight(), rng)
+		return append(ruled, foreseen...), err
+	}
 	improving := search.Improving{Moves: search.DefaultEffort(d).Moves, Threads: 1}
 	first := AllRules()
 	if d.Walker != nil || d.Renumbers {

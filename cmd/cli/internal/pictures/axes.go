@@ -20,7 +20,13 @@ type unit struct {
 	Symbol string
 }
 
-func (u unit) format(value float64) string { return fmt.Sprintf("%.5g%s", value/u.Size, u.Symbol) }
+func (u unit) format(value float64) string {
+	value /= u.Size
+	if value >= 1e4 && value < 1e12 {
+		return fmt.Sprintf("%.0f%s", value, u.Symbol)
+	}
+	return fmt.Sprintf("%.5g%s", value, u.Symbol)
+}
 
 // timed reports whether times are in seconds. A placement's have no unit, nor have most shops'.
 func (s *Schedules) timed() bool {

@@ -31,7 +31,7 @@ type Schedules struct {
 
 // Write draws the picture in the format that the path's extension names.
 func (s *Schedules) Write(path string) error {
-	const width, frontHeight = 660, 250
+	const width, streamWidth, frontHeight = 660, 440, 250
 	f := &chart.Figure{Columns: 1, AboveHeight: frontHeight}
 	axes := s.axes()
 	title := chart.Shortened(s.Title, 60) + ": " + totals(axes, s.Shown.Objectives)
@@ -51,6 +51,11 @@ func (s *Schedules) Write(path string) error {
 	bars.Title = title
 	f.Panels = []*chart.Panel{bars}
 	f.PanelSize = vg.Point{X: width, Y: t.panelHeight()}
+	if s.Online && s.Shop != nil {
+		f.Columns = 2
+		f.PanelSize.X = streamWidth
+		f.Panels = append(f.Panels, s.flowPanels(f, t)...)
+	}
 	return f.Write(path)
 }
 

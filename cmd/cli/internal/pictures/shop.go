@@ -13,7 +13,8 @@ import (
 	"github.com/ppotrain/ppotrain/place"
 )
 
-// shopTimeline has a row for each machine and, if some job has a due time, below those a row for each job.
+// shopTimeline has a row for each machine and, if some job has a due time, below those a row for each job. A stream
+// has too many for that.
 func (s *Schedules) shopTimeline(schedule place.Schedule) *timeline {
 	t := s.newTimeline(schedule)
 	plan := place.ShopPlan{Shop: s.Shop, Tasks: schedule.Tasks}
@@ -34,7 +35,7 @@ func (s *Schedules) shopTimeline(schedule place.Schedule) *timeline {
 			t.bars = append(t.bars, bar{task: index, row: row, bottom: 1, critical: critical[index]})
 		}
 	}
-	if slices.ContainsFunc(s.Shop.Jobs, func(j gen.ShopJob) bool { return j.Due != nil }) {
+	if !s.Online && slices.ContainsFunc(s.Shop.Jobs, func(j gen.ShopJob) bool { return j.Due != nil }) {
 		t.addJobRows(plan)
 	}
 	clock := place.NewClock(s.Shop)

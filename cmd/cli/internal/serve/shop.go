@@ -20,7 +20,10 @@ import (
 const shopRowBytes = 4000
 
 // readShop hands a request's tables to the reader of files, so that both have the same rules.
-func readShop(sent *wire.Shop, memory *share) (shop *gen.Shop, warnings []string, _ error) {
+func readShop(sent *wire.Shop, moment bool, memory *share) (shop *gen.Shop, warnings []string, _ error) {
+	if moment && len(sent.GetOperations()) == 0 {
+		return new(gen.Shop), nil, nil
+	}
 	rows := len(sent.GetOperations()) + len(sent.GetJobs()) + len(sent.GetMachines()) + len(sent.GetSetups())
 	working := int64(rows)*shopRowBytes + copies*int64(proto.Size(sent))
 	if err := memory.take(working, "reading the shop"); err != nil {
@@ -31,7 +34,7 @@ func readShop(sent *wire.Shop, memory *share) (shop *gen.Shop, warnings []string
 	if err != nil {
 		return nil, nil, invalid("%w", err)
 	}
-	shop, warnings, err = importer.ParseShop(file.text)
+	shop, warnings, err = importer.ParseShop(file.text, importer.ShopOptions{Moment: moment})
 	if err != nil {
 		return nil, nil, invalid("%s", file.byRows(err.Error()))
 	}

@@ -59,6 +59,44 @@ func TestSolveTakesAShop(t *testing.T) {
 	}
 }
 
+func TestSolveSaysWhatToStartNow(t *testing.T) {
+	r := startSolver(t)
+	busy := func(machine string) *wire.ShopMachine {
+		return &wire.ShopMachine{Machine: machine, Free: &wire.ShopMachine_AvailableFrom{AvailableFrom: "2027-03-15 06:20"}}
+	}
+	for want, change := range map[string]func(*wire.SolveRequest, *wire.Shop){
+		"[a.0 on line 1 at 60] <nil>": func(*wire.SolveRequest, *wire.Shop) {},
+		"[b.0 on line 1 at 660] <nil>": func(_ *wire.SolveRequest, s *wire.Shop) {
+			s.Operations, s.Jobs = s.GetOperations()[1:], nil
+			s.Machines[0].Family = "a"
+			s.Machines = append(s.Machines, &wire.ShopMachine{Machine: "spare"})
+			s.Setups = append(s.Setups, &wire.ShopSetup{From: "b", To: "absent", Duration: new(1.0)})
+		},
+		": [] <nil>":                 func(_ *wire.SolveRequest, s *wire.Shop) { s.Machines[0] = busy("line 1") },
+		"ppo: []":                    func(_ *wire.SolveRequest, s *wire.Shop) { s.Operations = nil },
+		"name the objectives":        func(r *wire.SolveRequest, _ *wire.Shop) { r.Objectives = nil },
+		"nothing may be tried twice": func(r *wire.SolveRequest, _ *wire.Shop) { r.SearchMoves = 9 },
+		"now is -1":                  func(r *wire.SolveRequest, _ *wire.Shop) { r.Now = new(-1.0) },
+	} {
+		request := shopRequest(func(r *wire.SolveRequest, s *wire.Shop) {
+			r.Now, r.SearchMoves, r.Objectives = new(60.0), 0, []string{"tardiness"}
+			change(r, s)
+		})
+		reply, err := wire.NewAgentClient(r.client, r.client.URL).Solve(t.Context(), request)
+		var started []string
+		var method string
+		for _, s := range reply.GetFront() {
+			method = s.GetMethod()
+			for _, task := range s.GetTasks() {
+				started = append(started, fmt.Sprint(task.GetId(), " on ", task.GetDevice(), " at ", task.GetStart()))
+			}
+		}
+		if got := fmt.Sprintf("%s: %v %v", method, started, err); !strings.Contains(got, want) {
+			t.Errorf("got  %s\nwant %s", got, want)
+		}
+	}
+}
+
 func named(s *wire.Schedule) string {
 	rounded := map[string]float64{}
 	for name, total := range s.GetObjectives() {

@@ -73,6 +73,8 @@ func (a *Agent) checkSolve(r *wire.SolveRequest) error {
 		return invalid("billing is %.40q; it must be lease or busy", r.GetWorkflow().GetBilling())
 	case r.GetWorkflow().GetCost() != "" && new(workflow.Cost).Set(r.GetWorkflow().GetCost()) != nil:
 		return invalid("cost is %.40q; it must be money or energy", r.GetWorkflow().GetCost())
+	case r.Now != nil && r.GetShop() == nil:
+		return invalid("now applies only to a shop")
 	case len(r.GetObjectives()) > 0 && r.GetShop() == nil && r.GetWorkflow() == nil:
 		return invalid("only a shop or a workflow has a choice of objectives")
 	case kindOf(r) != s.Settings.Env && (kindOf(r) != shop.Name || !s.BuiltIn):
@@ -148,12 +150,12 @@ func (a *Agent) solve(ctx context.Context, r *wire.SolveRequest) (response *wire
 	var data *gen.Shop
 	var tables int64 // the bytes of a shop's durations and set-ups
 	if r.GetShop() != nil {
-		data, response.Warnings, err = readShop(r.GetShop(), memory)
+		data, response.Warnings, err = readShop(r.GetShop(), r.Now != nil, memory)
 		if err != nil {
 			return nil, err
 		}
 		response.Start = place.NewClock(data).Start()
-		tasks = data.Operations()
+		tasks = max(data.Operations(), 1)
 		tables = cellBytes * int64(tasks*len(data.Machines)+data.SetupCells())
 	}
 	usual := min(max(usualWork/tasks, fewestEpisodes), mostEpisodes)
@@ -200,7 +202,7 @@ func (a *Agent) placeOptions(r *wire.SolveRequest, usualEpisodes int) place.Opti
 		o.Weights = r.GetWeights()
 	}
 	o.Limits = r.GetLimits()
-	if o.Weights != nil && len(o.Limits) == 0 {
+	if r.Now != nil || o.Weights != nil && len(o.Limits) == 0 {
 		o.Episodes = 1
 	}
 	o.Rules = rulesOf(r)
@@ -211,7 +213,7 @@ func (a *Agent) placeOptions(r *wire.SolveRequest, usualEpisodes int) place.Opti
 
 // policyFor is the front policy if the run has one, unless the request is for a weight or for sampled episodes.
 func (a *Agent) policyFor(r *wire.SolveRequest) string {
-	if a.subject.Dir == "" || r.TimeWeight != nil || len(r.GetWeights()) > 0 || r.GetSamples() > 0 {
+	if a.subject.Dir == "" || r.TimeWeight != nil || len(r.GetWeights()) > 0 || r.GetSamples() > 0 || r.Now != nil {
 		return solve.Policy
 	}
 	if _, err := os.Stat(logs.Folder(a.subject.Dir).Model(envs.Front.Code())); err != nil {
@@ -236,6 +238,12 @@ func rulesOf(r *wire.SolveRequest) map[string]string {
 // place solves a shop that has been read, or else reads the request's instance and solves that.
 func (a *Agent) place(ctx context.Context, r *wire.SolveRequest, read *gen.Shop, o place.Options) (*place.Result, error) {
 	switch {
+	case r.Now != nil:
+		started, err := place.Dispatch(ctx, read, r.GetNow(), o)
+		if err != nil {
+			return nil, err
+		}
+		return &place.Result{Front: place.Front{*started}}, nil
 	case read != nil:
 		return place.Shop(ctx, read, o)
 	case r.GetPlacement() != nil:

@@ -392,7 +392,10 @@ type SolveRequest struct {
 	Weights []float64 `protobuf:"fixed64,13,rep,packed,name=weights,proto3" json:"weights,omitempty"`
 	// The most that an objective may be, by its name. The answer is then the best schedule within the limits, or else
 	// the nearest.
-	Limits        map[string]float64 `protobuf:"bytes,14,rep,name=limits,proto3" json:"limits,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"fixed64,2,opt,name=value"`
+	Limits map[string]float64 `protobuf:"bytes,14,rep,name=limits,proto3" json:"limits,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"fixed64,2,opt,name=value"`
+	// The shop is the present state of one that is running, and this is the time, in the unit of the answer. That is then
+	// one schedule, whose tasks are to begin at once; it has none if all had better wait. It needs objectives.
+	Now           *float64 `protobuf:"fixed64,15,opt,name=now,proto3,oneof" json:"now,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -538,6 +541,13 @@ func (x *SolveRequest) GetLimits() map[string]float64 {
 		return x.Limits
 	}
 	return nil
+}
+
+func (x *SolveRequest) GetNow() float64 {
+	if x != nil && x.Now != nil {
+		return *x.Now
+	}
+	return 0
 }
 
 type isSolveRequest_Instance interface {
@@ -3026,7 +3036,7 @@ const file_ppotrain_v1_ppotrain_proto_rawDesc = "" +
 	"\x04time\x18\x01 \x01(\x01R\x04time\x12\x12\n" +
 	"\x04cost\x18\x02 \x01(\x01R\x04cost\x12\x14\n" +
 	"\x05third\x18\x03 \x01(\x01R\x05third\x12\x16\n" +
-	"\x06fourth\x18\x04 \x01(\x01R\x06fourth\"\x98\x05\n" +
+	"\x06fourth\x18\x04 \x01(\x01R\x06fourth\"\xb7\x05\n" +
 	"\fSolveRequest\x123\n" +
 	"\bworkflow\x18\x01 \x01(\v2\x15.ppotrain.v1.WorkflowH\x00R\bworkflow\x126\n" +
 	"\tplacement\x18\x02 \x01(\v2\x16.ppotrain.v1.PlacementH\x00R\tplacement\x123\n" +
@@ -3046,14 +3056,16 @@ const file_ppotrain_v1_ppotrain_proto_rawDesc = "" +
 	"objectives\x18\f \x03(\tR\n" +
 	"objectives\x12\x18\n" +
 	"\aweights\x18\r \x03(\x01R\aweights\x12=\n" +
-	"\x06limits\x18\x0e \x03(\v2%.ppotrain.v1.SolveRequest.LimitsEntryR\x06limits\x1a9\n" +
+	"\x06limits\x18\x0e \x03(\v2%.ppotrain.v1.SolveRequest.LimitsEntryR\x06limits\x12\x15\n" +
+	"\x03now\x18\x0f \x01(\x01H\x03R\x03now\x88\x01\x01\x1a9\n" +
 	"\vLimitsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01B\n" +
 	"\n" +
 	"\binstanceB\x0e\n" +
 	"\f_time_weightB\t\n" +
-	"\a_budget\"\xec\x01\n" +
+	"\a_budgetB\x06\n" +
+	"\x04_now\"\xec\x01\n" +
 	"\bWorkflow\x12'\n" +
 	"\x05tasks\x18\x01 \x03(\v2\x11.ppotrain.v1.TaskR\x05tasks\x12-\n" +
 	"\adevices\x18\x02 \x03(\v2\x13.ppotrain.v1.DeviceR\adevices\x12\x18\n" +

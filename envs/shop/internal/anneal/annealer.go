@@ -25,6 +25,7 @@ type annealer struct {
 	peakCount, loadCount float64
 	// unit is about what a move changes the score by.
 	unit, temperature float64
+	heat              float64 // as in [Walk]
 	neutral           float64 // the share that is tried of the moves which are estimated to change nothing
 	cooledAt          float64 // the progress for which the temperature is set
 	effort            int     // in this walk, in moves
@@ -101,7 +102,7 @@ func (a *annealer) cool(progress float64) {
 	first := max(hot*math.Pow(min(length, 1e5)/3000, heatByLength), cold)
 	leisure := min(length/(leisurelyLength*float64(a.operations)), 1)
 	a.neutral = leisure * neutralShare
-	a.temperature = leisure * a.unit * first * math.Pow(cold/first, progress)
+	a.temperature = a.heat * leisure * a.unit * first * math.Pow(cold/first, progress)
 	a.peakCount = 1 + (firstEndPeak*(1-progress)+lastEndPeak*progress)*float64(len(a.load)-1)
 	a.loadCount = 1 + firstLoadPeak*(1-progress)*float64(len(a.load)-1)
 	a.survey()

@@ -18,6 +18,9 @@ import (
 // Walk changes a schedule by small moves. It serves one goroutine, and a walk depends on nothing but the arguments of
 // its Begin.
 type Walk struct {
+	// Heat multiplies the temperature. It is 1 at first; less keeps more of a good start.
+	Heat float64
+
 	shop *floor.Shop
 	// Each is made when it is first needed.
 	annealer *annealer
@@ -26,7 +29,7 @@ type Walk struct {
 }
 
 // New returns a walk, which must begin before it steps.
-func New(shop *floor.Shop) *Walk { return &Walk{shop: shop} }
+func New(shop *floor.Shop) *Walk { return &Walk{Heat: 1, shop: shop} }
 
 // Begin starts from a schedule, which it does not change. It returns how many moves the walk is worth to a search
 // that takes many. A walk may be of any other length.
@@ -43,6 +46,7 @@ func (w *Walk) Begin(start floor.Schedule, goal Goal, rng *rand.Rand) (moves int
 	if w.annealer == nil {
 		w.annealer = newAnnealer(w.shop)
 	}
+	w.annealer.heat = w.Heat
 	w.annealer.begin(start, goal, rng)
 	return annealedMoves * len(start.Order)
 }

@@ -31,6 +31,8 @@ type Operation struct {
 	Modes []Mode
 	// Shortest is the least duration of its modes, and Tail the sum of that over the job's later operations.
 	Shortest, Tail float64
+	// Work is the sum of the mean durations of it and of the job's later operations.
+	Work float64
 }
 
 // Mode is one machine that can run an operation.
@@ -109,6 +111,7 @@ func (s *Shop) addJob(job *gen.ShopJob, family int32) {
 		for _, mode := range operation.Modes {
 			o.Modes = append(o.Modes, Mode{Machine: int32(mode.Machine), Duration: mode.Duration, Cost: mode.Cost})
 			o.Shortest = min(o.Shortest, mode.Duration)
+			o.Work += mode.Duration / float64(len(operation.Modes))
 		}
 		slices.SortFunc(o.Modes, func(a, b Mode) int { return int(a.Machine - b.Machine) })
 		s.Operations = append(s.Operations, o)
@@ -118,6 +121,7 @@ func (s *Shop) addJob(job *gen.ShopJob, family int32) {
 	for i := end - 2; i >= first; i-- {
 		next := &s.Operations[i+1]
 		s.Operations[i].Tail = next.Shortest + next.Tail
+		s.Operations[i].Work += next.Work
 	}
 	s.Jobs = append(s.Jobs, Job{First: first, End: end, Release: job.Release, Due: job.DueTime(), Weight: job.Weight})
 }
