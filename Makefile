@@ -2,7 +2,7 @@ GO ?= go
 PPOTRAIN_PYTHON ?= python3
 LINT := $(CURDIR)/bin/golangci-lint
 
-.PHONY: build test test-python race arm64 lint lint-python guard record-release bench install dist generate models workflow-model machines-model jobshop-model
+.PHONY: build test test-python race arm64 lint lint-python guard record-release bench install dist generate models workflow-model machines-model jobshop-model shop-model online-model
 
 build:
 	$(GO) build -o bin/ ./cmd/ppotrain
@@ -78,12 +78,12 @@ generate:
 
 # The checkpoints that are part of the program. Training and validation see generated instances alone. A stopped
 # run continues; delete runs/models to start over.
-models: workflow-model machines-model jobshop-model
+models: workflow-model machines-model jobshop-model shop-model online-model
 
 workflow-model machines-model: %-model: build
 	bin/ppotrain pareto --config models/builtin/$*.yaml --dir runs/models/$*
 	cp runs/models/$*/models/wany.safetensors models/builtin/$*.safetensors
 
-jobshop-model: build
-	bin/ppotrain train --config models/builtin/jobshop.yaml --dir runs/models/jobshop
-	cp runs/models/jobshop/models/w100.safetensors models/builtin/jobshop.safetensors
+jobshop-model shop-model online-model: %-model: build
+	bin/ppotrain train --config models/builtin/$*.yaml --dir runs/models/$*
+	cp runs/models/$*/models/w100.safetensors models/builtin/$*.safetensors

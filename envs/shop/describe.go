@@ -2,7 +2,6 @@ package shop
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/ppotrain/ppotrain/envs/shop/internal/floor"
 	"github.com/ppotrain/ppotrain/envs/shop/internal/online"
 	"github.com/ppotrain/ppotrain/gen"
+	"github.com/ppotrain/ppotrain/internal/fault"
 )
 
 // About implements [envs.DescribedProblem].
@@ -91,7 +91,7 @@ func (in *Instance) assignments(solution envs.Solution, slots []floor.Slot) []en
 
 func (in *Instance) inView(name string) (envs.Instance, error) {
 	if name == online.View {
-		return nil, errors.New("the policy was trained with --online, and needs that here too")
+		return nil, fault.Inputf("the policy was trained with --online, and needs that here too")
 	}
 	view, err := parseView(name)
 	if err != nil {

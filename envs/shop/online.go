@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/binary"
-	"errors"
 	"hash/fnv"
 	"math"
 	"math/rand/v2"
@@ -14,6 +13,7 @@ import (
 	"github.com/ppotrain/ppotrain/envs/shop/internal/floor"
 	"github.com/ppotrain/ppotrain/envs/shop/internal/online"
 	"github.com/ppotrain/ppotrain/gen"
+	"github.com/ppotrain/ppotrain/internal/fault"
 )
 
 // arrivals is what an instance has besides if it is online.
@@ -146,7 +146,7 @@ func (in *Instance) describeOnline(d *envs.Description) {
 	d.MostOffered = mostOfferedOnline
 	d.InView = func(view string) (envs.Instance, error) {
 		if view != online.View {
-			return nil, errors.New("the policy was trained on shops that are known in advance; " +
+			return nil, fault.Inputf("the policy was trained on shops that are known in advance; " +
 				"use builtin:online, or train with --online")
 		}
 		return in, nil
