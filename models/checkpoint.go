@@ -136,8 +136,8 @@ func (c *Checkpoint) Fits(env string, shape envs.Shape) error {
 	return nil
 }
 
-// Builtin returns a checkpoint that is part of the program: "workflow" or "machines", which are conditioned, or
-// "jobshop". All were trained on generated instances alone.
+// Builtin returns a checkpoint that is part of the program: "workflow", "machines", "jobshop", "shop" or "online".
+// All were trained on generated instances alone.
 func Builtin(name string) (*Checkpoint, error) {
 	c := new(Checkpoint)
 	data, err := builtin.ReadFile("builtin/" + name + ".safetensors")

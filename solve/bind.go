@@ -23,6 +23,9 @@ func (r *Request) Evaluate(ctx context.Context, method Method, e validate.Evalua
 
 // Bind returns the functions that carry a method out on instances like an evaluation's, and reads any policy that it needs.
 func (r *Request) Bind(method Method, e validate.Evaluation) (validate.Method, error) {
+	if method.Search && envs.Describe(e.Instances[0]).Online() {
+		return validate.Method{}, fmt.Errorf("method %s: %w", method, envs.ErrNotApplicable)
+	}
 	settings, err := r.fitted(e.Instances[0])
 	if err != nil {
 		return validate.Method{}, err

@@ -67,7 +67,7 @@ func (t *training) compare(ctx context.Context, policy string) error {
 	}
 	drawn, further := append(learnt, rules[0]), c.request.Search.AtBudgets()
 	if c.short || len(t.objectives) > 2 {
-		drawn, further = append(drawn, others[1:]...), nil
+		drawn, further = append(drawn, others[min(len(others), 1):]...), nil
 	}
 	result.Example, err = c.evaluation.Example(ctx, typical(rules[0].Runs[0]), drawn, further)
 	if err != nil {
@@ -88,7 +88,9 @@ func (t *training) newComparison() (*comparison, error) {
 	d := envs.Describe(t.validation[0])
 	c := &comparison{request: t.request(policy), short: d.Genome == nil && d.Breeder == nil}
 	c.request.Episodes = search.FrontEpisodes * (len(t.objectives) - 1)
-	c.request.Moves = min(comparedMoves*int(max(d.Size, 1)), search.DefaultEffort(d).Moves)
+	if !d.Online() {
+		c.request.Moves = min(comparedMoves*int(max(d.Size, 1)), search.DefaultEffort(d).Moves)
+	}
 	if c.short {
 		c.request.Search.Population /= 5
 		c.request.Search.Generations /= 4

@@ -37,6 +37,7 @@ def test_check_env(name, limited, graph, small):
         ("placement", {}, {"budget_share": 0.3}),
         ("workflow", {"objectives": "energy,time,cost"}, {"weights": [1, 2, 1]}),
         ("workflow", {"graphs": "flexible-jobshop"}, {}),
+        ("shop", {"online": True, "noise": 0.3, "stream_jobs": 8}, {}),
         ("workflow", {"graphs": "jobshop", "features": "shop"}, {"encode_every": 3}),
     ],
 )
