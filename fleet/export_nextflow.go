@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf16"
+
+	"github.com/ppotrain/ppotrain/replay"
 )
 
 // Nextflow returns a configuration file that gives each process its requests and its kind of machine.
@@ -14,8 +16,8 @@ func (p *Plan) Nextflow(rules Rules) []byte {
 	e := p.newExporter(rules, false)
 	text := e.preface("//", "nextflow run PIPELINE -c THIS_FILE")
 	if e.Executor == "" {
-		text = append(text, "// It names no executor: one with queues reads queue, and Google Batch reads machineType. For one\n"+
-			"// executor's own names and settings, plan with --executor.\n"...)
+		text = append(text, "// It names no executor. For one's own names and settings, plan with --executor. Google Batch\n"+
+			"// needs that, since it starts a machine for each task, which has another bill.\n"...)
 	}
 	text = appendLines(text, "", e.nextflowSettings())
 	text = append(text, "\nprocess {\n"...)
@@ -84,8 +86,10 @@ func (e exporter) directives(process Process) (lines []string) {
 	first := groovyString(e.names[process.Kinds[0]])
 	switch e.Executor {
 	case "":
-		queues := groovyString(e.queues(process))
-		lines = append(lines, "queue = "+queues, "machineType = "+queues)
+		lines = append(lines, "queue = "+groovyString(e.queues(process)))
+		if e.Plan.Renting == replay.PerTask { // otherwise Google Batch would give each task a machine that was meant for many
+			lines = append(lines, "machineType = "+first)
+		}
 	case Slurm, AWSBatch:
 		lines = append(lines, "queue = "+groovyString(e.queues(process)))
 	case GoogleBatch:

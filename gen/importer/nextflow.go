@@ -55,6 +55,9 @@ func (d *draft) addAttempts(attempts []attempt, path, dagPath string) (err error
 		d.notef("the work of %s with no realtime is the whole duration, with the engine's delays",
 			counted(untimed, "task"))
 	}
+	if i := slices.IndexFunc(tasks, func(a attempt) bool { return a.accelerated }); i >= 0 {
+		d.warnf("%.80q: %s", tasks[i].name, gpusDoubt)
+	}
 	d.settleRequests(processes)
 	if dagPath == "" {
 		dagPath, err = dagBeside(path)

@@ -38,7 +38,7 @@ var (
 	// The script's strings are JSON but for one escape.
 	scriptEscapes = strings.NewReplacer(`\\`, `\\`, `\'`, `'`)
 	reportColumns = strings.Fields(`task_id hash process tag name status exit attempt error_action submit start complete
-		duration realtime cpus memory %cpu peak_rss rss`)
+		duration realtime cpus memory accelerator %cpu peak_rss rss`)
 )
 
 // reportPayload returns the text from a report's data on, or nil if the text is no report.
@@ -189,6 +189,7 @@ func (a *attempt) fillFrom(full *attempt, times bool) {
 	a.declared.Memory = cmp.Or(a.declared.Memory, full.declared.Memory)
 	a.used.Cores = cmp.Or(a.used.Cores, full.used.Cores)
 	a.used.Memory = cmp.Or(a.used.Memory, full.used.Memory)
+	a.accelerated = a.accelerated || full.accelerated
 	a.try = cmp.Or(a.try, full.try)
 	a.action = cmp.Or(a.action, full.action)
 	if a.tagFromName {

@@ -41,6 +41,7 @@ type attempt struct {
 	timed                   bool // it has a realtime, which leaves out the engine's delays
 
 	declared, used gen.Resources
+	accelerated    bool // it asked for a GPU or the like
 }
 
 // writtenTimes are those that a row gives.
@@ -124,6 +125,7 @@ func readAttempt(r traceRow) (attempt, error) {
 			Memory: max(r.value("peak_rss", traceMemory), r.value("rss", traceMemory), 0),
 		},
 	}
+	a.accelerated = strings.Trim(r.text("accelerator"), "0.") != ""
 	if a.status == "CACHED" {
 		a.run = unknownRun
 	}

@@ -293,6 +293,15 @@ func TestWithNoRequestThePeakCounts(t *testing.T) {
 	}
 }
 
+func TestARequestForAnAcceleratorIsMentioned(t *testing.T) {
+	for cell, want := range map[string]bool{"1": true, "0": false, "-": false} {
+		trace := traceOf("\taccelerator", step{name: "CALL", work: 60, more: "\t" + cell})
+		if _, said := loadRun(t, trace, `digraph "dag" { v0 [label="CALL"]; }`); strings.Contains(said, gpusDoubt) != want {
+			t.Errorf("with %q it said %s", cell, said)
+		}
+	}
+}
+
 func TestAPipelineInfoFolder(t *testing.T) {
 	// The first run waits 500 s for a download, which is no pause between runs.
 	first := []step{ran("A (p)", 0, 100), ran("A (q)", 0, 200), ran("B (p)", 700, 50)}

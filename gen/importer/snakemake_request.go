@@ -15,6 +15,8 @@ import (
 // mebibyte is in GB.
 const mebibyte = 1 << 20 / 1e9
 
+const gpusDoubt = "a request for GPUs is not counted, so a plan may choose a machine with none"
+
 var (
 	sbatchOption = regexp.MustCompile(`--(cpus-per-task|mem-per-cpu|mem|ntasks|gres|gpus)[= ]([\w.:]+)`)
 	gpuResources = []string{"gpu", "gpus", "nvidia_gpu"}
@@ -106,7 +108,7 @@ func (j *job) readRequest() (doubts []string, err error) {
 
 	asked := func(name string) bool { return r.values[name] != "" && r.values[name] != "0" }
 	if slices.ContainsFunc(gpuResources, asked) || strings.HasPrefix(r.values["gres"], "gpu") {
-		r.doubts = append(r.doubts, "a request for GPUs is not counted, so a plan may choose a machine with none")
+		r.doubts = append(r.doubts, gpusDoubt)
 	}
 	return r.doubts, nil
 }
