@@ -91,8 +91,10 @@ def flags_of(method: str, mode: str, settings: argparse.Namespace) -> list[str]:
 
 
 def describe(results: list[Result]) -> str:
-    return (f"{fmean(r.score for r in results):.4f}  {fmean(r.points for r in results):4.0f} points"
-            f"  {fmean(r.seconds for r in results):.2f} s  {fmean(r.cpu_seconds for r in results):.2f} s of CPU")
+    return (
+        f"{fmean(r.score for r in results):.4f}  {fmean(r.points for r in results):4.0f} points"
+        f"  {fmean(r.seconds for r in results):.2f} s  {fmean(r.cpu_seconds for r in results):.2f} s of CPU"
+    )
 
 
 def main() -> None:
