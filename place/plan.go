@@ -15,7 +15,7 @@ type Plan struct {
 	Workflow *gen.Workflow
 	Rules    workflow.Rules
 
-	timetable *workflow.Plan // nil if it is an engine's run
+	timetable *workflow.Schedule // nil if it is an engine's run
 	rentals   []Rental
 	critical  []int32
 }
@@ -29,7 +29,7 @@ func NewPlan(instance *workflow.Instance, s Schedule) (*Plan, error) {
 	if s.Fleet != nil {
 		return nil, errors.New("the schedule is a saved plan for an engine; replay it with its Fleet's On")
 	}
-	timetable, err := instance.NewPlan(s.Tasks)
+	timetable, err := instance.NewSchedule(s.Tasks)
 	if err != nil {
 		return nil, err
 	}
@@ -37,7 +37,7 @@ func NewPlan(instance *workflow.Instance, s Schedule) (*Plan, error) {
 }
 
 // planOf gives a schedule the tasks of a timetable.
-func planOf(w *gen.Workflow, rules workflow.Rules, timetable *workflow.Plan, s Schedule) *Plan {
+func planOf(w *gen.Workflow, rules workflow.Rules, timetable *workflow.Schedule, s Schedule) *Plan {
 	p := &Plan{Schedule: s, Workflow: w, Rules: rules, timetable: timetable, critical: timetable.CriticalPath()}
 	p.Tasks = timetable.Assignments()
 	tasks := make([]int, len(w.Devices))

@@ -85,3 +85,11 @@ func Defaults[I any, E Episode](name string, define func() Problem[I, E]) func()
 	shared := &raw.Environment{Name: name, HasGraph: define().Graph != nil, Context: context.Background()}
 	return func() envs.Settings { return &raw.Settings{Environment: shared, Own: settings[I, E]{define(), define}} }
 }
+
+// MeasureOn has a plain problem, in Go or in Python, measure its scales on the instances in some files, and not on
+// generated ones. Other environments know their scales, and their settings are left as they are.
+func MeasureOn(settings envs.Settings, paths string) {
+	if own, ok := settings.(*raw.Settings); ok {
+		own.MeasureOn(paths)
+	}
+}

@@ -120,7 +120,7 @@ func (o *compareOptions) check(c *cli.Context) error {
 }
 
 // tested returns the metric. One point for one weight is not meant to cover a front.
-func (o *compareOptions) tested(s *subject) validate.Metric {
+func (o *compareOptions) tested(s *testbed) validate.Metric {
 	switch {
 	case o.metric != "":
 		return validate.Metric(o.metric)
@@ -131,7 +131,7 @@ func (o *compareOptions) tested(s *subject) validate.Metric {
 }
 
 // needsNoFront reports whether there is only one objective, and nothing asks for the measures of a front all the same.
-func (o *compareOptions) needsNoFront(c *cli.Context, s *subject) bool {
+func (o *compareOptions) needsNoFront(c *cli.Context, s *testbed) bool {
 	asked := c.Bool("json") || c.IsSet("reference-front") || c.IsSet("save-front")
 	return len(s.objectives()) == 1 && o.tested(s) == validate.ByObjective && !asked
 }

@@ -23,7 +23,7 @@ func importFlag() cli.Flag {
 }
 
 // readImports returns an entry for each NAME of --import, and the files. No name may be that of one of the rows.
-func readImports(c *cli.Context, s *subject, e validate.Evaluation, rows []row) (entries []validate.Entry, files []string, _ error) {
+func readImports(c *cli.Context, s *testbed, e validate.Evaluation, rows []row) (entries []validate.Entry, files []string, _ error) {
 	var instanceNames []string
 	for _, known := range s.known {
 		instanceNames = append(instanceNames, known.Name)

@@ -27,7 +27,7 @@ type compareReport struct {
 }
 
 func newCompareReport(
-	s *subject, counted []string, variants []variant, front *referenceFront, study validate.Study,
+	s *testbed, counted []string, variants []variant, front *referenceFront, study validate.Study,
 ) compareReport {
 	r := compareReport{
 		Version: reportVersion, Data: s.data, Instances: len(study.Rows[0].Values), Names: counted,

@@ -27,7 +27,7 @@ const maxVariants = 100
 type variant struct {
 	name  string
 	paths []string
-	*subject
+	*testbed
 }
 
 // parseVariants reads NAME=DIR. A DIR alone, which may itself hold an equals sign, goes by its last part.
@@ -57,7 +57,7 @@ func parseVariants(args []string) (variants []variant, _ error) {
 }
 
 // loadVariants loads each variant's policies, and returns what they are all tested on, which has none.
-func (o *compareOptions) loadVariants(c *cli.Context, variants []variant) (*subject, error) {
+func (o *compareOptions) loadVariants(c *cli.Context, variants []variant) (*testbed, error) {
 	if !slices.ContainsFunc(o.methods, solve.Method.Learnt) {
 		o.methods = o.methods.With(solve.Method{Name: solve.Policy})
 	}
@@ -80,7 +80,7 @@ func (o *compareOptions) loadVariants(c *cli.Context, variants []variant) (*subj
 
 // loadTrained leaves out a built-in policy, which depends on the instances.
 func (o *compareOptions) loadTrained(c *cli.Context, v *variant) error {
-	s := &subject{weights: slices.Clone(o.weights)}
+	s := &testbed{weights: slices.Clone(o.weights)}
 	info, err := os.Stat(v.paths[0])
 	switch isFile := err == nil && !info.IsDir(); {
 	case (isFile || solve.IsBuiltin(v.paths[0])) && len(v.paths) > 1:
@@ -92,14 +92,14 @@ func (o *compareOptions) loadTrained(c *cli.Context, v *variant) error {
 	default:
 		err = s.fromRuns(c, v.paths, "", o.needsWeighted())
 	}
-	v.subject = s
+	v.testbed = s
 	return err
 }
 
 // commonGround reads the instances under the rules that the variants share, and finds the weights that all serve.
-func (o *compareOptions) commonGround(c *cli.Context, variants []variant) (*subject, error) {
-	shared := &subject{data: o.data, platform: o.platform, weights: o.weights}
-	trained := slices.DeleteFunc(slices.Clone(variants), func(v variant) bool { return v.subject == nil })
+func (o *compareOptions) commonGround(c *cli.Context, variants []variant) (*testbed, error) {
+	shared := &testbed{data: o.data, platform: o.platform, weights: o.weights}
+	trained := slices.DeleteFunc(slices.Clone(variants), func(v variant) bool { return v.testbed == nil })
 	stored := logs.Settings{Env: cmp.Or(envFor(c, o.data, o.platform), workflow.Name)}
 	var folders []logs.Folder
 	for _, v := range trained {
@@ -150,9 +150,9 @@ func (o *compareOptions) checkAlike(a, b variant) error {
 }
 
 // complete gives a variant the instances, and the policies that depend on them.
-func (v *variant) complete(shared *subject) error {
-	if v.subject == nil {
-		v.subject = new(*shared)
+func (v *variant) complete(shared *testbed) error {
+	if v.testbed == nil {
+		v.testbed = new(*shared)
 		if err := v.useBuiltin(v.paths[0]); err != nil {
 			return err
 		}

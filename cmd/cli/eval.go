@@ -94,26 +94,26 @@ func (o *evalOptions) evaluate(c *cli.Context) error {
 	if err := o.check(c); err != nil {
 		return fault.Input(err)
 	}
-	subject, err := o.load(c)
+	testbed, err := o.load(c)
 	if err != nil {
 		return fault.Input(err)
 	}
-	methods, err := o.methods.For(subject.instances[0])
+	methods, err := o.methods.For(testbed.instances[0])
 	if err != nil {
 		return fault.Input(err)
 	}
-	evaluation := subject.evaluation(subject.weights, o.Seed, o.Threads)
-	rows, err := o.rows(methods, subject.policies, evaluation)
+	evaluation := testbed.evaluation(testbed.weights, o.Seed, o.Threads)
+	rows, err := o.rows(methods, testbed.policies, evaluation)
 	if err != nil {
 		return err
 	}
-	if err := subject.checkFairness(methods); err != nil {
+	if err := testbed.checkFairness(methods); err != nil {
 		return fault.Input(err)
 	}
-	if err := cmp.Or(o.checkObjectives(subject), o.checkOutputs(c, subject)); err != nil {
+	if err := cmp.Or(o.checkObjectives(testbed), o.checkOutputs(c, testbed)); err != nil {
 		return err
 	}
-	printNote(subject.problem)
+	printNote(testbed.problem)
 	var optima [][]validate.Optimum
 	if o.optimum != "" {
 		var warnings []string
@@ -123,7 +123,7 @@ func (o *evalOptions) evaluate(c *cli.Context) error {
 		}
 		warnAll(warnings)
 	}
-	if err := o.front.prepare(c, subject, o.Threads); err != nil {
+	if err := o.front.prepare(c, testbed, o.Threads); err != nil {
 		return err
 	}
 
@@ -134,9 +134,9 @@ func (o *evalOptions) evaluate(c *cli.Context) error {
 	// The file comes before the tables, since a reader that closes its pipe ends the program.
 	var unwritten error
 	if o.out != "" {
-		withSteps := !envs.Describe(subject.instances[0]).OmitSteps
+		withSteps := !envs.Describe(testbed.instances[0]).OmitSteps
 		unwritten = atomicfile.Write(o.out, func(w io.Writer) error {
-			return validate.WriteCSV(w, subject.objectives(), entries, withSteps)
+			return validate.WriteCSV(w, testbed.objectives(), entries, withSteps)
 		})
 	}
 	if interrupted == nil {
@@ -153,9 +153,9 @@ func (o *evalOptions) evaluate(c *cli.Context) error {
 		}
 		reported = slices.Concat(entries, single)
 	}
-	unwritten = errors.Join(unwritten, o.front.settle(subject, evaluation, reported, optima))
+	unwritten = errors.Join(unwritten, o.front.settle(testbed, evaluation, reported, optima))
 	filesWritten()
-	return cmp.Or(errors.Join(o.report(c, subject, evaluation, reported, optima), unwritten), interrupted)
+	return cmp.Or(errors.Join(o.report(c, testbed, evaluation, reported, optima), unwritten), interrupted)
 }
 
 // singleBeside returns the entry of the best single device, if the policy is among the methods and that is not.
@@ -172,24 +172,24 @@ func (o *evalOptions) singleBeside(c *cli.Context, methods solve.Methods, e vali
 }
 
 // report compares the methods and prints the result, after any doubts about it.
-func (o *evalOptions) report(c *cli.Context, subject *subject, evaluation validate.Evaluation,
+func (o *evalOptions) report(c *cli.Context, testbed *testbed, evaluation validate.Evaluation,
 	reported []validate.Entry, optima [][]validate.Optimum) error {
 	if err := validate.CheckOptima(reported, optima); err != nil {
 		notef("warning: %v; is %s for another dataset?", err, o.optimum)
 	}
-	if rules := subject.unusualRules(); optima != nil && rules != "" {
+	if rules := testbed.unusualRules(); optima != nil && rules != "" {
 		notef("the gaps hold only if %s was computed with %s", o.optimum, rules)
 	}
 
 	var reference *envs.Objectives
 	if o.reference != nil {
 		reference = new(envs.ObjectivesOf(o.reference...))
-		warnOfReference(subject.objectives(), *reference, reported)
+		warnOfReference(testbed.objectives(), *reference, reported)
 	}
 	comparison := evaluation.Compare(o.front.fronts, reported, optima, reference)
-	report := newEvalReport(subject, o.Samples, reference, comparison)
+	report := newEvalReport(testbed, o.Samples, reference, comparison)
 	report.Passed = o.front.passed
-	report.Counted = cmp.Or(len(subject.counted(evaluation)), report.Instances)
+	report.Counted = cmp.Or(len(testbed.counted(evaluation)), report.Instances)
 	report.Front, report.relativeTo = o.front.source, o.front.describe()
 	if report.Front == joinedFront {
 		report.relativeTo += " and any --optimum points.\n" +
@@ -213,7 +213,7 @@ func (o *evalOptions) draw(ctx context.Context, evaluation validate.Evaluation, 
 }
 
 // checkObjectives refuses the flags that do not suit the instances' objectives.
-func (o *evalOptions) checkObjectives(s *subject) error {
+func (o *evalOptions) checkObjectives(s *testbed) error {
 	named := envs.AboutOf(s.problem).Objectives
 	if o.reference != nil && (len(o.reference) != len(named) || setting.EachWithin("reference", o.reference, 1e-100, 1e100) != nil) {
 		example := []string{"2000", "8000", "500", "50"}[:len(named)]
@@ -225,7 +225,7 @@ func (o *evalOptions) checkObjectives(s *subject) error {
 	return nil
 }
 
-func (o *evalOptions) checkOutputs(c *cli.Context, s *subject) error {
+func (o *evalOptions) checkOutputs(c *cli.Context, s *testbed) error {
 	if err := setting.Within("instance", o.instance, 0, len(s.instances)-1); err != nil {
 		return fault.Input(err)
 	}
@@ -235,7 +235,7 @@ func (o *evalOptions) checkOutputs(c *cli.Context, s *subject) error {
 	return checkOutputs(c, outputs, o.inputs(s)...)
 }
 
-func (o *evalOptions) inputs(s *subject) []string {
+func (o *evalOptions) inputs(s *testbed) []string {
 	named := []string{s.platform, o.optimum, o.checkpoint, o.front.file()}
 	return append(named, s.files...)
 }

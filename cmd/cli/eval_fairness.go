@@ -14,7 +14,7 @@ import (
 )
 
 // evaluation returns what methods are run on.
-func (s *subject) evaluation(weights []envs.Goal, seed uint64, threads int) validate.Evaluation {
+func (s *testbed) evaluation(weights []envs.Goal, seed uint64, threads int) validate.Evaluation {
 	e := validate.Evaluation{Instances: s.instances, Weights: weights, Seed: seed, Threads: threads}
 	for _, k := range s.known {
 		e.Identities = append(e.Identities, k.Identity)
@@ -23,7 +23,7 @@ func (s *subject) evaluation(weights []envs.Goal, seed uint64, threads int) vali
 }
 
 // counted returns the names of the instances that count in an evaluation's figures, and tells of the others.
-func (s *subject) counted(e validate.Evaluation) (names []string) {
+func (s *testbed) counted(e validate.Evaluation) (names []string) {
 	kept := e.Counted()
 	var copies []owndata.Known
 	for i, k := range s.known {
@@ -40,8 +40,8 @@ func (s *subject) counted(e validate.Evaluation) (names []string) {
 	return names
 }
 
-// checkFairness tells of anything that would make a subject's figures mislead.
-func (s *subject) checkFairness(methods solve.Methods) error {
+// checkFairness tells of anything that would make a testbed's figures mislead.
+func (s *testbed) checkFairness(methods solve.Methods) error {
 	for i := 0; i < len(s.policies) && methods.Has(solve.Policy); i++ {
 		weighted, _ := s.policies[i].Weighted() // binding the method has reported any fault
 		policy := weighted[envs.Conditioned]
@@ -53,8 +53,8 @@ func (s *subject) checkFairness(methods solve.Methods) error {
 	return s.warnOfTraining()
 }
 
-// warnOfTraining names the instances that one of a subject's runs has trained on, or picked its checkpoints on.
-func (s *subject) warnOfTraining() error {
+// warnOfTraining names the instances that one of a testbed's runs has trained on, or picked its checkpoints on.
+func (s *testbed) warnOfTraining() error {
 	folders := s.folders
 	if len(folders) == 0 && len(s.sources) == 1 && filepath.Base(filepath.Dir(s.sources[0])) == "models" {
 		folders = []logs.Folder{logs.Folder(filepath.Join(s.sources[0], "..", ".."))}
@@ -84,7 +84,7 @@ func (s *subject) warnOfTraining() error {
 
 // uses returns what runs have done with each graph of tasks. A row of the first release has only the hash of the tasks
 // in their order. Its graph is that of a test instance with that hash, or of its own file, if that is still there.
-func (s *subject) uses(recorded []logs.Datum) map[string]string {
+func (s *testbed) uses(recorded []logs.Datum) map[string]string {
 	graphs := map[string]string{} // by the hash of the tasks
 	for _, k := range s.known {
 		graphs[k.Tasks] = k.Graph
@@ -110,7 +110,7 @@ func (s *subject) uses(recorded []logs.Datum) map[string]string {
 }
 
 // identify returns the instances in a file that a run names, or none if it is gone or can no longer be read.
-func (s *subject) identify(file string) []owndata.Known {
+func (s *testbed) identify(file string) []owndata.Known {
 	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
 		return nil
 	}

@@ -22,8 +22,8 @@ import (
 	"github.com/ppotrain/ppotrain/solve"
 )
 
-// subject is what eval works on.
-type subject struct {
+// testbed is what eval and compare work on: the instances, their environment and the policies.
+type testbed struct {
 	sources   []string // the run folders, or the checkpoint
 	folders   []logs.Folder
 	isFront   bool // the source is a front policy's checkpoint
@@ -39,8 +39,8 @@ type subject struct {
 	policies  []*solve.Policies // one for each source
 }
 
-func (o *evalOptions) load(c *cli.Context) (*subject, error) {
-	s := &subject{data: o.data, platform: o.platform, weights: o.weights}
+func (o *evalOptions) load(c *cli.Context) (*testbed, error) {
+	s := &testbed{data: o.data, platform: o.platform, weights: o.weights}
 	if err := o.loadSources(c, s); err != nil {
 		return nil, err
 	}
@@ -54,8 +54,8 @@ func (o *evalOptions) load(c *cli.Context) (*subject, error) {
 	return s, nil
 }
 
-// loadSources gives a subject its environment and any policies: a checkpoint's, a built-in one or some runs'.
-func (o *evalOptions) loadSources(c *cli.Context, s *subject) (err error) {
+// loadSources gives a testbed its environment and any policies: a checkpoint's, a built-in one or some runs'.
+func (o *evalOptions) loadSources(c *cli.Context, s *testbed) (err error) {
 	withPolicies := o.needsWeighted()
 	hasDir, env := len(o.dirs) > 0, envFor(c, o.data, o.platform)
 	runless := !hasDir && o.data != "" && noRuns(env)
@@ -89,7 +89,7 @@ func (o *evalOptions) needsWeighted() bool {
 }
 
 // readInstances settles the weights too. With no data, it takes the validation instances of the first of some runs.
-func (s *subject) readInstances(c *cli.Context, folders []logs.Folder) error {
+func (s *testbed) readInstances(c *cli.Context, folders []logs.Folder) error {
 	if len(s.weights) == 0 {
 		s.weights = envs.Goals(len(envs.AboutOf(s.problem).Objectives))
 	}
@@ -111,7 +111,7 @@ func (s *subject) readInstances(c *cli.Context, folders []logs.Folder) error {
 }
 
 // loadPolicies follows the reading of the instances.
-func (s *subject) loadPolicies() {
+func (s *testbed) loadPolicies() {
 	target := solve.Target{Env: s.settings.Env, Shape: s.problem.Shape(), Instance: s.instances[0], Weights: s.weights}
 	for _, source := range s.sources {
 		s.policies = append(s.policies, solve.Load(source, target))
@@ -124,7 +124,7 @@ func noRuns(env string) bool {
 }
 
 // fromBuiltin takes a built-in policy, under its environment's default rules.
-func (s *subject) fromBuiltin(c *cli.Context, env, name string) error {
+func (s *testbed) fromBuiltin(c *cli.Context, env, name string) error {
 	if err := s.configure(c, logs.Settings{Env: env}); err != nil {
 		return err
 	}
@@ -134,7 +134,7 @@ func (s *subject) fromBuiltin(c *cli.Context, env, name string) error {
 	return s.useBuiltin(name)
 }
 
-func (s *subject) useBuiltin(name string) error {
+func (s *testbed) useBuiltin(name string) error {
 	name, err := builtinFor(name, s.instances)
 	if err != nil {
 		return fmt.Errorf("%s: %w", s.data, err)
@@ -144,7 +144,7 @@ func (s *subject) useBuiltin(name string) error {
 }
 
 // configure takes the environment from stored settings, and from any of its flags that are given.
-func (s *subject) configure(c *cli.Context, stored logs.Settings) (err error) {
+func (s *testbed) configure(c *cli.Context, stored logs.Settings) (err error) {
 	s.settings, err = sweep.StoredSettings(stored)
 	if err != nil {
 		return err
@@ -162,7 +162,7 @@ func (s *subject) configure(c *cli.Context, stored logs.Settings) (err error) {
 	return err
 }
 
-func (s *subject) fromCheckpoint(c *cli.Context, path string) error {
+func (s *testbed) fromCheckpoint(c *cli.Context, path string) error {
 	checkpoint, _, err := models.Load(path)
 	if err != nil {
 		return err
@@ -175,7 +175,7 @@ func (s *subject) fromCheckpoint(c *cli.Context, path string) error {
 	return nil
 }
 
-func (s *subject) fromRuns(c *cli.Context, dirs []string, env string, withPolicies bool) error {
+func (s *testbed) fromRuns(c *cli.Context, dirs []string, env string, withPolicies bool) error {
 	_, folders, err := runsIn(dirs, env)
 	s.folders = folders
 	if err != nil {
@@ -193,7 +193,7 @@ func (s *subject) fromRuns(c *cli.Context, dirs []string, env string, withPolici
 }
 
 // useValidation takes a run's validation instances. Those of an environment without datasets are drawn again.
-func (s *subject) useValidation(c *cli.Context, folder logs.Folder) (err error) {
+func (s *testbed) useValidation(c *cli.Context, folder logs.Folder) (err error) {
 	if envs.DatasetsOf(s.problem) != nil {
 		s.data, err = folder.Validation(), folder.CheckValidation()
 	} else {
@@ -210,7 +210,7 @@ func (s *subject) useValidation(c *cli.Context, folder logs.Folder) (err error) 
 }
 
 // addRun refuses a run of another problem than the first's, since one mean over both would mean nothing.
-func (s *subject) addRun(c *cli.Context, folder logs.Folder) error {
+func (s *testbed) addRun(c *cli.Context, folder logs.Folder) error {
 	stored, err := folder.ReadSettings()
 	if err != nil {
 		return err
@@ -281,12 +281,12 @@ func sharedWeights(folders []logs.Folder, objectives int) ([]envs.Goal, error) {
 }
 
 // rules returns the text of the flags that are rules of the environment.
-func (s *subject) rules() map[string]string {
+func (s *testbed) rules() map[string]string {
 	return setting.Text(ruleFlags(s.settings.Env, s.settings.Problem))
 }
 
 // unusualRules lists the rules that are not the defaults, as in "--capacity 4".
-func (s *subject) unusualRules() string {
+func (s *testbed) unusualRules() string {
 	defaults, _ := envs.Defaults(s.settings.Env) // the name is registered
 	usual, rules := setting.Text(defaults), s.rules()
 	var words []string

@@ -25,7 +25,7 @@ type evalReport struct {
 	relativeTo string
 }
 
-func newEvalReport(s *subject, samples int, reference *envs.Objectives, comparison validate.Comparison) evalReport {
+func newEvalReport(s *testbed, samples int, reference *envs.Objectives, comparison validate.Comparison) evalReport {
 	r := evalReport{Version: reportVersion, Data: s.data, Instances: len(s.instances), Runs: s.sources, Samples: samples, Comparison: comparison}
 	r.Objectives = s.objectives()
 	if reference != nil {

@@ -56,7 +56,7 @@ func builtinFor(name string, instances []envs.Instance) (string, error) {
 }
 
 // readData reads the instances. Files without devices get those that the run was trained on, unless there are others.
-func (s *subject) readData() (err error) {
+func (s *testbed) readData() (err error) {
 	if _, err := datasetsOf(s.problem, s.settings.Env); err != nil {
 		return err
 	}

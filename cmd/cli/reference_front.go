@@ -42,7 +42,7 @@ func (r *referenceFront) file() string {
 }
 
 // prepare reads or finds the fronts, unless they depend on the methods.
-func (r *referenceFront) prepare(c *cli.Context, s *subject, threads int) error {
+func (r *referenceFront) prepare(c *cli.Context, s *testbed, threads int) error {
 	switch r.source {
 	case joinedFront:
 		return nil
@@ -69,7 +69,7 @@ func (r *referenceFront) prepare(c *cli.Context, s *subject, threads int) error 
 
 // settle joins the entries' fronts if there are none yet, and saves the fronts if that is asked for.
 func (r *referenceFront) settle(
-	s *subject, e validate.Evaluation, entries []validate.Entry, optima [][]validate.Optimum,
+	s *testbed, e validate.Evaluation, entries []validate.Entry, optima [][]validate.Optimum,
 ) error {
 	if r.fronts == nil {
 		r.fronts = e.BestKnown(entries, optima)
@@ -115,13 +115,13 @@ func (r *referenceFront) describe() string {
 }
 
 // objectives returns those of the instances, with their units.
-func (s *subject) objectives() envs.ObjectiveList {
+func (s *testbed) objectives() envs.ObjectiveList {
 	return validate.Evaluation{Instances: s.instances}.Objectives()
 }
 
 // keys returns a text for each instance that follows from its numbers and from the rules, so that a saved front is
 // never taken for another instance's. They are empty where instances cannot be stored.
-func (s *subject) keys() []string {
+func (s *testbed) keys() []string {
 	keys := make([]string, len(s.instances))
 	defaults, _ := envs.Defaults(s.settings.Env) // the name is registered
 	rules, usual := s.rules(), setting.Text(defaults)

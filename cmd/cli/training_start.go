@@ -20,6 +20,7 @@ import (
 	"github.com/ppotrain/ppotrain/logs"
 	"github.com/ppotrain/ppotrain/models"
 	"github.com/ppotrain/ppotrain/place"
+	"github.com/ppotrain/ppotrain/plain"
 	"github.com/ppotrain/ppotrain/ppo/sweep"
 	"github.com/ppotrain/ppotrain/solve"
 )
@@ -46,9 +47,7 @@ func inferEnv(c *cli.Context, paths, platform string) error {
 // adoptDefaults gives an environment what its settings alone cannot hold: its own number of updates, and the instances
 // on which to measure its scales. One that is conditioned by default is not if the command names weights.
 func (t *training) adoptDefaults(c *cli.Context) error {
-	if measured, ok := t.settings.Problem.(interface{ MeasureOn(paths string) }); ok {
-		measured.MeasureOn(c.String("data"))
-	}
+	plain.MeasureOn(t.settings.Problem, c.String("data"))
 	if err := apply(c, t.settings.Problem); err != nil { // its settings may change its defaults
 		return err
 	}

@@ -124,7 +124,7 @@ func TestBoundsByHand(t *testing.T) {
 	}
 }
 
-func randomPlan(t *testing.T, in *Instance, rng *rand.Rand) (*Plan, envs.Objectives) {
+func randomSchedule(t *testing.T, in *Instance, rng *rand.Rand) (*Schedule, envs.Objectives) {
 	t.Helper()
 	s := envs.Solution{Order: in.parentsFirst()}
 	for range in.Tasks() {
@@ -133,7 +133,7 @@ func randomPlan(t *testing.T, in *Instance, rng *rand.Rand) (*Plan, envs.Objecti
 	in.Decoder()(&s)
 	tasks, _ := in.timeline(t.Context(), s)
 	rng.Shuffle(len(tasks), func(i, j int) { tasks[i], tasks[j] = tasks[j], tasks[i] })
-	p, err := in.NewPlan(tasks)
+	p, err := in.NewSchedule(tasks)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -144,7 +144,7 @@ func TestAFollowedPlanKeepsTheRulesAndItsOrder(t *testing.T) {
 	rng := rand.New(rand.NewPCG(7, 8))
 	for i := range 300 {
 		in := oddInstance(rng, 1+rng.IntN(8))
-		p, totals := randomPlan(t, in, rng)
+		p, totals := randomSchedule(t, in, rng)
 		f, factors := p.NewFollower(), slices.Repeat([]float64{1}, in.Tasks())
 		if got := f.Follow(factors); got.Time != totals.Time || math.Abs(got.Cost-totals.Cost) > 1e-9*(1+totals.Cost) {
 			t.Fatalf("instance %d: without noise the totals are %+v, and not %+v", i, got, totals)
@@ -178,7 +178,7 @@ func TestEachTaskOfTheCriticalPathDelaysTheEnd(t *testing.T) {
 	rng := rand.New(rand.NewPCG(9, 10))
 	for i := range 300 {
 		in := oddInstance(rng, 1+rng.IntN(8))
-		p, totals := randomPlan(t, in, rng)
+		p, totals := randomSchedule(t, in, rng)
 		path := p.CriticalPath()
 		if first := path[0]; p.Slots[first].Start != in.devices[p.Devices[first]].boot {
 			t.Fatalf("instance %d: the path %v begins at %v", i, path, p.Slots[first].Start)

@@ -9,12 +9,12 @@ import (
 )
 
 // Totals returns the plan's makespan and cost.
-func (p *Plan) Totals() envs.Objectives {
+func (p *Schedule) Totals() envs.Objectives {
 	return p.instance.rules.Totals(p.instance.data, p.Devices, p.Slots)
 }
 
 // Assignments returns each task's device and times, in the workflow's order.
-func (p *Plan) Assignments() []envs.Assignment {
+func (p *Schedule) Assignments() []envs.Assignment {
 	w := p.instance.data
 	tasks := make([]envs.Assignment, len(w.Tasks))
 	for t, slot := range p.Slots {
@@ -29,7 +29,7 @@ func (p *Plan) Assignments() []envs.Assignment {
 //
 // A search starts every task as early as it can, and so shuns a dear machine that would idle between two tasks. So
 // HoldBack also tries some tasks on other devices, for as many plans as tries says.
-func (p *Plan) HoldBack(tries int) *Plan {
+func (p *Schedule) HoldBack(tries int) *Schedule {
 	in := p.instance
 	if in.rules.Billing == Busy || len(in.devices) == 1 {
 		return p
@@ -72,8 +72,8 @@ type holder struct {
 }
 
 // moved returns a plan with one task on another device, and every task as early as it can be.
-func (h holder) moved(p *Plan, task, device int32) *Plan {
-	moved := &Plan{slices.Clone(p.Devices), make([]envs.Slot, h.Tasks()), h.Instance, slices.Clone(p.order)}
+func (h holder) moved(p *Schedule, task, device int32) *Schedule {
+	moved := &Schedule{slices.Clone(p.Devices), make([]envs.Slot, h.Tasks()), h.Instance, slices.Clone(p.order)}
 	moved.Devices[task] = device
 	h.table.clear()
 	for _, t := range p.order {
@@ -86,7 +86,7 @@ func (h holder) moved(p *Plan, task, device int32) *Plan {
 // heldBack shifts the tasks as late as they can be, opens each machine at its first of those starts, and runs the tasks
 // as early as that allows. A machine's lease is safe if its end is kept, but a cheap one may have to end later to let
 // a dear one begin later. So it tries keeping the ends of all, of the dearer ones, and of none.
-func (h holder) heldBack(p *Plan) *Plan {
+func (h holder) heldBack(p *Schedule) *Schedule {
 	const mostRates = 3
 	rates := []float64{math.Inf(1)}
 	for _, device := range p.Devices {
@@ -122,7 +122,7 @@ func (h holder) heldBack(p *Plan) *Plan {
 
 // latest returns a plan with each task as late as it can be, without delaying the end of the run or of a device whose
 // lease has some rate or more. It fills the calendars in backwards, with time counted from the run's end.
-func (h holder) latest(p *Plan, keptRate float64) *Plan {
+func (h holder) latest(p *Schedule, keptRate float64) *Schedule {
 	ends := make([]float64, len(h.devices))
 	for task, slot := range p.Slots {
 		ends[p.Devices[task]] = max(ends[p.Devices[task]], slot.Finish)
@@ -136,7 +136,7 @@ func (h holder) latest(p *Plan, keptRate float64) *Plan {
 			c.levels[0].from = 0
 		}
 	}
-	late := &Plan{p.Devices, make([]envs.Slot, h.Tasks()), h.Instance, slices.Clone(p.order)}
+	late := &Schedule{p.Devices, make([]envs.Slot, h.Tasks()), h.Instance, slices.Clone(p.order)}
 	slices.SortStableFunc(late.order, func(a, b int32) int { return cmp.Compare(p.Slots[a].Finish, p.Slots[b].Finish) })
 	ready := make([]float64, h.Tasks())
 	for _, task := range slices.Backward(late.order) {
@@ -161,7 +161,7 @@ func (h holder) latest(p *Plan, keptRate float64) *Plan {
 }
 
 // leases returns each device's first start, and the time from then to its last finish. Both are 0 if it is unused.
-func (p *Plan) leases() (starts, spans []float64) {
+func (p *Schedule) leases() (starts, spans []float64) {
 	starts = make([]float64, len(p.instance.devices))
 	spans = make([]float64, len(p.instance.devices))
 	for _, task := range slices.Backward(p.order) {
@@ -175,16 +175,16 @@ func (p *Plan) leases() (starts, spans []float64) {
 }
 
 // following returns the plan that keeps this one's order, on devices that open at some times.
-func (p *Plan) following(opens []float64) *Plan {
+func (p *Schedule) following(opens []float64) *Schedule {
 	f := p.newFollower(opens)
 	f.Follow(slices.Repeat([]float64{1}, len(p.Slots)))
-	followed := &Plan{p.Devices, f.slots, p.instance, slices.Clone(p.order)}
+	followed := &Schedule{p.Devices, f.slots, p.instance, slices.Clone(p.order)}
 	sortByStart(followed.order, followed.Slots)
 	return followed
 }
 
 // opens returns the time of each device's first start if that was held back, and else 0.
-func (p *Plan) opens() []float64 {
+func (p *Schedule) opens() []float64 {
 	const rounding = 1 + 1e-9
 	opens := make([]float64, len(p.instance.devices))
 	begun := make([]bool, len(opens))

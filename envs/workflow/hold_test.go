@@ -18,7 +18,7 @@ func TestATaskIsHeldBackSoThatADearMachineDoesNotIdle(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	eager, err := in.NewPlan([]envs.Assignment{
+	eager, err := in.NewSchedule([]envs.Assignment{
 		{ID: "warm", Device: "gpu", Finish: 60}, {ID: "prep", Device: "cpu", Finish: 3600}, {ID: "train", Device: "gpu", Start: 3600, Finish: 3660},
 	})
 	if err != nil {

@@ -16,8 +16,8 @@ func (in *Instance) Workflow() *gen.Workflow { return in.data }
 // Rules returns those that the instance was made with.
 func (in *Instance) Rules() Rules { return in.rules }
 
-// Plan is a whole schedule of an instance. It never changes.
-type Plan struct {
+// Schedule gives every task of an instance its device and its times. It never changes.
+type Schedule struct {
 	// Devices and Slots are each task's, in the workflow's order.
 	Devices []int32
 	Slots   []envs.Slot
@@ -26,10 +26,10 @@ type Plan struct {
 	order    []int32 // by start, with parents first
 }
 
-// NewPlan takes an assignment for each task, in any order. Their times only need to put the tasks in an order that
+// NewSchedule takes an assignment for each task, in any order. Their times only need to put the tasks in an order that
 // can be kept, so a schedule may be tried with other runtimes than it was made for.
-func (in *Instance) NewPlan(tasks []envs.Assignment) (*Plan, error) {
-	p := &Plan{
+func (in *Instance) NewSchedule(tasks []envs.Assignment) (*Schedule, error) {
+	p := &Schedule{
 		Devices: make([]int32, in.Tasks()), Slots: make([]envs.Slot, in.Tasks()), instance: in, order: in.parentsFirst(),
 	}
 	unplaced, devices := make(map[string]int32, in.Tasks()), make(map[string]int32, len(in.devices))
@@ -60,7 +60,7 @@ func (in *Instance) NewPlan(tasks []envs.Assignment) (*Plan, error) {
 	return p, nil
 }
 
-func (p *Plan) checkOrder(unplaced map[string]int32) error {
+func (p *Schedule) checkOrder(unplaced map[string]int32) error {
 	tasks := p.instance.data.Tasks
 	for _, task := range tasks {
 		if _, missing := unplaced[task.ID]; missing {
@@ -80,7 +80,7 @@ func (p *Plan) checkOrder(unplaced map[string]int32) error {
 }
 
 // arrival returns when the last of a task's inputs reaches its device, and the parent that sends it, or -1.
-func (p *Plan) arrival(task int32, slots []envs.Slot) (latest float64, sender int32) {
+func (p *Schedule) arrival(task int32, slots []envs.Slot) (latest float64, sender int32) {
 	in, device, sender := p.instance, p.Devices[task], int32(-1)
 	bytes := in.parents.bytesOf(task)
 	for i, parent := range in.parents.of(task) {
@@ -97,7 +97,7 @@ func (p *Plan) arrival(task int32, slots []envs.Slot) (latest float64, sender in
 
 // CriticalPath returns tasks from the schedule's beginning to its end, of which each waits for the one before it: for
 // its output, or for the room that it holds on their device.
-func (p *Plan) CriticalPath() (path []int32) {
+func (p *Schedule) CriticalPath() (path []int32) {
 	type ending struct {
 		device int32
 		time   float64

@@ -8,7 +8,7 @@ import (
 
 // Follower carries out a plan with other runtimes. It serves one goroutine.
 type Follower struct {
-	plan    *Plan
+	plan    *Schedule
 	opens   []float64 // no task starts on a device before its time here
 	slots   []envs.Slot
 	devices []occupancy
@@ -22,9 +22,9 @@ type occupancy struct {
 }
 
 // NewFollower returns one for this plan.
-func (p *Plan) NewFollower() *Follower { return p.newFollower(p.opens()) }
+func (p *Schedule) NewFollower() *Follower { return p.newFollower(p.opens()) }
 
-func (p *Plan) newFollower(opens []float64) *Follower {
+func (p *Schedule) newFollower(opens []float64) *Follower {
 	return &Follower{p, opens, make([]envs.Slot, len(p.Slots)), make([]occupancy, len(p.instance.devices))}
 }
 
