@@ -70,7 +70,7 @@ func (o *serveOptions) serve(c *cli.Context) error {
 		return err
 	}
 	o.config.Threads = t.options.Threads
-	subject, err := o.subject(c, t)
+	served, err := o.served(c, t)
 	if err != nil {
 		return fault.Input(err)
 	}
@@ -78,7 +78,7 @@ func (o *serveOptions) serve(c *cli.Context) error {
 	// The agent outlasts the signal, to drain.
 	working, stop := context.WithCancel(context.WithoutCancel(c.Context))
 	defer stop()
-	agent, err := serve.NewAgent(working, o.config, subject)
+	agent, err := serve.NewAgent(working, o.config, served)
 	if err != nil {
 		return fault.Input(err)
 	}

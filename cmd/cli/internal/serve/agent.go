@@ -64,8 +64,8 @@ func (c *Config) Validate() error {
 		setting.Within("drain", float64(c.Drain), 0, day), parallel.Check(c.Threads))
 }
 
-// Subject is what an agent serves.
-type Subject struct {
+// Served is what an agent serves.
+type Served struct {
 	// Settings are the environment's alone.
 	Settings    logs.Settings
 	Problem     envs.Problem
@@ -86,7 +86,7 @@ type policy struct {
 // Agent implements [wire.AgentHandler].
 type Agent struct {
 	config      Config
-	subject     Subject
+	served      Served
 	objectives  envs.ObjectiveList
 	policies    atomic.Pointer[envs.PolicySet[*policy]]
 	batcher     *batcher
@@ -98,18 +98,18 @@ type Agent struct {
 	metrics     *metrics
 }
 
-// NewAgent returns an agent that works until ctx is done. With no models in the subject, it is to learn through
+// NewAgent returns an agent that works until ctx is done. With no models in the served, it is to learn through
 // [Agent.Play].
-func NewAgent(ctx context.Context, config Config, subject Subject) (*Agent, error) {
+func NewAgent(ctx context.Context, config Config, served Served) (*Agent, error) {
 	if err := config.Validate(); err != nil {
 		return nil, err
 	}
-	a := &Agent{config: config, subject: subject, solving: make(chan struct{}, 2*parallel.Workers(config.Threads))}
+	a := &Agent{config: config, served: served, solving: make(chan struct{}, 2*parallel.Workers(config.Threads))}
 	a.episodes.open, a.ticketQueue.changed = map[string]*episode{}, make(chan struct{})
-	a.objectives = envs.AboutOf(subject.Problem).Objectives
+	a.objectives = envs.AboutOf(served.Problem).Objectives
 	a.budget, a.metrics = newBudget(a.config.MaxRequestMiB), newMetrics(a)
 	a.batcher = startBatcher(ctx, a)
-	a.Serve(subject.Models)
+	a.Serve(served.Models)
 	go a.expire(ctx)
 	return a, nil
 }
@@ -128,15 +128,15 @@ func (a *Agent) learning() bool { return len(*a.policies.Load()) == 0 }
 
 // Describe implements [wire.AgentHandler].
 func (a *Agent) Describe(context.Context, *wire.DescribeRequest) (*wire.DescribeResponse, error) {
-	s := a.subject.Problem.Shape()
+	s := a.served.Problem.Shape()
 	var named []*wire.Objective
 	for _, objective := range a.objectives {
 		named = append(named, &wire.Objective{Name: objective.Name, Unit: objective.Unit})
 	}
 	return &wire.DescribeResponse{
-		Env: a.subject.Settings.Env, Settings: a.subject.Settings.Flags, Codes: a.codes(), Learning: a.learning(),
+		Env: a.served.Settings.Env, Settings: a.served.Settings.Flags, Codes: a.codes(), Learning: a.learning(),
 		Shape:       &wire.Shape{Node: int32(s.Node), Candidate: int32(s.Candidate), Option: int32(s.Option), State: int32(s.State)},
-		EncodeEvery: int32(a.subject.EncodeEvery), IdleSeconds: float64(a.config.Idle), Batching: a.config.Batch, Objectives: named,
+		EncodeEvery: int32(a.served.EncodeEvery), IdleSeconds: float64(a.config.Idle), Batching: a.config.Batch, Objectives: named,
 	}, nil
 }
 

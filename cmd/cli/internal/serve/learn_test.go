@@ -28,7 +28,7 @@ func TestLearningThroughObserversGivesTheLocalParameters(t *testing.T) {
 func testLearning(t *testing.T, problem *toy.Settings) {
 	config := ppo.DefaultConfig()
 	config.Envs, config.Group, config.EncodeEvery = 9, 2, 2
-	r := start(t, serve.Subject{Problem: problem, EncodeEvery: config.EncodeEvery}, func(*serve.Config) {})
+	r := start(t, serve.Served{Problem: problem, EncodeEvery: config.EncodeEvery}, func(*serve.Config) {})
 	train := func(remote ppo.Remote) []float32 {
 		model := untrained(t, problem, false)
 		trainer, err := ppo.NewTrainer(problem, model, envs.At(envs.TimeWeight(0.3)), config, 2)

@@ -20,8 +20,8 @@ import (
 
 func startSolver(t *testing.T) running {
 	problem, _ := workflow.DefaultSettings().Problem()
-	subject := serve.Subject{Settings: logs.Settings{Env: workflow.Name}, Problem: problem, BuiltIn: true, Models: toySubject(t).Models}
-	return start(t, subject, func(*serve.Config) {})
+	served := serve.Served{Settings: logs.Settings{Env: workflow.Name}, Problem: problem, BuiltIn: true, Models: toySubject(t).Models}
+	return start(t, served, func(*serve.Config) {})
 }
 
 func packed(t *testing.T, data []byte) []byte {

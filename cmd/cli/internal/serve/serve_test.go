@@ -49,11 +49,11 @@ type running struct {
 	client *rpc.Client
 }
 
-func start(t *testing.T, subject serve.Subject, change func(*serve.Config)) running {
+func start(t *testing.T, served serve.Served, change func(*serve.Config)) running {
 	t.Helper()
 	config := serve.DefaultConfig()
 	change(&config)
-	agent, err := serve.NewAgent(t.Context(), config, subject)
+	agent, err := serve.NewAgent(t.Context(), config, served)
 	must(t, err)
 	server, err := agent.Listen(rpc.Access{Address: "127.0.0.1:0", Token: token})
 	must(t, err)
@@ -73,8 +73,8 @@ func untrained(t *testing.T, problem envs.Problem, conditioned bool) *models.Mod
 }
 
 // toySubject has the features 2, 1, 3 and 1.
-func toySubject(t *testing.T) serve.Subject {
-	return serve.Subject{Settings: logs.Settings{Env: toy.Name}, Problem: toy.Default(), Models: envs.PolicySet[*models.Model]{envs.At(envs.TimeWeight(0.5)): untrained(t, toy.Default(), false)}}
+func toySubject(t *testing.T) serve.Served {
+	return serve.Served{Settings: logs.Settings{Env: toy.Name}, Problem: toy.Default(), Models: envs.PolicySet[*models.Model]{envs.At(envs.TimeWeight(0.5)): untrained(t, toy.Default(), false)}}
 }
 
 type answer struct {
@@ -246,7 +246,7 @@ func TestBatchedObserversGetALocalPlayersChoices(t *testing.T) {
 	problem, _ := settings.Problem()
 	own := envs.PolicySet[*models.Model]{envs.Conditioned: untrained(t, problem, true), envs.At(envs.TimeWeight(1)): untrained(t, problem, false)}
 	for _, batch := range []bool{true, false} {
-		r := start(t, serve.Subject{Problem: problem, Models: own, EncodeEvery: 7}, func(c *serve.Config) { c.Batch, c.BatchWait, c.Threads = batch, 0.002, 1 })
+		r := start(t, serve.Served{Problem: problem, Models: own, EncodeEvery: 7}, func(c *serve.Config) { c.Batch, c.BatchWait, c.Threads = batch, 0.002, 1 })
 		must(t, parallel.Each(t.Context(), 8, 40, func(ctx context.Context, _, i int) error {
 			o, weight := observe.New(r.client), envs.TimeWeight(float64(i%5)/4)
 			instance, _ := problem.Generate(rand.New(rand.NewPCG(2, uint64(i))))

@@ -60,7 +60,7 @@ func (a *Agent) Solve(ctx context.Context, r *wire.SolveRequest) (*wire.SolveRes
 }
 
 func (a *Agent) checkSolve(r *wire.SolveRequest) error {
-	switch s, effort := &a.subject, checkEffort(r); {
+	switch s, effort := &a.served, checkEffort(r); {
 	case a.draining.Load():
 		return busy("the agent is shutting down")
 	case r.GetInstance() == nil:
@@ -193,7 +193,7 @@ func (a *Agent) solve(ctx context.Context, r *wire.SolveRequest) (response *wire
 
 func (a *Agent) placeOptions(r *wire.SolveRequest, usualEpisodes int) place.Options {
 	o := place.DefaultOptions()
-	o.Dir, o.Budget, o.Threads = a.subject.Dir, r.Budget, 1
+	o.Dir, o.Budget, o.Threads = a.served.Dir, r.Budget, 1
 	o.Episodes, o.Samples = cmp.Or(int(r.GetEpisodes()), usualEpisodes), int(r.GetSamples())
 	o.Moves, o.Search.Seconds = int(r.GetSearchMoves()), r.GetSearchSeconds()
 	if r.TimeWeight != nil {
@@ -213,10 +213,10 @@ func (a *Agent) placeOptions(r *wire.SolveRequest, usualEpisodes int) place.Opti
 
 // policyFor is the front policy if the run has one, unless the request is for a weight or for sampled episodes.
 func (a *Agent) policyFor(r *wire.SolveRequest) string {
-	if a.subject.Dir == "" || r.TimeWeight != nil || len(r.GetWeights()) > 0 || r.GetSamples() > 0 || r.Now != nil {
+	if a.served.Dir == "" || r.TimeWeight != nil || len(r.GetWeights()) > 0 || r.GetSamples() > 0 || r.Now != nil {
 		return solve.Policy
 	}
-	if _, err := os.Stat(logs.Folder(a.subject.Dir).Model(envs.Front.Code())); err != nil {
+	if _, err := os.Stat(logs.Folder(a.served.Dir).Model(envs.Front.Code())); err != nil {
 		return solve.Policy
 	}
 	return solve.FrontPolicy
@@ -259,7 +259,7 @@ func (a *Agent) place(ctx context.Context, r *wire.SolveRequest, read *gen.Shop,
 		}
 		return place.Workflow(ctx, w, o)
 	}
-	instance, err := readWorkload(r.GetWorkload(), a.subject.Problem.(*cluster.Problem))
+	instance, err := readWorkload(r.GetWorkload(), a.served.Problem.(*cluster.Problem))
 	if err != nil {
 		return nil, err
 	}

@@ -82,9 +82,9 @@ func TestSolveKeepsToABudgetWithTheFrontPolicy(t *testing.T) {
 	_, err = sweep.Pareto(t.Context(), settings, options, envs.At(envs.TimeWeight(sweep.BaseWeight)))
 	problem, other := settings.Check()
 	must(t, err, other)
-	subject := toySubject(t)
-	subject.Settings, subject.Problem, subject.Dir = logs.Settings{Env: placement.Name}, problem, options.Dir
-	r := start(t, subject, func(*serve.Config) {})
+	served := toySubject(t)
+	served.Settings, served.Problem, served.Dir = logs.Settings{Env: placement.Name}, problem, options.Dir
+	r := start(t, served, func(*serve.Config) {})
 	instance := &wire.SolveRequest_Placement{Placement: &wire.Placement{
 		Jobs: 2, Work: []float64{10, 10, 10, 10},
 		Devices: []*wire.FogDevice{{Speed: 10, Cost: 5, Latency: 1}, {Speed: 1, Cost: 1, Latency: 1}},

@@ -18,8 +18,8 @@ import (
 	"github.com/ppotrain/ppotrain/solve"
 )
 
-// subject returns what the agent serves: a run in training, random parameters, a trained run or the built-in policies.
-func (o *serveOptions) subject(c *cli.Context, t *training) (s serve.Subject, err error) {
+// served returns what the agent serves: a run in training, random parameters, a trained run or the built-in policies.
+func (o *serveOptions) served(c *cli.Context, t *training) (s serve.Served, err error) {
 	if err := o.checkMode(c, t); err != nil {
 		return s, err
 	}
@@ -74,7 +74,7 @@ func (o *serveOptions) checkMode(c *cli.Context, t *training) error {
 }
 
 // loadBuiltIn fills in the built-in policy.
-func loadBuiltIn(s *serve.Subject) (*sweep.Settings, error) {
+func loadBuiltIn(s *serve.Served) (*sweep.Settings, error) {
 	settings, err := sweep.DefaultSettings(workflow.Name)
 	if err != nil {
 		return nil, err
@@ -95,7 +95,7 @@ func loadBuiltIn(s *serve.Subject) (*sweep.Settings, error) {
 }
 
 // loadTrained fills in a run's policies.
-func loadTrained(dir string, s *serve.Subject) (*sweep.Settings, error) {
+func loadTrained(dir string, s *serve.Served) (*sweep.Settings, error) {
 	settings, err := sweep.ReadSettings(logs.Folder(dir))
 	if err != nil {
 		return nil, fmt.Errorf("--dir: %w", err)
