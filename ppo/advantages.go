@@ -27,25 +27,6 @@ func advantages(episodes []trajectory, c *Config) {
 	}
 }
 
-// findQuiet marks the encodings on whose steps the advantages and the critics' misses have a root mean square below a
-// bound.
-func findQuiet(episodes []trajectory, bound float64) {
-	for i := range episodes {
-		t := &episodes[i]
-		for j := range t.encodings {
-			e := &t.encodings[j]
-			var sizes moments
-			for _, s := range t.steps[e.steps.start:e.steps.end] {
-				for _, d := range s.decisions {
-					sizes.add(d.advantage)
-					sizes.add(s.target - d.value)
-				}
-			}
-			e.quiet = sizes.squares < bound*bound*sizes.count
-		}
-	}
-}
-
 // peers divides the episodes into those that are judged against one another.
 func peers(episodes []trajectory, c *Config) [][]trajectory {
 	if c.Group == 1 {

@@ -67,7 +67,8 @@ type Config struct {
 	// is in proportion to its probability, and a trained policy gives most options next to none.
 	LeastProbability float64
 	// QuietAdvantage is the root mean square below which an episode's advantages have next to nothing to teach. One in
-	// ten of such episodes is learnt from, and counts for them all. With 0 every episode is learnt from.
+	// ten of such episodes is learnt from, and counts for them all. If an update's first quarter are all such, it plays
+	// no more. With 0 every episode is played and learnt from.
 	QuietAdvantage float64
 	// LimitShare, from 0 to 1, is the share of the instances that are played under limits, if they have an [envs.Aiming].
 	// A conditioned policy that has learnt those can be aimed at any point of a front.
@@ -121,7 +122,7 @@ func (c *Config) Flags(flags *flag.FlagSet) {
 	flags.Var(setting.Value(&c.LeastProbability), "least-probability",
 		"to save time, learn nothing about an option whose probability was below `P`, unless it was taken")
 	flags.Var(setting.Value(&c.QuietAdvantage), "quiet-advantage",
-		"to save time, learn from a tenth of the episodes whose advantages are below this `SIZE`, as their root mean square")
+		"to save time, play and learn from fewer episodes while their advantages' root mean square is below `SIZE`")
 	flags.Var(setting.Value(&c.LimitShare), "deadline-share",
 		"`SHARE` of the instances that get a limit, such as a deadline, so that a --conditioned policy learns to aim at one")
 	flags.Var(setting.Value(&c.MaxGradNorm), "max-grad-norm", "clip the gradient to this `NORM`; 0 is no clipping")

@@ -15,6 +15,7 @@
 //
 // The other files make that fast without changing what it computes. A trajectory stores only what changes from one
 // step to the next (history.go, candidates.go), and workers share a minibatch's gradient (gradient.go, lossblock.go).
+// With QuietAdvantage, a sample stands for the episodes that have next to nothing to teach (quiet.go).
 //
 // # How the parts fit
 //

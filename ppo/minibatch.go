@@ -14,8 +14,6 @@ const (
 	segmentRows = 1 << 19
 	// microbatchNodes is how many nodes of small graphs share one run of the tape.
 	microbatchNodes = 256
-	// quietStride is how many quiet segments of a minibatch one of them stands for.
-	quietStride = 10
 )
 
 // segment is consecutive steps on one encoding. Minibatches are made of whole segments, so that the encoder runs

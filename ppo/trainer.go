@@ -115,8 +115,8 @@ func (t *Trainer) Update(ctx context.Context) (stats Stats, err error) {
 	return stats, nil
 }
 
-// collect plays one episode for each environment. Its randomness comes from the seed, the update and the
-// environment's index alone, so every weight sees the same instances.
+// collect plays one episode for each environment, or only the first few if all of those are quiet. Its randomness comes
+// from the seed, the update and the environment's index alone, so every weight sees the same instances.
 func (t *Trainer) collect(ctx context.Context) error {
 	source, err := t.source(ctx)
 	if err != nil {
@@ -129,7 +129,22 @@ func (t *Trainer) collect(ctx context.Context) error {
 		}
 		t.makePlayers(envs.Describe(first.instance))
 	}
-	return parallel.Each(ctx, len(t.players), len(t.episodes), func(ctx context.Context, worker, env int) error {
+	t.episodes, t.results = t.episodes[:t.config.Envs], t.results[:t.config.Envs]
+	probe := t.probe()
+	if err := t.play(ctx, source, span{0, probe}); err != nil {
+		return err
+	}
+	if probe < len(t.episodes) && allQuiet(t.episodes[:probe], &t.config) {
+		t.episodes, t.results = t.episodes[:probe], t.results[:probe]
+		return nil
+	}
+	return t.play(ctx, source, span{probe, len(t.episodes)})
+}
+
+// play records the episodes of some environments.
+func (t *Trainer) play(ctx context.Context, source func(env int) (setup, error), some span) error {
+	return parallel.Each(ctx, len(t.players), some.len(), func(ctx context.Context, worker, index int) error {
+		env := some.start + index
 		s, err := source(env)
 		if err != nil {
 			return fmt.Errorf("generating the instance of environment %d: %w", env, err)
