@@ -221,6 +221,9 @@ func (r *decoder) plan() *trial {
 	if r.aims() && near != far && (r.roughing() || r.rng.Float64() < aimedShare) {
 		return r.aim(near, far)
 	}
+	if r.sparse() && near != far && near.tries == 1 {
+		return &trial{goal: between(near.goal, far.goal, 0.5)}
+	}
 	if r.rng.IntN(2) == 0 {
 		near, far = far, near
 	}
@@ -232,6 +235,10 @@ func (r *decoder) plan() *trial {
 	opening := r.opening(near)
 	return &trial{goal: r.players.Nearest(envs.SpreadWeights(to + wander*r.rng.NormFloat64())), opening: opening}
 }
+
+// sparse reports whether a player that serves all weights, and heeds no limit, has played so few that the weight halfway
+// across a gap is still the likeliest way to a new point.
+func (r *decoder) sparse() bool { return r.trained == nil && !r.aims() && r.planned < FrontEpisodes }
 
 // opening returns a random number of an episode's first steps.
 func (r *decoder) opening(t *trial) []envs.Step {
@@ -245,7 +252,7 @@ func (r *decoder) opening(t *trial) []envs.Step {
 func (r *decoder) gap() (faster, cheaper *trial) {
 	last, draw := len(r.front)-1, r.rng.Float64()
 	switch {
-	case last > 0 && r.roughing(): // the gaps are still too wide to spare an episode for an end
+	case last > 0 && (r.roughing() || r.sparse()): // the gaps are still too wide to spare an episode for an end
 	case draw < fastestShare || last == 0:
 		return r.front[0], r.front[0]
 	case draw < fastestShare+cheapestShare:

@@ -17,7 +17,6 @@ import time
 import traceback
 import types
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache
 from itertools import starmap
 from pathlib import Path
 from typing import IO, Any, Protocol
@@ -45,38 +44,54 @@ class Mistake(Exception):
     """The user's code broke a rule, so there is no traceback to show."""
 
 
-@cache
-def packer(count: int, kind: str) -> Callable[..., bytes]:
-    return struct.Struct(f"={count}{kind}").pack
+class Packers(dict[int, Callable[..., bytes]]):
+    """The functions that pack numbers of one kind, by their count. A step needs a dozen, and this finds them fastest."""
+
+    def __init__(self, kind: str) -> None:
+        self.kind = kind
+
+    def __missing__(self, count: int) -> Callable[..., bytes]:
+        return self.setdefault(count, struct.Struct(f"={count}{self.kind}").pack)
 
 
-def pack_ids(offers: Offers, method: str, *candidate: int) -> bytes:
+INTS, FLOATS, DOUBLES = map(Packers, "ifd")
+
+
+def pack_ids(offers: Offers, candidate: int = NONE) -> bytes:
+    """Packs a candidate's options without their features, or else the candidates."""
     try:
-        return packer(len(offers) + 2, "i")(len(offers), 0, *offers.keys())
+        return INTS[len(offers) + 2](len(offers), 0, *offers.keys())
     except (AttributeError, TypeError, struct.error):
-        raise Mistake(explain(offers, method, candidate)) from None
+        raise Mistake(explain(offers, call_of(candidate))) from None
 
 
-def pack_offers(offers: Offers, method: str, *candidate: int) -> bytes:
+def add_offers(parts: list[bytes], offers: Offers, candidate: int = NONE) -> list[bytes]:
+    """Packs a candidate's options after some parts, or else the candidates."""
     try:
-        rows = offers.values()
-        count = len(rows)
-        width = len(next(iter(rows), ()))
-        return packer(count + 2, "i")(count, width, *offers) + b"".join(starmap(packer(width, "f"), rows))
+        rows, count, width = offers.values(), len(offers), 0
+        for row in rows:  # the quickest way to the first
+            width = len(row)
+            break
+        parts.append(INTS[count + 2](count, width, *offers))
+        parts += starmap(FLOATS[width], rows)
     except (AttributeError, TypeError, OverflowError, struct.error):
-        raise Mistake(explain(offers, method, candidate)) from None
+        raise Mistake(explain(offers, call_of(candidate))) from None
+    return parts
 
 
-def explain(offers: object, method: str, candidate: tuple[int, ...]) -> str:
+def call_of(candidate: int) -> str:
+    return "candidates()" if candidate == NONE else f"options({candidate})"
+
+
+def explain(offers: object, call: str) -> str:
     """Says why some offers could not be packed."""
-    call = f"{method}({', '.join(map(str, candidate))})"
     if not isinstance(offers, Mapping):
         return f"{call} gives {offers!r:.80}; expected a dict from whole numbers to their features, or {{}} at the end"
     width = None
     for key, row in offers.items():
-        if not fits("i", [key]):
+        if not fits(INTS, [key]):
             return f"{call} gives the key {key!r:.80}; expected a whole number from 0 to 2**31 - 1"
-        if not fits("f", row):
+        if not fits(FLOATS, row):
             return f"{call} gives {row!r:.200} as the features of {key}; expected a flat list of numbers below 3e38"
         if width not in (None, len(row)):
             return f"{call} gives {len(row)} features for {key}, and {width} for another; their number must never change"
@@ -84,9 +99,9 @@ def explain(offers: object, method: str, candidate: tuple[int, ...]) -> str:
     return f"{call} gives {offers!r:.200}, which cannot be read"
 
 
-def fits(kind: str, values: Sequence[float]) -> bool:
+def fits(packers: Packers, values: Sequence[float]) -> bool:
     try:
-        packer(len(values), kind)(*values)
+        packers[len(values)](*values)
     except (TypeError, OverflowError, struct.error):
         return False
     return True
@@ -94,7 +109,7 @@ def fits(kind: str, values: Sequence[float]) -> bool:
 
 def pack_totals(totals: Sequence[float], method: str) -> bytes:
     try:
-        return LENGTH.pack(len(totals)) + packer(len(totals), "d")(*totals)
+        return LENGTH.pack(len(totals)) + DOUBLES[len(totals)](*totals)
     except (TypeError, OverflowError, struct.error):
         raise Mistake(f"{method}() gives {totals!r:.200}; expected a list with a number for each objective") from None
 
@@ -165,18 +180,18 @@ class Game:
         self.asked = NONE
         self.episode.step(candidate, option)
         self.candidates = self.episode.candidates()
-        self.watch.calls += 1
 
     def state(self, stepped: bool) -> bytes:
         parts = [
             pack_totals(self.episode.totals(), "totals"),
             pack_totals(self.rewards(self.episode), "rewards") if stepped and self.rewards else NO_TOTALS,
-            pack_offers(self.candidates, "candidates"),
         ]
+        add_offers(parts, self.candidates)
         if self.mode == EVERY_OPTION:
             options = self.episode.options
-            for self.asked in list(self.candidates):
-                parts.append(pack_offers(options(self.asked), "options", self.asked))
+            for candidate in list(self.candidates):
+                add_offers(parts, options(candidate), candidate)
+                self.asked = candidate
         return b"".join(parts)
 
     def ahead(self, payload: bytes) -> bytes:
@@ -185,7 +200,7 @@ class Game:
         parts = []
         while True:
             offers = self.candidates
-            parts.append(pack_ids(offers, "candidates"))
+            parts.append(pack_ids(offers))
             for step in expected:
                 if step[0] in offers:
                     break
@@ -195,12 +210,13 @@ class Game:
             expected.remove(step)
             candidate, option = step
             options = self.options(candidate)
-            packed = pack_ids(options, "options", candidate)
+            packed = pack_ids(options, candidate)
             if option not in options:
                 parts += PAIR.pack(candidate, NONE), packed
                 break
             parts += PAIR.pack(candidate, option), packed
             self.step(candidate, option)
+            self.watch.calls += 1
         parts.append(NO_TOTALS if self.candidates else pack_totals(self.episode.totals(), "totals"))
         return b"".join(parts)
 
@@ -210,6 +226,7 @@ class Game:
             if candidate not in self.candidates or option not in self.options(candidate):
                 return steps[:count]
             self.step(candidate, option)
+            self.watch.calls += 1
         return steps
 
     def lowest(self, rule: Callable[..., float], prices: list[float]) -> list[int]:
@@ -276,7 +293,7 @@ class Host:
 
     def answer(self, operation: int, handle: int, first: int, second: int, payload: bytes) -> bytes:
         if operation == OPTIONS:
-            return pack_offers(self.games[handle].options(first), "options", first)
+            return b"".join(add_offers([], self.games[handle].options(first), first))
         if operation == STEP:
             game = self.games[handle]
             game.step(first, second)
@@ -338,6 +355,7 @@ class Host:
                 raise Mistake(f"the episode has not ended after {len(steps)} steps; a longer one needs a higher max_steps")
             steps.append(game.lowest(rule, question["prices"]))
             game.step(*steps[-1])
+            self.watch.calls += 1
         packed = b"".join(starmap(PAIR.pack, steps))
         return LENGTH.pack(len(steps)) + packed + pack_totals(game.episode.totals(), "totals")
 
@@ -378,7 +396,7 @@ def describe(problem: Problem) -> Json:
     if isinstance(objectives, str) or not all(isinstance(name, str) for name in objectives):
         raise Mistake(f"objectives is {objectives!r:.80}; expected a tuple of names, such as ('time', 'cost')")
     scales = getattr(problem, "scales", None)
-    if scales is not None and not fits("d", scales):
+    if scales is not None and not fits(DOUBLES, scales):
         raise Mistake(f"scales is {scales!r:.80}; expected a number for each objective")
     return {
         "objectives": list(objectives),
@@ -397,13 +415,16 @@ def pack_graph(graph: tuple[Sequence[Sequence[float]], Iterable[Sequence[int]]])
         rows = {node: rows[node] for node in range(len(rows))}
     except (TypeError, ValueError, KeyError, struct.error):
         raise Mistake(f"graph() gives {graph!r:.200}; expected a list of each node's features, and a list of pairs") from None
-    return LENGTH.pack(len(pairs)) + b"".join(pairs) + pack_offers(rows, "graph")
+    try:
+        return b"".join(add_offers([LENGTH.pack(len(pairs)), *pairs], rows))
+    except Mistake:
+        raise Mistake(explain(rows, "graph()")) from None
 
 
 def assignments(timeline: Iterable[tuple[object, object, float, float]]) -> Json:
     rows = []
     for row in timeline:
-        if not isinstance(row, Sequence) or len(row) != 4 or not fits("d", row[2:]):
+        if not isinstance(row, Sequence) or len(row) != 4 or not fits(DOUBLES, row[2:]):
             raise Mistake(f"timeline() gives the row {row!r:.200}; expected (task, device, start, finish)")
         rows.append({"id": str(row[0]), "device": str(row[1]), "start": row[2], "finish": row[3]})
     return rows

@@ -41,9 +41,9 @@ def trained(tmp_path_factory):
     return folder
 
 
-def fails(*words, status=2):
+def fails(*words):
     done = subprocess.run(["ppotrain", *map(str, words)], capture_output=True, text=True)
-    assert done.returncode == status, done.stderr
+    assert done.returncode == 2, done.stderr
     assert "panic" not in done.stderr
     return done.stderr
 
@@ -91,7 +91,7 @@ def test_a_fault_is_named_before_anything_is_written(fault, message, tmp_path, p
 
 
 def test_a_process_that_dies_is_named(tmp_path):
-    said = fails("gen", "--env", JOBS, "--settings", "fault=die", "--out", tmp_path / "out.json", status=1)
+    said = fails("gen", "--env", JOBS, "--settings", "fault=die", "--out", tmp_path / "out.json")
     assert re.search(r"ended while it ran .*jobs\.py: exit status 3", said), said
 
 
@@ -185,7 +185,7 @@ def test_evaluate_gives_steps_that_lead_to_the_totals(trained):
 
 @pytest.mark.parametrize("with_run", [True, False])
 def test_solve_finds_the_whole_front_of_a_small_instance(with_run, trained):
-    front = ppotrain.solve(jobs.Jobs, [2, 4, 6], trained if with_run else None, moves=500)
+    front = ppotrain.solve(jobs.Jobs, [2, 4, 6], trained if with_run else None, moves=500, generations=1)
 
     assert front.schedules[["makespan", "bill"]].to_numpy().tolist() == [[4, 28], [6, 24], [8, 20], [10, 16], [12, 12]]
     assert [replayed([2, 4, 6], steps) for steps in front.schedules.steps] == [
@@ -205,7 +205,7 @@ def test_compare_tests_a_run_against_a_rule_and_imported_points(trained, tmp_pat
 
     report = run("ppotrain", "compare", trained, "--json", f"--import=mine={points}", env=JOBS, data=data)
 
-    rows = {row["method"]: row["hypervolume"] for row in json.loads(report)["rows"]}
+    rows = {row["name"]: row["hypervolume"] for row in json.loads(report)["rows"]}
     assert rows["mine"] == rows["cheapest"] < 1
 
 

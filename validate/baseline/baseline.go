@@ -10,6 +10,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -57,6 +58,9 @@ func (c *Config) Validate() error {
 func (c *Config) BeforeSearch() *Config {
 	before := *c
 	before.Seconds *= search.MethodShare
+	if c.Seconds > 0 {
+		before.Draws = int(math.Ceil(float64(c.Draws) * search.MethodShare))
+	}
 	return &before
 }
 

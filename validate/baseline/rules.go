@@ -27,8 +27,12 @@ func follow(ctx context.Context, instance envs.Instance, rule envs.Rule) (envs.S
 
 func random(draws int) frontFunc {
 	return func(ctx context.Context, instance envs.Instance, rng *rand.Rand) (all []envs.Solution, err error) {
+		game := envs.Game{Instance: instance, Goal: evenGoal(instance), Rand: rng}
+		if featureless := envs.Describe(instance).Featureless; featureless != nil {
+			game.Instance = featureless(nil)
+		}
 		for range draws {
-			solution, err := envs.Play(ctx, envs.Chance(), envs.Game{Instance: instance, Goal: evenGoal(instance), Rand: rng})
+			solution, err := envs.Play(ctx, envs.Chance(), game)
 			if err != nil {
 				return all, err
 			}

@@ -21,9 +21,13 @@ func (in *instance) Scale() envs.Objectives { return envs.ObjectivesOf(in.view.U
 
 func (in *instance) Describe() envs.Description {
 	d := envs.Description{
-		Env: in.name, Shape: in.view.shape, Objectives: in.objectives, Size: in.view.Steps * in.source.Slowness,
-		Effort: envs.Effort{Episodes: episodesBeforeSearch}, Overlap: in.source.Overlap,
+		Env: in.name, Shape: in.view.shape, Objectives: in.objectives, Size: max(in.view.Steps, shortest) * in.source.Slowness,
+		Heuristics: in.source.Rules,
+		Effort:     envs.Effort{Episodes: episodesBeforeSearch}, Overlap: in.source.Overlap,
 		InView: in.inView, Featureless: in.featureless,
+	}
+	if len(d.Heuristics) == 0 {
+		d.Heuristics = []string{"random"}
 	}
 	for _, name := range in.source.Rules {
 		play := func(ctx context.Context, game envs.Game) (envs.Solution, error) { return in.follow(ctx, name, game) }
@@ -37,7 +41,11 @@ func (in *instance) Describe() envs.Description {
 	return d
 }
 
-const episodesBeforeSearch = 32
+const (
+	episodesBeforeSearch = 32
+	// shortest is about the steps whose time it takes to start an episode and to keep its result.
+	shortest = 20
+)
 
 func (in *instance) inView(text string) (envs.Instance, error) {
 	v, err := in.viewOf(text)

@@ -19,7 +19,7 @@ const (
 	measuredRows                       = 500_000
 	measuredEpisodes                   = 6 // on each instance
 	// previewedRows is the most options that all of a step's candidates may have on average, for them to be previewed.
-	previewedRows, previewedWidth = 200, 16
+	previewedRows, previewedWidth = 100, 16
 )
 
 // sample gathers the values of some features.

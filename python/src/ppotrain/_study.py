@@ -95,13 +95,15 @@ def solve(
     program: FilePath | None = None,
     **flags: Flag,
 ) -> Front:
-    """Finds one instance's front, as `place` does, with the policies of the run in `dir` or else without any.
+    """Finds one instance's front, as `place` does, with the policies of the run in `dir` or else by NSGA-II and search.
 
     `schedules` also has each solution's `steps`, as pairs of a candidate and an option.
     """
     with closing(Reference(problem)) as reference, tempfile.TemporaryDirectory() as scratch:
         file = Path(scratch, "instance.json")
         _write(file, [instance])
+        if dir is None:
+            flags.setdefault("methods", "nsga2+search")
         return place(file, program=program, **{**reference.flags, **flags, "dir": dir})
 
 
