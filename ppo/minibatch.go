@@ -77,8 +77,7 @@ type microbatch struct {
 	weight   float64 // of each of its steps in the loss
 }
 
-// microbatches divides a minibatch. Of its quiet segments it keeps the first few, which the shuffle has made a random
-// sample, and weights them to stand for all.
+// microbatches divides a minibatch. A weighted sample stands for its quiet segments.
 func microbatches(minibatch []segment) []microbatch {
 	var loud, quiet []segment
 	for _, s := range minibatch {
@@ -90,7 +89,7 @@ func microbatches(minibatch []segment) []microbatch {
 	}
 	all := pack(loud, 1)
 	if len(quiet) > 0 {
-		sample := quiet[:(len(quiet)+quietStride-1)/quietStride]
+		sample := sampleOf(quiet)
 		all = append(all, pack(sample, float64(stepsOf(quiet))/float64(stepsOf(sample)))...)
 	}
 	return all

@@ -5,9 +5,10 @@ import "slices"
 // An episode is quiet if it has next to nothing to teach, as most have once a policy has converged. An update ends its
 // playing early if its first episodes are all quiet, and a minibatch learns from a sample of its quiet ones.
 const (
-	// The first episodes are one in probeStride, and at least leastProbe.
-	probeStride, leastProbe = 4, 10
-	// quietStride is how many quiet segments of a minibatch one of them stands for.
+	// The first episodes are one in probeStride, and at least leastProbe. Unless they have leastProbeSteps, they could
+	// too easily miss a rare choice that matters, and the others cost little anyway.
+	probeStride, leastProbe, leastProbeSteps = 4, 10, 2000
+	// A minibatch's sample has one in quietStride of its quiet steps, and at least as many as fill a microbatch.
 	quietStride = 10
 )
 
@@ -21,10 +22,25 @@ func (t *Trainer) probe() int {
 	return min(max(c.Envs/probeStride, leastProbe), c.Envs)
 }
 
-func allQuiet(episodes []trajectory, c *Config) bool {
+// canEnd reports whether an update needs no more than its first episodes.
+func canEnd(episodes []trajectory, c *Config) bool {
 	advantages(episodes, c)
 	findQuiet(episodes, c.QuietAdvantage)
-	return !slices.ContainsFunc(cutSegments(episodes), func(s segment) bool { return !s.encoding.quiet })
+	segments := cutSegments(episodes)
+	loud := slices.ContainsFunc(segments, func(s segment) bool { return !s.encoding.quiet })
+	return !loud && stepsOf(segments) >= leastProbeSteps
+}
+
+// sampleOf returns the first few of a minibatch's quiet segments, which the shuffle has made a random sample.
+func sampleOf(quiet []segment) []segment {
+	wanted := max(stepsOf(quiet)/quietStride, microbatchNodes)
+	for i, s := range quiet {
+		wanted -= s.steps.len()
+		if wanted <= 0 {
+			return quiet[:i+1]
+		}
+	}
+	return quiet
 }
 
 // findQuiet marks the encodings on whose steps the advantages and the critics' misses have a root mean square below a

@@ -11,7 +11,7 @@ func TestASampleOfTheQuietEpisodesGivesTheGradientOnAverage(t *testing.T) {
 	const loud = 2
 	config := DefaultConfig()
 	config.Envs = loud + quietStride
-	trainer := newTrainer(t, smallPlacement(t, 4, 0), models.DefaultConfig(), config, 1)
+	trainer := newTrainer(t, smallPlacement(t, 16, 0), models.DefaultConfig(), config, 1)
 	batch := collected(t, trainer)
 	want, whole := gradientOf(t, trainer, batch)
 	quiet := batch[loud:]
@@ -35,33 +35,39 @@ func TestASampleOfTheQuietEpisodesGivesTheGradientOnAverage(t *testing.T) {
 }
 
 func TestOnlyAConvergedPolicyPlaysFewerEpisodes(t *testing.T) {
-	const jobs, updates = 6, 40
-	run := func(bound float64, threads int) (episodes []int, params []float32) {
-		config := DefaultConfig()
-		config.QuietAdvantage, config.LeastProbability = bound, 1e-4
-		trainer := newTrainer(t, smallPlacement(t, jobs, 0), models.DefaultConfig(), config, threads)
-		for update := range updates {
-			if update == updates-1 { // it forgets all that it has learnt
-				params = slices.Clone(trainer.model.Params)
-				clear(trainer.model.Params)
-			}
-			stats, err := trainer.Update(t.Context())
-			if err != nil {
-				t.Fatal(err)
-			}
-			episodes = append(episodes, stats.Steps/(jobs*jobs))
+	const jobs, bound = 15, 0.02
+	config := DefaultConfig()
+	config.QuietAdvantage, config.LeastProbability = bound, 1e-4
+	trainer := newTrainer(t, smallPlacement(t, jobs, 0), models.DefaultConfig(), config, 2)
+	episodesOf := func(trainer *Trainer) int {
+		if _, err := trainer.Update(t.Context()); err != nil {
+			t.Fatal(err)
 		}
-		return episodes, params
+		return len(trainer.episodes)
 	}
-	all := DefaultConfig().Envs
-	if episodes, _ := run(0, 1); slices.Min(episodes) != all {
-		t.Errorf("with no bound, the updates played %v episodes", episodes)
+	var played []int
+	for range 30 {
+		played = append(played, episodesOf(trainer))
 	}
-	episodes, params := run(0.02, 1)
-	if first := slices.Index(episodes, all/probeStride); first < 5 || episodes[updates-1] != all {
-		t.Errorf("the updates played %v episodes", episodes)
+	if slices.Index(played, leastProbe) < 5 {
+		t.Fatalf("the updates played %v episodes", played)
 	}
-	if _, again := run(0.02, 3); !slices.Equal(again, params) {
-		t.Error("the parameters depend on the threads")
+
+	// Each goes on from there, at a rate that keeps it converged.
+	resumed := func(jobs int, bound float64, threads int) *Trainer {
+		config.QuietAdvantage, config.LearningRate = bound, 1e-5
+		other := newTrainer(t, smallPlacement(t, jobs, 0), models.DefaultConfig(), config, threads)
+		copy(other.model.Params, trainer.model.Params)
+		return other
+	}
+	one, three := resumed(jobs, bound, 1), resumed(jobs, bound, 3)
+	if episodesOf(one) != leastProbe || episodesOf(three) != leastProbe || !slices.Equal(one.model.Params, three.model.Params) {
+		t.Error("a converged policy plays all the episodes, or its parameters depend on the threads")
+	}
+	clear(one.model.Params)
+	for name, other := range map[string]*Trainer{"no bound": resumed(jobs, 0, 2), "few steps": resumed(3, 1e3, 2), "no skill": one} {
+		if count := episodesOf(other); count != config.Envs {
+			t.Errorf("with %s, an update played %d episodes", name, count)
+		}
 	}
 }

@@ -134,7 +134,7 @@ func (t *Trainer) collect(ctx context.Context) error {
 	if err := t.play(ctx, source, span{0, probe}); err != nil {
 		return err
 	}
-	if probe < len(t.episodes) && allQuiet(t.episodes[:probe], &t.config) {
+	if probe < len(t.episodes) && canEnd(t.episodes[:probe], &t.config) {
 		t.episodes, t.results = t.episodes[:probe], t.results[:probe]
 		return nil
 	}
