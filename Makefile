@@ -18,8 +18,8 @@ test-python:
 # takes only those of the environments and the command that exercise goroutines.
 race: export GORACE = atexit_sleep_ms=0
 race:
-	$(GO) test -race -tags purego -skip 'Learns|Learners|WithinFivePercent|AConditionedPolicy|InvalidCases|TheHeuristics|GradientMatchesFiniteDifferences|MemoryEstimate|LeavingOut|Likelier|FineTuningMoves' \
-		./internal/... ./gnn ./models ./ppo/... ./search ./validate ./place ./logs/plot ./envs/simulator/... ./cmd/cli/internal/...
+	$(GO) test -race -tags purego -skip 'Learns|Learners|WithinFivePercent|AConditionedPolicy|InvalidCases|TheHeuristics|GradientMatchesFiniteDifferences|MemoryEstimate|LeavingOut|Likelier|FineTuningMoves|DefaultsLearn' \
+		./internal/... ./gnn ./models ./ppo/... ./search ./validate ./place ./plain ./logs/plot ./envs/simulator/... ./cmd/cli/internal/...
 	$(GO) test -race -tags purego -run Conform ./envs/envtest ./envs/placement ./envs/workflow ./envs/cluster
 	$(GO) test -race -tags purego -run 'Served|Coordinator|Interrupt|StoppedGrid' ./cmd/cli
 
@@ -38,8 +38,8 @@ lint: $(LINT)
 	$(GO) -C internal/kernel/asm vet ./...
 
 lint-python:
-	$(PPOTRAIN_PYTHON) -m ruff check python tools
-	$(PPOTRAIN_PYTHON) -m ruff format --check python tools
+	$(PPOTRAIN_PYTHON) -m ruff check python tools examples/offloading.py plain
+	$(PPOTRAIN_PYTHON) -m ruff format --check python tools examples/offloading.py plain
 	$(PPOTRAIN_PYTHON) -m mypy
 
 # The linter is pinned in a module of its own.

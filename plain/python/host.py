@@ -263,9 +263,10 @@ def dump(value: Json, method: str) -> bytes:
 def load(path: Path, name: str) -> Problem:
     """Returns a class, or an object of one."""
     sys.path[0] = str(path.parent)
-    if importlib.util.find_spec("ppotrain") is None:  # the class needs nothing of the package but a base
+    package = importlib.util.find_spec("ppotrain")
+    if package is None or package.origin is None:  # the class needs nothing of the package but a base and some types
         sys.modules["ppotrain"] = types.ModuleType("ppotrain")
-        vars(sys.modules["ppotrain"])["Problem"] = type("Problem", (), {})
+        vars(sys.modules["ppotrain"]).update(Problem=type("Problem", (), {}), Episode=Episode, Offers=Offers, Rule=Any)
     module = types.ModuleType("_problem" if path.stem in sys.modules else path.stem)
     module.__file__ = str(path)
     sys.modules[module.__name__] = module

@@ -16,7 +16,8 @@ type episode struct {
 	err      error           // of Options, which Step reports
 
 	weights envs.Objectives // for each unit of an objective
-	earned  float64         // the rewards so far
+	initial envs.Objectives
+	earned  float64 // the rewards so far
 	graph   envs.Graph
 
 	leans, rows, tail []float32
@@ -42,7 +43,8 @@ func (in *instance) Start(ctx context.Context, goal envs.Goal) (_ envs.Episode, 
 		return nil, err
 	}
 	e.leans, e.weights = v.leans(goal), goal.Weights.Over(in.Scale())
-	e.earned = -e.weights.Dot(e.Objectives())
+	e.initial = e.Objectives()
+	e.earned = -e.weights.Dot(e.initial)
 	return e, e.offer()
 }
 
@@ -72,7 +74,7 @@ func (e *episode) offer() error {
 			e.rows = appendPreview(e.rows, options)
 		}
 	}
-	e.candidates.State = v.appendContext(e.candidates.State[:0], e.leans, e.Objectives(), e.raw.steps, e.rows, count)
+	e.candidates.State = v.appendContext(e.candidates.State[:0], e.leans, e.Objectives().Minus(e.initial), e.raw.steps, e.rows, count)
 	e.candidates.Features = fill(e.candidates.Features, v.candidate, e.rows, count, e.leans, e.candidates.State)
 	return nil
 }

@@ -96,6 +96,7 @@ type survey struct {
 	previews                         bool
 	node, candidate, option, preview sample
 	totals                           [envs.MaxObjectives][]float64
+	initial                          envs.Objectives // the totals at the start, summed
 	variances                        envs.Objectives // of the totals on one instance, summed
 	steps, rows, offered             int             // offered is about how many options all candidates had
 	mostOffered                      [2]int
@@ -157,6 +158,9 @@ func (s *survey) take(ctx context.Context, instance Instance, rng *rand.Rand) er
 
 func (s *survey) play(ctx context.Context, instance Instance, rng *rand.Rand) error {
 	g, err := guard(ctx, s.source, instance, Needs{EveryOption: s.previews}, s.candidateWidth, s.optionWidth)
+	if err == nil {
+		s.initial = s.initial.Plus(s.pick(g.State().Totals))
+	}
 	for err == nil && !g.done() {
 		err = s.step(ctx, g, rng)
 		if err != nil {
@@ -218,7 +222,7 @@ func (s *survey) scales(instances int) *scales {
 			unit = s.source.Scales[objective]
 		}
 		result.Units = append(result.Units, unit)
-		result.Totals = append(result.Totals, mean)
+		result.Growths = append(result.Growths, mean-s.initial.At(i)/float64(len(s.totals[i])))
 	}
 	return result
 }

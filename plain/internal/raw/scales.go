@@ -17,8 +17,8 @@ type scales struct {
 	Objectives []string `json:"objectives"`
 	// Units has the amount of each objective that counts as one under a weight.
 	Units []float64 `json:"units"`
-	// Totals has each objective's mean at the end, and Spreads about its range on one instance.
-	Totals  []float64 `json:"totals"`
+	// Growths has the mean by which each total grows in an episode, and Spreads about its range on one instance.
+	Growths []float64 `json:"growths"`
 	Spreads []float64 `json:"spreads"`
 	Steps   float64   `json:"steps"`
 	// MostOffered has the most candidates that a step had, and the most options that a candidate had.
@@ -61,7 +61,7 @@ func parseScales(text string) (*scales, error) {
 	switch {
 	case s.Version != scalesVersion:
 		return nil, fmt.Errorf("the scales have version %d, and this program reads version %d", s.Version, scalesVersion)
-	case count < 1 || count > envs.MaxObjectives || len(s.Units) != count || len(s.Totals) != count || len(s.Spreads) != count,
+	case count < 1 || count > envs.MaxObjectives || len(s.Units) != count || len(s.Growths) != count || len(s.Spreads) != count,
 		slices.Min(s.Units) <= 0 || slices.Min(s.Spreads) <= 0 || s.Steps < 1,
 		len(s.Preview) != 0 && len(s.Preview) != 2*len(s.Option),
 		slices.ContainsFunc(slices.Concat(s.Node, s.Candidate, s.Option, s.Preview), unusable):

@@ -14,7 +14,7 @@ import (
 //
 // The products make a rule that prices each feature by the weights a linear function of the row. The context follows:
 //
-//	each weight's lean, each total so far, the steps so far, the number of candidates, and their mean standard features
+//	each weight's lean, each total's growth so far, the steps so far, the number of candidates, and their mean standard features
 //
 // An option's row ends with its candidate's standard features. The context alone is the state.
 type view struct {
@@ -46,12 +46,12 @@ func (v *view) leans(goal envs.Goal) (leans []float32) {
 	return leans
 }
 
-// appendContext is given the candidates' raw rows.
-func (v *view) appendContext(out, leans []float32, totals envs.Objectives, steps int, rows []float32, count int) []float32 {
+// appendContext is given how far the totals have grown, and the candidates' raw rows.
+func (v *view) appendContext(out, leans []float32, grown envs.Objectives, steps int, rows []float32, count int) []float32 {
 	out = append(out, leans...)
 	progress := float64(steps) / v.Steps
 	for i, spread := range v.Spreads {
-		out = append(out, damped(float32((totals.At(i)-progress*v.Totals[i])/spread)))
+		out = append(out, damped(float32((grown.At(i)-progress*v.Growths[i])/spread)))
 	}
 	out = append(out, damped(float32(2*progress-1)), octaves(float32(count))/2-1)
 	for c := range v.candidate {
