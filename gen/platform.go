@@ -119,7 +119,9 @@ func (w *Workflow) checkRequests() error {
 			}
 			device := w.Devices[d]
 			fits = device.Fits(task)
-			if cmp.Or(cmp.Compare(device.Cores, largest.Cores), cmp.Compare(device.Memory, largest.Memory)) > 0 {
+			// Of those that have the task's cores, the one with the most memory comes nearest.
+			cores := cmp.Compare(min(device.Cores, task.CoresHeld()), min(largest.Cores, task.CoresHeld()))
+			if cmp.Or(cores, cmp.Compare(device.Memory, largest.Memory), cmp.Compare(device.Cores, largest.Cores)) > 0 {
 				largest = device
 			}
 		}
