@@ -116,7 +116,7 @@ func (s *search) bestOfOneType(ctx context.Context) (*Point, error) {
 func (s *search) fixedNear(g goal) (near []estimate) {
 	const types, reach = 4, 2
 	fixed := slices.DeleteFunc(slices.Clone(s.seen), func(e estimate) bool { return !e.isFixed() })
-	for _, middle := range g.best(fixed, types) {
+	for _, middle := range g.best(fixed, sameKinds, types) {
 		kind := middle.rented()[0]
 		for change := -reach; change <= reach; change++ {
 			l := middle.clone()

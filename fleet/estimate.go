@@ -116,15 +116,21 @@ func (g goal) score(time, cost float64) float64 {
 
 func (g goal) of(e estimate) float64 { return g.score(e.Time, e.burden()) }
 
-// best returns at most some estimates, the best first, of which no two rent the same kinds in the same way.
-func (g goal) best(all []estimate, count int) (best []estimate) {
+// likeness reports whether a search needs only one of two layouts.
+type likeness func(a, b layout) bool
+
+func sameKinds(a, b layout) bool {
+	return a.renting == b.renting && slices.Equal(a.rented(), b.rented())
+}
+
+func sameBreadth(a, b layout) bool { return a.breadth() == b.breadth() }
+
+// best returns at most some estimates, the best first, of which no two are alike.
+func (g goal) best(all []estimate, alike likeness, count int) (best []estimate) {
 	all = slices.Clone(all)
 	slices.SortStableFunc(all, func(a, b estimate) int { return cmp.Compare(g.of(a), g.of(b)) })
 	for _, e := range all {
-		alike := func(other estimate) bool {
-			return other.renting == e.renting && slices.Equal(other.rented(), e.rented())
-		}
-		if len(best) < count && !slices.ContainsFunc(best, alike) {
+		if len(best) < count && !slices.ContainsFunc(best, func(other estimate) bool { return alike(other.layout, e.layout) }) {
 			best = append(best, e)
 		}
 	}

@@ -30,6 +30,9 @@ func (l layout) rented() (kinds []int) {
 	return kinds
 }
 
+// breadth counts the kinds, up to a few.
+func (l layout) breadth() int { return min(len(l.rented()), 4) }
+
 // isFixed reports whether the layout is a fleet of one type that is rented throughout.
 func (l layout) isFixed() bool { return l.renting == replay.Throughout && len(l.rented()) == 1 }
 

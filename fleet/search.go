@@ -116,18 +116,21 @@ func (p *Problem) mayChoose(l layout) bool {
 // aimAtLimits walks in rounds. With a deadline, each aims at the time that the best plan so far leaves room for.
 func (s *search) aimAtLimits(ctx context.Context) error {
 	s.tell("the search for the best plan")
-	for round, breadth := range []int{4, 2, 2} {
+	for round := range 3 {
 		g, err := s.aim(context.WithoutCancel(ctx), s.allowed)
 		if err != nil {
 			return err
 		}
-		walks := s.walksTo(g, breadth, 1)
+		walks := s.walksTo(g, sameKinds, 2, 1)
+		if round == 0 {
+			walks = s.walksTo(g, sameBreadth, 4, 1)
+		}
 		if round < 2 && len(s.fixed) > 0 {
 			g, err = s.aim(context.WithoutCancel(ctx), s.fixed)
 			if err != nil {
 				return err
 			}
-			for _, from := range g.best(s.fixed, 2) {
+			for _, from := range g.best(s.fixed, sameKinds, 2) {
 				walks = append(walks, walk{goal: g, from: from, fixed: true, effort: 0.3})
 			}
 		}
@@ -153,7 +156,7 @@ func (s *search) aim(ctx context.Context, a archive) (goal, error) {
 }
 
 // walksTo returns walks from the best plans that are rented in the rules' own way.
-func (s *search) walksTo(g goal, count int, effort float64) (walks []walk) {
+func (s *search) walksTo(g goal, alike likeness, count int, effort float64) (walks []walk) {
 	if s.Rules.Executor == Local {
 		return nil // all its plans have been tried
 	}
@@ -161,7 +164,7 @@ func (s *search) walksTo(g goal, count int, effort float64) (walks []walk) {
 	if len(starts) == 0 {
 		starts = s.allowed
 	}
-	for _, from := range g.best(starts, count) {
+	for _, from := range g.best(starts, alike, count) {
 		walks = append(walks, walk{goal: g, from: from, effort: effort})
 	}
 	return walks
@@ -171,10 +174,10 @@ func (s *search) walksTo(g goal, count int, effort float64) (walks []walk) {
 func (s *search) frontWalks() []walk {
 	const between, effort = 4, 0.5
 	fastest, slowest := s.allowed[0].Time+tiny, s.allowed[len(s.allowed)-1].Time+tiny
-	walks := s.walksTo(goal{quick: true, limit: math.Inf(1)}, 1, effort)
+	walks := s.walksTo(goal{quick: true, limit: math.Inf(1)}, sameKinds, 1, effort)
 	for i := range between + 1 {
 		share := float64(i+1) / (between + 1)
-		walks = append(walks, s.walksTo(goal{limit: fastest * math.Pow(slowest/fastest, share*share)}, 1, effort)...)
+		walks = append(walks, s.walksTo(goal{limit: fastest * math.Pow(slowest/fastest, share*share)}, sameKinds, 1, effort)...)
 	}
 	return walks
 }

@@ -2,11 +2,9 @@ package fleet
 
 import (
 	"cmp"
-	"context"
 	"math"
 	"slices"
 
-	"github.com/ppotrain/ppotrain/internal/parallel"
 	"github.com/ppotrain/ppotrain/replay"
 )
 
@@ -145,39 +143,4 @@ func (p *player) ladder(start layout, one draws) (rungs []estimate) {
 		machines = max(machines+1, min(int(growth*float64(machines)), most))
 	}
 	return rungs
-}
-
-// begin fills the archives. It climbs each start's ladder on one draw, and gives the others to the rungs that are near
-// the best.
-func (s *search) begin(ctx context.Context) error {
-	const near = 1.04
-	starts := s.starts()
-	ladders := make([][]estimate, len(starts))
-	one := draws{factors: s.draws.factors[:1], seed: s.draws.seed}
-	err := parallel.Each(ctx, len(s.players), len(starts), func(_ context.Context, worker, i int) error {
-		ladders[i] = s.players[worker].ladder(starts[i], one)
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	rungs := slices.Concat(ladders...)
-	s.keep(rungs)
-	rungs = slices.DeleteFunc(rungs, func(e estimate) bool {
-		beats := func(other estimate) bool { return other.Time*near < e.Time && other.Cost*near < e.Cost }
-		if e.isFixed() {
-			return slices.ContainsFunc(s.fixed, beats)
-		}
-		return slices.ContainsFunc(s.allowed, beats)
-	})
-	s.allowed, s.fixed, s.seen = nil, nil, nil
-	estimates := make([][]estimate, len(rungs))
-	err = parallel.Each(ctx, len(s.players), len(rungs), func(_ context.Context, worker, i int) error {
-		if e, ok := s.players[worker].estimate(rungs[i].clone(), s.draws, nil); ok {
-			estimates[i] = []estimate{e}
-		}
-		return nil
-	})
-	s.keep(slices.Concat(estimates...))
-	return err
 }

@@ -28,7 +28,7 @@ type walker struct {
 
 // take returns the best estimates that it passes. It ends after some moves or some steps of the simulator.
 func (w *walker) take(ctx context.Context, d draws, steps float64) (passed archive) {
-	const mostMoves, firstTemperature, cooling, luck = 600, 0.02, 0.05, 0.04
+	const mostMoves, firstTemperature, cooling, luck = 2500, 0.03, 0.05, 0.04
 	now := w.from
 	w.steps = 0
 	for move := 0; ctx.Err() == nil; move++ {
