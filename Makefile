@@ -59,6 +59,7 @@ record-release:
 # The figures of docs/performance.md, in about six minutes.
 bench: build
 	$(GO) test -p 1 -run '^$$' -bench . ./internal/kernel ./gnn
+	$(GO) test -run '^$$' -bench 'Policy|Walker' ./envs/shop
 	$(GO) test -run '^$$' -bench Update -benchtime 5s ./ppo
 	$(GO) test -run '^$$' -bench Threads -benchtime 30x ./ppo
 	$(GO) test -run '^$$' -bench Growth -benchtime 30x ./ppo

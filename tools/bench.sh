@@ -7,15 +7,22 @@ python=${PPOTRAIN_PYTHON:-python3}
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
+# milliseconds FLAGS... prints the time of the whole train command, over its 60 updates.
+milliseconds() {
+  local TIMEFORMAT=%R
+  rm -rf "$scratch/train"
+  { time bin/ppotrain train "$@" --updates 60 --validate-every 60 --dir "$scratch/train" >/dev/null 2>&1; } 2>&1 |
+    awk '{ print 1000 * $1 / 60 }'
+}
+
 # compare PEER JOBS DEVICES PEER_UPDATES sets the peer's updates, without its start-up, against the whole train command.
 compare() {
-  local TIMEFORMAT=%R ours theirs
-  theirs=$("$python" "tools/peers/$1_baseline.py" --jobs "$2" --devices "$3" --updates "$4" | tail -n 1)
-  rm -rf "$scratch/train"
-  ours=$({ time bin/ppotrain train --jobs "$2" --devices "$3" --updates 60 --validate-every 60 --dir "$scratch/train" \
-    >/dev/null 2>&1; } 2>&1)
-  awk -v what="$2 x $3: $1" -v theirs="${theirs%% *}" -v ours="$ours" \
-    'BEGIN { printf "%s %.1f ms an update, ppotrain %.1f, ratio %.2f\n", what, 1000 * theirs, 1000 * ours / 60, 60 * theirs / ours }'
+  local size=(--jobs "$2" --devices "$3") theirs
+  theirs=$("$python" "tools/peers/$1_baseline.py" "${size[@]}" --updates "$4" | tail -n 1)
+  awk -v what="$2 x $3: $1" -v theirs="${theirs%% *}" -v ours="$(milliseconds "${size[@]}")" \
+    -v every="$(milliseconds "${size[@]}" --quiet-advantage 0)" 'BEGIN {
+      printf "%s %.1f ms an update, ppotrain %.1f (ratio %.2f), with every episode %.1f (ratio %.2f)\n",
+        what, 1000 * theirs, ours, 1000 * theirs / ours, every, 1000 * theirs / every }'
 }
 
 measure() {
@@ -34,7 +41,7 @@ avx512() {
   for _ in {1..7}; do
     for state in off on; do
       { time GODEBUG=cpu.avx512f=$state bin/ppotrain bench train --jobs "$1" --devices "$2" --updates "$3" --threads 1 \
-        >/dev/null 2>&1; } 2>&1
+        --quiet-advantage 0 >/dev/null 2>&1; } 2>&1
     done
   done | awk -v size="$1 x $2" -v updates="$3" '
     { ms = 1000 * ($1 + $2) / updates; if (NR <= 2 || ms < best[NR % 2]) best[NR % 2] = ms }

@@ -15,15 +15,15 @@ func onEachShop(b *testing.B, run func(b *testing.B, game envs.Game, play func()
 	if err != nil {
 		b.Fatal(err)
 	}
-	for _, c := range []struct{ graphs, operations, objectives, setups string }{
-		{"factory", "200", "tardiness,energy", "1"},
-		{"factory", "2000", "tardiness,energy", "1"},
-		{"flexible-jobshop", "200", "makespan,cost", "0"},
-		{"jobshop", "225", "makespan", "0"},
+	for _, c := range []struct{ graphs, operations, machines, objectives, setups string }{
+		{"factory", "200", "10", "tardiness,energy", "1"},
+		{"factory", "2000", "10", "tardiness,energy", "1"},
+		{"flexible-jobshop", "200", "10", "makespan,cost", "0"},
+		{"jobshop", "225", "15", "makespan", "0"},
 	} {
 		b.Run(c.graphs+"-"+c.operations, func(b *testing.B) {
 			problem, err := settingsOf(b, map[string]string{
-				"graphs": c.graphs, "tasks": c.operations, "devices": "10", "objectives": c.objectives,
+				"graphs": c.graphs, "tasks": c.operations, "devices": c.machines, "objectives": c.objectives,
 				"setup-probability": c.setups, "release-probability": c.setups,
 			}).Problem()
 			if err != nil {
