@@ -63,6 +63,7 @@ func (s *Settings) Training() map[string]string {
 		"encoder": "attention", "hidden": "32", "gnn-layers": "1", "neighbour-pooling": "average",
 		"envs": "32", "group": "4", "epochs": "1", "minibatches": "8", "imitation": "1", "imitation-moves": "400",
 		"gamma": "1", "lambda": "1", "normalize-advantages": "true", "lr": "0.003", "entropy-coef": "0.02",
+		"updates": "90", "lr-decay-every": "60", "validation-count": "100",
 	}
 	if s.Online {
 		maps.Copy(defaults, map[string]string{"envs": "16", "imitation": "0", "lambda": "0.985", "entropy-coef": "0.01"})
