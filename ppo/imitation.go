@@ -58,7 +58,11 @@ func (p *Player) demonstrate(ctx context.Context, episode *played, moves int, rn
 		p.record.reset()
 		return envs.Play(ctx, p, envs.Game{Instance: episode.instance, Goal: episode.goal})
 	}
-	if d := envs.Describe(episode.instance); moves > 0 && d.Walker != nil && (d.Guide != nil || d.Timeline != nil) {
+	d := envs.Describe(episode.instance)
+	if d.Online() && moves > 0 { // an example may know the future, since the policy sees only what it could have known
+		d.Walker = envs.Describe(d.Hindsight()).Walker
+	}
+	if moves > 0 && d.Walker != nil && (d.Guide != nil || d.Timeline != nil) {
 		e, err := exampleOf(ctx, d, improve(ctx, d.Walker(), episode, moves, rng))
 		if err != nil {
 			return err

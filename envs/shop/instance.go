@@ -6,6 +6,7 @@ import (
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/shop/internal/episode"
 	"github.com/ppotrain/ppotrain/envs/shop/internal/floor"
+	"github.com/ppotrain/ppotrain/envs/shop/internal/online"
 	"github.com/ppotrain/ppotrain/gen"
 )
 
@@ -52,6 +53,15 @@ func (in *Instance) judged(objectives []floor.Objective) *Instance {
 		}
 		in.scale.Set(i, scales[objective])
 	}
+	return in
+}
+
+// judgedAs gives the instance another's objectives and their scales.
+func (in *Instance) judgedAs(other *Instance) *Instance {
+	in.objectives = other.objectives
+	in.chosen = other.chosen
+	in.terms = other.terms
+	in.scale = other.scale
 	return in
 }
 
@@ -105,6 +115,7 @@ func (in *Instance) Start(_ context.Context, goal envs.Goal) (envs.Episode, erro
 	return episode.New(in.profile, in.view, in.prices(goal), in.report), nil
 }
 
+// scheduleOf leaves out the waits of a solution that was found online.
 func scheduleOf(solution envs.Solution) floor.Schedule {
-	return floor.Schedule{Order: solution.Order, Machines: solution.Choices}
+	return online.WithoutWaits(online.Record{Order: solution.Order, Machines: solution.Choices})
 }

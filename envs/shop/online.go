@@ -142,7 +142,8 @@ func (in *Instance) describeOnline(d *envs.Description) {
 	d.Rules = in.onlineRules()
 	d.Heuristics = []string{"atcs"}
 	d.Renumbers = true
-	d.Walker, d.Guide, d.Breeder = nil, nil, nil
+	d.Walker, d.Breeder = nil, nil
+	d.Guide = guideOnline
 	d.MostOffered = mostOfferedOnline
 	d.InView = func(view string) (envs.Instance, error) {
 		if view != online.View {
@@ -159,7 +160,11 @@ func (in *Instance) hindsight() envs.Instance {
 	if factors != nil {
 		data = withStretchedModes(data, func(operation int) float64 { return factors[operation] })
 	}
-	return Rules{}.newInstance(data).judged(in.chosen)
+	return Rules{}.newInstance(data).judgedAs(in)
+}
+
+func guideOnline(own envs.Episode, target envs.Solution) func() (candidate, option int) {
+	return own.(*online.Episode).Guide(scheduleOf(target))
 }
 
 func mostOfferedOnline() (candidates, options int) { return online.MaxCandidates, 1 }
@@ -185,7 +190,7 @@ func (in *Instance) onlineRules() (rules []envs.NamedRule) {
 
 // onlineTimeline leaves out the operations that were not started.
 func (in *Instance) onlineTimeline(_ context.Context, solution envs.Solution) ([]envs.Assignment, error) {
-	return in.assignments(solution, in.online.begin().Replay(scheduleOf(solution))), nil
+	return in.assignments(solution, in.online.begin().Replay(online.Record{Order: solution.Order, Machines: solution.Choices})), nil
 }
 
 // drawBlendedStream draws a stream and its blend: mostly of the tardiness, and of something that a choice of machine costs.

@@ -38,11 +38,7 @@ func (in *Instance) jittered(amount float64, rng *rand.Rand) (envs.Instance, err
 		varied.online.work = in.online.work
 	}
 	varied.view = in.view
-	varied.objectives = in.objectives
-	varied.chosen = in.chosen
-	varied.terms = in.terms
-	varied.scale = in.scale
-	return varied, nil
+	return varied.judgedAs(in), nil
 }
 
 // withStretchedModes returns a copy in which each operation's durations are multiplied by the factor for its index.

@@ -56,8 +56,8 @@ func (s *Settings) Flags(flags *flag.FlagSet) {
 		"`KIND` of features: priced, which show the goal; or shop, for the makespan alone")
 }
 
-// Training implements [envs.Tuned]. A shop that is known in advance is learnt far faster from search's examples than
-// from rewards alone, and a lambda below 1 makes its policy myopic. Online, examples would know the future.
+// Training implements [envs.Tuned]. A shop is learnt far faster from search's examples than from rewards alone. If it is
+// known in advance, a lambda below 1 makes its policy myopic.
 func (s *Settings) Training() map[string]string {
 	defaults := map[string]string{
 		"encoder": "attention", "hidden": "32", "gnn-layers": "1", "neighbour-pooling": "average",
@@ -66,7 +66,7 @@ func (s *Settings) Training() map[string]string {
 		"updates": "90", "lr-decay-every": "60", "validation-count": "100",
 	}
 	if s.Online {
-		maps.Copy(defaults, map[string]string{"envs": "16", "imitation": "0", "lambda": "0.985", "entropy-coef": "0.01"})
+		maps.Copy(defaults, map[string]string{"envs": "16", "imitation-moves": "1000", "lambda": "0.985"})
 	}
 	return defaults
 }

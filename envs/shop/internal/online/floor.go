@@ -42,6 +42,14 @@ func (s *Stream) actual(operation int32, planned *floor.Mode) floor.Mode {
 // a decision was on offer and none was taken, and each operation's machine.
 type Record = floor.Schedule
 
+// WithoutWaits returns a record as a schedule, in which each operation starts as early as it can.
+func WithoutWaits(record Record) floor.Schedule {
+	if slices.Contains(record.Order, Wait) {
+		record.Order = slices.DeleteFunc(slices.Clone(record.Order), func(index int32) bool { return index == Wait })
+	}
+	return record
+}
+
 // Floor simulates a stream. It stops at each moment at which a decision is on offer.
 type Floor struct {
 	State

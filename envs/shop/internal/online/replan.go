@@ -100,8 +100,7 @@ func (r *replanner) dispatch(known *floor.Shop) floor.Schedule {
 	for !f.Done() {
 		f.follow(decide)
 	}
-	f.Record.Order = slices.DeleteFunc(f.Record.Order, func(index int32) bool { return index == Wait })
-	return f.Record
+	return WithoutWaits(f.Record)
 }
 
 func score(shop *floor.Shop, schedule floor.Schedule, goal anneal.Goal) float64 {
