@@ -98,7 +98,7 @@ type Agent struct {
 	metrics     *metrics
 }
 
-// NewAgent returns an agent that works until ctx is done. With no models in the served, it is to learn through
+// NewAgent returns an agent that works until ctx is done. With no models to serve, it is to learn through
 // [Agent.Play].
 func NewAgent(ctx context.Context, config Config, served Served) (*Agent, error) {
 	if err := config.Validate(); err != nil {
