@@ -35,8 +35,10 @@ func (r *Result) Points() []*Point {
 	return points
 }
 
-// result replays the most promising plans in full, and chooses among them.
-func (s *search) result(ctx context.Context) (r *Result, err error) {
+// result replays the most promising plans in full, and chooses among them. If the context ends, it leaves out the rest of
+// the front.
+func (s *search) result(interruptible context.Context) (r *Result, err error) {
+	ctx := context.WithoutCancel(interruptible)
 	layouts, err := s.finalists(ctx, s.allowed)
 	if err != nil {
 		return nil, err
@@ -48,10 +50,14 @@ func (s *search) result(ctx context.Context) (r *Result, err error) {
 		}
 		layouts = append(layouts, fixed...)
 	}
+	needed := len(layouts)
 	if !s.Brief {
 		layouts = append(layouts, s.allowed.spaced()...)
 	}
-	for _, l := range layouts {
+	for i, l := range layouts {
+		if i >= needed && interruptible.Err() != nil {
+			break
+		}
 		if _, err := s.pointOf(ctx, l); err != nil {
 			return nil, err
 		}

@@ -68,7 +68,7 @@ func (p *Problem) Search(ctx context.Context, o Options) (*Result, error) {
 		s.take(ctx, s.frontWalks())
 	}
 	s.tell("the replays of the best plans")
-	result, err := s.result(context.WithoutCancel(ctx))
+	result, err := s.result(ctx)
 	if err != nil {
 		return nil, err
 	}
