@@ -102,6 +102,20 @@ func TestAnotherModuleAddsAnEnvironment(t *testing.T) {
 	}
 }
 
+func TestAPlainProblemLearnsAtItsDefaults(t *testing.T) {
+	dir := newModule(t, map[string]string{"main.go": wholeFile.FindStringSubmatch(read(t, "docs/own-problem.md"))[2]})
+	execute(t, dir, "go", "build", "-o", "jobs.exe", ".")
+	jobs := func(args ...string) string { return execute(t, dir, filepath.Join(dir, "jobs.exe"), args...) }
+	jobs("pareto", "--updates", "100", "--validation-count", "2")
+	jobs("gen", "--count", "4", "--out", "test.json")
+	var report validate.Comparison
+	output := jobs("eval", "--data", "test.json", "--methods", "ppo,random,nsga2", "--episodes", "32", "--draws", "32", "--json")
+	must(t, json.Unmarshal([]byte(output), &report))
+	if policy, chance := report.Methods[0].Hypervolume.Mean, report.Methods[1].Hypervolume.Mean; policy < 0.88 || chance > 0.8 {
+		t.Errorf("32 episodes reach %.3f of the best known front, and random ones %.3f", policy, chance)
+	}
+}
+
 func TestTheReleasedProgramRunsUnchanged(t *testing.T) {
 	dir, machines := buildPage(t, "tools/docs/testdata/2650084.md")
 	machines("pareto", "--weights", "100,55,010", "--updates", "2", "--validation-count", "3", "--dir", "runs/machines")
