@@ -37,6 +37,7 @@ type placeOptions struct {
 	exports             []string
 	bounds              *workflow.Bounds // of the result, if it is a workflow's
 	inputs              []string         // the files that the command names
+	drawn               bool             // the instance is generated
 	interrupted         bool
 	shop                shopOptions
 	shopData            *gen.Shop // the file's, if it is a shop
@@ -159,7 +160,8 @@ func (o *placeOptions) parse(c *cli.Context) (files []string, err error) {
 		delete(o.Rules, name)
 	}
 	files = o.plot.takeName(c)
-	if len(files) == 0 && o.lacksFiles() {
+	o.drawn = len(files) == 0 && o.needsNoFile()
+	if o.drawn {
 		files = []string{drawnInstance}
 	}
 	if len(files) == 0 {

@@ -6,6 +6,7 @@ import (
 	"math"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -107,10 +108,10 @@ func (o *placeOptions) problem(env string) (envs.Problem, error) {
 	return settings.Problem()
 }
 
-// lacksFiles reports whether the environment cannot store its instances.
-func (o *placeOptions) lacksFiles() bool {
+// needsNoFile reports whether the environment cannot store its instances, or is a problem of the user's own.
+func (o *placeOptions) needsNoFile() bool {
 	problem, err := o.problem(o.namedEnv())
-	return err == nil && envs.DatasetsOf(problem) == nil
+	return err == nil && (envs.DatasetsOf(problem) == nil || envs.AboutOf(problem).JSONDatasets)
 }
 
 // readInstance reads the file as any environment reads its own.
@@ -133,7 +134,7 @@ func (o *placeOptions) readInstance(c *cli.Context, env string) (envs.Instance, 
 	if err := envs.Prepare(c.Context, problem, o.Threads); err != nil {
 		return nil, err
 	}
-	if envs.DatasetsOf(problem) == nil {
+	if o.drawn || envs.DatasetsOf(problem) == nil {
 		return o.drawInstance(problem, env)
 	}
 	set, warnings, err := owndata.ReadFiles(problem, []string{o.file}, o.platform)
@@ -149,13 +150,13 @@ func (o *placeOptions) readInstance(c *cli.Context, env string) (envs.Instance, 
 
 // drawInstance generates the one that gen would write at the index of --instance.
 func (o *placeOptions) drawInstance(problem envs.Problem, env string) (envs.Instance, error) {
-	if o.file != drawnInstance {
+	if !o.drawn {
 		return nil, fmt.Errorf("the environment %s reads no files; leave out %s to solve a generated instance", env, o.file)
 	}
 	if err := setting.Within("instance", o.instance, 0, math.MaxInt32); err != nil {
 		return nil, err
 	}
-	o.file = fmt.Sprintf("%s-%d", env, o.instance)
+	o.file = fmt.Sprintf("%s-%d", strings.TrimPrefix(env, envs.PythonPrefix), o.instance)
 	return problem.Generate(parallel.DatasetStream.Rand(o.Seed, 0, o.instance))
 }
 

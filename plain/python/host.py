@@ -94,7 +94,9 @@ def explain(offers: object, call: str) -> str:
         if not fits(FLOATS, row):
             return f"{call} gives {row!r:.200} as the features of {key}; expected a flat list of numbers below 3e38"
         if width not in (None, len(row)):
-            return f"{call} gives {len(row)} features for {key}, and {width} for another; their number must never change"
+            return (
+                f"{call} gives {len(row)} features for {key}, and {width} for another; their number must never change"
+            )
         width = len(row)
     return f"{call} gives {offers!r:.200}, which cannot be read"
 
@@ -353,7 +355,9 @@ class Host:
         rule = rules_of(problem)[question["rule"]]
         while game.candidates:
             if len(steps) == question["max_steps"]:
-                raise Mistake(f"the episode has not ended after {len(steps)} steps; a longer one needs a higher max_steps")
+                raise Mistake(
+                    f"the episode has not ended after {len(steps)} steps; a longer one needs a higher max_steps"
+                )
             steps.append(game.lowest(rule, question["prices"]))
             game.step(*steps[-1])
             self.watch.calls += 1
@@ -388,7 +392,9 @@ def rules_of(problem: Problem) -> Mapping[str, Callable[..., float]]:
         if len(set(names)) == len(names):
             rules = dict(zip(names, rules))
     if not isinstance(rules, Mapping) or not all(isinstance(name, str) and callable(rules[name]) for name in rules):
-        raise Mistake(f"rules is {rules!r:.80}; expected functions with distinct names, or a dict from names to functions")
+        raise Mistake(
+            f"rules is {rules!r:.80}; expected functions with distinct names, or a dict from names to functions"
+        )
     return rules
 
 
@@ -415,7 +421,9 @@ def pack_graph(graph: tuple[Sequence[Sequence[float]], Iterable[Sequence[int]]])
         rows = nodes if isinstance(nodes, Mapping) else dict(enumerate(nodes))
         rows = {node: rows[node] for node in range(len(rows))}
     except (TypeError, ValueError, KeyError, struct.error):
-        raise Mistake(f"graph() gives {graph!r:.200}; expected a list of each node's features, and a list of pairs") from None
+        raise Mistake(
+            f"graph() gives {graph!r:.200}; expected a list of each node's features, and a list of pairs"
+        ) from None
     try:
         return b"".join(add_offers([LENGTH.pack(len(pairs)), *pairs], rows))
     except Mistake:

@@ -209,6 +209,25 @@ def test_compare_tests_a_run_against_a_rule_and_imported_points(trained, tmp_pat
     assert rows["mine"] == rows["cheapest"] < 1
 
 
+def test_a_run_on_data_measures_its_scales_there_and_serves_as_a_base(tmp_path):
+    (tmp_path / "data.json").write_text(json.dumps([[1e6 * k, 2e6, 3e6] for k in range(1, 6)]))
+    run("ppotrain", "train", env=JOBS, data=tmp_path / "data.json", dir=tmp_path / "run", weight="1,1", updates=1)
+    base = tmp_path / "run" / "models" / "w55.safetensors"
+    run("ppotrain", "train", env=JOBS, base=base, dir=tmp_path / "tuned", weight="1,1", updates=1, validation_count=1)
+
+    for name in ("run", "tuned"):
+        assert min(json.loads(ppotrain.read_logs(tmp_path / name).settings.features[0])["units"]) > 1e5
+
+
+def test_place_generates_an_instance_if_it_is_given_none(trained, tmp_path):
+    flags = dict(env=JOBS, dir=trained, out=tmp_path / "front.json", methods="ppo", episodes=3, samples=0, json=True)
+
+    front = json.loads(run("ppotrain", "place", **flags))["front"]
+
+    assert 1 <= len(front) <= 3
+    assert all(len(s["steps"]) == 5 and list(s["objectives"].values()) == [s["cost"], s["time"]] for s in front)
+
+
 def test_a_graph_and_rewards_of_ones_own_are_used(tmp_path):
     logs = ppotrain.train(jobs.Linked(), tmp_path, quiet=True, **BRIEF)
 

@@ -3,8 +3,10 @@ package raw
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"flag"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"regexp"
 	"slices"
@@ -127,20 +129,23 @@ func (s *Settings) measure(p *problem) (*scales, error) {
 	if err != nil {
 		return nil, fault.Inputf("--data: %w", err)
 	}
-	var set owndata.Set
+	byHash := map[string]Instance{} // so that neither the files' names nor their order matter
 	for _, path := range files {
 		instances, err := p.ReadDataset(path)
 		if err != nil {
 			return nil, fault.Inputf("--data: %w", err)
 		}
-		set = append(set, owndata.Named(path, instances)...)
+		for _, in := range instances {
+			own := in.(*instance).raw
+			text, err := own.JSON()
+			if err != nil {
+				return nil, err
+			}
+			byHash[fmt.Sprintf("%x", sha256.Sum256(text))] = own
+		}
 	}
-	known, err := set.Identify(p)
-	if err != nil {
-		return nil, err
-	}
-	owndata.Sort(known)
-	return p.measure(s.Context, len(known), func(index int) (Instance, error) { return known[index].Instance.(*instance).raw, nil })
+	hashes := slices.Sorted(maps.Keys(byHash))
+	return p.measure(s.Context, len(hashes), func(index int) (Instance, error) { return byHash[hashes[index]], nil })
 }
 
 // probe returns the randomness of an instance that is generated to be checked or measured.
