@@ -57,7 +57,7 @@ def replayed(work, steps):
 
 
 def learnt(folder):
-    return (folder / "models" / "wany.safetensors").read_bytes(), (folder / "logs" / "wany.validation.csv").read_bytes()
+    return (folder / "models" / "w55.safetensors").read_bytes(), (folder / "logs" / "w55.validation.csv").read_bytes()
 
 
 @pytest.mark.parametrize(
@@ -139,14 +139,14 @@ def test_only_the_command_line_runs_code(trained, tmp_path, pids):
 def test_a_run_that_fails_or_is_killed_resumes_to_the_same_bytes(tmp_path, monkeypatch, pids):
     flags = BRIEF | dict(updates=30)
     whole, stopped = tmp_path / "whole", tmp_path / "stopped"
-    run("ppotrain", "train", "--conditioned", env=JOBS, dir=whole, threads=1, **flags)
+    run("ppotrain", "train", "--weight=1,1", env=JOBS, dir=whole, threads=1, **flags)
     monkeypatch.setenv("FAIL_IF", str(tmp_path / "fail"))
 
     def until(update):
         words = [
             "ppotrain",
             "train",
-            "--conditioned",
+            "--weight=1,1",
             *ppotrain._program.arguments(flags | dict(env=JOBS, dir=stopped)),
         ]
         process = subprocess.Popen([*words, "--threads=3"], stderr=subprocess.PIPE, text=True)
@@ -160,7 +160,7 @@ def test_a_run_that_fails_or_is_killed_resumes_to_the_same_bytes(tmp_path, monke
         (tmp_path / "fail").touch()
         assert "KeyError: 'no such machine'" in process.stderr.read()
     (tmp_path / "fail").unlink()
-    run("ppotrain", "train", "--conditioned", env=JOBS, dir=stopped, threads=2, **flags)
+    run("ppotrain", "train", "--weight=1,1", env=JOBS, dir=stopped, threads=2, **flags)
 
     assert learnt(stopped) == learnt(whole)
 
