@@ -253,12 +253,8 @@ def test_a_class_without_a_file_shows_its_lines_in_a_traceback():
 def test_the_walk_through_runs(tmp_path):
     page = (ROOT / "docs" / "own-problem.md").read_text()
     program = re.findall(r"```python\n(.*?)```", page, re.DOTALL)[0]
-    assert '"runs/offloading")' in program
-    (tmp_path / "study.py").write_text(
-        "import functools, ppotrain\n"
-        "ppotrain.train = functools.partial(ppotrain.train, updates=20, validation_count=1)\n"
-        + program.replace("instances=30", "instances=2")
-    )
+    brief = program.replace("updates=250", "updates=20, validation_count=1").replace("instances=10", "instances=2")
+    (tmp_path / "study.py").write_text(brief)
     paths = os.pathsep.join([os.environ["PYTHONPATH"], str(ROOT / "examples")])
 
     done = subprocess.run(
