@@ -15,7 +15,10 @@ import (
 )
 
 // A run's validation dataset has one of these names, by its environment's format.
-const ValidationArchive, ValidationJSON = "validation.npz", "validation.json"
+const (
+	ValidationArchive = "validation.npz"
+	ValidationJSON    = "validation.json"
+)
 
 // Validation returns the path of the run's validation dataset.
 func (f Folder) Validation() string {

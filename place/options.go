@@ -47,7 +47,7 @@ func DefaultOptions() Options { return Options{Settings: solve.DefaultSettings()
 // validate names each option that is out of range by its flag. Methods are checked once the instance is known.
 func (o *Options) validate() error {
 	errs := []error{
-		o.Settings.Validate(), setting.Within("deadline", o.Deadline, 0, math.MaxFloat64),
+		o.Validate(), setting.Within("deadline", o.Deadline, 0, math.MaxFloat64),
 		setting.Within("confidence", o.Confidence, 0, 1), setting.Within("noise", o.Noise, 0, 1),
 	}
 	if o.Episodes == 0 {

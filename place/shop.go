@@ -115,11 +115,11 @@ func (o *Options) checkMethods(instance envs.Instance) error {
 func asShop(ctx context.Context, routes *workflow.Instance, options Options) (*Result, error) {
 	data, notShop := gen.ShopOf(routes.Workflow())
 	if notShop != nil || options.Budget != nil || len(options.Limits) > 0 {
-		return nil, nil
+		return nil, nil //nolint:nilerr // it is solved as a workflow
 	}
 	instance, unfit := options.shopInstance(data)
 	if unfit != nil {
-		return nil, nil
+		return nil, nil //nolint:nilerr // likewise
 	}
 	result, err := Instance(ctx, instance, options)
 	if result == nil {

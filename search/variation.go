@@ -169,7 +169,7 @@ func (v variation) redrawOption() bool {
 func (v variation) swapOptions() bool {
 	low, high := v.anyPair()
 	a, b := &v.cues[low], &v.cues[high]
-	if a.Option == b.Option || !(v.exclusive || v.mayTake(a.Node, b.Option) && v.mayTake(b.Node, a.Option)) {
+	if a.Option == b.Option || !v.exclusive && (!v.mayTake(a.Node, b.Option) || !v.mayTake(b.Node, a.Option)) {
 		return false
 	}
 	a.Option, b.Option = b.Option, a.Option

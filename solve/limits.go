@@ -47,7 +47,7 @@ func (s *Solver) SearchAtLimits(
 ) (err error) {
 	starts := slices.DeleteFunc(slices.Clone(s.Found), func(f Solution) bool { return !s.sharesSearch() && !f.Method.Search })
 	if ctx.Err() != nil || !s.SearchesAtLimits() || len(starts) == 0 {
-		return nil
+		return nil //nolint:nilerr // an interrupted command still reports what was found
 	}
 	improving := s.binder(true).improving(LimitSearch, len(s.Methods) == 0 || s.Methods.Has(Policy))
 	if improving.Moves == Auto {

@@ -44,7 +44,7 @@ type roomRequest struct {
 
 // serve gives a job its room, and takes it back when the job closes its connection.
 func (a *autoscaler) serve(job net.Conn) {
-	defer job.Close()
+	defer func() { _ = job.Close() }()
 	r := &roomRequest{granted: make(chan *rentedMachine, 1)}
 	if _, err := fmt.Fscanln(job, &r.kind, &r.cores, &r.memory); err != nil {
 		return // the job then fails
@@ -156,7 +156,7 @@ func TestRealSnakemakeUnderAnAutoscalerKeepsThePlansTimeAndBill(t *testing.T) {
 
 			listener, err := net.Listen("tcp", "127.0.0.1:0")
 			must(t, err)
-			defer listener.Close()
+			defer func() { _ = listener.Close() }()
 			cloud := &autoscaler{plan: planned.Fleet}
 			go func() {
 				for {

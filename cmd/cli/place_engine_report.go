@@ -173,10 +173,10 @@ func fleetText(plan *fleet.Plan) string {
 
 func (f fleetReport) oneType() string {
 	simple := f.result.Fleet.OneType
-	switch {
-	case simple == nil:
+	switch simple {
+	case nil:
 		return "No one type of machine holds every task."
-	case simple == f.Point:
+	case f.Point:
 		return "That is the best fleet of one type."
 	}
 	text := fmt.Sprintf("The best fleet of one type is %s, rented throughout. It takes %s and costs %s",

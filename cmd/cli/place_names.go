@@ -69,7 +69,7 @@ var errNameTaken = errors.New("another input has taken the plan's name")
 // sourceOf spells an input in one way, which holds when it is moved together with the folder.
 func sourceOf(input, folder string) string {
 	source := absolute(input)
-	if info, err := os.Stat(source); err != nil || !(info.Mode().IsRegular() || info.IsDir()) || filepath.Dir(source) == "/dev" {
+	if info, err := os.Stat(source); err != nil || !info.Mode().IsRegular() && !info.IsDir() || filepath.Dir(source) == "/dev" {
 		return source // a pipe is another at each command
 	}
 	if target, err := filepath.EvalSymlinks(source); err == nil {

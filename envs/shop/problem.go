@@ -79,7 +79,7 @@ func (s *Settings) Problem() (envs.Problem, error) {
 	if !strings.EqualFold(strings.TrimSpace(s.Objectives), anyObjectives) {
 		p.objectives, objectivesErr = parseObjectives(s.Objectives)
 	}
-	if err := errors.Join(s.Generator.Validate(), s.Rules.validate(), viewErr, objectivesErr); err != nil {
+	if err := errors.Join(s.Generator.Validate(), s.validate(), viewErr, objectivesErr); err != nil {
 		return nil, err
 	}
 	if p.view == episode.Classic && (s.Online || !p.onlyMakespan()) {

@@ -88,13 +88,15 @@ func probe(t *testing.T, program, name, change string) *simulator.Settings {
 	var arguments []string
 	for key, raw := range changes {
 		value := strings.Trim(string(raw), `"`)
-		if input, isPath := strings.CutSuffix(key, "-configuration"); isPath {
+		input, isPath := strings.CutSuffix(key, "-configuration")
+		switch {
+		case isPath:
 			paths[input] = value
-		} else if network[key] != nil {
+		case network[key] != nil:
 			network[key] = raw
-		} else if regexp.MustCompile(`^(path|stat_row|unknown_flag)`).MatchString(name) {
+		case regexp.MustCompile(`^(path|stat_row|unknown_flag)`).MatchString(name):
 			arguments = append(arguments, "--"+key+"="+value)
-		} else {
+		default:
 			system = regexp.MustCompile(`(?m)^`+key+`:.*\n`).ReplaceAllString(system, "")
 			if value != "null" {
 				system += key + ": " + value + "\n"

@@ -120,10 +120,17 @@ func (d *draft) useNetwork(nodes, edges []sagaEntry) error {
 	if math.IsInf(slowest, 1) && len(nodes) > 1 {
 		return errors.New("the network has no edge between two nodes; add them, or give a platform")
 	}
+	d.linkDevices(speeds, slowest)
+	d.notef("using the file's network of %s, which has no prices", counted(len(nodes), "node"))
+	return nil
+}
+
+// linkDevices joins each pair of devices at its own speed, or else at the slowest.
+func (d *draft) linkDevices(speeds map[[2]int32]float64, slowest float64) {
 	missing := 0
-	for from := range int32(len(nodes)) {
+	for from := range int32(len(d.Devices)) {
 		d.Devices[from].Bandwidth = min(slowest, gen.MaxQuantity)
-		for to := range int32(len(nodes)) {
+		for to := range int32(len(d.Devices)) {
 			if speed := cmp.Or(speeds[[2]int32{from, to}], speeds[[2]int32{to, from}]); speed != 0 {
 				d.Links = append(d.Links, gen.Link{From: from, To: to, Bandwidth: speed})
 			} else if from < to {
@@ -134,6 +141,4 @@ func (d *draft) useNetwork(nodes, edges []sagaEntry) error {
 	if missing > 0 {
 		d.warnf("the network has no edge for %s of nodes, so the slowest edge stands in", counted(missing, "pair"))
 	}
-	d.notef("using the file's network of %s, which has no prices", counted(len(nodes), "node"))
-	return nil
 }

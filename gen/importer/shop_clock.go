@@ -90,7 +90,7 @@ func newShopClock(tables *shopTables, d *draft) (*shopClock, error) {
 	if err := c.findOrigin(tables, dates, d); err != nil {
 		return nil, err
 	}
-	others := append(moments, timeCells(tables.setups, "duration")...)
+	others := slices.Concat(moments, timeCells(tables.setups, "duration"))
 	if err := c.checkUnits(timeCells(tables.operations, "duration"), others); err != nil {
 		return nil, cmp.Or(c.noStart, err)
 	}
@@ -116,7 +116,7 @@ func refuseSerialDates(moments []timeCell) error {
 	for _, cell := range moments {
 		number, err := quantity.Float(cell.text())
 		if err != nil || cell.unit() > 0 || number != 0 && (number < year2015 || number >= year2040) {
-			return nil
+			return nil //nolint:nilerr // what is no number is no such date
 		}
 		numbers = append(numbers, number)
 	}

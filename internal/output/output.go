@@ -71,7 +71,7 @@ func (f File) check(inputs []string) error {
 		}
 	}
 	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 || atomicfile.Standard(f.Path) != nil {
-		return nil // there is nothing to lose
+		return nil //nolint:nilerr // there is nothing to lose
 	}
 	sample, err := sampleOf(f.Path, info.Size())
 	if err != nil {
@@ -87,7 +87,7 @@ func (f File) check(inputs []string) error {
 // Remove deletes an earlier output under the same rule. It reports whether there was one.
 func (f File) Remove(inputs ...string) (removed bool, _ error) {
 	if info, err := os.Stat(f.Path); err != nil || !info.Mode().IsRegular() {
-		return false, nil
+		return false, nil //nolint:nilerr // there is nothing to remove
 	}
 	if err := f.check(inputs); err != nil {
 		return false, err
@@ -131,7 +131,7 @@ func follow(path string, links *int) string {
 		return target
 	}
 	folder, name := filepath.Split(path)
-	if parent := strings.TrimRight(folder, "/"+separator); len(parent) > len(filepath.VolumeName(path)) {
+	if parent := strings.TrimRight(filepath.FromSlash(folder), separator); len(parent) > len(filepath.VolumeName(path)) {
 		folder = follow(parent, links)
 	}
 	path = filepath.Join(folder, name)

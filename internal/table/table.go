@@ -113,11 +113,12 @@ func (t *Table) Each(visit func(*Row) error) error {
 		}
 		row.Line, _ = reader.FieldPos(0)
 		row.Line += t.Line - 1
-		if doubtful {
+		switch {
+		case doubtful:
 			err = fmt.Errorf("%.40q could begin a comment or be a value; put a space after the #, or remove it", row.cells[0])
-		} else if len(row.cells) > len(t.Header) && !blank(row.cells[len(t.Header):]) && !t.spills(row.cells) {
+		case len(row.cells) > len(t.Header) && !blank(row.cells[len(t.Header):]) && !t.spills(row.cells):
 			err = fmt.Errorf("found %d cells under a header of %d; quote any cell that holds %q", len(row.cells), len(t.Header), t.Separator)
-		} else {
+		default:
 			err = visit(&row)
 			err = cmp.Or(row.err, err)
 		}

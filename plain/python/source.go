@@ -97,7 +97,7 @@ func (a *arguments) Source() (*raw.Source, error) {
 		return nil, err
 	}
 	maxSteps := cmp.Or(max(d.MaxSteps, 0), raw.DefaultMaxSteps)
-	decode := func(text []byte) (raw.Instance, error) {
+	decode := func(text []byte) (raw.Instance, error) { //nolint:unparam // raw.Source sets the signature
 		return &instance{class: c, settings: settings, maxSteps: maxSteps, key: c.handles.Add(1), text: text}, nil
 	}
 	generate := func(rng *rand.Rand) (raw.Instance, error) {

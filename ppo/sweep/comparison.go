@@ -65,7 +65,7 @@ func (t *training) compare(ctx context.Context, policy string) error {
 			Points: m.FrontSize.Mean, Hypervolume: m.Hypervolume.Mean, Seconds: m.Seconds.Mean,
 		})
 	}
-	drawn, further := append(learnt, rules[0]), c.request.Search.AtBudgets()
+	drawn, further := slices.Concat(learnt, rules[:1]), c.request.Search.AtBudgets()
 	if c.short || len(t.objectives) > 2 {
 		drawn, further = append(drawn, others[min(len(others), 1):]...), nil
 	}

@@ -65,7 +65,9 @@ def test_a_trajectory_equals_the_go_one(name, more, playing, small):
 
             seen, reward, terminated, truncated, info = env.step(chosen * ids.shape[1] + step["Option"])
             assert (reward, terminated, truncated) == (step["Outcome"]["Reward"], step["Outcome"]["Done"], False)
-            assert {"time": info["time"], "cost": info["cost"]} == step["Totals"]
+            assert (info["time"], info["cost"]) == (step["Totals"]["time"], step["Totals"]["cost"])
+            if "third" in step["Totals"]:
+                assert list(info["objectives"]) == list(step["Totals"].values())
         assert terminated and seen in env.observation_space and not seen["action_mask"].any()
         with pytest.raises(gymnasium.error.ResetNeeded):
             env.step(0)

@@ -60,7 +60,8 @@ func (a *Agent) Solve(ctx context.Context, r *wire.SolveRequest) (*wire.SolveRes
 }
 
 func (a *Agent) checkSolve(r *wire.SolveRequest) error {
-	switch s, effort := &a.served, checkEffort(r); {
+	effort := checkEffort(r)
+	switch {
 	case a.draining.Load():
 		return busy("the agent is shutting down")
 	case r.GetInstance() == nil:
@@ -77,6 +78,13 @@ func (a *Agent) checkSolve(r *wire.SolveRequest) error {
 		return invalid("now applies only to a shop")
 	case len(r.GetObjectives()) > 0 && r.GetShop() == nil && r.GetWorkflow() == nil:
 		return invalid("only a shop or a workflow has a choice of objectives")
+	}
+	return a.served.checkSolves(r)
+}
+
+// checkSolves fails unless there is a policy for a request's kind of instance.
+func (s *Served) checkSolves(r *wire.SolveRequest) error {
+	switch {
 	case kindOf(r) != s.Settings.Env && (kindOf(r) != shop.Name || !s.BuiltIn):
 		return failure(connect.CodeFailedPrecondition, "this agent serves the environment %s, and the instance is one of %s", s.Settings.Env, kindOf(r))
 	case s.Dir == "" && !s.BuiltIn:

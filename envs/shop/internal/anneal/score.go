@@ -75,14 +75,14 @@ func (p *peak) fit(values []ticks, count float64) {
 		p.level = 0
 		return
 	}
-	top := append(p.top[:0], make([]ticks, rank+1)...)
+	p.top = append(p.top[:0], make([]ticks, rank+1)...)
+	top := p.top
 	for _, value := range values {
 		for i, kept := range top {
 			top[i] = max(kept, value)
 			value = min(kept, value)
 		}
 	}
-	p.top = top
 	p.level = top[rank]
 }
 

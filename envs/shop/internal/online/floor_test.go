@@ -48,7 +48,7 @@ func TestARealDurationShowsOnlyWhenItEnds(t *testing.T) {
 		longer := slices.Clone(stretch)
 		for index, slot := range slots {
 			if slot.Finish >= time {
-				longer[index] += 1
+				longer[index]++
 			}
 		}
 		got, _ := sights(t, NewStream(shop, longer), time)
