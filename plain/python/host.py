@@ -45,7 +45,7 @@ class Mistake(Exception):
 
 
 class Packers(dict[int, Callable[..., bytes]]):
-    """The functions that pack numbers of one kind, by their count. A step needs a dozen, and this finds them fastest."""
+    """The functions that pack numbers of one kind, by their count. A step needs a dozen, so they are kept."""
 
     def __init__(self, kind: str) -> None:
         self.kind = kind
@@ -140,7 +140,7 @@ class Watch(threading.Thread):
     def report(self) -> None:
         frame = sys._current_frames()[threading.main_thread().ident or 0]
         stack = "".join(traceback.format_list(users(traceback.extract_stack(frame))))
-        text = f"a call has not returned after {self.seconds:g} s; if it needs longer, raise max_seconds. It is at\n{stack}"
+        text = f"a call has not returned after {self.seconds:g} s; max_seconds allows more. It is at\n{stack}"
         self.replies.write(LENGTH.pack(NONE) + text.rstrip().encode(errors="replace"))
         self.replies.flush()
 

@@ -177,6 +177,7 @@ def test_evaluate_gives_steps_that_lead_to_the_totals(trained):
     result = ppotrain.evaluate(jobs.Jobs(), trained, instances=instances, methods=methods, generations=3, moves=300)
 
     assert list(result.methods.index) == methods
+    assert result.notes == ()
     assert result.methods.hypervolume["cheapest"] < result.methods.hypervolume["ppo+search"] <= 1
     assert list(result.solutions) == ["instance", "method", "code", "makespan", "bill", "steps"]
     for row in result.solutions.itertuples():

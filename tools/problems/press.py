@@ -130,9 +130,12 @@ def front(points: list[Point]) -> list[Point]:
     return kept
 
 
-def share(points: list[Point], exact: list[Point]) -> float:
-    """Returns a hypervolume over the exact front's, up to a corner a tenth of that front's range beyond its worst."""
-    right, top = (max(axis) + (max(axis) - min(axis)) / 10 for axis in zip(*exact))
+def share(points: list[Point], exact: list[Point], *, tight: bool) -> float:
+    """Returns a hypervolume over the exact front's.
+
+    The corner is 1.1 times that front's worst, as in ppotrain's tables. A tight one lies a tenth of its range beyond.
+    """
+    right, top = (max(axis) + (max(axis) - tight * min(axis)) / 10 for axis in zip(*exact))
 
     def volume(some: list[Point]) -> float:
         inside = front([(x, y) for x, y in some if x < right and y < top])
@@ -148,7 +151,9 @@ def main() -> None:
         for row in csv.DictReader(Path(path).read_text().splitlines()):
             found[row["method"]][int(row["instance"])].append((float(row["time"]), float(row["cost"])))
         for method, points in found.items():
-            print(f"{path}: {method} {np.mean(list(map(share, points, exact))):.3f}")
+            usual = np.mean([share(*pair, tight=False) for pair in zip(points, exact)])
+            tight = np.mean([share(*pair, tight=True) for pair in zip(points, exact)])
+            print(f"{path}: {method} {usual:.3f}, or {tight:.3f} with the tight corner")
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import contextlib
 import logging
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -22,6 +23,7 @@ END_WITH_INPUT = {"PPOTRAIN_END_WITH_INPUT": "1"}
 
 _BAD_INPUT = 2  # the program's exit status
 _PATIENCE_S = 5
+_PROGRESS = re.compile(r"(\d+[hms])+: |evaluated ")  # of no use once a command has ended
 _LOG = logging.getLogger("ppotrain")
 
 
@@ -98,7 +100,8 @@ class Child:
 
         The program must be idle, since it shares the position in their file.
         """
-        lines = tuple(line for line in self._said().splitlines() if line and (but is None or but not in line))
+        said = (line for line in self._said().splitlines() if line and not _PROGRESS.match(line))
+        lines = tuple(line for line in said if but is None or but not in line)
         for line in lines:
             if line.startswith(("warning: ", "using ")):
                 warnings.warn(line.removeprefix("warning: "), ProgramWarning, stacklevel=4)
