@@ -94,8 +94,9 @@ def ahead(e: Episode, i: int, device: int, prices: Sequence[float]) -> float:
     """As greedy, but it also counts the rest of the application on that device, which may repay a transfer."""
     task = e.tasks[i]
     per_second = prices[0] / e.users + prices[2] * CPU_WATTS * (device == PHONE)
-    per_work = per_second / task["ghz"][device] + prices[1] * PRICE[device]
-    return greedy(e, i, device, prices) + (e.left[task["user"]] - task["work"]) * per_work
+    per_work: float = per_second / task["ghz"][device] + prices[1] * PRICE[device]
+    rest: float = e.left[task["user"]] - task["work"]
+    return greedy(e, i, device, prices) + rest * per_work
 
 
 class Offloading(ppotrain.Problem):

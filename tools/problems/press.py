@@ -135,7 +135,7 @@ def share(points: list[Point], exact: list[Point], *, tight: bool) -> float:
 
     The corner is 1.1 times that front's worst, as in ppotrain's tables. A tight one lies a tenth of its range beyond.
     """
-    right, top = (max(axis) + (max(axis) - tight * min(axis)) / 10 for axis in zip(*exact))
+    right, top = (float(max(axis) + (max(axis) - tight * min(axis)) / 10) for axis in zip(*exact))
 
     def volume(some: list[Point]) -> float:
         inside = front([(x, y) for x, y in some if x < right and y < top])
