@@ -19,7 +19,8 @@ import (
 
 func generate(seed uint64, graphs ...string) *gen.Workflow {
 	g := gen.DefaultWorkflowGenerator()
-	if g.Tasks, g.Devices = []int{60}, []int{6, 10}; len(graphs) > 0 {
+	g.Tasks, g.Devices = []int{60}, []int{6, 10}
+	if len(graphs) > 0 {
 		g.Graphs = graphs
 	}
 	return g.Generate(rand.New(rand.NewPCG(7, seed)))

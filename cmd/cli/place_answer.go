@@ -36,7 +36,8 @@ func (o *placeOptions) answer(ctx context.Context, plan *place.Plan) (a *answer,
 		Rentals: plan.Rentals(), Routes: plan.Routes(), CriticalPath: plan.CriticalPath(),
 	}
 	shop := plan.Workflow.IsShop()
-	if a.Proven = reaches(plan.Cost, a.Bound.Cost); shop || math.IsInf(a.within.Time, 1) {
+	a.Proven = reaches(plan.Cost, a.Bound.Cost)
+	if shop || math.IsInf(a.within.Time, 1) {
 		a.Proven = reaches(plan.Time, a.Bound.Time)
 	}
 	if !a.isTimeAndCost() && !shop {

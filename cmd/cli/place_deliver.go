@@ -22,7 +22,8 @@ func (o *placeOptions) deliver(c *cli.Context, result *place.Result, filesWritte
 	if err != nil {
 		return err
 	}
-	if filesWritten(); o.interrupted {
+	filesWritten()
+	if o.interrupted {
 		notef("stopped early; these are the best schedules so far")
 	}
 	if c.Bool("json") {
@@ -61,10 +62,12 @@ func (o *placeOptions) store(ctx context.Context, result *place.Result) (d deliv
 	if result.Workflow != nil && (!result.Workflow.Workflow().IsShop() || result.Workflow.Rules().Overhead > 0) {
 		d.saved.Rules = &o.rules
 	}
-	if d.choice, err = o.choose(ctx, result); err != nil {
+	d.choice, err = o.choose(ctx, result)
+	if err != nil {
 		return d, err
 	}
-	if d.saved.Front = result.Front; d.limited && d.missed == nil {
+	d.saved.Front = result.Front
+	if d.limited && d.missed == nil {
 		d.saved.Front = place.Front{d.Schedule}
 		d.saved.Answer = d.ofShop
 		if d.answer != nil {
@@ -116,7 +119,8 @@ func (o *placeOptions) writeExtras(ctx context.Context, result *place.Result, ch
 			return o.describe(ctx, result, choice, s, plan)
 		}}
 		o.completePage(ctx, &page, choice)
-		if unwritten = page.Write(o.html); unwritten == nil {
+		unwritten = page.Write(o.html)
+		if unwritten == nil {
 			notes = append(notes, "wrote the page "+o.html)
 		}
 	}
@@ -140,7 +144,8 @@ func (o *placeOptions) describe(
 	if s.Objectives != choice.Objectives || a == nil {
 		// Another schedule was not chosen for the limits, and so is held against those that are as fast.
 		unlimited := placeOptions{bounds: o.bounds, engine: o.engine}
-		if a, err = unlimited.answer(ctx, plan); err != nil {
+		a, err = unlimited.answer(ctx, plan)
+		if err != nil {
 			return nil, err
 		}
 		name = "This schedule"

@@ -37,7 +37,8 @@ func (o *placeOptions) placeSeveral(c *cli.Context, files []string, filesWritten
 			failures = append(failures, fmt.Errorf("%s: %w", files[i], err))
 		}
 	}
-	if filesWritten(); len(report.Files) > 0 {
+	filesWritten()
+	if len(report.Files) > 0 {
 		if c.Bool("json") {
 			err = printJSON(report)
 		} else {
@@ -163,7 +164,8 @@ func (r placedFiles) print(limited bool) error {
 	for _, f := range r.Files {
 		noisy, engine := make([]string, 2), make([]string, 2)
 		if f.Spread != nil {
-			if noisy[0] = significant(f.Spread.Time.P95); f.Spread.OnTime != nil {
+			noisy[0] = significant(f.Spread.Time.P95)
+			if f.Spread.OnTime != nil {
 				noisy[1] = onTime(*f.Spread.OnTime)
 			}
 		}
