@@ -86,7 +86,7 @@ def earliest(e: Episode, i: int, device: int, prices: Sequence[float]) -> float:
 def greedy(e: Episode, i: int, device: int, prices: Sequence[float]) -> float:
     """The task that is ready first, on the device with the least weighted finish, cost and energy."""
     _, finish, cost, energy, _, _ = e.effect(e.tasks[i], device)
-    weighted = prices[0] * finish / e.users + prices[1] * cost + prices[2] * energy
+    weighted: float = prices[0] * finish / e.users + prices[1] * cost + prices[2] * energy
     return 1e9 * e.ready(e.tasks[i]) + 1e3 * i + weighted
 
 

@@ -190,6 +190,7 @@ func TestADatasetThatIsNoListOfInstancesIsRefused(t *testing.T) {
 	must(t, err)
 	for text, want := range map[string]string{
 		"":                     "line 1",
+		"[[[1,null]]]":         "instance 0: it has a null",
 		"[]":                   "at least one instance",
 		"[[[1,2]],\n[[1,2]":    "line 2",
 		`[[[1,2]], "errand"]`:  "instance 1",

@@ -58,7 +58,14 @@ func decode[I any, E Episode](p *Problem[I, E], text []byte) (raw.Instance, erro
 	in := &instance[I, E]{problem: p}
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.DisallowUnknownFields()
-	return in, decoder.Decode(&in.data)
+	if err := decoder.Decode(&in.data); err != nil {
+		return nil, err
+	}
+	again, err := in.JSON()
+	if null := []byte("null"); err == nil && bytes.Count(again, null) < bytes.Count(text, null) {
+		return nil, errors.New("it has a null where a value is needed") // which encoding/json would take for zero
+	}
+	return in, err
 }
 
 func (in *instance[I, E]) JSON() ([]byte, error) { return json.Marshal(in.data) }

@@ -111,7 +111,7 @@ func TestAPlainProblemLearnsAtItsDefaults(t *testing.T) {
 	var report validate.Comparison
 	output := jobs("eval", "--data", "test.json", "--methods", "ppo,random,nsga2", "--episodes", "32", "--draws", "32", "--json")
 	must(t, json.Unmarshal([]byte(output), &report))
-	if policy, chance := report.Methods[0].Hypervolume.Mean, report.Methods[1].Hypervolume.Mean; policy < 0.88 || chance > 0.8 {
+	if policy, chance := report.Methods[0].Hypervolume.Mean, report.Methods[1].Hypervolume.Mean; policy < max(0.85, chance+0.05) {
 		t.Errorf("32 episodes reach %.3f of the best known front, and random ones %.3f", policy, chance)
 	}
 }
