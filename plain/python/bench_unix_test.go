@@ -5,6 +5,7 @@ package python
 import (
 	"context"
 	"io"
+	"math"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -85,14 +86,17 @@ func BenchmarkExchange(b *testing.B) {
 		class.Close()
 		return processorSeconds(b, syscall.RUSAGE_SELF) + processorSeconds(b, syscall.RUSAGE_CHILDREN) - before
 	}
+	// A busy neighbour can double any of the three times, so each is the least of the rounds'.
 	const episodes, steps = 1500, 24
+	whole, start, own := math.Inf(1), math.Inf(1), math.Inf(1)
 	for b.Loop() {
-		whole := (play(episodes) - play(0)) / (episodes * steps)
-		own, err := strconv.ParseFloat(string(python(drawn+alone)), 64)
+		whole, start = min(whole, play(episodes)), min(start, play(0))
+		seconds, err := strconv.ParseFloat(string(python(drawn+alone)), 64)
 		must(b, err)
-		b.ReportMetric(1e6*own, "own-µs/step")
-		b.ReportMetric(1e6*(whole-own), "exchange-µs/step")
+		own = min(own, seconds)
 	}
+	b.ReportMetric(1e6*own, "own-µs/step")
+	b.ReportMetric(1e6*((whole-start)/(episodes*steps)-own), "exchange-µs/step")
 }
 
 func playAtRandom(ctx context.Context, instance raw.Instance, rng *rand.Rand) error {
