@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -63,6 +64,9 @@ func (o *serveOptions) checkMode(c *cli.Context, t *training) error {
 	delete(allowed, "stay")
 	if o.untrained {
 		allowed = setting.Text(o, t.settings)
+	}
+	// A run of a Python class is served only if the command names that class.
+	if o.untrained || strings.HasPrefix(chosenEnv(c), envs.PythonPrefix) && c.IsSet("dir") {
 		allowed["env"] = ""
 	}
 	for _, name := range c.LocalFlagNames() {
