@@ -18,7 +18,7 @@ test-python:
 # takes only those of the environments and the command that exercise goroutines.
 race: export GORACE = atexit_sleep_ms=0
 race:
-	$(GO) test -race -tags purego -skip 'Learns|Learners|WithinFivePercent|AConditionedPolicy|InvalidCases|TheHeuristics|GradientMatchesFiniteDifferences|MemoryEstimate|LeavingOut|Likelier|FineTuningMoves|DefaultsLearn' \
+	$(GO) test -race -tags purego -skip 'Learns|Learners|WithinFivePercent|AConditionedPolicy|InvalidCases|TheHeuristics|GradientMatchesFiniteDifferences|MemoryEstimate|LeavingOut|Likelier|FineTuningMoves|DefaultsLearn|ConvergedPolicy|OnAverage|WithoutLimitsGets|GreedyResults' \
 		./internal/... ./gnn ./models ./ppo/... ./search ./validate ./place ./plain ./logs/plot ./envs/simulator/... ./cmd/cli/internal/...
 	$(GO) test -race -tags purego -run Conform ./envs/envtest ./envs/placement ./envs/workflow ./envs/cluster
 	$(GO) test -race -tags purego -run 'Served|Coordinator|Interrupt|StoppedGrid' ./cmd/cli
@@ -63,7 +63,8 @@ bench: build
 	$(GO) test -run '^$$' -bench Update -benchtime 5s ./ppo
 	$(GO) test -run '^$$' -bench Threads -benchtime 30x ./ppo
 	$(GO) test -run '^$$' -bench Growth -benchtime 30x ./ppo
-	$(GO) test -run '^$$' -bench Growth -benchtime 1x ./envs/heuristics ./envs/cluster ./cmd/cli
+	$(GO) test -run '^$$' -bench Growth -benchtime 1x ./envs/heuristics ./envs/cluster ./envs/shop ./cmd/cli
+	$(GO) test -run '^$$' -bench OnlineDecision ./envs/shop
 	GO='$(GO)' tools/bench.sh
 
 install:

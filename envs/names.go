@@ -21,8 +21,8 @@ func (o Objective) Title() string {
 // Phrase names the objectives in a sentence: "time, cost and energy".
 func (l ObjectiveList) Phrase() string {
 	names := l.Names()
-	if len(names) == 1 {
-		return names[0]
+	if len(names) < 2 {
+		return strings.Join(names, "")
 	}
 	return strings.Join(names[:len(names)-1], ", ") + " and " + names[len(names)-1]
 }

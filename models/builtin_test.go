@@ -7,7 +7,9 @@ import (
 	"testing"
 
 	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/envs/shop"
 	"github.com/ppotrain/ppotrain/envs/workflow"
+	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/internal/reference"
 	"github.com/ppotrain/ppotrain/models"
 	"github.com/ppotrain/ppotrain/ppo"
@@ -38,6 +40,37 @@ func TestEveryBuiltinCheckpointKeepsItsGreedyResults(t *testing.T) {
 						t.Fatal(err)
 					}
 					fmt.Fprintf(&text, "instance %d game %d time %.6g cost %.6g\n", i, j, solution.Time, solution.Cost)
+				}
+			}
+			reference.Golden(t, filepath.Join("testdata", name+".txt"), text.String())
+		})
+	}
+}
+
+func TestThePoliciesForAnyObjectivesKeepTheirGreedyResults(t *testing.T) {
+	shops, err := gen.ReadShops(filepath.Join("..", "envs", "testdata", "priced.npz"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, name := range []string{"shop", "online"} {
+		t.Run(name, func(t *testing.T) {
+			checkpoint, err := models.Builtin(name)
+			if err != nil {
+				t.Fatal(err)
+			}
+			var text strings.Builder
+			player := ppo.NewPlayer(checkpoint.Model, 0)
+			for _, objectives := range []string{"tardiness,energy", "makespan,cost", "flow_time,workload", "tardiness,max_workload"} {
+				instance, err := shop.Rules{Objectives: objectives, Online: name == "online"}.NewInstance(shops[0])
+				if err != nil {
+					t.Fatal(err)
+				}
+				for _, weight := range []float64{1, 0.6, 0.1} {
+					solution, err := envs.Play(t.Context(), player, envs.Game{Instance: instance, Goal: envs.TimeWeight(weight)})
+					if err != nil {
+						t.Fatal(err)
+					}
+					fmt.Fprintf(&text, "%s at %g: %.6g %.6g\n", objectives, weight, solution.Time, solution.Cost)
 				}
 			}
 			reference.Golden(t, filepath.Join("testdata", name+".txt"), text.String())

@@ -7,13 +7,15 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/internal/reference"
 	"github.com/ppotrain/ppotrain/validate"
 )
 
 func TestLaTeXCompilesWhateverTheNames(t *testing.T) {
 	program := reference.Program(t, "PPOTRAIN_LATEX", "latex or pdflatex")
-	r := compareReport{Data: "my_runs/100%", Instances: 2, Study: validate.Study{Metric: validate.ByHypervolume}}
+	r := compareReport{Data: "my_runs/100%", Instances: 2, Objectives: envs.TimeAndCost()}
+	r.Metric = validate.ByHypervolume
 	for _, name := range []string{"lr_3e-4", "50%", "a&b", `\input{x}`, "[a]", "*#1 $2 ~^<|>", "größe"} {
 		r.Rows = append(r.Rows, validate.Row{Name: name})
 		r.Pairs = append(r.Pairs, validate.Pair{A: name, B: name, Difference: -1, Interval: [2]float64{-2, -1}, P: 3.6e-15})

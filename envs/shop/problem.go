@@ -56,8 +56,9 @@ func (s *Settings) Flags(flags *flag.FlagSet) {
 		"`KIND` of features: priced, which show the goal; or shop, for the makespan alone")
 }
 
-// Training implements [envs.Tuned]. A shop is learnt far faster from search's examples than from rewards alone. If it is
-// known in advance, a lambda below 1 makes its policy myopic.
+// Training implements [envs.Tuned]. A shop that is known in advance is learnt far faster from search's examples than
+// from rewards alone, and a lambda below 1 makes its policy myopic. Online, examples teach a policy to wait for what it
+// cannot foresee, which takes more updates to unlearn than one weight of a sweep has.
 func (s *Settings) Training() map[string]string {
 	defaults := map[string]string{
 		"encoder": "attention", "hidden": "32", "gnn-layers": "1", "neighbour-pooling": "average",
@@ -66,7 +67,7 @@ func (s *Settings) Training() map[string]string {
 		"updates": "90", "lr-decay-every": "60", "validation-count": "100",
 	}
 	if s.Online {
-		maps.Copy(defaults, map[string]string{"envs": "16", "imitation-moves": "1000", "lambda": "0.985"})
+		maps.Copy(defaults, map[string]string{"envs": "16", "imitation": "0", "lambda": "0.985", "entropy-coef": "0.01"})
 	}
 	return defaults
 }
@@ -75,7 +76,7 @@ func (s *Settings) Training() map[string]string {
 func (s *Settings) Problem() (envs.Problem, error) {
 	p := &problem{generator: s.Generator, rules: s.Rules}
 	var viewErr, objectivesErr error
-	p.view, viewErr = parseView(s.Features)
+	p.view, viewErr = s.view()
 	if !strings.EqualFold(strings.TrimSpace(s.Objectives), anyObjectives) {
 		p.objectives, objectivesErr = parseObjectives(s.Objectives)
 	}
@@ -86,6 +87,17 @@ func (s *Settings) Problem() (envs.Problem, error) {
 		return nil, errors.New("--features shop shows only the makespan of a shop that is known in advance; give --objectives makespan, or leave --features out")
 	}
 	return p, nil
+}
+
+// view is for a shop that is known in advance. An online one has only its own, which a base checkpoint names.
+func (s *Settings) view() (episode.View, error) {
+	if s.Features != online.View {
+		return parseView(s.Features)
+	}
+	if !s.Online {
+		return 0, errors.New("the features are those of an online policy, and need --online")
+	}
+	return episode.Priced, nil
 }
 
 func parseView(text string) (episode.View, error) {

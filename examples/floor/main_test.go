@@ -12,7 +12,7 @@ import (
 func TestDispatchingMomentByMomentIsRunningOnline(t *testing.T) {
 	generator := gen.DefaultShopGenerator()
 	generator.StreamJobs = 20
-	generator.Loads = []float64{1.2}
+	generator.Loads = []float64{2} // so that some jobs are late
 	for seed := range uint64(3) {
 		orders, err := generator.Stream(rand.New(rand.NewPCG(seed, 2)))
 		if err != nil {

@@ -9,10 +9,12 @@ setup-probability: 0.8
 stream-jobs: 120
 utilisation: 0.75,1.05
 replan-moves: 100
-updates: 600
-envs: 24
-imitation-updates: 600
-lr-decay: 0.65
+updates: 900
+envs: 32
+imitation: 1
+imitation-moves: 1000
+imitation-updates: 120
+lr-decay: 0.7
 lr-decay-every: 100
 validate-every: 50
 validation-count: 150

@@ -69,9 +69,9 @@ func (s *Settings) Flags(flags *flag.FlagSet) {
 // Training implements [envs.Tuned]. docs/own-problem.md says how these were chosen.
 func (s *Settings) Training() map[string]string {
 	defaults := map[string]string{
-		"conditioned": "true", "encoder": "none", "updates": "500", "envs": "64", "group": "8", "validate-every": "25",
+		"conditioned": "true", "encoder": "none", "updates": "1000", "envs": "64", "group": "8", "validate-every": "50",
 		"validation-count": "16", "gamma": "1", "lambda": "1", "normalize-advantages": "true", "entropy-coef": "0.05",
-		"lr": "0.005", "lr-decay-every": "125",
+		"lr": "0.005", "lr-decay-every": "250",
 	}
 	if s.HasGraph {
 		defaults["encoder"] = "gin"

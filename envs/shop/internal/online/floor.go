@@ -88,8 +88,8 @@ func (s *Stream) At(now float64) *Floor {
 	f := s.newFloor()
 	f.frozen = true
 	f.Now = now
-	for f.Arrivals < len(s.arrivals) {
-		f.release()
+	for j := range s.Jobs { // in their own order, since a job's release here is only the end of its latest operation
+		f.release(&s.Jobs[j])
 	}
 	f.observe()
 	return f
@@ -178,8 +178,7 @@ func (f *Floor) advance() {
 	f.observe()
 }
 
-func (f *Floor) release() {
-	job := &f.stream.Jobs[f.stream.arrivals[f.Arrivals]]
+func (f *Floor) release(job *floor.Job) {
 	f.Jobs = append(f.Jobs, &Job{Job: job, Next: job.First})
 	f.Arrivals++
 }
@@ -187,7 +186,7 @@ func (f *Floor) release() {
 // observe brings the state up to date with what has happened by now. It is the only way from the real times to the state.
 func (f *Floor) observe() {
 	for f.Arrivals < len(f.stream.arrivals) && f.stream.Jobs[f.stream.arrivals[f.Arrivals]].Release <= f.Now {
-		f.release()
+		f.release(&f.stream.Jobs[f.stream.arrivals[f.Arrivals]])
 	}
 	f.running = slices.DeleteFunc(f.running, func(a assignment) bool { return a.actual.Finish <= f.Now })
 	for m := range f.Machines {
