@@ -32,7 +32,7 @@ func Dispatch(ctx context.Context, state *gen.Shop, now float64, options Options
 	if rules.Objectives == "" {
 		return nil, fault.Inputf("to dispatch, name the objectives, such as tardiness,energy")
 	}
-	if options.Methods == nil {
+	if len(options.Methods) == 0 {
 		options.Methods = []string{solve.Policy}
 	}
 	if len(state.Jobs) == 0 {

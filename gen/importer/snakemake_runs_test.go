@@ -123,7 +123,7 @@ func TestSnakemakeFiles(t *testing.T) {
 		cases[read] = pipelineCase{files: pipelineFiles{firstLog: log}, want: "a-1=5/1/0 b-0=2/1/0 in 7"}
 	}
 	cases["no writer"] = pipelineCase{
-		files: pipelineFiles{firstLog: logged(0, 5, "rule a", 1, "output: /work/x") +
+		files: pipelineFiles{firstLog: logged(0, 5, "rule a", 1, "output: /elsewhere/x") +
 			logged(5, 7, "rule b", 0, "input: x | reason: Input files updated by another job: x")},
 		want: "a-1=5/1/0 b-0=2/1/0 in 7", said: `found no parent for 1 task`,
 	}
