@@ -30,8 +30,9 @@ type draft struct {
 	ownPlatform  bool           // the devices are the file's
 	guessedCores bool           // the tasks' cores are what they used, and not what they asked for
 
-	isShop bool      // the file is in one of a shop's formats
-	shop   *gen.Shop // from its tables, or nil
+	isShop   bool      // the file is in one of a shop's formats
+	shop     *gen.Shop // from its tables, or nil
+	onlyShop bool      // a workflow cannot hold that shop, so the draft has no tasks
 }
 
 func newDraft() *draft { return &draft{index: map[string]int32{}} }
@@ -46,7 +47,8 @@ func (d *draft) addTask(id string, work float64, line int) error {
 	if err := gen.CheckLimits(len(d.Tasks)+1, 0, len(d.Devices)); err != nil {
 		return fmt.Errorf("line %d: %w", line, err)
 	}
-	d.index[norm.NFC.String(id)], d.lines = int32(len(d.Tasks)), append(d.lines, line)
+	d.index[norm.NFC.String(id)] = int32(len(d.Tasks))
+	d.lines = append(d.lines, line)
 	d.Tasks = append(d.Tasks, gen.Task{ID: id, Work: work})
 	return nil
 }
@@ -116,7 +118,8 @@ func (d *draft) notef(format string, args ...any) {
 	d.notes = append(d.notes, fmt.Sprintf(format, args...))
 }
 
-func (d *draft) finish() (*gen.Workflow, []string, error) {
+// checked returns the workflow once it has passed its check.
+func (d *draft) checked() (*gen.Workflow, error) {
 	w := d.Workflow
 	if err := w.Check(); err != nil {
 		if fault := new(gen.TaskError); errors.As(err, fault) && d.lines[fault.Task] > 0 {
@@ -126,8 +129,12 @@ func (d *draft) finish() (*gen.Workflow, []string, error) {
 		if len(d.warnings) > 0 {
 			err = fmt.Errorf("%w (%s)", err, strings.Join(d.warnings, "; "))
 		}
-		return nil, nil, err
+		return nil, err
 	}
+	return &w, nil
+}
+
+func (d *draft) warnOfDurations() {
 	if d.instant != nil {
 		d.warnf("a duration of 0 takes no time, so %s will prefer that device; write -1 where a task cannot run",
 			gen.QuotedNames(d.instant, ", "))
@@ -137,5 +144,4 @@ func (d *draft) finish() (*gen.Workflow, []string, error) {
 	} else if d.negatives > 1 {
 		d.warnf("%d negative runtimes or sizes count as 0", d.negatives)
 	}
-	return &w, d.warnings, nil
 }

@@ -61,7 +61,7 @@ func (d *draft) readTaskList(text []byte) error {
 
 func (d *draft) addListedTask(record document.Record) (task listedTask, err error) {
 	id := record.Value("id")
-	if _, hasID := record.Fields["id"]; !hasID {
+	if _, hasID := record.Field("id"); !hasID {
 		id = record.Value("name") // beside an id, a name is only a label
 	}
 	if err := d.addTask(id.Text, 0, record.Line); err != nil {

@@ -75,17 +75,18 @@ func readPlacedTasks(p *gen.Placement, text []byte) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	w, doubts, err := d.finish()
+	w, err := d.checked()
 	if err != nil {
 		return nil, err
 	}
+	d.warnOfDurations()
 	for _, task := range chain(w, p) {
 		p.Work, p.TaskNames = append(p.Work, w.Tasks[task].Work), append(p.TaskNames, w.Tasks[task].ID)
 		if given > 0 {
 			p.Demands = append(p.Demands, demands[task])
 		}
 	}
-	return append(warnings, doubts...), nil
+	return append(warnings, d.warnings...), nil
 }
 
 // onLine places an error, which may be nil.

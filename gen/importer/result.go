@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ppotrain/ppotrain/gen"
+	"github.com/ppotrain/ppotrain/internal/fault"
 )
 
 func newDraftOn(platform *gen.Platform) *draft {
@@ -19,7 +20,7 @@ func newDraftOn(platform *gen.Platform) *draft {
 // result settles the draft's devices and checks it, unless its reader failed with err.
 func (d *draft) result(path string, options Options, err error) (*Input, error) {
 	input := &Input{Engine: d.engine, Recorded: d.recorded, Starts: d.starts}
-	if err == nil {
+	if err == nil && !d.onlyShop {
 		d.checkRecord()
 		if options.Mebibytes && d.engine == Snakemake {
 			d.countMebibytes()
@@ -29,7 +30,7 @@ func (d *draft) result(path string, options Options, err error) (*Input, error) 
 		}
 		d.settleDevices(options)
 		d.pointToUse()
-		input.Workflow, input.Warnings, err = d.finish()
+		input.Workflow, err = d.checked()
 	}
 	if err == nil {
 		err = d.settleShop(input, options)
@@ -37,12 +38,10 @@ func (d *draft) result(path string, options Options, err error) (*Input, error) 
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	input.OwnPlatform, input.Notes = d.ownPlatform || d.IsShop(), d.notes
-	for _, lines := range [][]string{input.Warnings, input.Notes} {
-		for i, line := range lines {
-			lines[i] = path + ": " + line
-		}
-	}
+	d.warnOfDurations()
+	input.OwnPlatform = d.ownPlatform || d.onlyShop || d.IsShop()
+	input.Warnings = fault.InFile(path, d.warnings)
+	input.Notes = fault.InFile(path, d.notes)
 	return input, nil
 }
 

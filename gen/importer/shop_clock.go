@@ -49,7 +49,7 @@ type timeCell struct {
 func (c timeCell) text() string { return c.row.Value(c.field).Text }
 
 // unit returns the seconds in the unit that the field's name gives, or 0.
-func (c timeCell) unit() float64 { return columnUnits[table.Key(c.row.Fields[c.field].Key)] }
+func (c timeCell) unit() float64 { return columnUnits[c.row.key(c.field)] }
 
 func (c timeCell) errorf(format string, args ...any) error {
 	return c.row.errorf("%s: %.40q %w", c.field, c.text(), fmt.Errorf(format, args...))

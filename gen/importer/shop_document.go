@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -34,10 +35,10 @@ func (d *draft) findShopTables(text []byte, options ShopOptions) (*shopTables, e
 	var err error
 	if root := shopDocument(text); root != nil {
 		d.isShop = true
-		err = d.readShopDocument(t, root, text)
+		err = d.readShopDocument(t, root, json.Valid(text))
 	} else {
 		err = d.keepWarnings(operationSchema.Each(text, func(record document.Record) error {
-			t.operations = append(t.operations, shopRecord{Record: record})
+			t.operations = append(t.operations, shopRecord{Record: &record})
 			return nil
 		}))
 	}
@@ -67,7 +68,7 @@ func shopDocument(text []byte) *document.Node {
 	if !document.Resembles(text) {
 		return nil
 	}
-	root, err := document.Parse(text)
+	root, err := shopLimits.Parse(text)
 	if err != nil || root.Get("columns") != nil || root.Get("schema") != nil {
 		return nil
 	}
@@ -77,14 +78,14 @@ func shopDocument(text []byte) *document.Node {
 	return root
 }
 
-func (d *draft) readShopDocument(t *shopTables, root *document.Node, text []byte) error {
+func (d *draft) readShopDocument(t *shopTables, root *document.Node, isJSON bool) error {
 	top, err := shopSchema.Record(root)
 	if err != nil {
 		return err
 	}
 	t.start = top.Value("start").Text
 	t.timeUnit = top.Value("time_unit").Text
-	_, t.linked = top.Fields["precedences"]
+	_, t.linked = top.Field("precedences")
 	operations := top.Value("operations")
 	jobs := namedRows(top.Value("jobs"), "job")
 	if operations.Kind == document.Null {
@@ -104,8 +105,8 @@ func (d *draft) readShopDocument(t *shopTables, root *document.Node, text []byte
 		{setupSchema, setupRows(top.Value("setups")), &t.setups},
 		{precedenceSchema, top.Value("precedences"), &t.precedences},
 	} {
-		err := d.keepWarnings(list.schema.EachIn(list.node, text, func(record document.Record) error {
-			*list.rows = append(*list.rows, shopRecord{Record: record})
+		err := d.keepWarnings(list.schema.EachIn(list.node, isJSON, func(record document.Record) error {
+			*list.rows = append(*list.rows, shopRecord{Record: &record})
 			return nil
 		}))
 		if err != nil {
@@ -170,18 +171,18 @@ func (d *draft) readTableFiles(t *shopTables, options ShopOptions) error {
 }
 
 func (d *draft) readTableFile(path string, schema document.Schema) (rows []shopRecord, err error) {
-	text, err := readInputText(path, maxShopTableBytes)
+	text, err := readInputText(path, int64(shopLimits.Bytes))
 	if err != nil {
 		return nil, err
 	}
 	keep := func(record document.Record) error {
-		rows = append(rows, shopRecord{record, path})
+		rows = append(rows, shopRecord{&record, path})
 		return nil
 	}
 	warnings, err := schema.Each(text, keep)
 	if err != nil && len(rows) == 0 && schema.List == setupSchema.List {
 		if matrix := findMatrix(text); matrix != nil {
-			warnings, err = readMatrix(matrix, text, keep)
+			warnings, err = readMatrix(matrix, keep)
 		}
 	}
 	if errors.Is(err, document.ErrOtherFormat) {
@@ -201,7 +202,7 @@ func (d *draft) readTableFile(path string, schema document.Schema) (rows []shopR
 func (t *shopTables) checkNames() error {
 	for _, row := range t.operations {
 		needed := []string{"job", "operation", "machine"}
-		if _, numbered := row.Fields["operation"]; t.linked {
+		if _, numbered := row.Field("operation"); t.linked {
 			needed = needed[1:]
 		} else if !numbered {
 			needed = []string{"job", "machine"}

@@ -236,7 +236,7 @@ func readPower(row shopRecord, field string) (float64, error) {
 }
 
 func powerSuffix(row shopRecord, field string) string {
-	return strings.TrimPrefix(table.Key(row.Fields[field].Key), table.Key(field))
+	return strings.TrimPrefix(row.key(field), table.Key(field))
 }
 
 // settlePowerUnit makes energy come out in kWh, if the powers have units.

@@ -10,10 +10,12 @@ import (
 	"strings"
 
 	"github.com/ppotrain/ppotrain/gen"
+	"github.com/ppotrain/ppotrain/internal/document"
 	"github.com/ppotrain/ppotrain/internal/table"
 )
 
-const maxShopTableBytes = 32 << 20
+// shopLimits leave room for a stream of [gen.MaxOperations] operations that have a few modes each.
+var shopLimits = document.Limits{Bytes: 256 << 20, Values: 30_000_000}
 
 // ShopOptions say what a table of operations may leave out.
 type ShopOptions struct {
@@ -101,20 +103,26 @@ func (o ShopOptions) withSiblings(path string) ShopOptions {
 	return o
 }
 
-// takeShop makes a shop the draft's, and its routes the draft's workflow.
+// takeShop makes a shop the draft's, and its routes the draft's workflow if that can stand for the shop.
 func (d *draft) takeShop(b *shopBuilder) error {
+	d.noteInstantOperations(&b.Shop)
+	if !b.linked {
+		d.shop = &b.Shop
+		d.onlyShop = !b.IsClassic() || b.Operations() > gen.MaxTasks
+	}
+	if d.onlyShop {
+		return nil
+	}
 	routes := b.Workflow()
 	d.Devices = routes.Devices
 	d.Durations = routes.Durations
-	for t, task := range routes.Tasks {
-		d.noteInstant(task.ID, routes.Durations[t*len(d.Devices):][:len(d.Devices)])
+	for _, task := range routes.Tasks {
 		if err := d.addTask(task.ID, task.Work, 0); err != nil {
 			return err
 		}
 	}
 	if !b.linked {
 		d.Dependencies = routes.Dependencies
-		d.shop = &b.Shop
 		return nil
 	}
 	if !b.IsClassic() {
@@ -122,6 +130,19 @@ func (d *draft) takeShop(b *shopBuilder) error {
 			"the precedences out, and number each job's operations in their order")
 	}
 	return d.addPrecedences(b.precedences)
+}
+
+func (d *draft) noteInstantOperations(shop *gen.Shop) {
+	var durations []float64
+	for _, job := range shop.Jobs {
+		for o, operation := range job.Operations {
+			durations = durations[:0]
+			for _, mode := range operation.Modes {
+				durations = append(durations, mode.Duration)
+			}
+			d.noteInstant(job.OperationID(o), durations)
+		}
+	}
 }
 
 func (d *draft) addPrecedences(rows []shopRecord) error {
@@ -159,13 +180,12 @@ func (d *draft) settleShop(input *Input, options Options) error {
 		input.Shop, _ = gen.ShopOf(input.Workflow) // jobs that fork or join are a workflow
 		return nil
 	}
-	if d.shop.IsClassic() {
+	switch {
+	case !d.onlyShop || options.Shop != nil:
 		return nil
+	case d.shop.IsClassic():
+		return gen.CheckLimits(d.shop.Operations(), 0, len(d.shop.Machines))
 	}
-	input.Workflow = nil
-	if options.Shop == nil {
-		return errors.New("this is a shop with dates, costs, power or set-ups, which a workflow cannot hold; " +
-			"use --env shop, or ReadShop")
-	}
-	return nil
+	return errors.New("this is a shop with dates, costs, power or set-ups, which a workflow cannot hold; " +
+		"use --env shop, or ReadShop")
 }

@@ -56,7 +56,7 @@ func isMatrix(t *table.Table) bool {
 	return first != "" && slices.ContainsFunc(t.Header[1:], isFirst)
 }
 
-func readMatrix(matrix *table.Table, text []byte, visit func(document.Record) error) (warnings []string, err error) {
+func readMatrix(matrix *table.Table, visit func(document.Record) error) (warnings []string, err error) {
 	const maxCells = 1_000_000
 	rows := &document.Node{Kind: document.List, Line: matrix.Line}
 	err = matrix.Each(func(row *table.Row) error {
@@ -77,5 +77,5 @@ func readMatrix(matrix *table.Table, text []byte, visit func(document.Record) er
 	if err != nil {
 		return nil, err
 	}
-	return setupSchema.EachIn(rows, text, visit)
+	return setupSchema.EachIn(rows, false, visit)
 }

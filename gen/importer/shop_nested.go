@@ -31,7 +31,7 @@ func unnest(nested *document.Node) (operations, jobs *document.Node, err error) 
 			return nil, nil, err
 		}
 		name := record.Value("job").Text
-		if _, named := record.Fields["job"]; !named {
+		if _, named := record.Field("job"); !named {
 			name = strconv.Itoa(j)
 			job.Fields = append(job.Fields, textField("job", name, item.Line))
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/internal/document"
 	"github.com/ppotrain/ppotrain/internal/quantity"
+	"github.com/ppotrain/ppotrain/internal/table"
 )
 
 var (
@@ -27,11 +28,11 @@ var (
 	}
 	durationKeys = append(withTimeUnits("duration", "processing_time", "processing", "time"), "seconds", "minutes", "hours")
 
-	operationSchema = document.Schema{List: "data", Beside: scheduleOptKeys, Keys: append([][]string{
+	operationSchema = document.Schema{List: "data", Limits: shopLimits, Beside: scheduleOptKeys, Keys: append([][]string{
 		jobKeys, {"operation", "operation_id", "op", "step", "task", "task_id", "position", "sequence"}, machineKeys,
 		durationKeys, {"cost"}, {"option"},
 	}, jobFieldKeys...)}
-	jobSchema = document.Schema{List: "jobs", Keys: append([][]string{
+	jobSchema = document.Schema{List: "jobs", Limits: shopLimits, Keys: append([][]string{
 		slices.Concat(jobKeys, []string{"name", "id"}),
 	}, jobFieldKeys...)}
 	machineSchema = document.Schema{List: "machines", Keys: [][]string{
@@ -50,7 +51,7 @@ var (
 
 // shopRecord is a row of one of a shop's tables.
 type shopRecord struct {
-	document.Record
+	*document.Record
 	file string // if it is not the shop's own
 }
 
@@ -67,6 +68,12 @@ func (r shopRecord) errorf(format string, args ...any) error {
 }
 
 func (r shopRecord) has(field string) bool { return r.Value(field).Kind != document.Null }
+
+// key returns a field's name as the file spells it, under [table.Key].
+func (r shopRecord) key(name string) string {
+	field, _ := r.Field(name)
+	return table.Key(field.Key)
+}
 
 // name returns a field that names a job, an operation, a machine or a family, or "" if it is left out.
 func (r shopRecord) name(field string) string {

@@ -211,3 +211,40 @@ func TestAnExportInAShopsFolderDoesNotHideTheShop(t *testing.T) {
 		t.Errorf("read %+v, %v", input, err)
 	}
 }
+
+func TestAStreamMayPassAWorkflowsLimits(t *testing.T) {
+	const jobs = gen.MaxTasks + 1
+	padding := strings.Repeat(" ", 33<<20/jobs) // past the limit of a task list
+	var asJSON, asCSV strings.Builder
+	asJSON.WriteString(`{"operations": [`)
+	asCSV.WriteString("job,machine,duration,release\n")
+	for job := range jobs {
+		if job > 0 {
+			asJSON.WriteString(",")
+		}
+		fmt.Fprintf(&asJSON, `%s{"job": %d, "machine": 0, "duration": 2}`, padding, job)
+		fmt.Fprintf(&asCSV, "%d,0,2,%s%d\n", job, padding, job)
+	}
+	asJSON.WriteString("]}")
+	for _, text := range []string{asJSON.String(), asCSV.String()} {
+		path := filepath.Join(t.TempDir(), "stream")
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		input, err := ReadShop(path, ShopOptions{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if input.Shop.Operations() != jobs || input.Workflow != nil {
+			t.Errorf("%.20q: got %d operations, and a workflow: %t", text, input.Shop.Operations(), input.Workflow != nil)
+		}
+	}
+}
+
+func TestAShopPastItsLimitIsRefused(t *testing.T) {
+	text := `{"operations": [{"job": 0, "machine": 0, "duration": 2}` + strings.Repeat(",0", shopLimits.Values+1) + "]}"
+	_, _, err := ParseShop([]byte(text), ShopOptions{})
+	if err == nil || !strings.Contains(err.Error(), "passes the limit of 30000000 values") {
+		t.Errorf("got %v", err)
+	}
+}

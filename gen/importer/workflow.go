@@ -45,7 +45,8 @@ type Options struct {
 type Input struct {
 	// Workflow has passed its Check method.
 	Workflow *gen.Workflow
-	// Shop is set if the file is a shop whose jobs are chains. Unless it is a classic one, Workflow is then nil.
+	// Shop is set if the file is a shop whose jobs are chains. Workflow is then nil, unless it is a classic shop within a
+	// workflow's limits.
 	Shop *gen.Shop
 	// OwnPlatform says that the workflow's devices are from the file.
 	OwnPlatform bool

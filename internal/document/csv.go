@@ -12,15 +12,15 @@ import (
 
 // fromTable returns a list with a map for each row. Every column is a key of every map, so that a misspelt
 // column is seen even when it is empty. A first column with no name holds row numbers, and is left out.
-func fromTable(t *table.Table, size int) (*Node, error) {
-	if size > maxBytes {
-		return nil, errTooLarge
+func fromTable(t *table.Table, size int, limits Limits) (*Node, error) {
+	if err := limits.checkBytes(size); err != nil {
+		return nil, err
 	}
 	list, values := &Node{Kind: List, Line: t.Line}, 0
 	err := t.Each(func(row *table.Row) error {
 		values += 1 + len(t.Header)
-		if values > maxValues {
-			return errTooMany
+		if err := limits.checkValues(values); err != nil {
+			return err
 		}
 		item, cells := &Node{Kind: Map, Line: row.Line}, row.Cells()
 		for i, column := range t.Header {

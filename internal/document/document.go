@@ -5,8 +5,6 @@
 package document
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"regexp"
 	"strings"
@@ -14,18 +12,6 @@ import (
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/foreign"
 	"github.com/ppotrain/ppotrain/internal/textfile"
-)
-
-const (
-	maxBytes  = 32 << 20
-	maxDepth  = 32
-	maxValues = 3_000_000 // keys included, and each alias counted as all that it stands for
-)
-
-var (
-	errTooLarge = fmt.Errorf("the file passes the limit of %d MiB for this format", maxBytes>>20)
-	errTooMany  = fmt.Errorf("the file passes the limit of %d values", maxValues)
-	errTooDeep  = fmt.Errorf("the nesting passes the limit of %d levels", maxDepth)
 )
 
 // Kind is the shape of a node.
@@ -39,7 +25,7 @@ const (
 	Map
 )
 
-// Node is a value. A YAML alias is the very node that it names, so a tree must not be changed.
+// Node is a value. One node may stand in several places, as a YAML alias's does, so a tree must not be changed.
 type Node struct {
 	Kind   Kind
 	Quoted bool
@@ -81,18 +67,18 @@ var (
 // Resembles reports whether text begins as a YAML or JSON list or map does.
 func Resembles(text []byte) bool { return opening.Match(text[:min(len(text), 1<<16)]) }
 
+// Parse reads YAML or JSON within the usual limits.
+func Parse(text []byte) (*Node, error) { return usualLimits.Parse(text) }
+
 // Parse reads YAML or JSON. JSON with a trailing comma or single quotes is still good YAML.
-func Parse(text []byte) (*Node, error) {
-	if len(text) > maxBytes {
-		return nil, errTooLarge
-	}
-	// The YAML parser builds its whole tree before any value can be counted.
-	if bytes.Count(text, []byte(","))+bytes.Count(text, []byte("\n")) > maxValues {
-		return nil, errTooMany
+func (l Limits) Parse(text []byte) (*Node, error) {
+	if err := l.checkText(text); err != nil {
+		return nil, err
 	}
 	stream, notJSON := NewStream(text)
 	if notJSON == nil {
-		return stream.tree(0)
+		builder := treeBuilder{stream: stream, limits: l, keys: map[string]string{}}
+		return builder.next(0)
 	}
 	root, err := parseYAML(text)
 	if err != nil && jsonOpening.Match(text) {
@@ -112,46 +98,4 @@ func Read(path string, limit int64) (root *Node, warnings []string, err error) {
 		return nil, nil, foreign.Explain(path, fmt.Errorf("%s: %w", path, err))
 	}
 	return root, fault.InFile(path, checkLists(text)), nil
-}
-
-// tree reads the next value whole.
-func (s *Stream) tree(depth int) (node *Node, err error) {
-	node = &Node{Line: s.Line()}
-	s.values++
-	if s.values > maxValues {
-		return nil, errTooMany
-	}
-	if depth > maxDepth {
-		return nil, fmt.Errorf("line %d: %w", node.Line, errTooDeep)
-	}
-	switch s.next() {
-	case '{':
-		node.Kind = Map
-		err = s.Object(func(key string) error {
-			s.values++
-			line := s.Line()
-			value, err := s.tree(depth + 1)
-			node.Fields = append(node.Fields, Field{strings.TrimSpace(key), line, value})
-			return err
-		})
-	case '[':
-		node.Kind = List
-		err = s.Array(func() error {
-			item, err := s.tree(depth + 1)
-			node.Items = append(node.Items, item)
-			return err
-		})
-	case '"':
-		var text string
-		err = Decode(s, &text)
-		node = scalar(text, node.Line)
-		node.Quoted = true
-	default:
-		var literal json.RawMessage
-		err = Decode(s, &literal)
-		if string(literal) != "null" {
-			node = scalar(string(literal), node.Line)
-		}
-	}
-	return node, err
 }

@@ -36,7 +36,7 @@ func TestLimitsAreEnforced(t *testing.T) {
 		{strings.Repeat("[", 40) + strings.Repeat("]", 40), "line 1: the nesting passes the limit of 32 levels"},
 		{strings.Repeat("- ", 40) + "a", "line 1: the nesting passes the limit of 32 levels"},
 		{strings.Repeat("[", 1<<20), "exceeded max depth"},
-		{"[" + strings.Repeat("a,", maxValues+1) + "]", "limit of 3000000 values"},
+		{"[" + strings.Repeat("a,", usualLimits.Values+1) + "]", "limit of 3000000 values"},
 	} {
 		if _, err := Parse([]byte(c[0])); err == nil || !strings.Contains(err.Error(), c[1]) {
 			t.Errorf("%.40q: want an error with %q, got %v", c[0], c[1], err)

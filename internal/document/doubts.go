@@ -2,7 +2,6 @@ package document
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"regexp"
 
@@ -11,10 +10,7 @@ import (
 
 // checkThousands looks for a 1.200 that may mean 1200. That is an error in a table where it is likely, and else a
 // warning. separator is the table's, or 0.
-func checkThousands(text []byte, records []*Node, separator rune) (warnings []string, err error) {
-	if separator == 0 && json.Valid(text) {
-		return nil, nil
-	}
+func checkThousands(records []*Node, separator rune) (warnings []string, err error) {
 	var marks quantity.Marks
 	for _, record := range records {
 		for _, field := range record.Fields {

@@ -116,6 +116,9 @@ func joinLines(text []byte) []byte {
 
 // withGaps returns a record without pandas' row numbers, and with a Null for each of its words for a missing value.
 func withGaps(record *Node) *Node {
+	if !slices.ContainsFunc(record.Fields, func(f Field) bool { return table.IsIndex(f.Key) || table.IsGap(f.Value.Text) }) {
+		return record
+	}
 	clean := *record
 	clean.Fields = slices.DeleteFunc(slices.Clone(record.Fields), func(f Field) bool { return table.IsIndex(f.Key) })
 	for i, field := range clean.Fields {

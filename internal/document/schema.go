@@ -3,6 +3,7 @@ package document
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -26,23 +27,8 @@ type Schema struct {
 	Keys [][]string
 	// Prefix, if it is set, begins keys whose rest the user chooses, as "on" does in "on gpu" and "on_gpu".
 	Prefix string
-}
-
-// Record is an entry of a list.
-type Record struct {
-	Line int
-	// Fields are by the field's name, and include empty ones.
-	Fields map[string]Field
-	// Prefixed are the fields under the schema's prefix, which is cut from their keys.
-	Prefixed []Field
-}
-
-// Value returns a field's value, which is a Null if the field is absent.
-func (r Record) Value(name string) *Node {
-	if field, found := r.Fields[name]; found {
-		return field.Value
-	}
-	return &Node{Line: r.Line}
+	// Limits, unless they are zero, replace the usual ones.
+	Limits Limits
 }
 
 // Each recognises YAML, JSON or CSV, also as pandas writes them, and calls visit for each record. An unknown or
@@ -52,18 +38,18 @@ func (s Schema) Each(text []byte, visit func(Record) error) (warnings []string, 
 	if err != nil {
 		return nil, err
 	}
-	return s.each(list, text, separator, visit)
+	return s.each(list, separator == 0 && json.Valid(text), separator, visit)
 }
 
-// EachIn is [Schema.Each] for one of several lists in a document that was parsed from text.
-func (s Schema) EachIn(list *Node, text []byte, visit func(Record) error) (warnings []string, err error) {
+// EachIn is [Schema.Each] for one of several lists in a document. If that is JSON, a point in a number is a decimal one.
+func (s Schema) EachIn(list *Node, isJSON bool, visit func(Record) error) (warnings []string, err error) {
 	if list.Kind == Scalar {
 		return nil, fmt.Errorf("line %d: expected a list under %q", list.Line, s.List)
 	}
-	return s.each(cmp.Or(s.fromFrame(list), list), text, 0, visit)
+	return s.each(cmp.Or(s.fromFrame(list), list), isJSON, 0, visit)
 }
 
-func (s Schema) each(list *Node, text []byte, separator rune, visit func(Record) error) (warnings []string, err error) {
+func (s Schema) each(list *Node, isJSON bool, separator rune, visit func(Record) error) (warnings []string, err error) {
 	items := list.Items
 	for _, field := range list.Fields { // a map from each record's name to its other fields
 		name := Field{s.Keys[0][0], field.Line, scalar(field.Key, field.Line)}
@@ -73,16 +59,19 @@ func (s Schema) each(list *Node, text []byte, separator rune, visit func(Record)
 		}
 		items = append(items, &Node{Kind: Map, Line: field.Line, Fields: append([]Field{name}, field.Value.Fields...)})
 	}
-	warnings, err = checkThousands(text, items, separator)
-	if err != nil {
-		return nil, err
+	if !isJSON {
+		warnings, err = checkThousands(items, separator)
+		if err != nil {
+			return nil, err
+		}
 	}
 	names := s.names()
+	var record Record
 	for _, item := range items {
 		if item.Kind == Null {
 			continue
 		}
-		record, err := s.record(withGaps(item), names)
+		record, err = s.nextRecord(withGaps(item), names, record)
 		if err == nil {
 			err = visit(record)
 		}
@@ -107,10 +96,11 @@ func (s Schema) names() map[string]string {
 // find returns the records, and their separator if they are a table.
 func (s Schema) find(text []byte) (list *Node, separator rune, err error) {
 	err = ErrOtherFormat
+	limits := cmp.Or(s.Limits, usualLimits)
 	resembles := Resembles(text)
 	if resembles {
 		var root *Node
-		root, err = Parse(joinLines(text))
+		root, err = limits.Parse(joinLines(text))
 		if err == nil {
 			list, err = s.under(root)
 			if err == nil {
@@ -132,7 +122,7 @@ func (s Schema) find(text []byte) (list *Node, separator rune, err error) {
 			})) >= needed
 		})
 		if t != nil {
-			list, err = fromTable(t, len(text))
+			list, err = fromTable(t, len(text), limits)
 			return list, t.Separator, err
 		}
 	}
@@ -193,51 +183,4 @@ func (s Schema) ReadFile(path string, limit int64, expected string,
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return warnings, nil
-}
-
-// Record reads one map.
-func (s Schema) Record(item *Node) (Record, error) { return s.record(item, s.names()) }
-
-func (s Schema) record(item *Node, names map[string]string) (Record, error) {
-	record := Record{Line: item.Line, Fields: make(map[string]Field, len(item.Fields))}
-	if item.Kind != Map {
-		return record, fmt.Errorf("line %d: expected fields, as in {%s: a, %s: 1}", item.Line, s.Keys[0][0], s.Keys[1][0])
-	}
-	for _, field := range item.Fields {
-		key := table.Key(field.Key)
-		name, known := names[key]
-		if first, twice := record.Fields[name]; twice {
-			return record, fmt.Errorf("line %d: %q repeats %q of line %d; keep one", field.Line, field.Key, first.Key, first.Line)
-		}
-		if known {
-			record.Fields[name] = field
-		} else if rest, prefixed := s.cutPrefix(field.Key); prefixed {
-			record.Prefixed = append(record.Prefixed, Field{rest, field.Line, field.Value})
-		} else if field.Value.Kind == Null && digitsOnly.MatchString(field.Key) {
-			return record, fmt.Errorf("line %d: in braces a comma ends a value, which leaves %.40q alone; "+
-				"write a decimal point, and no thousands separator", field.Line, field.Key)
-		} else if !table.IsRemark(key) {
-			return record, fmt.Errorf("line %d: unknown field %.40q; the fields are %s", field.Line, field.Key, s.fieldList())
-		}
-	}
-	return record, nil
-}
-
-func (s Schema) cutPrefix(key string) (rest string, found bool) {
-	key, n := strings.TrimSpace(key), len(s.Prefix)
-	if n == 0 || len(key) < n+2 || !strings.EqualFold(key[:n], s.Prefix) || !strings.ContainsAny(key[n:n+1], " _-") {
-		return "", false
-	}
-	return strings.TrimSpace(key[n+1:]), true
-}
-
-func (s Schema) fieldList() string {
-	var names []string
-	for _, spellings := range s.Keys {
-		names = append(names, spellings[0])
-	}
-	if s.Prefix != "" {
-		names = append(names, s.Prefix+"_...")
-	}
-	return strings.Join(names, ", ") + " and note"
 }

@@ -15,6 +15,10 @@ import (
 var pastedSpaces = regexp.MustCompile(`(?m)(^[ -]*|[:,])\x{a0}[ \x{a0}-]*`)
 
 func parseYAML(text []byte) (*Node, error) {
+	// The parser builds its whole tree before any value can be counted.
+	if err := usualLimits.checkText(text); err != nil {
+		return nil, err
+	}
 	if noBreak := []byte("\u00a0"); bytes.Contains(text, noBreak) {
 		text = pastedSpaces.ReplaceAllFunc(text, func(b []byte) []byte { return bytes.ReplaceAll(b, noBreak, []byte(" ")) })
 	}
@@ -64,7 +68,8 @@ func (c *converter) convert(from *yaml.Node, depth int) (node *Node, err error) 
 		if !complete {
 			return nil, fmt.Errorf("line %d: the alias %.40q is inside its own anchor", from.Line, from.Value)
 		}
-		node, c.values = named.node, c.values+named.values
+		node = named.node
+		c.values += named.values
 	case from.Kind == yaml.MappingNode:
 		node, err = c.mapping(from, depth)
 	case from.Kind == yaml.SequenceNode:
@@ -80,8 +85,8 @@ func (c *converter) convert(from *yaml.Node, depth int) (node *Node, err error) 
 		}
 		node.Quoted = from.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0
 	}
-	if err == nil && c.values > maxValues {
-		err = fmt.Errorf("line %d: %w, with its aliases expanded", from.Line, errTooMany)
+	if tooMany := usualLimits.checkValues(c.values); err == nil && tooMany != nil {
+		err = fmt.Errorf("line %d: %w, with its aliases expanded", from.Line, tooMany)
 	}
 	if from.Anchor != "" {
 		c.anchors[from] = anchor{node, c.values - before}
@@ -129,7 +134,8 @@ func (n *Node) merge(sources []*Node) error {
 		}
 		for _, field := range source.Fields {
 			if key := strings.ToLower(field.Key); !has[key] {
-				has[key], n.Fields = true, append(n.Fields, field)
+				has[key] = true
+				n.Fields = append(n.Fields, field)
 			}
 		}
 	}
