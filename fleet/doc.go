@@ -6,5 +6,15 @@
 // the one that meets the limits. [Plan.On] scores a plan on any workflow, and
 // [Plan.Nextflow] and [Plan.Snakemake] hand a plan to the engine.
 //
+// # Choosing a plan
+//
+// The search tries the types that no other beats in cores, memory and price, alone and in cheap mixes, and then anneals
+// the caps and the routes. One more kind must save 0.4%, since someone has to set it up.
+//
+// A plan meets a deadline if its share of replays in time, less two standard errors for the luck of the draws, reaches
+// the confidence. The replays that are reported are not those that chose. A plan's time and bill are those at the
+// recorded runtimes, if these are within 4% of the replays' medians and within their 95th percentiles. Otherwise they
+// are those of the replay that is nearest to the medians.
+//
 // docs/plans.md gives the model.
 package fleet

@@ -17,6 +17,10 @@
 // step to the next (history.go, candidates.go), and workers share a minibatch's gradient (gradient.go, lossblock.go).
 // With QuietAdvantage, a sample stands for the episodes that have next to nothing to teach (quiet.go).
 //
+// A graph is encoded once an episode, and a candidate whose features have not changed keeps its score. A trajectory
+// stores inputs and never activations, so memory grows with the rows of one batch, and not with steps times nodes.
+// Playing and learning call the same blocks and get the same bits, so the first probability ratio is exactly 1.
+//
 // # How the parts fit
 //
 // A [Trainer] changes a model in place and reports [Stats]. The model and the trainer's [Optimizer] are all that

@@ -16,7 +16,7 @@ func gymCommand() *cli.Command {
 	return command(0, &cli.Command{
 		Name:  "gym",
 		Usage: "step environments for the Python package, over standard input and output",
-		Description: "The Python package starts this command; docs/python.md describes the protocol.\n\n" +
+		Description: "The Python package starts this command; docs/formats.md describes the protocol.\n\n" +
 			"Example:\n  ppotrain gym --env workflow --envs 64",
 		Flags: slices.Concat(declare("", options), []cli.Flag{data}, declareEnvironments()),
 		Action: func(c *cli.Context) error {

@@ -2,6 +2,14 @@
 
     python tools/problems/press.py DATASET.json RESULTS.csv...
 
+For the figures of docs/results.md:
+
+    env="--env tools/problems/press.py:Press"
+    ppotrain gen $env --count 12 --seed 7 --out runs/press.json
+    ppotrain pareto $env --dir runs/press
+    ppotrain eval $env --dir runs/press --data runs/press.json --methods ppo,careful --episodes 32 --out runs/press.csv
+    python tools/problems/press.py runs/press.json runs/press.csv
+
 A press makes four orders of six batches each, in their order. Each batch is of one of three colours, and may be made at
 one of three paces. The objectives are the batches' weighted finishes, and the energy. RESULTS.csv is from `eval --out`.
 """

@@ -140,7 +140,7 @@ func TestAPriorityRuleFollowsTheGoalAndSeedsNSGA2(t *testing.T) {
 	}
 }
 
-// With PPOTRAIN_GENERATIONS this measures all the shops, for docs/search.md. Otherwise it takes the four smallest.
+// With PPOTRAIN_GENERATIONS this measures all the shops. Otherwise it takes the four smallest.
 func TestOnShopsTheGenericNSGA2KeepsUpWithOneMadeForThem(t *testing.T) {
 	files, _ := filepath.Glob(filepath.Join(reference.Data(t, "shops/due"), "due??.json"))
 	config := baseline.DefaultConfig()

@@ -66,7 +66,7 @@ func (s *Settings) Flags(flags *flag.FlagSet) {
 	flags.Var(&s.scales, envs.ViewFlag, "`SCALES` of the features and objectives, as a run stores them (default: measured)")
 }
 
-// Training implements [envs.Tuned]. docs/own-problem.md says how these were chosen.
+// Training implements [envs.Tuned]. The command in tools/problems says how these were chosen.
 func (s *Settings) Training() map[string]string {
 	defaults := map[string]string{
 		"conditioned": "true", "encoder": "none", "updates": "1000", "envs": "64", "group": "8", "validate-every": "50",

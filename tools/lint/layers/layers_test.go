@@ -1,4 +1,4 @@
-// Package layers tests that the project's packages depend on each other as docs/architecture.md says.
+// Package layers tests that the project's packages depend on each other as CONTRIBUTING.md says.
 package layers
 
 import (

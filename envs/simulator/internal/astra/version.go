@@ -23,7 +23,7 @@ var (
 func CheckVersion(program, system string, networks, workloads []string) error {
 	refuse := func(path, what string) error {
 		return fmt.Errorf("%s: this is ASTRA-sim 2's %s, but the preset drives ASTRA-sim 1.0; build the branch "+
-			"ASTRA-sim-1.0 and use its inputs, or run version 2 from a --spec of your own (see docs/astra-sim.md)",
+			"ASTRA-sim-1.0 and use its inputs, or run version 2 from a --spec of your own (see docs/simulator.md)",
 			path, what)
 	}
 	if holds(system, jsonSystem) {
