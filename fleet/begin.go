@@ -11,8 +11,8 @@ import (
 	"github.com/ppotrain/ppotrain/replay"
 )
 
-// begin fills the archives. It climbs the starts' ladders on one draw, and gives the other draws to the rungs that are near
-// the best of their breadth. A mix of kinds seldom begins as the best, but it may have the most to gain.
+// begin fills the archives. It estimates each start at a ladder of caps on one draw, and gives the other draws to the rungs
+// that are near the best with as many kinds. A mix of kinds seldom begins as the best, but it may have the most to gain.
 func (s *search) begin(ctx context.Context) error {
 	const near = 1.04
 	rungs, err := s.climb(ctx)
@@ -85,7 +85,6 @@ func (s *search) ladders(ctx context.Context, starts []layout) ([]estimate, erro
 // costFloors returns what the run would cost on each type of a price list, if its cores or its memory were never unused.
 // They are zero for other platforms, and for other costs than those of leases.
 func (p *Problem) costFloors() []float64 {
-	const hour = 3600
 	floors := make([]float64, len(p.kinds))
 	if p.Workflow.Offers == nil || p.billing.Billing != workflow.Lease || p.billing.Cost == workflow.Energy {
 		return floors

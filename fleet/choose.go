@@ -149,7 +149,8 @@ func (s *search) finalists(ctx context.Context, a archive) (layouts []layout, er
 		first = slices.IndexFunc(a, func(e estimate) bool { return e.equal(safest.layout) })
 	case s.Rules.Budget > 0:
 		// An estimate may be a little off the bill, so it takes plans from both sides of the budget.
-		for _, budget := range []float64{s.Rules.Budget * unsure, s.Rules.Budget, s.Rules.Budget / unsure, s.Rules.Budget / unsure / unsure} {
+		given := s.Rules.Budget
+		for _, budget := range []float64{given * unsure, given, given / unsure, given / unsure / unsure} {
 			if i := slices.IndexFunc(a, func(e estimate) bool { return replay.Within(e.Cost, budget) }); i >= 0 {
 				layouts = append(layouts, a[i].layout)
 			}
@@ -175,7 +176,7 @@ func (a archive) spaced() (layouts []layout) {
 	for fastest := a[0].Time; len(a) > 1 && a[1].Time <= fastEnough*fastest; {
 		a = a[1:]
 	}
-	along := func(e estimate) float64 { return math.Log(e.Time+tiny) - math.Log(e.burden()+tiny) }
+	along := func(e estimate) float64 { return math.Log(e.Time+tiny) - math.Log(e.penalizedCost()+tiny) }
 	from, to := along(a[0]), along(a[len(a)-1])
 	reached := -1.0
 	for i, e := range a {
@@ -202,7 +203,7 @@ func nonDominated(points []*Point) (front []*Point) {
 func (s *search) best(ctx context.Context, points []*Point) (*Point, error) {
 	slices.SortStableFunc(points, byCost)
 	if s.Rules.Deadline == 0 {
-		affordable := slices.DeleteFunc(slices.Clone(points), func(p *Point) bool { return p.Dear || s.Rules.Budget == 0 })
+		affordable := slices.DeleteFunc(slices.Clone(points), func(p *Point) bool { return p.OverBudget || s.Rules.Budget == 0 })
 		if len(affordable) == 0 {
 			return points[0], nil
 		}

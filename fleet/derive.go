@@ -11,7 +11,7 @@ import (
 
 // FromTimetable returns what an engine could be told of a timetable, whose tasks are in the workflow's order: its
 // machines, and each group's kinds and requests. A group's first kind is the one that the most of its tasks fit.
-func FromTimetable(w *gen.Workflow, tasks []envs.Assignment, rules Rules) *Plan {
+func FromTimetable(w *gen.Workflow, tasks []envs.Assignment, rules Rules) *Spec {
 	kinds := platformKinds(w)
 	kindOf := map[string]int{}
 	for i := range kinds {
@@ -44,7 +44,7 @@ func FromTimetable(w *gen.Workflow, tasks []envs.Assignment, rules Rules) *Plan 
 }
 
 // Everywhere returns the plan in which every task may use any of a workflow's devices.
-func Everywhere(w *gen.Workflow, rules Rules) *Plan {
+func Everywhere(w *gen.Workflow, rules Rules) *Spec {
 	kinds := platformKinds(w)
 	var all, caps []int
 	for i := range kinds {
@@ -55,7 +55,7 @@ func Everywhere(w *gen.Workflow, rules Rules) *Plan {
 }
 
 // derive returns the plan that has some caps, and a route for the tasks of each process.
-func derive(w *gen.Workflow, rules Rules, kinds []kind, caps []int, routeOf func(members []int) []int) *Plan {
+func derive(w *gen.Workflow, rules Rules, kinds []kind, caps []int, routeOf func(members []int) []int) *Spec {
 	p := Problem{kinds: kinds}
 	l := layout{renting: rules.Way(), caps: caps}
 	for _, members := range byProcess(w.Tasks) {
@@ -68,7 +68,7 @@ func derive(w *gen.Workflow, rules Rules, kinds []kind, caps []int, routeOf func
 		p.processes = append(p.processes, process{name: w.Tasks[members[0]].GroupName(), tasks: members, Request: request})
 		l.routes = append(l.routes, route)
 	}
-	return p.planOf(l)
+	return p.specOf(l)
 }
 
 // misfits counts those of some tasks that cannot run on the kind.

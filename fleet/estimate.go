@@ -22,8 +22,10 @@ type estimate struct {
 // kindPenalty is the share of the cost that one more kind of machine must save, since someone has to set it up.
 const kindPenalty = 0.004
 
-// burden is the cost, with the penalty for its kinds.
-func (e *estimate) burden() float64 { return e.Cost * (1 + kindPenalty*float64(len(e.rented())-1)) }
+// penalizedCost adds the penalty for each kind after the first.
+func (e *estimate) penalizedCost() float64 {
+	return e.Cost * (1 + kindPenalty*float64(len(e.rented())-1))
+}
 
 // draws are the factors of the runtimes that all the estimates of a search share.
 type draws struct {
@@ -80,19 +82,19 @@ func (p *player) estimate(l layout, d draws, worthMore func(envs.Objectives) boo
 	return e, true
 }
 
-// archive holds the estimates that no other beats in both time and burden, from the fastest on.
+// archive holds the estimates that no other beats in both time and penalized cost, from the fastest on.
 type archive []estimate
 
 func (a archive) with(more ...estimate) (kept archive) {
 	all := slices.Concat(a, more)
 	slices.SortStableFunc(all, func(x, y estimate) int {
-		return cmp.Or(cmp.Compare(x.Time, y.Time), cmp.Compare(x.burden(), y.burden()))
+		return cmp.Or(cmp.Compare(x.Time, y.Time), cmp.Compare(x.penalizedCost(), y.penalizedCost()))
 	})
 	least := math.Inf(1)
 	for _, e := range all {
-		if burden := e.burden(); burden < least {
+		if cost := e.penalizedCost(); cost < least {
 			kept = append(kept, e)
-			least = burden
+			least = cost
 		}
 	}
 	return kept
@@ -114,7 +116,7 @@ func (g goal) score(time, cost float64) float64 {
 	return least + tieBreak*limited + excess*max(limited-math.Log(g.limit+tiny), 0)
 }
 
-func (g goal) of(e estimate) float64 { return g.score(e.Time, e.burden()) }
+func (g goal) of(e estimate) float64 { return g.score(e.Time, e.penalizedCost()) }
 
 // likeness reports whether a search needs only one of two layouts.
 type likeness func(a, b layout) bool

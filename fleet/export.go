@@ -23,14 +23,14 @@ var (
 
 // exporter writes a plan for an executor.
 type exporter struct {
-	*Plan
+	*Spec
 	Rules
 	names map[string]string // of each kind's queue, partition or label
 }
 
 // newExporter keeps the kinds' names to the characters that the executor takes, and keeps them distinct. Snakemake may
 // hand a resource to a shell, so for it no name has a character that would need quotes.
-func (p *Plan) newExporter(rules Rules, forSnakemake bool) exporter {
+func (p *Spec) newExporter(rules Rules, forSnakemake bool) exporter {
 	e := exporter{p, rules, map[string]string{}}
 	taken := map[string]bool{}
 	for _, pool := range p.Pools {
@@ -95,18 +95,18 @@ func (e exporter) tasks() (total int) {
 }
 
 // cutsMemory reports whether some request comes from what was used, so that a task may need a second try.
-func (p *Plan) cutsMemory() bool {
+func (p *Spec) cutsMemory() bool {
 	return slices.ContainsFunc(p.Processes, func(process Process) bool { return process.Retry > 0 })
 }
 
 // Needs says what must exist where the tasks run, with a line for each pool after the first.
-func (p *Plan) Needs(rules Rules) []string { return p.newExporter(rules, false).needs() }
+func (p *Spec) Needs(rules Rules) []string { return p.newExporter(rules, false).needs() }
 
 func (e exporter) needs() []string {
 	lines := []string{e.setting()}
 	for _, pool := range e.Pools {
 		machines := fmt.Sprintf("up to %d", pool.Cap)
-		if e.Plan.Renting == replay.Throughout {
+		if e.Spec.Renting == replay.Throughout {
 			machines = strconv.Itoa(pool.Cap)
 		}
 		line := fmt.Sprintf("  %s: %s of %s", e.names[pool.Kind], machines, pool.Kind)
@@ -114,11 +114,11 @@ func (e exporter) needs() []string {
 		switch {
 		case e.Executor == Local:
 			line = "  " + pool.Kind
-		case e.Executor == AWSBatch && e.Plan.Renting == replay.Throughout:
+		case e.Executor == AWSBatch && e.Spec.Renting == replay.Throughout:
 			line += fmt.Sprintf(", so minvCpus and maxvCpus are %g", cores)
 		case e.Executor == AWSBatch:
 			line += fmt.Sprintf(", so minvCpus is 0 and maxvCpus is %g", cores)
-		case e.Plan.Renting == replay.PerTask && e.MaxCores == 0:
+		case e.Spec.Renting == replay.PerTask && e.MaxCores == 0:
 			line = fmt.Sprintf("  %s: a machine for each task", e.names[pool.Kind])
 		}
 		lines = append(lines, line)
@@ -135,7 +135,7 @@ func (e exporter) setting() string {
 		GoogleBatch: "a Google Cloud project with the Batch API, a bucket for the work, and quota for these types",
 		Kubernetes:  "a Kubernetes node pool of each of these types, as the label " + instanceLabel + " names them",
 	}[e.Executor]
-	if e.Executor == "" && e.Machines() == 1 && e.Plan.Renting == replay.Throughout {
+	if e.Executor == "" && e.Machines() == 1 && e.Spec.Renting == replay.Throughout {
 		what = "this machine, with the engine started on it or sending it every task"
 	}
 	var notes []string
@@ -145,7 +145,7 @@ func (e exporter) setting() string {
 	if e.Spot {
 		notes = append(notes, "on spot machines")
 	}
-	switch e.Plan.Renting {
+	switch e.Spec.Renting {
 	case replay.Throughout:
 		notes = append(notes, "rented from the run's start to its end")
 	case replay.Autoscale:

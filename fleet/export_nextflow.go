@@ -12,7 +12,7 @@ import (
 )
 
 // Nextflow returns a configuration file that gives each process its requests and its kind of machine.
-func (p *Plan) Nextflow(rules Rules) []byte {
+func (p *Spec) Nextflow(rules Rules) []byte {
 	e := p.newExporter(rules, false)
 	text := e.preface("//", "nextflow run PIPELINE -c THIS_FILE")
 	if e.Executor == "" {
@@ -87,7 +87,7 @@ func (e exporter) directives(process Process) (lines []string) {
 	switch e.Executor {
 	case "":
 		lines = append(lines, "queue = "+groovyString(e.queues(process)))
-		if e.Plan.Renting == replay.PerTask { // otherwise Google Batch would give each task a machine that was meant for many
+		if e.Spec.Renting == replay.PerTask { // otherwise Google Batch would give each task a machine that was meant for many
 			lines = append(lines, "machineType = "+first)
 		}
 	case Slurm, AWSBatch:

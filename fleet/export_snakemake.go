@@ -21,7 +21,7 @@ type Profile struct {
 var ruleName = regexp.MustCompile(`^[\pL_][\pL\d_]*$`)
 
 // Snakemake returns a profile that gives each rule its threads, its memory and its kind of machine.
-func (p *Plan) Snakemake(rules Rules) (profile Profile) {
+func (p *Spec) Snakemake(rules Rules) (profile Profile) {
 	e := p.newExporter(rules, true)
 	for _, pool := range p.Pools {
 		if name := e.names[pool.Kind]; name != pool.Kind && rules.Executor != AWSBatch {

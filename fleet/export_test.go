@@ -8,8 +8,8 @@ import (
 	"github.com/ppotrain/ppotrain/replay"
 )
 
-func handPlan() *Plan {
-	return &Plan{
+func handPlan() *Spec {
+	return &Spec{
 		Renting: replay.Autoscale,
 		Pools:   []Pool{{Kind: "c5.large", Cap: 3, Cores: 2, Memory: 4}, {Kind: "r5.xlarge", Cap: 1, Cores: 4, Memory: 30 * gibibyte}},
 		Processes: []Process{

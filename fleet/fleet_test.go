@@ -68,7 +68,7 @@ func solve(t *testing.T, w *gen.Workflow, change func(*Rules, *Options)) (*Resul
 	return r, rules
 }
 
-func score(t *testing.T, plan *Plan, w *gen.Workflow, rules Rules, replays int) *Point {
+func score(t *testing.T, plan *Spec, w *gen.Workflow, rules Rules, replays int) *Point {
 	t.Helper()
 	point, err := plan.On(t.Context(), w, rules, replay.Trial{Seed: 99, Replays: replays})
 	if err != nil {
@@ -77,8 +77,8 @@ func score(t *testing.T, plan *Plan, w *gen.Workflow, rules Rules, replays int) 
 	return point
 }
 
-func oneType(w *gen.Workflow, renting replay.Renting, kind string, machines int) *Plan {
-	plan := &Plan{Renting: renting, Pools: []Pool{{Kind: kind, Cap: machines}}}
+func oneType(w *gen.Workflow, renting replay.Renting, kind string, machines int) *Spec {
+	plan := &Spec{Renting: renting, Pools: []Pool{{Kind: kind, Cap: machines}}}
 	for _, use := range Uses(w.Tasks) {
 		plan.Processes = append(plan.Processes, Process{Name: use.Process, Kinds: []string{kind}})
 	}
@@ -112,7 +112,7 @@ func TestTheChosenPlanKeepsItsWord(t *testing.T) {
 	for seed, executor := range []Executor{"", Slurm, AWSBatch, GoogleBatch} {
 		w := pipeline(6+4*seed, uint64(seed))
 		r, rules := solve(t, w, func(r *Rules, _ *Options) { r.Deadline, r.Executor = 4*3600, executor })
-		fresh := score(t, r.Chosen.Plan, w, rules, 1000) // which fails if a task fits none of its machines
+		fresh := score(t, r.Chosen.Spec, w, rules, 1000) // which fails if a task fits none of its machines
 		if !r.Chosen.Meets() || *fresh.Spread.OnTime < 0.93 || math.Abs(fresh.Spread.Cost.P50/r.Chosen.Cost-1) > 0.05 {
 			t.Errorf("%q: a bill of %v has the fresh replays %+v", executor, r.Chosen.Cost, fresh.Spread)
 		}
@@ -141,12 +141,12 @@ func TestNoFleetOfOneTypeBeatsTheOneThatIsShown(t *testing.T) {
 func TestOneTypeIsPreferredWhenItIsAsCheap(t *testing.T) {
 	w := onList(&gen.Workflow{Tasks: []gen.Task{{ID: "only", Work: 3600, Cores: 2, Memory: 3}}})
 	r, _ := solve(t, w, func(r *Rules, _ *Options) { r.Deadline = 7200 })
-	if r.Chosen != r.OneType || r.Chosen.Plan.Pools[0].Kind != "c.2" || r.Chosen.Time != 3660 {
-		t.Errorf("the plan is %+v, and takes %v", r.Chosen.Plan, r.Chosen.Time)
+	if r.Chosen != r.OneType || r.Chosen.Spec.Pools[0].Kind != "c.2" || r.Chosen.Time != 3660 {
+		t.Errorf("the plan is %+v, and takes %v", r.Chosen.Spec, r.Chosen.Time)
 	}
 	r, _ = solve(t, w, func(r *Rules, _ *Options) { r.Renting = replay.Autoscale })
-	if r.Chosen.Plan.Renting != replay.Autoscale || r.OneType.Plan.Renting != replay.Throughout {
-		t.Errorf("asked to autoscale, it chose %+v", r.Chosen.Plan)
+	if r.Chosen.Spec.Renting != replay.Autoscale || r.OneType.Spec.Renting != replay.Throughout {
+		t.Errorf("asked to autoscale, it chose %+v", r.Chosen.Spec)
 	}
 }
 
@@ -155,7 +155,7 @@ func TestLimitsAndTheQuota(t *testing.T) {
 	r, _ := solve(t, w, func(r *Rules, o *Options) { r.MaxCores, o.Brief = 24, false })
 	for i, p := range r.Front {
 		cores := 0.0
-		for _, pool := range p.Plan.Pools {
+		for _, pool := range p.Spec.Pools {
 			cores += float64(pool.Cap) * pool.Cores
 		}
 		if cores > 24 || i > 0 && (p.Time <= r.Front[i-1].Time || p.Cost >= r.Front[i-1].Cost) {
@@ -172,16 +172,16 @@ func TestLimitsAndTheQuota(t *testing.T) {
 		t.Errorf("in an hour it chose %v, which needs %v", late.Chosen.Objectives, late.Needed)
 	}
 	local, _ := solve(t, w, func(r *Rules, _ *Options) { r.Executor = Local })
-	if local.Chosen.Plan.Machines() != 1 {
-		t.Errorf("the local executor has %+v", local.Chosen.Plan.Pools)
+	if local.Chosen.Spec.Machines() != 1 {
+		t.Errorf("the local executor has %+v", local.Chosen.Spec.Pools)
 	}
 }
 
 func TestTheThreadsDoNotMatter(t *testing.T) {
-	plans := func(threads int) (all []Plan) {
+	plans := func(threads int) (all []Spec) {
 		r, _ := solve(t, pipeline(5, 3), func(r *Rules, o *Options) { r.Deadline, r.Spot, o.Brief, o.Threads = 5*3600, true, false, threads })
 		for _, p := range r.Points() {
-			all = append(all, *p.Plan)
+			all = append(all, *p.Spec)
 		}
 		return all
 	}
@@ -209,7 +209,7 @@ func TestObservedRequestsHaveAMarginAndSave(t *testing.T) {
 	w := pipeline(8, 4)
 	declared, _ := solve(t, w, func(*Rules, *Options) {})
 	observed, _ := solve(t, w, func(r *Rules, _ *Options) { r.Requests = Observed })
-	before, after := declared.Chosen.Plan.Processes[0].Request, observed.Chosen.Plan.Processes[0].Request
+	before, after := declared.Chosen.Spec.Processes[0].Request, observed.Chosen.Spec.Processes[0].Request
 	if before != (Request{Cores: 2, Memory: 60}) || after.Memory < 1.25*15 || after.Memory > 19.1 || after.Retry != 2*after.Memory {
 		t.Errorf("the index asks for %+v, and then for %+v", before, after)
 	}

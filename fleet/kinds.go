@@ -49,7 +49,7 @@ func (k *kind) seconds(w *gen.Workflow, task int) float64 {
 }
 
 // kindsOf returns the kinds of a platform, or the types of a price list that are worth renting or that a plan names.
-func (r Rules) kindsOf(w *gen.Workflow, plan *Plan) (kinds []kind) {
+func (r Rules) kindsOf(w *gen.Workflow, plan *Spec) (kinds []kind) {
 	if w.Offers == nil {
 		return platformKinds(w)
 	}

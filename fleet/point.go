@@ -15,26 +15,26 @@ import (
 
 // Point is a plan, and how it fares.
 type Point struct {
-	Plan *Plan
+	Spec *Spec
 	// Run is typical of the replays, and its totals are the plan's time and bill. It is the run at the recorded runtimes
 	// if that is within 4% of their medians and within their 95th percentiles, and else the replay nearest to the medians.
 	*Run
 	// Recorded is the totals at the recorded runtimes, with no interruption.
 	Recorded envs.Objectives
 	Spread   *replay.Spread
-	// Late says that it does not meet the deadline with the confidence, and Dear that its bill passes the budget.
-	Late, Dear bool
+	// Late says that it does not meet the deadline with the confidence, and OverBudget that its bill passes the budget.
+	Late, OverBudget bool
 
 	layout layout
 }
 
 // Meets reports whether the point is within the limits.
-func (p *Point) Meets() bool { return !p.Late && !p.Dear }
+func (p *Point) Meets() bool { return !p.Late && !p.OverBudget }
 
 // On gives a workflow's tasks the plan's requests, checks that each fits a machine that it is routed to, and replays
 // the engine's run. The workflow may have other runtimes, or more tasks, than the plan was made for. The trial takes its
 // noise and its deadline from the rules.
-func (p *Plan) On(ctx context.Context, w *gen.Workflow, rules Rules, t replay.Trial) (*Point, error) {
+func (p *Spec) On(ctx context.Context, w *gen.Workflow, rules Rules, t replay.Trial) (*Point, error) {
 	problem, err := prepare(w, rules, p)
 	if err != nil {
 		return nil, err
@@ -55,11 +55,11 @@ func (p *Problem) point(ctx context.Context, l layout, t replay.Trial) (*Point, 
 		return nil, err
 	}
 	totals := player.play(nil, nil)
-	point := &Point{Plan: p.planOf(l), Recorded: totals, layout: l}
+	point := &Point{Spec: p.specOf(l), Recorded: totals, layout: l}
 	var retries atomic.Int64
-	subject := p.subject(l, player.steps, &retries)
-	t = p.trial(t, subject)
-	spread, err := t.Spread(ctx, subject)
+	replayable := p.replayable(l, player.steps, &retries)
+	t = p.trial(t, replayable)
+	spread, err := t.Spread(ctx, replayable)
 	if err != nil {
 		return nil, err
 	}
@@ -69,16 +69,16 @@ func (p *Problem) point(ctx context.Context, l layout, t replay.Trial) (*Point, 
 	spread.Retries = float64(retries.Load()) / float64(spread.Replays)
 	point.Spread = spread
 	if spread.OffMedians(totals) > near || totals.Time > spread.Time.P95 || totals.Cost > spread.Cost.P95 {
-		totals = t.Typical(subject, spread, player.play)
+		totals = t.Typical(replayable, spread, player.play)
 	}
 	point.Run = player.run(totals)
 	point.Late = spread.OnTime != nil && (*spread.OnTime < p.Rules.Confidence || !replay.Within(totals.Time, t.Deadline))
-	point.Dear = p.Rules.Budget > 0 && !replay.Within(totals.Cost, p.Rules.Budget)
+	point.OverBudget = p.Rules.Budget > 0 && !replay.Within(totals.Cost, p.Rules.Budget)
 	return point, nil
 }
 
 // trial fills in the rules' part of a trial.
-func (p *Problem) trial(t replay.Trial, s replay.Subject) replay.Trial {
+func (p *Problem) trial(t replay.Trial, s replay.Replayable) replay.Trial {
 	const fewest, most, steps = 200, 2000, 20_000_000
 	t.Noise = p.Rules.Noise
 	t.Deadline = p.Rules.Deadline
@@ -89,8 +89,8 @@ func (p *Problem) trial(t replay.Trial, s replay.Subject) replay.Trial {
 	return t
 }
 
-// subject takes a layout that has been played in some steps. Its players add their retries to a count.
-func (p *Problem) subject(l layout, steps int, retries *atomic.Int64) replay.Subject {
+// replayable takes a layout that has been played in some steps. Its players add their retries to a count.
+func (p *Problem) replayable(l layout, steps int, retries *atomic.Int64) replay.Replayable {
 	newPlayer := func() replay.Player {
 		another := p.newPlayer()
 		_ = another.use(l) // it has worked before
@@ -100,7 +100,7 @@ func (p *Problem) subject(l layout, steps int, retries *atomic.Int64) replay.Sub
 			return totals
 		}
 	}
-	return replay.Subject{Tasks: len(p.Workflow.Tasks), Steps: steps, OnEngine: true, NewPlayer: newPlayer}
+	return replay.Replayable{Tasks: len(p.Workflow.Tasks), Steps: steps, OnEngine: true, NewPlayer: newPlayer}
 }
 
 // safeTime is [replay.Trial.SafeTime] for a layout. It gives up past a deadline, unless that is zero.
@@ -113,8 +113,8 @@ func (p *Problem) safeTime(ctx context.Context, l layout, t replay.Trial, deadli
 	if p.Rules.Certain() {
 		return recorded.Time, nil
 	}
-	subject := p.subject(l, player.steps, new(atomic.Int64))
-	t = p.trial(t, subject)
+	replayable := p.replayable(l, player.steps, new(atomic.Int64))
+	t = p.trial(t, replayable)
 	t.Deadline = deadline
-	return t.SafeTime(ctx, subject, p.Rules.Confidence)
+	return t.SafeTime(ctx, replayable, p.Rules.Confidence)
 }

@@ -51,7 +51,7 @@ func NewProblem(w *gen.Workflow, rules Rules) (*Problem, error) {
 }
 
 // prepare takes the requests from a plan, unless that is nil.
-func prepare(w *gen.Workflow, rules Rules, plan *Plan) (p *Problem, err error) {
+func prepare(w *gen.Workflow, rules Rules, plan *Spec) (p *Problem, err error) {
 	if err := cmp.Or(rules.Check(), w.Check()); err != nil {
 		return nil, err
 	}
@@ -119,7 +119,7 @@ const spotAttempts = 10
 
 // checkSpot refuses a task that is too likely to be interrupted at every attempt.
 func (p *Problem) checkSpot() error {
-	const hour, mostRisk = 3600, 0.01
+	const mostRisk = 0.01
 	for t := 0; t < len(p.Workflow.Tasks) && p.Rules.Spot; t++ {
 		shortest := math.Inf(1)
 		for i := range p.kinds {
@@ -199,6 +199,8 @@ func (p *Problem) rate(kind int) float64 {
 
 // tiny stands in for a time or a cost of zero.
 const tiny = 1e-12
+
+const hour = 3600 // seconds
 
 // packedCost is in proportion to what some processes cost on machines of a kind that are full of them.
 func (p *Problem) packedCost(kind int, processes ...int) (cost float64) {

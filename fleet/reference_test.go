@@ -38,7 +38,7 @@ func TestRealRunsKeepTheirWord(t *testing.T) {
 				r.Deadline = deadline
 				r.Overhead, _ = replay.Run{Workflow: w, Starts: input.Starts}.Handover()
 			})
-			fresh := score(t, r.Chosen.Plan, w, rules, 1000).Spread // which fails if a task fits none of its machines
+			fresh := score(t, r.Chosen.Spec, w, rules, 1000).Spread // which fails if a task fits none of its machines
 			onTime, off, least := *cmp.Or(fresh.OnTime, new(1.0)), fresh.Cost.P50/r.Chosen.Cost-1, cheapestOfOneType(t, w, rules, r)
 			t.Logf("%s: %d tasks within %.0f s: bill %.4g, one type %.4g (by trying all: %.4g), on time %.1f%%, median cost %+.1f%%",
 				run, len(w.Tasks), deadline, r.Chosen.Cost, r.OneType.Cost, least, 100*onTime, 100*off)

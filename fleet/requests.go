@@ -2,8 +2,9 @@ package fleet
 
 import (
 	"cmp"
+	"errors"
 	"math"
-	"slices"
+	"strings"
 
 	"github.com/ppotrain/ppotrain/gen"
 )
@@ -26,26 +27,6 @@ type Request struct {
 	Retry float64 `json:"retry_memory_gb,omitempty"`
 }
 
-// Use is what a process's tasks asked for in a recorded run, and what they used. Figures that are unknown are zero.
-type Use struct {
-	Process string `json:"process"`
-	Tasks   int    `json:"tasks"`
-	// Declared and Used are the most of any one task.
-	Declared gen.Resources `json:"declared"`
-	Used     gen.Resources `json:"used"`
-	// DeclaredHours and UsedHours are core-hours and GB-hours, of the tasks of which both are known.
-	DeclaredHours gen.Resources `json:"declared_hours"`
-	UsedHours     gen.Resources `json:"used_hours"`
-}
-
-// Uses returns one for each process, in the order of their first tasks.
-func Uses(tasks []gen.Task) (uses []Use) {
-	for _, members := range byProcess(tasks) {
-		uses = append(uses, useOf(tasks, members))
-	}
-	return uses
-}
-
 // byProcess returns the tasks of each group, in the order of the groups' first tasks.
 func byProcess(tasks []gen.Task) (processes [][]int) {
 	indices := map[string]int{}
@@ -59,48 +40,6 @@ func byProcess(tasks []gen.Task) (processes [][]int) {
 		processes[i] = append(processes[i], t)
 	}
 	return processes
-}
-
-func useOf(tasks []gen.Task, members []int) Use {
-	const hour = 3600
-	u := Use{Process: tasks[members[0]].GroupName(), Tasks: len(members)}
-	for _, t := range members {
-		declared, used, hours := tasks[t].Declared, tasks[t].Used, tasks[t].Work/hour
-		u.Declared = larger(u.Declared, declared)
-		u.Used = larger(u.Used, used)
-		if declared.Cores > 0 && used.Cores > 0 {
-			u.DeclaredHours.Cores += hours * declared.Cores
-			u.UsedHours.Cores += hours * used.Cores
-		}
-		if declared.Memory > 0 && used.Memory > 0 {
-			u.DeclaredHours.Memory += hours * declared.Memory
-			u.UsedHours.Memory += hours * used.Memory
-		}
-	}
-	return u
-}
-
-func larger(a, b gen.Resources) gen.Resources {
-	return gen.Resources{Cores: max(a.Cores, b.Cores), Memory: max(a.Memory, b.Memory)}
-}
-
-// Observed returns the request that suits what the process used. A figure is zero if its use is unknown.
-func (u Use) Observed() (r Request) {
-	if u.Used.Cores > 0 {
-		r.Cores = max(math.Ceil(u.Used.Cores-loadSlack), 1)
-		if u.Declared.Cores > 0 {
-			r.Cores = min(r.Cores, u.Declared.Cores)
-		}
-	}
-	if u.Used.Memory > 0 {
-		r.Memory = max(memoryStep*math.Ceil(memoryMargin*u.Used.Memory/memoryStep-1e-9), leastMemory)
-		r.Retry = 2 * r.Memory
-		if u.Declared.Memory >= u.Used.Memory { // that was enough
-			r.Memory = min(r.Memory, u.Declared.Memory)
-			r.Retry = min(r.Retry, u.Declared.Memory)
-		}
-	}
-	return r
 }
 
 // request returns what a process asks for under the rules, on some kinds of machine.
@@ -172,11 +111,25 @@ func slowdown(declared, load, cores float64) float64 {
 	return 1 - parallel + parallel*declared/cores
 }
 
-// CanBeCut reports whether some process declared more than [Observed] requests would ask for.
-func CanBeCut(uses []Use) bool {
-	return slices.ContainsFunc(uses, func(u Use) bool {
-		observed := u.Observed()
-		return observed.Cores > 0 && observed.Cores < u.Declared.Cores ||
-			observed.Memory > 0 && observed.Memory < u.Declared.Memory
-	})
+// Requests says what a process asks for. It is a [flag.Value].
+type Requests string
+
+// The kinds of request.
+const (
+	// Declared is what the pipeline asked for in the recorded run. Where that is unknown, it is [Observed].
+	Declared Requests = "declared"
+	// Observed is what the process's tasks used, with a margin.
+	Observed Requests = "observed"
+)
+
+func (r Requests) String() string { return string(r) }
+
+// Set takes "declared" or "observed".
+func (r *Requests) Set(text string) error {
+	requests := Requests(strings.ToLower(strings.TrimSpace(text)))
+	if requests != Declared && requests != Observed {
+		return errors.New("expected declared or observed")
+	}
+	*r = requests
+	return nil
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"strings"
 
 	"github.com/ppotrain/ppotrain/envs/workflow"
 	"github.com/ppotrain/ppotrain/gen"
@@ -117,80 +116,3 @@ func (r Rules) mayFix() bool {
 
 // Certain reports whether every replay is the same.
 func (r Rules) Certain() bool { return r.Noise == 0 && r.interruptions() == 0 }
-
-// Executor is what runs an engine's tasks. It is a [flag.Value].
-type Executor string
-
-// The executors, by Nextflow's names.
-const (
-	Local       Executor = "local"
-	Slurm       Executor = "slurm"
-	AWSBatch    Executor = "awsbatch"
-	GoogleBatch Executor = "google-batch"
-	Kubernetes  Executor = "k8s"
-)
-
-func (e *Executor) String() string {
-	if e == nil {
-		return ""
-	}
-	return string(*e)
-}
-
-// Set takes Nextflow's name or Snakemake's.
-func (e *Executor) Set(text string) error {
-	known := map[string]Executor{
-		"local": Local, "slurm": Slurm, "awsbatch": AWSBatch, "googlebatch": GoogleBatch, "k8s": Kubernetes,
-		"kubernetes": Kubernetes,
-	}
-	executor, found := known[strings.NewReplacer("-", "", "_", "", " ", "").Replace(strings.ToLower(text))]
-	if !found {
-		return errors.New("expected local, slurm, awsbatch, google-batch or k8s")
-	}
-	*e = executor
-	return nil
-}
-
-func (e Executor) renting() replay.Renting {
-	switch e {
-	case Local:
-		return replay.Throughout
-	case GoogleBatch:
-		return replay.PerTask
-	}
-	return replay.Autoscale
-}
-
-// CountsMebibytes reports whether Snakemake's plugin for it takes mem_mb for MiB.
-func (e Executor) CountsMebibytes() bool { return e == Slurm || e == AWSBatch }
-
-// takesLists reports whether a process can be sent to several kinds of machine.
-func (e Executor) takesLists() bool { return e == "" || e == Slurm }
-
-// Requests says what a process asks for. It is a [flag.Value].
-type Requests string
-
-// The kinds of request.
-const (
-	// Declared is what the pipeline asked for in the recorded run. Where that is unknown, it is [Observed].
-	Declared Requests = "declared"
-	// Observed is what the process's tasks used, with a margin.
-	Observed Requests = "observed"
-)
-
-func (r *Requests) String() string {
-	if r == nil {
-		return ""
-	}
-	return string(*r)
-}
-
-// Set takes "declared" or "observed".
-func (r *Requests) Set(text string) error {
-	requests := Requests(strings.ToLower(strings.TrimSpace(text)))
-	if requests != Declared && requests != Observed {
-		return errors.New("expected declared or observed")
-	}
-	*r = requests
-	return nil
-}

@@ -173,7 +173,8 @@ func (s *search) walksTo(g goal, alike likeness, count int, effort float64) (wal
 // frontWalks go to both ends of the front, and to some times between them.
 func (s *search) frontWalks() []walk {
 	const between, effort = 4, 0.5
-	fastest, slowest := s.allowed[0].Time+tiny, s.allowed[len(s.allowed)-1].Time+tiny
+	fastest := s.allowed[0].Time + tiny
+	slowest := s.allowed[len(s.allowed)-1].Time + tiny
 	walks := s.walksTo(goal{quick: true, limit: math.Inf(1)}, sameKinds, 1, effort)
 	for i := range between + 1 {
 		share := float64(i+1) / (between + 1)

@@ -8,9 +8,8 @@ import (
 	"github.com/ppotrain/ppotrain/replay"
 )
 
-// A start is a way to route the processes, which is tried with many caps.
-
-// starts returns every fleet of one type, and some that share the processes among kinds.
+// starts returns the ways to route the processes that are each tried with many caps: every fleet of one type, and some
+// that share the processes among kinds.
 func (p *Problem) starts() (starts []layout) {
 	add := func(renting replay.Renting, routes [][]int) {
 		l := layout{renting, make([]int, len(p.kinds)), routes}
@@ -75,19 +74,21 @@ func (p *Problem) routesAmong(kinds []int, measure func(process, kind int) float
 // cheapestSets adds one kind after another, each time the one that most lowers the cost of the processes on full
 // machines. Beside a first kind that holds the most, it takes only those with some cores.
 func (p *Problem) cheapestSets(leastCores float64) (sets [][]int) {
-	const mostKinds, homeless, leastGain = 5, 1e30, 0.995
-	costs := slices.Repeat([]float64{homeless}, len(p.processes))
+	const mostKinds, unplaced, leastGain = 5, 1e30, 0.995
+	costs := slices.Repeat([]float64{unplaced}, len(p.processes))
 	before := math.Inf(1)
 	var set []int
 	for len(set) < mostKinds {
-		best, least := -1, before*leastGain
+		best := -1
+		least := before * leastGain
 		for kind := range p.kinds {
 			total := 0.0
 			for i, cost := range costs {
 				total += min(cost, p.packedCost(kind, i))
 			}
 			if total < least && p.kinds[kind].Cores >= leastCores {
-				best, least = kind, total
+				best = kind
+				least = total
 			}
 		}
 		if best < 0 {
@@ -125,7 +126,8 @@ func (p *player) ladder(start layout, one draws) (rungs []estimate) {
 		return rungs
 	}
 	most := slices.Max(open.caps)
-	fastest, stalls := math.Inf(1), 0
+	fastest := math.Inf(1)
+	stalls := 0
 	for machines := 1; machines <= most && stalls < patience; {
 		l := open.clone()
 		l.renting = start.renting

@@ -57,7 +57,8 @@ func (w *walker) take(ctx context.Context, d draws, steps float64) (passed archi
 func (w *walker) neighbour(from layout) layout {
 	l := from.clone()
 	rented := l.rented()
-	kind, other := rented[w.rng.IntN(len(rented))], rented[w.rng.IntN(len(rented))]
+	kind := rented[w.rng.IntN(len(rented))]
+	other := rented[w.rng.IntN(len(rented))]
 	moves := 12
 	if w.fixed {
 		moves = 5
@@ -122,10 +123,12 @@ func (w *walker) replace(l layout, kind int) {
 // does.
 func (w *walker) cheapKind(processes ...int) int {
 	const spread = 0.15
-	best, least := 0, math.Inf(1)
+	best := 0
+	least := math.Inf(1)
 	for kind := range w.kinds {
 		if cost := math.Log(w.packedCost(kind, processes...)) + spread*math.Log(w.rng.ExpFloat64()); cost < least {
-			best, least = kind, cost
+			best = kind
+			least = cost
 		}
 	}
 	return best
@@ -133,10 +136,12 @@ func (w *walker) cheapKind(processes ...int) int {
 
 // heavyProcess draws one, the likelier the more it costs.
 func (w *walker) heavyProcess(l layout) int {
-	best, least := 0, math.Inf(1)
+	best := 0
+	least := math.Inf(1)
 	for i, route := range l.routes {
 		if turn := w.rng.ExpFloat64() / math.Sqrt(min(w.packedCost(route[0], i), math.MaxFloat32)); turn < least {
-			best, least = i, turn
+			best = i
+			least = turn
 		}
 	}
 	return best

@@ -6,7 +6,8 @@ import (
 	"github.com/ppotrain/ppotrain/envs"
 )
 
-// Comparison sets the best checkpoint of a front policy, or of a conditioned one, beside other methods, on some of the validation instances.
+// Comparison sets the best checkpoint of a front policy, or of a conditioned one, beside other methods, on some of the
+// validation instances.
 type Comparison struct {
 	Methods []Compared
 	// Example holds one instance's fronts.

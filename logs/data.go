@@ -9,7 +9,7 @@ const (
 )
 
 // Datum is a row of data.csv: one of the user's own instances that a run has used. The hashes are those of its
-// [envs.Identity]. Graph is empty in a run of the first release.
+// [envs.Identity]. An older run has no Graph.
 type Datum struct{ Name, Use, Whole, Tasks, Graph string }
 
 func (d *Datum) cells() []cell {

@@ -57,7 +57,8 @@ func (f Folder) CheckValidation() error {
 		return err
 	}
 	if hash != strings.TrimSpace(string(want)) {
-		return fault.Inputf("%s is not the file that the run validates on; move it away, and the training command will write that one again", f.Validation())
+		return fault.Inputf("%s is not the file that the run validates on; "+
+			"move it away, and the training command will write that one again", f.Validation())
 	}
 	return nil
 }

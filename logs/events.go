@@ -29,7 +29,8 @@ const eventsPrefix = "events.out.tfevents."
 // rewriteEvents replaces a weight's TensorBoard file with one that holds its history, and returns the path. The
 // file has a new name and begins with a restart, so that a TensorBoard that is running drops what it had read.
 func rewriteEvents(f Folder, h *History) (string, error) {
-	now, objectives := time.Now(), f.Objectives()
+	now := time.Now()
+	objectives := f.Objectives()
 	at := now
 	for _, u := range h.Updates {
 		at = at.Add(-seconds(u.Seconds))

@@ -78,32 +78,6 @@ func (f Folder) ReadProgress(code string) (Progress, error) {
 	return readJSON[Progress](f.weightLog(code, "progress.json"))
 }
 
-type summaryFile struct {
-	Seconds float64               `json:"total_seconds"`
-	Best    map[string]summarized `json:"best"`
-	Front   *summarized           `json:"front,omitempty"` // the front policy's
-}
-
-type summarized struct {
-	Validation
-	Named map[string]float64 `json:"objectives"`
-}
-
-// WriteSummary records the run's total time and each weight's best validation, for scripts.
-func (r *Run) WriteSummary() error {
-	summarize := func(v Validation) summarized { return summarized{v, r.Objectives().Map(v.Objectives)} }
-	summary := summaryFile{Seconds: r.Seconds(), Best: map[string]summarized{}}
-	for _, p := range r.Front {
-		summary.Best[p.Code] = summarize(p.Validation)
-	}
-	if r.FrontPolicy != nil {
-		if best, found := r.FrontPolicy.Best(); found {
-			summary.Front = new(summarize(best))
-		}
-	}
-	return atomicfile.WriteJSON(r.Folder.log("summary.json"), summary)
-}
-
 func readJSON[T settingsFile | Progress](path string) (value T, err error) {
 	data, err := readFile(path)
 	if err != nil {
@@ -113,63 +87,4 @@ func readJSON[T settingsFile | Progress](path string) (value T, err error) {
 		return value, fmt.Errorf("%s: damaged JSON: %w", path, err)
 	}
 	return value, nil
-}
-
-// modified returns when the run last logged anything, in nanoseconds since 1970, or 0 if there is no run.
-func (f Folder) modified() (latest int64) {
-	if _, err := os.Stat(f.log("settings.json")); err != nil {
-		return 0
-	}
-	entries, _ := os.ReadDir(f.log(""))
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil {
-			latest = max(latest, info.ModTime().UnixNano())
-		}
-	}
-	return latest
-}
-
-// Find returns the runs at a path: the folder itself if it is one, and otherwise those directly inside it.
-func Find(path string) []Folder {
-	if Folder(path).modified() > 0 {
-		return []Folder{Folder(path)}
-	}
-	var found []Folder
-	entries, _ := os.ReadDir(path)
-	for _, entry := range entries {
-		if f := Folder(filepath.Join(path, entry.Name())); f.modified() > 0 {
-			found = append(found, f)
-		}
-	}
-	return found
-}
-
-// Latest returns the folder under root that holds the most recently active run, or group of runs.
-func Latest(root string) (string, error) { return LatestOf(root, "") }
-
-// LatestOf is [Latest] among the runs of one environment, or of any if env is empty.
-func LatestOf(root, env string) (string, error) {
-	latest, when := "", int64(0)
-	entries, _ := os.ReadDir(root)
-	for _, entry := range entries {
-		path := filepath.Join(root, entry.Name())
-		for _, f := range Find(path) {
-			if modified := f.modified(); modified > when && (env == "" || f.env() == env) {
-				latest, when = path, modified
-			}
-		}
-	}
-	switch {
-	case latest != "":
-		return latest, nil
-	case env != "":
-		return "", fmt.Errorf("%s %w of the environment %s", root, ErrNoRun, env)
-	}
-	return "", fmt.Errorf("%s %w", root, ErrNoRun)
-}
-
-// env returns the run's environment, or nothing if its settings cannot be read.
-func (f Folder) env() string {
-	settings, _ := f.ReadSettings()
-	return settings.Env
 }

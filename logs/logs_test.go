@@ -100,14 +100,14 @@ func TestDamagedRowIsNamedAndKept(t *testing.T) {
 
 func TestLatestAndFind(t *testing.T) {
 	root := t.TempDir()
-	if _, err := Latest(root); !errors.Is(err, ErrNoRun) {
+	if _, err := Latest(root, ""); !errors.Is(err, ErrNoRun) {
 		t.Errorf("got %v", err)
 	}
 	for age, name := range []string{"b/seed-1", "a", "c", "b/seed-2"} {
 		when := time.Now().Add(-time.Duration(age) * time.Hour)
 		must(t, os.Chtimes(newFolder(t, filepath.Join(root, name)).log("settings.json"), when, when))
 	}
-	if latest, err := Latest(root); err != nil || filepath.Base(latest) != "b" || len(Find(latest)) != 2 {
+	if latest, err := Latest(root, ""); err != nil || filepath.Base(latest) != "b" || len(Find(latest)) != 2 {
 		t.Errorf("the latest is %q, with the runs %v: %v", latest, Find(latest), err)
 	}
 }

@@ -60,7 +60,8 @@ func Read(f Folder) (*Run, error) {
 		if err != nil {
 			return nil, err
 		}
-		run.Weights, run.Front = append(run.Weights, h), append(run.Front, points...)
+		run.Weights = append(run.Weights, h)
+		run.Front = append(run.Front, points...)
 	}
 	if _, err := os.Stat(f.weightLog(envs.Front.Code(), "train.csv")); err == nil {
 		h, err := f.readWeight(envs.Front, warn)

@@ -90,7 +90,8 @@ func IsGenetic(method string) bool { return strings.HasPrefix(method, "nsga2") }
 func (c Comparison) best(accept func(method string) bool) (best Compared, found bool) {
 	for _, m := range c.Methods {
 		if accept(m.Method) && (!found || m.Hypervolume > best.Hypervolume) {
-			best, found = m, true
+			best = m
+			found = true
 		}
 	}
 	return best, found

@@ -29,7 +29,8 @@ func Beginning() Mark { return Mark{Trained: -1, Validated: -1, Placed: -1} }
 
 // At reports whether a weight's logs are sound and end at a mark.
 func (f Folder) At(code string, mark Mark) bool {
-	torn, found := false, Beginning()
+	torn := false
+	found := Beginning()
 	h, err := readHistory(f, code, func(string) { torn = true })
 	if n := len(h.Updates); n > 0 {
 		found.Trained = h.Updates[n-1].Update
@@ -64,7 +65,9 @@ func OpenWriter(f Folder, code string, mark Mark, warn func(string)) (*Writer, e
 		return nil, err
 	}
 	log := func(kind string) string { return f.weightLog(code, kind) }
-	train, validation, placements := log("train.csv"), log("validation.csv"), log("placements.csv")
+	train := log("train.csv")
+	validation := log("validation.csv")
+	placements := log("placements.csv")
 	if len(h.Updates) < mark.Trained {
 		warn(fmt.Sprintf("%s: only %d of the %d saved updates have a row", train, len(h.Updates), mark.Trained))
 	}

@@ -42,14 +42,15 @@ func Dispatch(ctx context.Context, state *gen.Shop, now float64, options Options
 	if err != nil {
 		return nil, fault.Input(err)
 	}
+	description := instance.Describe()
 	if options.Weights == nil {
-		count := len(instance.Describe().Objectives)
+		count := len(description.Objectives)
 		weights := envs.Even(count).Weights.Array()
 		options.Weights = weights[:count]
 	}
 	options.Episodes = 1
 	options.Threads = 1
-	p := &placing{Options: options, description: instance.Describe()}
+	p := &placing{Options: options, description: description}
 	request, err := p.request(instance)
 	if err != nil {
 		return nil, fault.Input(err)

@@ -1,6 +1,7 @@
-// Package place turns one application into a front of schedules, from the fastest to the cheapest.
+// Package place turns one instance into a front of schedules.
 //
 // Read a workflow with importer.ReadWorkflow or build one, call [Workflow], and pick a schedule with [Front.Within].
-// Unless [Options.Dir] names a run, the policies are two small checkpoints that are part of this package, one for
-// workflows and one for job shops. Both were trained on generated instances alone.
+// [Shop] does the same for a shop, and [Dispatch] says what a running one is to start now. [ForEngine] plans a run of
+// Nextflow or Snakemake. Unless [Options.Dir] names a run, the policies are the built-in ones, which were trained on
+// generated instances alone.
 package place

@@ -3,7 +3,6 @@ package place
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/workflow"
@@ -73,9 +72,9 @@ func (o Options) ForFleet() fleet.Options {
 func (r *Result) ScheduleOf(point *fleet.Point) Schedule {
 	s := Schedule{
 		Objectives: point.Objectives, Named: r.Objectives.Map(point.Objectives), Method: fleetMethod,
-		Fleet: point.Plan, Tasks: point.Tasks, Point: point,
+		Fleet: point.Spec, Tasks: point.Tasks, Point: point,
 	}
-	if point.Plan.Renting == replay.Throughout && len(point.Plan.Pools) == 1 {
+	if point.Spec.Renting == replay.Throughout && len(point.Spec.Pools) == 1 {
 		s.Method = oneTypeMethod
 	}
 	return s
@@ -102,7 +101,7 @@ func enginePlan(instance *workflow.Instance, s Schedule) *Plan {
 }
 
 // ToFleet returns what an engine is told: a plan for one as it is, and of a timetable the machines and the routes.
-func (p *Plan) ToFleet(rules fleet.Rules) *fleet.Plan {
+func (p *Plan) ToFleet(rules fleet.Rules) *fleet.Spec {
 	if p.Fleet != nil {
 		return p.Fleet
 	}
@@ -135,58 +134,17 @@ func (p *Plan) OnEngine(engine replay.Engine) (EngineRun, error) {
 	if p.Rules.Criteria == "time,energy" {
 		rules.CostKind = "energy"
 	}
-	var costs []envs.Objectives
-	for _, rules.Renting = range []replay.Renting{replay.Autoscale, replay.Throughout} {
-		point, err := p.ReplayOnEngine(context.Background(), rules, Trial{Threads: 1})
-		if err != nil {
-			return EngineRun{}, err
-		}
-		costs = append(costs, point.Objectives)
+	rented := func(way replay.Renting) (*fleet.Point, error) {
+		rules.Renting = way
+		return p.ReplayOnEngine(context.Background(), rules, Trial{Threads: 1})
 	}
-	return EngineRun{costs[0], costs[1].Cost}, nil
-}
-
-// Rules are all that a workflow's saved plan depends on, beside its file and its platform.
-type Rules struct {
-	fleet.Rules
-	// Objectives is empty for time and cost.
-	Objectives workflow.Criteria `json:"objectives,omitempty"`
-	// Partial says that the run had stopped early.
-	Partial bool `json:"partial,omitempty"`
-}
-
-// RulesOf returns the default rules, with a timetable's own and an engine's constants. The overhead is the timetable's.
-func RulesOf(timetable workflow.Rules, engine replay.Engine) Rules {
-	r := Rules{Rules: fleet.DefaultRules(), Objectives: timetable.Criteria}
-	r.Billing = timetable.Billing.String()
-	r.CostKind = timetable.Cost.String()
-	r.Overhead = timetable.Overhead
-	r.Dispatch = engine.Dispatch
-	r.Store = engine.Bandwidth
-	return r
-}
-
-// AddDevices gives a workflow the machines that some schedules rented from a price list, where it lacks them.
-func AddDevices(w *gen.Workflow, list *gen.Platform, schedules []Schedule) {
-	types := slices.Clone(list.Offers)
-	for _, left := range list.LeftOut {
-		types = append(types, left.Device)
+	autoscaled, err := rented(replay.Autoscale)
+	if err != nil {
+		return EngineRun{}, err
 	}
-	known := map[string]bool{}
-	for _, d := range w.Devices {
-		known[d.Name] = true
+	throughout, err := rented(replay.Throughout)
+	if err != nil {
+		return EngineRun{}, err
 	}
-	for _, s := range schedules {
-		for _, task := range s.Tasks {
-			if known[task.Device] || s.Fleet != nil || len(w.Devices) == gen.MaxDevices {
-				continue
-			}
-			known[task.Device] = true
-			kind := gen.Device{Name: task.Device}.Kind()
-			if i := slices.IndexFunc(types, func(d gen.Device) bool { return d.Name == kind }); i >= 0 {
-				w.Devices = append(w.Devices, types[i])
-				w.Devices[len(w.Devices)-1].Name = task.Device
-			}
-		}
-	}
+	return EngineRun{autoscaled.Objectives, throughout.Cost}, nil
 }

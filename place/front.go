@@ -1,15 +1,12 @@
 package place
 
 import (
-	"bufio"
-	"encoding/json"
-	"fmt"
-	"io"
 	"slices"
 	"sort"
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/fleet"
+	"github.com/ppotrain/ppotrain/replay"
 )
 
 // Front holds schedules that no other dominates, in the order of the first objective. With time and cost, that is from the
@@ -25,7 +22,7 @@ type Schedule struct {
 	Method string `json:"method"`
 	// Fleet is nil unless it is a plan for an engine. The rest then tells of that engine's typical run, and so does
 	// Point, which a file does not hold.
-	Fleet *fleet.Plan       `json:"plan,omitempty"`
+	Fleet *fleet.Spec       `json:"plan,omitempty"`
 	Point *fleet.Point      `json:"-"`
 	Tasks []envs.Assignment `json:"tasks,omitempty"` // in the instance's order
 	// Jobs says how each of a shop's jobs fares.
@@ -42,48 +39,16 @@ func (f Front) Points() (points []envs.Objectives) {
 	return points
 }
 
-// rounding is how far past a limit a total may be, since it is a sum of rounded numbers.
-const rounding = 1 + 1e-9
-
-// Within returns the schedules that meet a deadline and a budget, either of which may be infinite. Choose among them
-// with [Front.Fastest] or [Front.Cheapest].
+// Within returns the schedules that meet a deadline and a budget, either of which may be infinite. The first is the
+// fastest of them; see also [Front.Cheapest].
 func (f Front) Within(deadline, budget float64) Front {
-	return slices.DeleteFunc(slices.Clone(f), func(s Schedule) bool { return !(s.Time <= deadline*rounding && s.Cost <= budget*rounding) })
-}
-
-// tie is the ratio up to which two times, or two costs, count as equal in a choice. No runtime is known that well.
-const tie = 1 + 1e-5
-
-// Fastest returns the cheapest of the schedules that are within a hundred-thousandth of the least time. The front must
-// not be empty.
-func (f Front) Fastest() Schedule {
-	return f[sort.Search(len(f), func(i int) bool { return f[i].Time > f[0].Time*tie })-1]
+	misses := func(s Schedule) bool { return !replay.Within(s.Time, deadline) || !replay.Within(s.Cost, budget) }
+	return slices.DeleteFunc(slices.Clone(f), misses)
 }
 
 // Cheapest returns the fastest of the schedules that are within a hundred-thousandth of the least cost. The front must
 // not be empty.
 func (f Front) Cheapest() Schedule {
+	const tie = 1 + 1e-5 // no runtime is known that well
 	return f[sort.Search(len(f), func(i int) bool { return f[i].Cost <= f[len(f)-1].Cost*tie })]
-}
-
-// WriteJSON writes the front with every schedule, one on each line.
-func (f Front) WriteJSON(w io.Writer) error { return f.writeJSON(w, "") }
-
-// writeJSON puts some more JSON after the front's list.
-func (f Front) writeJSON(w io.Writer, more string) error {
-	// The buffer keeps its first error for Flush to return.
-	out := bufio.NewWriter(w)
-	fmt.Fprintf(out, `{"format_version":%d,"front":[`+"\n", formatVersion)
-	for i, schedule := range f {
-		line, err := json.Marshal(schedule)
-		if err != nil {
-			return err
-		}
-		if i+1 < len(f) {
-			line = append(line, ',')
-		}
-		_, _ = out.Write(append(line, '\n'))
-	}
-	_, _ = out.WriteString("]" + more + "}\n")
-	return out.Flush()
 }

@@ -10,17 +10,17 @@ import (
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/pareto"
 	"github.com/ppotrain/ppotrain/internal/parallel"
+	"github.com/ppotrain/ppotrain/replay"
 	"github.com/ppotrain/ppotrain/solve"
+	"github.com/ppotrain/ppotrain/validate"
 )
 
-// HoldingBack names the effort that delays a workflow's tasks where that shortens a lease.
-const HoldingBack = "hold-back"
-
-const searchSuffix = "+search"
+// holdingBack names the effort that delays a workflow's tasks where that shortens a lease.
+const holdingBack = "hold-back"
 
 // holdsBack reports whether the result is a workflow's front in time and costs, and a search has had a part in it.
 func (p *placing) holdsBack() bool {
-	searched := func(method string) bool { return strings.HasSuffix(method, searchSuffix) }
+	searched := func(method string) bool { return strings.HasSuffix(method, validate.SearchSuffix) }
 	r := &p.result
 	return r.Workflow != nil && len(r.Objectives) > 1 && r.Objectives[0].Name == "time" &&
 		(len(p.Methods) == 0 && (p.Moves != 0 || p.Search.Seconds > 0) || slices.ContainsFunc(p.Methods, searched))
@@ -33,7 +33,8 @@ func (p *placing) holdsBack() bool {
 func (p *placing) holdBack(ctx context.Context, covered []solve.Solution) error {
 	// Only a small workflow can try all its moves, and a large one would gain little from a few.
 	const placements = 200_000
-	r, began := &p.result, time.Now()
+	r := &p.result
+	began := time.Now()
 	schedules := slices.Clone(r.Front)
 	if r.Safest != nil {
 		schedules = append(schedules, r.Safest.Schedule)
@@ -78,18 +79,18 @@ func (p *placing) holdBack(ctx context.Context, covered []solve.Solution) error 
 		r.Front = Front{r.Front[solve.Choose(r.Front.Points(), r.Goal, r.Scale)]}
 	}
 	points := pareto.NonDominated(roundedPoints(gained))
-	r.Efforts = append(r.Efforts, solve.Effort{Method: HoldingBack, Points: points, Seconds: time.Since(began).Seconds()})
+	r.Efforts = append(r.Efforts, solve.Effort{Method: holdingBack, Points: points, Seconds: time.Since(began).Seconds()})
 	return nil
 }
 
 // trySafer takes a plan for the safest if it is cheaper than that, and as sure to be on time.
 func (p *placing) trySafer(ctx context.Context, plan *Plan) error {
 	safest := p.result.Safest
-	if safest == nil || !safest.Met || plan.Cost >= safest.Cost || plan.Time > p.Deadline*rounding {
+	if safest == nil || !safest.Met || plan.Cost >= safest.Cost || !replay.Within(plan.Time, p.Deadline) {
 		return nil
 	}
 	safe, err := plan.safeTime(ctx, Trial{Noise: p.Noise, Deadline: p.Deadline, Seed: p.Seed, Threads: p.Threads}, p.Confidence)
-	if err == nil && safe <= p.Deadline*rounding {
+	if err == nil && replay.Within(safe, p.Deadline) {
 		p.result.Safest = &Safest{Schedule: plan.Schedule, SafeTime: safe, Met: true}
 	}
 	return err
@@ -102,9 +103,8 @@ func (p *Plan) heldBack(tries int) *Plan {
 		return nil
 	}
 	totals := timetable.Totals()
-	return planOf(p.Workflow, p.Rules, timetable, Schedule{
-		Objectives: totals, Named: p.Rules.Objectives().Map(totals), Method: strings.TrimSuffix(p.Method, searchSuffix) + searchSuffix,
-	})
+	method := strings.TrimSuffix(p.Method, validate.SearchSuffix) + validate.SearchSuffix
+	return planOf(p.Workflow, p.Rules, timetable, Schedule{Objectives: totals, Named: p.Rules.Objectives().Map(totals), Method: method})
 }
 
 func roundedPoints(schedules Front) (points []envs.Objectives) {
@@ -116,9 +116,8 @@ func roundedPoints(schedules Front) (points []envs.Objectives) {
 
 // nonDominated returns the schedules that no other dominates. Of equal ones it keeps the first.
 func nonDominated(schedules Front) (front Front) {
-	points := roundedPoints(schedules)
-	for _, point := range pareto.NonDominated(points) {
-		front = append(front, schedules[slices.Index(points, point)])
+	for _, i := range pareto.Indices(roundedPoints(schedules)) {
+		front = append(front, schedules[i])
 	}
 	return front
 }

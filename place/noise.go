@@ -22,18 +22,18 @@ func (p *Plan) Spread(ctx context.Context, t Trial) (*Spread, error) {
 	if p.timetable == nil {
 		return nil, errors.New("a plan for an engine has its spread in its Point")
 	}
-	return t.Spread(ctx, p.subject())
+	return t.Spread(ctx, p.replayable())
 }
 
 // safeTime is [Trial.SafeTime] for a timetable.
 func (p *Plan) safeTime(ctx context.Context, t Trial, confidence float64) (float64, error) {
-	return t.SafeTime(ctx, p.subject(), confidence)
+	return t.SafeTime(ctx, p.replayable(), confidence)
 }
 
-func (p *Plan) subject() replay.Subject {
+func (p *Plan) replayable() replay.Replayable {
 	newPlayer := func() replay.Player {
 		follower := p.timetable.NewFollower()
 		return func(factors []float64, _ *rand.Rand) envs.Objectives { return follower.Follow(factors) }
 	}
-	return replay.Subject{Tasks: len(p.Tasks), Steps: len(p.Tasks) + len(p.Workflow.Dependencies), NewPlayer: newPlayer}
+	return replay.Replayable{Tasks: len(p.Tasks), Steps: len(p.Tasks) + len(p.Workflow.Dependencies), NewPlayer: newPlayer}
 }

@@ -90,7 +90,9 @@ func Instance(ctx context.Context, instance envs.Instance, options Options) (*Re
 	if solved == nil {
 		return nil, interrupted
 	}
-	p.result.Efforts, p.result.Greedy, p.result.Sampled = solved.Efforts, solved.Greedy, solved.Sampled
+	p.result.Efforts = solved.Efforts
+	p.result.Greedy = solved.Greedy
+	p.result.Sampled = solved.Sampled
 	for _, solution := range solved.Front {
 		schedule, err := p.schedule(context.WithoutCancel(ctx), solution)
 		if err != nil {
@@ -148,7 +150,8 @@ func (p *placing) checkWorkflowOptions() error {
 		return errors.New("--confidence replays one plan many times, and under --online there is no plan")
 	case p.result.Online:
 	case p.Noise > 0 && p.result.Workflow == nil:
-		return errors.New("--noise applies only to a workflow, to a shop under --online, or to the makespan of a shop that has only durations")
+		return errors.New("--noise applies only to a workflow, to a shop under --online, or " +
+			"to the makespan of a shop that has only durations")
 	case p.result.Shop != nil:
 	case p.Noise > 0 && p.result.Objectives[0].Name != "time":
 		return errors.New("--noise needs time as the first of --objectives")

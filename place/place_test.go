@@ -143,7 +143,7 @@ func TestAFrontSurvivesJSON(t *testing.T) {
 	front := solved(t, w, func(o *place.Options) { o.Methods = []string{"moheft"} }).Front
 	var text bytes.Buffer
 	var read struct{ Front place.Front }
-	if err := front.WriteJSON(&text); err != nil || json.Unmarshal(text.Bytes(), &read) != nil || !reflect.DeepEqual(read.Front, front) {
+	if err := (place.Saved{Front: front}).WriteJSON(&text); err != nil || json.Unmarshal(text.Bytes(), &read) != nil || !reflect.DeepEqual(read.Front, front) {
 		t.Errorf("the front of %d schedules came back as %d: %v", len(front), len(read.Front), err)
 	}
 	if middle := front[len(front)/2]; !reflect.DeepEqual(front.Within(middle.Time, middle.Cost), place.Front{middle}) ||

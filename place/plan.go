@@ -92,11 +92,14 @@ type Share struct {
 
 // Routes returns one for each group, in the workflow's order.
 func (p *Plan) Routes() (routes []Route) {
-	indices, kinds := map[string]int{}, p.kinds()
+	indices := map[string]int{}
+	kinds := p.kinds()
 	for t, task := range p.Workflow.Tasks {
-		group, kind := task.GroupName(), kinds[p.Tasks[t].Device]
+		group := task.GroupName()
+		kind := kinds[p.Tasks[t].Device]
 		if _, seen := indices[group]; !seen {
-			indices[group], routes = len(routes), append(routes, Route{Group: group})
+			indices[group] = len(routes)
+			routes = append(routes, Route{Group: group})
 		}
 		route := &routes[indices[group]]
 		if i := slices.IndexFunc(route.Kinds, func(s Share) bool { return s.Kind == kind }); i >= 0 {

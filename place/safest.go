@@ -7,6 +7,7 @@ import (
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/pareto"
+	"github.com/ppotrain/ppotrain/replay"
 	"github.com/ppotrain/ppotrain/solve"
 )
 
@@ -52,7 +53,7 @@ func (p *placing) chooseSafest(ctx context.Context, all []solve.Solution) error 
 	}
 	slices.SortStableFunc(all, byCost)
 	for _, c := range all {
-		if c.Time <= p.Deadline*rounding && (!p.safest.met || byCost(c, p.safest.solution) < 0) {
+		if replay.Within(c.Time, p.Deadline) && (!p.safest.met || byCost(c, p.safest.solution) < 0) {
 			if err := p.trySafest(ctx, c, p.Deadline); err != nil {
 				return err
 			}
@@ -76,8 +77,8 @@ func (p *placing) trySafest(ctx context.Context, c solve.Solution, within float6
 	}
 	trial := Trial{Noise: p.Noise, Deadline: within, Seed: p.Seed, Threads: p.Threads}
 	safe, err := plan.safeTime(ctx, trial, p.Confidence)
-	if err == nil && (within == 0 || safe <= within*rounding) {
-		p.safest = safest{c, safe, max(safe, c.Time) <= p.Deadline*rounding}
+	if err == nil && (within == 0 || replay.Within(safe, within)) {
+		p.safest = safest{c, safe, replay.Within(max(safe, c.Time), p.Deadline)}
 		p.result.Safest = &Safest{plan.Schedule, safe, p.safest.met}
 	}
 	return err

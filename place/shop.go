@@ -43,12 +43,16 @@ func Shop(ctx context.Context, data *gen.Shop, options Options) (*Result, error)
 }
 
 func (r *Result) addJobs() {
-	jobs := func(s *Schedule) { s.Jobs = ShopPlan{r.Shop, s.Tasks}.Jobs() }
+	r.changeSchedules(func(s *Schedule) { s.Jobs = ShopPlan{r.Shop, s.Tasks}.Jobs() })
+}
+
+// changeSchedules visits those of the front, and the safest.
+func (r *Result) changeSchedules(change func(*Schedule)) {
 	for i := range r.Front {
-		jobs(&r.Front[i])
+		change(&r.Front[i])
 	}
 	if r.Safest != nil {
-		jobs(&r.Safest.Schedule)
+		change(&r.Safest.Schedule)
 	}
 }
 
@@ -131,16 +135,10 @@ func asShop(ctx context.Context, routes *workflow.Instance, options Options) (*R
 	for t, task := range routes.Workflow().Tasks {
 		position[task.ID] = t
 	}
-	inOrder := func(s *Schedule) {
+	result.changeSchedules(func(s *Schedule) {
 		s.Jobs = nil
 		slices.SortFunc(s.Tasks, func(a, b envs.Assignment) int { return position[a.ID] - position[b.ID] })
-	}
-	for i := range result.Front {
-		inOrder(&result.Front[i])
-	}
-	if result.Safest != nil {
-		inOrder(&result.Safest.Schedule)
-	}
+	})
 	return result, err
 }
 

@@ -52,10 +52,12 @@ func parseCalibration(root *document.Node) (e Engine, err error) {
 	}
 	// A newer version may have other fields, so the version comes first.
 	if node := root.Get("formatversion"); node != nil {
-		if version, err := quantity.Whole[int](node.Text); err != nil || version < 1 {
+		version, err := quantity.Whole[int](node.Text)
+		if err != nil || version < 1 {
 			return e, fmt.Errorf("line %d: format_version: found %.40q; expected %d",
 				node.Line, node.Text, calibrationVersion)
-		} else if version > calibrationVersion {
+		}
+		if version > calibrationVersion {
 			return e, fault.TooNew(version, calibrationVersion)
 		}
 	}

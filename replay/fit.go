@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/optimize"
 
 	"github.com/ppotrain/ppotrain/gen"
@@ -107,7 +108,7 @@ func newFitting(runs []Run) (*fitting, error) {
 		if err == nil && !(run.Seconds > 0 && run.Seconds <= maxConstant) {
 			err = fmt.Errorf("its length is %v s; it must be above 0, and at most %g", run.Seconds, maxConstant)
 		}
-		if err == nil && run.Starts != nil && (len(run.Starts) != len(s.Tasks) || math.IsNaN(sum(run.Starts)*0)) {
+		if err == nil && run.Starts != nil && (len(run.Starts) != len(s.Tasks) || math.IsNaN(floats.Sum(run.Starts)*0)) {
 			err = fmt.Errorf("it has %d starts; its %d tasks need a finite one each", len(run.Starts), len(s.Tasks))
 		}
 		if err != nil {
@@ -117,8 +118,9 @@ func newFitting(runs []Run) (*fitting, error) {
 		f.uncounted = append(f.uncounted, run.LacksRequests())
 		// depth is how many overheads lie end to end.
 		depth := max((s.length(Engine{Overhead: run.Seconds})-s.length(Engine{}))/run.Seconds, 1)
-		alone[0], alone[1] = append(alone[0], run.Seconds/depth), append(alone[1], run.Seconds/float64(len(s.Tasks)))
-		if bytes := sum(s.input); bytes >= 1 {
+		alone[0] = append(alone[0], run.Seconds/depth)
+		alone[1] = append(alone[1], run.Seconds/float64(len(s.Tasks)))
+		if bytes := floats.Sum(s.input); bytes >= 1 {
 			alone[2] = append(alone[2], run.Seconds/bytes)
 		}
 		for constant, measure := range []func([]float64) (float64, bool){s.quickestHandover, s.quickestBurst} {
@@ -172,22 +174,17 @@ func (f *fitting) loss(x shares) (loss float64) {
 // starts returns the best points of a grid and the measured one, since the loss has plateaus and several valleys.
 func (f *fitting) starts(loss func([]float64) float64) []shares {
 	var points []shares
-	losses, steps := map[shares]float64{}, []float64{0, 0.1, 0.3, 0.6, 1}
+	losses := map[shares]float64{}
+	steps := []float64{0, 0.1, 0.3, 0.6, 1}
 	for i := range len(steps) * len(steps) * len(steps) {
 		x := shares{steps[i%len(steps)], steps[i/len(steps)%len(steps)], steps[i/len(steps)/len(steps)]}
 		if x[2] == 0 || f.scale[2] > 0 {
-			points, losses[x] = append(points, x), loss(x[:])
+			points = append(points, x)
+			losses[x] = loss(x[:])
 		}
 	}
 	slices.SortStableFunc(points, func(a, b shares) int { return cmp.Compare(losses[a], losses[b]) })
 	return append(points[:2], f.measured)
-}
-
-func sum(values []float64) (total float64) {
-	for _, v := range values {
-		total += v
-	}
-	return total
 }
 
 func median(values []float64) float64 {

@@ -21,12 +21,7 @@ const (
 	PerTask Renting = "per-task"
 )
 
-func (r *Renting) String() string {
-	if r == nil {
-		return ""
-	}
-	return string(*r)
-}
+func (r Renting) String() string { return string(r) }
 
 // Set takes "throughout", "autoscale" or "per-task".
 func (r *Renting) Set(text string) error {

@@ -50,11 +50,13 @@ func (g *graph) handovers(starts []float64) []float64 {
 // quickestBurst returns the mean time between starts, in the quickest series of as many as could have begun at once.
 func (s *Simulator) quickestBurst(starts []float64) (seconds float64, found bool) {
 	s.length(Engine{})
-	together, batch := map[float64]int{}, 0
+	together := map[float64]int{}
+	batch := 0
 	finishes := make([]float64, len(starts))
 	for t, slot := range s.Tasks {
 		together[slot.Start]++
-		batch, finishes[t] = max(batch, together[slot.Start]), starts[t]+s.w.Tasks[t].Work
+		batch = max(batch, together[slot.Start])
+		finishes[t] = starts[t] + s.w.Tasks[t].Work
 	}
 	starts = slices.Sorted(slices.Values(starts))
 	slices.Sort(finishes)

@@ -26,8 +26,8 @@ type Trial struct {
 // is drawn from chance, unless that is nil. It serves one goroutine.
 type Player func(factors []float64, chance *rand.Rand) envs.Objectives
 
-// Subject is a plan as a [Trial] sees it.
-type Subject struct {
+// Replayable is a plan as a [Trial] sees it.
+type Replayable struct {
 	Tasks int
 	// Steps measures the work of one replay, as [Outcome] does.
 	Steps int
@@ -67,14 +67,14 @@ func Within(total, limit float64) bool { return total <= limit*(1+1e-9) }
 const choosing, reporting = 0, 1
 
 // Spread runs the trial. At no seed are its draws those of [Trial.SafeTime].
-func (t Trial) Spread(ctx context.Context, s Subject) (*Spread, error) {
+func (t Trial) Spread(ctx context.Context, s Replayable) (*Spread, error) {
 	const most = 1_000_000
 	err := cmp.Or(setting.Within("noise", t.Noise, 0, 1), setting.Within("replays", t.Replays, 0, most),
 		parallel.Check(t.Threads))
 	if err != nil {
 		return nil, err
 	}
-	d := t.newDrawing(s, reporting)
+	d := t.newSampling(s, reporting)
 	if err := d.drawUntil(ctx, t.replays(s)); err != nil {
 		return nil, err
 	}
@@ -83,7 +83,7 @@ func (t Trial) Spread(ctx context.Context, s Subject) (*Spread, error) {
 
 // SafeTime returns a time that a plan meets at least as often as the confidence says, after allowing for the luck of
 // the draws. Once that time is clearly past the deadline, it gives up and returns infinity.
-func (t Trial) SafeTime(ctx context.Context, s Subject, confidence float64) (float64, error) {
+func (t Trial) SafeTime(ctx context.Context, s Replayable, confidence float64) (float64, error) {
 	const deviations, clearly, expectedLate, most = 2, 4, 10, 20_000
 	// mayBeLate is how many of some replays are late at the confidence, give or take some standard deviations.
 	mayBeLate := func(replays int, deviations float64) float64 {
@@ -103,7 +103,7 @@ func (t Trial) SafeTime(ctx context.Context, s Subject, confidence float64) (flo
 			return longest, nil
 		}
 	}
-	d := t.newDrawing(s, choosing)
+	d := t.newSampling(s, choosing)
 	for len(d.runs) < replays {
 		if err := d.drawUntil(ctx, min(max(2*len(d.runs), batch), replays)); err != nil {
 			return 0, err
@@ -116,7 +116,7 @@ func (t Trial) SafeTime(ctx context.Context, s Subject, confidence float64) (flo
 	return max(d.runs[min(allowed, replays-1)].Time, longest), nil
 }
 
-func (t Trial) replays(s Subject) int {
+func (t Trial) replays(s Replayable) int {
 	const fewest, most, steps = 200, 2000, 50_000_000
 	return cmp.Or(t.Replays, min(max(steps/max(s.Steps, 1), fewest), most))
 }
@@ -124,21 +124,21 @@ func (t Trial) replays(s Subject) int {
 // batch is how many replays share a random stream.
 const batch = 8
 
-// drawing is a trial under way. Every plan of a workflow gets the same runtimes.
-type drawing struct {
+// sampling is a trial under way. Every plan of a workflow gets the same runtimes.
+type sampling struct {
 	Trial
-	Subject
+	Replayable
 	purpose int
 	players []Player // by worker, once it has needed one
 	runs    []envs.Objectives
 }
 
-func (t Trial) newDrawing(s Subject, purpose int) *drawing {
-	return &drawing{Trial: t, Subject: s, purpose: purpose, players: make([]Player, parallel.Workers(t.Threads))}
+func (t Trial) newSampling(s Replayable, purpose int) *sampling {
+	return &sampling{Trial: t, Replayable: s, purpose: purpose, players: make([]Player, parallel.Workers(t.Threads))}
 }
 
 // drawUntil adds runs, of which there must be whole batches so far.
-func (d *drawing) drawUntil(ctx context.Context, replays int) error {
+func (d *sampling) drawUntil(ctx context.Context, replays int) error {
 	from := len(d.runs)
 	d.runs = append(d.runs, make([]envs.Objectives, replays-from)...)
 	batches := slices.Collect(slices.Chunk(d.runs[from:], batch))
@@ -152,7 +152,7 @@ func (d *drawing) drawUntil(ctx context.Context, replays int) error {
 }
 
 // playBatch fills in the first runs of a batch.
-func (d *drawing) playBatch(play Player, index int, runs []envs.Objectives) {
+func (d *sampling) playBatch(play Player, index int, runs []envs.Objectives) {
 	rng := parallel.NoiseStream.Rand(d.Seed, d.purpose, index)
 	chance := parallel.NoiseStream.Rand(d.Seed, -1-d.purpose, index)
 	factors := make([]float64, d.Tasks)
@@ -163,9 +163,9 @@ func (d *drawing) playBatch(play Player, index int, runs []envs.Objectives) {
 }
 
 // Typical makes a player's last run that replay of [Trial.Spread] which came nearest to the median time and cost.
-func (t Trial) Typical(s Subject, spread *Spread, play Player) envs.Objectives {
+func (t Trial) Typical(s Replayable, spread *Spread, play Player) envs.Objectives {
 	runs := make([]envs.Objectives, spread.typical%batch+1)
-	t.newDrawing(s, reporting).playBatch(play, spread.typical/batch, runs)
+	t.newSampling(s, reporting).playBatch(play, spread.typical/batch, runs)
 	return runs[len(runs)-1]
 }
 
@@ -187,7 +187,7 @@ func DrawFactors(factors []float64, noise float64, rng *rand.Rand) {
 	}
 }
 
-func (d *drawing) late() (count int) {
+func (d *sampling) late() (count int) {
 	for _, run := range d.runs {
 		if !Within(run.Time, d.Deadline) {
 			count++
@@ -196,7 +196,7 @@ func (d *drawing) late() (count int) {
 	return count
 }
 
-func (d *drawing) spread() *Spread {
+func (d *sampling) spread() *Spread {
 	var times, costs []float64
 	for _, run := range d.runs {
 		times = append(times, run.Time)

@@ -90,42 +90,50 @@ func (a *archive) drop(from int, unwanted func(index int) bool) {
 	kept := from
 	for i := from; i < len(a.points); i++ {
 		if !unwanted(i) {
-			a.solutions[kept], a.points[kept] = a.solutions[i], a.points[i]
+			a.solutions[kept] = a.solutions[i]
+			a.points[kept] = a.points[i]
 			kept++
 		}
 	}
 	clear(a.solutions[kept:])
-	a.solutions, a.points = a.solutions[:kept], a.points[:kept]
+	a.solutions = a.solutions[:kept]
+	a.points = a.points[:kept]
 }
 
 // thinLine drops the solution that adds the least hypervolume in two objectives. It keeps both ends.
 func (a *archive) thinLine() {
-	least, at := math.Inf(1), 1
+	least := math.Inf(1)
+	at := 1
 	for i, p := 1, a.points; i+1 < len(p); i++ {
 		if area := (p[i+1].Time - p[i].Time) * (p[i-1].Cost - p[i].Cost); area < least {
-			least, at = area, i
+			least = area
+			at = i
 		}
 	}
-	a.solutions, a.points = slices.Delete(a.solutions, at, at+1), slices.Delete(a.points, at, at+1)
+	a.solutions = slices.Delete(a.solutions, at, at+1)
+	a.points = slices.Delete(a.points, at, at+1)
 }
 
 // thinSurface drops solutions down to the limit, each time the one that another comes nearest to covering. It keeps the
 // best in each objective. Since that compares every pair, it is done for many solutions at once.
 func (a *archive) thinSurface() {
 	least, most := pareto.Bounds(a.points)
-	scaled, dropped := make([]envs.Objectives, len(a.points)), make([]bool, len(a.points))
+	scaled := make([]envs.Objectives, len(a.points))
+	dropped := make([]bool, len(a.points))
 	for i, p := range a.points {
 		scaled[i] = p.Minus(least).Over(most.Minus(least))
 	}
 	// A point's loss is the most by which its stand-in is worse in any objective.
-	losses, standIns := make([]float64, len(scaled)), make([]int, len(scaled))
+	losses := make([]float64, len(scaled))
+	standIns := make([]int, len(scaled))
 	findStandIn := func(i int) {
 		losses[i] = math.Inf(1)
 		for j, other := range scaled {
 			d := other.Minus(scaled[i])
 			if d.Time < losses[i] && d.Cost < losses[i] && d.Third < losses[i] && j != i && !dropped[j] {
 				if loss := max(d.Time, d.Cost, d.Third, d.Fourth); loss < losses[i] {
-					losses[i], standIns[i] = loss, j
+					losses[i] = loss
+					standIns[i] = j
 				}
 			}
 		}
@@ -142,7 +150,8 @@ func (a *archive) thinSurface() {
 			findStandIn(i)
 			continue
 		}
-		dropped[i], losses[i] = true, math.Inf(1)
+		dropped[i] = true
+		losses[i] = math.Inf(1)
 		left--
 	}
 	a.drop(0, func(i int) bool { return dropped[i] })

@@ -49,7 +49,7 @@ func Survey(ctx context.Context, instance envs.Instance, episodes int, rng *rand
 	return d, nil
 }
 
-func (d *Decisions) play(ctx context.Context, s *script, rng *rand.Rand) (envs.Solution, error) {
+func (d *Decisions) play(ctx context.Context, s *chromosome, rng *rand.Rand) (envs.Solution, error) {
 	return envs.Play(ctx, s, envs.Game{Instance: d.expecting(s.forecast), Goal: d.goal, Rand: rng})
 }
 
@@ -119,15 +119,15 @@ func (d *Decisions) mayTake(node, option int32) bool {
 
 // Neighbour plays a solution with one small change, or now and then with a few.
 func (d *Decisions) Neighbour(ctx context.Context, solution envs.Solution, rng *rand.Rand) (envs.Solution, error) {
-	s := newScript(solution.Path())
+	s := newChromosome(solution.Path())
 	d.mutate(s, rng)
 	return d.play(ctx, s, rng)
 }
 
 // Cross plays a solution in which some decisions are the mother's and the others the father's, and may be changed a little.
 func (d *Decisions) Cross(ctx context.Context, mother, father envs.Solution, rng *rand.Rand) (envs.Solution, error) {
-	s := newScript(mother.Path())
-	differs := d.cross(s, newScript(father.Path()), rng)
+	s := newChromosome(mother.Path())
+	differs := d.cross(s, newChromosome(father.Path()), rng)
 	if !differs || rng.IntN(2) == 0 {
 		d.mutate(s, rng)
 	}

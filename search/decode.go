@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -49,8 +50,8 @@ const (
 	leastWeights = 11
 )
 
-// trial is one episode.
-type trial struct {
+// rollout is one episode, as it is planned and as it ended.
+type rollout struct {
 	goal    envs.Goal
 	opening []envs.Step
 	sampler *rand.Rand // nil for a greedy one
@@ -68,12 +69,13 @@ type decoder struct {
 	rng        *rand.Rand
 	instance   envs.Instance
 	objectives int
+	workers    int
 	aiming     envs.Aiming
 	began      time.Time
 
-	planned int      // episodes
-	spread  int      // of those, how many took the next of the evenly spread weights
-	front   []*trial // in the order of [pareto.Compare]
+	planned int        // episodes
+	spread  int        // of those, how many took the next of the evenly spread weights
+	front   []*rollout // in the order of [pareto.Compare]
 }
 
 // Front returns the non-dominated solutions of the episodes. With one objective, or a player for a single goal, it
@@ -87,14 +89,16 @@ func (d Decoding) Front(
 	description := envs.Describe(instance)
 	r := &decoder{
 		Decoding: d, players: players, trained: players.Goals(), rng: rng, instance: instance,
-		objectives: len(description.Objectives), began: time.Now(),
+		objectives: len(description.Objectives), workers: description.SideBySide(parallel.Workers(d.Threads)), began: time.Now(),
 	}
-	if description.Online() {
-		return r.spreadOnly(ctx)
+	if r.objectives == 1 {
+		r.trained = []envs.Goal{players.Nearest(envs.Only(0))}
 	}
 	switch {
+	case description.Online():
+		err := r.play(ctx, r.onlineRound())
+		return r.solutions(), err
 	case r.objectives == 1:
-		r.trained = []envs.Goal{players.Nearest(envs.Only(0))}
 	case players.Has(envs.Front):
 		r.aiming = description.Aim(instance, envs.Front)
 		if r.Greedy == 0 {
@@ -124,7 +128,8 @@ func (r *decoder) fill(ctx context.Context) error {
 	if last := len(round) - 1; r.Seconds > 0 && last > 0 && r.objectives == 2 {
 		round[1], round[last] = round[last], round[1] // both ends come first, in case the time runs out
 	}
-	greedy, sampled := max(r.Greedy-len(round), 0), r.Sampled
+	greedy := max(r.Greedy-len(round), 0)
+	sampled := r.Sampled
 	if len(r.trained) == 1 {
 		greedy = 0
 	}
@@ -149,7 +154,7 @@ func (r *decoder) fill(ctx context.Context) error {
 	return nil
 }
 
-func (r *decoder) firstRound() (round []*trial) {
+func (r *decoder) firstRound() (round []*rollout) {
 	switch {
 	case r.trained != nil:
 		return r.trainedRound()
@@ -161,68 +166,84 @@ func (r *decoder) firstRound() (round []*trial) {
 	return evenRound(max(min(r.Greedy, leastWeights), r.Greedy/5, 1))
 }
 
+// onlineRound returns every episode of an online instance, where none may be planned by how another ended. All are
+// greedy, and their weights are evenly spread.
+func (r *decoder) onlineRound() []*rollout {
+	count := cmp.Or(r.Greedy, leastWeights)
+	if r.trained == nil && r.objectives == 2 {
+		return evenRound(count)
+	}
+	round := r.firstRound()
+	for i := 1; r.trained == nil && len(round) < count; i++ {
+		round = append(round, &rollout{goal: evenWeights(r.objectives, i)})
+	}
+	return round
+}
+
 // trainedRound gives an episode to each trained weight or, if there are too few, to some that are evenly spread.
-func (r *decoder) trainedRound() (round []*trial) {
-	count, last := len(r.trained), len(r.trained)-1
+func (r *decoder) trainedRound() (round []*rollout) {
+	count := len(r.trained)
+	last := len(r.trained) - 1
 	if r.Greedy > 0 {
 		count = min(count, r.Greedy)
 	}
 	if count == 1 {
-		return []*trial{{goal: r.trained[last/2]}}
+		return []*rollout{{goal: r.trained[last/2]}}
 	}
 	for i := range count {
-		round = append(round, &trial{goal: r.trained[i*last/(count-1)]})
+		round = append(round, &rollout{goal: r.trained[i*last/(count-1)]})
 	}
 	return round
 }
 
 // evenRound spreads some episodes from the first of two objectives to the second.
-func evenRound(count int) (round []*trial) {
+func evenRound(count int) (round []*rollout) {
 	for i := range count {
-		round = append(round, &trial{goal: envs.SpreadWeights(1 - float64(i)/float64(max(count-1, 1)))})
+		round = append(round, &rollout{goal: envs.SpreadWeights(1 - float64(i)/float64(max(count-1, 1)))})
 	}
 	return round
 }
 
-func (r *decoder) play(ctx context.Context, round []*trial) error {
-	d := envs.Describe(r.instance)
-	err := parallel.Each(ctx, d.SideBySide(parallel.Workers(r.Threads)), len(round), func(ctx context.Context, _, i int) (err error) {
+func (r *decoder) play(ctx context.Context, round []*rollout) error {
+	err := parallel.Each(ctx, r.workers, len(round), func(ctx context.Context, _, i int) (err error) {
 		t := round[i]
 		if r.late() && i+len(r.front) > 0 {
 			return nil
 		}
 		player, _ := r.players.For(t.goal)
 		t.result, err = player(ctx, envs.Game{Instance: r.instance, Goal: t.goal, Rand: t.sampler, Opening: t.opening})
-		t.point, t.opening, t.played = pareto.Rounded(t.result.Objectives), nil, err == nil
+		t.point = pareto.Rounded(t.result.Objectives)
+		t.opening = nil
+		t.played = err == nil
 		return err
 	})
 	for _, t := range round {
-		if t.played && !slices.ContainsFunc(r.front, func(kept *trial) bool { return pareto.Covers(kept.point, t.point) }) {
-			r.front = slices.DeleteFunc(r.front, func(kept *trial) bool { return pareto.Covers(t.point, kept.point) })
+		if t.played && !slices.ContainsFunc(r.front, func(kept *rollout) bool { return pareto.Covers(kept.point, t.point) }) {
+			r.front = slices.DeleteFunc(r.front, func(kept *rollout) bool { return pareto.Covers(t.point, kept.point) })
 			r.front = append(r.front, t)
 		}
 	}
-	slices.SortFunc(r.front, func(a, b *trial) int { return pareto.Compare(a.point, b.point) })
-	if r.roughing() {
+	slices.SortFunc(r.front, func(a, b *rollout) int { return pareto.Compare(a.point, b.point) })
+	if r.halving() {
 		r.forgetTries(round)
 	}
 	return err
 }
 
 // plan returns a greedy episode for the place that needs one most.
-func (r *decoder) plan() *trial {
+func (r *decoder) plan() *rollout {
 	if len(r.trained) == 1 {
-		return &trial{goal: r.trained[0]}
+		return &rollout{goal: r.trained[0]}
 	}
 	if r.objectives > 2 {
 		return r.planOnSurface()
 	}
 	near, far := r.gap()
-	if r.aims() && near != far && (r.roughing() || r.rng.Float64() < aimedShare) {
+	if r.aims() && near != far && (r.halving() || r.rng.Float64() < aimedShare) {
 		return r.aim(near, far)
 	}
 	if r.sparse() && near != far && near.tries == 1 {
-		return &trial{goal: between(near.goal, far.goal, 0.5)}
+		return &rollout{goal: between(near.goal, far.goal, 0.5)}
 	}
 	if r.rng.IntN(2) == 0 {
 		near, far = far, near
@@ -230,10 +251,10 @@ func (r *decoder) plan() *trial {
 	from, to := angleOf(near.goal), angleOf(far.goal)
 	if r.rng.Float64() >= spliceShare {
 		angle := from + (to-from)*r.rng.Float64() + wander/10*r.rng.NormFloat64()
-		return &trial{goal: r.players.Nearest(envs.SpreadWeights(angle))}
+		return &rollout{goal: r.players.Nearest(envs.SpreadWeights(angle))}
 	}
 	opening := r.opening(near)
-	return &trial{goal: r.players.Nearest(envs.SpreadWeights(to + wander*r.rng.NormFloat64())), opening: opening}
+	return &rollout{goal: r.players.Nearest(envs.SpreadWeights(to + wander*r.rng.NormFloat64())), opening: opening}
 }
 
 // sparse reports whether a player that serves all weights, and heeds no limit, has played so few that the weight halfway
@@ -241,7 +262,7 @@ func (r *decoder) plan() *trial {
 func (r *decoder) sparse() bool { return r.trained == nil && !r.aims() && r.planned < FrontEpisodes }
 
 // opening returns a random number of an episode's first steps.
-func (r *decoder) opening(t *trial) []envs.Step {
+func (r *decoder) opening(t *rollout) []envs.Step {
 	if len(t.result.Steps) == 0 {
 		return nil // a rule may find its solution without an episode
 	}
@@ -249,10 +270,11 @@ func (r *decoder) opening(t *trial) []envs.Step {
 }
 
 // gap returns the neighbours with the most room between them for the tries that it has had, or an end twice.
-func (r *decoder) gap() (faster, cheaper *trial) {
-	last, draw := len(r.front)-1, r.rng.Float64()
+func (r *decoder) gap() (faster, cheaper *rollout) {
+	last := len(r.front) - 1
+	draw := r.rng.Float64()
 	switch {
-	case last > 0 && (r.roughing() || r.sparse()): // the gaps are still too wide to spare an episode for an end
+	case last > 0 && (r.halving() || r.sparse()): // the gaps are still too wide to spare an episode for an end
 	case draw < fastestShare || last == 0:
 		return r.front[0], r.front[0]
 	case draw < fastestShare+cheapestShare:
@@ -262,7 +284,9 @@ func (r *decoder) gap() (faster, cheaper *trial) {
 	for i, a := range r.front[:last] {
 		b := r.front[i+1]
 		if room := math.Sqrt((b.point.Time-a.point.Time)*(a.point.Cost-b.point.Cost)) / (1 + a.tries); room > most {
-			most, faster, cheaper = room, a, b
+			most = room
+			faster = a
+			cheaper = b
 		}
 	}
 	faster.tries++

@@ -66,7 +66,8 @@ func neighbour(front []envs.Objectives, index, objective int, scale envs.Objecti
 		}
 		d := p.Minus(front[index]).Over(scale)
 		if squared := d.Dot(d); nearest == index || squared < distance {
-			nearest, distance = i, squared
+			nearest = i
+			distance = squared
 		}
 	}
 	return nearest, math.Sqrt(distance)
@@ -80,7 +81,9 @@ func wideGap(front []envs.Objectives, objectives int, scale envs.Objectives, rng
 	for range draws {
 		i := rng.IntN(len(front))
 		if j, room := neighbour(front, i, rng.IntN(objectives), scale); room > most {
-			most, near, far = room, i, j
+			most = room
+			near = i
+			far = j
 		}
 	}
 	return near, far

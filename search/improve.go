@@ -63,12 +63,13 @@ func (im Improving) Improve(ctx context.Context, instance envs.Instance, starts 
 		return nil, errors.New("there is no solution to search from")
 	}
 	d := envs.Describe(instance)
+	usual := DefaultEffort(d)
 	if im.Moves == Auto {
-		im.Moves = DefaultEffort(d).Moves
+		im.Moves = usual.Moves
 	}
 	r := &improver{
 		Improving: im, instance: instance, newWalker: d.Walker, walkers: make([]envs.Walker, parallel.Workers(im.Threads)),
-		began: time.Now(), usual: DefaultEffort(d), rng: rng,
+		began: time.Now(), usual: usual, rng: rng,
 	}
 	given := archive{objectives: len(d.Objectives)}
 	for i, s := range starts {
@@ -162,6 +163,7 @@ func (r *improver) report(now time.Time, w *walk) {
 	if r.timed() {
 		done = now.Sub(r.began).Seconds() / r.Deadline.Sub(r.began).Seconds()
 	}
-	r.reported, r.shown = now, pareto.NonDominated(slices.Concat(r.shown, r.front.points, w.found.points))
+	r.reported = now
+	r.shown = pareto.NonDominated(slices.Concat(r.shown, r.front.points, w.found.points))
 	r.Progress(min(done, 1), r.shown)
 }

@@ -3,7 +3,6 @@ package search
 import (
 	"context"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/ppotrain/ppotrain/envs"
 )
@@ -27,7 +26,8 @@ type replayer struct {
 // playing returns the function that plays an episode, unless the deadline comes first.
 func (r *improver) playing(ctx context.Context) func(Player, envs.Game) (envs.Solution, bool, error) {
 	return func(player Player, game envs.Game) (envs.Solution, bool, error) {
-		limited, cancel := ctx, func() {}
+		limited := ctx
+		cancel := func() {}
 		if r.timed() {
 			limited, cancel = context.WithDeadline(ctx, r.Deadline)
 		}
@@ -41,8 +41,11 @@ func (r *improver) playing(ctx context.Context) func(Player, envs.Game) (envs.So
 }
 
 func (p *replayer) Begin(start envs.Solution, goal envs.Goal, scale envs.Objectives, rng *rand.Rand) int {
-	p.held, p.last, p.rng = start, start, rng
-	p.goal, p.prices = goal, goal.Prices(scale)
+	p.held = start
+	p.last = start
+	p.rng = rng
+	p.goal = goal
+	p.prices = goal.Prices(scale)
 	const replays, variations = 4, 16
 	if p.decisions == nil {
 		return replays
@@ -109,54 +112,4 @@ func (p *replayer) weights() envs.Goal {
 		}
 	}
 	return between(p.held.PlayedAt, towards, p.rng.Float64())
-}
-
-// detour is the chooser that follows a path until it has a choice of options, and takes another there. The path's nodes
-// then no longer mean what they did, so it goes on greedily.
-type detour struct {
-	rest    []envs.Step // what is left of the path
-	episode envs.Episode
-	rng     *rand.Rand
-	turned  bool
-	wanted  int32 // the ID of the path's option for the chosen candidate, or -1
-}
-
-func (*detour) View() string { return "" }
-
-func (d *detour) Begin(episode envs.Episode, game envs.Game) (int, error) {
-	d.episode, d.rng = episode, game.Rand
-	return 0, nil
-}
-
-func (*detour) See(envs.Graph) error       { return nil }
-func (*detour) Observe(envs.Outcome) error { return nil }
-
-func (d *detour) Candidate(_ context.Context, candidates envs.Candidates) (candidate int, _ error) {
-	d.wanted = -1
-	if len(d.rest) == 0 {
-		return 0, nil
-	}
-	step := d.rest[0]
-	d.rest = d.rest[1:]
-	candidate = slices.Index(candidates.Nodes, step.Node)
-	if candidate >= 0 {
-		d.wanted = step.Option
-	}
-	return max(candidate, 0), nil
-}
-
-func (d *detour) Option(_ context.Context, candidate int, options envs.Options) (int, error) {
-	count, wanted := len(options.IDs), slices.Index(options.IDs, d.wanted)
-	switch {
-	case !d.turned && count > 1:
-		d.turned = true
-		d.rest = nil
-		if wanted < 0 {
-			return d.rng.IntN(count), nil
-		}
-		return otherThan(wanted, count, d.rng), nil
-	case wanted >= 0:
-		return wanted, nil
-	}
-	return greedyOrRandom(envs.Turn{Episode: d.episode, Candidate: candidate, Options: options}, d.rng)
 }

@@ -46,7 +46,9 @@ func (r *improver) follow(ctx context.Context, walker envs.Walker, w *walk) erro
 	const lookEvery, longestStride = 200 * time.Microsecond, 1024
 	worth := walker.Begin(w.start.Solution, w.goal, w.scale, w.rng)
 	length := min(cmp.Or(w.length, worth), w.most)
-	began, timeSpent, was := time.Now(), 0.0, w.start.Objectives
+	began := time.Now()
+	timeSpent := 0.0
+	was := w.start.Objectives
 	for stride, looked := 1, began; w.moves < length; {
 		for step := 0; step < stride && w.moves < length; step++ {
 			at, moves := walker.Step(max(float64(w.moves)/float64(length), timeSpent))

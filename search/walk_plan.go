@@ -15,7 +15,8 @@ import (
 func (r *improver) plan() *walk {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	front, rng := &r.front, r.rng
+	front := &r.front
+	rng := r.rng
 	r.walks++
 	w := &walk{
 		number: r.walks, goal: envs.Only(0), scale: extent(front.points, r.instance.Scale()),
@@ -28,7 +29,8 @@ func (r *improver) plan() *walk {
 	draw := rng.Float64()
 	switch {
 	case front.objectives == 1:
-		w.start, w.scale = front.solutions[0], r.instance.Scale()
+		w.start = front.solutions[0]
+		w.scale = r.instance.Scale()
 	case r.Goal == nil && front.objectives == 2:
 		w.aimAlongLine(front, draw, rng)
 	case r.Goal == nil:
@@ -49,7 +51,9 @@ func (r *improver) allot(w *walk) {
 		w.length = walkLength(r.usual, float64(r.Moves))
 		return
 	}
-	now, whole, moves := time.Now(), r.Deadline.Sub(r.began), float64(r.usual.Moves)
+	now := time.Now()
+	whole := r.Deadline.Sub(r.began)
+	moves := float64(r.usual.Moves)
 	if r.moves > 0 {
 		moves = float64(r.moves) * whole.Seconds() / max(now.Sub(r.began), time.Microsecond).Seconds()
 	}
@@ -67,7 +71,8 @@ func (w *walk) aimAlongLine(front *archive, draw float64, rng *rand.Rand) {
 	case draw < fastestShare || front.points[0].Cost == 0 || (last == 0 && draw < 0.5):
 		w.start = front.solutions[0]
 	case draw < fastestShare+cheapestShare || last == 0:
-		w.start, w.goal = front.solutions[last], envs.Only(1)
+		w.start = front.solutions[last]
+		w.goal = envs.Only(1)
 	default:
 		w.aimAtGap(front, rng)
 	}
@@ -77,7 +82,8 @@ func (w *walk) aimAlongLine(front *archive, draw float64, rng *rand.Rand) {
 // ends tie. The others have a budget inside the gap, since no weight leads to a point that is off the convex hull.
 func (w *walk) aimAtGap(front *archive, rng *rand.Rand) {
 	const budgetedShare, longestReach = 0.2, 0.3
-	i, last := front.gap(w.scale, rng), len(front.points)-1
+	i := front.gap(w.scale, rng)
+	last := len(front.points) - 1
 	w.start = front.solutions[i+rng.IntN(2)]
 	if rng.Float64() < budgetedShare {
 		most, least := front.points[i].Cost, front.points[i+1].Cost
@@ -85,8 +91,10 @@ func (w *walk) aimAtGap(front *archive, rng *rand.Rand) {
 		return
 	}
 	reach := 1 + rng.IntN(1+int(float64(last)*longestReach))
-	faster, cheaper := front.points[max(i+1-reach, 0)], front.points[min(i+reach, last)]
-	saved, lost := (faster.Cost-cheaper.Cost)/w.scale.Cost, (cheaper.Time-faster.Time)/w.scale.Time
+	faster := front.points[max(i+1-reach, 0)]
+	cheaper := front.points[min(i+reach, last)]
+	saved := (faster.Cost - cheaper.Cost) / w.scale.Cost
+	lost := (cheaper.Time - faster.Time) / w.scale.Time
 	w.goal = envs.TimeWeight(saved / (saved + lost))
 }
 

@@ -23,9 +23,6 @@ func (r *Request) Evaluate(ctx context.Context, method Method, e validate.Evalua
 
 // Bind returns the functions that carry a method out on instances like an evaluation's, and reads any policy that it needs.
 func (r *Request) Bind(method Method, e validate.Evaluation) (validate.Method, error) {
-	if method.Search && envs.Describe(e.Instances[0]).Online() {
-		return validate.Method{}, fmt.Errorf("method %s: %w", method, envs.ErrNotApplicable)
-	}
 	settings, err := r.fitted(e.Instances[0])
 	if err != nil {
 		return validate.Method{}, err
@@ -46,6 +43,9 @@ type binder struct {
 }
 
 func (b binder) bind(method Method, weights []envs.Goal) (validate.Method, error) {
+	if method.Search && envs.Describe(b.instance).Online() {
+		return validate.Method{}, reworded{fmt.Errorf("--methods has %q, but %w", method, errHindsight), envs.ErrNotApplicable}
+	}
 	plain, err := b.plain(method.Name)
 	if err != nil || !method.Search {
 		return plain, err

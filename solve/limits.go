@@ -10,15 +10,15 @@ import (
 	"github.com/ppotrain/ppotrain/search"
 )
 
-// LimitSearch names the effort of the search that aims at a goal's limits.
-const LimitSearch = "limit search"
+// limitSearch names the effort of the search that aims at a goal's limits.
+const limitSearch = "limit search"
 
 // limitShare is the part of a search's seconds that goes to the limits. Moves are not shared, but added: the front
 // then holds all that it would without limits, so that any of its figures can be given as one.
 const limitShare = 1.0 / 3
 
-// SearchesAtLimits reports whether there is a limit, and a search that it can steer.
-func (s *Solver) SearchesAtLimits() bool {
+// searchesAtLimits reports whether there is a limit, and a search that it can steer.
+func (s *Solver) searchesAtLimits() bool {
 	searches := s.sharesSearch() || slices.ContainsFunc(s.Methods, func(m Method) bool { return m.Search })
 	return s.Goal.Limited() && searches
 }
@@ -40,33 +40,33 @@ func improveAtLimits(ctx context.Context, s *Solver) error {
 	})
 }
 
-// SearchAtLimits runs some searches in turn, if [Solver.SearchesAtLimits] and ctx has not ended. Each aims at what
+// SearchAtLimits runs some searches in turn, if a search can be steered by the limits and ctx has not ended. Each aims at what
 // goal then returns, and hands its new solutions to keep, which adds any that it wants to Found.
 func (s *Solver) SearchAtLimits(
 	ctx context.Context, searches int, goal func() envs.Goal, keep func([]Solution) error,
 ) (err error) {
 	starts := slices.DeleteFunc(slices.Clone(s.Found), func(f Solution) bool { return !s.sharesSearch() && !f.Method.Search })
-	if ctx.Err() != nil || !s.SearchesAtLimits() || len(starts) == 0 {
+	if ctx.Err() != nil || !s.searchesAtLimits() || len(starts) == 0 {
 		return nil //nolint:nilerr // an interrupted command still reports what was found
 	}
-	improving := s.binder(true).improving(LimitSearch, len(s.Methods) == 0 || s.Methods.Has(Policy))
+	improving := s.binder(true).improving(limitSearch, len(s.Methods) == 0 || s.Methods.Has(Policy))
 	if improving.Moves == Auto {
 		improving.Moves = search.DefaultEffort(envs.Describe(s.Instance)).Moves
 	}
 	improving.Moves /= 2 * searches
-	start := s.Begin(LimitSearch)
+	start := s.begin(limitSearch)
 	before := len(s.Found)
 	for i := 0; i < searches && err == nil; i++ {
 		improving.Goal = new(goal())
-		if s.LimitSeconds > 0 {
-			improving.Deadline = after(start, s.LimitSeconds*float64(i+1)/float64(searches))
+		if s.limitSeconds > 0 {
+			improving.Deadline = after(start, s.limitSeconds*float64(i+1)/float64(searches))
 		}
 		front, interrupted := improving.Improve(ctx, s.Instance, uncredited(starts), parallel.EvaluationStream.Rand(s.Seed, i, -3))
 		found := moved(front, starts)
 		starts = append(starts, found...)
 		err = cmp.Or(interrupted, keep(found))
 	}
-	s.end(LimitSearch, start, uncredited(s.Found[before:]))
+	s.end(limitSearch, start, uncredited(s.Found[before:]))
 	return err
 }
 

@@ -99,8 +99,6 @@ func (ms Methods) For(instance envs.Instance) (checked Methods, _ error) {
 		switch {
 		case m == Method{Name: All}:
 			checked = checked.With(known...)
-		case m.Search && envs.Describe(instance).Online():
-			return nil, fmt.Errorf("--methods has %q, but %w", m, errHindsight)
 		case known.Has(m.Name):
 			checked = checked.With(m)
 		default:

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"slices"
-	"strings"
 	"sync"
 
 	"github.com/ppotrain/ppotrain/envs"
@@ -15,37 +13,20 @@ import (
 	"github.com/ppotrain/ppotrain/validate"
 )
 
-// Builtin is the source that stands for the built-in policy that suits the instances.
-const Builtin = "builtin"
-
-// IsBuiltin reports whether a source is [Builtin] or a name after [models.BuiltinPrefix], and no file has that name.
-func IsBuiltin(source string) bool {
-	_, err := os.Stat(source)
-	return err != nil && (source == Builtin || strings.HasPrefix(source, models.BuiltinPrefix))
-}
-
-// SuitedBuiltin returns the full name of the built-in policy that suits some instances.
-func SuitedBuiltin(instances ...envs.Instance) (string, error) {
-	first := envs.Describe(instances[0])
-	if first.Builtin == "" {
-		return "", errors.New("there is a built-in policy only for the environments workflow and shop")
-	}
-	if slices.ContainsFunc(instances, func(in envs.Instance) bool { return envs.Describe(in).Builtin != first.Builtin }) {
-		return "", fmt.Errorf("no one built-in policy suits all the instances; name one, as in %s%s, or a run",
-			models.BuiltinPrefix, first.Builtin)
-	}
-	return models.BuiltinPrefix + first.Builtin, nil
-}
-
 // ErrNoPolicy is wrapped by the error for a source that lacks the kind of policy that a method needs.
 var ErrNoPolicy = errors.New("no such policy")
 
-// absent is an [ErrNoPolicy] in its own words.
-type absent struct{ error }
+// reworded has a message of its own, and counts as another error.
+type reworded struct {
+	error
+	kind error
+}
 
-func (absent) Is(target error) bool { return target == ErrNoPolicy }
+func (r reworded) Is(target error) bool { return target == r.kind }
 
-func absentf(format string, args ...any) error { return absent{fmt.Errorf(format, args...)} }
+func absentf(format string, args ...any) error {
+	return reworded{fmt.Errorf(format, args...), ErrNoPolicy}
+}
 
 // Policies are those of one source. Each kind is read when it is first needed, so that a method does not depend on
 // files that it has no use for. They are safe for concurrent use.
@@ -70,8 +51,10 @@ type Target struct {
 // Load returns the policies of a run's folder, of a checkpoint file, or of a name after [models.BuiltinPrefix]. A
 // single checkpoint serves at every weight.
 func Load(source string, target Target) *Policies {
-	info, err := os.Stat(source)
-	if IsBuiltin(source) || (err == nil && !info.IsDir()) {
+	if IsBuiltin(source) {
+		return target.builtin(source)
+	}
+	if info, err := os.Stat(source); err == nil && !info.IsDir() {
 		return target.checkpoint(source)
 	}
 	folder := logs.Folder(source)
@@ -99,7 +82,7 @@ func Holding(scope envs.Scope, policy *validate.Policy) *Policies {
 func Missing(reason error) *Policies {
 	return &Policies{
 		Weighted: func() (validate.PolicySet, error) { return nil, reason },
-		Front:    func() (*validate.Policy, error) { return nil, absent{reason} },
+		Front:    func() (*validate.Policy, error) { return nil, reworded{reason, ErrNoPolicy} },
 	}
 }
 
@@ -158,17 +141,6 @@ func (t Target) policy(source string, checkpoint *models.Checkpoint, shape envs.
 		return nil, fmt.Errorf("%s: %w", source, err)
 	}
 	return policy, nil
-}
-
-// Check reads the policies that a method needs, if any, and returns the error of that.
-func (p *Policies) Check(method Method) (err error) {
-	switch method.Name {
-	case Policy:
-		_, err = p.Weighted()
-	case FrontPolicy:
-		_, err = p.Front()
-	}
-	return err
 }
 
 // Aims reports whether the weighted policy was trained under limits. Rules then get the same limits in a decoding.

@@ -12,13 +12,8 @@ import (
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/pareto"
 	"github.com/ppotrain/ppotrain/internal/fault"
-	"github.com/ppotrain/ppotrain/internal/parallel"
-	"github.com/ppotrain/ppotrain/search"
 	"github.com/ppotrain/ppotrain/validate"
 )
-
-// SharedSearch names the effort of the default search, which starts from several methods' solutions.
-const SharedSearch = "search"
 
 // Result is a front, and how it was found.
 type Result struct {
@@ -51,11 +46,10 @@ type Solver struct {
 	Instance envs.Instance
 	// Found holds all that the methods have found. Of equal solutions, the first gets the credit.
 	Found []Solution
-	// LimitSeconds is the part of the request's seconds that was set aside for the limits.
-	LimitSeconds float64
 
-	objectives int
-	result     Result
+	limitSeconds float64 // the part of the request's seconds that was set aside for the limits
+	objectives   int
+	result       Result
 }
 
 // Run solves one instance. If ctx ends once there is a solution, it returns the best so far beside the context's error.
@@ -94,9 +88,9 @@ func newSolver(instance envs.Instance, request Request) (*Solver, error) {
 	if s.AtLimits == nil {
 		s.AtLimits = improveAtLimits
 	}
-	if s.SearchesAtLimits() {
-		s.LimitSeconds = limitShare * s.Search.Seconds
-		s.Search.Seconds -= s.LimitSeconds
+	if s.searchesAtLimits() {
+		s.limitSeconds = limitShare * s.Search.Seconds
+		s.Search.Seconds -= s.limitSeconds
 	}
 	return s, s.Validate()
 }
@@ -114,11 +108,6 @@ func nearest(policies *Policies, goal envs.Goal) *Policies {
 		return validate.PolicySet{envs.At(goal): policy}, nil
 	}
 	return &narrowed
-}
-
-// sharesSearch reports whether the methods are the default ones, and one search follows them all.
-func (s *Solver) sharesSearch() bool {
-	return len(s.Methods) == 0 && (s.Moves != 0 || s.Search.Seconds > 0)
 }
 
 // optional reports whether a method was not asked for by name, and so is left out if it does not apply.
@@ -218,7 +207,8 @@ func (s *Solver) weights() []envs.Goal {
 func (s *Solver) countEpisodes(b binder) {
 	policies, _ := s.playing() // the method has been bound
 	decoding := b.decoding()
-	s.result.Greedy, s.result.Sampled = decoding.Greedy, decoding.Sampled
+	s.result.Greedy = decoding.Greedy
+	s.result.Sampled = decoding.Sampled
 	switch {
 	case s.Episodes == 0:
 		s.result.Greedy = len(s.weights())
@@ -229,7 +219,7 @@ func (s *Solver) countEpisodes(b binder) {
 }
 
 func (s *Solver) take(ctx context.Context, step step) error {
-	start := s.Begin(step.String())
+	start := s.begin(step.String())
 	solutions, err := s.evaluate(ctx, step.bound)
 	if errors.Is(err, envs.ErrNotApplicable) {
 		if s.optional(step.Method) {
@@ -244,8 +234,8 @@ func (s *Solver) take(ctx context.Context, step step) error {
 	return err
 }
 
-// Begin tells of the start of a method or a search, and returns the time.
-func (s *Solver) Begin(name string) time.Time {
+// begin tells of the start of a method or a search, and returns the time.
+func (s *Solver) begin(name string) time.Time {
 	if s.Progress != nil {
 		s.Progress(Progress{Method: name})
 	}
@@ -285,50 +275,12 @@ func (s *Solver) evaluate(ctx context.Context, method validate.Method) (sofar []
 	return answers[0].Solutions(), nil
 }
 
-// searchFromAll searches from all that the methods have found since they began.
-func (s *Solver) searchFromAll(ctx context.Context, began time.Time) error {
-	improving := s.binder(true).improving(SharedSearch, true)
-	if s.Search.Seconds > 0 {
-		improving.Deadline = after(began, s.Search.Seconds)
-	}
-	start := s.Begin(SharedSearch)
-	front, err := improving.Improve(ctx, s.Instance, uncredited(s.Found), parallel.EvaluationStream.Rand(s.Seed, 0, -2))
-	s.Found = append(s.Found, moved(front, s.Found)...)
-	var solutions []envs.Solution
-	for _, f := range front {
-		solutions = append(solutions, f.Solution)
-	}
-	s.end(SharedSearch, start, solutions)
-	return err
-}
-
-// moved returns the new solutions of a search, each credited to the method of the start that it descends from.
-func moved(front []search.Found, starts []Solution) (solutions []Solution) {
-	for _, f := range front {
-		if f.Moved {
-			solutions = append(solutions, Solution{f.Solution, Method{Name: starts[f.From].Method.Name, Search: true}})
-		}
-	}
-	return solutions
-}
-
-func uncredited(solutions []Solution) (plain []envs.Solution) {
-	for _, s := range solutions {
-		plain = append(plain, s.Solution)
-	}
-	return plain
-}
-
 // roundedPoints makes totals equal that were summed in different orders.
 func roundedPoints(solutions []Solution) (points []envs.Objectives) {
 	for _, s := range solutions {
 		points = append(points, pareto.Rounded(s.Objectives))
 	}
 	return points
-}
-
-func after(start time.Time, seconds float64) time.Time {
-	return start.Add(time.Duration(seconds * float64(time.Second)))
 }
 
 // front returns the non-dominated solutions, or the best for the weights.

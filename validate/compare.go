@@ -148,7 +148,8 @@ func (e Evaluation) measure(entry Entry, known [][]envs.Objectives, references [
 func (e Evaluation) addResults(m *Measures, entry Entry, optima [][]Optimum) {
 	gap := func(i, w int, a Answer) float64 { return 100 * (a.Points[w].Objective()/optima[i][w].Objective - 1) }
 	objectives := e.Objectives()
-	all, worst := slices.Concat(entry.Runs...), math.Inf(-1)
+	all := slices.Concat(entry.Runs...)
+	worst := math.Inf(-1)
 	for w, weight := range e.Weights {
 		plain, scaled := Mean(all, w)
 		result := Result{Code: weight.Code(), Objectives: plain, Named: objectives.Map(plain), Objective: weight.Objective(scaled)}
@@ -159,7 +160,8 @@ func (e Evaluation) addResults(m *Measures, entry Entry, optima [][]Optimum) {
 		m.Weights = append(m.Weights, result)
 	}
 	if optima != nil {
-		m.WorstGap, m.Gap = &worst, new(entry.estimate(func(i int, a Answer) (mean float64) {
+		m.WorstGap = &worst
+		m.Gap = new(entry.estimate(func(i int, a Answer) (mean float64) {
 			for w := range e.Weights {
 				mean += gap(i, w, a) / float64(len(e.Weights))
 			}
@@ -169,7 +171,8 @@ func (e Evaluation) addResults(m *Measures, entry Entry, optima [][]Optimum) {
 }
 
 func (entry Entry) estimate(measure func(instance int, a Answer) float64) Estimate {
-	byRun, byInstance := make([]float64, len(entry.Runs)), make([]float64, len(entry.Runs[0]))
+	byRun := make([]float64, len(entry.Runs))
+	byInstance := make([]float64, len(entry.Runs[0]))
 	for r, run := range entry.Runs {
 		for i, answer := range run {
 			v := measure(i, answer)

@@ -81,18 +81,22 @@ func (e Evaluation) Evaluate(ctx context.Context, method Method) ([]Answer, erro
 	if method.Front != nil {
 		calls = 1
 	}
-	found, seconds := make([][]envs.Solution, len(e.Instances)*calls), make([]float64, len(e.Instances)*calls)
+	found := make([][]envs.Solution, len(e.Instances)*calls)
+	seconds := make([]float64, len(e.Instances)*calls)
 	var done atomic.Int64
 	err := parallel.Each(ctx, parallel.Workers(e.Threads), len(found), func(ctx context.Context, _, call int) (err error) {
-		i, start := call/calls, time.Now()
+		i := call / calls
+		start := time.Now()
 		if method.Front != nil {
 			found[call], err = method.Front(ctx, e.Instances[i], parallel.EvaluationStream.Rand(e.Seed, e.stream(i), -1))
 		} else {
 			// The stream follows the weight and not its place in the list, so a subset of weights gives the same points.
 			weight := e.Weights[call%calls]
-			found[call], err = method.Solve(ctx, e.Instances[i], weight, parallel.EvaluationStream.Rand(e.Seed, e.stream(i), streamOf(weight)))
+			found[call], err = method.Solve(ctx, e.Instances[i], weight,
+				parallel.EvaluationStream.Rand(e.Seed, e.stream(i), streamOf(weight)))
 		}
-		found[call], seconds[call] = pareto.Solutions(found[call]), time.Since(start).Seconds()
+		found[call] = pareto.Solutions(found[call])
+		seconds[call] = time.Since(start).Seconds()
 		if err == nil && len(found[call]) == 0 {
 			err = errors.New("it found no solution")
 		}
@@ -140,7 +144,8 @@ func (e Evaluation) answer(scale envs.Objectives, found [][]envs.Solution, secon
 // Mean returns the mean result at the weight with the given index, as it is and in the instances' units.
 func Mean(answers []Answer, weight int) (plain, scaled envs.Objectives) {
 	for _, a := range answers {
-		plain, scaled = plain.Plus(a.Points[weight].Objectives), scaled.Plus(a.Points[weight].Scaled)
+		plain = plain.Plus(a.Points[weight].Objectives)
+		scaled = scaled.Plus(a.Points[weight].Scaled)
 	}
 	return plain.Divided(float64(len(answers))), scaled.Divided(float64(len(answers)))
 }

@@ -21,7 +21,8 @@ func (e Evaluation) Example(
 	for _, entry := range entries {
 		add(entry.Method, entry.Runs[0][instance])
 	}
-	e.Instances, e.Progress = []envs.Instance{e.Instances[instance]}, nil
+	e.Instances = []envs.Instance{e.Instances[instance]}
+	e.Progress = nil
 	for _, method := range further {
 		answers, err := e.Evaluate(ctx, method)
 		switch {

@@ -78,11 +78,12 @@ func readPoint(row *table.Row, objectives envs.ObjectiveList) (point envs.Object
 
 // ReadFronts returns the front of each instance that has one of the keys. A row with no key goes by its instance's index.
 func ReadFronts(path string, objectives envs.ObjectiveList, keys []string) (_ Fronts, warnings []string, _ error) {
-	text, err := textfile.Read(path, maxOptimumBytes)
+	text, err := textfile.Read(path, maxTableBytes)
 	if err != nil {
 		return nil, nil, err
 	}
-	fronts, byKey := make(Fronts, len(keys)), map[string][]envs.Objectives{}
+	fronts := make(Fronts, len(keys))
+	byKey := map[string][]envs.Objectives{}
 	input := table.Input{
 		Required: frontsColumns[:1], Optional: slices.Concat(frontsColumns[1:], objectives.Columns(frontsColumns, "").Names()),
 	}
@@ -110,7 +111,8 @@ func ReadFronts(path string, objectives envs.ObjectiveList, keys []string) (_ Fr
 	for i, key := range keys {
 		fronts[i] = pareto.NonDominated(append(fronts[i], byKey[key]...))
 		if fronts[i] == nil {
-			return nil, nil, fmt.Errorf("%s has no front for instance %d; it is for other instances, or for other devices or rules", path, i)
+			return nil, nil, fmt.Errorf("%s has no front for instance %d; "+
+				"it is for other instances, or for other devices or rules", path, i)
 		}
 	}
 	return fronts, warnings, nil

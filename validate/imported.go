@@ -34,7 +34,7 @@ type importedRun struct {
 
 // ReadImport returns the answers of each of a table's runs. Its errors name the file.
 func (e Evaluation) ReadImport(im Import) (runs [][]Answer, warnings []string, _ error) {
-	text, err := textfile.Read(im.Path, maxOptimumBytes)
+	text, err := textfile.Read(im.Path, maxTableBytes)
 	if err != nil {
 		return nil, nil, err
 	}

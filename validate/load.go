@@ -29,7 +29,8 @@ func PolicyOf(checkpoint *models.Checkpoint, env string, shape envs.Shape) (*Pol
 // Policies loads a run's best checkpoints for the given weights, or all that it has. A conditioned run gives its one
 // policy, for [envs.Conditioned], and so does a run of one policy whose features show the goal.
 func Policies(folder logs.Folder, env string, shape envs.Shape, weights ...envs.Goal) (PolicySet, error) {
-	scopes, trained := envs.AtEach(weights), folder.Trained()
+	scopes := envs.AtEach(weights)
+	trained := folder.Trained()
 	if len(scopes) == 0 || slices.Contains(trained, envs.Conditioned) || (len(trained) == 1 && shape.ShowsGoal) {
 		scopes = trained
 	}
@@ -46,7 +47,8 @@ func Policies(folder logs.Folder, env string, shape envs.Shape, weights ...envs.
 		case err != nil:
 			return nil, fmt.Errorf("%w\nrun the training command again to restore it from the saved state", err)
 		case checkpoint.Code != scope.Code():
-			return nil, fmt.Errorf("%s holds the checkpoint of weight %s; to use that one at every weight, give eval --checkpoint", path, checkpoint.Code)
+			return nil, fmt.Errorf("%s holds the checkpoint of weight %s; to use that one at every weight, give eval --checkpoint",
+				path, checkpoint.Code)
 		}
 		if len(trained) == 1 && checkpoint.Model.Shape.ShowsGoal {
 			scope = envs.Conditioned

@@ -10,7 +10,7 @@ import (
 	"github.com/ppotrain/ppotrain/internal/textfile"
 )
 
-const maxOptimumBytes = 256 << 20
+const maxTableBytes = 256 << 20
 
 var optimumColumns = table.Input{
 	Required: []string{"instance", "code", "optimum"},
@@ -27,7 +27,7 @@ type Optimum struct {
 // ReadOptima reads a CSV file with the columns instance, code and optimum, and optionally optimum_time and
 // optimum_cost, which count for up to two objectives. It returns the optimum of each of the evaluation's instances at each of its weights.
 func (e Evaluation) ReadOptima(path string) (_ [][]Optimum, warnings []string, _ error) {
-	text, err := textfile.Read(path, maxOptimumBytes)
+	text, err := textfile.Read(path, maxTableBytes)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -36,13 +36,15 @@ func (e Evaluation) ReadOptima(path string) (_ [][]Optimum, warnings []string, _
 		weight   envs.Goal
 	}
 	found := map[key]Optimum{}
-	halfPoints, planar := false, len(e.Objectives()) <= 2
+	halfPoints := false
+	planar := len(e.Objectives()) <= 2
 	warnings, err = optimumColumns.Each(path, text, func(row *table.Row) error {
 		weight, err := spreadsheetCode(row.Text("code"))
 		if err != nil {
 			return err
 		}
-		k, optimum := key{row.Int("instance"), weight}, Optimum{Objective: row.Float("optimum")}
+		k := key{row.Int("instance"), weight}
+		optimum := Optimum{Objective: row.Float("optimum")}
 		if row.Has("optimum_time") != row.Has("optimum_cost") {
 			halfPoints = true
 		} else if row.Has("optimum_time") && planar {
@@ -85,7 +87,8 @@ func CheckOptima(entries []Entry, optima [][]Optimum) error {
 			for i := range optima {
 				for w, p := range run[i].Points {
 					if best := optima[i][w].Objective; p.Objective() < best*(1-1e-3) {
-						return fmt.Errorf("%s reaches %g on instance %d at weight %s, below the optimum %g", entry.Method, p.Objective(), i, p.Weight.Code(), best)
+						return fmt.Errorf("%s reaches %g on instance %d at weight %s, below the optimum %g",
+							entry.Method, p.Objective(), i, p.Weight.Code(), best)
 					}
 				}
 			}

@@ -31,27 +31,31 @@ func (p *Policy) Model() *models.Model { return p.model }
 
 // Solve plays greedily, and then as many more times as samples says with sampled actions. It returns the
 // solutions that no other dominates, and is safe for concurrent use.
-func (p *Policy) Solve(ctx context.Context, instance envs.Instance, weight envs.Goal, samples int, rng *rand.Rand) (front []envs.Solution, err error) {
+func (p *Policy) Solve(
+	ctx context.Context, instance envs.Instance, weight envs.Goal, samples int, rng *rand.Rand,
+) (front []envs.Solution, err error) {
 	var sampler *rand.Rand // the first episode is greedy
 	for range 1 + samples {
 		solution, err := p.play(ctx, envs.Game{Instance: instance, Goal: weight, Rand: sampler})
 		if err != nil {
 			return nil, err
 		}
-		front, sampler = pareto.Solutions(append(front, solution)), rng
+		front = pareto.Solutions(append(front, solution))
+		sampler = rng
 	}
 	return front, nil
 }
 
 // PPO returns the method that solves each weight with its own policy, or else with the one for [envs.Conditioned].
 func PPO(policies PolicySet, samples int) Method {
-	return Method{Name: "ppo", Solve: func(ctx context.Context, instance envs.Instance, weight envs.Goal, rng *rand.Rand) ([]envs.Solution, error) {
+	solve := func(ctx context.Context, instance envs.Instance, weight envs.Goal, rng *rand.Rand) ([]envs.Solution, error) {
 		policy, _ := policies.For(weight)
 		if policy == nil {
 			return nil, fmt.Errorf("there is no policy for weight %s", weight.Code())
 		}
 		return policy.Solve(ctx, instance, weight, samples, rng)
-	}}
+	}
+	return Method{Name: "ppo", Solve: solve}
 }
 
 // Players returns the policies as players.

@@ -24,7 +24,8 @@ func WriteCSV(w io.Writer, objectives envs.ObjectiveList, entries []Entry, withS
 	// The writer keeps its first error for Error to return.
 	write := func(cells ...[]string) { _ = out.Write(slices.Concat(cells...)) }
 	number := func(v float64) string { return strconv.FormatFloat(v, 'g', 12, 64) }
-	weights, totals := objectives.Columns(resultColumns, "w_"), objectives.Columns(append(slices.Clip(resultColumns), stepsColumn), "")
+	weights := objectives.Columns(resultColumns, "w_")
+	totals := objectives.Columns(append(slices.Clip(resultColumns), stepsColumn), "")
 	var last []string
 	if withSteps {
 		last = []string{stepsColumn}
@@ -40,7 +41,8 @@ func WriteCSV(w io.Writer, objectives envs.ObjectiveList, entries []Entry, withS
 				for _, p := range answer.Points {
 					write([]string{
 						strconv.Itoa(i), method, p.Weight.Code(), number(p.Weight.Weights.Time), number(p.Weight.Weights.Cost),
-						number(p.Time), number(p.Cost), number(p.Objective()), strconv.FormatFloat(p.Seconds, 'f', 9, 64), choices(p.Solution),
+						number(p.Time), number(p.Cost), number(p.Objective()), strconv.FormatFloat(p.Seconds, 'f', 9, 64),
+						choices(p.Solution),
 					}, weights.Cells(p.Weight.Weights, number), totals.Cells(p.Objectives, number), stepsCell(p.Solution, withSteps))
 				}
 				for _, s := range answer.Others {

@@ -51,7 +51,8 @@ func (s Searching) starts(ctx context.Context, method Method, instance envs.Inst
 	if method.Front != nil {
 		return method.Front(ctx, instance, rng)
 	}
-	weights, began := slices.Clone(s.Weights), time.Now()
+	weights := slices.Clone(s.Weights)
+	began := time.Now()
 	switch {
 	case len(weights) > 0:
 	case s.Goal != nil:

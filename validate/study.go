@@ -68,9 +68,12 @@ type Pair struct {
 
 // Study pairs each of the first few entries, the variants, with every entry after it. A row depends on no other entry.
 func (e Evaluation) Study(known Fronts, entries []Entry, variants int, metric Metric) Study {
-	kept, objectives := e.Counted(), e.Objectives()
-	order, measures := e.byContent(kept), measuresAgainst(pick(known, kept), len(objectives))
-	s, resampled := Study{Metric: metric, Pairs: []Pair{}}, make([][]float64, len(entries))
+	kept := e.Counted()
+	objectives := e.Objectives()
+	order := e.byContent(kept)
+	measures := measuresAgainst(pick(known, kept), len(objectives))
+	s := Study{Metric: metric, Pairs: []Pair{}}
+	resampled := make([][]float64, len(entries))
 	for i, m := range e.Compare(known, entries, nil, nil).Methods {
 		entry := entries[i].on(kept)
 		table, values := entry.tabulate(measures[metric])
@@ -93,7 +96,8 @@ func (e Evaluation) Study(known Fronts, entries []Entry, variants int, metric Me
 		for b := a + 1; b < len(entries); b++ {
 			pair := metric.pair(&s.Rows[a], &s.Rows[b])
 			pair.Interval = paired.Interval(floats.SubTo(make([]float64, paired.Resamples), resampled[a], resampled[b]))
-			s.Pairs, p = append(s.Pairs, pair), append(p, pair.Uncorrected)
+			s.Pairs = append(s.Pairs, pair)
+			p = append(p, pair.Uncorrected)
 		}
 	}
 	for i, corrected := range paired.Holm(p) {

@@ -12,19 +12,22 @@ import (
 // flagsFirst moves a command's file arguments behind its flags, since parsing stops at the first of them.
 // It warns of a flag that is given twice.
 func flagsFirst(app *cli.App, args []string) []string {
-	commands, start := app.Commands, 1
+	commands := app.Commands
+	start := 1
 	var flags []cli.Flag
 	for ; start < len(args); start++ {
 		i := slices.IndexFunc(commands, func(c *cli.Command) bool { return c.HasName(args[start]) })
 		if i < 0 {
 			break
 		}
-		commands, flags = commands[i].Subcommands, commands[i].Flags
+		flags = commands[i].Flags
+		commands = commands[i].Subcommands
 	}
 	if len(commands) > 0 || args[len(args)-1] == completionFlag {
 		return args
 	}
-	ordered, files := slices.Clone(args[:start]), []string{"--"}
+	ordered := slices.Clone(args[:start])
+	files := []string{"--"}
 	given := map[cli.Flag]bool{}
 	for i := start; i < len(args); i++ {
 		warnIfRepeated(args[i], flags, given)
@@ -32,9 +35,11 @@ func flagsFirst(app *cli.App, args []string) []string {
 		case arg == "--help" || arg == "-help" || arg == "-h":
 			return append(args[:start:start], arg) // a file would be taken for a topic
 		case arg == "--":
-			files, i = append(files, args[i+1:]...), len(args)
+			files = append(files, args[i+1:]...)
+			i = len(args)
 		case strings.HasPrefix(arg, "--plot=") && chart.PictureFormat(arg) != "":
-			ordered, files = append(ordered, "--plot"), append(files, strings.TrimPrefix(arg, "--plot="))
+			ordered = append(ordered, "--plot")
+			files = append(files, strings.TrimPrefix(arg, "--plot="))
 		case len(arg) < 2 || arg[0] != '-':
 			files = append(files, arg)
 		default:

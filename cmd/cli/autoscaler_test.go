@@ -24,7 +24,7 @@ const standInBoot, standInIdle = 1500 * time.Millisecond, 2 * time.Second
 // autoscaler stands in for a cloud, on the real clock. It shares no code with the simulator.
 type autoscaler struct {
 	sync.Mutex
-	plan         *fleet.Plan
+	plan         *fleet.Spec
 	machines     []*rentedMachine
 	waiting      []*roomRequest
 	began, ended time.Time

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/urfave/cli/v2"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/internal/fault"
@@ -27,7 +28,9 @@ func (o *benchOptions) Flags(flags *flag.FlagSet) {
 
 func benchCommand() *cli.Command {
 	const example = "Example:\n  ppotrain bench train --jobs 20 --devices 10"
-	options, network, learning := &benchOptions{updates: 30}, models.DefaultConfig(), ppo.DefaultConfig()
+	options := &benchOptions{updates: 30}
+	network := models.DefaultConfig()
+	learning := ppo.DefaultConfig()
 	return &cli.Command{
 		Name: "bench", Usage: "measure speed", Description: example,
 		Action: unknownCommand, OnUsageError: usageError,
@@ -35,8 +38,9 @@ func benchCommand() *cli.Command {
 			Name:        "train",
 			Usage:       "time PPO updates",
 			Description: "It trains 5/5 from random parameters, times every update, and writes nothing.\n\n" + example,
-			Flags:       slices.Concat(declare("", options), []cli.Flag{jsonFlag()}, declareEnvironments(), declare(learningFlags, &network, &learning)),
-			Action:      options.train,
+			Flags: slices.Concat(declare("", options), []cli.Flag{jsonFlag()}, declareEnvironments(),
+				declare(learningFlags, &network, &learning)),
+			Action: options.train,
 		}), rpcCommand()},
 	}
 }
@@ -57,7 +61,7 @@ func (o *benchOptions) train(c *cli.Context) error {
 		return err
 	}
 	var times []float64
-	total, steps := 0.0, 0
+	steps := 0
 	beat := startHeartbeat()
 	defer beat.stop()
 	for update := range o.updates {
@@ -68,12 +72,13 @@ func (o *benchOptions) train(c *cli.Context) error {
 			return err
 		}
 		times = append(times, max(time.Since(start).Seconds(), 1e-9))
-		total, steps = total+times[len(times)-1], steps+stats.Steps
+		steps += stats.Steps
 	}
+	total := floats.Sum(times)
 	slices.Sort(times)
 	r := benchReport{
-		Version: reportVersion, Seconds: total / float64(o.updates), MedianSeconds: times[len(times)/2], StepsPerSecond: float64(steps) / total,
-		Updates: o.updates, Threads: parallel.Workers(o.threads), Kernels: kernel.Path(),
+		Version: reportVersion, Seconds: total / float64(o.updates), MedianSeconds: times[len(times)/2],
+		StepsPerSecond: float64(steps) / total, Updates: o.updates, Threads: parallel.Workers(o.threads), Kernels: kernel.Path(),
 	}
 	if c.Bool("json") {
 		return printJSON(r)

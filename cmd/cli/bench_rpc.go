@@ -43,9 +43,11 @@ func (o *rpcOptions) Flags(flags *flag.FlagSet) {
 	flags.Var(setting.Value(&o.episodes), "episodes", "`N` episodes for each observer")
 	flags.Var(&o.duration, "duration", "play for this `TIME`, in place of a number of episodes")
 	flags.Var(setting.Value(&o.steps), "steps", "`N` steps in an episode; a real one is cut off there")
-	flags.Var(setting.Value(&o.stateSize), "state-size", "`N` nodes, candidates and options in a synthetic state; --env or --dir plays a real environment instead")
+	flags.Var(setting.Value(&o.stateSize), "state-size",
+		"`N` nodes, candidates and options in a synthetic state; --env or --dir plays a real environment instead")
 	flags.StringVar(&o.agent, "agent", o.agent, "`ADDRESS` of a running agent (default: one is started)")
-	flags.StringVar(&o.running, "observers-at", o.running, "`ADDRESSES` of running observers that were given --listen, in place of starting some")
+	flags.StringVar(&o.running, "observers-at", o.running,
+		"`ADDRESSES` of running observers that were given --listen, in place of starting some")
 	flags.StringVar(&o.vary, "vary", o.vary, "measure batched and unbatched at each of `NAME=LIST`, for one of "+strings.Join(varied, ", "))
 	flags.StringVar(&o.out, "out", o.out, "JSON `FILE` of the results")
 	o.dialer.Flags(flags)
@@ -62,8 +64,12 @@ func (o *rpcOptions) agentFlags(flags *flag.FlagSet) {
 var varied = []string{"observers", "state-size", "steps", "hidden", "gnn-layers", "batch-size", "threads"}
 
 func rpcCommand() *cli.Command {
-	options := &rpcOptions{observers: 1, episodes: 20, steps: 100, stateSize: 20, config: serve.DefaultConfig(), network: models.DefaultConfig(), plot: plotFlag{wanted: true}}
-	flags := slices.Concat(declare("", options), declare("The agent that is started", flagsFunc(options.agentFlags)), []cli.Flag{jsonFlag()}, declareEnvironments())
+	options := &rpcOptions{
+		observers: 1, episodes: 20, steps: 100, stateSize: 20,
+		config: serve.DefaultConfig(), network: models.DefaultConfig(), plot: plotFlag{wanted: true},
+	}
+	flags := slices.Concat(declare("", options), declare("The agent that is started", flagsFunc(options.agentFlags)),
+		[]cli.Flag{jsonFlag()}, declareEnvironments())
 	findFlag(flags, "env").(*cli.StringFlag).DefaultText = "synthetic states"
 	return command(anyNumber, &cli.Command{
 		Name:        "rpc",
@@ -106,36 +112,21 @@ func (o *rpcOptions) bench(c *cli.Context) error {
 }
 
 // plan checks the flags, and returns a report with a point for each measurement.
-func (o *rpcOptions) plan(c *cli.Context) (r *rpcReport, err error) {
-	_, err = o.plot.take(c, 0)
+func (o *rpcOptions) plan(c *cli.Context) (*rpcReport, error) {
+	_, err := o.plot.take(c, 0)
 	err = errors.Join(err, apply(c, o, flagsFunc(o.agentFlags)))
 	if err != nil {
 		return nil, err
 	}
-	given := map[string]string{} // the flags that go to the agent
-	for _, f := range slices.Concat(declare("", flagsFunc(o.agentFlags)), declareEnvironments()) {
-		if name := f.Names()[0]; c.IsSet(name) {
-			given[name] = c.String(name)
-		}
-	}
-	name, list, _ := strings.Cut(strings.ToLower(o.vary), "=")
-	r, o.plot.wanted = &rpcReport{Version: reportVersion, Varied: strings.TrimSpace(name)}, o.plot.wanted && o.vary != ""
+	o.plot.wanted = o.plot.wanted && o.vary != ""
 	o.plot.beside(cmp.Or(o.out, filepath.Join(runsFolder, "rpc")), ".png")
-	if o.vary == "" {
-		r.Points = []rpcPoint{{options: *o, given: given}}
-	} else if values := setting.Fields(list); !slices.Contains(varied, r.Varied) || len(values) == 0 || len(values) > 100 || o.agent != "" {
-		return nil, fmt.Errorf("--vary takes one of %s and up to 100 values, as in observers=1,8,64; it starts its own agents", strings.Join(varied, ", "))
-	}
-	for _, value := range setting.Fields(list) {
-		for _, batch := range []string{"true", "false"} {
-			p, changes := rpcPoint{options: *o, given: maps.Clone(given)}, map[string]string{r.Varied: value, "batch": batch}
-			if err := setting.Apply(changes, &p.options, flagsFunc(p.options.agentFlags)); err != nil {
-				return nil, err
-			}
-			maps.DeleteFunc(changes, func(name, _ string) bool { return setting.Bind(flagsFunc(o.agentFlags)).Lookup(name) == nil })
-			maps.Copy(p.given, changes)
-			p.Value, _ = quantity.Whole[int](value) // it has been read as a whole number
-			r.Points = append(r.Points, p)
+
+	given := givenFlags(c, slices.Concat(declare("", flagsFunc(o.agentFlags)), declareEnvironments()))
+	r := &rpcReport{Version: reportVersion, Points: []rpcPoint{{options: *o, given: given}}}
+	if o.vary != "" {
+		r.Varied, r.Points, err = o.variedPoints(given)
+		if err != nil {
+			return nil, err
 		}
 	}
 	for _, p := range r.Points {
@@ -143,6 +134,36 @@ func (o *rpcOptions) plan(c *cli.Context) (r *rpcReport, err error) {
 	}
 	warnOfName(o.out, "JSON")
 	return r, errors.Join(err, checkOutputs(c, []output.File{benchFile.At(o.out), o.plot.file()}))
+}
+
+// variedPoints returns the setting of --vary, and a batched and an unbatched point for each of its values. given holds
+// the flags that go to the agent.
+func (o *rpcOptions) variedPoints(given map[string]string) (name string, points []rpcPoint, _ error) {
+	const mostValues = 100
+	name, list, _ := strings.Cut(strings.ToLower(o.vary), "=")
+	name = strings.TrimSpace(name)
+	values := setting.Fields(list)
+	if !slices.Contains(varied, name) || len(values) == 0 || len(values) > mostValues || o.agent != "" {
+		return "", nil, fmt.Errorf("--vary takes one of %s and up to %d values, as in observers=1,8,64; it starts its own agents",
+			strings.Join(varied, ", "), mostValues)
+	}
+	ofAgent := setting.Bind(flagsFunc(o.agentFlags)).Lookup(name) != nil
+	for _, value := range values {
+		for _, batch := range []string{"true", "false"} {
+			p := rpcPoint{options: *o, given: maps.Clone(given)}
+			changes := map[string]string{name: value, "batch": batch}
+			if err := setting.Apply(changes, &p.options, flagsFunc(p.options.agentFlags)); err != nil {
+				return "", nil, err
+			}
+			p.given["batch"] = batch
+			if ofAgent {
+				p.given[name] = value
+			}
+			p.Value, _ = quantity.Whole[int](value) // it has been read as a whole number
+			points = append(points, p)
+		}
+	}
+	return name, points, nil
 }
 
 func (o *rpcOptions) check(given map[string]string) error {
@@ -155,7 +176,8 @@ func (o *rpcOptions) check(given map[string]string) error {
 	}
 	const largest = 1_000_000
 	err := errors.Join(setting.Within("observers", o.observers, 1, 256), setting.Within("episodes", o.episodes, 1, largest),
-		setting.Within("steps", o.steps, 1, largest), setting.Within("state-size", o.stateSize, 1, largest), o.config.Validate(), o.network.Validate())
+		setting.Within("steps", o.steps, 1, largest), setting.Within("state-size", o.stateSize, 1, largest),
+		o.config.Validate(), o.network.Validate())
 	return cmp.Or(err, observe.CheckMeasure(o.order(false)))
 }
 
@@ -175,7 +197,8 @@ func (o *rpcOptions) measure(c *cli.Context, given map[string]string) (r coordin
 	}
 	children := coordinate.Children{Token: o.dialer.Token.Secret()}
 	defer children.Stop()
-	forAgent, forObservers := []string{"serve"}, []string{"observe", "--patience=5s", "--tls-ca=" + o.dialer.Authority}
+	forAgent := []string{"serve"}
+	forObservers := []string{"observe", "--patience=5s", "--tls-ca=" + o.dialer.Authority}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		if isEnvironmentFlag(name) {
 			forObservers = append(forObservers, "--"+name+"="+given[name])
@@ -191,7 +214,8 @@ func (o *rpcOptions) measure(c *cli.Context, given map[string]string) (r coordin
 	if o.dir == "" {
 		forAgent = append(forAgent, "--untrained")
 	}
-	address, observers := o.agent, setting.Fields(o.running)
+	address := o.agent
+	observers := setting.Fields(o.running)
 	if address == "" {
 		address, err = children.Start(c.Context, forAgent...)
 	}

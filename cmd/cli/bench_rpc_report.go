@@ -41,20 +41,22 @@ func (r *rpcReport) write(o *rpcOptions) (err error) {
 	return errors.Join(err, o.plot.draw(r.picture().Write))
 }
 
-func (r *rpcReport) print(asJSON bool) (err error) {
+func (r *rpcReport) print(asJSON bool) error {
 	if asJSON {
 		return printJSON(r)
 	}
-	for i := 0; i < len(r.Points) && err == nil; i++ {
-		err = r.Points[i].print(r.Varied, i > 0)
+	for i, p := range r.Points {
+		if i > 0 {
+			fmt.Println()
+		}
+		if err := p.print(r.Varied); err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
-func (p *rpcPoint) print(varied string, apart bool) error {
-	if apart {
-		fmt.Println()
-	}
+func (p *rpcPoint) print(varied string) error {
 	if varied != "" && varied != "observers" {
 		fmt.Printf("%s %d, ", varied, p.Value)
 	}

@@ -77,7 +77,8 @@ func (o *profileOptions) profile(c *cli.Context) error {
 	if note := o.settings.Note(); note != "" {
 		noteLine(note)
 	}
-	report, perNode := profileReport{Version: reportVersion, Application: a.Name, Synthetic: o.settings.Traces == ""}, o.settings.Cluster.GPUsPerNode
+	report := profileReport{Version: reportVersion, Application: a.Name, Synthetic: o.settings.Traces == ""}
+	perNode := o.settings.Cluster.GPUsPerNode
 	picture := pictures.Profile{Title: a.Name}
 	for _, config := range a.Profile(perNode) {
 		last, _ := a.CompletionEpoch(config.Batch) // a profile's batches are in range
@@ -85,7 +86,9 @@ func (o *profileOptions) profile(c *cli.Context) error {
 		onePass, _ := a.BestBatch(config.GPUs, perNode)
 		row := profileRow{config, config.GPUHours(), last + 1, end.BestMetric, onePass, slices.Contains(a.Efficient(perNode), config)}
 		report.Rows = append(report.Rows, row)
-		picture.Sizes = append(picture.Sizes, pictures.Size{GPUs: row.GPUs, Efficient: row.Efficient, Objectives: envs.Objectives{Time: row.Seconds, Cost: row.GPUHours}})
+		picture.Sizes = append(picture.Sizes, pictures.Size{
+			GPUs: row.GPUs, Efficient: row.Efficient, Objectives: envs.Objectives{Time: row.Seconds, Cost: row.GPUHours},
+		})
 	}
 	err = o.plot.draw(picture.Write)
 	filesWritten()
@@ -119,7 +122,9 @@ func (o *profileOptions) application() (*traces.Application, error) {
 }
 
 func (r profileReport) print() error {
-	rows := [][]string{{"GPUs", "batch", "seconds", "GPU-hours", "efficiency", "epochs", "best metric", "best batch in one pass", "efficient"}}
+	rows := [][]string{
+		{"GPUs", "batch", "seconds", "GPU-hours", "efficiency", "epochs", "best metric", "best batch in one pass", "efficient"},
+	}
 	for _, row := range r.Rows {
 		onePass, efficient := "-", "no"
 		if row.OnePass > 0 {
@@ -129,7 +134,8 @@ func (r profileReport) print() error {
 			efficient = "yes"
 		}
 		rows = append(rows, []string{
-			strconv.Itoa(row.GPUs), strconv.Itoa(row.Batch), significant(row.Seconds), significant(row.GPUHours), decimals(row.Efficiency, 2),
+			strconv.Itoa(row.GPUs), strconv.Itoa(row.Batch), significant(row.Seconds), significant(row.GPUHours),
+			decimals(row.Efficiency, 2),
 			strconv.Itoa(row.Epochs), strconv.FormatFloat(row.Metric, 'g', 5, 64), onePass, efficient,
 		})
 	}

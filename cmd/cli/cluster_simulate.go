@@ -35,7 +35,8 @@ type simulateOptions struct {
 func (o *simulateOptions) Flags(flags *flag.FlagSet) {
 	flags.StringVar(&o.workload, "workload", "", "CSV `FILE` of the jobs (default: one that is made up from --seed, --jobs and --load)")
 	flags.Var(setting.Names(&o.policies), "policy", "`LIST` of schedulers to compare: "+strings.Join(schedulerNames(), ", "))
-	flags.StringVar(&o.dir, "dir", "", "run `FOLDER` of the policy ppo, whose traces and cluster become the defaults (default: the latest run)")
+	flags.StringVar(&o.dir, "dir", "",
+		"run `FOLDER` of the policy ppo, whose traces and cluster become the defaults (default: the latest run)")
 	flags.Var(&o.code, "code", "`CODE` of the policy's weight (default: the run's fastest)")
 	flags.Var(setting.Value(&o.seed), "seed", "`SEED` of a made-up workload")
 	flags.StringVar(&o.out, "out", "", "CSV `FILE` to write each job's times to; it takes one --policy")
@@ -77,7 +78,8 @@ func (o *simulateOptions) simulate(c *cli.Context) error {
 	report := simulateReport{Version: reportVersion, Workload: o.workload, Synthetic: settings.Traces == "", GPUs: settings.Cluster.GPUs()}
 	var workload []sim.Request
 	if o.workload == "" {
-		workload, report.Workload = problem.Workload(parallel.DatasetStream.Rand(o.seed, 0, 0)), fmt.Sprintf("a made-up workload (seed %d)", o.seed)
+		workload = problem.Workload(parallel.DatasetStream.Rand(o.seed, 0, 0))
+		report.Workload = fmt.Sprintf("a made-up workload (seed %d)", o.seed)
 	} else {
 		var warnings []string
 		workload, warnings, err = sim.ReadWorkload(o.workload, problem.Traces(), settings.Cluster)
@@ -89,7 +91,8 @@ func (o *simulateOptions) simulate(c *cli.Context) error {
 	beat := startHeartbeat()
 	defer beat.stop()
 	for _, name := range o.policies {
-		run, watch := simulated{Policy: name}, watchJobs(beat, name, len(workload))
+		run := simulated{Policy: name}
+		watch := watchJobs(beat, name, len(workload))
 		if name == solve.Policy {
 			run.result, run.Code, err = o.play(c, problem, workload, watch)
 		} else {
@@ -184,7 +187,11 @@ func (o *simulateOptions) play(c *cli.Context, problem *cluster.Problem, workloa
 	if err != nil {
 		return nil, "", fault.Input(err)
 	}
-	weight := policies.Nearest(append(o.code, envs.Only(0))[0])
+	wanted := envs.Only(0)
+	if len(o.code) > 0 {
+		wanted = o.code[0]
+	}
+	weight := policies.Nearest(wanted)
 	policy, _ := policies.For(weight)
 	instance, err := problem.NewInstance(workload)
 	if err != nil {

@@ -39,7 +39,8 @@ func (o *compareOptions) Flags(flags *flag.FlagSet) {
 
 func compareCommand() *cli.Command {
 	options := &compareOptions{evalOptions: *newEvalOptions(), format: tableFormats[0]}
-	options.methods, options.front.source = nil, fixedFront
+	options.methods = nil
+	options.front.source = fixedFront
 	return command(anyNumber, &cli.Command{
 		Name:      "compare",
 		Usage:     "test trained variants against each other and the baselines, instance by instance",
@@ -107,7 +108,8 @@ func (o *compareOptions) compare(c *cli.Context) error {
 }
 
 func (o *compareOptions) check(c *cli.Context) error {
-	o.format, o.metric = strings.ToLower(o.format), strings.ToLower(o.metric)
+	o.format = strings.ToLower(o.format)
+	o.metric = strings.ToLower(o.metric)
 	errs := []error{o.checkEffort(), setting.Among("format", []string{o.format}, tableFormats)}
 	if o.metric != "" {
 		metrics := []string{string(validate.ByHypervolume), string(validate.ByIGD), string(validate.ByObjective)}
@@ -181,7 +183,8 @@ func (o *compareOptions) variantRows(v variant, methods solve.Methods, e validat
 		if method.Name == solve.FrontPolicy && len(methods) > 1 {
 			named.Name += "-front"
 		}
-		r.name, r.kind = named.String(), method.String()
+		r.name = named.String()
+		r.kind = method.String()
 		if len(r.runs) > 0 {
 			rows = append(rows, r)
 		}

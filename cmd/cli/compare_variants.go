@@ -82,7 +82,8 @@ func (o *compareOptions) loadVariants(c *cli.Context, variants []variant) (*test
 func (o *compareOptions) loadTrained(c *cli.Context, v *variant) error {
 	s := &testbed{weights: slices.Clone(o.weights)}
 	info, err := os.Stat(v.paths[0])
-	switch isFile := err == nil && !info.IsDir(); {
+	isFile := err == nil && !info.IsDir()
+	switch {
 	case (isFile || solve.IsBuiltin(v.paths[0])) && len(v.paths) > 1:
 		return errors.New("only runs can be pooled as seeds; give each checkpoint a NAME of its own")
 	case solve.IsBuiltin(v.paths[0]):

@@ -25,7 +25,8 @@ func applyConfig(c *cli.Context, path string) (places map[string]string, err err
 	if err != nil {
 		return nil, err
 	}
-	seen, places := map[string]int{}, map[string]string{}
+	seen := map[string]int{}
+	places = map[string]string{}
 	for _, field := range fields {
 		name := strings.NewReplacer("_", "-", " ", "-").Replace(strings.ToLower(strings.TrimLeft(field.Key, "-")))
 		if flag := findFlag(c.Command.Flags, name); flag != nil {
@@ -34,7 +35,8 @@ func applyConfig(c *cli.Context, path string) (places map[string]string, err err
 		if line, twice := seen[name]; twice {
 			err = fmt.Errorf("it is already set on line %d", line)
 		} else if !c.IsSet(name) || name == "config" {
-			err, places[name] = setFromConfig(c, name, field.Value), fmt.Sprintf("%s: line %d", path, field.Line)
+			err = setFromConfig(c, name, field.Value)
+			places[name] = fmt.Sprintf("%s: line %d", path, field.Line)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: line %d: %q: %w", path, field.Line, field.Key, err)

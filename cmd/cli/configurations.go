@@ -23,7 +23,8 @@ func printConfigurations(ctx context.Context, run *logs.Run, env string, problem
 	if err != nil {
 		return err
 	}
-	dir, rows := filepath.Join(string(run.Folder), "configurations"), [][]string{{"weight"}}
+	dir := filepath.Join(string(run.Folder), "configurations")
+	rows := [][]string{{"weight"}}
 	for _, p := range run.Front {
 		weight, _ := envs.ParseCode(p.Code) // the front has only valid codes
 		policy, _ := policies.For(weight)
@@ -35,9 +36,11 @@ func printConfigurations(ctx context.Context, run *logs.Run, env string, problem
 		if err != nil {
 			return err
 		}
-		header, row := []string{"weight"}, []string{run.Label(p.Code)}
+		header := []string{"weight"}
+		row := []string{run.Label(p.Code)}
 		for _, f := range facts {
-			header, row = append(header, f.Label), append(row, f.Text)
+			header = append(header, f.Label)
+			row = append(row, f.Text)
 		}
 		rows = append(rows, row)
 		rows[0] = header

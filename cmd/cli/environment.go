@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -89,26 +90,11 @@ func declareRules() (flags []cli.Flag) {
 	return withNew(flags, declare("Environment FILE.py:Class", some(pythonSettings(), python.RuleFlags()...)))
 }
 
-// givenRules returns the text of those of the flags of [declareRules] that were given.
-func givenRules(c *cli.Context) map[string]string {
-	given := map[string]string{}
-	for _, f := range declareRules() {
-		name := f.Names()[0]
-		if c.IsSet(name) {
-			given[name] = c.String(name)
-		}
-	}
-	return given
-}
-
 // checkOwnFlags refuses a flag of another environment.
 func checkOwnFlags(c *cli.Context, settings *sweep.Settings) error {
-	own := setting.Text(settings.Problem)
-	for _, f := range declareEnvironments()[1:] {
-		name := f.Names()[0]
-		if _, found := own[name]; !found && c.IsSet(name) {
-			return fault.Inputf("--%s does not apply to the environment %s", name, settings.Env)
-		}
+	own := slices.Collect(maps.Keys(setting.Text(settings.Problem)))
+	if name := firstGiven(c, declareEnvironments(), append(own, "env")...); name != "" {
+		return fault.Inputf("--%s does not apply to the environment %s", name, settings.Env)
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"flag"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -177,8 +178,12 @@ func (o *evalOptions) report(c *cli.Context, testbed *testbed, evaluation valida
 	if err := validate.CheckOptima(reported, optima); err != nil {
 		notef("warning: %v; is %s for another dataset?", err, o.optimum)
 	}
-	if rules := testbed.unusualRules(); optima != nil && rules != "" {
-		notef("the gaps hold only if %s was computed with %s", o.optimum, rules)
+	if rules := testbed.unusualRules(); optima != nil && len(rules) > 0 {
+		var words []string
+		for _, name := range slices.Sorted(maps.Keys(rules)) {
+			words = append(words, "--"+name, rules[name])
+		}
+		notef("the gaps hold only if %s was computed with %s", o.optimum, strings.Join(words, " "))
 	}
 
 	var reference *envs.Objectives
@@ -190,7 +195,8 @@ func (o *evalOptions) report(c *cli.Context, testbed *testbed, evaluation valida
 	report := newEvalReport(testbed, o.Samples, reference, comparison)
 	report.Passed = o.front.passed
 	report.Counted = cmp.Or(len(testbed.counted(evaluation)), report.Instances)
-	report.Front, report.relativeTo = o.front.source, o.front.describe()
+	report.Front = o.front.source
+	report.relativeTo = o.front.describe()
 	if report.Front == joinedFront {
 		report.relativeTo += " and any --optimum points.\n" +
 			"To compare figures between commands, give --reference-front fixed"
@@ -249,7 +255,8 @@ func (o *evalOptions) checkEffort() error {
 func (o *evalOptions) check(c *cli.Context) error {
 	o.dirs = slices.Concat(c.StringSlice("dir"), o.plot.takeName(c))
 	if len(o.dirs) == 1 && o.checkpoint == "" && solve.IsBuiltin(o.dirs[0]) {
-		o.checkpoint, o.dirs = o.dirs[0], nil
+		o.checkpoint = o.dirs[0]
+		o.dirs = nil
 	}
 	errs := []error{o.checkEffort()}
 	if c.IsSet("instance") && !o.plot.wanted {

@@ -13,15 +13,6 @@ import (
 	"github.com/ppotrain/ppotrain/validate"
 )
 
-// evaluation returns what methods are run on.
-func (s *testbed) evaluation(weights []envs.Goal, seed uint64, threads int) validate.Evaluation {
-	e := validate.Evaluation{Instances: s.instances, Weights: weights, Seed: seed, Threads: threads}
-	for _, k := range s.known {
-		e.Identities = append(e.Identities, k.Identity)
-	}
-	return e
-}
-
 // counted returns the names of the instances that count in an evaluation's figures, and tells of the others.
 func (s *testbed) counted(e validate.Evaluation) (names []string) {
 	kept := e.Counted()
@@ -42,8 +33,11 @@ func (s *testbed) counted(e validate.Evaluation) (names []string) {
 
 // checkFairness tells of anything that would make a testbed's figures mislead.
 func (s *testbed) checkFairness(methods solve.Methods) error {
-	for i := 0; i < len(s.policies) && methods.Has(solve.Policy); i++ {
-		weighted, _ := s.policies[i].Weighted() // binding the method has reported any fault
+	if !methods.Has(solve.Policy) {
+		return s.warnOfTraining()
+	}
+	for i, policies := range s.policies {
+		weighted, _ := policies.Weighted() // binding the method has reported any fault
 		policy := weighted[envs.Conditioned]
 		if policy != nil && policy.Model().IgnoresWeight() {
 			notef("warning: %s was trained with --conditioned --encoder none by a version in which that hid the weight, "+
@@ -82,14 +76,15 @@ func (s *testbed) warnOfTraining() error {
 	return nil
 }
 
-// uses returns what runs have done with each graph of tasks. A row of the first release has only the hash of the tasks
+// uses returns what runs have done with each graph of tasks. An older run's row has only the hash of the tasks
 // in their order. Its graph is that of a test instance with that hash, or of its own file, if that is still there.
 func (s *testbed) uses(recorded []logs.Datum) map[string]string {
 	graphs := map[string]string{} // by the hash of the tasks
 	for _, k := range s.known {
 		graphs[k.Tasks] = k.Graph
 	}
-	uses, read := map[string]string{}, map[string]bool{}
+	uses := map[string]string{}
+	read := map[string]bool{}
 	for _, d := range recorded {
 		if file := strings.TrimSuffix(d.Name, "#0"); d.Graph == "" && graphs[d.Tasks] == "" && !read[file] {
 			read[file] = true

@@ -26,7 +26,10 @@ type evalReport struct {
 }
 
 func newEvalReport(s *testbed, samples int, reference *envs.Objectives, comparison validate.Comparison) evalReport {
-	r := evalReport{Version: reportVersion, Data: s.data, Instances: len(s.instances), Runs: s.sources, Samples: samples, Comparison: comparison}
+	r := evalReport{
+		Version: reportVersion, Data: s.data, Instances: len(s.instances), Runs: s.sources, Samples: samples,
+		Comparison: comparison,
+	}
 	r.Objectives = s.objectives()
 	if reference != nil {
 		r.Reference = r.Objectives.Format(*reference, exact)
@@ -44,7 +47,8 @@ func newEvalReport(s *testbed, samples int, reference *envs.Objectives, comparis
 
 // warnOfReference warns of the instances on which no method has any hypervolume.
 func warnOfReference(objectives envs.ObjectiveList, reference envs.Objectives, entries []validate.Entry) {
-	covered, worst := make([]bool, len(entries[0].Runs[0])), envs.Objectives{}
+	covered := make([]bool, len(entries[0].Runs[0]))
+	var worst envs.Objectives
 	for _, entry := range entries {
 		for _, run := range entry.Runs {
 			for i, answer := range run {
@@ -119,7 +123,10 @@ func (r evalReport) frontRows() [][]string {
 				}
 				return decimals(e.Mean*unit, places)
 			}
-			cells := []string{name, cell(m.Hypervolume, 1, 4), cell(m.IGD, 1, 4), cell(m.ExpectedUtility, 1, 2), cell(m.FrontSize, 1, 1), cell(m.Seconds, 1000, 2)}
+			cells := []string{
+				name, cell(m.Hypervolume, 1, 4), cell(m.IGD, 1, 4), cell(m.ExpectedUtility, 1, 2), cell(m.FrontSize, 1, 1),
+				cell(m.Seconds, 1000, 2),
+			}
 			if m.Gap != nil {
 				cells = append(cells, cell(*m.Gap, 1, 3), decimals(*m.WorstGap, 3))
 			}

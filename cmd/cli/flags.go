@@ -47,7 +47,9 @@ func declare(category string, groups ...setting.Binder) (flags []cli.Flag) {
 		if b, ok := f.Value.(interface{ IsBoolFlag() bool }); ok && b.IsBoolFlag() {
 			flags = append(flags, &cli.BoolFlag{Name: f.Name, Usage: f.Usage, Category: category, DisableDefaultText: true})
 		} else {
-			flags = append(flags, &cli.StringFlag{Name: f.Name, Aliases: otherNames[f.Name], Usage: f.Usage, Category: category, DefaultText: f.DefValue})
+			flags = append(flags, &cli.StringFlag{
+				Name: f.Name, Aliases: otherNames[f.Name], Usage: f.Usage, Category: category, DefaultText: f.DefValue,
+			})
 		}
 	})
 	return flags
@@ -55,15 +57,35 @@ func declare(category string, groups ...setting.Binder) (flags []cli.Flag) {
 
 // apply sets those of the groups' settings whose flags were given.
 func apply(c *cli.Context, groups ...setting.Binder) error {
+	doubts, err := setting.ApplyDoubting(givenFlags(c, declare("", groups...)), groups...)
+	warnAll(doubts)
+	return fault.Input(err)
+}
+
+// givenFlags returns the text of those of some flags that were given, by name.
+func givenFlags(c *cli.Context, flags []cli.Flag) map[string]string {
 	given := map[string]string{}
-	for name := range setting.Text(groups...) {
-		if c.IsSet(name) {
+	for _, f := range flags {
+		if name := f.Names()[0]; c.IsSet(name) {
 			given[name] = c.String(name)
 		}
 	}
-	doubts, err := setting.ApplyDoubting(given, groups...)
-	warnAll(doubts)
-	return fault.Input(err)
+	return given
+}
+
+// firstGiven returns the name of the first of some flags that was given, or nothing. It passes over the exceptions.
+func firstGiven(c *cli.Context, flags []cli.Flag, except ...string) string {
+	for _, f := range flags {
+		if name := f.Names()[0]; c.IsSet(name) && !slices.Contains(except, name) {
+			return name
+		}
+	}
+	return ""
+}
+
+// wrongArguments is the error that shows a command's usage.
+func wrongArguments(c *cli.Context) error {
+	return fault.Inputf("usage: %s %s", c.Command.HelpName, c.Command.ArgsUsage)
 }
 
 // anyNumber is the number of arguments of a command that takes a list of files.
@@ -72,15 +94,17 @@ const anyNumber = -1
 // command completes a command with what all of them share: --config, usage errors and a count of arguments.
 func command(arguments int, cmd *cli.Command) *cli.Command {
 	cmd.Flags = append(cmd.Flags, &cli.StringFlag{Name: "config", Usage: "read flags from a YAML `FILE`; the command line overrides it"})
-	cmd.OnUsageError, cmd.HideHelpCommand = usageError, true
+	cmd.OnUsageError = usageError
+	cmd.HideHelpCommand = true
 	action := cmd.Action
 	cmd.Action = func(c *cli.Context) error {
 		switch {
 		case arguments == anyNumber:
 		case c.NArg() > arguments:
-			return fault.Inputf("unexpected argument %q (a list is one argument, as in 1,2,4); see %s --help", c.Args().Get(arguments), c.Command.HelpName)
+			return fault.Inputf("unexpected argument %q (a list is one argument, as in 1,2,4); see %s --help",
+				c.Args().Get(arguments), c.Command.HelpName)
 		case c.NArg() < arguments:
-			return fault.Inputf("usage: %s %s", c.Command.HelpName, cmd.ArgsUsage)
+			return wrongArguments(c)
 		}
 		if !c.IsSet("config") {
 			return withPython(c, action)

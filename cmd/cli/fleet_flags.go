@@ -3,7 +3,6 @@ package cli
 import (
 	"flag"
 	"fmt"
-	"strconv"
 
 	"github.com/urfave/cli/v2"
 
@@ -25,7 +24,8 @@ type fleetFlags struct{ *fleet.Rules }
 
 func (f fleetFlags) Flags(flags *flag.FlagSet) {
 	flags.Var(&f.Executor, "executor", "`NAME` of what runs the tasks: local, slurm, awsbatch, google-batch or k8s")
-	flags.Var(&f.Renting, "renting", "`WAY` of paying for machines: throughout, autoscale or per-task (default: the executor's, or autoscale)")
+	flags.Var(&f.Renting, "renting",
+		"`WAY` of paying for machines: throughout, autoscale or per-task (default: the executor's, or autoscale)")
 	flags.Var((*setting.Seconds)(&f.Idle), "idle", "`TIME` for which an autoscaler keeps a machine that has no task")
 	flags.Var(setting.Value(&f.MaxCores), "max-cores", "quota of `N` cores for all the machines together; 0 is none")
 	flags.BoolVar(&f.Spot, "spot", f.Spot, "rent spot machines, at a price list's SpotPrice")
@@ -46,19 +46,14 @@ func applyFleet(c *cli.Context, rules *fleet.Rules) error {
 		return err
 	}
 	if c.IsSet("interruptions") && !rules.Spot {
-		return fmt.Errorf("--interruptions %s applies only with --spot", strconv.FormatFloat(rules.Interruptions, 'g', -1, 64))
+		return fmt.Errorf("--interruptions %g applies only with --spot", rules.Interruptions)
 	}
 	return rules.Check()
 }
 
 // givenFleetFlag returns the name of one of the [fleetFlags] that was given, or nothing.
 func givenFleetFlag(c *cli.Context) string {
-	for _, f := range declare("", fleetFlags{new(fleet.Rules)}) {
-		if name := f.Names()[0]; c.IsSet(name) {
-			return name
-		}
-	}
-	return ""
+	return firstGiven(c, declare("", fleetFlags{new(fleet.Rules)}))
 }
 
 func selectionOf(rules fleet.Rules) importer.Selection {

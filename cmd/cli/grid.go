@@ -42,7 +42,8 @@ func gridCommand() *cli.Command {
 		Name:      "grid",
 		Usage:     "run a command over every combination of some axes, several times each, and report the means",
 		ArgsUsage: "FILE.yaml",
-		Description: "Finished repeats are kept, so the same command continues after any stop, and a new axis value adds only its cells.\n\n" +
+		Description: "Finished repeats are kept, so the same command continues after any stop, " +
+			"and a new axis value adds only its cells.\n\n" +
 			"Example:\n  ppotrain grid examples/grid.yaml --dir runs/scaling",
 		Flags:  append(append(declare("", options), jsonFlag()), declareTemporal()...),
 		Action: options.grid,
@@ -113,7 +114,8 @@ func (o *gridOptions) open(c *cli.Context) (*grid.Spec, error) {
 
 func (o *gridOptions) describe(plan *grid.Backlog) string {
 	all := len(plan.Cells) * plan.Repeats
-	return fmt.Sprintf("%s: %s of %s; %d done, %d to run", o.dir, count(len(plan.Cells), "cell"), count(plan.Repeats, "repeat"), all-len(plan.Units), len(plan.Units))
+	return fmt.Sprintf("%s: %s of %s; %d done, %d to run",
+		o.dir, count(len(plan.Cells), "cell"), count(plan.Repeats, "repeat"), all-len(plan.Units), len(plan.Units))
 }
 
 func (o *gridOptions) preview(spec *grid.Spec) error {

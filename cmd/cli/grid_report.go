@@ -47,7 +47,8 @@ func (o *gridOptions) report(spec *grid.Spec, asJSON bool) error {
 		}
 	}
 	if err == nil && failed > 0 {
-		err = fmt.Errorf("%d of %s failed, and no mean includes them; the next run tries them again", failed, count(len(report.Rows)*report.Repeats, "repeat"))
+		err = fmt.Errorf("%d of %s failed, and no mean includes them; the next run tries them again",
+			failed, count(len(report.Rows)*report.Repeats, "repeat"))
 	}
 	return err
 }

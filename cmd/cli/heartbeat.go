@@ -16,7 +16,8 @@ type heartbeat struct {
 // startHeartbeat returns one that is silent until it has been told something. The caller must stop it.
 func startHeartbeat() *heartbeat {
 	const first, longest = 2 * time.Second, 30 * time.Second
-	h, began := new(heartbeat), time.Now()
+	h := new(heartbeat)
+	began := time.Now()
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.timer = time.AfterFunc(first, func() {

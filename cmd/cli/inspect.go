@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -29,12 +30,12 @@ func inspectCommand() *cli.Command {
 			"  ppotrain inspect --env workflow",
 		Flags: append(environments, jsonFlag()),
 		Action: func(c *cli.Context) error {
-			flagged := slices.ContainsFunc(environments, func(f cli.Flag) bool { return c.IsSet(f.Names()[0]) })
+			flagged := firstGiven(c, environments) != ""
 			if flagged && c.NArg() == 0 {
 				return inspectFeatures(c)
 			}
 			if flagged || c.NArg() != 1 {
-				return fault.Inputf("usage: %s %s", c.Command.HelpName, c.Command.ArgsUsage)
+				return wrongArguments(c)
 			}
 			dataset, err := isDataset(c.Args().First())
 			if err != nil {
@@ -92,12 +93,9 @@ func inspectCheckpoint(path string, asJSON bool) error {
 	if asJSON {
 		return printJSON(f)
 	}
-	if f.Parent == "" {
-		f.Parent = "none"
-	}
 	rows := [][]string{
 		{"kind", f.Kind}, {"environment", f.Env}, {"weight", f.Code}, {"update", strconv.Itoa(f.Update)},
-		{"parameters", strconv.Itoa(f.Parameters)}, {"sha256", f.Hash}, {"parent", f.Parent},
+		{"parameters", strconv.Itoa(f.Parameters)}, {"sha256", f.Hash}, {"parent", cmp.Or(f.Parent, "none")},
 	}
 	for _, name := range slices.Sorted(maps.Keys(f.Settings)) {
 		rows = append(rows, []string{"--" + name, f.Settings[name]})
@@ -169,7 +167,8 @@ func inspectFeatures(c *cli.Context) error {
 	if c.Bool("json") {
 		return printJSON(featureReport{reportVersion, settings.Env, names})
 	}
-	rows, kinds := [][]string{{"row", "column", "feature"}}, []string{"node", "candidate", "option", "state"}
+	rows := [][]string{{"row", "column", "feature"}}
+	kinds := []string{"node", "candidate", "option", "state"}
 	for i, row := range [][]string{names.Node, names.Candidate, names.Option, names.State} {
 		for column, name := range row {
 			rows = append(rows, []string{kinds[i], strconv.Itoa(column), name})

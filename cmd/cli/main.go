@@ -92,8 +92,3 @@ func version() string {
 	}
 	return release + ", " + kernel.Path() + " kernels"
 }
-
-// notef writes a line of progress or advice.
-func notef(format string, args ...any) { fmt.Fprintf(os.Stderr, format+"\n", args...) }
-
-func noteLine(line string) { notef("%s", line) }

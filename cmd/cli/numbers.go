@@ -86,3 +86,53 @@ func count(n int, noun string) string {
 func duration(seconds float64) string {
 	return setting.Seconds(seconds).Duration().Round(100 * time.Millisecond).String()
 }
+
+// unlessZero returns a figure's text, or nothing for zero, which stands for one that is unknown.
+func unlessZero(v float64, text string) string {
+	if v == 0 {
+		return ""
+	}
+	return text
+}
+
+// wholeDuration rounds up to the second, but for the noise of a sum.
+func wholeDuration(seconds float64) string { return duration(math.Ceil(seconds - 1e-6)) }
+
+// readsAsDuration reports whether a time is easier to read in hours and minutes than in seconds.
+func readsAsDuration(seconds float64) bool { return seconds >= 120 && seconds <= 1e9 }
+
+// inSeconds writes a time as the tables do and, if it is long, as people do.
+func inSeconds(seconds float64) string {
+	if !readsAsDuration(seconds) {
+		return roundedUp(seconds) + " s"
+	}
+	return fmt.Sprintf("%s s (%s)", roundedUp(seconds), wholeDuration(seconds))
+}
+
+// leastSeconds is inSeconds for a lower bound.
+func leastSeconds(seconds float64) string {
+	if !readsAsDuration(seconds) {
+		return roundedDown(seconds) + " s"
+	}
+	return fmt.Sprintf("%s s (%s)", roundedDown(seconds), duration(math.Floor(seconds+1e-6)))
+}
+
+func percent(share float64) string { return significant(100*share) + "%" }
+
+func wholeSeconds(seconds float64) string {
+	if !readsAsDuration(seconds) {
+		return roundedUp(seconds) + " s"
+	}
+	return wholeDuration(seconds)
+}
+
+// hoursAndMinutes writes some seconds as in 1h30m. It rounds up to the second, so that the text works as a limit.
+func hoursAndMinutes(seconds float64) string {
+	if seconds == 0 {
+		return "0"
+	}
+	if seconds < 60 || seconds > 1e9 {
+		return roundedUp(seconds) + "s"
+	}
+	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(wholeDuration(seconds))
+}

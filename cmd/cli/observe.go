@@ -54,7 +54,8 @@ func (o *observeOptions) measuringFlags(flags *flag.FlagSet) { o.access.Flags(fl
 
 func observeCommand() *cli.Command {
 	options := &observeOptions{agent: rpc.DefaultAddress, seed: 1, weight: 0.5, patience: 120}
-	flags := slices.Concat(declare("", options), declare("To wait for bench rpc instead", flagsFunc(options.measuringFlags)), declareEnvironments())
+	flags := slices.Concat(declare("", options), declare("To wait for bench rpc instead", flagsFunc(options.measuringFlags)),
+		declareEnvironments())
 	findFlag(flags, "env").(*cli.StringFlag).DefaultText = "the agent's"
 	return command(0, &cli.Command{
 		Name:  "observe",
@@ -79,7 +80,8 @@ func (o *observeOptions) observe(c *cli.Context) error {
 	warnOfName(o.out, "CSV")
 	observer := observe.New(client)
 	observer.Weights = o.weights
-	observer.Patience, observer.Sample = o.patience.Duration(), o.sample
+	observer.Patience = o.patience.Duration()
+	observer.Sample = o.sample
 	if c.IsSet("time-weight") {
 		observer.Weight = &o.weight
 	}
@@ -135,7 +137,8 @@ func (o *observeOptions) play(c *cli.Context, observer *observe.Observer) error 
 		sum = sum.Plus(episode.Objectives)
 		if o.out != "" {
 			answers = append(answers, validate.Answer{Points: []validate.Point{{
-				Solution: episode.Solution, Weight: episode.Weight, Scaled: episode.Over(source.latest.Scale()), Seconds: time.Since(start).Seconds(),
+				Solution: episode.Solution, Weight: episode.Weight, Scaled: episode.Over(source.latest.Scale()),
+				Seconds: time.Since(start).Seconds(),
 			}}})
 		}
 	}
@@ -153,14 +156,16 @@ func (o *observeOptions) play(c *cli.Context, observer *observe.Observer) error 
 
 // await serves the coordinator until a signal.
 func (o *observeOptions) await(c *cli.Context, observer *observe.Observer) error {
-	mux := http.NewServeMux()
-	mux.Handle(wire.NewObserverHandler(&observe.Measurer{Observer: *observer, Real: func(ctx context.Context, agent *wire.DescribeResponse) (observe.Source, error) {
+	const maxOrderBytes = 1 << 10
+	instances := func(ctx context.Context, agent *wire.DescribeResponse) (observe.Source, error) {
 		source, err := o.source(ctx, c, agent)
 		if err != nil {
 			return nil, err
 		}
 		return source.endless(), nil
-	}}, rpc.HandlerOptions(1<<10)))
+	}
+	mux := http.NewServeMux()
+	mux.Handle(wire.NewObserverHandler(&observe.Measurer{Observer: *observer, Real: instances}, rpc.HandlerOptions(maxOrderBytes)))
 	o.access.Token = o.dialer.Token
 	server, err := o.access.Serve(mux, 2*time.Hour) // a measurement is one long request
 	if err != nil {

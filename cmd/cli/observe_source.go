@@ -96,15 +96,18 @@ func observedProblem(c *cli.Context, agent *wire.DescribeResponse) (envs.Problem
 	own := sweep.Stored(settings.Env, settings.Problem, problem)
 	agentFlags := logs.Settings{Env: agent.GetEnv(), Flags: agent.GetSettings()}.Migrated()
 	for _, name := range slices.Sorted(maps.Keys(own.Flags)) {
-		theirs, isFile := agentFlags[name], own.Paths[name] != "" && own.Flags[name] != ""
+		theirs := agentFlags[name]
+		isFile := own.Paths[name] != "" && own.Flags[name] != ""
 		if isFile && !c.IsSet(name) {
 			return nil, fmt.Errorf("the agent names a file for --%s; give that flag here instead", name)
 		}
 		if agent.GetLearning() && theirs != own.Flags[name] {
-			return nil, fmt.Errorf("the agent learns with --%s %q, and here it is %q; give the same value, or a copy of the same files", name, theirs, own.Flags[name])
+			return nil, fmt.Errorf("the agent learns with --%s %q, and here it is %q; give the same value, or a copy of the same files",
+				name, theirs, own.Flags[name])
 		}
 	}
-	s, theirs := problem.Shape(), agent.GetShape()
+	s := problem.Shape()
+	theirs := agent.GetShape()
 	if s.Node != int(theirs.GetNode()) || s.Candidate != int(theirs.GetCandidate()) ||
 		s.Option != int(theirs.GetOption()) || s.State != int(theirs.GetState()) {
 		return nil, fmt.Errorf("the agent takes the features {%v}, but the environment here gives %+v", theirs, s)

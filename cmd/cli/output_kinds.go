@@ -25,8 +25,9 @@ var (
 			`(?:#.*\nset-resources:\n(?:  - ".*:(?:slurm_partition|machine_type)=.*"\n)+)?`)
 	machinesFile   = output.Table("a plan's machines", "device,kind,cores,memory_gb,start_s,end_s,price_per_hour,price,energy_wh,tasks")
 	shopJobsFile   = output.Beginning("a shop's plan of jobs", `job,start(?:_min)?,finish(?:_min)?,due(?:_min)?,lateness(?:_min)?,late,`)
-	operationsFile = output.Beginning("a shop's plan of operations", `machine,job,operation,setup(?:_min)?,start(?:_min)?,finish(?:_min)?,cost[,\n]`)
-	tasksFile      = output.Table("a plan's tasks", "id,group,device,kind,cores,memory_gb,start_s,finish_s,critical")
+	operationsFile = output.Beginning("a shop's plan of operations",
+		`machine,job,operation,setup(?:_min)?,start(?:_min)?,finish(?:_min)?,cost[,\n]`)
+	tasksFile = output.Table("a plan's tasks", "id,group,device,kind,cores,memory_gb,start_s,finish_s,critical")
 
 	calibrationFile = output.Beginning("a calibration", `# The constants of a workflow engine, for ppotrain's --calibration\.`)
 	resultsFile     = output.Table("a table of results", "instance,method,code,w_time,w_cost,time,cost,objective,seconds,placement")

@@ -43,9 +43,10 @@ func (p *plotFlag) take(c *cli.Context, count int) (files []string, err error) {
 	files = p.takeName(c)
 	switch {
 	case len(files) < count:
-		return nil, fault.Inputf("usage: %s %s", c.Command.HelpName, c.Command.ArgsUsage)
+		return nil, wrongArguments(c)
 	case len(files) > count:
-		return nil, fault.Inputf("unexpected argument %q (is its flag missing? A list is one argument, and a picture's name ends in .png, .svg or .pdf); see %s --help",
+		return nil, fault.Inputf("unexpected argument %q (is its flag missing? "+
+			"A list is one argument, and a picture's name ends in .png, .svg or .pdf); see %s --help",
 			files[count], c.Command.HelpName)
 	}
 	return files, nil

@@ -6,6 +6,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/ppotrain/ppotrain/envs"
+	"github.com/ppotrain/ppotrain/envs/cluster"
 	"github.com/ppotrain/ppotrain/envs/owndata"
 	"github.com/ppotrain/ppotrain/envs/placement"
 	"github.com/ppotrain/ppotrain/envs/shop"
@@ -31,7 +32,8 @@ func envFor(c *cli.Context, paths, platform string) string {
 	if err != nil {
 		return ""
 	}
-	switch info, err := os.Stat(files[0]); {
+	info, err := os.Stat(files[0])
+	switch {
 	case err != nil || (!info.IsDir() && !info.Mode().IsRegular()): // a pipe can be read only once
 		return ""
 	case owndata.IsArchive(files[0]):
@@ -39,7 +41,7 @@ func envFor(c *cli.Context, paths, platform string) string {
 		return env
 	case needsShop(c, firstShop(paths)):
 		return shop.Name
-	case !noRuns("cluster"): // its workloads are text too
+	case !noRuns(cluster.Name): // its workloads are text too
 		if _, err := importer.Load(files[0], importer.Options{}); err != nil {
 			return ""
 		}

@@ -23,8 +23,11 @@ func firstShop(paths string) *gen.Shop {
 		return nil
 	}
 	if owndata.IsArchive(files[0]) {
-		all, _ := gen.ReadShops(files[0])
-		return append(all, nil)[0]
+		all, err := gen.ReadShops(files[0])
+		if err != nil || len(all) == 0 {
+			return nil
+		}
+		return all[0]
 	}
 	input, err := importer.Load(files[0], importer.Options{Shop: new(importer.ShopOptions)})
 	if err != nil {

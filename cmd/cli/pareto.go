@@ -3,13 +3,10 @@ package cli
 import (
 	"context"
 	"flag"
-	"slices"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/ppotrain/ppotrain/envs"
-	"github.com/ppotrain/ppotrain/internal/setting"
 	"github.com/ppotrain/ppotrain/logs"
 	"github.com/ppotrain/ppotrain/ppo/sweep"
 )
@@ -19,7 +16,8 @@ func paretoCommand() *cli.Command {
 	front := true
 	own := flagsFunc(func(flags *flag.FlagSet) {
 		flags.Var(&weights, "weights", "`CODES` to train, as in 73,100,t0.25, with any that they start from (default: all eleven)")
-		flags.BoolVar(&front, "front", front, "train the front policy last; --front=false skips it, and so does --weights unless --front is given")
+		flags.BoolVar(&front, "front", front,
+			"train the front policy last; --front=false skips it, and so does --weights unless --front is given")
 	})
 	return command(0, &cli.Command{
 		Name:  "pareto",
@@ -33,42 +31,13 @@ func paretoCommand() *cli.Command {
 			if err != nil {
 				return err
 			}
-			return trainingAction(own, func(ctx context.Context, settings *sweep.Settings, options sweep.Options) (*logs.Run, error) {
+			return runTraining(c, own, func(ctx context.Context, settings *sweep.Settings, options sweep.Options) (*logs.Run, error) {
 				options.Front = front && (len(weights) == 0 || c.IsSet("front"))
 				if client != nil {
 					return client.Pareto(ctx, settings, options, envs.AtEach(weights)...)
 				}
 				return sweep.Pareto(ctx, settings, options, envs.AtEach(weights)...)
-			})(c)
+			})
 		},
 	})
-}
-
-// weightList is a flag that takes weight codes.
-type weightList []envs.Goal
-
-func (l *weightList) String() string {
-	var codes []string
-	for _, w := range *l {
-		codes = append(codes, w.Code())
-	}
-	return strings.Join(codes, ",")
-}
-
-func (l *weightList) Set(text string) error {
-	codes := setting.Fields(text)
-	if len(codes) == 0 {
-		codes = []string{text} // refused below, with the list of codes
-	}
-	*l = nil
-	for _, code := range codes {
-		w, err := envs.ParseCode(code)
-		if err != nil {
-			return err
-		}
-		if !slices.Contains(*l, w) {
-			*l = append(*l, w)
-		}
-	}
-	return nil
 }

@@ -24,35 +24,37 @@ import (
 	"github.com/ppotrain/ppotrain/solve"
 )
 
+// placeOptions are the flags of place. With several files each has a copy, which also holds what is known of it.
 type placeOptions struct {
 	place.Options
-	file, platform, out string
-	env                 string
-	instance, rows      int
-	plot                plotFlag
-	weight              float64
-	dag, calibration    string
-	engine              replay.Engine // from the calibration
-	html                string
-	exports             []string
-	bounds              *workflow.Bounds // of the result, if it is a workflow's
-	inputs              []string         // the files that the command names
-	drawn               bool             // the instance is generated
-	interrupted         bool
-	shop                shopOptions
-	shopData            *gen.Shop // the file's, if it is a shop
 	limits
+	shop                            shopOptions
+	env, platform, dag, calibration string
+	instance                        int
+	partial                         bool
+	weight                          float64
+	out, html                       string
+	exports                         []string
+	plot                            plotFlag
+	rows, pick                      int
+	details                         bool
 
-	readPlatform func() (*gen.Platform, error)                               // reads it once for all the files
-	loaded       func(context.Context, place.Options) (*place.Result, error) // solves the file
-	told         map[string]bool                                             // the notes that several files would repeat
-	partial      bool
+	// Of the whole command:
+	engine       replay.Engine                 // from the calibration
+	readPlatform func() (*gen.Platform, error) // reads it once for all the files
+	told         map[string]bool               // the notes that several files would repeat
+	words        []string                      // to repeat the command
 
-	rules   place.Rules // of a workflow
-	job     *engineJob  // nil unless the file is planned for an engine
-	pick    int
-	details bool
-	words   []string // of the command, to repeat it
+	// Of one file:
+	file        string
+	drawn       bool        // the instance is generated
+	inputs      []string    // the files that the command names
+	shopData    *gen.Shop   // nil unless it is a shop
+	job         *engineJob  // nil unless it is planned for an engine
+	rules       place.Rules // of a workflow
+	solveFile   func(context.Context, place.Options) (*place.Result, error)
+	bounds      *workflow.Bounds // of the result, if it is a workflow's
+	interrupted bool
 }
 
 func (o *placeOptions) Flags(flags *flag.FlagSet) {
@@ -70,7 +72,8 @@ func (o *placeOptions) Flags(flags *flag.FlagSet) {
 	flags.Var(setting.Value(&o.pick), "pick", "take the schedule with this `NUMBER`, as the page gives it, in place of the chosen one")
 	flags.BoolVar(&o.details, "details", false, "also print what lies behind the answer: the other plans, each process and each method")
 	flags.Var(&o.budget, "budget", "choose the fastest schedule that costs at most this `AMOUNT`")
-	flags.Var(setting.Value(&o.weight), "time-weight", "find only the best schedule at this `WEIGHT` of the first of two objectives, from 0 to 1")
+	flags.Var(setting.Value(&o.weight), "time-weight",
+		"find only the best schedule at this `WEIGHT` of the first of two objectives, from 0 to 1")
 	flags.Var(setting.List(&o.Weights), "weight", "find only the best schedule at these `WEIGHTS`, one for each objective, as in 1,3")
 	flags.StringVar(&o.out, "out", "", "JSON `FILE` for the front, or for the chosen schedule alone (default: runs/<name>.front.json)")
 	o.plot.declare(flags, "the front and a Gantt chart, beside --out")
@@ -155,7 +158,7 @@ func (o *placeOptions) parse(c *cli.Context) (files []string, err error) {
 	}
 	o.words = repeatable(c)
 	o.env = strings.ToLower(strings.TrimSpace(o.env))
-	o.Rules = givenRules(c)
+	o.Rules = givenFlags(c, declareRules())
 	for name := range setting.Text(new(placeOptions)) { // an environment that has such a rule takes it from the options
 		delete(o.Rules, name)
 	}
@@ -165,7 +168,7 @@ func (o *placeOptions) parse(c *cli.Context) (files []string, err error) {
 		files = []string{drawnInstance}
 	}
 	if len(files) == 0 {
-		return nil, fmt.Errorf("usage: %s %s", c.Command.HelpName, c.Command.ArgsUsage)
+		return nil, wrongArguments(c)
 	}
 	o.readPlatform = sync.OnceValues(func() (*gen.Platform, error) { return platformFlag(c, o.platform, selectionOf(o.rules.Rules)) })
 	return files, cmp.Or(o.parseSearch(c), o.parseOutputs(c))
@@ -228,7 +231,7 @@ func (o *placeOptions) solve(ctx context.Context, prefix string) (*place.Result,
 	beat := startHeartbeat()
 	defer beat.stop()
 	o.Progress = func(p solve.Progress) { beat.tellf("%s%s", prefix, progressLine(p)) }
-	result, err := o.loaded(ctx, o.Options)
+	result, err := o.solveFile(ctx, o.Options)
 	o.interrupted = err != nil
 	return result, err
 }

@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -25,23 +27,22 @@ type answer struct {
 }
 
 func (o *placeOptions) answer(ctx context.Context, plan *place.Plan) (a *answer, err error) {
-	a = &answer{plan: plan, within: envs.Objectives{Time: max(plan.Time, o.Deadline), Cost: math.Inf(1)}}
+	a = &answer{Answer: plan.Answer(), plan: plan, within: envs.Objectives{Time: max(plan.Time, o.Deadline), Cost: math.Inf(1)}}
 	a.withMargin = o.Confidence > 0
 	if o.Deadline == 0 && o.Budget != nil {
 		a.within = envs.Objectives{Time: math.Inf(1), Cost: max(plan.Cost, *o.Budget)}
 	}
-	a.Answer = place.Answer{
-		Billing: plan.Rules.Billing.String(), CostKind: plan.Rules.Cost.String(), Overhead: plan.Rules.Overhead, Deadline: o.Deadline,
-		Bound:   envs.Objectives{Time: min(o.bounds.TimeWithin(a.within.Cost), plan.Time), Cost: min(o.bounds.CostWithin(a.within.Time), plan.Cost)},
-		Rentals: plan.Rentals(), Routes: plan.Routes(), CriticalPath: plan.CriticalPath(),
-	}
+	a.Deadline = o.Deadline
+	a.Bound.Time = min(o.bounds.TimeWithin(a.within.Cost), plan.Time)
+	a.Bound.Cost = min(o.bounds.CostWithin(a.within.Time), plan.Cost)
 	shop := plan.Workflow.IsShop()
 	a.Proven = reaches(plan.Cost, a.Bound.Cost)
 	if shop || math.IsInf(a.within.Time, 1) {
 		a.Proven = reaches(plan.Time, a.Bound.Time)
 	}
 	if !a.isTimeAndCost() && !shop {
-		a.Bound, a.Proven = envs.Objectives{}, false
+		a.Bound = envs.Objectives{}
+		a.Proven = false
 	} else if !shop {
 		run, err := plan.OnEngine(o.engine)
 		if err != nil {
@@ -89,23 +90,8 @@ func boundsText(front place.Front, instance *workflow.Instance, bounds *workflow
 		cheapest = min(cheapest, s.Cost)
 	}
 	return fmt.Sprintf("No schedule takes less than %s; the fastest here %s.\nNo schedule costs less than %s; the cheapest here %s.",
-		leastSeconds(bounds.Time), distance(fastest, bounds.Time), leastCost(bounds.Cost, instance.Rules()), distance(cheapest, bounds.Cost))
-}
-
-// inSeconds writes a time as the tables do and, if it is long, as people do.
-func inSeconds(seconds float64) string {
-	if seconds < 120 || seconds > 1e9 {
-		return roundedUp(seconds) + " s"
-	}
-	return fmt.Sprintf("%s s (%s)", roundedUp(seconds), duration(math.Ceil(seconds-1e-6)))
-}
-
-// leastSeconds is inSeconds for a lower bound.
-func leastSeconds(seconds float64) string {
-	if seconds < 120 || seconds > 1e9 {
-		return roundedDown(seconds) + " s"
-	}
-	return fmt.Sprintf("%s s (%s)", roundedDown(seconds), duration(math.Floor(seconds+1e-6)))
+		leastSeconds(bounds.Time), distance(fastest, bounds.Time),
+		leastCost(bounds.Cost, instance.Rules()), distance(cheapest, bounds.Cost))
 }
 
 // inCost writes the second of a workflow's totals.
@@ -167,16 +153,11 @@ func (a *answer) summary(name string) string {
 
 // bill leaves out the columns that the platform says nothing of.
 func (a *answer) bill() [][]string {
-	given := func(v float64) string {
-		if v == 0 {
-			return ""
-		}
-		return significant(v)
-	}
+	given := func(v float64) string { return unlessZero(v, significant(v)) }
 	rows := [][]string{{"rent", "cores", "GB", "from (s)", "until (s)", "for", "per hour", "price", "Wh", "tasks"}}
 	var price, energy float64
 	for _, r := range a.Rentals {
-		length := duration(math.Ceil(r.End - r.Start - 1e-6))
+		length := wholeDuration(r.End - r.Start)
 		if a.plan.Rules.Billing == workflow.Busy {
 			length = "" // only a part of it is paid for
 		}
@@ -185,25 +166,11 @@ func (a *answer) bill() [][]string {
 			significant(r.Start), significant(r.End), length,
 			significant(r.Spec.Price), significant(r.Price), given(r.Energy), strconv.Itoa(r.Tasks),
 		})
-		price, energy = price+r.Price, energy+r.Energy
+		price += r.Price
+		energy += r.Energy
 	}
 	rows = append(rows, []string{"total", "", "", "", "", "", "", roundedUp(price), given(energy), strconv.Itoa(len(a.plan.Tasks))})
 	return withoutEmptyColumns(rows)
-}
-
-// withoutEmptyColumns leaves out those that have only a header.
-func withoutEmptyColumns(rows [][]string) [][]string {
-	kept := make([][]string, len(rows))
-	for column := range rows[0] {
-		filled := false
-		for _, row := range rows[1:] {
-			filled = filled || row[column] != ""
-		}
-		for i := 0; filled && i < len(rows); i++ {
-			kept[i] = append(kept[i], rows[i][column])
-		}
-	}
-	return kept
 }
 
 func (a *answer) routes(names map[string]string) [][]string {
@@ -221,7 +188,8 @@ func (a *answer) routes(names map[string]string) [][]string {
 // critical names the groups that take the most time on the critical path, where a gain would help.
 func (a *answer) critical(names map[string]string) string {
 	const named = 3
-	onPath, seconds := map[string]bool{}, map[string]float64{}
+	onPath := map[string]bool{}
+	seconds := map[string]float64{}
 	for _, id := range a.CriticalPath {
 		onPath[id] = true
 	}
@@ -230,18 +198,18 @@ func (a *answer) critical(names map[string]string) string {
 			seconds[a.plan.Workflow.Tasks[t].GroupName()] += task.Finish - task.Start
 		}
 	}
-	var longest []string
-	for len(longest) < named && len(seconds) > 0 {
-		group := ""
-		for _, route := range a.Routes {
-			if s, left := seconds[route.Group]; left && (group == "" || s > seconds[group]) {
-				group = route.Group
-			}
+	var groups, longest []string
+	for _, route := range a.Routes {
+		if _, found := seconds[route.Group]; found {
+			groups = append(groups, route.Group)
 		}
-		longest = append(longest, fmt.Sprintf("%s (%s s)", chart.Shortened(names[group], 60), digits(seconds[group], 3)))
-		delete(seconds, group)
 	}
-	return fmt.Sprintf("The critical path has %s. Most of its time is in %s.", count(len(a.CriticalPath), "task"), strings.Join(longest, ", "))
+	slices.SortStableFunc(groups, func(x, y string) int { return cmp.Compare(seconds[y], seconds[x]) })
+	for _, group := range groups[:min(len(groups), named)] {
+		longest = append(longest, fmt.Sprintf("%s (%s s)", chart.Shortened(names[group], 60), digits(seconds[group], 3)))
+	}
+	return fmt.Sprintf("The critical path has %s. Most of its time is in %s.",
+		count(len(a.CriticalPath), "task"), strings.Join(longest, ", "))
 }
 
 func spreadBlock(s *place.Spread) pictures.Block {
@@ -252,7 +220,9 @@ func spreadBlock(s *place.Spread) pictures.Block {
 	row := func(name string, p replay.Percentiles) []string {
 		return []string{name, significant(p.P5), significant(p.P50), significant(p.P95), significant(p.Max)}
 	}
-	return pictures.Block{Text: text + ":", Rows: [][]string{{"", "5%", "median", "95%", "worst"}, row("time", s.Time), row("cost", s.Cost)}}
+	return pictures.Block{
+		Text: text + ":", Rows: [][]string{{"", "5%", "median", "95%", "worst"}, row("time", s.Time), row("cost", s.Cost)},
+	}
 }
 
 func replays(s *place.Spread, adjective string) string {
@@ -262,13 +232,12 @@ func replays(s *place.Spread, adjective string) string {
 	return count(s.Replays, adjective+"replay")
 }
 
-func percent(share float64) string { return significant(100*share) + "%" }
-
 // onTime rounds down, so that 100% means every one.
 func onTime(share float64) string { return percent(math.Floor(1000*share+1e-9) / 1000) }
 
 func (a *answer) onEngine(calibrated bool) string {
-	run, rules := a.Engine, a.plan.Rules
+	run := a.Engine
+	rules := a.plan.Rules
 	text := fmt.Sprintf("An engine follows no timetable. With these machines and routes it would take %s and cost %s under an\n"+
 		"autoscaler, or %s if all are rented throughout.", inSeconds(run.Time), inCost(run.Cost, rules), inCost(run.Throughout, rules))
 	const muchWorse, advice = 1.1, "--by-engine plans for an engine."

@@ -3,8 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
-	"math"
 
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/place"
@@ -55,10 +53,12 @@ func (o *placeOptions) choose(ctx context.Context, r *place.Result) (c choice, e
 			return c, err
 		}
 	case r.Safest != nil:
-		c.Schedule, c.missed = r.Safest.Schedule, o.unsafe(r.Safest)
+		c.Schedule = r.Safest.Schedule
+		c.missed = o.unsafe(r.Safest)
 	case c.limited:
 		index, missed := pick(r, r.Front.Points())
-		c.Schedule, c.missed = r.Front[index], missed
+		c.Schedule = r.Front[index]
+		c.missed = missed
 	}
 	if r.Shop != nil {
 		return o.answerForShop(ctx, r, c)
@@ -67,7 +67,7 @@ func (o *placeOptions) choose(ctx context.Context, r *place.Result) (c choice, e
 		return c, nil
 	}
 	if c.missed != nil && o.impossible() {
-		c.missed = errors.Join(c.missed, errors.New("the lower bounds prove that no schedule can"))
+		c.missed = errors.Join(c.missed, errImpossible)
 	}
 	plan, err := place.NewPlan(r.Workflow, c.Schedule)
 	if err == nil {
@@ -76,22 +76,19 @@ func (o *placeOptions) choose(ctx context.Context, r *place.Result) (c choice, e
 	return c, err
 }
 
-// impossible reports whether the bounds rule the limits out.
-func (o *placeOptions) impossible() bool {
-	least := o.bounds.CostWithin(float64(o.deadline))
-	return math.IsInf(least, 1) || !reaches(least, float64(o.budget))
+// picked is the choice of --pick, which stands whatever the limits say.
+func (o *placeOptions) picked(r *place.Result) (choice, error) {
+	all := r.Numbered()
+	if o.pick > len(all) {
+		return choice{}, fault.Inputf("--pick is %d, but the search found %s", o.pick, count(len(all), "schedule"))
+	}
+	return choice{Schedule: all[o.pick-1], limited: true}, nil
 }
 
-// unsafe returns nil if the safest schedule meets the limits, and else how near it comes.
-func (o *placeOptions) unsafe(s *place.Safest) error {
-	if !s.Met {
-		needed := max(s.SafeTime, s.Time)
-		return fmt.Errorf("no schedule found meets the deadline of %s in %s of the replays: the safest needs %s, %s",
-			significant(o.Deadline), percent(o.Confidence), roundedUp(needed), excess(needed, o.Deadline))
+// plan returns nil unless the choice has an answer.
+func (c choice) plan() *place.Plan {
+	if c.answer == nil {
+		return nil
 	}
-	if budget := float64(o.budget); len(place.Front{s.Schedule}.Within(math.Inf(1), budget)) == 0 {
-		return fmt.Errorf("no schedule found meets both limits: the cheapest that is on time in %s of the replays costs %s, %s",
-			percent(o.Confidence), significant(s.Cost), excess(s.Cost, budget))
-	}
-	return nil
+	return c.answer.plan
 }

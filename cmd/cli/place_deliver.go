@@ -127,32 +127,6 @@ func (o *placeOptions) writeExtras(ctx context.Context, result *place.Result, ch
 	return notes, errors.Join(unexported, unwritten, o.plot.draw(picture.Write))
 }
 
-// describe tells of any schedule on the page.
-func (o *placeOptions) describe(
-	ctx context.Context, result *place.Result, choice choice, s place.Schedule, plan *place.Plan,
-) (blocks []pictures.Block, err error) {
-	if result.Fleet != nil {
-		return o.describeForEngine(result, choice, plan), nil
-	}
-	if result.Shop != nil {
-		return o.shortened(o.shopBlocks(result, choice, s), pageRows), nil
-	}
-	if plan == nil {
-		return []pictures.Block{{Text: fmt.Sprintf("This schedule has %s.", totalsText(result, s.Objectives))}}, nil
-	}
-	a, name := choice.answer, choice.name()
-	if s.Objectives != choice.Objectives || a == nil {
-		// Another schedule was not chosen for the limits, and so is held against those that are as fast.
-		unlimited := placeOptions{bounds: o.bounds, engine: o.engine}
-		a, err = unlimited.answer(ctx, plan)
-		if err != nil {
-			return nil, err
-		}
-		name = "This schedule"
-	}
-	return o.shortened(a.blocks(name, o.calibrated()), pageRows), nil
-}
-
 // The rows of the answer's tables that the terminal and the page show, unless --rows is 0.
 const terminalRows, pageRows = 100, 200
 
@@ -161,7 +135,8 @@ func (o *placeOptions) shortened(blocks []pictures.Block, most int) []pictures.B
 	for i, b := range blocks {
 		if left := len(b.Rows) - most - 1; left > 1 && o.rows != 0 {
 			gap := make([]string, len(b.Rows[0]))
-			gap[0], gap[len(gap)-1] = fmt.Sprintf("%d more", left), "(--rows 0 lists all)"
+			gap[0] = fmt.Sprintf("%d more", left)
+			gap[len(gap)-1] = "(--rows 0 lists all)"
 			blocks[i].Rows = slices.Concat(b.Rows[:most], [][]string{gap, b.Rows[len(b.Rows)-1]})
 		}
 	}

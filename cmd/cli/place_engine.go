@@ -28,7 +28,7 @@ type engineJob struct {
 }
 
 // timetableFlags ask for the methods that make timetables.
-var timetableFlags = []string{"methods", "dir", "episodes", "samples", "search-seconds"}
+var timetableFlags = []string{"methods", "dir", "episodes", "samples"}
 
 // wantsEngine reports whether a workflow is to be planned for an engine, and not as a timetable.
 func (o *placeOptions) wantsEngine(c *cli.Context, input *importer.Input) (bool, error) {
@@ -46,7 +46,7 @@ func (o *placeOptions) wantsEngine(c *cli.Context, input *importer.Input) (bool,
 		return false, fmt.Errorf("--%s applies only to a workflow", reason)
 	}
 	exports := slices.Contains(o.exports, importer.Nextflow) || slices.Contains(o.exports, importer.Snakemake)
-	asksForTimetable := slices.ContainsFunc(timetableFlags[:4], c.IsSet) || c.IsSet("objectives")
+	asksForTimetable := slices.ContainsFunc(timetableFlags, c.IsSet) || c.IsSet("objectives")
 	return isWorkflow && (reason != "" || exports || input.Engine != "" && !asksForTimetable), nil
 }
 
@@ -59,13 +59,13 @@ func (o *placeOptions) loadForEngine(c *cli.Context, input *importer.Input) (tak
 	if err != nil || !taken {
 		return false, fault.Input(err)
 	}
-	for _, name := range timetableFlags {
+	for _, name := range slices.Concat(timetableFlags, []string{"search-seconds"}) {
 		if c.IsSet(name) {
 			o.noteOnce("warning: --" + name + " has no effect on a plan for an engine; --by-engine=false gives the timetable")
 		}
 	}
 	o.job = &engineJob{Input: input, uses: fleet.Uses(input.Workflow.Tasks)}
-	o.loaded = func(ctx context.Context, options place.Options) (*place.Result, error) {
+	o.solveFile = func(ctx context.Context, options place.Options) (*place.Result, error) {
 		result, err := place.ForEngine(ctx, input.Workflow, o.rules.Rules, options)
 		if err == nil {
 			o.job.observed = o.tryObserved(ctx, options)
@@ -79,10 +79,16 @@ func (o *placeOptions) loadForEngine(c *cli.Context, input *importer.Input) (tak
 func (o *placeOptions) setRules(timetable workflow.Rules) {
 	own := place.RulesOf(timetable, o.engine)
 	r := &o.rules
-	r.Objectives, r.Partial = own.Objectives, o.partial
-	r.Billing, r.CostKind = own.Billing, own.CostKind
-	r.Overhead, r.Dispatch, r.Store = own.Overhead, own.Dispatch, own.Store
-	r.Deadline, r.Confidence, r.Noise = o.Deadline, o.Confidence, o.Noise
+	r.Objectives = own.Objectives
+	r.Partial = o.partial
+	r.Billing = own.Billing
+	r.CostKind = own.CostKind
+	r.Overhead = own.Overhead
+	r.Dispatch = own.Dispatch
+	r.Store = own.Store
+	r.Deadline = o.Deadline
+	r.Confidence = o.Confidence
+	r.Noise = o.Noise
 	if o.Budget != nil {
 		r.Budget = max(*o.Budget, tiny) // zero would be none
 	}
@@ -96,7 +102,8 @@ func (o *placeOptions) setEngineRules(c *cli.Context, input *importer.Input) err
 	}
 	o.setRules(settings.(*workflow.Settings).Rules())
 	if o.rules.Objectives == "time,energy" {
-		o.rules.Objectives, o.rules.CostKind = "", "energy"
+		o.rules.Objectives = ""
+		o.rules.CostKind = "energy"
 	}
 	if o.rules.Objectives != "" {
 		return errors.New("a plan for an engine has the objectives time,cost or time,energy; --by-engine=false gives a timetable")
@@ -166,12 +173,12 @@ func (o *placeOptions) chooseForEngine(r *place.Result) (c choice, err error) {
 	if err != nil {
 		return c, err
 	}
-	c.answer = &answer{plan: plan, Answer: place.Answer{
-		Billing: o.rules.Billing, CostKind: o.rules.CostKind, Overhead: o.rules.Overhead, Deadline: o.Deadline,
-		Rentals: plan.Rentals(), Routes: plan.Routes(), CriticalPath: plan.CriticalPath(),
-		Spread: c.Point.Spread, Recorded: &c.Point.Recorded,
-		OneType: place.AlternativeOf(r.Fleet.OneType), Observed: place.AlternativeOf(o.job.observed),
-	}}
+	c.answer = &answer{Answer: plan.Answer(), plan: plan}
+	c.answer.Deadline = o.Deadline
+	c.answer.Spread = c.Point.Spread
+	c.answer.Recorded = &c.Point.Recorded
+	c.answer.OneType = place.AlternativeOf(r.Fleet.OneType)
+	c.answer.Observed = place.AlternativeOf(o.job.observed)
 	if hasUse(o.job.uses) {
 		c.answer.Requests = o.job.uses
 	}
@@ -183,25 +190,4 @@ func (o *placeOptions) chooseForEngine(r *place.Result) (c choice, err error) {
 
 func hasUse(uses []fleet.Use) bool {
 	return slices.ContainsFunc(uses, func(u fleet.Use) bool { return u.Used != gen.Resources{} })
-}
-
-// missedByEngine returns nil if the chosen plan meets the limits, and else how near it comes.
-func (o *placeOptions) missedByEngine(r *fleet.Result) error {
-	p, rules := r.Chosen, o.rules
-	switch {
-	case p.Late && rules.Certain():
-		return fmt.Errorf("on an engine, no plan found meets the deadline of %s: the fastest takes %s, %s",
-			significant(rules.Deadline), roundedUp(r.Needed), excess(r.Needed, rules.Deadline))
-	case p.Late:
-		needed := max(r.Needed, rules.Deadline)
-		return fmt.Errorf("on an engine, no plan found meets the deadline of %s in %s of the replays: the safest needs %s, %s",
-			significant(rules.Deadline), percent(rules.Confidence), roundedUp(needed), excess(needed, rules.Deadline))
-	case p.Dear && rules.Deadline > 0:
-		return fmt.Errorf("on an engine, no plan found meets both limits: the cheapest that is on time costs %s, %s",
-			roundedUp(p.Cost), excess(p.Cost, rules.Budget))
-	case p.Dear:
-		return fmt.Errorf("on an engine, no plan found meets the budget of %s: the cheapest costs %s, %s",
-			significant(rules.Budget), roundedUp(p.Cost), excess(p.Cost, rules.Budget))
-	}
-	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,8 +11,10 @@ import (
 	"github.com/ppotrain/ppotrain/cmd/cli/internal/pictures"
 	"github.com/ppotrain/ppotrain/envs/workflow"
 	"github.com/ppotrain/ppotrain/fleet"
+	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/gen/importer"
 	"github.com/ppotrain/ppotrain/internal/chart"
+	"github.com/ppotrain/ppotrain/internal/process"
 	"github.com/ppotrain/ppotrain/place"
 	"github.com/ppotrain/ppotrain/replay"
 )
@@ -28,8 +29,8 @@ type fleetReport struct {
 
 func (o *placeOptions) newFleetReport(r *place.Result, point *fleet.Point) fleetReport {
 	var processes []string
-	for _, process := range point.Plan.Processes {
-		processes = append(processes, process.Name)
+	for _, p := range point.Spec.Processes {
+		processes = append(processes, p.Name)
 	}
 	return fleetReport{o, point, r, pictures.ShortNames(processes)}
 }
@@ -37,7 +38,7 @@ func (o *placeOptions) newFleetReport(r *place.Result, point *fleet.Point) fleet
 // printForEngine puts the answer on one screen. The rest follows with --details.
 func (o *placeOptions) printForEngine(w io.Writer, r *place.Result, choice choice) error {
 	f := o.newFleetReport(r, choice.Point)
-	fmt.Fprintf(w, "%s: %s of %s\n", o.file, count(len(f.Tasks), "task"), countProcesses(len(f.Plan.Processes)))
+	fmt.Fprintf(w, "%s: %s of %s\n", o.file, count(len(f.Tasks), "task"), countProcesses(len(f.Spec.Processes)))
 	blocks := []pictures.Block{
 		{Text: f.summary(planTitle(choice)), Rows: f.rent()},
 		{Text: joinLines(f.oneType(), f.saving(), f.scaling(), f.faster())},
@@ -55,13 +56,14 @@ func (o *placeOptions) printForEngine(w io.Writer, r *place.Result, choice choic
 
 // describeForEngine tells of any plan on the page.
 func (o *placeOptions) describeForEngine(r *place.Result, choice choice, plan *place.Plan) []pictures.Block {
-	f, name := o.newFleetReport(r, plan.Point), "This plan"
+	f := o.newFleetReport(r, plan.Point)
+	name := "This plan"
 	var saving string
 	if plan.Point == choice.Point {
 		name = planTitle(choice)
 		saving = f.saving()
 	}
-	a := &answer{plan: plan, Answer: place.Answer{Routes: plan.Routes(), CriticalPath: plan.CriticalPath()}}
+	a := &answer{Answer: plan.Answer(), plan: plan}
 	blocks := []pictures.Block{{Text: f.summary(name), Rows: f.rent()}, {Text: joinLines(f.oneType(), saving, f.scaling())}}
 	return o.shortened(append(slices.Concat(blocks, f.particulars(a)), f.requests(true)), pageRows)
 }
@@ -100,51 +102,42 @@ func (f fleetReport) summary(name string) string {
 		lines = append(lines, text+".")
 	}
 	if f.rules.Spot {
-		lines = append(lines, fmt.Sprintf("Each spot machine is taken away %s times an hour (--interruptions), so %s tasks of a run begin again, on average.",
-			significant(f.rules.Interruptions), digits(f.Spread.Retries, 2)))
+		lines = append(lines,
+			fmt.Sprintf("Each spot machine is taken away %s times an hour (--interruptions), so %s tasks of a run begin again, on average.",
+				significant(f.rules.Interruptions), digits(f.Spread.Retries, 2)))
 	}
 	way := map[replay.Renting]string{
 		replay.Throughout: "Rent these from the run's start to its end:",
 		replay.Autoscale:  "Let an autoscaler rent these, and give back each that has been idle for " + duration(f.rules.Idle) + ":",
 		replay.PerTask:    "Each task gets a machine of its own, of these:",
 	}
-	return joinLines(append(lines, way[f.Plan.Renting])...)
-}
-
-func wholeSeconds(seconds float64) string {
-	if seconds < 120 || seconds > 1e9 {
-		return roundedUp(seconds) + " s"
-	}
-	return duration(math.Ceil(seconds - 1e-6))
+	return joinLines(append(lines, way[f.Spec.Renting])...)
 }
 
 // rent has a row for each kind of machine, and their total.
 func (f fleetReport) rent() [][]string {
 	const hour = 3600
-	given := func(v float64) string {
-		if v == 0 {
-			return ""
-		}
-		return digits(v, 4)
-	}
+	given := func(v float64) string { return unlessZero(v, digits(v, 4)) }
 	machines := "at most"
-	if f.Plan.Renting == replay.Throughout {
+	if f.Spec.Renting == replay.Throughout {
 		machines = "machines"
 	}
 	rows := [][]string{{"rent", machines, "cores", "GB for tasks", "per hour", "hours", "price", "Wh", "tasks"}}
 	var total fleet.Lease
-	for _, pool := range f.Plan.Pools {
+	for _, pool := range f.Spec.Pools {
 		var sum fleet.Lease
+		var seconds float64
 		for _, l := range f.Leases {
 			if l.Kind == pool.Kind {
-				sum.End += l.End - l.Start
+				seconds += l.End - l.Start
 				sum.Price += l.Price
 				sum.Energy += l.Energy
 				sum.Tasks += l.Tasks
 			}
 		}
-		most, hours := strconv.Itoa(pool.Cap), given(sum.End/hour)
-		if f.Plan.Renting == replay.PerTask && f.rules.MaxCores == 0 && f.job.Workflow.Offers != nil {
+		most := strconv.Itoa(pool.Cap)
+		hours := given(seconds / hour)
+		if f.Spec.Renting == replay.PerTask && f.rules.MaxCores == 0 && f.job.Workflow.Offers != nil {
 			most = ""
 		}
 		if f.result.Workflow.Rules().Billing == workflow.Busy {
@@ -157,13 +150,13 @@ func (f fleetReport) rent() [][]string {
 		total.Price += sum.Price
 		total.Energy += sum.Energy
 	}
-	if len(f.Plan.Pools) > 1 {
+	if len(f.Spec.Pools) > 1 {
 		rows = append(rows, []string{"total", "", "", "", "", "", roundedUp(total.Price), given(total.Energy), strconv.Itoa(len(f.Tasks))})
 	}
 	return withoutEmptyColumns(rows)
 }
 
-func fleetText(plan *fleet.Plan) string {
+func fleetText(plan *fleet.Spec) string {
 	var pools []string
 	for _, pool := range plan.Pools {
 		pools = append(pools, fmt.Sprintf("%d × %s", pool.Cap, chart.Shortened(pool.Kind, 60)))
@@ -180,7 +173,7 @@ func (f fleetReport) oneType() string {
 		return "That is the best fleet of one type."
 	}
 	text := fmt.Sprintf("The best fleet of one type is %s, rented throughout. It takes %s and costs %s",
-		fleetText(simple.Plan), wholeSeconds(simple.Time), f.cost(simple.Cost))
+		fleetText(simple.Spec), wholeSeconds(simple.Time), f.cost(simple.Cost))
 	switch {
 	case !simple.Meets():
 		text += ", and misses the limits"
@@ -257,9 +250,9 @@ func (f fleetReport) next() string {
 	switch {
 	case slices.Contains(f.exports, importer.Nextflow):
 		path := f.exportFiles(importer.Nextflow)[0].Path
-		return "Next, set up what the file's first lines list, and run:\n  nextflow run PIPELINE -c " + shellWord(path)
+		return "Next, set up what the file's first lines list, and run:\n  nextflow run PIPELINE -c " + process.Quote(path)
 	case slices.Contains(f.exports, importer.Snakemake):
-		return "Next, set up what the profile's first lines list, and run:\n  snakemake --profile " + shellWord(f.profileFolder())
+		return "Next, set up what the profile's first lines list, and run:\n  snakemake --profile " + process.Quote(f.profileFolder())
 	}
 	if f.rules.Executor == "" {
 		return "Next, export it, with --executor if you know yours:\n  " + f.exportCommand(f.pick)
@@ -268,7 +261,7 @@ func (f fleetReport) next() string {
 }
 
 func (f fleetReport) needs() (lines []string) {
-	for _, line := range f.Plan.Needs(f.rules.Rules) {
+	for _, line := range f.Spec.Needs(f.rules.Rules) {
 		lines = append(lines, chart.Printable(line))
 	}
 	return lines
@@ -280,20 +273,24 @@ func (f fleetReport) requests(all bool) pictures.Block {
 	if !hasUse(f.job.uses) {
 		return pictures.Block{}
 	}
-	var declared, used [2]float64
+	var declared, used gen.Resources
 	for _, u := range f.job.uses {
-		declared = [2]float64{declared[0] + u.DeclaredHours.Cores, declared[1] + u.DeclaredHours.Memory}
-		used = [2]float64{used[0] + u.UsedHours.Cores, used[1] + u.UsedHours.Memory}
+		declared.Cores += u.DeclaredHours.Cores
+		declared.Memory += u.DeclaredHours.Memory
+		used.Cores += u.UsedHours.Cores
+		used.Memory += u.UsedHours.Memory
 	}
 	waste := func(u fleet.Use) float64 {
-		return (u.DeclaredHours.Cores-u.UsedHours.Cores)/(declared[0]+tiny) + (u.DeclaredHours.Memory-u.UsedHours.Memory)/(declared[1]+tiny)
+		return (u.DeclaredHours.Cores-u.UsedHours.Cores)/(declared.Cores+tiny) +
+			(u.DeclaredHours.Memory-u.UsedHours.Memory)/(declared.Memory+tiny)
 	}
 	uses := slices.SortedStableFunc(slices.Values(f.job.uses), func(a, b fleet.Use) int { return cmp.Compare(waste(b), waste(a)) })
 	var sums []string
-	for i, unit := range []string{"core-hours", "GB-hours"} {
-		if declared[i] > 0 {
-			sums = append(sums, fmt.Sprintf("%s of the %s %s", digits(used[i], 3), digits(declared[i], 3), unit))
-		}
+	if declared.Cores > 0 {
+		sums = append(sums, fmt.Sprintf("%s of the %s core-hours", digits(used.Cores, 3), digits(declared.Cores, 3)))
+	}
+	if declared.Memory > 0 {
+		sums = append(sums, fmt.Sprintf("%s of the %s GB-hours", digits(used.Memory, 3), digits(declared.Memory, 3)))
 	}
 	text := "The record does not say what the tasks requested, so the plan goes by what they used"
 	if sums != nil {
@@ -313,18 +310,12 @@ func (f fleetReport) requests(all bool) pictures.Block {
 	return pictures.Block{Text: text + ":", Rows: withoutEmptyColumns(rows)}
 }
 
-// known leaves out a figure that is zero.
-func known(v float64) string {
-	if v == 0 {
-		return ""
-	}
-	return digits(v, 3)
-}
+func known(v float64) string { return unlessZero(v, digits(v, 3)) }
 
 // particulars are each process's requests and kinds, the critical path and the spread.
 func (f fleetReport) particulars(a *answer) []pictures.Block {
 	rows := [][]string{{"process", "tasks", "cores", "GB", "runs on"}}
-	for _, p := range f.Plan.Processes {
+	for _, p := range f.Spec.Processes {
 		rows = append(rows, []string{
 			chart.Shortened(f.names[p.Name], 60), strconv.Itoa(p.Tasks), known(p.Cores), known(p.Memory),
 			chart.Printable(strings.Join(p.Kinds, ", ")),
@@ -342,14 +333,15 @@ func (f fleetReport) particulars(a *answer) []pictures.Block {
 func (f fleetReport) front() [][]string {
 	rows := [][]string{{"plan", "time", "cost", "on time", "renting", "machines"}}
 	for i, p := range f.result.Fleet.Points() {
-		share, machines := "", fleetText(p.Plan)
+		share := ""
+		machines := fleetText(p.Spec)
 		if p.Spread.OnTime != nil {
 			share = onTime(*p.Spread.OnTime)
 		}
 		if p == f.Point {
 			machines += "  <- this one"
 		}
-		rows = append(rows, []string{strconv.Itoa(i + 1), roundedUp(p.Time), roundedUp(p.Cost), share, string(p.Plan.Renting), machines})
+		rows = append(rows, []string{strconv.Itoa(i + 1), roundedUp(p.Time), roundedUp(p.Cost), share, string(p.Spec.Renting), machines})
 	}
 	return withoutEmptyColumns(rows)
 }

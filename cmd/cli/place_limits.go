@@ -4,17 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/ppotrain/ppotrain/envs"
-	"github.com/ppotrain/ppotrain/internal/quantity"
 	"github.com/ppotrain/ppotrain/internal/setting"
-	"github.com/ppotrain/ppotrain/place"
-	"github.com/ppotrain/ppotrain/solve"
 )
 
 // limits are infinite unless they are given.
@@ -107,115 +101,3 @@ func splitLimits(list string) (limits []string) {
 }
 
 const noiseUsage = "replay with each task's runtime off by up to this `SHARE`, such as 0.3"
-
-// share is a flag for a number from 0 to 1, which may be written as a percentage.
-type share float64
-
-func (s *share) String() string {
-	if s == nil || *s == 0 {
-		return ""
-	}
-	return strconv.FormatFloat(float64(*s), 'g', -1, 64)
-}
-
-func (s *share) Set(text string) error {
-	number, percent := strings.CutSuffix(strings.TrimSpace(text), "%")
-	v, err := quantity.Float(strings.TrimSpace(number))
-	if percent {
-		v /= 100
-	}
-	if err != nil || v < 0 || v > 1 {
-		return errors.New("expected a number from 0 to 1, such as 0.95, or a percentage, such as 95%")
-	}
-	*s = share(v)
-	return nil
-}
-
-// amount is a flag for a number that is not negative.
-type amount float64
-
-func (a *amount) String() string {
-	if a == nil || math.IsInf(float64(*a), 1) {
-		return ""
-	}
-	return strconv.FormatFloat(float64(*a), 'g', -1, 64)
-}
-
-func (a *amount) Set(text string) error {
-	v, err := quantity.Float(text)
-	if quantity.IsAmbiguous(err) {
-		return fmt.Errorf("it %w", err)
-	} else if err != nil || v < 0 {
-		return errors.New("expected a number that is not negative, such as 0.25")
-	}
-	*a = amount(v)
-	return nil
-}
-
-// pick returns the index of the point that a result's goal chooses. If none meets the limits, it returns the nearest, and
-// an error that says how near that is.
-func pick(r *place.Result, points []envs.Objectives) (index int, missed error) {
-	goal := solve.Completed(r.Goal, len(r.Objectives))
-	index = solve.Choose(points, goal, r.Scale)
-	if goal.Met(points[index]) {
-		return index, nil
-	}
-	var limited []int
-	for i, limit := range goal.Limits.Array() {
-		if limit > 0 {
-			limited = append(limited, i)
-		}
-	}
-	for _, i := range limited {
-		least := solve.Choose(points, envs.Only(i), r.Scale)
-		if !slices.ContainsFunc(points, envs.Goal{}.Within(i, goal.Limits.At(i)).Met) {
-			return least, missesOne(r.Objectives[i].Name, points[least].At(i), goal.Limits.At(i), writer(r, i, significant))
-		}
-	}
-	if slices.Equal(r.Objectives.Names(), envs.TimeAndCost().Names()) && len(points) > 1 {
-		return missesBoth(points, goal.Limits, r.Scale)
-	}
-	var passed []string
-	for _, i := range limited {
-		value, limit := points[index].At(i), goal.Limits.At(i)
-		if value > limit {
-			write := writer(r, i, significant)
-			passed = append(passed, fmt.Sprintf("%s %s, %s", r.Objectives[i].Name, write(value), excessAs(write, value, limit)))
-		}
-	}
-	return index, fmt.Errorf("no schedule found meets all the limits: the nearest has %s", strings.Join(passed, "; and "))
-}
-
-func missesOne(objective string, least, limit float64, write func(float64) string) error {
-	if limit == math.SmallestNonzeroFloat64 {
-		limit = 0
-	}
-	format := "no schedule found meets the limit of %s on " + strings.ReplaceAll(objective, "%", "%%") + ": the least is %s, %s"
-	switch objective {
-	case "time", "makespan":
-		format = "no schedule found meets the deadline of %s: the fastest takes %s, %s"
-	case "cost":
-		format = "no schedule found meets the budget of %s: the cheapest costs %s, %s"
-	}
-	return fmt.Errorf(format, write(limit), write(least), excessAs(write, least, limit))
-}
-
-// missesBoth is for a deadline and a budget that can each be met alone. The nearest is the cheapest that is on time.
-func missesBoth(points []envs.Objectives, limits, scale envs.Objectives) (nearest int, _ error) {
-	nearest = solve.Choose(points, envs.Only(1).Within(0, limits.Time), scale)
-	affordable := solve.Choose(points, envs.Only(0).Within(1, limits.Cost), scale)
-	cost, time := points[nearest].Cost, points[affordable].Time
-	return nearest, fmt.Errorf("no schedule found meets both limits: the cheapest that is on time costs %s, %s; "+
-		"the fastest within the budget takes %s, %s",
-		significant(cost), excess(cost, limits.Cost), significant(time), excess(time, limits.Time))
-}
-
-func excess(value, limit float64) string { return excessAs(significant, value, limit) }
-
-func excessAs(write func(float64) string, value, limit float64) string {
-	text := "which is " + write(value-limit)
-	if limit > math.SmallestNonzeroFloat64 {
-		text += " (" + strconv.FormatFloat(100*(value/limit-1), 'f', 1, 64) + "%)"
-	}
-	return text + " over"
-}

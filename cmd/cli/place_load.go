@@ -37,9 +37,6 @@ func (o *placeOptions) load(c *cli.Context) error {
 		return o.loadWorkflow(c)
 	}
 	if env == shop.Name {
-		if _, err := o.wantsEngine(c, new(importer.Input)); err != nil {
-			return fault.Input(err)
-		}
 		return o.loadShop(c)
 	}
 	if err := o.shop.checkUnused(o.file); err != nil {
@@ -57,9 +54,9 @@ func (o *placeOptions) load(c *cli.Context) error {
 	if taken || err != nil {
 		return err
 	}
-	o.loaded = func(ctx context.Context, options place.Options) (*place.Result, error) {
-		if own, isWorkflow := instance.(*workflow.Instance); isWorkflow {
-			return place.Workflow(ctx, own.Workflow(), options)
+	o.solveFile = func(ctx context.Context, options place.Options) (*place.Result, error) {
+		if input.Workflow != nil {
+			return place.Workflow(ctx, input.Workflow, options)
 		}
 		return place.Instance(ctx, instance, options)
 	}
@@ -142,10 +139,19 @@ func (o *placeOptions) readInstance(c *cli.Context, env string) (envs.Instance, 
 	if err != nil {
 		return nil, err
 	}
-	if o.instance < 0 || o.instance >= len(set) {
-		return nil, fmt.Errorf("--instance is %d, but %s has the instances 0 to %d", o.instance, o.file, len(set)-1)
+	if err := o.checkInstance(len(set)); err != nil {
+		return nil, err
 	}
 	return set[o.instance].Instance, nil
+}
+
+var errNoDataset = fault.Inputf("--instance applies only to an npz dataset")
+
+func (o *placeOptions) checkInstance(instances int) error {
+	if o.instance < 0 || o.instance >= instances {
+		return fault.Inputf("--instance is %d, but %s has the instances 0 to %d", o.instance, o.file, instances-1)
+	}
+	return nil
 }
 
 // drawInstance generates the one that gen would write at the index of --instance.
@@ -163,7 +169,7 @@ func (o *placeOptions) drawInstance(problem envs.Problem, env string) (envs.Inst
 // loadWorkflow reads another tool's file, with what the flags add to it.
 func (o *placeOptions) loadWorkflow(c *cli.Context) error {
 	if c.IsSet("instance") {
-		return fault.Inputf("--instance applies only to an npz dataset")
+		return errNoDataset
 	}
 	platform, err := o.readPlatform()
 	if err != nil {
@@ -175,10 +181,7 @@ func (o *placeOptions) loadWorkflow(c *cli.Context) error {
 		return err
 	}
 	if input.Shop != nil {
-		if _, err := o.wantsEngine(c, input); err != nil {
-			return fault.Input(err)
-		}
-		return o.takeShop(input.Shop)
+		return o.takeShop(c, input.Shop)
 	}
 	if err := o.shop.checkUnused(o.file); err != nil {
 		return err
@@ -191,9 +194,10 @@ func (o *placeOptions) loadWorkflow(c *cli.Context) error {
 		return err
 	}
 	if o.calibration != "" {
-		o.noteOnce(throttle(input.Workflow, o.engine))
+		throttle(input.Workflow, o.engine)
+		o.noteOnce(calibrationNote(o.engine))
 	}
-	o.loaded = func(ctx context.Context, options place.Options) (*place.Result, error) {
+	o.solveFile = func(ctx context.Context, options place.Options) (*place.Result, error) {
 		return place.Workflow(ctx, input.Workflow, options)
 	}
 	return nil

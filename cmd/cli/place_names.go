@@ -97,7 +97,8 @@ func withFolder(input string) string {
 // distinctNames names files by their stems. Where those are equal, as traces' often are, it adds their folders, and then
 // a number. Some file systems ignore letter case.
 func distinctNames(files []string) (names []string) {
-	stems, taken := map[string]int{}, map[string]bool{}
+	stems := map[string]int{}
+	taken := map[string]bool{}
 	for _, file := range files {
 		stems[strings.ToLower(inputName(file))]++
 	}

@@ -16,7 +16,9 @@ import (
 
 // nameOutputs names the plan after the file, in a folder, and checks the outputs that follow from that.
 func (o *placeOptions) nameOutputs(c *cli.Context, files []string, folder, preferred string) error {
-	for picture := o.plot.path; ; o.plot.path = picture {
+	picture := o.plot.path
+	for {
+		o.plot.path = picture // an earlier turn may have named it after another plan
 		name := namePlan(folder, preferred, o.file)
 		o.out = name.path()
 		if err := o.checkOutputs(c, files); err != nil {

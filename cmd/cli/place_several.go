@@ -102,7 +102,8 @@ func (o *placeOptions) placeOneOf(ctx context.Context, progress string) (*placed
 		Chosen: d.Objectives, Devices: usedDevices(d.Schedule), Method: d.Method, Met: d.missed == nil,
 	}
 	if d.answer != nil {
-		row.Engine, row.Spread = d.answer.Engine, d.answer.Spread
+		row.Engine = d.answer.Engine
+		row.Spread = d.answer.Spread
 	}
 	if d.ofShop != nil {
 		row.Spread = d.ofShop.Spread
@@ -176,7 +177,8 @@ func (r placedFiles) print(limited bool) error {
 			f.Method += "  <- misses a limit"
 		}
 		sizes := []string{chart.Printable(f.File), strconv.Itoa(f.Tasks), strconv.Itoa(f.Schedules)}
-		rows = append(rows, slices.Concat(sizes, cells(f.Least), cells(f.Named), []string{strconv.Itoa(f.Devices)}, noisy, engine, []string{f.Method}))
+		rows = append(rows,
+			slices.Concat(sizes, cells(f.Least), cells(f.Named), []string{strconv.Itoa(f.Devices)}, noisy, engine, []string{f.Method}))
 	}
 	return printTable(os.Stdout, withoutEmptyColumns(rows))
 }

@@ -2,11 +2,12 @@ package cli
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/ppotrain/ppotrain/cmd/cli/internal/pictures"
 	"github.com/ppotrain/ppotrain/gen"
@@ -59,17 +60,6 @@ func lateJobsCell(jobs []place.JobTimes) string {
 		return ""
 	}
 	return strconv.Itoa(late)
-}
-
-// hoursAndMinutes writes some seconds as in 1h30m. It rounds up to the second, so that the text works as a limit.
-func hoursAndMinutes(seconds float64) string {
-	if seconds == 0 {
-		return "0"
-	}
-	if seconds < 60 || seconds > 1e9 {
-		return roundedUp(seconds) + "s"
-	}
-	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(duration(math.Ceil(seconds - 1e-6)))
 }
 
 func (a *shopAnswer) length(amount float64) string {
@@ -148,4 +138,27 @@ func (a *shopAnswer) lateness(amount float64) string {
 		return a.length(-amount) + " early"
 	}
 	return "on time"
+}
+
+// answerForShop adds what bounds and replays say to the choice of a shop that has them.
+func (o *placeOptions) answerForShop(ctx context.Context, r *place.Result, c choice) (choice, error) {
+	if r.Workflow == nil {
+		return c, nil
+	}
+	limit := r.Goal.Limits.Time
+	if c.missed != nil && math.IsInf(o.bounds.CostWithin(limit), 1) {
+		c.missed = errors.Join(c.missed, errImpossible)
+	}
+	plan, err := place.NewPlan(r.Workflow, c.Schedule)
+	if err != nil {
+		return c, err
+	}
+	c.ofShop = new(plan.Answer())
+	c.ofShop.Deadline = limit
+	c.ofShop.Proven = reaches(c.Time, o.bounds.Time)
+	c.ofShop.Bound.Time = min(o.bounds.Time, c.Time)
+	if o.Noise > 0 {
+		c.ofShop.Spread, err = plan.Spread(ctx, place.Trial{Noise: o.Noise, Deadline: limit, Seed: o.Seed, Threads: o.Threads})
+	}
+	return c, err
 }

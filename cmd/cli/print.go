@@ -1,14 +1,17 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
 	"github.com/ppotrain/ppotrain/cmd/cli/internal/grid"
+	"github.com/ppotrain/ppotrain/cmd/cli/internal/pictures"
 )
 
 // printTable aligns rows of cells in columns.
@@ -32,4 +35,31 @@ func printJSON[T jsonReport](value T) error {
 	encoder := json.NewEncoder(os.Stdout)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(value)
+}
+
+// withoutEmptyColumns leaves out those that have only a header.
+func withoutEmptyColumns(rows [][]string) [][]string {
+	kept := make([][]string, len(rows))
+	for column := range rows[0] {
+		if !slices.ContainsFunc(rows[1:], func(row []string) bool { return row[column] != "" }) {
+			continue
+		}
+		for i, row := range rows {
+			kept[i] = append(kept[i], row[column])
+		}
+	}
+	return kept
+}
+
+func printBlocks(w io.Writer, blocks []pictures.Block) (err error) {
+	for _, b := range blocks {
+		if b.Text != "" {
+			fmt.Fprintf(w, "\n%s\n", b.Text)
+		}
+		if b.Rows != nil {
+			fmt.Fprintln(w)
+			err = cmp.Or(err, printTable(w, b.Rows))
+		}
+	}
+	return err
 }

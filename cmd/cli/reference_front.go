@@ -4,14 +4,12 @@ import (
 	"crypto/sha256"
 	"flag"
 	"fmt"
-	"maps"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/internal/atomicfile"
 	"github.com/ppotrain/ppotrain/internal/fault"
-	"github.com/ppotrain/ppotrain/internal/setting"
 	"github.com/ppotrain/ppotrain/solve"
 	"github.com/ppotrain/ppotrain/validate"
 )
@@ -114,18 +112,12 @@ func (r *referenceFront) describe() string {
 	return "the front in " + r.source
 }
 
-// objectives returns those of the instances, with their units.
-func (s *testbed) objectives() envs.ObjectiveList {
-	return validate.Evaluation{Instances: s.instances}.Objectives()
-}
-
 // keys returns a text for each instance that follows from its numbers and from the rules, so that a saved front is
 // never taken for another instance's. They are empty where instances cannot be stored.
 func (s *testbed) keys() []string {
 	keys := make([]string, len(s.instances))
-	defaults, _ := envs.Defaults(s.settings.Env) // the name is registered
-	rules, usual := s.rules(), setting.Text(defaults)
-	maps.DeleteFunc(rules, func(name, value string) bool { return name == "traces" || value == usual[name] })
+	rules := s.unusualRules()
+	delete(rules, "traces") // as in the keys that saved fronts already hold
 	for i, k := range s.known {
 		// The letter keeps a spreadsheet from reading a number.
 		keys[i] = fmt.Sprintf("k%.8x", sha256.Sum256(fmt.Append(nil, k.Whole, rules)))

@@ -5,9 +5,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"os"
 	"slices"
-	"strconv"
 
 	"github.com/urfave/cli/v2"
 
@@ -103,9 +101,12 @@ func (o *replayOptions) predict(c *cli.Context, run replay.Run, engine replay.En
 		}
 		return row, err
 	}
-	w, rules := *run.Workflow, o.rules
+	w := *run.Workflow
+	rules := o.rules
 	w.Offers = nil // there is no search to choose among them
-	rules.Overhead, rules.Dispatch, rules.Store = engine.Overhead, engine.Dispatch, engine.Bandwidth
+	rules.Overhead = engine.Overhead
+	rules.Dispatch = engine.Dispatch
+	rules.Store = engine.Bandwidth
 	point, err := fleet.Everywhere(&w, rules).On(c.Context, &w, rules, o.Trial)
 	if err != nil {
 		return row, err
@@ -113,7 +114,9 @@ func (o *replayOptions) predict(c *cli.Context, run replay.Run, engine replay.En
 	if rules.Scale > 1 {
 		notef("--scale took these processes for shared: %s", cmp.Or(gen.QuotedNames(fleet.FindSamples(&w).Shared, ", "), "none"))
 	}
-	row.Tasks, row.Predicted, row.Cost = len(point.Tasks), point.Time, &point.Cost
+	row.Tasks = len(point.Tasks)
+	row.Predicted = point.Time
+	row.Cost = &point.Cost
 	return row, nil
 }
 
@@ -124,7 +127,7 @@ func (o *replayOptions) parse(c *cli.Context) error {
 	o.files, o.dags = c.Args().Slice(), c.StringSlice("dag")
 	switch {
 	case len(o.files) == 0:
-		return fmt.Errorf("usage: %s %s", c.Command.HelpName, c.Command.ArgsUsage)
+		return wrongArguments(c)
 	case c.IsSet("fit") && c.IsSet("calibration"):
 		return errors.New("--fit makes a calibration, and --calibration reads one; give only one of them")
 	case c.IsSet("fit") && givenFleetFlag(c) != "":
@@ -153,9 +156,11 @@ func (o *replayOptions) load(c *cli.Context) (runs []replay.Run, err error) {
 			options.DAG = o.dags[i%len(o.dags)]
 		}
 		input, err := loadWorkflow(file, options)
-		switch builtin := err == nil && options.Platform == nil && !input.OwnPlatform; {
-		case err != nil:
+		if err != nil {
 			return nil, err
+		}
+		builtin := options.Platform == nil && !input.OwnPlatform
+		switch {
 		case o.fit != "" && input.Recorded == 0:
 			return nil, fmt.Errorf("%s does not say how long its run took, which --fit needs", file)
 		case o.fit != "" && builtin:
@@ -212,52 +217,4 @@ func doubtOfFit(run replay.Run, engine replay.Engine) string {
 			significant(handover))
 	}
 	return ""
-}
-
-type replayReport struct {
-	FormatVersion int           `json:"format_version"`
-	Runs          []replayedRun `json:"runs"`
-	Engine        engineReport  `json:"engine"`
-}
-
-type replayedRun struct {
-	File      string   `json:"file"`
-	Recorded  *float64 `json:"recorded"` // nil if the file does not say
-	Predicted float64  `json:"predicted"`
-	Cost      *float64 `json:"cost,omitempty"`
-	Tasks     int      `json:"tasks"`
-	Devices   int      `json:"devices"`
-}
-
-type engineReport struct {
-	Overhead  float64 `json:"overhead_s"`
-	Dispatch  float64 `json:"dispatch_s"`
-	Bandwidth float64 `json:"store_mb_s"`
-}
-
-func (r replayReport) print() error {
-	rows := [][]string{{"run", "tasks", "machines", "recorded (s)", "predicted (s)", "difference", "cost"}}
-	for _, run := range r.Runs {
-		recorded, difference, cost := "-", "-", ""
-		if run.Cost != nil {
-			cost = roundedUp(*run.Cost)
-		}
-		if run.Recorded != nil {
-			recorded, difference = digits(*run.Recorded, 4), decimals(100*(run.Predicted / *run.Recorded - 1), 1)+"%"
-		}
-		rows = append(rows, []string{
-			run.File, strconv.Itoa(run.Tasks), strconv.Itoa(run.Devices), recorded, digits(run.Predicted, 4),
-			difference, cost,
-		})
-	}
-	if err := printTable(os.Stdout, withoutEmptyColumns(rows)); err != nil || r.Engine == (engineReport{}) {
-		return err
-	}
-	store := "no store"
-	if r.Engine.Bandwidth > 0 {
-		store = "a store of " + significant(r.Engine.Bandwidth) + " MB/s"
-	}
-	_, err := fmt.Printf("\nthe engine: an overhead of %s s a task, %s s between dispatches, and %s\n",
-		significant(r.Engine.Overhead), significant(r.Engine.Dispatch), store)
-	return err
 }

@@ -6,12 +6,9 @@ import (
 	"flag"
 	"fmt"
 	"math"
-	"os"
-	"strconv"
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/workflow"
 	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/gen/importer"
@@ -45,10 +42,8 @@ func (o *planOptions) Flags(flags *flag.FlagSet) {
 func (o *planOptions) check(c *cli.Context) error {
 	switch {
 	case !c.IsSet("plan"):
-		for _, f := range declare("", o) {
-			if name := f.Names()[0]; c.IsSet(name) && name != "threads" {
-				return fmt.Errorf("--%s applies to a saved plan; give the file that place wrote with --plan", name)
-			}
+		if name := firstGiven(c, declare("", o), "threads"); name != "" {
+			return fmt.Errorf("--%s applies to a saved plan; give the file that place wrote with --plan", name)
 		}
 	case c.NArg() != 1 || c.IsSet("fit"):
 		return errors.New("--plan takes the one workflow that it was made for, and no --fit")
@@ -58,17 +53,6 @@ func (o *planOptions) check(c *cli.Context) error {
 		return errors.New("a saved plan has its own requests; --requests applies to place")
 	}
 	return nil
-}
-
-type plansReport struct {
-	FormatVersion int          `json:"format_version"`
-	Deadline      float64      `json:"deadline,omitempty"`
-	Plans         []scoredPlan `json:"plans"`
-}
-
-type scoredPlan struct {
-	Planned envs.Objectives `json:"planned"`
-	*place.Spread
 }
 
 // scorer replays saved schedules on one workflow.
@@ -119,7 +103,9 @@ func (s *scorer) setRules(c *cli.Context, saved place.Saved) error {
 		if err != nil {
 			return err
 		}
-		r.Overhead, r.Dispatch, r.Store = engine.Overhead, engine.Dispatch, engine.Bandwidth
+		r.Overhead = engine.Overhead
+		r.Dispatch = engine.Dispatch
+		r.Store = engine.Bandwidth
 	}
 	if c.IsSet("deadline") {
 		r.Deadline = max(float64(s.deadline), math.SmallestNonzeroFloat64)
@@ -128,7 +114,8 @@ func (s *scorer) setRules(c *cli.Context, saved place.Saved) error {
 		r.Noise = s.Noise
 	}
 	s.Noise, s.Deadline = r.Noise, r.Deadline
-	forEngine, flag := saved.Front[0].Fleet != nil, givenFleetFlag(c)
+	forEngine := saved.Front[0].Fleet != nil
+	flag := givenFleetFlag(c)
 	switch {
 	case !c.IsSet("by-engine"):
 		s.byEngine = flag != "" || saved.Answer != nil && saved.Answer.Spread != nil && saved.Answer.Spread.OnEngine
@@ -147,7 +134,10 @@ func (s *scorer) load(c *cli.Context, saved place.Saved) error {
 	if err != nil {
 		return err
 	}
-	options := importer.Options{Platform: platform, DAG: append(s.dags, "")[0], Partial: s.partial || s.rules.Partial}
+	options := importer.Options{Platform: platform, Partial: s.partial || s.rules.Partial}
+	if len(s.dags) > 0 {
+		options.DAG = s.dags[0]
+	}
 	input, err := loadWorkflow(s.files[0], resizing(options, s.rules.Rules))
 	if err != nil {
 		return err
@@ -212,23 +202,4 @@ func noteOtherInputs(c *cli.Context, plan *place.Plan) {
 			"so the runtimes, the platform, --billing, --cost, --overhead or --calibration differ from those of place",
 			significant(calm.Time.Max), significant(calm.Cost.Max), significant(plan.Time), significant(plan.Cost))
 	}
-}
-
-func (r plansReport) print() error {
-	fmt.Printf("%s with runtimes off by up to %s\n\n", replays(r.Plans[0].Spread, ""), percent(r.Plans[0].Noise))
-	rows := [][]string{{"planned time", "median", "95%", "worst", "planned cost", "median", "95%", "worst"}}
-	if r.Deadline > 0 {
-		rows[0] = append(rows[0], "within "+strconv.FormatFloat(r.Deadline, 'g', 7, 64))
-	}
-	for _, p := range r.Plans {
-		var row []string
-		for _, v := range []float64{p.Planned.Time, p.Time.P50, p.Time.P95, p.Time.Max, p.Planned.Cost, p.Cost.P50, p.Cost.P95, p.Cost.Max} {
-			row = append(row, significant(v))
-		}
-		if p.OnTime != nil {
-			row = append(row, onTime(*p.OnTime))
-		}
-		rows = append(rows, row)
-	}
-	return printTable(os.Stdout, rows)
 }

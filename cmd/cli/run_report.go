@@ -59,7 +59,8 @@ func scoreCells(objectives envs.ObjectiveList, s logs.Score, found bool) []strin
 // weightRows sets each weight's best checkpoint beside the run's yardstick, whose totals are left out where there are
 // many. The last column compares it with the best of all the rules.
 func weightRows(run *logs.Run) [][]string {
-	objectives, yardstick := run.Objectives(), run.Yardstick()
+	objectives := run.Objectives()
+	yardstick := run.Yardstick()
 	hidden := 0
 	if len(objectives) > 2 {
 		hidden = len(objectives)

@@ -3,7 +3,6 @@ package cli
 import (
 	"path/filepath"
 	"slices"
-	"sync"
 
 	"github.com/urfave/cli/v2"
 
@@ -17,7 +16,7 @@ func dirsFlag() cli.Flag {
 
 // latestRun says which run it has found, or else how a command would make one. An empty env stands for any.
 func latestRun(env string) (string, error) {
-	latest, err := logs.LatestOf(runsFolder, env)
+	latest, err := logs.Latest(runsFolder, env)
 	if err != nil {
 		training := "pareto"
 		if env != "" {
@@ -30,12 +29,23 @@ func latestRun(env string) (string, error) {
 }
 
 // chosenRuns returns the folders that --dir and the arguments name, or else the latest, and the runs in them.
-// env is as in [latestRun].
-func chosenRuns(c *cli.Context, env string) (dirs []string, folders []logs.Folder, err error) {
-	return runsIn(slices.Concat(c.StringSlice("dir"), c.Args().Slice()), env)
+func chosenRuns(c *cli.Context) (dirs []string, runs []*logs.Run, _ error) {
+	dirs, folders, err := runsIn(slices.Concat(c.StringSlice("dir"), c.Args().Slice()), "")
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, folder := range folders {
+		run, err := logs.Read(folder)
+		if err != nil {
+			return nil, nil, fault.Input(err)
+		}
+		warnAll(run.Warnings)
+		runs = append(runs, run)
+	}
+	return dirs, runs, nil
 }
 
-// runsIn is chosenRuns for folders that are named already.
+// runsIn returns some folders, or else the latest of an environment, and the folders of the runs in them.
 func runsIn(dirs []string, env string) (_ []string, folders []logs.Folder, err error) {
 	if len(dirs) == 0 {
 		latest, err := latestRun(env)
@@ -57,27 +67,4 @@ func runsIn(dirs []string, env string) (_ []string, folders []logs.Folder, err e
 		}
 	}
 	return dirs, folders, nil
-}
-
-func readRuns(folders []logs.Folder) (runs []*logs.Run, err error) {
-	for _, folder := range folders {
-		run, err := logs.Read(folder)
-		if err != nil {
-			return nil, fault.Input(err)
-		}
-		warnAll(run.Warnings)
-		runs = append(runs, run)
-	}
-	return runs, nil
-}
-
-// shownWarnings holds what this process has printed, since a command may read one input several times.
-var shownWarnings sync.Map
-
-func warnAll(warnings []string) {
-	for _, warning := range warnings {
-		if _, repeated := shownWarnings.LoadOrStore(warning, true); !repeated {
-			notef("warning: %s", warning)
-		}
-	}
 }

@@ -34,7 +34,8 @@ func (o *serveOptions) Flags(flags *flag.FlagSet) {
 	o.access.Token.Flags(flags)
 	flags.BoolVar(&o.learn, "learn", o.learn, "train on the observers' episodes; it takes the flags of train, and ends when training does")
 	flags.BoolVar(&o.stay, "stay", o.stay, "after --learn, go on serving the best checkpoints")
-	flags.BoolVar(&o.untrained, "untrained", o.untrained, "answer steps with random parameters, to measure speed; it takes the flags of the environment and the network")
+	flags.BoolVar(&o.untrained, "untrained", o.untrained,
+		"answer steps with random parameters, to measure speed; it takes the flags of the environment and the network")
 }
 
 func (o *serveOptions) learningFlags(flags *flag.FlagSet) {

@@ -44,7 +44,8 @@ func (o *serveOptions) served(c *cli.Context, t *training) (s serve.Served, err 
 	if err != nil {
 		return s, err
 	}
-	s.Settings, s.EncodeEvery = sweep.Stored(settings.Env, settings.Problem, s.Problem), settings.PPO.EncodeEvery
+	s.Settings = sweep.Stored(settings.Env, settings.Problem, s.Problem)
+	s.EncodeEvery = settings.PPO.EncodeEvery
 	return s, nil
 }
 
@@ -94,7 +95,8 @@ func loadBuiltIn(s *serve.Served) (*sweep.Settings, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.BuiltIn, s.Models = true, envs.PolicySet[*models.Model]{envs.Conditioned: checkpoint.Model}
+	s.BuiltIn = true
+	s.Models = envs.PolicySet[*models.Model]{envs.Conditioned: checkpoint.Model}
 	return settings, nil
 }
 

@@ -42,11 +42,7 @@ type weightStatus struct {
 }
 
 func status(c *cli.Context) error {
-	_, folders, err := chosenRuns(c, "")
-	if err != nil {
-		return err
-	}
-	runs, err := readRuns(folders)
+	_, runs, err := chosenRuns(c)
 	if err != nil {
 		return err
 	}
@@ -64,9 +60,12 @@ func status(c *cli.Context) error {
 			s.Weights = append(s.Weights, *s.Front)
 		}
 		for _, w := range s.Weights {
-			row, best := []string{s.Objectives.Label(w.Code), w.State, "-", "-"}, logs.Score{}
+			row := []string{s.Objectives.Label(w.Code), w.State, "-", "-"}
+			best := logs.Score{}
 			if w.Best != nil {
-				row[2], row[3], best = fmt.Sprintf("%d/%d", w.Update, w.Updates), strconv.Itoa(w.Best.Update), w.Best.Score
+				row[2] = fmt.Sprintf("%d/%d", w.Update, w.Updates)
+				row[3] = strconv.Itoa(w.Best.Update)
+				best = w.Best.Score
 			}
 			rows = append(rows, append(row, scoreCells(s.Objectives, best, w.Best != nil)...))
 		}

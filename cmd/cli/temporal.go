@@ -33,10 +33,8 @@ func temporalClient(c *cli.Context) (*distributed.Client, error) {
 		return nil, err
 	}
 	if !c.IsSet("temporal") {
-		for name := range setting.Text(&o) {
-			if c.IsSet(name) {
-				return nil, fault.Inputf("--%s needs --temporal", name)
-			}
+		if name := firstGiven(c, declareTemporal()); name != "" {
+			return nil, fault.Inputf("--%s needs --temporal", name)
 		}
 		return nil, nil
 	}

@@ -25,9 +25,9 @@ func trainCommand() *cli.Command {
 			"Example:\n  ppotrain train --jobs 20 --devices 10 --time-weight 0.7 --name one",
 		Flags: declareTraining(weight),
 		Action: func(c *cli.Context) error {
-			return trainingAction(weight, func(ctx context.Context, settings *sweep.Settings, options sweep.Options) (*logs.Run, error) {
+			return runTraining(c, weight, func(ctx context.Context, settings *sweep.Settings, options sweep.Options) (*logs.Run, error) {
 				return weight.train(ctx, c, settings, options)
-			})(c)
+			})
 		},
 	})
 }

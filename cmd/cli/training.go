@@ -68,20 +68,19 @@ func declareTraining(own setting.Binder) []cli.Flag {
 
 type trainFunc func(context.Context, *sweep.Settings, sweep.Options) (*logs.Run, error)
 
-// trainingAction parses the shared flags and the command's own, and then trains.
-func trainingAction(own setting.Binder, train trainFunc) cli.ActionFunc {
-	return func(c *cli.Context) error {
-		t, err := parseTraining(c, own)
-		if err != nil {
-			return err
-		}
-		// Workers and outside simulators have limits of their own.
-		outside := envs.AboutOf(t.problem).Prepare != nil
-		if threads := parallel.Workers(t.options.Threads); threads > 1 && !outside && !c.IsSet("temporal") {
-			t.options.Pool, t.atOnce = sweep.NewPool(threads), threads
-		}
-		return t.run(c.Context, train)
+// runTraining parses the shared flags and the command's own, and then trains.
+func runTraining(c *cli.Context, own setting.Binder, train trainFunc) error {
+	t, err := parseTraining(c, own)
+	if err != nil {
+		return err
 	}
+	// Workers and outside simulators have limits of their own.
+	outside := envs.AboutOf(t.problem).Prepare != nil
+	if threads := parallel.Workers(t.options.Threads); threads > 1 && !outside && !c.IsSet("temporal") {
+		t.options.Pool = sweep.NewPool(threads)
+		t.atOnce = threads
+	}
+	return t.run(c.Context, train)
 }
 
 func parseTraining(c *cli.Context, own setting.Binder) (t *training, err error) {
@@ -101,10 +100,8 @@ func parseTraining(c *cli.Context, own setting.Binder) (t *training, err error) 
 	if err != nil {
 		return nil, fault.Input(err)
 	}
-	if err := t.condition(c); err != nil {
-		return nil, err
-	}
-	if err := apply(c, t, own, t.settings); err != nil {
+	t.condition(c)
+	if err := apply(c, t, own, t.settings); err != nil { // the flags overrule all those defaults
 		return nil, err
 	}
 	t.options.Base = base
@@ -122,23 +119,6 @@ func parseTraining(c *cli.Context, own setting.Binder) (t *training, err error) 
 	label := cmp.Or(envs.AboutOf(t.problem).Label, t.settings.Env)
 	t.options.Dir = filepath.Join(runsFolder, t.name+"_"+label)
 	return t, nil
-}
-
-// condition sets the defaults of one policy for all weights, if that is asked for or is the only way to a front.
-func (t *training) condition(c *cli.Context) error {
-	if err := apply(c, t.settings.Problem); err != nil { // a base may have set some of them
-		return err
-	}
-	problem, err := t.settings.Problem.Problem()
-	if err != nil {
-		return nil //nolint:nilerr // it is reported with every other fault in the settings
-	}
-	objectives := len(envs.AboutOf(problem).Objectives)
-	needed := objectives > 2 && c.Command.Name == "pareto"
-	if needed || c.Bool("conditioned") || t.settings.Network.Conditioned {
-		t.settings.Condition(&t.options, objectives)
-	}
-	return nil
 }
 
 // run calls train for the one seed, or for each of --seeds, and prints each result.
@@ -160,42 +140,10 @@ func (t *training) run(ctx context.Context, train trainFunc) error {
 	return nil
 }
 
-// runs returns the training of each seed.
-func (t *training) runs() (runs []*training, _ error) {
-	group := t.options.Dir
-	if len(t.seeds) == 0 {
-		for _, f := range logs.Find(group) {
-			if string(f) != group && strings.HasPrefix(filepath.Base(string(f)), seedPrefix) {
-				return nil, fault.Inputf("%s holds runs of several seeds, such as %s; "+
-					"repeat its --seeds, or choose another --dir or --name", group, f)
-			}
-		}
-		return []*training{t}, nil
-	}
-	if _, err := logs.Folder(group).ReadSettings(); !errors.Is(err, logs.ErrNoRun) {
-		return nil, fault.Inputf("%s already holds a run of one seed; give --seeds another --dir or --name", group)
-	}
-	if err := t.shareValidation(group); err != nil {
-		return nil, err
-	}
-	for i, seed := range t.seeds {
-		if slices.Index(t.seeds, seed) < i {
-			continue
-		}
-		own, err := t.again()
-		if err != nil {
-			return nil, err
-		}
-		own.settings.PPO.Seed, own.settings.ValidationSeed, own.options = seed, t.settings.ValidationSeed, t.options
-		own.options.Dir = filepath.Join(group, fmt.Sprint(seedPrefix, seed))
-		runs = append(runs, own)
-	}
-	return runs, nil
-}
-
 // runTogether trains some runs side by side, and then prints the results of those that finished.
 func runTogether(ctx context.Context, runs []*training, train trainFunc) error {
-	progress, results := newProgress(), make([]*logs.Run, len(runs))
+	progress := newProgress()
+	results := make([]*logs.Run, len(runs))
 	group, running := parallel.NewGroup(ctx)
 	for i, t := range runs {
 		prefix := ""

@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -17,11 +15,9 @@ import (
 	"github.com/ppotrain/ppotrain/envs/workflow"
 	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/internal/setting"
-	"github.com/ppotrain/ppotrain/logs"
 	"github.com/ppotrain/ppotrain/models"
 	"github.com/ppotrain/ppotrain/place"
 	"github.com/ppotrain/ppotrain/plain"
-	"github.com/ppotrain/ppotrain/ppo/sweep"
 	"github.com/ppotrain/ppotrain/solve"
 )
 
@@ -84,11 +80,12 @@ func (t *training) adoptBase(c *cli.Context) (name string, err error) {
 	}
 	t.settings.Network = base.Model.Config
 	adopted := map[string]string{}
-	if view := base.Model.Shape.View; view != "" && base.Env == t.settings.Env {
+	if view := base.Model.Shape.View; view != "" && base.Env == t.settings.Env && !c.IsSet(envs.ViewFlag) {
 		adopted[envs.ViewFlag] = view
 	}
 	if builtin {
-		adopted["lr"], adopted["entropy-coef"] = fineTuningRate, fineTuningEntropy
+		adopted["lr"] = fineTuningRate
+		adopted["entropy-coef"] = fineTuningEntropy
 		adopted["encode-every"] = cmp.Or(base.Settings["encode-every"], "0")
 		adopted["deadline-share"] = cmp.Or(base.Settings["deadline-share"], "0")
 	}
@@ -96,6 +93,19 @@ func (t *training) adoptBase(c *cli.Context) (name string, err error) {
 		return "", fmt.Errorf("--base: %s: %w", name, err)
 	}
 	return name, nil
+}
+
+// condition sets the defaults of one policy for all weights, if that is asked for or is the only way to a front.
+func (t *training) condition(c *cli.Context) {
+	problem, err := t.settings.Problem.Problem()
+	if err != nil {
+		return // it is reported with every other fault in the settings
+	}
+	objectives := len(envs.AboutOf(problem).Objectives)
+	needed := objectives > 2 && c.Command.Name == "pareto"
+	if needed || c.Bool("conditioned") || t.settings.Network.Conditioned {
+		t.settings.Condition(&t.options, objectives)
+	}
 }
 
 // The defaults from a built-in policy. Its own training ended at a low learning rate, and a larger entropy bonus than
@@ -120,25 +130,4 @@ func someInstances(c *cli.Context) ([]envs.Instance, error) {
 	}
 	instance, err := problem.Generate(rand.New(rand.NewPCG(1, 1)))
 	return []envs.Instance{instance}, err
-}
-
-// shareValidation gives all of --seeds one set of generated validation instances. A folder of seeds that was begun
-// otherwise goes on as it was.
-func (t *training) shareValidation(group string) error {
-	if t.settings.ValidationSeed != nil {
-		return nil
-	}
-	for _, folder := range logs.Find(group) {
-		if !t.options.Fresh && strings.HasPrefix(filepath.Base(string(folder)), seedPrefix) {
-			earlier, err := sweep.ReadSettings(folder)
-			if err == nil {
-				t.settings.ValidationSeed = earlier.ValidationSeed
-			}
-			return fault.Input(err)
-		}
-	}
-	if t.options.Data == "" && t.options.Validation == "" {
-		t.settings.ValidationSeed = new(uint64(1))
-	}
-	return nil
 }

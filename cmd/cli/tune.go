@@ -44,7 +44,8 @@ func tuneCommand() *cli.Command {
 	return command(anyNumber, &cli.Command{
 		Name:  "tune",
 		Usage: "search a command-line simulator's configurations for the front of its objectives",
-		Description: "Every run is kept in a cache, so the same command continues after any stop, and so does one with a larger --budget.\n\n" +
+		Description: "Every run is kept in a cache, so the same command continues after any stop, " +
+			"and so does one with a larger --budget.\n\n" +
 			"Example:\n  ppotrain tune --spec examples/simulator/spec.yaml --method ppo --budget 60",
 		Flags:  append(declare("", options), jsonFlag()),
 		Action: options.tune,
@@ -58,7 +59,8 @@ func (o *tuneOptions) tune(c *cli.Context) error {
 	if err != nil {
 		return fault.Input(err)
 	}
-	report, budget := &tuneReport{sim: sim}, min(float64(o.config.Budget), sim.Space().Size())
+	report := &tuneReport{sim: sim}
+	budget := min(float64(o.config.Budget), sim.Space().Size())
 	for _, method := range o.methods {
 		done := 0
 		o.config.Ran = func(t tune.Trial) {

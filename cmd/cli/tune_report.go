@@ -24,7 +24,8 @@ type tuneReport struct {
 }
 
 func (r *tuneReport) add(method string, trials []tune.Trial) {
-	r.trials, r.methods = append(r.trials, trials...), append(r.methods, slices.Repeat([]string{method}, len(trials))...)
+	r.trials = append(r.trials, trials...)
+	r.methods = append(r.methods, slices.Repeat([]string{method}, len(trials))...)
 }
 
 // best returns the indices of the front, or that of the highest ArchGym reward if that is the goal.
@@ -64,7 +65,8 @@ type tunedPoint struct {
 }
 
 func (r *tuneReport) front(best []int) tuneFront {
-	space, front := r.sim.Space(), tuneFront{Version: reportVersion, Runs: len(r.trials)}
+	space := r.sim.Space()
+	front := tuneFront{Version: reportVersion, Runs: len(r.trials)}
 	for _, i := range best {
 		t := r.trials[i]
 		point := tunedPoint{Objectives: t.Objectives, Reward: t.ArchGym, Knobs: map[string]string{}, Method: r.methods[i]}
@@ -115,7 +117,8 @@ func (r *tuneReport) print(w io.Writer, best []int) error {
 
 // writeCSV leaves a failure's numbers empty. The simulator's other outputs follow the fixed columns.
 func (r *tuneReport) writeCSV(w io.Writer) error {
-	space, others := r.sim.Space(), map[string]float64{}
+	space := r.sim.Space()
+	others := map[string]float64{}
 	header := append(knobNames(space), "time", "cost", "status", "reason", "method")
 	if r.sim.Observes() {
 		header = append(header, "reward")

@@ -19,7 +19,8 @@ func workerCommand() *cli.Command {
 	own := flagsFunc(func(flags *flag.FlagSet) {
 		flags.Var(setting.Value(&worker.AtOnce), "parallel", "`N` weights or repeats at a time")
 		flags.Var(setting.Value(&worker.Threads), "threads", "`N` threads for each weight; 0 is what the client asks for")
-		flags.BoolVar(&worker.AllowCommands, "allow-commands", false, "run any program that a grid or a simulator names, and not only ppotrain")
+		flags.BoolVar(&worker.AllowCommands, "allow-commands", false,
+			"run any program that a grid or a simulator names, and not only ppotrain")
 	})
 	return command(0, &cli.Command{
 		Name:  "worker",

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"fmt"
 	"path/filepath"
 	"strings"
 
@@ -65,17 +64,23 @@ func inputName(path string) string {
 	return cmp.Or(strings.Trim(stem(filepath.Base(path)), `./\`), "snakemake")
 }
 
-// throttle gives a plan what it can hold of an engine's store: no transfer is faster than that. It returns a note.
-func throttle(w *gen.Workflow, engine replay.Engine) string {
-	store := ""
-	if engine.Bandwidth > 0 {
-		for i := range w.Devices {
-			w.Devices[i].Bandwidth = min(w.Devices[i].Bandwidth, engine.Bandwidth)
-		}
-		for i := range w.Links {
-			w.Links[i].Bandwidth = min(w.Links[i].Bandwidth, engine.Bandwidth)
-		}
-		store = ", and no transfer passes " + significant(engine.Bandwidth) + " MB/s"
+// throttle gives a timetable what it can hold of an engine's store: no transfer is faster than that.
+func throttle(w *gen.Workflow, engine replay.Engine) {
+	if engine.Bandwidth == 0 {
+		return
 	}
-	return fmt.Sprintf("calibrated: each task has an overhead of %s s%s", significant(engine.Overhead), store)
+	for i := range w.Devices {
+		w.Devices[i].Bandwidth = min(w.Devices[i].Bandwidth, engine.Bandwidth)
+	}
+	for i := range w.Links {
+		w.Links[i].Bandwidth = min(w.Links[i].Bandwidth, engine.Bandwidth)
+	}
+}
+
+func calibrationNote(engine replay.Engine) string {
+	note := "calibrated: each task has an overhead of " + significant(engine.Overhead) + " s"
+	if engine.Bandwidth > 0 {
+		note += ", and no transfer passes " + significant(engine.Bandwidth) + " MB/s"
+	}
+	return note
 }

@@ -36,7 +36,8 @@ func main() {
 
 	// A request takes 2 ms, 30 ms more after a miss, and its share of a batch's 8 ms.
 	missRate := 1 / (1 + m.CacheMB/map[string]float64{"lru": 100, "fifo": 170, "random": 220}[eviction])
-	service, cores := 0.002+0.03*missRate+0.008/batch, m.Cores**replicas
+	service := 0.002 + 0.03*missRate + 0.008/batch
+	cores := m.Cores * *replicas
 	load := requestsPerSecond * service / cores
 	if load >= 1 {
 		log.Fatalf("overloaded: %.0f cores cannot serve %d requests a second", cores, requestsPerSecond)

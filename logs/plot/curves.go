@@ -23,7 +23,9 @@ type sample struct {
 
 // byMetric fills a figure with a panel for each metric and run, and a line for each weight.
 func (f *figure) byMetric(runs []run, metrics []string, samples func(*logs.History) []sample) *figure {
-	f.Columns, f.PanelSize, f.LegendTitle = max(len(runs), 2), vg.Point{X: 250, Y: 170}, "weight:"
+	f.Columns = max(len(runs), 2)
+	f.PanelSize = vg.Point{X: 250, Y: 170}
+	f.LegendTitle = "weight:"
 	f.data = [][]string{{"run", "code", "update"}}
 	for _, metric := range metrics {
 		f.data[0] = append(f.data[0], columnName(metric))

@@ -23,7 +23,8 @@ type meanFronts struct {
 }
 
 func frontFigure(variants []variant) *figure {
-	objectives, runs := variants[0].Objectives(), leaders(variants)
+	objectives := variants[0].Objectives()
+	runs := leaders(variants)
 	f := meanFronts{figure: &figure{
 		name: "front", title: "The mean result at each weight",
 		caption: "Each weight's best checkpoint and the rules, as means over the validation instances. " +
@@ -58,11 +59,13 @@ func frontFigure(variants []variant) *figure {
 
 // arrange sizes the panels of fronts, so that the figure is about as wide as a page.
 func (f *figure) arrange() {
-	f.Columns, f.PanelSize = 2, vg.Point{X: 270, Y: 250}
+	f.Columns = 2
+	f.PanelSize = vg.Point{X: 270, Y: 250}
 	if len(f.Panels) == 1 {
 		f.PanelSize.X = 400
 	} else if len(f.Panels)%3 == 0 {
-		f.Columns, f.PanelSize = 3, vg.Point{X: 200, Y: 190}
+		f.Columns = 3
+		f.PanelSize = vg.Point{X: 200, Y: 190}
 	}
 }
 
@@ -105,7 +108,8 @@ func isCorner(code string) bool {
 // addBaselines draws the rules in the run's colour if it has validation instances of its own.
 func (f meanFronts) addBaselines(r run, coloured bool) {
 	var methods []string
-	points, best := map[string][]envs.Objectives{}, map[string]bool{r.Yardstick(): true}
+	points := map[string][]envs.Objectives{}
+	best := map[string]bool{r.Yardstick(): true}
 	for _, at := range r.Front {
 		for _, b := range at.Baselines {
 			if points[b.Method] == nil {

@@ -18,7 +18,8 @@ import (
 // Fronts draws some methods' fronts for one instance, as the report's first figure does. The path ends in .png, .svg
 // or .pdf. There must be at least two objectives.
 func Fronts(path string, objectives envs.ObjectiveList, points []logs.Reached) error {
-	f, curves := new(figure), curvesOf(points)
+	f := new(figure)
+	curves := curvesOf(points)
 	for i := range curves {
 		if c := &curves[i]; c.family == "" {
 			c.style = frontStyle(chart.Category(i), i > 0)
@@ -44,7 +45,8 @@ var greyInks = []uint32{0xaaaaaa, 0x777777, 0x222222}
 
 // curvesOf groups some points by their method. Each budget of a genetic method has a style already.
 func curvesOf(points []logs.Reached) (curves []curve) {
-	shapes, budgets := []draw.GlyphDrawer{draw.CrossGlyph{}, draw.TriangleGlyph{}, draw.SquareGlyph{}}, map[string]int{}
+	shapes := []draw.GlyphDrawer{draw.CrossGlyph{}, draw.TriangleGlyph{}, draw.SquareGlyph{}}
+	budgets := map[string]int{}
 	for _, p := range points {
 		i := slices.IndexFunc(curves, func(c curve) bool { return c.method == p.Method })
 		if i >= 0 {
@@ -54,7 +56,9 @@ func curvesOf(points []logs.Reached) (curves []curve) {
 		c := curve{method: p.Method, label: p.Method, points: []envs.Objectives{p.Objectives}}
 		if family, budget, budgeted := strings.Cut(p.Method, " at "); budgeted {
 			n := budgets[family] % len(shapes)
-			c.family, c.label, c.style = family, budget, chart.Marks(chart.RGB(greyInks[n]), shapes[n], 3)
+			c.family = family
+			c.label = budget
+			c.style = chart.Marks(chart.RGB(greyInks[n]), shapes[n], 3)
 			budgets[family]++
 		}
 		curves = append(curves, c)
@@ -119,11 +123,13 @@ func (f *figure) explained(curves []curve) []curve {
 func learntCurves(v variant, several bool) []curve {
 	curves := slices.DeleteFunc(curvesOf(v.Comparison.Example), func(c curve) bool { return !logs.IsLearnt(c.method) })
 	for i := range curves {
-		c, searched := &curves[i], logs.IsSearched(curves[i].method)
+		c := &curves[i]
+		searched := logs.IsSearched(curves[i].method)
 		c.style = frontStyle(v.colour, searched)
 		switch {
 		case several && searched:
-			c.label, c.style = v.firstSeed()+" with search", chart.Style{Line: c.style.Dashed().Line}
+			c.label = v.firstSeed() + " with search"
+			c.style = chart.Style{Line: c.style.Dashed().Line}
 		case several:
 			c.label = v.firstSeed()
 		case searched:

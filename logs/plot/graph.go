@@ -58,10 +58,12 @@ func acrossUpdates(all []logs.History) (drawings []drawing) {
 
 // graphFigures draws the instance in two figures, in which a device has one colour.
 func graphFigures(runs []run) []*figure {
-	weights, updates := make([][]drawing, len(runs)), make([][]drawing, len(runs))
+	weights := make([][]drawing, len(runs))
+	updates := make([][]drawing, len(runs))
 	for i, r := range runs {
 		if all := placed(r); len(all) > 0 {
-			weights[i], updates[i] = acrossWeights(all), acrossUpdates(all)
+			weights[i] = acrossWeights(all)
+			updates[i] = acrossUpdates(all)
 		}
 	}
 	palette := deviceColors(slices.Concat(slices.Concat(weights, updates)...))
@@ -80,7 +82,8 @@ func graphFigures(runs []run) []*figure {
 
 // graphs fills a figure with each run's drawings.
 func (f *figure) graphs(runs []run, drawings [][]drawing, palette []string) *figure {
-	f.PanelSize, f.LegendTitle = vg.Point{X: 190, Y: 200}, "device (speed, cost, latency):"
+	f.PanelSize = vg.Point{X: 190, Y: 200}
+	f.LegendTitle = "device (speed, cost, latency):"
 	f.data = [][]string{{"run", "code", "update", "task", "row", "column", "device", "speed", "cost", "latency"}}
 	for _, own := range drawings {
 		f.Columns = max(f.Columns, len(own))
@@ -137,7 +140,8 @@ func (f *figure) addDrawing(p *chart.Panel, r run, d drawing, places map[int]plo
 	}
 	marks := make([]plotter.XYs, len(palette)+1)
 	for _, row := range d.rows {
-		at, a := places[row.Task], row.Attributes
+		at := places[row.Task]
+		a := row.Attributes
 		f.record(r, []string{d.code}, float64(row.Update), float64(row.Task), at.Y, at.X,
 			float64(row.Device), a.Speed, a.Cost, a.Latency)
 		group := slices.Index(palette, deviceLabel(row))
@@ -147,9 +151,11 @@ func (f *figure) addDrawing(p *chart.Panel, r run, d drawing, places map[int]plo
 		marks[group] = append(marks[group], at)
 	}
 	for i, points := range marks {
-		label, s := "other devices", chart.Marks(chart.PaleGrey, draw.BoxGlyph{}, 3.5)
+		label := "other devices"
+		s := chart.Marks(chart.PaleGrey, draw.BoxGlyph{}, 3.5)
 		if i < len(palette) {
-			label, s = palette[i], chart.Marks(chart.Category(i), deviceShapes[i/len(chart.Categories)], 3.5)
+			label = palette[i]
+			s = chart.Marks(chart.Category(i), deviceShapes[i/len(chart.Categories)], 3.5)
 		}
 		if len(points) > 0 {
 			f.Explain(label, s)

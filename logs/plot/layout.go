@@ -13,13 +13,16 @@ func byJob(rows []logs.Placement, edges []logs.Edge) (places map[int]plotter.XY,
 	for _, e := range edges {
 		follows[e.To] = follows[e.To] || e.From+1 == e.To
 	}
-	places, at, longest := map[int]plotter.XY{}, plotter.XY{Y: -1}, 0
+	places = map[int]plotter.XY{}
+	at := plotter.XY{Y: -1}
+	longest := 0
 	for i, p := range rows {
 		at.X++
 		if i == 0 || !follows[p.Task] {
 			at = plotter.XY{Y: at.Y + 1}
 		}
-		places[p.Task], longest = at, max(longest, int(at.X)+1)
+		places[p.Task] = at
+		longest = max(longest, int(at.X)+1)
 	}
 	jobs := int(at.Y) + 1
 	return places, jobs > 1 && longest > 1 && jobs*longest == len(rows)
@@ -27,7 +30,8 @@ func byJob(rows []logs.Placement, edges []logs.Edge) (places map[int]plotter.XY,
 
 // byDepth puts each task one column to the right of its deepest parent.
 func byDepth(rows []logs.Placement, edges []logs.Edge) map[int]plotter.XY {
-	children, waiting := map[int][]int{}, map[int]int{}
+	children := map[int][]int{}
+	waiting := map[int]int{}
 	for _, e := range edges {
 		children[e.From] = append(children[e.From], e.To)
 		waiting[e.To]++

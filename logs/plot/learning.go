@@ -38,7 +38,8 @@ func scopesOf(variants []variant) (scopes []envs.Scope) {
 // weights are not comparable, so each panel has its own scale.
 func (f *figure) byWeight(variants []variant, scopes []envs.Scope, y string,
 	add func(p *chart.Panel, v variant, weight envs.Scope, label string, s chart.Style)) *figure {
-	f.Columns, f.PanelSize = 3, vg.Point{X: 170, Y: 130}
+	f.Columns = 3
+	f.PanelSize = vg.Point{X: 170, Y: 130}
 	if len(scopes) < f.Columns {
 		f.PanelSize = vg.Point{X: 500 / vg.Length(max(len(scopes), 1)), Y: 220}
 	}
@@ -62,7 +63,7 @@ func returnFigure(variants []variant) *figure {
 		caption: "The mean return of each update's sampled episodes, which is minus their objective; higher is better. " +
 			"Every update draws fresh instances, the same for each weight, so the lines wobble together.",
 	}
-	return f.byWeight(variants, scopesOf(variants), "mean return", func(p *chart.Panel, v variant, w envs.Scope, label string, s chart.Style) {
+	add := func(p *chart.Panel, v variant, w envs.Scope, label string, s chart.Style) {
 		var curves []plotter.XYs
 		v.histories(w, func(r run, h *logs.History) {
 			var line plotter.XYs
@@ -73,5 +74,6 @@ func returnFigure(variants []variant) *figure {
 			curves = append(curves, line)
 		})
 		f.Add(p, label, s, f.addBand(p, s, curves))
-	})
+	}
+	return f.byWeight(variants, scopesOf(variants), "mean return", add)
 }

@@ -15,7 +15,8 @@ func snapshots(h *logs.History) (all [][]logs.Placement) {
 		if end < 0 {
 			end = len(rows)
 		}
-		all, rows = append(all, rows[:end]), rows[end:]
+		all = append(all, rows[:end])
+		rows = rows[end:]
 	}
 	return all
 }
@@ -26,11 +27,15 @@ func placementsFigure(runs []run) *figure {
 	metrics := []string{"devices used", "mean speed", "mean cost", "mean latency"}
 	f.byMetric(runs, metrics, func(h *logs.History) (samples []sample) {
 		for _, rows := range snapshots(h) {
-			used, means, n := map[int]bool{}, make([]float64, 3), float64(len(rows))
+			used := map[int]bool{}
+			means := make([]float64, 3)
+			n := float64(len(rows))
 			for _, p := range rows {
 				used[p.Device] = true
 				a := p.Attributes
-				means[0], means[1], means[2] = means[0]+a.Speed/n, means[1]+a.Cost/n, means[2]+a.Latency/n
+				means[0] += a.Speed / n
+				means[1] += a.Cost / n
+				means[2] += a.Latency / n
 			}
 			samples = append(samples, sample{rows[0].Update, append([]float64{float64(len(used))}, means...)})
 		}

@@ -18,7 +18,8 @@ type plane struct {
 // addPlanes adds a panel for every two objectives. The prefix goes before their names.
 func (f *figure) addPlanes(objectives envs.ObjectiveList, title, prefix string) (planes []plane) {
 	for _, pair := range objectives.Pairs() {
-		x, y := chart.Printable(objectives[pair[0]].Title()), chart.Printable(objectives[pair[1]].Title())
+		x := chart.Printable(objectives[pair[0]].Title())
+		y := chart.Printable(objectives[pair[1]].Title())
 		panel := &chart.Panel{Title: title, X: prefix + x, Y: prefix + y}
 		f.Panels = append(f.Panels, panel)
 		planes = append(planes, plane{panel, pair[0], pair[1]})

@@ -95,7 +95,8 @@ func writeReport(dir string, variants []variant, figures []*figure) error {
 			reportFigure{f.name, f.title, f.caption, template.URL(dataURL(wide)), template.Srcset(dataURL(f.narrow))})
 	}
 	if len(figures) > 0 && figures[0].name == frontsName {
-		page.Lead, page.Figures = &page.Figures[0], page.Figures[1:]
+		page.Lead = &page.Figures[0]
+		page.Figures = page.Figures[1:]
 	}
 	return atomicfile.Write(filepath.Join(dir, ReportFile), func(w io.Writer) error { return layout.Execute(w, page) })
 }

@@ -106,7 +106,8 @@ func (f *figure) addBand(p *chart.Panel, s chart.Style, curves []plotter.XYs) (m
 	for _, x := range slices.Sorted(maps.Keys(values)) {
 		if ys := values[x]; len(ys) == len(curves) {
 			mean = append(mean, plotter.XY{X: x, Y: stat.Mean(ys, nil)})
-			low, high = append(low, plotter.XY{X: x, Y: slices.Min(ys)}), append(high, plotter.XY{X: x, Y: slices.Max(ys)})
+			low = append(low, plotter.XY{X: x, Y: slices.Min(ys)})
+			high = append(high, plotter.XY{X: x, Y: slices.Max(ys)})
 		}
 	}
 	slices.Reverse(high)
@@ -123,7 +124,8 @@ func (f *figure) explainBand() {
 
 func paleLine(c color.Color) chart.Style {
 	s := chart.Line(chart.Grey)
-	s.Line.Color, s.Line.Width = bandColour(c), 6
+	s.Line.Color = bandColour(c)
+	s.Line.Width = 6
 	return s
 }
 
@@ -143,7 +145,8 @@ func (v variant) meanFront() (mean run, spread [][]envs.Objectives) {
 		}
 		if n := float64(len(v.seeds)); len(own) == len(v.seeds) {
 			point.Score = logs.Score{Objectives: sum.Divided(n), Objective: sum.Objective / n}
-			mean.Front, spread = append(mean.Front, point), append(spread, own)
+			mean.Front = append(mean.Front, point)
+			spread = append(spread, own)
 		}
 	}
 	return mean, spread

@@ -41,7 +41,8 @@ func (c *Config) Flags(flags *flag.FlagSet) {
 	flags.Var(setting.Value(&c.Population), "population", "`N` solutions in a generation of ga and nsga2")
 	flags.Var(setting.Value(&c.Generations), "generations", "`N` generations of ga and nsga2")
 	flags.BoolVar(&c.RandomStart, "random-start", c.RandomStart, "start ga and nsga2 from random solutions, and not from the rules'")
-	flags.Var((*setting.Seconds)(&c.Seconds), "search-seconds", "run each of ga, nsga2 and X+search for this `TIME`, in place of --generations or --moves")
+	flags.Var((*setting.Seconds)(&c.Seconds), "search-seconds",
+		"run each of ga, nsga2 and X+search for this `TIME`, in place of --generations or --moves")
 	flags.Var(setting.Value(&c.Draws), "draws", "`N` episodes of random, whose best are kept")
 }
 

@@ -15,7 +15,7 @@ import (
 type selection func([]envs.Solution) []envs.Solution
 
 // evolve runs an elitist loop: each generation, the fittest of parents and children together survive.
-func (c Config) evolve(ctx context.Context, s *stock, order selection) ([]envs.Solution, error) {
+func (c Config) evolve(ctx context.Context, s *genePool, order selection) ([]envs.Solution, error) {
 	survivors := func(all []envs.Solution) []envs.Solution {
 		all = order(distinct(all))
 		return all[:min(len(all), c.Population)]
@@ -53,7 +53,8 @@ func distinct(all []envs.Solution) (kept []envs.Solution) {
 	seen := make(map[envs.Objectives]bool, len(all))
 	for _, s := range slices.Backward(all) {
 		if !seen[s.Objectives] {
-			seen[s.Objectives], kept = true, append(kept, s)
+			seen[s.Objectives] = true
+			kept = append(kept, s)
 		}
 	}
 	return kept
@@ -61,7 +62,7 @@ func distinct(all []envs.Solution) (kept []envs.Solution) {
 
 // ga is a genetic algorithm on one weighted objective.
 func (c Config) ga(ctx context.Context, instance envs.Instance, weight envs.Goal, rng *rand.Rand) ([]envs.Solution, error) {
-	s, err := c.newStock(ctx, instance, []envs.Goal{weight}, rng)
+	s, err := c.newGenePool(ctx, instance, []envs.Goal{weight}, rng)
 	if err != nil {
 		return nil, err
 	}
@@ -79,7 +80,7 @@ func (c Config) ga(ctx context.Context, instance envs.Instance, weight envs.Goal
 func (c Config) nsga2(ctx context.Context, instance envs.Instance, rng *rand.Rand) ([]envs.Solution, error) {
 	weights := goalsOf(instance)
 	slices.SortStableFunc(weights, func(a, b envs.Goal) int { return pareto.Compare(a.Weights, b.Weights) })
-	s, err := c.newStock(ctx, instance, weights, rng)
+	s, err := c.newGenePool(ctx, instance, weights, rng)
 	if err != nil {
 		return nil, err
 	}

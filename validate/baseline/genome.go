@@ -61,9 +61,11 @@ func (s *space) survey(ctx context.Context, instance envs.Instance) error {
 }
 
 func (s *space) link(g envs.Graph) {
-	s.alleles, s.neighbours = make([][]int32, g.Nodes), make([][]int32, g.Nodes)
+	s.alleles = make([][]int32, g.Nodes)
+	s.neighbours = make([][]int32, g.Nodes)
 	for _, e := range g.Edges {
-		s.neighbours[e.From], s.neighbours[e.To] = append(s.neighbours[e.From], e.To), append(s.neighbours[e.To], e.From)
+		s.neighbours[e.From] = append(s.neighbours[e.From], e.To)
+		s.neighbours[e.To] = append(s.neighbours[e.To], e.From)
 	}
 	for node := range g.Nodes {
 		if !slices.Contains(s.neighbours[node], int32(node-1)) {
@@ -112,7 +114,8 @@ const (
 // cross is two-point crossover at the ends of chains.
 func (s *space) cross(genes, other []int32) {
 	a, b := s.chain(), s.chain()
-	start, end := min(a.start, b.start, len(other)), min(max(a.end, b.end), len(other))
+	start := min(a.start, b.start, len(other))
+	end := min(max(a.end, b.end), len(other))
 	copy(genes[start:end], other[start:end])
 }
 

@@ -26,7 +26,9 @@ func (s *space) crossOrder(order, other []int32) {
 // shift moves one task to a random place between its last parent and its first child.
 func (s *space) shift(graph *envs.Genome, order []int32) {
 	from := s.rng.IntN(len(order))
-	task, low, high := order[from], from, from
+	task := order[from]
+	low := from
+	high := from
 	for low > 0 && !slices.Contains(graph.Parents(task), order[low-1]) {
 		low--
 	}

@@ -2,7 +2,6 @@ package baseline
 
 import (
 	"context"
-	"errors"
 	"math/rand/v2"
 
 	"github.com/ppotrain/ppotrain/envs"
@@ -50,19 +49,10 @@ func withEpisodes(episodes int) Config {
 func AllRules() validate.Method { return validate.Method{Name: "rules", Front: allRules} }
 
 // allRules falls back on random episodes where no rule applies.
-func allRules(ctx context.Context, instance envs.Instance, rng *rand.Rand) (all []envs.Solution, _ error) {
-	one := validate.Evaluation{Instances: []envs.Instance{instance}, Weights: goalsOf(instance), Threads: 1}
-	for _, rule := range QuickRules(instance) {
-		answers, err := one.Evaluate(ctx, rule)
-		switch {
-		case err == nil:
-			all = append(all, answers[0].Solutions()...)
-		case !errors.Is(err, envs.ErrNotApplicable):
-			return nil, err
-		}
-	}
-	if all == nil {
+func allRules(ctx context.Context, instance envs.Instance, rng *rand.Rand) ([]envs.Solution, error) {
+	all, err := solutionsOf(ctx, QuickRules(instance), instance, goalsOf(instance))
+	if all == nil && err == nil {
 		return random(DefaultConfig().Draws)(ctx, instance, rng)
 	}
-	return all, nil
+	return all, err
 }

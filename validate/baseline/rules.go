@@ -64,8 +64,10 @@ func rulesOf(instance envs.Instance) []envs.NamedRule {
 
 // Rules returns the deterministic methods of an instance, which take about as long as a few episodes. On any other
 // instance, each follows that one's rule of the same name. The instance may be nil.
-func Rules(instance envs.Instance) (methods []validate.Method) {
-	for _, rule := range rulesOf(instance) {
+func Rules(instance envs.Instance) []validate.Method { return methodsOf(rulesOf(instance)) }
+
+func methodsOf(rules []envs.NamedRule) (methods []validate.Method) {
+	for _, rule := range rules {
 		method := validate.Method{Name: rule.Name}
 		if rule.Play != nil {
 			method.Solve = namedRule(rule.Name).solve
@@ -79,7 +81,22 @@ func Rules(instance envs.Instance) (methods []validate.Method) {
 
 // QuickRules returns those of the [Rules] that are not slow.
 func QuickRules(instance envs.Instance) []validate.Method {
-	return slices.DeleteFunc(Rules(instance), func(m validate.Method) bool { return namedRule(m.Name).of(instance).Slow })
+	return methodsOf(slices.DeleteFunc(slices.Clone(rulesOf(instance)), func(r envs.NamedRule) bool { return r.Slow }))
+}
+
+// solutionsOf runs those of some rules that apply, at some goals.
+func solutionsOf(ctx context.Context, rules []validate.Method, instance envs.Instance, goals []envs.Goal) (all []envs.Solution, _ error) {
+	one := validate.Evaluation{Instances: []envs.Instance{instance}, Weights: goals, Threads: 1}
+	for _, rule := range rules {
+		answers, err := one.Evaluate(ctx, rule)
+		switch {
+		case err == nil:
+			all = append(all, answers[0].Solutions()...)
+		case !errors.Is(err, envs.ErrNotApplicable):
+			return nil, err
+		}
+	}
+	return all, nil
 }
 
 // namedRule is a rule that each instance has in its own way.

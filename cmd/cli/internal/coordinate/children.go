@@ -31,7 +31,8 @@ func (c *Children) Start(ctx context.Context, args ...string) (string, error) {
 	}
 	var complaints bytes.Buffer
 	cmd := process.Command(ctx, program, append(args, "--listen", "127.0.0.1:0")...)
-	cmd.Env, cmd.Stderr = append(os.Environ(), rpc.TokenVariable+"="+c.Token), &complaints
+	cmd.Env = append(os.Environ(), rpc.TokenVariable+"="+c.Token)
+	cmd.Stderr = &complaints
 	stdout, err := cmd.StdoutPipe()
 	if err == nil {
 		err = cmd.Start()

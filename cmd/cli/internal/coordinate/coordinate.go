@@ -6,8 +6,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"net/http"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -49,11 +49,13 @@ func Measure(ctx context.Context, agent *rpc.Client, observers []*rpc.Client, or
 	if err != nil {
 		return r, fmt.Errorf("the agent at %s: %w", agent.URL, err)
 	}
-	r.Observers, r.Batched = len(observers), described.GetBatching()
+	r.Observers = len(observers)
+	r.Batched = described.GetBatching()
 	watching, stop := context.WithCancel(ctx)
 	memory := make(chan []float64)
 	go func() { memory <- watchMemory(watching, agent) }()
-	answers, start := make([]*wire.MeasureResponse, len(observers)), time.Now()
+	answers := make([]*wire.MeasureResponse, len(observers))
+	start := time.Now()
 	err = parallel.Each(ctx, len(observers), len(observers), func(ctx context.Context, _, i int) (err error) {
 		answers[i], err = wire.NewObserverClient(observers[i], observers[i].URL).Measure(ctx, order)
 		if err != nil {
@@ -74,14 +76,18 @@ func Measure(ctx context.Context, agent *rpc.Client, observers []*rpc.Client, or
 func (r *Report) summarise(answers []*wire.MeasureResponse, elapsed time.Duration) {
 	var agent, observer, rates, windows weighted
 	for _, a := range answers {
-		r.Steps, r.Errors = r.Steps+a.GetSteps(), r.Errors+a.GetErrors()
+		r.Steps += a.GetSteps()
+		r.Errors += a.GetErrors()
 		weight := float64(a.GetSteps()) / float64(max(len(a.GetAgentSeconds()), 1)) // the steps that one sample stands for
 		agent.add(a.GetAgentSeconds(), 1000, weight)
 		observer.add(a.GetObserverSeconds(), 1000, weight)
 		rates.add(a.GetEpisodeRates(), 1, 1)
 	}
 	// Only the windows in which every observer was playing all along count. A run that has none gives its mean.
-	whole := len(slices.MinFunc(answers, func(a, b *wire.MeasureResponse) int { return len(a.GetWindows()) - len(b.GetWindows()) }).GetWindows()) - 1
+	whole := math.MaxInt
+	for _, a := range answers {
+		whole = min(whole, len(a.GetWindows())-1)
+	}
 	for w := range whole {
 		var steps float32
 		for _, a := range answers {
@@ -92,14 +98,18 @@ func (r *Report) summarise(answers []*wire.MeasureResponse, elapsed time.Duratio
 	if whole < 1 {
 		windows.add([]float32{float32(r.Steps)}, 1/elapsed.Seconds(), 1)
 	}
-	r.AgentLatency, r.ObserverLatency, r.ObserverThroughput, r.AgentThroughput = agent.percentiles(), observer.percentiles(), rates.percentiles(), windows.percentiles()
+	r.AgentLatency = agent.percentiles()
+	r.ObserverLatency = observer.percentiles()
+	r.ObserverThroughput = rates.percentiles()
+	r.AgentThroughput = windows.percentiles()
 }
 
 type weighted struct{ values, weights []float64 }
 
 func (s *weighted) add(values []float32, unit, weight float64) {
 	for _, v := range values {
-		s.values, s.weights = append(s.values, float64(v)*unit), append(s.weights, weight)
+		s.values = append(s.values, float64(v)*unit)
+		s.weights = append(s.weights, weight)
 	}
 }
 
@@ -115,7 +125,8 @@ func (s *weighted) percentiles() Percentiles {
 func watchMemory(ctx context.Context, agent *rpc.Client) (megabytes []float64) {
 	ticker := time.NewTicker(time.Second)
 	defer ticker.Stop()
-	for megabytes = []float64{}; ; {
+	megabytes = []float64{} // a list in JSON, even if it stays empty
+	for {
 		select {
 		case <-ctx.Done():
 			return megabytes

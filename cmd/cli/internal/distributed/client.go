@@ -85,7 +85,8 @@ func (s *session) start(ctx context.Context, p *plan, j job) error {
 	if err := p.write(j.Term); err != nil {
 		return err
 	}
-	j.Count, j.Heartbeat = p.count(), s.Heartbeat
+	j.Count = p.count()
+	j.Heartbeat = s.Heartbeat
 	_, err := s.server.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
 		ID: workflowID(j.Term), TaskQueue: s.queue(), StaticSummary: j.Term.Dir,
 	}, workflowName, j)
@@ -154,5 +155,6 @@ func explain(term fence.Term, err error) error {
 	case own != nil:
 		return errors.New(own.Message())
 	}
-	return fmt.Errorf("the workflow %s did not finish: %w; what was saved is kept, so run the same command to continue", workflowID(term), errors.Unwrap(err))
+	return fmt.Errorf("the workflow %s did not finish: %w; what was saved is kept, so run the same command to continue",
+		workflowID(term), errors.Unwrap(err))
 }

@@ -49,14 +49,16 @@ func (p *plan) write(term fence.Term) error {
 }
 
 func readPlan(term fence.Term) (*plan, error) {
-	p, path := new(plan), term.Path(planFile)
+	p := new(plan)
+	path := term.Path(planFile)
 	data, err := os.ReadFile(path)
 	if err == nil {
 		err = json.Unmarshal(data, p)
 	}
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return nil, fmt.Errorf("there is no %s: another command has taken the folder over, or this machine does not share it at that path", path)
+		return nil, fmt.Errorf("there is no %s: another command has taken the folder over, "+
+			"or this machine does not share it at that path", path)
 	case p.Version > planVersion:
 		return nil, fmt.Errorf("%s: %w", path, fault.TooNew(p.Version, planVersion))
 	case err != nil:

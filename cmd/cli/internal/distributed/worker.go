@@ -107,9 +107,11 @@ func (w *Worker) work(ctx context.Context, a assignment) error {
 		return temporal.NewCanceledError()
 	}
 	host, _ := os.Hostname()
-	kind, final := failed, ctx.Err() == nil && (info.Attempt >= lastFailingAttempt || errors.Is(err, ppo.ErrNonFinite))
+	kind := failed
+	final := ctx.Err() == nil && (info.Attempt >= lastFailingAttempt || errors.Is(err, ppo.ErrNonFinite))
 	if ctx.Err() == nil && fault.IsInput(err) {
-		kind, final = badInput, true
+		kind = badInput
+		final = true
 	}
 	message := fmt.Sprintf("%s, on %s: %s", label, host, reason)
 	return temporal.NewApplicationErrorWithOptions(message, kind, temporal.ApplicationErrorOptions{NonRetryable: final})
@@ -141,7 +143,8 @@ func (w *Worker) planOf(a assignment) (*plan, error) {
 		if err != nil {
 			return nil, err
 		}
-		w.term, w.plan = a.Term, p
+		w.term = a.Term
+		w.plan = p
 	}
 	if a.Unit < 0 || a.Unit >= w.plan.count() {
 		return nil, fault.Inputf("%s has no unit %d", a.Term.Path(planFile), a.Unit)

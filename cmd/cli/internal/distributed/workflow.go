@@ -50,7 +50,8 @@ func runJob(ctx workflow.Context, j job) (failure error) {
 		RetryPolicy: &temporal.RetryPolicy{InitialInterval: time.Second, MaximumInterval: 30 * time.Second,
 			MaximumAttempts: maxAttempts},
 	}
-	end, running := min(j.From+unitsPerRun, j.Count), 0
+	end := min(j.From+unitsPerRun, j.Count)
+	running := 0
 	started, finished := map[int]bool{}, map[int]bool{}
 	selector := workflow.NewSelector(ctx)
 	for {
@@ -58,12 +59,14 @@ func runJob(ctx workflow.Context, j job) (failure error) {
 			if first, waits := j.After[unit]; started[unit] || (waits && first >= j.From && !finished[first]) {
 				continue
 			}
-			started[unit], options.ActivityID = true, strconv.Itoa(unit)
+			started[unit] = true
+			options.ActivityID = strconv.Itoa(unit)
 			running++
 			result := workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, options), activityName, assignment{j.Term, unit})
 			selector.AddFuture(result, func(f workflow.Future) {
 				running--
-				finished[unit], failure = true, cmp.Or(failure, f.Get(ctx, nil))
+				finished[unit] = true
+				failure = cmp.Or(failure, f.Get(ctx, nil))
 			})
 		}
 		if running == 0 {

@@ -40,9 +40,11 @@ func (s *Spec) parseAxes(node *document.Node) error {
 			return fmt.Errorf("line %d: with %s, the grid passes the limit of %d cells", field.Line, field.Key, maxCells)
 		}
 		if v := field.Value; v.Kind == document.Scalar && !v.Quoted && strings.ContainsAny(v.Text, ",; ") {
-			return fmt.Errorf("line %d: %.40q may be one value or several; write a list, as in [1, 2], or put it in quotes", field.Line, v.Text)
+			return fmt.Errorf("line %d: %.40q may be one value or several; write a list, as in [1, 2], or put it in quotes",
+				field.Line, v.Text)
 		}
-		axis, seen := Axis{Name: field.Key}, map[string]bool{}
+		axis := Axis{Name: field.Key}
+		seen := map[string]bool{}
 		for _, item := range nodes {
 			text, err := value(item, field.Key)
 			if err != nil {
@@ -51,7 +53,8 @@ func (s *Spec) parseAxes(node *document.Node) error {
 			if seen[text] {
 				return fmt.Errorf("line %d: the axis %s has %.80q twice", item.Line, field.Key, text)
 			}
-			axis.Values, seen[text] = append(axis.Values, text), true
+			axis.Values = append(axis.Values, text)
+			seen[text] = true
 		}
 		s.Axes = append(s.Axes, axis)
 	}
@@ -76,13 +79,15 @@ func (s *Spec) Axis(name string) (int, error) {
 
 // numbers returns the values as numbers, or nil unless all of them are, and differ.
 func (a Axis) numbers() map[string]float64 {
-	numbers, seen := map[string]float64{}, map[float64]bool{}
+	numbers := map[string]float64{}
+	seen := map[float64]bool{}
 	for _, text := range a.Values {
 		v, err := quantity.Float(text)
 		if err != nil || !(math.Abs(v) <= maxMagnitude) || seen[v] {
 			return nil
 		}
-		numbers[text], seen[v] = v, true
+		numbers[text] = v
+		seen[v] = true
 	}
 	return numbers
 }
@@ -105,7 +110,8 @@ func (s *Spec) parseRoles(record document.Record) (err error) {
 			return fmt.Errorf("line %d: workers: %w", node.Line, err)
 		}
 		if !s.Axes[s.Workers].counts() {
-			return fmt.Errorf("line %d: the axis %s cannot count workers; its values must be distinct numbers of at least 1", node.Line, node.Text)
+			return fmt.Errorf("line %d: the axis %s cannot count workers; its values must be distinct numbers of at least 1",
+				node.Line, node.Text)
 		}
 	}
 	s.Against = s.Workers
@@ -195,7 +201,8 @@ func (s *Spec) parseCells(template Recipe, exclude *document.Node) error {
 		size := template.size(cell.placeholders())
 		total += size
 		if size > maxRecipeBytes || total > maxPlanBytes {
-			return fmt.Errorf("at the cell %.200s, the commands pass the limit of %d KiB a cell or %d MiB in all", cell.Label(), maxRecipeBytes>>10, maxPlanBytes>>20)
+			return fmt.Errorf("at the cell %.200s, the commands pass the limit of %d KiB a cell or %d MiB in all",
+				cell.Label(), maxRecipeBytes>>10, maxPlanBytes>>20)
 		}
 		cell.Folder = cell.folderName(template)
 		s.Cells = append(s.Cells, cell)

@@ -90,7 +90,9 @@ func (p *Backlog) Record(unit int) (*Record, error) {
 func (p *Backlog) recipe(unit int, work string) Recipe {
 	values := p.Cells[p.Units[unit].Cell].placeholders()
 	values["repeat"] = strconv.Itoa(p.Units[unit].Repeat)
-	values["dir"], values["grid"], values["spec"] = work, p.Dir, p.SpecDir
+	values["dir"] = work
+	values["grid"] = p.Dir
+	values["spec"] = p.SpecDir
 	return p.Recipe.filled(values)
 }
 

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/ppotrain/ppotrain/internal/process"
 )
 
 // Cell is one value of each axis.
@@ -34,7 +36,7 @@ func (c Cell) Label() string { return c.labelWithout(-1) }
 func (c Cell) labelWithout(axis int) string {
 	var parts []string
 	for i, v := range c.Values {
-		if !plainWord.MatchString(v) {
+		if process.Quote(v) != v {
 			v = strconv.Quote(v)
 		}
 		if i != axis {
@@ -56,7 +58,8 @@ func (c Cell) placeholders() map[string]string {
 // of the axes and the places of the files are no part of it.
 func (c Cell) folderName(template Recipe) string {
 	const readable = 100
-	values, hash := c.placeholders(), sha256.New()
+	values := c.placeholders()
+	hash := sha256.New()
 	write := func(part string, texts ...string) {
 		fmt.Fprintf(hash, "%s %d\n", part, len(texts))
 		for _, text := range texts {

@@ -65,7 +65,8 @@ func (s *Spec) parseMetrics(node *document.Node) error {
 		if err != nil {
 			return err
 		}
-		s.Metrics, taken = append(s.Metrics, m), append(taken, m.Name)
+		s.Metrics = append(s.Metrics, m)
+		taken = append(taken, m.Name)
 	}
 	s.Metrics = append(s.Metrics, Metric{Name: wallMetric, Kind: kindTime})
 	return err
@@ -78,7 +79,8 @@ func parseMetric(field document.Field) (Metric, error) {
 		if err != nil {
 			return m, err
 		}
-		m.JSON, m.Pattern = record.Value("json").Text, record.Value("pattern").Exact
+		m.JSON = record.Value("json").Text
+		m.Pattern = record.Value("pattern").Exact
 		kind := Kind(strings.ToLower(record.Value("kind").Text))
 		switch {
 		case kind != "":
@@ -182,7 +184,8 @@ func lastMatch(path string, pattern *regexp.Regexp) (text string, found bool, er
 			return "", false, err
 		}
 		if matches := pattern.FindAllSubmatch(line, -1); matches != nil && !cut && !more {
-			text, found = string(matches[len(matches)-1][1]), true
+			text = string(matches[len(matches)-1][1])
+			found = true
 		}
 		cut = more
 	}

@@ -40,7 +40,8 @@ func (r *Report) Picture(axis int) (*chart.Figure, error) {
 	if p.x == nil {
 		p.x = map[string]float64{}
 		for i, v := range against.Values {
-			p.x[v], p.words = float64(i), append(p.words, fmt.Sprintf("%.24s", Display(v)))
+			p.x[v] = float64(i)
+			p.words = append(p.words, fmt.Sprintf("%.24s", Display(v)))
 		}
 	}
 	scales := func(m Metric) bool { return r.Scales(m) && against.Name == r.Workers }
@@ -54,7 +55,8 @@ func (r *Report) Picture(axis int) (*chart.Figure, error) {
 	for _, m := range slices.DeleteFunc(slices.Clone(r.Metrics), scales) {
 		p.addPanel(m, "mean ± sd", func(s Summary) (_, _ *float64) { return s.Mean, s.SD })
 	}
-	p.Columns, p.PanelSize = 3, (vg.Point{X: 280, Y: 200})
+	p.Columns = 3
+	p.PanelSize = (vg.Point{X: 280, Y: 200})
 	if len(p.Panels) == 1 {
 		p.PanelSize = vg.Point{X: 440, Y: 260}
 	}
@@ -66,15 +68,18 @@ func (p *picture) addPanel(m Metric, title string, quantity func(Summary) (y, sp
 	panel := &chart.Panel{Title: m.Name + ": " + title, X: p.name, XNames: p.words, WholeX: true, WideY: true}
 	for i, line := range p.lines {
 		bar := chart.Line(chart.Category(i))
-		look, shift := bar, 0.0
+		look := bar
+		shift := 0.0
 		look.Glyph = draw.GlyphStyle{Color: bar.Line.Color, Shape: lineShapes[i%len(lineShapes)], Radius: 2.5}
 		if p.words != nil { // unjoined and side by side, so that the bars do not hide each other
-			look.Line.Width, shift = 0, 0.4*((float64(i)+0.5)/float64(len(p.lines))-0.5)
+			look.Line.Width = 0
+			shift = 0.4 * ((float64(i)+0.5)/float64(len(p.lines)) - 0.5)
 		}
 		var points plotter.XYs
 		for _, row := range line {
 			if y, spread := quantity(row.Metrics[m.Name]); y != nil {
-				x, reach := p.x[row.Cell.Values[p.axis]], *cmp.Or(spread, new(0.0))
+				x := p.x[row.Cell.Values[p.axis]]
+				reach := *cmp.Or(spread, new(0.0))
 				panel.WholeX = panel.WholeX && x == math.Round(x)
 				points = append(points, plotter.XY{X: x + shift, Y: *y})
 				p.Add(panel, "", bar, plotter.XYs{{X: x + shift, Y: *y - reach}, {X: x + shift, Y: *y + reach}})

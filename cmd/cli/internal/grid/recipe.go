@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/ppotrain/ppotrain/internal/document"
+	"github.com/ppotrain/ppotrain/internal/process"
 )
 
 // Recipe is what one repeat runs. Each step is a program and its arguments.
@@ -95,7 +96,8 @@ func (s *Spec) parseRecipe(record document.Record) (r Recipe, err error) {
 		if err != nil {
 			return r, err
 		}
-		r.Env, seen[field.Key] = append(r.Env, field.Key+"="+text), true
+		r.Env = append(r.Env, field.Key+"="+text)
+		seen[field.Key] = true
 	}
 	slices.Sort(r.Env)
 	return r, err
@@ -140,20 +142,11 @@ func (s *Spec) parseTemplate(node *document.Node, key string) (string, error) {
 	for _, found := range placeholder.FindAllString(text, -1) {
 		named := func(name string) bool { return strings.EqualFold("{"+name+"}", found) }
 		if found[0] == '{' && found[1] != '{' && !slices.ContainsFunc(known, named) {
-			return "", fmt.Errorf("line %d: %s is none of {%s}; to pass it as it is, write {%[2]s}", node.Line, found, strings.Join(known, "}, {"))
+			return "", fmt.Errorf("line %d: %s is none of {%s}; to pass it as it is, write {%[2]s}",
+				node.Line, found, strings.Join(known, "}, {"))
 		}
 	}
 	return text, err
-}
-
-var plainWord = regexp.MustCompile(`^[\pL\pN_@%+=:,./-]+$`)
-
-// quote writes a word as a POSIX shell would read it.
-func quote(word string) string {
-	if plainWord.MatchString(word) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }
 
 // commandLine shows a step and its variables as a line for a shell. No shell ever runs it.
@@ -161,10 +154,10 @@ func commandLine(env, step []string) string {
 	var words []string
 	for _, entry := range env {
 		name, v, _ := strings.Cut(entry, "=")
-		words = append(words, name+"="+quote(v))
+		words = append(words, name+"="+process.Quote(v))
 	}
 	for _, word := range step {
-		words = append(words, quote(word))
+		words = append(words, process.Quote(word))
 	}
 	return strings.Join(words, " ")
 }

@@ -41,7 +41,8 @@ type Record struct {
 
 // Outcome tells how the try ended.
 func (r *Record) Outcome() string {
-	text, log := fmt.Sprintf("done in %.2f s", r.Metrics[wallMetric]), "; see "+filepath.Join(r.dir, logFile)
+	text := fmt.Sprintf("done in %.2f s", r.Metrics[wallMetric])
+	log := "; see " + filepath.Join(r.dir, logFile)
 	switch {
 	case r.Failure != "":
 		return "failed: " + r.Failure + log
@@ -77,12 +78,14 @@ func lookUp(dir string, cell Cell, repeat int) (*Record, error) {
 			return nil, nil
 		}
 	}
-	path, r := filepath.Join(folder, recordFile), &Record{dir: folder}
+	path := filepath.Join(folder, recordFile)
+	r := &Record{dir: folder}
 	data, err := os.ReadFile(path)
 	if err == nil {
 		err = json.Unmarshal(data, r)
 	}
-	switch _, timed := r.Metrics[wallMetric]; {
+	_, timed := r.Metrics[wallMetric]
+	switch {
 	case r.Version > formatVersion:
 		return nil, fmt.Errorf("%s: %w", path, fault.TooNew(r.Version, formatVersion))
 	case err == nil && (r.Version < 1 || r.Repeat != repeat || failed != (r.Failure != "") || failed == timed):

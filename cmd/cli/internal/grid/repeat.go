@@ -106,7 +106,8 @@ func (t *trial) run(ctx context.Context, r *Record) {
 	}
 	if r.Failure == "" {
 		c := t.command(t.recipe.Command)
-		c.Stdout, c.Stderr = io.MultiWriter(t.log, t.stdout), io.MultiWriter(t.log, t.stderr)
+		c.Stdout = io.MultiWriter(t.log, t.stdout)
+		c.Stderr = io.MultiWriter(t.log, t.stderr)
 		start := time.Now()
 		r.Failure = t.step(ctx, "command", t.recipe.Command, c)
 		if r.Failure == "" {

@@ -91,7 +91,8 @@ func (r *Report) readRow(dir string, cell Cell) (Row, error) {
 			done = append(done, record)
 		}
 	}
-	row.Done, row.Failed = len(done), len(row.Failures)
+	row.Done = len(done)
+	row.Failed = len(row.Failures)
 	for _, m := range r.Metrics {
 		row.Metrics[m.Name] = r.summarise(m, done)
 	}
@@ -128,7 +129,8 @@ func (r *Report) lines(axis int) (lines [][]Row) {
 	for _, row := range r.Rows {
 		label := row.Cell.labelWithout(axis)
 		if _, found := index[label]; !found {
-			index[label], lines = len(lines), append(lines, nil)
+			index[label] = len(lines)
+			lines = append(lines, nil)
 		}
 		lines[index[label]] = append(lines[index[label]], row)
 	}

@@ -84,7 +84,8 @@ func (s *Spec) parse(record document.Record, dir string) error {
 	}
 	version := record.Value("format_version")
 	if version.Kind != document.Null && quantity.Label(version.Text) != strconv.Itoa(formatVersion) {
-		return fmt.Errorf("line %d: format_version is %.20q, and this program reads %d; upgrade ppotrain", version.Line, version.Text, formatVersion)
+		return fmt.Errorf("line %d: format_version is %.20q, and this program reads %d; upgrade ppotrain",
+			version.Line, version.Text, formatVersion)
 	}
 	if err := s.parseAxes(record.Value("axes")); err != nil {
 		return err
@@ -114,9 +115,13 @@ func (s *Spec) Set(name, text string) (err error) {
 		s.Limit, err = setting.ParseLimit(text)
 		return err
 	}
-	into, low, high := &s.Retries, 0, maxRetries
+	into := &s.Retries
+	low := 0
+	high := maxRetries
 	if name == "repeats" {
-		into, low, high = &s.Repeats, 1, maxRuns/max(len(s.Cells), 1)
+		into = &s.Repeats
+		low = 1
+		high = maxRuns / max(len(s.Cells), 1)
 	}
 	n, err := quantity.Whole[int](text)
 	if err != nil || n < low || n > high {
@@ -132,7 +137,8 @@ var validName = regexp.MustCompile(`^` + namePattern + `$`)
 func checkName(field document.Field, what string, taken []string) error {
 	switch {
 	case !validName.MatchString(field.Key):
-		return fmt.Errorf("line %d: %.80q cannot name %s; use a letter and then up to 39 letters, digits, _ and -", field.Line, field.Key, what)
+		return fmt.Errorf("line %d: %.80q cannot name %s; use a letter and then up to 39 letters, digits, _ and -",
+			field.Line, field.Key, what)
 	case slices.ContainsFunc(taken, func(name string) bool { return strings.EqualFold(name, field.Key) }):
 		return fmt.Errorf("line %d: the name %q is already in use; give %s another", field.Line, field.Key, what)
 	}
@@ -144,7 +150,8 @@ func value(node *document.Node, key string) (string, error) {
 	switch {
 	case node.Kind == document.Map && len(node.Fields) == 1 && node.Fields[0].Value.Kind == document.Null &&
 		validName.MatchString(node.Fields[0].Key):
-		return "", fmt.Errorf(`line %d: YAML reads this value of %s as a map; put it in quotes, as in "{%s}"`, node.Line, key, node.Fields[0].Key)
+		return "", fmt.Errorf(`line %d: YAML reads this value of %s as a map; put it in quotes, as in "{%s}"`,
+			node.Line, key, node.Fields[0].Key)
 	case node.Kind == document.Map || node.Kind == document.List:
 		return "", fmt.Errorf(`line %d: %s takes plain values; quote any that holds {, [ or ": "`, node.Line, key)
 	case node.Exact == "" && !node.Quoted:

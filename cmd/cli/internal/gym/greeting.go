@@ -20,9 +20,11 @@ type greeting struct {
 
 func (b *batch) greet() (greeting, error) {
 	g := greeting{Version: version, Env: b.Env, Environments: envs.Names(), Instances: len(b.Data), Arrays: headings[:]}
-	about, instances := envs.AboutOf(b.Problem), b.Data
+	about := envs.AboutOf(b.Problem)
+	instances := b.Data
 	g.Objectives = about.Objectives
-	g.Shape, g.Features = b.Problem.Shape(), names(about.Features)
+	g.Shape = b.Problem.Shape()
+	g.Features = names(about.Features)
 	if b.Limited {
 		first, err := b.instance(new(start))
 		if err != nil {
@@ -33,7 +35,8 @@ func (b *batch) greet() (greeting, error) {
 			return g, err
 		}
 		plain := g.Features
-		g.Shape, g.Features = aiming.Shape, names(aiming.Features)
+		g.Shape = aiming.Shape
+		g.Features = names(aiming.Features)
 		if g.Features != nil && plain != nil {
 			g.Features.Node = plain.Node // a limit leaves the nodes' features as they are
 		}
@@ -42,7 +45,8 @@ func (b *batch) greet() (greeting, error) {
 	for _, instance := range instances {
 		if mostOffered := envs.Describe(instance).MostOffered; mostOffered != nil {
 			candidates, options := mostOffered()
-			g.Candidates, g.Options = max(g.Candidates, candidates), max(g.Options, options)
+			g.Candidates = max(g.Candidates, candidates)
+			g.Options = max(g.Options, options)
 		}
 	}
 	if about.MostOffered != nil && g.Candidates == 0 {

@@ -39,9 +39,12 @@ func (b *batch) start(ctx context.Context, s *slot, from *start) error {
 		if err != nil {
 			return err
 		}
-		instance, s.weight, s.budget = limited.Instance, envs.Only(0).Within(1, budget), budget
+		instance = limited.Instance
+		s.weight = envs.Only(0).Within(1, budget)
+		s.budget = budget
 	}
-	s.scale, s.outcome = instance.Scale(), envs.Outcome{Reencode: true}
+	s.scale = instance.Scale()
+	s.outcome = envs.Outcome{Reencode: true}
 	s.episode, err = instance.Start(ctx, s.weight)
 	return err
 }
@@ -72,7 +75,9 @@ func (s *slot) step(ctx context.Context, candidate, option int) (err error) {
 // show writes what the latest start or step led to. The last step leaves no candidates, and if the episode has
 // terminated, no graph and a state of zeros.
 func (b *batch) show(s *slot) error {
-	p, totals, terminated := &s.shown, s.episode.Objectives(), s.outcome.Done && !s.outcome.Truncated
+	p := &s.shown
+	totals := s.episode.Objectives()
+	terminated := s.outcome.Done && !s.outcome.Truncated
 	p.reset()
 	put(p, rewardArray, s.outcome.Reward)
 	put(p, timeArray, totals.Time)
@@ -88,7 +93,8 @@ func (b *batch) show(s *slot) error {
 
 	var graph envs.Graph
 	if !terminated && (s.outcome.Reencode || s.age == b.EncodeEvery) { // the contract has it called, wanted or not
-		graph, s.age = s.episode.Graph(), 0
+		graph = s.episode.Graph()
+		s.age = 0
 		if err := graph.Check(b.shape); err != nil {
 			return err
 		}

@@ -44,7 +44,8 @@ func sentGraph(graph envs.Graph) *wire.Graph {
 func (g *game) run(ctx context.Context, instance envs.Instance, weight envs.Goal) (Played, error) {
 	solution, err := envs.Play(ctx, g, envs.Game{Instance: instance, Goal: weight})
 	if err == nil {
-		g.end.Reward, g.end.Result = g.next.GetReward(), sent(solution.Objectives)
+		g.end.Reward = g.next.GetReward()
+		g.end.Result = sent(solution.Objectives)
 	}
 	if err == nil || errors.Is(err, errGivenUp) {
 		_, err = call(ctx, g.Observer, g.agent.End, g.end)
@@ -56,17 +57,21 @@ func (*game) View() string { return "" }
 
 func (g *game) Begin(episode envs.Episode, game envs.Game) (int, error) {
 	g.end = &wire.EndRequest{Episode: g.id, Initial: sent(episode.Objectives()), Scale: sent(game.Instance.Scale())}
-	g.episode, g.next = episode, &wire.StepRequest{Episode: g.id}
+	g.episode = episode
+	g.next = &wire.StepRequest{Episode: g.id}
 	return g.encodeEvery, nil
 }
 
 func (g *game) See(graph envs.Graph) error {
-	g.next.Graph, g.age = sentGraph(graph), 0
+	g.next.Graph = sentGraph(graph)
+	g.age = 0
 	return nil
 }
 
 func (g *game) Candidate(ctx context.Context, c envs.Candidates) (int, error) {
-	g.next.Candidates, g.next.Features, g.next.State = c.Nodes, c.Features, c.State
+	g.next.Candidates = c.Nodes
+	g.next.Features = c.Features
+	g.next.State = c.State
 	if len(c.Nodes) == 1 {
 		return 0, nil
 	}
@@ -76,7 +81,8 @@ func (g *game) Candidate(ctx context.Context, c envs.Candidates) (int, error) {
 
 func (g *game) Option(ctx context.Context, _ int, o envs.Options) (_ int, err error) {
 	var action *wire.Action
-	if options := (&wire.Options{Features: o.Features}); len(g.next.GetCandidates()) == 1 {
+	options := &wire.Options{Features: o.Features}
+	if len(g.next.GetCandidates()) == 1 {
 		g.next.Options = []*wire.Options{options}
 		action, err = ask(ctx, g, g.agent.Step, g.next)
 		err = cmp.Or(err, offered("candidate", action.GetCandidate(), 1))
@@ -91,13 +97,15 @@ func (g *game) Observe(outcome envs.Outcome) error {
 		g.Stepped(g.latency, g.seconds)
 	}
 	g.next = &wire.StepRequest{Episode: g.id, Step: g.next.GetStep() + 1, Reward: outcome.Reward, Fade: outcome.Fade}
-	g.latency, g.seconds = 0, 0
+	g.latency = 0
+	g.seconds = 0
 	g.age++
 	if outcome.Truncated {
 		if outcome.Reencode || g.age == g.encodeEvery {
 			g.end.Graph = sentGraph(g.episode.Graph())
 		}
-		g.end.Truncated, g.end.State = true, g.episode.Candidates().State
+		g.end.Truncated = true
+		g.end.State = g.episode.Candidates().State
 	}
 	if !outcome.Done && int(g.next.GetStep()) == g.MaxSteps {
 		return errGivenUp
@@ -105,10 +113,13 @@ func (g *game) Observe(outcome envs.Outcome) error {
 	return nil
 }
 
-func ask[R wire.StepRequest | wire.ChooseRequest](ctx context.Context, g *game, method func(context.Context, *R) (*wire.Action, error), request *R) (*wire.Action, error) {
+func ask[R wire.StepRequest | wire.ChooseRequest](
+	ctx context.Context, g *game, method func(context.Context, *R) (*wire.Action, error), request *R,
+) (*wire.Action, error) {
 	start := time.Now()
 	action, err := call(ctx, g.Observer, method, request)
-	g.latency, g.seconds = g.latency+time.Since(start), g.seconds+action.GetSeconds()
+	g.latency += time.Since(start)
+	g.seconds += action.GetSeconds()
 	return action, err
 }
 

@@ -61,9 +61,11 @@ func (m *Measurer) Measure(ctx context.Context, r *wire.MeasureRequest) (*wire.M
 	if err != nil {
 		return nil, connect.NewError(connect.CodeFailedPrecondition, err)
 	}
-	response, start := new(wire.MeasureResponse), time.Now()
+	response := new(wire.MeasureResponse)
+	start := time.Now()
 	var observed, answered, rates sample
-	o.MaxSteps, o.Troubled = int(r.GetSteps()), func(error) { response.Errors++ }
+	o.MaxSteps = int(r.GetSteps())
+	o.Troubled = func(error) { response.Errors++ }
 	o.Stepped = func(latency time.Duration, agentSeconds float64) {
 		observed.add(latency.Seconds())
 		answered.add(agentSeconds)
@@ -72,7 +74,13 @@ func (m *Measurer) Measure(ctx context.Context, r *wire.MeasureRequest) (*wire.M
 		response.Windows[window]++
 		response.Steps++
 	}
-	for episode := int32(0); time.Since(start).Seconds() < r.GetSeconds() || (r.GetSeconds() == 0 && episode < r.GetEpisodes()); episode++ {
+	wanted := func(episode int32) bool {
+		if r.GetSeconds() > 0 {
+			return time.Since(start).Seconds() < r.GetSeconds()
+		}
+		return episode < r.GetEpisodes()
+	}
+	for episode := int32(0); wanted(episode); episode++ {
 		began := time.Now()
 		played, err := o.Play(ctx, agent, source)
 		if err != nil {
@@ -80,7 +88,9 @@ func (m *Measurer) Measure(ctx context.Context, r *wire.MeasureRequest) (*wire.M
 		}
 		rates.add(float64(len(played.Steps)) / max(time.Since(began).Seconds(), 1e-9))
 	}
-	response.ObserverSeconds, response.AgentSeconds, response.EpisodeRates = observed.values, answered.values, rates.values
+	response.ObserverSeconds = observed.values
+	response.AgentSeconds = answered.values
+	response.EpisodeRates = rates.values
 	return response, nil
 }
 

@@ -59,13 +59,18 @@ func transient(err error) bool {
 // refused when it is sent again.
 func lost(err error) bool {
 	code := connect.CodeOf(err)
-	return connect.IsWireError(err) && (code == connect.CodeNotFound || code == connect.CodeAborted || code == connect.CodeFailedPrecondition)
+	return connect.IsWireError(err) &&
+		(code == connect.CodeNotFound || code == connect.CodeAborted || code == connect.CodeFailedPrecondition)
 }
 
 // call sends a request, and again with a growing, jittered delay while the agent is away or busy. Only time without
 // any answer counts against the observer's patience.
-func call[Request, Response any](ctx context.Context, o *Observer, method func(context.Context, *Request) (*Response, error), request *Request) (*Response, error) {
-	delays := backoff.ExponentialBackOff{InitialInterval: 20 * time.Millisecond, RandomizationFactor: 0.5, Multiplier: 1.6, MaxInterval: 2 * time.Second}
+func call[Request, Response any](
+	ctx context.Context, o *Observer, method func(context.Context, *Request) (*Response, error), request *Request,
+) (*Response, error) {
+	delays := backoff.ExponentialBackOff{
+		InitialInterval: 20 * time.Millisecond, RandomizationFactor: 0.5, Multiplier: 1.6, MaxInterval: 2 * time.Second,
+	}
 	for heard := time.Now(); ; {
 		asked := time.Now()
 		limited, cancel := context.WithTimeout(ctx, requestLimit)

@@ -26,7 +26,8 @@ func newSynthetic(shape *wire.Shape, size, steps int) *synthetic {
 		return features
 	}
 	s := &synthetic{
-		graph: envs.Graph{Nodes: size, Features: rows(size, shape.GetNode())}, options: envs.Options{Features: rows(size, shape.GetOption())},
+		graph:      envs.Graph{Nodes: size, Features: rows(size, shape.GetNode())},
+		options:    envs.Options{Features: rows(size, shape.GetOption())},
 		candidates: envs.Candidates{Features: rows(size, shape.GetCandidate()), State: rows(1, shape.GetState())}, left: steps,
 	}
 	for node := range int32(size) {

@@ -72,7 +72,8 @@ func (g *gantt) Frame(p *plot.Plot) {
 	mostNames := float64(g.panelHeight()-frame) / lineHeight
 	var ticks plot.ConstantTicks
 	for _, r := range g.rows {
-		middle, label := (r.Top+r.Bottom)/2, chart.Shortened(r.Name, 20)
+		middle := (r.Top + r.Bottom) / 2
+		label := chart.Shortened(r.Name, 20)
 		if r.Cores > 1 {
 			label += fmt.Sprintf(", %g cores", r.Cores)
 		}
@@ -130,7 +131,8 @@ func (g *gantt) plotSpans(c draw.Canvas, corners boxes) {
 
 func (g *gantt) plotBars(c draw.Canvas, corners boxes) {
 	letters := chart.TextStyle(6)
-	letters.XAlign, letters.YAlign = draw.XCenter, draw.YCenter
+	letters.XAlign = draw.XCenter
+	letters.YAlign = draw.YCenter
 	var critical [][]vg.Point
 	for _, b := range g.bars {
 		task := g.Tasks[b.task]

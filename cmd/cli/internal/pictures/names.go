@@ -12,15 +12,17 @@ func ShortNames(names []string) map[string]string {
 		}
 		return append(all, name)
 	}
-	users, short := map[string]int{"": 2}, map[string]string{}
+	users := map[string]int{"": 2}
+	short := map[string]string{}
 	for _, name := range names {
 		for _, ending := range endings(name) {
 			users[ending]++
 		}
 	}
 	for _, name := range names {
-		for _, short[name] = range endings(name) {
-			if users[short[name]] == 1 {
+		for _, ending := range endings(name) {
+			short[name] = ending
+			if users[ending] == 1 {
 				break
 			}
 		}

@@ -187,7 +187,9 @@ func (p *Page) point(schedule place.Schedule) (point pagePoint, err error) {
 		Values: values[:len(p.Objectives)], Unit: t.unit, Ticks: t.ticks, End: t.end(), Deadline: t.deadline, Rows: t.rows,
 	}
 	for _, s := range t.spans {
-		point.Spans = append(point.Spans, [5]float32{float32(s.Kind), float32(s.Row), float32(s.Start), float32(s.Finish), float32(s.Color)})
+		point.Spans = append(point.Spans, [5]float32{
+			float32(s.Kind), float32(s.Row), float32(s.Start), float32(s.Finish), float32(s.Color),
+		})
 	}
 	for _, b := range t.bars {
 		task := t.Tasks[b.task]

@@ -44,7 +44,8 @@ func (s *Schedules) palette() (p palette) {
 		if _, seen := work[group]; !seen {
 			byWork = append(byWork, group)
 		}
-		groups, work[group] = append(groups, group), work[group]+(a.Finish-a.Start)*task.CoresHeld()
+		groups = append(groups, group)
+		work[group] += (a.Finish - a.Start) * task.CoresHeld()
 	}
 	if s.timed() && len(byWork) > groupColors {
 		slices.SortStableFunc(byWork, func(a, b string) int { return cmp.Compare(work[b], work[a]) })
@@ -76,7 +77,8 @@ func groupColor(index int) color.RGBA {
 	if index == groupColors {
 		return otherColor
 	}
-	c, strength := hues[index%len(hues)], [...]float64{0.65, 0.3}[index/len(hues)]
+	c := hues[index%len(hues)]
+	strength := [...]float64{0.65, 0.3}[index/len(hues)]
 	pale := func(v uint8) uint8 { return uint8(255 - strength*float64(255-v)) }
 	return color.RGBA{R: pale(c.R), G: pale(c.G), B: pale(c.B), A: 0xff}
 }

@@ -104,7 +104,8 @@ func (s *Schedules) fronts(f *chart.Figure, axes []axis, y int) *chart.Panel {
 				points = append(points, g.xy(point))
 			}
 		}
-		label, look := m.Method, methodStyle(i, m.Method)
+		label := m.Method
+		look := methodStyle(i, m.Method)
 		if hidden := len(m.Points) - len(points); hidden > 0 {
 			label += fmt.Sprintf(" (%d off the chart)", hidden)
 		}
@@ -154,7 +155,7 @@ func (s *Schedules) explainLimits(f *chart.Figure, axes []axis) {
 func methodStyle(index int, method string) chart.Style {
 	ink := chart.Categories[1+index%(len(chart.Categories)-2)]
 	switch {
-	case method == "ppo":
+	case method == solve.Policy:
 		return chart.Marks(chart.Categories[0], draw.CircleGlyph{}, 1.5)
 	case strings.HasSuffix(method, solve.SharedSearch): // its points are many
 		return chart.Marks(ink, draw.CircleGlyph{}, 1)

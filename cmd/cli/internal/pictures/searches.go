@@ -111,7 +111,8 @@ func (s *Searches) bestSoFar(m Search) (steps plotter.XYs) {
 		if len(steps) > 0 {
 			steps = append(steps, plotter.XY{X: float64(run.Run), Y: best})
 		}
-		steps, best = append(steps, plotter.XY{X: float64(run.Run), Y: value}), value
+		steps = append(steps, plotter.XY{X: float64(run.Run), Y: value})
+		best = value
 	}
 	if len(steps) > 0 && steps[len(steps)-1].X < float64(m.Runs) {
 		steps = append(steps, plotter.XY{X: float64(m.Runs), Y: best})

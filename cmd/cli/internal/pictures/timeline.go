@@ -118,7 +118,9 @@ func (s *Schedules) timeline(schedule place.Schedule) (t *timeline, err error) {
 	}
 	t = s.newTimeline(schedule)
 	t.rowsLabel = "device"
-	tasksOn, rentals, critical := map[string][]int{}, map[string][]place.Rental{}, map[string]bool{}
+	tasksOn := map[string][]int{}
+	rentals := map[string][]place.Rental{}
+	critical := map[string]bool{}
 	for i, task := range schedule.Tasks {
 		tasksOn[task.Device] = append(tasksOn[task.Device], i)
 	}
@@ -195,7 +197,9 @@ func (t *timeline) stack(held []bar, task bar, height float64) []bar {
 	for i := 0; i < len(gaps) && (i == 0 || height > rounding); i++ {
 		b := gaps[i]
 		b.bottom = min(b.bottom, b.top+height)
-		t.bars, held, height = append(t.bars, b), append(held, b), height-(b.bottom-b.top)
+		t.bars = append(t.bars, b)
+		held = append(held, b)
+		height = height - (b.bottom - b.top)
 	}
 	slices.SortFunc(held, func(a, b bar) int { return cmp.Compare(a.top, b.top) })
 	return held

@@ -24,7 +24,8 @@ type Dialer struct {
 // Flags declares a flag for each field.
 func (d *Dialer) Flags(flags *flag.FlagSet) {
 	d.Token.Flags(flags)
-	flags.StringVar(&d.Authority, "tls-ca", d.Authority, "PEM `FILE` of the authority that signed the server's certificate (default: the system's)")
+	flags.StringVar(&d.Authority, "tls-ca", d.Authority,
+		"PEM `FILE` of the authority that signed the server's certificate (default: the system's)")
 }
 
 // Client is an HTTP client for one server.
@@ -36,7 +37,9 @@ type Client struct {
 
 // Dial takes host:port, or a URL with http or https. It connects only when it is used, and never through a proxy.
 func (d Dialer) Dial(address string) (*Client, error) {
-	transport := &http.Transport{DialContext: (&net.Dialer{Timeout: 10 * time.Second}).DialContext, DisableCompression: true, MaxIdleConnsPerHost: 4}
+	transport := &http.Transport{
+		DialContext: (&net.Dialer{Timeout: 10 * time.Second}).DialContext, DisableCompression: true, MaxIdleConnsPerHost: 4,
+	}
 	scheme := "http://"
 	if d.Authority != "" {
 		pem, err := os.ReadFile(d.Authority)
@@ -47,7 +50,8 @@ func (d Dialer) Dial(address string) (*Client, error) {
 		if err != nil {
 			return nil, fault.Inputf("--tls-ca: %w", err)
 		}
-		scheme, transport.TLSClientConfig = "https://", &tls.Config{RootCAs: pool, MinVersion: tls.VersionTLS12}
+		scheme = "https://"
+		transport.TLSClientConfig = &tls.Config{RootCAs: pool, MinVersion: tls.VersionTLS12}
 	}
 	address = strings.TrimSpace(address)
 	if !strings.Contains(address, "://") {
@@ -58,7 +62,10 @@ func (d Dialer) Dial(address string) (*Client, error) {
 		return nil, fault.Inputf("%q is no address such as %s or https://host:7171", address, DefaultAddress)
 	}
 	refuse := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	return &Client{URL: strings.TrimSuffix(address, "/"), token: d.Token.Secret(), client: http.Client{Transport: transport, CheckRedirect: refuse}}, nil
+	return &Client{
+		URL: strings.TrimSuffix(address, "/"), token: d.Token.Secret(),
+		client: http.Client{Transport: transport, CheckRedirect: refuse},
+	}, nil
 }
 
 // Do sends a request with the token.

@@ -58,7 +58,8 @@ func (strictJSON) Marshal(message any) ([]byte, error) {
 func (strictJSON) Unmarshal(data []byte, message any) error {
 	switch m := message.(type) {
 	case *Encoded:
-		m.data, m.json = bytes.Clone(data), true
+		m.data = bytes.Clone(data)
+		m.json = true
 		return nil
 	case proto.Message:
 		return protojson.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), m)

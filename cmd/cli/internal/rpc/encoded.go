@@ -86,7 +86,8 @@ func (r *record) fieldBytes(content []byte, field protoreflect.FieldDescriptor) 
 		size *= 8
 	}
 	// A list may come in many runs, and the decoder copies all of it for each.
-	r.runs, r.runBytes = r.runs+1, r.runBytes+size
+	r.runs++
+	r.runBytes += size
 	if r.runs > usualRuns {
 		return r.runBytes
 	}

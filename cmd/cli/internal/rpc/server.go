@@ -55,7 +55,8 @@ type Access struct {
 
 // Flags declares a flag for each field but Token.
 func (a *Access) Flags(flags *flag.FlagSet) {
-	flags.StringVar(&a.Address, "listen", a.Address, "`ADDRESS` to listen on; port 0 takes a free one, and any host but loopback needs a token")
+	flags.StringVar(&a.Address, "listen", a.Address,
+		"`ADDRESS` to listen on; port 0 takes a free one, and any host but loopback needs a token")
 	flags.StringVar(&a.Certificate, "tls-cert", a.Certificate, "PEM `FILE` of a certificate, to serve TLS")
 	flags.StringVar(&a.Key, "tls-key", a.Key, "PEM `FILE` of the certificate's key")
 }
@@ -84,7 +85,8 @@ func (a Access) Serve(handler http.Handler, limit time.Duration) (*Server, error
 		return nil, fault.Inputf("--listen %q: expected a host and a port, as in %s", a.Address, DefaultAddress)
 	}
 	if !isLoopback(host) && a.Token.Secret() == "" {
-		return nil, fault.Inputf("--listen %s can be reached from other machines, so it needs a token: set $%s or give --token", a.Address, TokenVariable)
+		return nil, fault.Inputf("--listen %s can be reached from other machines, so it needs a token: set $%s or give --token",
+			a.Address, TokenVariable)
 	}
 	server := &http.Server{
 		Handler: guard(handler, a.Token.Secret()), Protocols: new(http.Protocols), MaxHeaderBytes: 64 << 10,
@@ -94,14 +96,16 @@ func (a Access) Serve(handler http.Handler, limit time.Duration) (*Server, error
 	server.Protocols.SetHTTP1(true)
 	server.Protocols.SetHTTP2(true)
 	server.Protocols.SetUnencryptedHTTP2(true)
-	scheme, serve := "http", server.Serve
+	scheme := "http"
+	serve := server.Serve
 	if a.Certificate != "" || a.Key != "" {
 		pair, err := tls.LoadX509KeyPair(a.Certificate, a.Key)
 		if err != nil {
 			return nil, fault.Inputf("--tls-cert %q with --tls-key %q: %w", a.Certificate, a.Key, err)
 		}
 		server.TLSConfig = &tls.Config{Certificates: []tls.Certificate{pair}, MinVersion: tls.VersionTLS12}
-		scheme, serve = "https", func(l net.Listener) error { return server.ServeTLS(l, "", "") }
+		scheme = "https"
+		serve = func(l net.Listener) error { return server.ServeTLS(l, "", "") }
 	}
 	listener, err := net.Listen("tcp", a.Address)
 	if err != nil {
@@ -113,7 +117,10 @@ func (a Access) Serve(handler http.Handler, limit time.Duration) (*Server, error
 			failed <- err
 		}
 	}()
-	return &Server{URL: scheme + "://" + listener.Addr().String(), Exposed: !isLoopback(host) && scheme == "http", Failed: failed, server: server}, nil
+	return &Server{
+		URL: scheme + "://" + listener.Addr().String(), Exposed: !isLoopback(host) && scheme == "http", Failed: failed,
+		server: server,
+	}, nil
 }
 
 // Close waits for the requests in progress until ctx is done.
@@ -127,7 +134,8 @@ func (s *Server) Close(ctx context.Context) error {
 // guard requires the token. Where there is none it requires a loopback name, or a web page could reach the server
 // through a name of its own that it points at this machine.
 func guard(next http.Handler, token string) http.Handler {
-	want, refusals := sha256.Sum256([]byte(token)), connect.NewErrorWriter()
+	want := sha256.Sum256([]byte(token))
+	refusals := connect.NewErrorWriter()
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		scheme, secret, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 		got := sha256.Sum256([]byte(strings.TrimSpace(secret)))
@@ -135,7 +143,8 @@ func guard(next http.Handler, token string) http.Handler {
 		switch {
 		case r.URL.Path == HealthPath, r.URL.Path == GRPCHealthPath:
 		case token != "" && (!strings.EqualFold(scheme, "Bearer") || subtle.ConstantTimeCompare(got[:], want[:]) != 1):
-			refusal = connect.NewError(connect.CodeUnauthenticated, errors.New(`the token is missing or wrong; send the header "Authorization: Bearer TOKEN"`))
+			refusal = connect.NewError(connect.CodeUnauthenticated,
+				errors.New(`the token is missing or wrong; send the header "Authorization: Bearer TOKEN"`))
 		case token == "" && !isLoopback((&url.URL{Host: r.Host}).Hostname()):
 			refusal = connect.NewError(connect.CodePermissionDenied, errors.New("without a token, the server answers only to localhost"))
 		}

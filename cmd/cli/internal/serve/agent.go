@@ -105,9 +105,11 @@ func NewAgent(ctx context.Context, config Config, served Served) (*Agent, error)
 		return nil, err
 	}
 	a := &Agent{config: config, served: served, solving: make(chan struct{}, 2*parallel.Workers(config.Threads))}
-	a.episodes.open, a.ticketQueue.changed = map[string]*episode{}, make(chan struct{})
+	a.episodes.open = map[string]*episode{}
+	a.ticketQueue.changed = make(chan struct{})
 	a.objectives = envs.AboutOf(served.Problem).Objectives
-	a.budget, a.metrics = newBudget(a.config.MaxRequestMiB), newMetrics(a)
+	a.budget = newBudget(a.config.MaxRequestMiB)
+	a.metrics = newMetrics(a)
 	a.batcher = startBatcher(ctx, a)
 	a.Serve(served.Models)
 	go a.expire(ctx)

@@ -31,7 +31,8 @@ func startBatcher(ctx context.Context, a *Agent) *batcher {
 	b := &batcher{queue: make(chan *job), stopped: ctx.Done(), size: 1, metrics: a.metrics}
 	workers := parallel.Workers(a.config.Threads)
 	if a.config.Batch {
-		b.size, b.wait = a.config.BatchSize, a.config.BatchWait.Duration()
+		b.size = a.config.BatchSize
+		b.wait = a.config.BatchWait.Duration()
 		go func() {
 			const lately = 20 * time.Millisecond
 			for ; ctx.Err() == nil; time.Sleep(lately) {
@@ -70,7 +71,8 @@ func (b *batcher) work() {
 			same := 0 // how many share the first one's policy, and have been moved to the front
 			for i, j := range rest {
 				if j.episode.policy == rest[0].episode.policy {
-					rest[same], rest[i], same = j, rest[same], same+1
+					rest[same], rest[i] = j, rest[same]
+					same++
 				}
 			}
 			rest[0].episode.policy.answer(rest[:same])
@@ -128,7 +130,8 @@ func (p *policy) answer(jobs []*job) {
 	choose(scorer, models.CandidateActor, jobs, func(j *job) gnn.Rows {
 		return gnn.Rows{Owners: j.candidates.Nodes, Features: j.candidates.Features}
 	}, func(j *job, index int) {
-		j.candidate, j.node = index, j.candidates.Nodes[index]
+		j.candidate = index
+		j.node = j.candidates.Nodes[index]
 		if len(j.offered) > 0 {
 			j.options = j.offered[index].GetFeatures()
 		}

@@ -99,7 +99,9 @@ func readFinalState(r *wire.EndRequest, model *models.Model) (reached *recordedS
 }
 
 func checkEnd(r *wire.EndRequest) error {
-	result, initial, scale := objectives(r.GetResult()).Array(), objectives(r.GetInitial()).Array(), scaleOf(r).Array()
+	result := objectives(r.GetResult()).Array()
+	initial := objectives(r.GetInitial()).Array()
+	scale := scaleOf(r).Array()
 	if slices.Min(scale[:]) < leastScale {
 		return invalid("scale is %+v; each must be positive", scale)
 	}

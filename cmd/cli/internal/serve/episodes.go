@@ -68,14 +68,17 @@ func (a *Agent) Begin(ctx context.Context, r *wire.BeginRequest) (_ *wire.BeginR
 	if a.draining.Load() && !a.ticketQueue.isFinished() {
 		return nil, busy("the agent is shutting down")
 	}
-	e, response := &episode{id: rand.Text(), chosen: -1}, new(wire.BeginResponse)
+	e := &episode{id: rand.Text(), chosen: -1}
+	response := new(wire.BeginResponse)
 	e.touch()
 	if a.learning() {
 		e.ticket, response.Finished, err = a.ticketQueue.take(ctx, e)
 		if e.ticket == nil {
 			return response, err
 		}
-		e.policy, e.weight, response.InstanceSeed = e.ticket.policy, e.ticket.Goal, e.ticket.InstanceSeed
+		e.policy = e.ticket.policy
+		e.weight = e.ticket.Goal
+		response.InstanceSeed = e.ticket.InstanceSeed
 		if e.ticket.NewSampler != nil {
 			e.sampler = e.ticket.NewSampler()
 		}
@@ -94,7 +97,8 @@ func (a *Agent) Begin(ctx context.Context, r *wire.BeginRequest) (_ *wire.BeginR
 		return nil, busy("the agent has as many open episodes as it takes")
 	}
 	a.episodes.open[e.id] = e
-	response.Episode, response.TimeWeight = e.id, new(e.weight.Weights.Time)
+	response.Episode = e.id
+	response.TimeWeight = new(e.weight.Weights.Time)
 	weights := e.weight.Weights.Array()
 	response.Weights = weights[:len(a.objectives)]
 	return response, nil
@@ -105,7 +109,8 @@ func (a *Agent) find(id string) (*episode, error) {
 	defer a.episodes.mutex.RUnlock()
 	e := a.episodes.open[id]
 	if e == nil {
-		return nil, failure(connect.CodeNotFound, "there is no open episode %.40q: it has ended or was silent too long, or the agent has restarted; call Begin", id)
+		return nil, failure(connect.CodeNotFound,
+			"there is no open episode %.40q: it has ended or was silent too long, or the agent has restarted; call Begin", id)
 	}
 	e.touch()
 	return e, nil
@@ -133,7 +138,10 @@ func (a *Agent) close(e *episode, outcome string) {
 	delete(a.episodes.open, e.id)
 	a.episodes.mutex.Unlock()
 	a.episodes.bytes.Add(-e.bytes)
-	e.closed, e.bytes, e.embedding, e.played = true, 0, nil, recording{}
+	e.closed = true
+	e.bytes = 0
+	e.embedding = nil
+	e.played = recording{}
 	if e.ticket != nil {
 		e.touched.Store(0) // so that its ticket, if unfinished, goes to another at once
 		a.ticketQueue.wake()
@@ -146,7 +154,8 @@ func (a *Agent) reserve(e *episode, bytes int64) error {
 	limit := int64(a.config.MaxMemoryMiB) << 20
 	if e.bytes+bytes > limit {
 		a.close(e, "refused")
-		return failure(connect.CodeResourceExhausted, "the episode alone passes the agent's limit of %d MiB, and is dropped", a.config.MaxMemoryMiB)
+		return failure(connect.CodeResourceExhausted, "the episode alone passes the agent's limit of %d MiB, and is dropped",
+			a.config.MaxMemoryMiB)
 	}
 	if a.episodes.bytes.Add(bytes) > limit && bytes > 0 {
 		a.episodes.bytes.Add(-bytes)
@@ -173,7 +182,8 @@ func (a *Agent) End(_ context.Context, r *wire.EndRequest) (*wire.EndResponse, e
 			return nil
 		}
 		if e.steps == 0 || e.chosen >= 0 {
-			return failure(connect.CodeFailedPrecondition, "an episode with a result needs at least one step, and the last must be finished")
+			return failure(connect.CodeFailedPrecondition,
+				"an episode with a result needs at least one step, and the last must be finished")
 		}
 		reached, err := readFinalState(r, e.policy.Model)
 		err = cmp.Or(checkEnd(r), err)

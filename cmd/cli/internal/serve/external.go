@@ -14,7 +14,9 @@ import (
 const External = "external"
 
 func init() {
-	envs.Register(External, func() envs.Settings { return &external{widths: []int{8, 8, 8, 8}, names: envs.TimeAndCost().Names()} })
+	envs.Register(External, func() envs.Settings {
+		return &external{widths: []int{8, 8, 8, 8}, names: envs.TimeAndCost().Names()}
+	})
 }
 
 type external struct {

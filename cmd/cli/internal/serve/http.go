@@ -17,7 +17,8 @@ import (
 
 // Listen serves the agent until the server is closed.
 func (a *Agent) Listen(access rpc.Access) (*rpc.Server, error) {
-	options, calls := rpc.HandlerOptions(a.config.MaxRequestMiB<<20), http.NewServeMux()
+	options := rpc.HandlerOptions(a.config.MaxRequestMiB << 20)
+	calls := http.NewServeMux()
 	methods := connect.WithHandlerOptions(options, connect.WithInterceptors(connect.UnaryInterceptorFunc(a.intercept)))
 	handle(calls, wire.AgentDescribeProcedure, a.Describe, methods)
 	handle(calls, wire.AgentSolveProcedure, a.Solve, methods)
@@ -61,7 +62,8 @@ func handle[Message, Response any, Request request[Message]](mux *http.ServeMux,
 
 // limited refuses a request before it is read, when too many are in progress.
 func limited(next http.Handler, most int) http.Handler {
-	places, refusals := make(chan struct{}, most), connect.NewErrorWriter()
+	places := make(chan struct{}, most)
+	refusals := connect.NewErrorWriter()
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		select {
 		case places <- struct{}{}:

@@ -43,10 +43,13 @@ func readWorkflow(sent *wire.Workflow) (*gen.Workflow, error) {
 	index := map[string]int32{}
 	for i, t := range sent.GetTasks() {
 		task := gen.Task{ID: t.GetId(), Work: t.GetWork(), Cores: t.GetCores(), Memory: t.GetMemoryGb()}
-		w.Tasks, index[task.ID] = append(w.Tasks, task), int32(i)
+		w.Tasks = append(w.Tasks, task)
+		index[task.ID] = int32(i)
 	}
 	for child, t := range sent.GetTasks() {
-		for _, id := range slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(t.GetParents(), maps.Keys(t.GetInputBytes()))))) {
+		parents := slices.AppendSeq(slices.Clone(t.GetParents()), maps.Keys(t.GetInputBytes()))
+		slices.Sort(parents)
+		for _, id := range slices.Compact(parents) {
 			parent, known := index[id]
 			if !known {
 				return nil, invalid("task %.80q has the unknown parent %.80q", t.GetId(), id)
@@ -90,7 +93,8 @@ func fillTable(w *gen.Workflow, sent *wire.Workflow) error {
 	for _, t := range sent.GetTasks() {
 		for _, name := range slices.Sorted(maps.Keys(t.GetDurations())) {
 			if !known[name] {
-				return invalid("task %.80q has a duration for %.80q, which is no device's name, as %.80q is", t.GetId(), name, w.Devices[0].Name)
+				return invalid("task %.80q has a duration for %.80q, which is no device's name, as %.80q is",
+					t.GetId(), name, w.Devices[0].Name)
 			}
 		}
 		for _, d := range w.Devices {

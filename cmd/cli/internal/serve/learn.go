@@ -40,20 +40,20 @@ type ticketQueue struct {
 	changed  chan struct{} // closed and replaced at each change
 }
 
-func (d *ticketQueue) wake() { d.change(func() {}) }
+func (q *ticketQueue) wake() { q.change(func() {}) }
 
-func (d *ticketQueue) change(do func()) {
-	d.mutex.Lock()
-	defer d.mutex.Unlock()
+func (q *ticketQueue) change(do func()) {
+	q.mutex.Lock()
+	defer q.mutex.Unlock()
 	do()
-	close(d.changed)
-	d.changed = make(chan struct{})
+	close(q.changed)
+	q.changed = make(chan struct{})
 }
 
-func (d *ticketQueue) isFinished() bool {
-	d.mutex.Lock()
-	defer d.mutex.Unlock()
-	return d.finished
+func (q *ticketQueue) isFinished() bool {
+	q.mutex.Lock()
+	defer q.mutex.Unlock()
+	return q.finished
 }
 
 // Finish tells the observers that learning is over.
@@ -61,17 +61,21 @@ func (a *Agent) Finish() { a.ticketQueue.change(func() { a.ticketQueue.finished 
 
 // Play is a [ppo.Remote]. It returns once the observers have played every ticket.
 func (a *Agent) Play(ctx context.Context, model *models.Model, wanted []ppo.Ticket) (played []envs.Instance, err error) {
-	d, frozen := &a.ticketQueue, &policy{Model: &models.Model{Config: model.Config, Shape: model.Shape, Params: slices.Clone(model.Params)}}
+	q := &a.ticketQueue
+	frozen := &policy{Model: &models.Model{Config: model.Config, Shape: model.Shape, Params: slices.Clone(model.Params)}}
 	tickets := make([]*ticket, len(wanted))
 	for i, t := range wanted {
 		tickets[i] = &ticket{Ticket: t, policy: frozen}
 	}
-	d.change(func() { d.tickets, d.missing = tickets, len(tickets) })
+	q.change(func() {
+		q.tickets = tickets
+		q.missing = len(tickets)
+	})
 	for missing := len(tickets); missing > 0 && err == nil; err = ctx.Err() {
-		d.mutex.Lock()
-		changed := d.changed
-		missing = d.missing
-		d.mutex.Unlock()
+		q.mutex.Lock()
+		changed := q.changed
+		missing = q.missing
+		q.mutex.Unlock()
 		if missing > 0 {
 			select {
 			case <-changed:
@@ -79,34 +83,41 @@ func (a *Agent) Play(ctx context.Context, model *models.Model, wanted []ppo.Tick
 			}
 		}
 	}
-	d.change(func() {
+	q.change(func() {
 		for _, t := range tickets {
 			t.done.Store(true)
-			played, t.result, t.holder = append(played, t.result), nil, nil
+			played = append(played, t.result)
+			t.result, t.holder = nil, nil
 		}
-		d.tickets = nil
+		q.tickets = nil
 	})
 	a.metrics.rounds.Inc()
 	return played, err
 }
 
-// take waits for a ticket that nobody is playing, or else for the one that was issued longest ago of those that
-// seem stuck: whose holder is silent, or has had it for far longer than that.
-func (d *ticketQueue) take(ctx context.Context, e *episode) (t *ticket, finished bool, err error) {
+// needsPlayer reports whether a ticket is not done, and has no holder or one that seems stuck: it is silent, or has had
+// the ticket for far longer than that.
+func (t *ticket) needsPlayer() bool {
+	return !t.done.Load() && (t.holder == nil || t.holder.silence() > stall || time.Since(t.issued) > 20*stall)
+}
+
+// take waits for a ticket that needs a player. It prefers one that nobody has had, and then the one issued longest ago.
+func (q *ticketQueue) take(ctx context.Context, e *episode) (t *ticket, finished bool, err error) {
 	for start := time.Now(); time.Since(start) < patience && ctx.Err() == nil; {
-		d.mutex.Lock()
-		for _, other := range d.tickets {
-			if stuck := other.holder == nil || other.holder.silence() > stall || time.Since(other.issued) > 20*stall; stuck && !other.done.Load() && (t == nil || other.issued.Before(t.issued)) {
+		q.mutex.Lock()
+		for _, other := range q.tickets {
+			if other.needsPlayer() && (t == nil || other.issued.Before(t.issued)) {
 				t = other
 			}
 		}
-		changed := d.changed
-		finished = d.finished
+		changed := q.changed
+		finished = q.finished
 		if t != nil {
 			e.touch()
-			t.holder, t.issued = e, time.Now()
+			t.holder = e
+			t.issued = time.Now()
 		}
-		d.mutex.Unlock()
+		q.mutex.Unlock()
 		if t != nil || finished {
 			return t, finished, nil
 		}
@@ -120,11 +131,12 @@ func (d *ticketQueue) take(ctx context.Context, e *episode) (t *ticket, finished
 }
 
 // hand reports whether an episode is the first for its ticket.
-func (d *ticketQueue) hand(t *ticket, result envs.Instance) (first bool) {
-	d.change(func() {
+func (q *ticketQueue) hand(t *ticket, result envs.Instance) (first bool) {
+	q.change(func() {
 		first = !t.done.Swap(true)
 		if first {
-			t.result, d.missing = result, d.missing-1
+			t.result = result
+			q.missing--
 		}
 	})
 	return first

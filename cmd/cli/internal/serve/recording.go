@@ -33,7 +33,8 @@ func (r *recording) note(j *job) {
 	}
 	if j.options != nil {
 		step := &r.steps[len(r.steps)-1]
-		step.options.Features, step.option = j.options, j.option
+		step.options.Features = j.options
+		step.option = j.option
 		for id := range int32(len(j.options) / j.episode.policy.Shape.Option) {
 			step.options.IDs = append(step.options.IDs, id)
 		}
@@ -41,11 +42,14 @@ func (r *recording) note(j *job) {
 }
 
 func (r recording) finish(end *wire.EndRequest, reached *recordedStep) *recording {
-	r.taken, r.steps[len(r.steps)-1].reward = len(r.steps), end.GetReward()
+	r.taken = len(r.steps)
+	r.steps[len(r.steps)-1].reward = end.GetReward()
 	if reached != nil {
 		r.steps = append(r.steps, *reached)
 	}
-	r.initial, r.result, r.scale = objectives(end.GetInitial()), objectives(end.GetResult()), scaleOf(end)
+	r.initial = objectives(end.GetInitial())
+	r.result = objectives(end.GetResult())
+	r.scale = scaleOf(end)
 	return &r
 }
 
@@ -76,7 +80,8 @@ func (r *replay) Objectives() envs.Objectives {
 func (r *replay) Step(_ context.Context, candidate, option int) (envs.Outcome, error) {
 	step := &r.steps[r.at]
 	if candidate != step.candidate || option != step.option {
-		return envs.Outcome{}, fmt.Errorf("the observer was told %d and %d, but the policy now chooses %d and %d", step.candidate, step.option, candidate, option)
+		return envs.Outcome{}, fmt.Errorf("the observer was told %d and %d, but the policy now chooses %d and %d",
+			step.candidate, step.option, candidate, option)
 	}
 	r.at++
 	outcome := envs.Outcome{Reward: step.reward, Fade: step.fade, Done: r.at == r.taken}
@@ -85,7 +90,8 @@ func (r *replay) Step(_ context.Context, candidate, option int) (envs.Outcome, e
 	}
 	outcome.Truncated = outcome.Done
 	if r.steps[r.at].graph != nil {
-		r.graph, outcome.Reencode = r.steps[r.at].graph, true
+		r.graph = r.steps[r.at].graph
+		outcome.Reencode = true
 	}
 	return outcome, nil
 }

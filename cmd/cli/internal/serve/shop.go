@@ -97,10 +97,3 @@ func (f *shopFile) byRows(message string) string {
 		return f.lines[line-1]
 	})
 }
-
-func checkShopNames(s *wire.Shop) error {
-	return cmp.Or(
-		checkName("operations[%d].job", s.GetOperations(), (*wire.ShopOperation).GetJob),
-		checkName("operations[%d].machine", s.GetOperations(), (*wire.ShopOperation).GetMachine),
-		checkName("machines[%d].machine", s.GetMachines(), (*wire.ShopMachine).GetMachine))
-}

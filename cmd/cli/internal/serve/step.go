@@ -35,13 +35,15 @@ func (a *Agent) Choose(ctx context.Context, r *wire.ChooseRequest) (*wire.Action
 			return nil, failure(connect.CodeFailedPrecondition, "step %d has no candidate yet; call Step", e.steps)
 		}
 		options := r.GetOptions().GetFeatures()
-		return &job{episode: e, node: e.chosen, candidate: int(e.candidate), options: options}, checkRows("options.features", options, -1, e.policy.Shape.Option)
+		j := &job{episode: e, node: e.chosen, candidate: int(e.candidate), options: options}
+		return j, checkRows("options.features", options, -1, e.policy.Shape.Option)
 	})
 }
 
 // act changes an episode only if the whole request succeeds, or else ends it.
 func (a *Agent) act(ctx context.Context, id string, step int32, read func(*episode) (*job, error)) (*wire.Action, error) {
-	start, action := time.Now(), new(wire.Action)
+	start := time.Now()
+	action := new(wire.Action)
 	return action, a.with(id, func(e *episode) error {
 		if e.ticket != nil && e.ticket.done.Load() {
 			a.close(e, "outdated")
@@ -62,7 +64,8 @@ func (a *Agent) act(ctx context.Context, id string, step int32, read func(*episo
 			return err
 		}
 		j.commit()
-		action.Candidate, action.Seconds = new(int32(j.candidate)), time.Since(start).Seconds()
+		action.Candidate = new(int32(j.candidate))
+		action.Seconds = time.Since(start).Seconds()
 		if j.options != nil {
 			action.Option = new(int32(j.option))
 			a.metrics.steps.Inc()
@@ -91,7 +94,8 @@ type job struct {
 // bytes returns how much more the episode will hold.
 func (j *job) bytes() int64 {
 	const floatBytes, stepBytes = 4, 160
-	e, floats := j.episode, 0
+	e := j.episode
+	floats := 0
 	if j.graph != nil {
 		floats = 2 * e.policy.Config.Hidden * (j.graph.Nodes - e.nodes)
 	}
@@ -116,14 +120,17 @@ func (j *job) commit() {
 	if e.ticket != nil {
 		e.played.note(j)
 	}
-	e.chosen, e.candidate = j.node, int32(j.candidate)
+	e.chosen = j.node
+	e.candidate = int32(j.candidate)
 	if j.options != nil {
-		e.chosen, e.steps = -1, e.steps+1
+		e.chosen = -1
+		e.steps++
 	}
 }
 
 func readStep(r *wire.StepRequest, e *episode) (j *job, err error) {
-	shape, nodes := e.policy.Shape, e.nodes
+	shape := e.policy.Shape
+	nodes := e.nodes
 	j = &job{
 		episode: e, offered: r.GetOptions(), reward: r.GetReward(), fade: r.GetFade(),
 		candidates: envs.Candidates{Nodes: r.GetCandidates(), Features: r.GetFeatures(), State: r.GetState()},
@@ -141,7 +148,8 @@ func readStep(r *wire.StepRequest, e *episode) (j *job, err error) {
 		return nil, invalid("the first step needs the graph")
 	}
 	count := len(j.candidates.Nodes)
-	err = cmp.Or(checkRows("features", j.candidates.Features, count, shape.Candidate), checkRows("state", j.candidates.State, 1, shape.State),
+	err = cmp.Or(checkRows("features", j.candidates.Features, count, shape.Candidate),
+		checkRows("state", j.candidates.State, 1, shape.State),
 		checkNumbers("reward", maxFeature, j.reward))
 	if err != nil {
 		return nil, err

@@ -22,7 +22,8 @@ func (s *search) grid(ctx context.Context) error {
 	}
 	points := make([]simulator.Point, s.Budget)
 	for i := range points {
-		number, digit := new(big.Int).Mul(stride, big.NewInt(int64(i))), new(big.Int)
+		number := new(big.Int).Mul(stride, big.NewInt(int64(i)))
+		digit := new(big.Int)
 		points[i] = make(simulator.Point, len(s.space))
 		for k, knob := range slices.Backward(s.space) {
 			number.DivMod(number, big.NewInt(int64(len(knob.Values))), digit)
@@ -48,7 +49,9 @@ func (s *search) fresh(count int, propose func() simulator.Point) (points []simu
 			p = s.space.Draw(s.rng)
 		}
 		if !s.known(p) && !taken[p.Key()] {
-			points, taken[p.Key()], repeats = append(points, p), true, 0
+			points = append(points, p)
+			taken[p.Key()] = true
+			repeats = 0
 		}
 	}
 	return points
@@ -81,12 +84,16 @@ func (s *search) breed(mother, father simulator.Point) simulator.Point {
 		if s.rng.IntN(2) == 0 {
 			child[k] = father[k]
 		}
-		if count := int32(len(knob.Values)); s.rng.IntN(len(s.space)) == 0 {
-			if reach := 1 + count/10; knob.Ordered() && s.rng.IntN(2) == 0 {
-				child[k] = min(max(child[k]+(1+s.rng.Int32N(reach))*(2*s.rng.Int32N(2)-1), 0), count-1)
-			} else {
-				child[k] = s.rng.Int32N(count)
-			}
+		if s.rng.IntN(len(s.space)) != 0 {
+			continue
+		}
+		count := int32(len(knob.Values))
+		if knob.Ordered() && s.rng.IntN(2) == 0 {
+			distance := 1 + s.rng.Int32N(1+count/10)
+			direction := 2*s.rng.Int32N(2) - 1
+			child[k] = min(max(child[k]+direction*distance, 0), count-1)
+		} else {
+			child[k] = s.rng.Int32N(count)
 		}
 	}
 	return child

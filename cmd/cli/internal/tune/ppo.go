@@ -41,18 +41,29 @@ func (s *search) train(ctx context.Context, attempt int) error {
 		}
 		return envs.Objectives{}, 0, nil
 	})
-	network, config := models.DefaultConfig(), ppo.DefaultConfig()
+	network := models.DefaultConfig()
+	config := ppo.DefaultConfig()
 	network.Hidden, network.Layers = 16, 1
-	config.Seed, config.Envs, config.Group, config.Minibatches, config.Epochs = s.rng.Uint64(), s.Batch, s.Batch, 1, 8
-	config.Gamma, config.Lambda, config.NormalizeAdvantages, config.ValueCoef = 1, 1, true, 0
-	config.LearningRate, config.DecayEvery, config.EntropyCoef = 0.01, 0, 0.03
+	config.Seed = s.rng.Uint64()
+	config.Envs = s.Batch
+	config.Group = s.Batch
+	config.Minibatches = 1
+	config.Epochs = 8
+	config.Gamma = 1
+	config.Lambda = 1
+	config.NormalizeAdvantages = true
+	config.ValueCoef = 0
+	config.LearningRate = 0.01
+	config.DecayEvery = 0
+	config.EntropyCoef = 0.03
 	model, err := models.New(network, game.Shape(), parallel.ParameterStream.Rand(s.Seed, attempt, 0))
 	if err != nil {
 		return err
 	}
 	trainer, err := ppo.NewTrainer(game, model, envs.At(envs.Only(0)), config, 1)
 	for stale := 0; err == nil && stale < staleUpdates; stale++ {
-		asked, noting = nil, true
+		asked = nil
+		noting = true
 		if _, err := trainer.Update(ctx); !errors.Is(err, errUnknown) {
 			return err
 		}

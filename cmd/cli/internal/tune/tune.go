@@ -6,7 +6,6 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
-	"slices"
 	"strings"
 	"sync"
 
@@ -44,8 +43,10 @@ func DefaultConfig() Config { return Config{Budget: 60, Batch: 4, Seed: 1} }
 // Flags declares a flag for each number.
 func (c *Config) Flags(flags *flag.FlagSet) {
 	flags.Var(setting.Value(&c.Budget), "budget", "`N` distinct configurations for each method, those in the cache included")
-	flags.Var(setting.Value(&c.MaxSteps), "max-steps", "stop after a method has asked for `N` configurations, repeats included; 0 is 1,000 times the budget")
-	flags.Var(setting.Value(&c.Batch), "batch", "`N` configurations that ppo and ga choose at a time, and so the most that they run at once")
+	flags.Var(setting.Value(&c.MaxSteps), "max-steps",
+		"stop after a method has asked for `N` configurations, repeats included; 0 is 1,000 times the budget")
+	flags.Var(setting.Value(&c.Batch), "batch",
+		"`N` configurations that ppo and ga choose at a time, and so the most that they run at once")
 	flags.Var(setting.Value(&c.Parallel), "parallel", "`N` runs at once; 0 is one for each core")
 	flags.Var(setting.Value(&c.Seed), "seed", "`SEED` of the search")
 }
@@ -115,7 +116,8 @@ func (s *search) try(ctx context.Context, points []simulator.Point) error {
 	for _, p := range points[:min(len(points), s.MaxSteps-s.steps)] {
 		s.steps++
 		if !s.known(p) && len(s.trials)+len(batch) < s.Budget {
-			s.index[p.Key()], batch = len(s.trials)+len(batch), append(batch, Trial{Point: p})
+			s.index[p.Key()] = len(s.trials) + len(batch)
+			batch = append(batch, Trial{Point: p})
 		}
 	}
 	for len(batch) > 0 {
@@ -147,7 +149,8 @@ func (s *search) run(ctx context.Context, batch []Trial) error {
 		}
 		mutex.Lock()
 		defer mutex.Unlock()
-		for batch[i].Result = result; next < len(batch) && batch[next].Status != ""; next++ {
+		batch[i].Result = result
+		for ; next < len(batch) && batch[next].Status != ""; next++ {
 			s.add(batch[next])
 		}
 		return nil
@@ -163,7 +166,8 @@ func (s *search) add(t Trial) {
 			s.beaten[i]++
 		}
 	}
-	s.trials, s.beaten = append(s.trials, t), append(s.beaten, beaten)
+	s.trials = append(s.trials, t)
+	s.beaten = append(s.beaten, beaten)
 	if s.Ran != nil {
 		s.Ran(t)
 	}
@@ -190,15 +194,16 @@ func (s *search) checkFirstRuns() error {
 // Front returns the indices of the successes that no other dominates, from the fastest to the cheapest. Of equal
 // ones it takes the first.
 func Front(trials []Trial) (indices []int) {
+	var successes []int
 	var points []envs.Objectives
-	for _, t := range trials {
+	for i, t := range trials {
 		if t.Status == simulator.OK {
+			successes = append(successes, i)
 			points = append(points, t.Objectives)
 		}
 	}
-	for _, point := range pareto.NonDominated(points) {
-		reaches := func(t Trial) bool { return t.Status == simulator.OK && t.Objectives == point }
-		indices = append(indices, slices.IndexFunc(trials, reaches))
+	for _, i := range pareto.Indices(points) {
+		indices = append(indices, successes[i])
 	}
 	return indices
 }

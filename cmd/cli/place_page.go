@@ -4,35 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/urfave/cli/v2"
-
 	"github.com/ppotrain/ppotrain/cmd/cli/internal/pictures"
-	"github.com/ppotrain/ppotrain/gen/importer"
-	"github.com/ppotrain/ppotrain/internal/fault"
 	"github.com/ppotrain/ppotrain/place"
 )
-
-// picked is the choice of --pick, which stands whatever the limits say.
-func (o *placeOptions) picked(r *place.Result) (choice, error) {
-	all := r.Numbered()
-	if o.pick > len(all) {
-		return choice{}, fault.Inputf("--pick is %d, but the search found %s", o.pick, count(len(all), "schedule"))
-	}
-	return choice{Schedule: all[o.pick-1], limited: true}, nil
-}
-
-// plan returns nil unless the choice has an answer.
-func (c choice) plan() *place.Plan {
-	if c.answer == nil {
-		return nil
-	}
-	return c.answer.plan
-}
 
 // completePage lets a page judge, save and export each of its schedules.
 func (o *placeOptions) completePage(ctx context.Context, page *pictures.Page, c choice) {
@@ -102,55 +79,29 @@ func (o *placeOptions) spreadOf(ctx context.Context, r *place.Result, s place.Sc
 	return plan.Spread(ctx, trial)
 }
 
-// repeatable returns the words of the command, without its file and the flags that say what to show.
-func repeatable(c *cli.Context) (words []string) {
-	shown := []string{"html", "plot", "pick", "export", "json", "details", "rows", "config", "help"}
-	for _, f := range c.Command.Flags {
-		name := f.Names()[0]
-		if !c.IsSet(name) || slices.Contains(shown, name) {
-			continue
+// describe tells of any schedule on the page.
+func (o *placeOptions) describe(
+	ctx context.Context, result *place.Result, choice choice, s place.Schedule, plan *place.Plan,
+) (blocks []pictures.Block, err error) {
+	if result.Fleet != nil {
+		return o.describeForEngine(result, choice, plan), nil
+	}
+	if result.Shop != nil {
+		return o.shortened(o.shopBlocks(result, choice, s), pageRows), nil
+	}
+	if plan == nil {
+		return []pictures.Block{{Text: fmt.Sprintf("This schedule has %s.", totalsText(result, s.Objectives))}}, nil
+	}
+	a := choice.answer
+	name := choice.name()
+	if s.Objectives != choice.Objectives || a == nil {
+		// Another schedule was not chosen for the limits, and so is held against those that are as fast.
+		unlimited := placeOptions{bounds: o.bounds, engine: o.engine}
+		a, err = unlimited.answer(ctx, plan)
+		if err != nil {
+			return nil, err
 		}
-		switch f.(type) {
-		case *cli.BoolFlag:
-			words = append(words, "--"+name+map[bool]string{false: "=false"}[c.Bool(name)])
-		case *cli.StringSliceFlag:
-			for _, value := range c.StringSlice(name) {
-				words = append(words, "--"+name, shellWord(value))
-			}
-		default:
-			words = append(words, "--"+name, shellWord(c.String(name)))
-		}
+		name = "This schedule"
 	}
-	return words
-}
-
-// exportCommand returns the command that exports the schedule with a number, or the chosen one for zero. It is empty if
-// the search would not find the same again.
-func (o *placeOptions) exportCommand(number int) string {
-	if o.job == nil && o.Search.Seconds > 0 || o.interrupted && number > 0 {
-		return ""
-	}
-	file := o.file
-	if strings.HasPrefix(file, "-") {
-		file = "./" + file
-	}
-	words := slices.Concat([]string{"ppotrain", "place", shellWord(file)}, o.words)
-	if number > 0 {
-		words = append(words, "--pick", strconv.Itoa(number))
-	}
-	kinds := strings.Join(o.exports, ",")
-	if o.job != nil {
-		kinds = cmp.Or(kinds, o.job.Engine, importer.Nextflow)
-	}
-	return strings.Join(append(words, "--export", cmp.Or(kinds, "csv")), " ")
-}
-
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-
-// shellWord quotes a word for a POSIX shell, unless it needs no quotes.
-func shellWord(word string) string {
-	if plainWord.MatchString(word) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	return o.shortened(a.blocks(name, o.calibrated()), pageRows), nil
 }

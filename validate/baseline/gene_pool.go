@@ -2,42 +2,41 @@ package baseline
 
 import (
 	"context"
-	"errors"
 	"math/rand/v2"
 	"time"
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/search"
-	"github.com/ppotrain/ppotrain/validate"
 )
 
-// stock is a genetic search's first generation, and its way to breed.
-type stock struct {
+// genePool is a genetic search's first generation, and its way to breed.
+type genePool struct {
 	rng   *rand.Rand
 	began time.Time
 	seeds []envs.Solution
 	child func(mother, father envs.Solution) (envs.Solution, error)
 }
 
-// newStock starts from a few random solutions and from the rules' at some goals, or else from random ones alone.
-func (c Config) newStock(ctx context.Context, instance envs.Instance, goals []envs.Goal, rng *rand.Rand) (*stock, error) {
+// newGenePool starts from a few random solutions and from the rules' at some goals, or else from random ones alone.
+func (c Config) newGenePool(ctx context.Context, instance envs.Instance, goals []envs.Goal, rng *rand.Rand) (*genePool, error) {
 	const few = 4
 	if c.RandomStart {
-		return randomStock(ctx, instance, max(c.Population, few), rng)
+		return randomGenePool(ctx, instance, max(c.Population, few), rng)
 	}
 	count := few
 	if d := envs.Describe(instance); d.Genome == nil && d.Breeder == nil {
 		count = max(c.Population, few) // there may be no rule to give the first generation its variety
 	}
-	s, err := randomStock(ctx, instance, count, rng)
+	s, err := randomGenePool(ctx, instance, count, rng)
 	if err != nil {
 		return nil, err
 	}
 	return s, s.addRules(ctx, instance, goals)
 }
 
-func randomStock(ctx context.Context, instance envs.Instance, count int, rng *rand.Rand) (*stock, error) {
-	s, description := &stock{rng: rng, began: time.Now()}, envs.Describe(instance)
+func randomGenePool(ctx context.Context, instance envs.Instance, count int, rng *rand.Rand) (*genePool, error) {
+	s := &genePool{rng: rng, began: time.Now()}
+	description := envs.Describe(instance)
 	if description.Breeder != nil {
 		breeder := description.Breeder()
 		for range count {
@@ -61,7 +60,7 @@ func randomStock(ctx context.Context, instance envs.Instance, count int, rng *ra
 }
 
 // overDecisions breeds the solutions of an instance that offers nothing but its episodes.
-func (s *stock) overDecisions(ctx context.Context, instance envs.Instance, count int) error {
+func (s *genePool) overDecisions(ctx context.Context, instance envs.Instance, count int) error {
 	decisions, err := search.Survey(ctx, instance, count, s.rng)
 	if err != nil {
 		return err
@@ -78,18 +77,12 @@ func (s *stock) overDecisions(ctx context.Context, instance envs.Instance, count
 }
 
 // addRules adds the solutions of the rules that apply, and the genome's own seeds.
-func (s *stock) addRules(ctx context.Context, instance envs.Instance, goals []envs.Goal) error {
-	one := validate.Evaluation{Instances: []envs.Instance{instance}, Weights: goals, Threads: 1}
-	for _, method := range Rules(instance) {
-		answers, err := one.Evaluate(ctx, method)
-		if errors.Is(err, envs.ErrNotApplicable) {
-			continue
-		}
-		if err != nil {
-			return err
-		}
-		s.seeds = append(s.seeds, answers[0].Solutions()...)
+func (s *genePool) addRules(ctx context.Context, instance envs.Instance, goals []envs.Goal) error {
+	ruled, err := solutionsOf(ctx, Rules(instance), instance, goals)
+	if err != nil {
+		return err
 	}
+	s.seeds = append(s.seeds, ruled...)
 	genome := envs.Describe(instance).Genome
 	if genome == nil || genome.Seeds == nil {
 		return nil

@@ -7,8 +7,8 @@ import (
 	"github.com/ppotrain/ppotrain/replay"
 )
 
-// Plan is all that an engine and its executor are told.
-type Plan struct {
+// Spec is a plan for an engine: all that the engine and its executor are told.
+type Spec struct {
 	Renting   replay.Renting `json:"renting"`
 	Pools     []Pool         `json:"pools"`
 	Processes []Process      `json:"processes"`
@@ -35,15 +35,15 @@ type Process struct {
 }
 
 // Machines returns the sum of the caps.
-func (p *Plan) Machines() (total int) {
+func (p *Spec) Machines() (total int) {
 	for _, pool := range p.Pools {
 		total += pool.Cap
 	}
 	return total
 }
 
-func (p *Problem) planOf(l layout) *Plan {
-	plan := &Plan{Renting: l.renting}
+func (p *Problem) specOf(l layout) *Spec {
+	plan := &Spec{Renting: l.renting}
 	for _, kind := range l.rented() {
 		k := &p.kinds[kind]
 		plan.Pools = append(plan.Pools, Pool{k.Name, l.caps[kind], k.Cores, k.Memory, k.Price})
@@ -58,7 +58,7 @@ func (p *Problem) planOf(l layout) *Plan {
 	return plan
 }
 
-func (p *Problem) layoutOf(plan *Plan) (layout, error) {
+func (p *Problem) layoutOf(plan *Spec) (layout, error) {
 	l := layout{caps: make([]int, len(p.kinds))}
 	if err := l.renting.Set(string(plan.Renting)); err != nil {
 		return l, fmt.Errorf("its renting is %.40q; %w", plan.Renting, err)
@@ -94,6 +94,6 @@ func (p *Problem) layoutOf(plan *Plan) (layout, error) {
 }
 
 // pool returns the one of a kind that the plan rents.
-func (p *Plan) pool(kind string) Pool {
+func (p *Spec) pool(kind string) Pool {
 	return p.Pools[slices.IndexFunc(p.Pools, func(pool Pool) bool { return pool.Kind == kind })]
 }
