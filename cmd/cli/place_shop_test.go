@@ -29,3 +29,23 @@ operations: [{job: '` + name + `', family: b, machine: press, duration: 30, due:
 		}
 	}
 }
+
+func TestAnOnlineShopsPageShowsItsFiguresOverTime(t *testing.T) {
+	const shop = "job,machine,duration,release,due\na,press,30,0,40\nb,press,30,10,50\n"
+	dir := t.TempDir()
+	file, path := filepath.Join(dir, "shop.csv"), filepath.Join(dir, "page.html")
+	must(t, os.WriteFile(file, []byte(shop), 0o600))
+	expect(t, 0, ppotrain(t, "place", file, "--online", "--objectives", "tardiness", "--methods", "edd",
+		"--out", filepath.Join(dir, "front.json"), "--html", path))
+	page, complaints := chromium(t, path, "--window-size=400,900")
+	if complaints {
+		t.Error("the page used the console")
+	}
+	_, flow, _ := strings.Cut(page, `<div id="flow">`)
+	flow, _, _ = strings.Cut(flow, "</div>")
+	for text, want := range map[string]int{"<svg": 3, `class="series"`: 2, `class="series marks"`: 2, "</i>late<": 1, "NaN": 0} {
+		if got := strings.Count(flow, text); got != want {
+			t.Errorf("the figures have %q %d times, and not %d", text, got, want)
+		}
+	}
+}

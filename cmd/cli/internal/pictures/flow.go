@@ -11,24 +11,36 @@ import (
 	"github.com/ppotrain/ppotrain/place"
 )
 
-// flowPanels show a stream over time: the work in progress, the machines' use and, if jobs have due times, their lateness.
-func (s *Schedules) flowPanels(f *chart.Figure, t *timeline) []*chart.Panel {
-	const fewestPeriods, mostPeriods, tasksForAPeriod = 5, 60, 4 // of each machine
-	plan := place.ShopPlan{Shop: s.Shop, Tasks: s.Shown.Tasks}
-	panel := func(title, y string) *chart.Panel {
-		return &chart.Panel{Title: title, X: t.unit.Label, Y: y, Fine: true, Overlay: overTime{t}}
-	}
-	present := panel("work in progress", "jobs")
-	present.WholeY = true
-	f.Add(present, "", chart.Line(chart.Category(0)), t.steps(plan.WorkInProgress(), 1))
+// flowChart shows one figure of a stream over time. Its points' times are in the unit of the Gantt chart.
+type flowChart struct {
+	title, y string
+	whole    bool // it counts
+	series   []flowSeries
+}
 
-	use := panel("the machines' use", "% of their time")
+type flowSeries struct {
+	name   string
+	style  chart.Style
+	points plotter.XYs
+}
+
+// flowCharts show the work in progress, the machines' use and, if jobs have due times, their lateness. There are none
+// unless the schedule is that of an online shop.
+func (s *Schedules) flowCharts(t *timeline) []flowChart {
+	const fewestPeriods, mostPeriods, tasksForAPeriod = 5, 60, 4 // of each machine
+	if !s.Online || s.Shop == nil {
+		return nil
+	}
+	plan := place.ShopPlan{Shop: s.Shop, Tasks: t.Tasks}
+	present := flowChart{title: "work in progress", y: "jobs", whole: true}
+	present.add("", chart.Line(chart.Category(0)), t.steps(plan.WorkInProgress(), 1))
+
 	periods := min(max(len(plan.Tasks)/len(s.Shop.Machines)/tasksForAPeriod, fewestPeriods), mostPeriods)
 	processing, settingUp := plan.MachineUse(periods)
-	f.BreakLegend()
-	f.Add(use, "processing", chart.Line(chart.Category(2)), t.steps(processing, 100))
+	use := flowChart{title: "the machines' use", y: "% of their time"}
+	use.add("processing", chart.Line(chart.Category(2)), t.steps(processing, 100))
 	if len(s.Shop.Setups) > 0 {
-		f.Add(use, "setting up", chart.Line(chart.Category(1)).Dashed(), t.steps(settingUp, 100))
+		use.add("setting up", chart.Line(chart.Category(1)).Dashed(), t.steps(settingUp, 100))
 	}
 
 	var onTime, late plotter.XYs
@@ -42,12 +54,26 @@ func (s *Schedules) flowPanels(f *chart.Figure, t *timeline) []*chart.Panel {
 		}
 	}
 	if onTime == nil && late == nil {
-		return []*chart.Panel{present, use}
+		return []flowChart{present, use}
 	}
-	lateness := panel("each job's lateness, at its finish", "lateness"+inBrackets(unit.Symbol))
-	f.Add(lateness, "on time", chart.Marks(chart.Grey, draw.CircleGlyph{}, 1.2), onTime)
-	f.Add(lateness, "late", chart.Marks(limitLine.Line.Color, draw.CircleGlyph{}, 1.2), late)
-	return []*chart.Panel{present, use, lateness}
+	lateness := flowChart{title: "each job's lateness, at its finish", y: "lateness" + inBrackets(unit.Symbol)}
+	lateness.add("on time", chart.Marks(chart.Grey, draw.CircleGlyph{}, 1.2), onTime)
+	lateness.add("late", chart.Marks(limitLine.Line.Color, draw.CircleGlyph{}, 1.2), late)
+	return []flowChart{present, use, lateness}
+}
+
+func (c *flowChart) add(name string, style chart.Style, points plotter.XYs) {
+	if len(points) > 0 {
+		c.series = append(c.series, flowSeries{name, style, points})
+	}
+}
+
+func (c *flowChart) panel(f *chart.Figure, t *timeline) *chart.Panel {
+	p := &chart.Panel{Title: c.title, X: t.unit.Label, Y: c.y, WholeY: c.whole, Fine: true, Overlay: overTime{t}}
+	for _, s := range c.series {
+		f.Add(p, s.name, s.style, s.points)
+	}
+	return p
 }
 
 func inBrackets(symbol string) string {

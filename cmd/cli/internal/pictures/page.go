@@ -87,11 +87,38 @@ type pagePoint struct {
 	Bars [][7]float64
 	// Spans hold a kind, a row, a start and a finish, and a colour.
 	Spans   [][5]float32
+	Flow    []pageFlow `json:",omitempty"`
 	Blocks  []Block
 	Verdict Verdict
 	Command string
 	// Saved is the schedule as a file has it, but for its tasks, which the bars give.
 	Saved place.Schedule
+}
+
+// pageFlow is a [flowChart].
+type pageFlow struct {
+	Title, Y string
+	Whole    bool
+	Series   []pageSeries
+}
+
+type pageSeries struct {
+	Name, Color   string
+	Marks, Dashed bool
+	Points        [][2]float32
+}
+
+func newPageFlow(c flowChart) pageFlow {
+	flow := pageFlow{Title: c.title, Y: c.y, Whole: c.whole}
+	for _, s := range c.series {
+		ink := color.RGBAModel.Convert(cmp.Or(s.style.Line.Color, s.style.Glyph.Color)).(color.RGBA)
+		series := pageSeries{Name: s.name, Color: hexadecimal(ink), Marks: s.style.Line.Width == 0, Dashed: s.style.Line.Dashes != nil}
+		for _, point := range s.points {
+			series.Points = append(series.Points, [2]float32{float32(point.X), float32(point.Y)})
+		}
+		flow.Series = append(flow.Series, series)
+	}
+	return flow
 }
 
 // Write writes the page. Of a large front it takes evenly spaced schedules, so that the file stays within some MB.
@@ -198,6 +225,9 @@ func (p *Page) point(schedule place.Schedule) (point pagePoint, err error) {
 			cells[6] = 1
 		}
 		point.Bars = append(point.Bars, cells)
+	}
+	for _, c := range p.flowCharts(t) {
+		point.Flow = append(point.Flow, newPageFlow(c))
 	}
 	point.Saved = schedule
 	if t.plan != nil { // a shop's tasks have more than their bars tell

@@ -52,6 +52,14 @@ function horizontalAxis(svg, values, unit, { left, right, bottom }, margins, tic
   return (value) => at(value / unit.Size);
 }
 
+function verticalAxis(svg, at, label, { left, right, bottom }) {
+  for (const tick of at.ticks) {
+    add(svg, "line", { class: "grid", x1: left, x2: right, y1: at(tick), y2: at(tick) });
+    add(svg, "text", { x: left - 6, y: at(tick) + 4, "text-anchor": "end" }, figure(tick));
+  }
+  add(svg, "text", { transform: `translate(14 ${bottom / 2}) rotate(-90)`, "text-anchor": "middle" }, label);
+}
+
 const textWidth = (text, size) => 0.6 * size * text.length;
 
 function drawUpright(svg, x, bottom, name) {
@@ -69,11 +77,7 @@ function drawPanel(svg, index) {
   const x = horizontalAxis(svg, values(0, bound && bound.at(0).time), across, area, true);
   const at = scale(values(index, bound && bound.at(-1).cost).map((value) => value / up.Size), bottom, 6, true);
   const y = (value) => at(value / up.Size);
-  for (const tick of at.ticks) {
-    add(svg, "line", { class: "grid", x1: left, x2: right, y1: at(tick), y2: at(tick) });
-    add(svg, "text", { x: left - 6, y: at(tick) + 4, "text-anchor": "end" }, figure(tick));
-  }
-  add(svg, "text", { transform: `translate(14 ${bottom / 2}) rotate(-90)`, "text-anchor": "middle" }, up.Label);
+  verticalAxis(svg, at, up.Label, area);
   if (bound) {
     add(add(svg, "clipPath", { id: "panel" }), "rect", { x: left, width: right - left, height: bottom });
     const points = bound.map((p) => `${x(p.time)},${y(p.cost)}`).join(" ");
@@ -158,22 +162,46 @@ function drawGantt(point) {
   if (point.Deadline) drawUpright(svg, x(point.Deadline), bottom, "deadline");
 }
 
+function addKey(line, name, style) {
+  const entry = add(line, "span", { class: "key" });
+  add(entry, "i", { style });
+  entry.append(name);
+}
+
 function drawLegend(point) {
   const legend = byId("legend");
   legend.replaceChildren();
   const [signs, groups] = [add(legend, "div"), add(legend, "div")];
-  const key = (line, name, style) => {
-    const entry = add(line, "span");
-    add(entry, "i", { style });
-    entry.append(name);
-  };
-  if (point.Bars?.some((bar) => bar[6])) key(signs, "critical path", "outline: 1.5px solid #000");
+  if (point.Bars?.some((bar) => bar[6])) addKey(signs, "critical path", "outline: 1.5px solid #000");
   data.Looks.forEach(({ Name, Color, Mark, Top, Bottom }, kind) => {
     const inset = `inset(${100 * Top}% 0 ${100 * (1 - Bottom)}%)`;
     const style = `background: ${Color}; clip-path: ${Mark ? "polygon(50% 0, 85% 100%, 15% 100%)" : inset}`;
-    if (Name && point.Spans?.some((span) => span[0] === kind)) key(signs, Name, style);
+    if (Name && point.Spans?.some((span) => span[0] === kind)) addKey(signs, Name, style);
   });
-  data.Groups?.forEach((name, i) => key(groups, name, `background: ${data.Palette[i]}`));
+  data.Groups?.forEach((name, i) => addKey(groups, name, `background: ${data.Palette[i]}`));
+}
+
+// drawFlow draws an online shop's figures over time.
+function drawFlow(point) {
+  const flow = byId("flow");
+  flow.replaceChildren();
+  for (const { Title, Y, Whole, Series } of point.Flow ?? []) {
+    const caption = add(flow, "p", { class: "note" }, Title);
+    const svg = add(flow, "svg", { role: "img", "aria-label": Title });
+    const area = { left: 70, right: svg.clientWidth - 20, bottom: 120 };
+    const x = horizontalAxis(svg, [0, point.End], point.Unit, area, false, point.Ticks);
+    const values = (Series ?? []).flatMap((series) => series.Points.map(([, value]) => value));
+    const range = [Math.min, Math.max].map((end) => values.reduce((a, b) => end(a, b), 0));
+    const y = scale(range, area.bottom, 6, false);
+    if (Whole) y.ticks = y.ticks.filter(Number.isInteger);
+    verticalAxis(svg, y, Y, area);
+    for (const { Name, Color, Marks, Dashed, Points } of Series ?? []) {
+      const places = Points.map(([time, value]) => `${x(time * point.Unit.Size)} ${y(value)}`);
+      const d = Marks ? places.map((place) => `M${place}h0`).join("") : `M${places.join("L")}`;
+      add(svg, "path", { class: Marks ? "series marks" : Dashed ? "series dashed" : "series", stroke: Color, d });
+      if (Name) addKey(caption, Name, `background: ${Color}`);
+    }
+  }
 }
 
 // addTable puts a table in a box that the keyboard can reach and scroll.
@@ -242,7 +270,7 @@ function select(index) {
   for (const { marks, ring } of panels) {
     for (const name of ["cx", "cy"]) ring.setAttribute(name, marks[selected].getAttribute(name));
   }
-  for (const show of [writeAnswer, drawLegend, drawGantt, listFound]) show(data.Points[selected]);
+  for (const show of [writeAnswer, drawLegend, drawGantt, drawFlow, listFound]) show(data.Points[selected]);
   document.documentElement.dataset.point = selected + 1;
 }
 

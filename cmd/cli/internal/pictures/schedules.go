@@ -51,10 +51,13 @@ func (s *Schedules) Write(path string) error {
 	bars.Title = title
 	f.Panels = []*chart.Panel{bars}
 	f.PanelSize = vg.Point{X: width, Y: t.panelHeight()}
-	if s.Online && s.Shop != nil {
+	if flow := s.flowCharts(t); flow != nil {
 		f.Columns = 2
 		f.PanelSize.X = streamWidth
-		f.Panels = append(f.Panels, s.flowPanels(f, t)...)
+		f.BreakLegend()
+		for _, c := range flow {
+			f.Panels = append(f.Panels, c.panel(f, t))
+		}
 	}
 	return f.Write(path)
 }
