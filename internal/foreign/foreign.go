@@ -44,6 +44,8 @@ var textFormats = []format{
 	{`^\s*process \w+ \{|^nextflow\.enable`, "a Nextflow script",
 		"run it with -with-trace and -with-dag, and give the trace"},
 	{`^rule \w+:\s*$`, "a Snakefile", "run it, and give its folder"},
+	{`^R version \d+\.\d+|^> library\(|^Loading required package: `, "the console log of R",
+		"if a job of Snakemake wrote it, give the pipeline's folder"},
 	{`^\W*cwlVersion"?\s*:`, "a CWL workflow", noRuntimes},
 	{`^(workflow|task) \w+ \{`, "a WDL workflow", noRuntimes},
 	{`^apiVersion: argoproj`, "an Argo workflow", noRuntimes},

@@ -22,6 +22,7 @@ func TestKnownFormatsAreNamed(t *testing.T) {
 		`{"a_galaxy_workflow": "true"}`:                                "Galaxy",
 		"@HYPERPERIOD 300\n@TASK_GRAPH 0 {\n":                          "TGFF",
 		"   2\n   0   0   0\n   1   4   1   0\n":                       "Standard Task Graph",
+		"R version 4.3.2 (2023-10-31)\n> table(x)\n 1  2\n":            "log of R",
 		"% ft06\nn_jobs = 6;\n":                                        "MiniZinc",
 		"JobID|JobName|Elapsed\n":                                      "sacct",
 		"# settings\n[train]\njobs = 20\n":                             "TOML",
