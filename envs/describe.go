@@ -83,32 +83,8 @@ func (d Description) Online() bool { return d.Hindsight != nil }
 // ViewFlag is the flag by which an environment with several views chooses one.
 const ViewFlag = "features"
 
-// Genome lets a genetic method score a whole solution without playing an episode. Only Decoder is needed.
-type Genome struct {
-	// Decoder returns a function for one goroutine. It takes a solution with an option's ID for each node and, if there
-	// are Parents, an order with parents first. It replaces any choice that breaks a constraint, and sets the objectives.
-	Decoder func() func(*Solution)
-	// Options returns the IDs that each node may take. By default they are those that a few random episodes offer.
-	Options func() [][]int32
-	// Parents and Children are given if the order of the nodes matters, which is then searched too.
-	Parents, Children func(node int32) []int32
-	// Seeds returns solutions for the first generation, besides those of the rules and of a few random episodes.
-	Seeds func(ctx context.Context, goals []Goal) ([]Solution, error)
-}
-
-// Breeder makes the solutions of a genetic method, with their objectives. It serves one goroutine.
-type Breeder interface {
-	// Random draws any solution.
-	Random(rng *rand.Rand) Solution
-	// Child crosses two solutions, which it must not change, and mutates the result.
-	Child(mother, father Solution, rng *rand.Rand) Solution
-}
-
 // Device is what logs and baselines know about a device.
 type Device struct{ Speed, Cost, Latency float64 }
-
-// Slot is when a task runs.
-type Slot struct{ Start, Finish float64 }
 
 // Effort is a short search, of about a second. Package search replaces a zero by a number that suits the size.
 type Effort struct {
@@ -122,18 +98,6 @@ type Effort struct {
 	Walks int
 }
 
-// Assignment is one task's device and time, in seconds from the start.
-type Assignment struct {
-	ID     string  `json:"id"`
-	Device string  `json:"device"`
-	Start  float64 `json:"start"`
-	Finish float64 `json:"finish"`
-	// Setup is the time just before Start in which a shop's machine is set up for the task.
-	Setup float64 `json:"setup,omitempty"`
-	// GPUs is what a cluster's job holds in that time. Such a job has an assignment for each stint.
-	GPUs int `json:"gpus,omitempty"`
-}
-
 // Describe returns an instance's description, which is empty if it gives none.
 func Describe(instance Instance) (d Description) {
 	if described, ok := instance.(Described); ok {
@@ -144,3 +108,18 @@ func Describe(instance Instance) (d Description) {
 	}
 	return d
 }
+
+// Identity holds SHA-256 hashes of an instance's numbers, in hexadecimal. Names and rules do not count.
+type Identity struct {
+	// Whole is of all the numbers in their order. Equal ones give equal episodes.
+	Whole string
+	// Tasks is equal for instances that are too alike for one to be a fair test of what was learnt on the other, as is
+	// one workflow on two platforms.
+	Tasks string
+	// Content and Graph are as Whole and Tasks, but stay equal when tasks or devices are renumbered, as they are when a
+	// file's rows are reordered. If they are left empty, Whole and Tasks stand for them.
+	Content, Graph string
+}
+
+// Jitter draws a factor from 1 - amount to 1 + amount.
+func Jitter(amount float64, rng *rand.Rand) float64 { return 1 + amount*(2*rng.Float64()-1) }

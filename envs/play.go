@@ -51,16 +51,19 @@ func Play(ctx context.Context, chooser Chooser, game Game) (solution Solution, e
 	if err != nil {
 		return solution, err
 	}
-	p := playing{episode: episode, chooser: chooser, opening: game.Opening, solution: Solution{PlayedAt: game.Goal}}
+	p := playthrough{episode: episode, chooser: chooser, opening: game.Opening, solution: Solution{PlayedAt: game.Goal}}
 	outcome := Outcome{Reencode: true}
-	for count, age := 1, 0; !outcome.Done; count, age = count+1, age+1 {
+	age := 0 // the steps since the chooser saw the graph
+	for count := 1; !outcome.Done; count++ {
 		if count > maxSteps {
 			return p.solution, fmt.Errorf("the episode passed the limit of %d steps", maxSteps)
 		}
 		err = ctx.Err()
 		if err == nil && (outcome.Reencode || age == encodeEvery) {
-			age, err = 0, chooser.See(episode.Graph())
+			age = 0
+			err = chooser.See(episode.Graph())
 		}
+		age++
 		if err == nil {
 			outcome, err = p.step(ctx)
 		}
@@ -83,14 +86,14 @@ func inView(instance Instance, view string) (Instance, error) {
 	return instance, nil
 }
 
-type playing struct {
+type playthrough struct {
 	episode  Episode
 	chooser  Chooser
 	opening  []Step // what is left of it
 	solution Solution
 }
 
-func (p *playing) step(ctx context.Context) (outcome Outcome, err error) {
+func (p *playthrough) step(ctx context.Context) (outcome Outcome, err error) {
 	candidates := p.episode.Candidates()
 	candidate, option, step := p.repeat(candidates)
 	if option < 0 {
@@ -121,20 +124,21 @@ func (p *playing) step(ctx context.Context) (outcome Outcome, err error) {
 }
 
 // repeat finds the opening's next step among those on offer. The option is -1 once the opening is over.
-func (p *playing) repeat(candidates Candidates) (candidate, option int, step Step) {
-	opening := p.opening
-	p.opening, option = nil, -1
-	if len(opening) == 0 {
-		return candidate, option, step
+func (p *playthrough) repeat(candidates Candidates) (candidate, option int, step Step) {
+	if len(p.opening) == 0 {
+		return 0, -1, Step{}
 	}
-	candidate = slices.Index(candidates.Nodes, opening[0].Node)
+	step = p.opening[0]
+	p.opening = p.opening[1:]
+	option = -1
+	candidate = slices.Index(candidates.Nodes, step.Node)
 	if candidate >= 0 {
-		option = slices.Index(p.episode.Options(candidate).IDs, opening[0].Option)
-		if option >= 0 {
-			p.opening = opening[1:]
-		}
+		option = slices.Index(p.episode.Options(candidate).IDs, step.Option)
 	}
-	return candidate, option, opening[0]
+	if option < 0 {
+		p.opening = nil
+	}
+	return candidate, option, step
 }
 
 // Replay plays a solution's steps again, and fails if they do not make a whole episode.

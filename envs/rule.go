@@ -37,7 +37,7 @@ type Turn struct {
 type Rule func(Turn) (option int, err error)
 
 // Chooser returns a chooser that follows the rule.
-func (r Rule) Chooser() Chooser { return &ruling{rule: r} }
+func (r Rule) Chooser() Chooser { return &ruleChooser{rule: r} }
 
 // Play follows the rule in a game, as a [NamedRule] may.
 func (r Rule) Play(ctx context.Context, game Game) (Solution, error) {
@@ -61,40 +61,54 @@ func Greedy(t Turn) (best int, _ error) {
 }
 
 // Chance returns a chooser that draws candidates and options evenly, with the game's Rand.
-func Chance() Chooser { return new(ruling) }
+func Chance() Chooser { return new(randomChooser) }
 
-type ruling struct {
-	rule Rule // nil for chance
-	rng  *rand.Rand
-	turn Turn
+// blind is the part of a chooser that looks at neither the graph nor the outcomes.
+type blind struct{}
+
+func (blind) View() string          { return "" }
+func (blind) See(Graph) error       { return nil }
+func (blind) Observe(Outcome) error { return nil }
+
+type randomChooser struct {
+	blind
+	rng *rand.Rand
 }
 
-func (r *ruling) Begin(episode Episode, game Game) (int, error) {
-	r.turn.Episode, r.turn.Goal = episode, game.Goal
-	r.rng = game.Rand
-	if r.rule == nil && r.rng == nil {
+func (r *randomChooser) Begin(_ Episode, game Game) (int, error) {
+	if game.Rand == nil {
 		return 0, errors.New("random choices need a game with a Rand")
 	}
+	r.rng = game.Rand
 	return 0, nil
 }
 
-func (*ruling) View() string          { return "" }
-func (*ruling) See(Graph) error       { return nil }
-func (*ruling) Observe(Outcome) error { return nil }
-
-func (r *ruling) Candidate(_ context.Context, candidates Candidates) (candidate int, _ error) {
-	if r.rule == nil {
-		candidate = r.rng.IntN(len(candidates.Nodes))
-	}
-	r.turn.Candidate, r.turn.Node = candidate, candidates.Nodes[candidate]
-	return candidate, nil
+func (r *randomChooser) Candidate(_ context.Context, candidates Candidates) (int, error) {
+	return r.rng.IntN(len(candidates.Nodes)), nil
 }
 
-func (r *ruling) Option(_ context.Context, _ int, options Options) (int, error) {
+func (r *randomChooser) Option(_ context.Context, _ int, options Options) (int, error) {
+	return r.rng.IntN(len(options.IDs)), nil
+}
+
+type ruleChooser struct {
+	blind
+	rule Rule
+	turn Turn
+}
+
+func (r *ruleChooser) Begin(episode Episode, game Game) (int, error) {
+	r.turn = Turn{Episode: episode, Goal: game.Goal}
+	return 0, nil
+}
+
+func (r *ruleChooser) Candidate(_ context.Context, candidates Candidates) (int, error) {
+	r.turn.Node = candidates.Nodes[0]
+	return 0, nil
+}
+
+func (r *ruleChooser) Option(_ context.Context, _ int, options Options) (int, error) {
 	r.turn.Options = options
-	if r.rule == nil {
-		return r.rng.IntN(len(options.IDs)), nil
-	}
 	return r.rule(r.turn)
 }
 
@@ -102,27 +116,23 @@ func (r *ruling) Option(_ context.Context, _ int, options Options) (int, error) 
 // takes the first. score is given a turn for each candidate, and the index of each of its options.
 func Priority(name string, score func(turn Turn, option int) float64) NamedRule {
 	return NamedRule{Name: name, Play: func(ctx context.Context, game Game) (Solution, error) {
-		return Play(ctx, &ranking{score: score}, game)
+		return Play(ctx, &priorityChooser{score: score}, game)
 	}}
 }
 
-// ranking is the chooser of a [Priority] rule.
-type ranking struct {
+type priorityChooser struct {
+	blind
 	score  func(Turn, int) float64
 	turn   Turn
 	option int // the best of the chosen candidate's
 }
 
-func (*ranking) View() string          { return "" }
-func (*ranking) See(Graph) error       { return nil }
-func (*ranking) Observe(Outcome) error { return nil }
-
-func (r *ranking) Begin(episode Episode, game Game) (int, error) {
+func (r *priorityChooser) Begin(episode Episode, game Game) (int, error) {
 	r.turn = Turn{Episode: episode, Goal: game.Goal}
 	return 0, nil
 }
 
-func (r *ranking) Candidate(_ context.Context, candidates Candidates) (best int, _ error) {
+func (r *priorityChooser) Candidate(_ context.Context, candidates Candidates) (best int, _ error) {
 	least := math.Inf(1)
 	r.option = 0
 	for candidate, node := range candidates.Nodes {
@@ -142,4 +152,4 @@ func (r *ranking) Candidate(_ context.Context, candidates Candidates) (best int,
 	return best, nil
 }
 
-func (r *ranking) Option(context.Context, int, Options) (int, error) { return r.option, nil }
+func (r *priorityChooser) Option(context.Context, int, Options) (int, error) { return r.option, nil }

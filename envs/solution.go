@@ -47,3 +47,18 @@ func (s *Solution) Finish(episode Episode, last Outcome) {
 	}
 	s.Objectives = episode.Objectives()
 }
+
+// Slot is when a task runs.
+type Slot struct{ Start, Finish float64 }
+
+// Assignment is one task's device and time, in seconds from the start.
+type Assignment struct {
+	ID     string  `json:"id"`
+	Device string  `json:"device"`
+	Start  float64 `json:"start"`
+	Finish float64 `json:"finish"`
+	// Setup is the time just before Start in which a shop's machine is set up for the task.
+	Setup float64 `json:"setup,omitempty"`
+	// GPUs is what a cluster's job holds in that time. Such a job has an assignment for each stint.
+	GPUs int `json:"gpus,omitempty"`
+}

@@ -6,10 +6,10 @@
 //	environment  instance   drawn by                   stored by
 //	placement    Placement  PlacementGenerator         WritePlacements, ReadPlacements
 //	workflow     Workflow   WorkflowGenerator          WriteWorkflows, ReadWorkflows
-//	shop         Shop       envs/shop                  WriteShops, ReadShops
+//	shop         Shop       ShopGenerator              WriteShops, ReadShops
 //	cluster      Workload   envs/cluster, from traces  WriteWorkloads, ReadWorkloads
 //
-// A generator is a struct of distributions. Begin with [DefaultPlacementGenerator] or [DefaultWorkflowGenerator],
+// A generator is a struct of distributions. Begin with a default one, such as [DefaultShopGenerator],
 // change its fields, call Validate once, and then Generate. The same random stream always gives the same instance.
 //
 // A dataset is an npz file, which NumPy can open, and [DatasetEnv] tells whose instances it holds. A writer takes a

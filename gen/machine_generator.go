@@ -7,8 +7,6 @@ import (
 	"strconv"
 )
 
-func oneOf(rng *rand.Rand, values ...float64) float64 { return values[rng.IntN(len(values))] }
-
 // drawMachines returns a few kinds of machine, priced as clouds do: by their cores, their memory and their speed.
 func drawMachines(rng *rand.Rand, count int) (devices []Device, kinds []int) {
 	// Tasks always take some tens of seconds, so it is a lease's own times that are long or short beside them.

@@ -2,6 +2,7 @@ package gen
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/ppotrain/ppotrain/gen/internal/npz"
 	"github.com/ppotrain/ppotrain/internal/fault"
@@ -133,4 +134,19 @@ func writeParts[T Workflow | Shop](archive *npz.Writer, parts []part[T], counts 
 		writeEach(archive, part.key, []int{counts.totals[p], part.columns}, count, instance, putPart)
 	}
 	return archive.Close()
+}
+
+// indexed returns the item that a row begins with, or a new one beside an error.
+func indexed[T Task | Device | ShopJob](items []T, index float64) (*T, error) {
+	if i := int(wholeOrNegative(index)); i >= 0 && i < len(items) {
+		return &items[i], nil
+	}
+	return new(T), fmt.Errorf("a row begins with the index %v; it must be a whole number from 0 to %d", index, len(items)-1)
+}
+
+func wholeOrNegative(v float64) int32 {
+	if v != math.Trunc(v) || v < 0 || v > math.MaxInt32 {
+		return -1
+	}
+	return int32(v)
 }

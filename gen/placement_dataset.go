@@ -39,8 +39,13 @@ func decodePlacements(archive *npz.Archive) ([]Placement, error) {
 		return nil, err
 	}
 	err = feat.nonZero(func(i, device, column int, value float64) error {
-		if d := &all[i].Devices[device]; column < 3 {
-			*[...]*float64{&d.Speed, &d.Cost, &d.Latency}[column] = value
+		switch d := &all[i].Devices[device]; column {
+		case 0:
+			d.Speed = value
+		case 1:
+			d.Cost = value
+		case 2:
+			d.Latency = value
 		}
 		return nil
 	})

@@ -25,12 +25,12 @@ func readExtras(archive *npz.Archive, all []Placement) (err error) {
 	for i := range all {
 		p := &all[i]
 		if counts := extras[countsKey].row(i, 2); counts != nil {
-			own, its := wholeOrNegative(counts[0]), wholeOrNegative(counts[1])
-			if own < 1 || int(own) > tasks || its < 1 || int(its) > devices {
+			ownTasks, ownDevices := wholeOrNegative(counts[0]), wholeOrNegative(counts[1])
+			if ownTasks < 1 || int(ownTasks) > tasks || ownDevices < 1 || int(ownDevices) > devices {
 				return batch{name: countsKey}.errorf("instance %d has %v; it must be 1 to %d tasks and 1 to %d devices",
 					i, counts, tasks, devices)
 			}
-			p.Jobs, p.Work, p.Devices = 1, p.Work[:own], p.Devices[:its]
+			p.Jobs, p.Work, p.Devices = 1, p.Work[:ownTasks], p.Devices[:ownDevices]
 		}
 		p.Demands, p.Capacities = extras[demandKey].row(i, len(p.Work)), extras[capacityKey].row(i, len(p.Devices))
 		for d, capacity := range p.Capacities {
@@ -75,7 +75,11 @@ func (e *extra) read(archive *npz.Archive, count int) error {
 		return b.errorf("shape %v should be (%d, %d)", array.Shape, count, e.width)
 	}
 	e.values = make([]float64, count*e.width)
-	if err := array.NonZero(func(at int64, value float64) error { e.values[at] = value; return nil }); err != nil {
+	err = array.NonZero(func(at int64, value float64) error {
+		e.values[at] = value
+		return nil
+	})
+	if err != nil {
 		return b.errorf("%w", err)
 	}
 	return nil

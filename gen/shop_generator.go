@@ -34,7 +34,7 @@ func DefaultShopGenerator() ShopGenerator {
 	}
 }
 
-var shopKinds = map[string]drawFunc{
+var shopKinds = map[string]routesFunc{
 	"jobshop": drawJobShop, "flexible-jobshop": drawFlexibleShop, "staged-shop": drawStagedShop,
 	"bottleneck-shop": drawBottleneckShop, "parallel-shop": drawParallelShop,
 	"factory": drawFactory, "versatile-shop": drawVersatileShop,
@@ -72,7 +72,7 @@ func (g *ShopGenerator) Generate(rng *rand.Rand) (*Shop, error) {
 	if err != nil {
 		return nil, err
 	}
-	g.Furnish(shop, rng)
+	g.AddAttributes(shop, rng)
 	return shop, nil
 }
 
@@ -81,25 +81,25 @@ func (g *ShopGenerator) Classic(rng *rand.Rand) (*Shop, error) {
 	draw := shopKinds[g.Kinds[rng.IntN(len(g.Kinds))]]
 	operations := between(rng, slices.Min(g.Operations), slices.Max(g.Operations))
 	machines := between(rng, slices.Min(g.Machines), slices.Max(g.Machines))
-	return ShopOf(draw(nil, rng, operations, machines))
+	return ShopOf(draw(rng, operations, machines))
 }
 
-// Furnish gives a classic shop due dates, weights, costs and power, and by chance releases and set-ups.
-func (g *ShopGenerator) Furnish(shop *Shop, rng *rand.Rand) {
-	f := newFurnishing(shop, rng)
+// AddAttributes gives a classic shop due dates, weights, costs and power, and by chance releases and set-ups.
+func (g *ShopGenerator) AddAttributes(shop *Shop, rng *rand.Rand) {
+	s := newShopSampler(shop, rng)
 	if rng.Float64() < g.Setups {
-		f.drawSetups()
+		s.drawSetups()
 	}
 	if rng.Float64() < g.Releases {
-		f.drawReleases()
+		s.drawReleases()
 	}
-	f.drawDueTimes()
-	f.drawPower()
-	f.drawCosts()
+	s.drawDueTimes()
+	s.drawPower()
+	s.drawCosts()
 }
 
-// furnishing is a shop that is being given more than its routes. An operation's work is its mean duration.
-type furnishing struct {
+// shopSampler draws all that a shop has besides its routes. An operation's work is its mean duration.
+type shopSampler struct {
 	*Shop
 	rng      *rand.Rand
 	jobWork  []float64
@@ -108,8 +108,8 @@ type furnishing struct {
 	speeds   []float64 // how much faster than the others each machine runs its operations
 }
 
-func newFurnishing(shop *Shop, rng *rand.Rand) *furnishing {
-	f := &furnishing{Shop: shop, rng: rng, jobWork: make([]float64, len(shop.Jobs))}
+func newShopSampler(shop *Shop, rng *rand.Rand) *shopSampler {
+	s := &shopSampler{Shop: shop, rng: rng, jobWork: make([]float64, len(shop.Jobs))}
 	expected := slices.Repeat([]float64{1}, len(shop.Machines))
 	taken := slices.Clone(expected)
 	total := 0.0
@@ -123,90 +123,90 @@ func newFurnishing(shop *Shop, rng *rand.Rand) *furnishing {
 				expected[mode.Machine] += work
 				taken[mode.Machine] += mode.Duration
 			}
-			f.jobWork[j] += work
+			s.jobWork[j] += work
 			total += work
 		}
 	}
 	for m := range expected {
-		f.speeds = append(f.speeds, expected[m]/taken[m])
+		s.speeds = append(s.speeds, expected[m]/taken[m])
 	}
-	f.meanWork = total / float64(shop.Operations())
-	f.span = total / float64(len(shop.Machines))
-	return f
+	s.meanWork = total / float64(shop.Operations())
+	s.span = total / float64(len(shop.Machines))
+	return s
 }
 
 // drawSetups divides the jobs into families. In one shop of five, the machines are set up for one of them at first.
-func (f *furnishing) drawSetups() {
-	count := between(f.rng, 2, 8)
-	longest := f.meanWork * logUniform(f.rng, 0.3, 1.2)
+func (s *shopSampler) drawSetups() {
+	count := between(s.rng, 2, 8)
+	longest := s.meanWork * logUniform(s.rng, 0.3, 1.2)
 	name := func(family int) string { return "f" + strconv.Itoa(family) }
-	count = min(count, len(f.Jobs))
-	for i, j := range f.rng.Perm(len(f.Jobs)) {
-		f.Jobs[j].Family = name(f.rng.IntN(count))
+	count = min(count, len(s.Jobs))
+	for i, j := range s.rng.Perm(len(s.Jobs)) {
+		s.Jobs[j].Family = name(s.rng.IntN(count))
 		if i < count { // so that every family has a job
-			f.Jobs[j].Family = name(i)
+			s.Jobs[j].Family = name(i)
 		}
 	}
 	for from := range count {
 		for to := range count {
 			if from != to {
-				duration := math.Ceil(longest * uniform(f.rng, 0.05, 1))
-				f.Setups = append(f.Setups, Setup{From: name(from), To: name(to), Duration: duration})
+				duration := math.Ceil(longest * uniform(s.rng, 0.05, 1))
+				s.Setups = append(s.Setups, Setup{From: name(from), To: name(to), Duration: duration})
 			}
 		}
 	}
-	if count > 1 && f.rng.IntN(5) == 0 {
-		for m := range f.Machines {
-			f.Machines[m].Family = name(f.rng.IntN(count))
+	if count > 1 && s.rng.IntN(5) == 0 {
+		for m := range s.Machines {
+			s.Machines[m].Family = name(s.rng.IntN(count))
 		}
 	}
 }
 
 // drawReleases spreads the jobs over a part of the span. In one shop of five, the machines are busy at first.
-func (f *furnishing) drawReleases() {
-	latest := f.span * uniform(f.rng, 0.15, 0.9)
-	for j := range f.Jobs {
-		f.Jobs[j].Release = math.Floor(latest * f.rng.Float64())
+func (s *shopSampler) drawReleases() {
+	latest := s.span * uniform(s.rng, 0.15, 0.9)
+	for j := range s.Jobs {
+		s.Jobs[j].Release = math.Floor(latest * s.rng.Float64())
 	}
-	if f.rng.IntN(5) == 0 {
-		for m := range f.Machines {
-			f.Machines[m].Available = math.Floor(3 * f.meanWork * f.rng.Float64())
+	if s.rng.IntN(5) == 0 {
+		for m := range s.Machines {
+			s.Machines[m].Available = math.Floor(3 * s.meanWork * s.rng.Float64())
 		}
 	}
 }
 
 // drawDueTimes allows each job a multiple of its work and, in half the shops, a share of the span.
-func (f *furnishing) drawDueTimes() {
-	least := uniform(f.rng, 1, 1.6)
-	most := least + uniform(f.rng, 0.4, 1.6)
-	queue := f.span * uniform(f.rng, 0, 0.6) * float64(f.rng.IntN(2))
-	weights := [][]float64{{1}, {1, 2, 2, 4}, {1, 2, 4}, {1, 2, 3, 4, 5, 6, 7, 8}}[f.rng.IntN(4)]
-	for j := range f.Jobs {
-		job := &f.Jobs[j]
-		job.Due = new(math.Round(job.Release + f.jobWork[j]*uniform(f.rng, least, most) + queue*f.rng.Float64()))
-		job.Weight = weights[f.rng.IntN(len(weights))]
+func (s *shopSampler) drawDueTimes() {
+	least := uniform(s.rng, 1, 1.6)
+	most := least + uniform(s.rng, 0.4, 1.6)
+	queue := s.span * uniform(s.rng, 0, 0.6) * float64(s.rng.IntN(2))
+	weights := [][]float64{{1}, {1, 2, 2, 4}, {1, 2, 4}, {1, 2, 3, 4, 5, 6, 7, 8}}[s.rng.IntN(4)]
+	for j := range s.Jobs {
+		job := &s.Jobs[j]
+		job.Due = new(math.Round(job.Release + s.jobWork[j]*uniform(s.rng, least, most) + queue*s.rng.Float64()))
+		job.Weight = weights[s.rng.IntN(len(weights))]
 	}
 }
 
 // drawPower mostly lets a faster machine use more energy for the same work.
-func (f *furnishing) drawPower() {
-	exponent, noise := uniform(f.rng, 1.5, 3.5), uniform(f.rng, 0.05, 0.5)
-	idle := logUniform(f.rng, 0.05, 1)
-	for m := range f.Machines {
-		power := 5 * math.Pow(f.speeds[m], exponent) * logNormal(f.rng, noise)
-		f.Machines[m].Power = max(math.Round(10*power)/10, 0.1)
-		f.Machines[m].IdlePower = min(math.Round(100*idle*uniform(f.rng, 0.7, 1.3))/100, f.Machines[m].Power)
+func (s *shopSampler) drawPower() {
+	exponent, noise := uniform(s.rng, 1.5, 3.5), uniform(s.rng, 0.05, 0.5)
+	idle := logUniform(s.rng, 0.05, 1)
+	for m := range s.Machines {
+		power := 5 * math.Pow(s.speeds[m], exponent) * logNormal(s.rng, noise)
+		s.Machines[m].Power = max(math.Round(10*power)/10, 0.1)
+		s.Machines[m].IdlePower = min(math.Round(100*idle*uniform(s.rng, 0.7, 1.3))/100, s.Machines[m].Power)
 	}
 }
 
 // drawCosts lets a cost fall as the duration grows, or follow a machine's rate, or be arbitrary.
-func (f *furnishing) drawCosts() {
-	kind := f.rng.IntN(4)
-	rates := make([]float64, len(f.Machines))
+func (s *shopSampler) drawCosts() {
+	kind := s.rng.IntN(4)
+	rates := make([]float64, len(s.Machines))
 	for m := range rates {
-		rates[m] = f.speeds[m] * f.speeds[m] * logNormal(f.rng, 0.3)
+		rates[m] = s.speeds[m] * s.speeds[m] * logNormal(s.rng, 0.3)
 	}
-	for _, job := range f.Jobs {
+	for _, job := range s.Jobs {
 		for _, operation := range job.Operations {
 			longest := 0.0
 			for _, mode := range operation.Modes {
@@ -218,9 +218,9 @@ func (f *furnishing) drawCosts() {
 				case 0:
 					mode.Cost = math.Round(mode.Duration * rates[mode.Machine])
 				case 1:
-					mode.Cost = math.Round(2 * f.meanWork * f.rng.Float64())
+					mode.Cost = math.Round(2 * s.meanWork * s.rng.Float64())
 				default:
-					mode.Cost = math.Round(f.meanWork) + longest - mode.Duration
+					mode.Cost = math.Round(s.meanWork) + longest - mode.Duration
 				}
 			}
 		}

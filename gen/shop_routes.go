@@ -7,6 +7,9 @@ import (
 	"strconv"
 )
 
+// routesFunc draws the routes and durations of one kind of shop.
+type routesFunc func(rng *rand.Rand, operations, machines int) *Workflow
+
 // shopDraft is a job shop being drawn.
 type shopDraft struct {
 	Workflow
@@ -39,7 +42,7 @@ func (s *shopDraft) addJob(length int, row func(operation int) []float64) {
 
 // drawJobShop lets each job visit every machine once, in a random order, for 1 to 99 seconds. The last job is cut
 // short to give the number of tasks.
-func drawJobShop(_ *WorkflowGenerator, rng *rand.Rand, tasks, machines int) *Workflow {
+func drawJobShop(rng *rand.Rand, tasks, machines int) *Workflow {
 	s := newShop(machines)
 	for len(s.Tasks) < tasks {
 		route := rng.Perm(machines)
@@ -52,7 +55,7 @@ func drawJobShop(_ *WorkflowGenerator, rng *rand.Rand, tasks, machines int) *Wor
 
 // drawFlexibleShop gives each operation a few machines, with a duration on each. Some machines are in more demand
 // than others, and in half the shops the operations come from a small catalogue.
-func drawFlexibleShop(_ *WorkflowGenerator, rng *rand.Rand, tasks, machines int) *Workflow {
+func drawFlexibleShop(rng *rand.Rand, tasks, machines int) *Workflow {
 	s := newShop(machines)
 	choices, longest := between(rng, min(2, machines), min(6, machines)), between(rng, 6, 20)
 	shortest, skew := between(rng, 1, max(longest*rng.IntN(2)/2, 1)), rng.Float64()
@@ -102,7 +105,7 @@ func drawSeconds(rng *rand.Rand) func() int {
 
 // drawStagedShop divides the machines into stages. A job visits all of one stage, in a random order, before the next.
 // Three shops in four have two stages, and the others up to one for each machine, which is a flow shop.
-func drawStagedShop(_ *WorkflowGenerator, rng *rand.Rand, tasks, machines int) *Workflow {
+func drawStagedShop(rng *rand.Rand, tasks, machines int) *Workflow {
 	s, stages, seconds := newShop(machines), 2, drawSeconds(rng)
 	if rng.IntN(4) == 0 {
 		stages = between(rng, 3, machines)
@@ -119,7 +122,7 @@ func drawStagedShop(_ *WorkflowGenerator, rng *rand.Rand, tasks, machines int) *
 
 // drawBottleneckShop has slow machines and heavy jobs. Its routes are from half to twice as long as there are machines,
 // so they skip some and come back to others.
-func drawBottleneckShop(_ *WorkflowGenerator, rng *rand.Rand, tasks, machines int) *Workflow {
+func drawBottleneckShop(rng *rand.Rand, tasks, machines int) *Workflow {
 	s, seconds, slowness := newShop(machines), drawSeconds(rng), make([]float64, machines)
 	machineSpread, jobSpread := 0.3*rng.Float64(), 0.4*rng.Float64()
 	for m := range slowness {
@@ -137,8 +140,8 @@ func drawBottleneckShop(_ *WorkflowGenerator, rng *rand.Rand, tasks, machines in
 
 // drawParallelShop is a job shop in which an operation may also run on other machines, on average on up to three. In
 // half the shops it takes as long on each, and in the others up to half as long again.
-func drawParallelShop(g *WorkflowGenerator, rng *rand.Rand, tasks, machines int) *Workflow {
-	w := drawJobShop(g, rng, tasks, machines)
+func drawParallelShop(rng *rand.Rand, tasks, machines int) *Workflow {
+	w := drawJobShop(rng, tasks, machines)
 	chance, spread := logUniform(rng, 0.1, 3)/float64(machines), 0.5*float64(rng.IntN(2))
 	for t := range w.Tasks {
 		row, own := w.Durations[t*machines:][:machines], w.Tasks[t].Work
@@ -154,7 +157,7 @@ func drawParallelShop(g *WorkflowGenerator, rng *rand.Rand, tasks, machines int)
 
 // drawFactory has many short jobs. Its machines have speeds, and each operation can run on a few of them, for about its
 // work over the speed.
-func drawFactory(_ *WorkflowGenerator, rng *rand.Rand, tasks, machines int) *Workflow {
+func drawFactory(rng *rand.Rand, tasks, machines int) *Workflow {
 	s := newShop(machines)
 	speeds := make([]float64, machines)
 	speedSpread := 0.1 + 0.25*rng.Float64()
@@ -177,7 +180,7 @@ func drawFactory(_ *WorkflowGenerator, rng *rand.Rand, tasks, machines int) *Wor
 }
 
 // drawVersatileShop lets an operation run on any number of the machines, for about the same time on each.
-func drawVersatileShop(_ *WorkflowGenerator, rng *rand.Rand, tasks, machines int) *Workflow {
+func drawVersatileShop(rng *rand.Rand, tasks, machines int) *Workflow {
 	s := newShop(machines)
 	length := between(rng, 5, 12)
 	longest, noise := between(rng, 12, 40), uniform(rng, 0.1, 0.4)
@@ -192,5 +195,3 @@ func drawVersatileShop(_ *WorkflowGenerator, rng *rand.Rand, tasks, machines int
 	}
 	return &s.Workflow
 }
-
-func uniform(rng *rand.Rand, low, high float64) float64 { return low + (high-low)*rng.Float64() }

@@ -18,28 +18,28 @@ func (g *ShopGenerator) Stream(rng *rand.Rand) (*Shop, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := newFurnishing(shop, rng)
+	s := newShopSampler(shop, rng)
 	if rng.Float64() < g.Setups {
-		f.drawSetups()
+		s.drawSetups()
 	}
-	f.drawArrivals(uniform(rng, slices.Min(g.Loads), slices.Max(g.Loads)))
-	f.span = f.meanWork * float64(len(f.Machines)) / 2 // of a stream, only so much is in the shop at once
-	f.drawDueTimes()
-	f.drawPower()
-	f.drawCosts()
+	s.drawArrivals(uniform(rng, slices.Min(g.Loads), slices.Max(g.Loads)))
+	s.span = s.meanWork * float64(len(s.Machines)) / 2 // of a stream, only so much is in the shop at once
+	s.drawDueTimes()
+	s.drawPower()
+	s.drawCosts()
 	return shop, nil
 }
 
 // drawArrivals counts an operation between its mean and its shortest duration, and with half a mean set-up. The busiest
 // machine may allow less than the machines together.
-func (f *furnishing) drawArrivals(load float64) {
+func (s *shopSampler) drawArrivals(load float64) {
 	setup := 0.0
-	for _, row := range f.Setups {
-		setup += row.Duration / float64(2*len(f.Setups))
+	for _, row := range s.Setups {
+		setup += row.Duration / float64(2*len(s.Setups))
 	}
-	work, sole := 0.0, make([]float64, len(f.Machines))
-	for j, job := range f.Jobs {
-		work += f.jobWork[j] / 2
+	work, sole := 0.0, make([]float64, len(s.Machines))
+	for j, job := range s.Jobs {
+		work += s.jobWork[j] / 2
 		for _, operation := range job.Operations {
 			shortest := math.Inf(1)
 			for _, mode := range operation.Modes {
@@ -51,12 +51,12 @@ func (f *furnishing) drawArrivals(load float64) {
 			}
 		}
 	}
-	gap := max(work/float64(len(f.Machines)), slices.Max(sole)) / float64(len(f.Jobs)) / load
-	present, now := f.rng.IntN(len(f.Machines)+1), 0.0
-	for j := range f.Jobs {
+	gap := max(work/float64(len(s.Machines)), slices.Max(sole)) / float64(len(s.Jobs)) / load
+	present, now := s.rng.IntN(len(s.Machines)+1), 0.0
+	for j := range s.Jobs {
 		if j > present {
-			now += gap * f.rng.ExpFloat64()
+			now += gap * s.rng.ExpFloat64()
 		}
-		f.Jobs[j].Release = math.Round(10*now) / 10
+		s.Jobs[j].Release = math.Round(10*now) / 10
 	}
 }

@@ -144,7 +144,8 @@ func (w *Workflow) checkGraph() error {
 	state := make([]uint8, len(w.Tasks))
 	var path []int
 	for root := range w.Tasks {
-		for path = append(path, root); len(path) > 0; {
+		path = append(path, root)
+		for len(path) > 0 {
 			task := path[len(path)-1]
 			if len(children[task]) == 0 {
 				state[task], path = done, path[:len(path)-1]

@@ -43,8 +43,16 @@ var graphKinds = map[string]drawFunc{
 	"layered": staged((*graphBuilder).layered), "fork-join": staged((*graphBuilder).forkJoin),
 	"pipelines": staged((*graphBuilder).pipelines), "map-reduce": staged((*graphBuilder).mapReduce),
 	"samples": staged((*graphBuilder).samples), "mosaic": staged((*graphBuilder).mosaic),
-	"jobshop": drawJobShop, "flexible-jobshop": drawFlexibleShop,
-	"staged-shop": drawStagedShop, "bottleneck-shop": drawBottleneckShop, "parallel-shop": drawParallelShop,
+	"jobshop": asWorkflow(drawJobShop), "flexible-jobshop": asWorkflow(drawFlexibleShop),
+	"staged-shop": asWorkflow(drawStagedShop), "bottleneck-shop": asWorkflow(drawBottleneckShop),
+	"parallel-shop": asWorkflow(drawParallelShop),
+}
+
+// asWorkflow draws a shop, which takes nothing from the generator but its size.
+func asWorkflow(draw routesFunc) drawFunc {
+	return func(_ *WorkflowGenerator, rng *rand.Rand, tasks, devices int) *Workflow {
+		return draw(rng, tasks, devices)
+	}
 }
 
 func graphNames() []string { return slices.Sorted(maps.Keys(graphKinds)) }
@@ -78,25 +86,6 @@ func (g *WorkflowGenerator) Generate(rng *rand.Rand) *Workflow {
 	draw := graphKinds[g.Graphs[rng.IntN(len(g.Graphs))]]
 	tasks := between(rng, slices.Min(g.Tasks), slices.Max(g.Tasks))
 	return draw(g, rng, tasks, between(rng, slices.Min(g.Devices), slices.Max(g.Devices)))
-}
-
-// between draws a whole number from low to high, both included.
-func between(rng *rand.Rand, low, high int) int { return low + rng.IntN(max(high-low, 0)+1) }
-
-// logUniform draws a number whose logarithm is uniform. A low of zero counts as a millionth of high.
-func logUniform(rng *rand.Rand, low, high float64) float64 {
-	if low == 0 {
-		low = high / 1e6
-	}
-	if low == high {
-		return low
-	}
-	return low * math.Pow(high/low, rng.Float64())
-}
-
-// logNormal draws a log-normal factor. It is cut off at four deviations.
-func logNormal(rng *rand.Rand, deviation float64) float64 {
-	return math.Exp(deviation * min(max(rng.NormFloat64(), -4), 4))
 }
 
 // drawCounts divides some devices among two to five kinds. The first kinds get more.

@@ -111,7 +111,8 @@ func (s *graphBuilder) layered() {
 			}
 			return parents
 		})
-		above, earlier = layer, append(earlier, above...)
+		earlier = append(earlier, above...)
+		above = layer
 	}
 }
 

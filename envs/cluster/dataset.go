@@ -5,19 +5,19 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"slices"
 	"strconv"
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/cluster/sim"
 	"github.com/ppotrain/ppotrain/envs/internal/dataset"
+	"github.com/ppotrain/ppotrain/envs/owndata"
 	"github.com/ppotrain/ppotrain/gen"
 )
 
 // ReadDataset implements [envs.Datasets]. It takes an npz file of workloads, or one workload as CSV.
 func (p *Problem) ReadDataset(path string) ([]envs.Instance, error) {
-	if isArchive(path) {
+	if owndata.HoldsArchive(path) {
 		return dataset.Read(path, gen.ReadWorkloads, p.storedInstance)
 	}
 	workload, warnings, err := sim.ReadWorkload(path, p.set, p.elastic())
@@ -50,16 +50,6 @@ func (p *Problem) storedInstance(jobs gen.Workload) (*Instance, error) {
 		workload[i] = named(request, i)
 	}
 	return p.newInstance(p.elastic(), workload)
-}
-
-func isArchive(path string) bool {
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	start, _ := io.ReadAll(io.LimitReader(file, 4))
-	return slices.Equal(start, []byte("PK\x03\x04"))
 }
 
 // WriteDataset implements [envs.Datasets].

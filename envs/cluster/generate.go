@@ -25,7 +25,9 @@ func (m *mix) total() float64 {
 }
 
 func (m *mix) add(r sim.Request, weight, work float64) {
-	m.requests, m.upTo, m.work = append(m.requests, r), append(m.upTo, m.total()+weight), m.work+weight*work
+	m.requests = append(m.requests, r)
+	m.upTo = append(m.upTo, m.total()+weight)
+	m.work += weight * work
 }
 
 // inventMix lets each application ask for its efficient configurations that fit the cluster, or else for one GPU.

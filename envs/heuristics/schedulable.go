@@ -55,8 +55,3 @@ func MOHEFT(s Schedulable) envs.NamedRule { return scheduler(moheft).rule("mohef
 func Dispatchers(s Schedulable) []envs.NamedRule {
 	return []envs.NamedRule{spt.rule("spt", s), mwkr.rule("mwkr", s), mopnr.rule("mopnr", s)}
 }
-
-// ListSchedulers returns [HEFT], [MOHEFT] and the [Dispatchers].
-func ListSchedulers(s Schedulable) []envs.NamedRule {
-	return append([]envs.NamedRule{HEFT(s), MOHEFT(s)}, Dispatchers(s)...)
-}

@@ -6,7 +6,7 @@ import (
 	"github.com/ppotrain/ppotrain/gen"
 )
 
-// Instance is one placement problem. It implements [envs.Instance] and [envs.CloudPlatform].
+// Instance is one placement problem. It implements [envs.Instance] and [heuristics.Platform].
 type Instance struct {
 	data     gen.Placement
 	warnings []string // of the file that it was read from
@@ -51,7 +51,8 @@ func (s *Settings) newInstance(data gen.Placement) *Instance {
 		data: data, starts: data.JobStarts(), jobs: make([]int32, 0, tasks), room: newRoom(&data, s.Capacity),
 	}
 	for job := range data.Jobs {
-		for in.length = max(in.length, in.jobLength(job)); len(in.jobs) < int(in.starts[job+1]); {
+		in.length = max(in.length, in.jobLength(job))
+		for range in.jobLength(job) {
 			in.jobs = append(in.jobs, int32(job))
 		}
 	}

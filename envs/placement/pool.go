@@ -55,7 +55,8 @@ func newPool(in *Instance, hosts []host) *pool {
 		p.shares[h] = min(part(h), left)
 		left, ahead = left-p.shares[h], ahead+hosts[h].free
 	}
-	p.shares[cloud], p.taskPrices[cloud] = left, priceAt(cloud, left)
+	p.shares[cloud] = left
+	p.taskPrices[cloud] = priceAt(cloud, left)
 	if before > 0 {
 		p.taskPrices[cloud] = max(p.taskPrices[cloud], p.taskPrices[fog[before-1]])
 	}

@@ -110,7 +110,8 @@ func (r *relaxation) solve(tasks, budget float64) {
 	between, share := fast, 1.0 // share is fast's part in the mix
 	r.rate = 0
 	if fast.Cost > max(budget, cheap.Cost) {
-		for between = &r.fills[2]; ; {
+		between = &r.fills[2]
+		for {
 			r.rate = max(cheap.Time-fast.Time, 0) / (fast.Cost - cheap.Cost)
 			r.fill(between, tasks, 1, r.rate)
 			line := cheap.Time + r.rate*cheap.Cost

@@ -34,7 +34,7 @@ func drawBlended(generator *gen.ShopGenerator, rng *rand.Rand) (*Instance, error
 	if rng.Float64() < classic {
 		return Rules{}.newInstance(data).blended([]floor.Objective{floor.Makespan}, rng), nil
 	}
-	generator.Furnish(data, rng)
+	generator.AddAttributes(data, rng)
 	return Rules{}.newInstance(data).blended(drawObjectives(flexible, rng), rng), nil
 }
 

@@ -124,7 +124,8 @@ func (s *Simulator) conclude(r *Result, end *ending) {
 		scored := *r
 		err := s.score(&scored)
 		if err == nil {
-			*r, r.Status = scored, OK
+			scored.Status = OK
+			*r = scored
 			return
 		}
 		r.Status, r.Reason = Missing, err.Error()
@@ -137,13 +138,16 @@ func (s *Simulator) conclude(r *Result, end *ending) {
 // lastWords returns the end of a run's error stream or, if that is empty, the last line of its output, as one line.
 func lastWords(dir string) string {
 	const longest = 600
-	for i, stream := range []string{stderrFile, stdoutFile} {
-		text, _ := os.ReadFile(filepath.Join(dir, stream))
+	for _, stream := range []struct {
+		file  string
+		lines int
+	}{{stderrFile, 3}, {stdoutFile, 1}} {
+		text, _ := os.ReadFile(filepath.Join(dir, stream.file))
 		lines := strings.FieldsFunc(string(bytes.TrimSpace(text)), func(r rune) bool { return r == '\n' || r == '\r' })
 		if len(lines) == 0 {
 			continue
 		}
-		words := []rune(strings.Join(lines[max(len(lines)-[...]int{3, 1}[i], 0):], " | "))
+		words := []rune(strings.Join(lines[max(len(lines)-stream.lines, 0):], " | "))
 		if len(words) > longest {
 			words = slices.Concat(words[:longest/2], []rune(" ... "), words[len(words)-longest/2:])
 		}

@@ -94,7 +94,7 @@ func (s *spec) parseObjectives(record document.Record) (outputs []document.Field
 			return nil, err
 		}
 		for _, name := range setting.Fields(strings.Join(names, ",")) {
-			fields = append(fields, textField(name, name, node.Line))
+			fields = append(fields, document.TextField(name, name, node.Line))
 		}
 	}
 	s.totals = nil

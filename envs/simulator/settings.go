@@ -95,10 +95,14 @@ func (s *Settings) override(spec *spec) (err error) {
 	if strings.ContainsAny(a.binary, `/\`) {
 		a.binary, err = filepath.Abs(a.binary)
 	}
-	for into, text := range map[*[]string]string{&a.networks: s.Networks, &a.workloads: s.Workloads, &spec.observed: s.Observe} {
-		if text != "" {
-			*into = setting.Paths(text)
-		}
+	if s.Networks != "" {
+		a.networks = setting.Paths(s.Networks)
+	}
+	if s.Workloads != "" {
+		a.workloads = setting.Paths(s.Workloads)
+	}
+	if s.Observe != "" {
+		spec.observed = setting.Paths(s.Observe)
 	}
 	spec.limit = cmp.Or(spec.limit, defaultLimit)
 	if s.TimeLimit != "" && err == nil {

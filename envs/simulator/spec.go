@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -68,15 +67,18 @@ func (s *spec) parse(record document.Record, dir string) (err error) {
 	if command := record.Value("command"); command.Kind == document.Scalar {
 		return fmt.Errorf("line %d: command must be a list of arguments, as in [./sim, --config, sim.txt]; no shell splits it", command.Line)
 	}
-	var binary, system, networkKnobs []string
 	var errs []error
-	for key, into := range map[string]*[]string{
-		"command": &s.command, "inputs": &s.inputs, "observe": &s.observed, "network_knobs": &networkKnobs,
-		"astra_sim": &binary, "system": &system, "network": &s.astra.networks, "workload": &s.astra.workloads,
-	} {
-		*into, err = texts(record.Value(key), key)
+	list := func(key string) []string {
+		values, err := texts(record.Value(key), key)
 		errs = append(errs, err)
+		return values
 	}
+	s.command = list("command")
+	s.inputs = list("inputs")
+	s.observed = list("observe")
+	s.astra.networks = list("network")
+	s.astra.workloads = list("workload")
+	binary, system, networkKnobs := list("astra_sim"), list("system"), list("network_knobs")
 	for _, paths := range [][]string{s.inputs, system, s.astra.networks, s.astra.workloads} {
 		for i := range paths {
 			paths[i] = s.beside(paths[i])
@@ -110,16 +112,14 @@ func (s *spec) program(name string) string {
 
 // texts returns a value, or each value of a list.
 func texts(node *document.Node, key string) (all []string, err error) {
-	if node.Kind == document.Scalar {
-		return []string{node.Text}, nil
+	if node.Kind == document.Null {
+		return nil, nil
 	}
-	for _, item := range append(slices.Clone(node.Items), node) {
-		if item.Kind == document.Map || (item != node && item.Kind == document.List) {
+	for _, item := range node.AsList() {
+		if item.Kind == document.Map || item.Kind == document.List {
 			return nil, fmt.Errorf(`line %d: %s takes a list of plain values; quote any that holds { or ": "`, item.Line, key)
 		}
-		if item != node {
-			all = append(all, item.Text)
-		}
+		all = append(all, item.Text)
 	}
 	return all, nil
 }
@@ -143,7 +143,7 @@ func (s *spec) parseFiles(node *document.Node) error {
 			return err
 		}
 		for _, path := range paths {
-			fields = append(fields, textField(filepath.Base(path), path, node.Line))
+			fields = append(fields, document.TextField(filepath.Base(path), path, node.Line))
 		}
 	}
 	for _, field := range fields {
@@ -161,10 +161,6 @@ func (s *spec) parseFiles(node *document.Node) error {
 		s.files = append(s.files, fileSpec{filepath.Clean(field.Key), sources})
 	}
 	return nil
-}
-
-func textField(key, text string, line int) document.Field {
-	return document.Field{Key: key, Line: line, Value: &document.Node{Kind: document.Scalar, Text: text}}
 }
 
 func checkLocal(name string, line int) error {

@@ -24,7 +24,7 @@ func (s *spec) parseKnobs(node *document.Node) error {
 	}
 	items := slices.Clone(node.Items)
 	for _, field := range node.Fields {
-		fields := []document.Field{textField("name", field.Key, field.Line)}
+		fields := []document.Field{document.TextField("name", field.Key, field.Line)}
 		if field.Value.Kind != document.Map {
 			fields = append(fields, document.Field{Key: "choices", Line: field.Line, Value: field.Value})
 		}

@@ -60,7 +60,8 @@ func newAim(goal envs.Goal, scale, start envs.Objectives) aim {
 		}
 		unit, excess := weight/whole, 0.0
 		if goal.Limits.At(i) > 0 {
-			unit, excess = 0, cmp.Or(unit, overLimit/total)
+			excess = cmp.Or(unit, overLimit/total)
+			unit = 0
 		}
 		a.Unit.Set(i, max(unit, least/total))
 		a.Excess.Set(i, excess)

@@ -1,7 +1,9 @@
 package workflow
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/gen"
@@ -91,4 +93,16 @@ func (r Rules) Lease(machine gen.Device, seconds, busy, end float64) (billed, pr
 	power := r.tariff(machine, Energy)
 	billed = money.billed(seconds, end)
 	return billed, money.of(billed, busy), power.of(billed, busy)
+}
+
+// Totals returns the objectives of some tasks' devices and slots, as [Rules.Bill] takes them.
+func (r Rules) Totals(w *gen.Workflow, devices []int32, slots []envs.Slot) envs.Objectives {
+	last := slices.MaxFunc(slots, func(a, b envs.Slot) int { return cmp.Compare(a.Finish, b.Finish) })
+	m, totals := r.meters(), envs.Objectives{Time: last.Finish}
+	for _, rental := range r.Bill(w, devices, slots) {
+		for i, cost := range m.costs {
+			*totals.Field(1 + i) += [...]float64{Money: rental.Price, Energy: rental.Energy}[cost]
+		}
+	}
+	return m.listed(totals)
 }

@@ -49,7 +49,8 @@ func (r *relaxation) leastTime() float64 {
 // if each parent had run on that kind, or where it finishes first and had sent its output by the best route.
 func (r *relaxation) windows() (jobs []job, longest float64) {
 	jobs = make([]job, r.Tasks())
-	finish, first := make([][]float64, r.Tasks()), make([]float64, r.Tasks()) // by task and mode, and their least
+	finish := make([][]float64, r.Tasks()) // by task and mode
+	first := make([]float64, r.Tasks())    // the least of those
 	order, start := r.parentsFirst(), make([]float64, len(r.kinds))
 	for _, t := range order {
 		for i, k := range r.kinds {

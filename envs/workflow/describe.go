@@ -3,6 +3,7 @@ package workflow
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/envs/heuristics"
@@ -94,4 +95,34 @@ func (in *Instance) timeline(_ context.Context, solution envs.Solution) ([]envs.
 		}
 	}
 	return tasks, nil
+}
+
+func (p *problem) mostOffered() (candidates, options int) {
+	g := &p.settings.Generator
+	shops := slices.ContainsFunc(g.Graphs, func(kind string) bool { return strings.HasSuffix(kind, "shop") })
+	return mostCandidates(shops), slices.Max(g.Devices)
+}
+
+func (in *Instance) mostOffered() (candidates, options int) {
+	return mostCandidates(in.shop), len(in.devices)
+}
+
+func mostCandidates(shop bool) int {
+	if shop {
+		return shopWindow
+	}
+	return workflowWindow
+}
+
+// effort is a second or two on two cores, and less for a few tasks. An episode and an annealer's move take time in
+// proportion to the graph's size, so a large one gets fewer.
+func (in *Instance) effort() envs.Effort {
+	const movesForAPair, work = 1500, 180e6
+	const episodesForATask, steps, fewestEpisodes = 25, 70_000, 3
+	tasks := float64(in.Tasks())
+	size := tasks + float64(len(in.data.Dependencies))/3 + 2*float64(len(in.devices))
+	return envs.Effort{
+		Episodes: max(int(min(episodesForATask*tasks, steps/in.size())), fewestEpisodes),
+		Moves:    int(min(movesForAPair*tasks*tasks, work/size)),
+	}
 }

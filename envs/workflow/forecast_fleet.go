@@ -62,7 +62,8 @@ func (e *episode) planFleet(floor float64) (cost, rate float64) {
 		}
 	}
 	best := &f.fleet
-	f.workEnd, f.makespan = best.workEnd, max(best.workEnd, floor)
+	f.workEnd = best.workEnd
+	f.makespan = max(best.workEnd, floor)
 	share, throughput := e.relativeSpan(f.workEnd, f.makespan), best.general.throughput+best.special.throughput
 	best.pressure, best.rate = min(share*share, 1), (best.general.price+best.special.price)/throughput
 	f.workValue = e.perTime*best.pressure/throughput + e.perCost*best.rate
@@ -79,7 +80,8 @@ func (e *episode) extend(to *fleet) {
 		}
 		if d != refused || !device.hidden {
 			if grown := e.grown(*to, d); grown.value < to.value*(1-1e-9) {
-				*to, device.planned = grown, device.planned|to.bit
+				*to = grown
+				device.planned |= to.bit
 				continue
 			}
 		}
@@ -96,8 +98,10 @@ func (e *episode) grown(f fleet, d int32) fleet {
 	if device.fitting < f.generalWork {
 		sums, f.specialWork = &f.special, max(f.specialWork, device.fitting)
 	}
-	sums.throughput, sums.missedWork = sums.throughput+spec.throughput, sums.missedWork+spec.throughput*device.free
-	sums.price, sums.missedCost = sums.price+spec.price, sums.missedCost+spec.price*device.free
+	sums.throughput += spec.throughput
+	sums.missedWork += spec.throughput * device.free
+	sums.price += spec.price
+	sums.missedCost += spec.price * device.free
 
 	g, s := &f.general, &f.special
 	f.workEnd = max((e.remaining+g.missedWork+s.missedWork)/(g.throughput+s.throughput),

@@ -8,22 +8,6 @@ import (
 	"github.com/ppotrain/ppotrain/envs"
 )
 
-// Totals returns the plan's makespan and cost.
-func (p *Schedule) Totals() envs.Objectives {
-	return p.instance.rules.Totals(p.instance.data, p.Devices, p.Slots)
-}
-
-// Assignments returns each task's device and times, in the workflow's order.
-func (p *Schedule) Assignments() []envs.Assignment {
-	w := p.instance.data
-	tasks := make([]envs.Assignment, len(w.Tasks))
-	for t, slot := range p.Slots {
-		device := w.Devices[p.Devices[t]].Name
-		tasks[t] = envs.Assignment{ID: w.Tasks[t].ID, Device: device, Start: slot.Start, Finish: slot.Finish}
-	}
-	return tasks
-}
-
 // HoldBack returns a plan that is no slower, and that is cheaper because some machines begin later. If it finds none,
 // it returns the plan itself. Time must be the first objective.
 //

@@ -147,3 +147,9 @@ func (in *Instance) Decoder() func(*envs.Solution) {
 		s.Objectives = table.Objectives()
 	}
 }
+
+// Workflow returns what the instance was made from. The caller must not change it.
+func (in *Instance) Workflow() *gen.Workflow { return in.data }
+
+// Rules returns those that the instance was made with.
+func (in *Instance) Rules() Rules { return in.rules }

@@ -1,20 +1,12 @@
 package workflow
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
 
 	"github.com/ppotrain/ppotrain/envs"
-	"github.com/ppotrain/ppotrain/gen"
 )
-
-// Workflow returns what the instance was made from. The caller must not change it.
-func (in *Instance) Workflow() *gen.Workflow { return in.data }
-
-// Rules returns those that the instance was made with.
-func (in *Instance) Rules() Rules { return in.rules }
 
 // Schedule gives every task of an instance its device and its times. It never changes.
 type Schedule struct {
@@ -129,14 +121,30 @@ func (p *Schedule) CriticalPath() (path []int32) {
 	return path
 }
 
-// Totals returns the objectives of some tasks' devices and slots, as [Rules.Bill] takes them.
-func (r Rules) Totals(w *gen.Workflow, devices []int32, slots []envs.Slot) envs.Objectives {
-	last := slices.MaxFunc(slots, func(a, b envs.Slot) int { return cmp.Compare(a.Finish, b.Finish) })
-	m, totals := r.meters(), envs.Objectives{Time: last.Finish}
-	for _, rental := range r.Bill(w, devices, slots) {
-		for i, cost := range m.costs {
-			*totals.Field(1 + i) += [...]float64{Money: rental.Price, Energy: rental.Energy}[cost]
-		}
+// Totals returns the plan's makespan and cost.
+func (p *Schedule) Totals() envs.Objectives {
+	return p.instance.rules.Totals(p.instance.data, p.Devices, p.Slots)
+}
+
+// Assignments returns each task's device and times, in the workflow's order.
+func (p *Schedule) Assignments() []envs.Assignment {
+	w := p.instance.data
+	tasks := make([]envs.Assignment, len(w.Tasks))
+	for t, slot := range p.Slots {
+		device := w.Devices[p.Devices[t]].Name
+		tasks[t] = envs.Assignment{ID: w.Tasks[t].ID, Device: device, Start: slot.Start, Finish: slot.Finish}
 	}
-	return m.listed(totals)
+	return tasks
+}
+
+func sortByStart(order []int32, slots []envs.Slot) {
+	slices.SortStableFunc(order, func(a, b int32) int {
+		switch x, y := slots[a], slots[b]; {
+		case x == y:
+			return 0
+		case x.Start < y.Start || x.Start == y.Start && x.Finish < y.Finish:
+			return -1
+		}
+		return 1
+	})
 }

@@ -2,6 +2,7 @@ package workflow
 
 import (
 	"math/rand/v2"
+	"slices"
 	"sync"
 
 	"github.com/ppotrain/ppotrain/envs"
@@ -92,4 +93,15 @@ func (w *shopWalker) Solution() envs.Solution {
 	solution := w.Walker.Solution()
 	w.decode(&solution)
 	return solution
+}
+
+// byStart returns a solution's tasks in the order in which they run. Parents still come first.
+func (in *Instance) byStart(s envs.Solution) []int32 {
+	table, slots := in.newTimetable(), make([]envs.Slot, in.Tasks())
+	for _, task := range s.Order {
+		slots[task] = table.Place(task, s.Choices[task])
+	}
+	order := slices.Clone(s.Order)
+	sortByStart(order, slots)
+	return order
 }

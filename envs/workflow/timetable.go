@@ -31,7 +31,7 @@ func (in *Instance) newTimetable() *timetable {
 func (t *timetable) clear() {
 	for d := range t.calendars {
 		c, spec := &t.calendars[d], &t.instance.devices[d]
-		*c = (calendar{last: spec.boot, gaps: c.gaps[:0], levels: c.levels[:0]})
+		*c = calendar{last: spec.boot, gaps: c.gaps[:0], levels: c.levels[:0]}
 		if spec.shared {
 			c.levels = append(c.levels, level{from: spec.boot})
 		}

@@ -92,7 +92,8 @@ func (e *episode) describeRivals(row *feature.Rows, p *readyTask, latest float64
 // critical descendants will need, and whether another candidate's critical child is about to need its own.
 func (e *episode) describeRoute(row *feature.Rows, p *readyTask, latest float64) {
 	var load, queue, childLoad, childWait, childDuration, grandchildLoad, blockedLateness, blockedWait float32
-	if in, b, own, duration := e.instance, e.instance.balance, p.best, e.meanDuration; b != nil {
+	if b := e.instance.balance; b != nil {
+		in, own, duration := e.instance, p.best, e.meanDuration
 		scale := e.horizon() / 4
 		loadOf := func(device int32) float32 { return 1 - feature.Squash(e.slack(device), scale) }
 		load, queue = loadOf(own.device), feature.Squash(e.forecast.devices[own.device].queue-own.length, duration)

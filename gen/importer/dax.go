@@ -106,7 +106,8 @@ func (r *daxReader) start(e daxElement) error {
 	case depth >= maxDAXDepth:
 		return fmt.Errorf("line %d: the nesting passes the limit of %d levels", e.line, maxDAXDepth)
 	case depth == 1 && (e.name == "job" || e.name == "dag" || e.name == "dax"):
-		e.name, e.quantity = "job", e.attribute("runtime")
+		e.name = "job"
+		e.quantity = e.attribute("runtime")
 		r.flow.reads = append(r.flow.reads, nil)
 		if err := r.addTask(e.attribute("id"), 0, e.line); err != nil {
 			return err

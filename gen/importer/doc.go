@@ -3,8 +3,8 @@
 // [Load] takes a WfFormat instance, a Pegasus DAX file, a Nextflow trace, a run of Snakemake, a SAGA instance, a task
 // list in YAML, JSON or CSV, or a job shop. [LoadPlatform] takes the devices and their links from CSV, YAML or JSON, or
 // a cloud's price list. Both tell the format from the content, not from the name. Their results have the types that
-// package gen calls Workflow and Platform, ready for the packages place and replay. [ReadWorkflow] and [ReadPlatform]
-// are the same for a platform that is only devices.
+// package gen calls Workflow and Platform, ready for the packages place and replay. [ReadWorkflow] is [Load] for a
+// platform that is only devices.
 //
 // [ReadShop] takes a shop with all its tables: jobs, machines and set-ups. docs/shop.md describes them.
 //

@@ -145,3 +145,8 @@ func (d *draft) warnOfDurations() {
 		d.warnf("%d negative runtimes or sizes count as 0", d.negatives)
 	}
 }
+
+func (d *draft) keepWarnings(warnings []string, err error) error {
+	d.warnings = append(d.warnings, warnings...)
+	return err
+}

@@ -66,11 +66,16 @@ func (f *fileFlow) cycles(implied []impliedParent) []int {
 	for _, p := range implied {
 		join(p.parent, p.child)
 	}
-	cycleOf := make([]int, len(f.parents))
+	return components(graph, len(f.parents))
+}
+
+// components numbers the nodes below a count by their strongly connected components.
+func components(graph *simple.DirectedGraph, count int) []int {
+	componentOf := make([]int, count)
 	for i, component := range topo.TarjanSCC(graph) {
-		for _, task := range component {
-			cycleOf[task.ID()] = i
+		for _, node := range component {
+			componentOf[node.ID()] = i
 		}
 	}
-	return cycleOf
+	return componentOf
 }

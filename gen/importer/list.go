@@ -41,15 +41,14 @@ type listedTask struct {
 
 func (d *draft) readTaskList(text []byte) error {
 	var tasks []listedTask
-	warnings, err := taskListSchema.Each(text, func(record document.Record) error {
+	err := d.keepWarnings(taskListSchema.Each(text, func(record document.Record) error {
 		task, err := d.addListedTask(record)
 		tasks = append(tasks, task)
 		return err
-	})
+	}))
 	if err != nil {
 		return err
 	}
-	d.warnings = append(d.warnings, warnings...)
 	if err := d.connectListed(tasks); err != nil {
 		return err
 	}

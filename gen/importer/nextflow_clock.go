@@ -31,7 +31,7 @@ func (d *draft) mendClockChanges(attempts []attempt) {
 		return
 	}
 	const clearly = 2.5 // one submission that follows a completion 12 times as closely
-	least, day := strain(attempts)-clearly, ""
+	least, day := implausibility(attempts)-clearly, ""
 	original := slices.Clone(attempts)
 	for _, name := range changingZones {
 		zone, err := time.LoadLocation(name)
@@ -43,7 +43,7 @@ func (d *draft) mendClockChanges(attempts []attempt) {
 			continue
 		}
 		mended := inZone(original, zone)
-		if s := strain(mended); s < least {
+		if s := implausibility(mended); s < least {
 			least, day = s, change.Format(time.DateOnly)
 			copy(attempts, mended)
 		}
@@ -55,9 +55,9 @@ func (d *draft) mendClockChanges(attempts []attempt) {
 
 const secondsADay = 24 * 3600
 
-// strain measures how unlike a run of Nextflow some times are. It submits a task when another's completion gives it
+// implausibility measures how unlike a run of Nextflow some times are. It submits a task when another's completion gives it
 // its inputs or its room, and a task's duration is from its submission to its completion.
-func strain(attempts []attempt) (total float64) {
+func implausibility(attempts []attempt) (total float64) {
 	events := []float64{math.Inf(1)} // the first submission, and the completions
 	for _, a := range attempts {
 		if a.submit != 0 {

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/graph/simple"
-	"gonum.org/v1/gonum/graph/topo"
 )
 
 const (
@@ -99,13 +98,10 @@ func (m *matching) loops() []int {
 	for _, w := range m.waits {
 		graph.SetEdge(simple.Edge{F: processOf[w.parents[0]], T: processOf[w.child]})
 	}
+	componentOf := components(graph, len(m.tasks))
 	loopOf := make([]int, len(m.times))
-	for i, component := range topo.TarjanSCC(graph) {
-		for _, process := range component {
-			for _, t := range m.tasks[process.ID()].all.byDone {
-				loopOf[t] = i
-			}
-		}
+	for t, process := range processOf {
+		loopOf[t] = componentOf[process]
 	}
 	return loopOf
 }

@@ -41,11 +41,8 @@ var priceColumns = []string{"InstanceType", "vCPUs", "MemoryGiB", "Price"}
 
 // findPriceList returns the table of a price list with SkyPilot's columns, or nil.
 func findPriceList(text []byte) *table.Table {
-	return table.Find(text, func(header []string) bool {
-		return !slices.ContainsFunc(priceColumns, func(column string) bool {
-			return !slices.ContainsFunc(header, func(cell string) bool { return table.Key(cell) == table.Key(column) })
-		})
-	})
+	list, _ := table.FindColumns(text, priceColumns) // without them, it is another kind of file
+	return list
 }
 
 // priceList is a list while it is being read.

@@ -14,8 +14,6 @@ type recordedTask struct {
 	start, finish float64
 	// fed says that other tasks of the run lie upstream of it, so that it must have a parent.
 	fed bool
-	// streams says that it may run beside its parents, as the reader of a pipe does.
-	streams bool
 }
 
 func (r recordedTask) timed() bool { return r.finish != 0 }
@@ -56,7 +54,7 @@ func (d *draft) checkOrder() {
 	for _, edge := range d.Dependencies {
 		parent, child := d.record[edge.Parent], d.record[edge.Child]
 		early := parent.finish - child.start
-		if !parent.timed() || !child.timed() || child.streams || early <= clockSlack(parent.finish-parent.start) {
+		if !parent.timed() || !child.timed() || early <= clockSlack(parent.finish-parent.start) {
 			continue
 		}
 		contradicted++

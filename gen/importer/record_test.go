@@ -14,7 +14,6 @@ func TestAReadingIsCheckedAgainstTheRecord(t *testing.T) {
 	}{
 		{recordedTask{start: 2001, finish: 2100, fed: true}, true, ""},
 		{recordedTask{start: 1990, finish: 2100, fed: true}, true, ""},
-		{recordedTask{start: 1000, finish: 2100, fed: true, streams: true}, true, ""},
 		{recordedTask{fed: true}, true, ""},
 		{recordedTask{start: 2001, finish: 2100}, false, ""},
 		{recordedTask{start: 2001, finish: 2100, fed: true}, false, `no parent for 1 task with work upstream`},

@@ -58,11 +58,6 @@ func (d *draft) findShopTables(text []byte, options ShopOptions) (*shopTables, e
 	return t, t.checkNames()
 }
 
-func (d *draft) keepWarnings(warnings []string, err error) error {
-	d.warnings = append(d.warnings, warnings...)
-	return err
-}
-
 // shopDocument returns the root of a document that has tables under its keys, or nil if the text is a single table.
 func shopDocument(text []byte) *document.Node {
 	if !document.Resembles(text) {
@@ -116,10 +111,6 @@ func (d *draft) readShopDocument(t *shopTables, root *document.Node, isJSON bool
 	return nil
 }
 
-func textField(key, text string, line int) document.Field {
-	return document.Field{Key: key, Line: line, Value: &document.Node{Kind: document.Scalar, Line: line, Text: text}}
-}
-
 func mapOf(line int, fields ...document.Field) *document.Node {
 	return &document.Node{Kind: document.Map, Line: line, Fields: fields}
 }
@@ -134,7 +125,7 @@ func namedRows(list *document.Node, field string) *document.Node {
 	rows.Items = slices.Clone(list.Items)
 	for i, item := range rows.Items {
 		if item.Kind == document.Scalar {
-			rows.Items[i] = mapOf(item.Line, textField(field, item.Text, item.Line))
+			rows.Items[i] = mapOf(item.Line, document.TextField(field, item.Text, item.Line))
 		}
 	}
 	return &rows
@@ -202,9 +193,11 @@ func (d *draft) readTableFile(path string, schema document.Schema) (rows []shopR
 func (t *shopTables) checkNames() error {
 	for _, row := range t.operations {
 		needed := []string{"job", "operation", "machine"}
-		if _, numbered := row.Field("operation"); t.linked {
-			needed = needed[1:]
-		} else if !numbered {
+		_, numbered := row.Field("operation")
+		switch {
+		case t.linked:
+			needed = []string{"operation", "machine"}
+		case !numbered:
 			needed = []string{"job", "machine"}
 		}
 		if err := row.need(needed...); err != nil {

@@ -5,73 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
-	"unicode/utf8"
-
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/ppotrain/ppotrain/gen"
-	"github.com/ppotrain/ppotrain/internal/quantity"
-	"github.com/ppotrain/ppotrain/internal/table"
 )
-
-// nameIndex finds a name as it is written, or else under [foldName].
-type nameIndex struct {
-	names         []string
-	exact, folded map[string]int
-}
-
-// foldName drops what tells two typings of one name apart: letter case, the width of letters and a full stop.
-func foldName(name string) string {
-	return strings.ToLower(strings.TrimSuffix(norm.NFKC.String(name), "."))
-}
-
-// add returns the name from which a new one differs only in its typing, or "".
-func (n *nameIndex) add(name string) (twin string) {
-	if n.exact == nil {
-		n.exact = map[string]int{}
-		n.folded = map[string]int{}
-	}
-	if _, known := n.exact[name]; known {
-		return ""
-	}
-	if first, found := n.folded[foldName(name)]; found {
-		twin = n.names[first]
-	} else {
-		n.folded[foldName(name)] = len(n.names)
-	}
-	n.exact[name] = len(n.names)
-	n.names = append(n.names, name)
-	return twin
-}
-
-func (n *nameIndex) find(name string) (index int, found bool) {
-	if index, found := n.exact[name]; found {
-		return index, true
-	}
-	index, found = n.folded[foldName(name)]
-	return index, found
-}
-
-// spelling returns the name as it was added, or as it is given if it is unknown.
-func (n *nameIndex) spelling(name string) string {
-	if index, found := n.find(name); found {
-		return n.names[index]
-	}
-	return name
-}
-
-// indexNames indexes the names that the operations give to jobs or to machines. Single letters may well go from a to Z.
-func indexNames(field string, rows []shopRecord) (*nameIndex, error) {
-	index := new(nameIndex)
-	for _, row := range rows {
-		if twin := index.add(row.name(field)); utf8.RuneCountInString(twin) > 1 {
-			return nil, row.errorf("the %ss %.80q and %.80q differ only in letter case or the like; write one %s in "+
-				"one way, or give two different names", field, row.name(field), twin, field)
-		}
-	}
-	return index, nil
-}
 
 func (b *shopBuilder) addJobFields() error {
 	names, err := indexNames("job", b.places[gen.JobTable])
@@ -213,63 +149,6 @@ func (b *shopBuilder) checkMachineNames(names []string, used int, listed map[int
 	if unlisted >= 0 && slices.ContainsFunc(b.Machines, func(m gen.Machine) bool { return m.Power > 0 }) {
 		return rows[unlisted].errorf("unknown machine %.80q: the table of machines gives the others' power, and has no "+
 			"row for it", names[unlisted])
-	}
-	return nil
-}
-
-// countsUp reports whether some distinct names are numbered from 0 or 1.
-func countsUp(names []string) bool {
-	numbers := numbersIn(names)
-	return numbers != nil && !slices.ContainsFunc(names, func(name string) bool {
-		return numbers[name] > float64(len(names))
-	})
-}
-
-var kilowatts = unitSystem{bare: 1, hint: "a number, or one with W or kW", factors: map[string]float64{"w": 1e-3, "kw": 1}}
-
-// readPower returns kilowatts, unless the row gives no unit.
-func readPower(row shopRecord, field string) (float64, error) {
-	if !row.has(field) {
-		return 0, nil
-	}
-	return row.amount(field, kilowatts.withBare(cmp.Or(kilowatts.factors[powerSuffix(row, field)], 1)))
-}
-
-func powerSuffix(row shopRecord, field string) string {
-	return strings.TrimPrefix(row.key(field), table.Key(field))
-}
-
-// settlePowerUnit makes energy come out in kWh, if the powers have units.
-func (b *shopBuilder) settlePowerUnit() error {
-	var withUnit, without error
-	for _, row := range b.machines {
-		for _, field := range []string{"power", "idle_power"} {
-			text := row.Value(field).Text
-			number, notBare := quantity.Float(text)
-			switch {
-			case !row.has(field):
-			case notBare != nil || powerSuffix(row, field) != "":
-				withUnit = cmp.Or(withUnit, row.errorf("%s has a unit, but the times have none; give --time-unit", field))
-			case number != 0:
-				without = cmp.Or(without, row.errorf("%s %.40q has no unit, though other powers do; add kW", field, text))
-			}
-		}
-	}
-	switch {
-	case withUnit == nil && without != nil && b.clock.inSeconds:
-		b.draft.notef("power has no unit, so energy is power times seconds; write it in kW to get kWh")
-		return nil
-	case withUnit == nil:
-		return nil
-	case without != nil:
-		return without
-	case !b.clock.inSeconds:
-		return withUnit
-	}
-	b.EnergyUnit = "kWh"
-	for m := range b.Machines {
-		b.Machines[m].Power /= 3600
-		b.Machines[m].IdlePower /= 3600
 	}
 	return nil
 }

@@ -21,8 +21,8 @@ func setupRows(matrix *document.Node) *document.Node {
 			return matrix
 		}
 		for _, to := range from.Value.Fields {
-			rows.Items = append(rows.Items, mapOf(to.Line, textField("from", from.Key, to.Line),
-				textField("to", to.Key, to.Line), document.Field{Key: "duration", Line: to.Line, Value: to.Value}))
+			rows.Items = append(rows.Items, mapOf(to.Line, document.TextField("from", from.Key, to.Line),
+				document.TextField("to", to.Key, to.Line), document.Field{Key: "duration", Line: to.Line, Value: to.Value}))
 		}
 	}
 	return rows
@@ -69,8 +69,8 @@ func readMatrix(matrix *table.Table, visit func(document.Record) error) (warning
 			if len(rows.Items) == maxCells {
 				return fmt.Errorf("the matrix passes the limit of %d cells", maxCells)
 			}
-			rows.Items = append(rows.Items, mapOf(row.Line, textField("from", strings.TrimSpace(cells[0]), row.Line),
-				textField("to", strings.TrimSpace(matrix.Header[column]), row.Line), textField("duration", duration, row.Line)))
+			rows.Items = append(rows.Items, mapOf(row.Line, document.TextField("from", strings.TrimSpace(cells[0]), row.Line),
+				document.TextField("to", strings.TrimSpace(matrix.Header[column]), row.Line), document.TextField("duration", duration, row.Line)))
 		}
 		return nil
 	})

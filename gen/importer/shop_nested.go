@@ -15,7 +15,7 @@ func unnest(nested *document.Node) (operations, jobs *document.Node, err error) 
 	jobs = &document.Node{Kind: document.List, Line: nested.Line}
 	items := slices.Clone(nested.Items)
 	for _, field := range nested.Fields { // a map from each job's name
-		item := mapOf(field.Line, textField("job", field.Key, field.Line))
+		item := mapOf(field.Line, document.TextField("job", field.Key, field.Line))
 		item.Fields = append(item.Fields, asJob(field.Value).Fields...)
 		items = append(items, item)
 	}
@@ -33,7 +33,7 @@ func unnest(nested *document.Node) (operations, jobs *document.Node, err error) 
 		name := record.Value("job").Text
 		if _, named := record.Field("job"); !named {
 			name = strconv.Itoa(j)
-			job.Fields = append(job.Fields, textField("job", name, item.Line))
+			job.Fields = append(job.Fields, document.TextField("job", name, item.Line))
 		}
 		rows, err := unnestRoute(name, route)
 		if err != nil {
@@ -65,10 +65,10 @@ func unnestRoute(job string, route *document.Node) (rows []*document.Node, err e
 			}
 			row := mapOf(mode.Line, slices.Clone(mode.Fields)...)
 			if mode.Get("job") == nil {
-				row.Fields = append(row.Fields, textField("job", job, mode.Line))
+				row.Fields = append(row.Fields, document.TextField("job", job, mode.Line))
 			}
 			if mode.Get("operation") == nil {
-				row.Fields = append(row.Fields, textField("operation", strconv.Itoa(o), mode.Line))
+				row.Fields = append(row.Fields, document.TextField("operation", strconv.Itoa(o), mode.Line))
 			}
 			rows = append(rows, row)
 		}

@@ -5,9 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
-
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/ppotrain/ppotrain/gen"
 	"github.com/ppotrain/ppotrain/internal/document"
@@ -238,42 +235,4 @@ func (b *shopBuilder) warnOfMissingCosts() {
 	if first := slices.IndexFunc(b.operations, lacksCost); first >= 0 && slices.ContainsFunc(b.operations, hasCost) {
 		b.draft.warnf("%s: the row has no cost, though others do; it and any like it count as free", b.operations[first].place())
 	}
-}
-
-// groupInOrder groups rows by a name, which it asks for once for each row in turn. Names such as 10 and 20, or M1 and
-// M2, go by their numbers, and others by their first rows.
-func groupInOrder(rows []shopRecord, nameOf func(shopRecord) string) [][]shopRecord {
-	var names []string
-	byName := map[string][]shopRecord{}
-	for _, row := range rows {
-		name := norm.NFC.String(nameOf(row)) // editors differ in how they store an accent
-		if byName[name] == nil {
-			names = append(names, name)
-		}
-		byName[name] = append(byName[name], row)
-	}
-	if numbers := numbersIn(names); numbers != nil {
-		slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(numbers[a], numbers[b]) })
-	}
-	groups := make([][]shopRecord, len(names))
-	for i, name := range names {
-		groups[i] = byName[name]
-	}
-	return groups
-}
-
-// numbersIn returns the number that ends each name, or nil unless all are one prefix and a number.
-func numbersIn(names []string) map[string]float64 {
-	numbers := map[string]float64{}
-	prefixes := map[string]bool{}
-	for _, name := range names {
-		digits := strings.TrimLeftFunc(name, func(r rune) bool { return r < '0' || r > '9' })
-		number, err := quantity.Float(digits)
-		prefixes[strings.TrimSuffix(name, digits)] = true
-		if err != nil || len(prefixes) > 1 {
-			return nil
-		}
-		numbers[name] = number
-	}
-	return numbers
 }

@@ -32,7 +32,8 @@ func unsizedTaillard(body []byte, line int) *shopText {
 		if row, _ := s.numbers(line, content); machinesTitle.Match(content) {
 			rows = &routes
 		} else if row.numbers != nil {
-			*rows, s.machines = *rows+1, len(row.numbers)
+			*rows++
+			s.machines = len(row.numbers)
 		}
 	}
 	if routes == 0 || routes != s.jobs {

@@ -133,7 +133,8 @@ func (d *draft) readSelfContained(text []byte, path string, options Options) (_ 
 		if err == nil || len(d.Tasks) > 0 {
 			break
 		}
-		if shop, shopErr := readAnyShop(text, path, *cmp.Or(options.Shop, new(ShopOptions)), err); shop != nil && platform != nil {
+		shop, shopErr := readAnyShop(text, path, *cmp.Or(options.Shop, new(ShopOptions)), err)
+		if shop != nil && platform != nil {
 			err = errors.New("a job shop brings its own machines, so it takes no platform; give a table of them with --machines")
 		} else if shop != nil {
 			d, err = shop, shopErr

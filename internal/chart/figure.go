@@ -30,7 +30,7 @@ type Figure struct {
 
 type key struct {
 	label string
-	Style Style
+	style Style
 }
 
 // Panel is one pair of axes.
@@ -241,7 +241,7 @@ func (f *Figure) drawLegend(page draw.Canvas, corner vg.Point, places []vg.Point
 	page.FillText(letters, corner, f.LegendTitle)
 	for i, k := range f.legend {
 		at := vg.Point{X: corner.X + places[i].X, Y: corner.Y - places[i].Y}
-		k.Style.paint(&page, []vg.Point{at, at.Add(vg.Point{X: swatch})}, []vg.Point{at.Add(vg.Point{X: swatch / 2})})
+		k.style.paint(&page, []vg.Point{at, at.Add(vg.Point{X: swatch})}, []vg.Point{at.Add(vg.Point{X: swatch / 2})})
 		page.FillText(letters, at.Add(vg.Point{X: swatch + 3}), k.label)
 	}
 }

@@ -51,6 +51,11 @@ type Field struct {
 	Value *Node
 }
 
+// TextField returns a field that holds some text.
+func TextField(key, text string, line int) Field {
+	return Field{Key: key, Line: line, Value: &Node{Kind: Scalar, Line: line, Text: text, Exact: text}}
+}
+
 func scalar(exact string, line int) *Node {
 	node := &Node{Kind: Scalar, Line: line, Text: strings.TrimSpace(exact), Exact: exact}
 	if node.Text == "" {

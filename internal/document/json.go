@@ -36,7 +36,8 @@ func (s *Stream) next() byte {
 		end++
 	}
 	end = min(end, len(s.text)-1)
-	s.offset, s.line = end, s.line+bytes.Count(s.text[s.offset:end], []byte("\n"))
+	s.line += bytes.Count(s.text[s.offset:end], []byte("\n"))
+	s.offset = end
 	return s.text[end]
 }
 

@@ -23,7 +23,8 @@ func parseYAML(text []byte) (*Node, error) {
 		text = pastedSpaces.ReplaceAllFunc(text, func(b []byte) []byte { return bytes.ReplaceAll(b, noBreak, []byte(" ")) })
 	}
 	root := &Node{Line: 1}
-	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	for {
 		var next yaml.Node
 		err := decoder.Decode(&next)
 		switch {

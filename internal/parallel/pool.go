@@ -81,7 +81,8 @@ func (p *Pool) spare(t *Task) int {
 func (t *Task) borrow(wanted int) (got int) {
 	t.pool.mutex.Lock()
 	defer t.pool.mutex.Unlock()
-	for wanted = min(wanted, t.pool.spare(t)-t.borrowed); got < wanted && t.pool.free.TryAcquire(1); {
+	wanted = min(wanted, t.pool.spare(t)-t.borrowed)
+	for got < wanted && t.pool.free.TryAcquire(1) {
 		got++
 	}
 	t.borrowed += got

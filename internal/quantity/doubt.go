@@ -68,7 +68,8 @@ func (m *Marks) Note(line int, name, text string) {
 	case thousandsPoint.MatchString(text):
 		c.padded = c.padded || paddedPoint.MatchString(text)
 		if c.Text == "" {
-			c.Mark, m.doubtful = Mark{Line: line, Column: name, Text: text}, append(m.doubtful, c)
+			c.Mark = Mark{Line: line, Column: name, Text: text}
+			m.doubtful = append(m.doubtful, c)
 		}
 		c.last = text
 	case anyPoint.MatchString(text):

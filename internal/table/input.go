@@ -15,7 +15,7 @@ type Input struct{ Required, Optional []string }
 
 // Each is as the function [Each], and also warns of columns that are not read and of doubtful numbers.
 func (in Input) Each(path string, text []byte, visit func(*Row) error) (warnings []string, err error) {
-	t, err := findColumns(text, in.Required)
+	t, err := FindColumns(text, in.Required)
 	if err != nil {
 		return nil, foreign.Explain(path, fmt.Errorf("%s: %w", path, err))
 	}

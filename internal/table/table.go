@@ -38,16 +38,23 @@ type Table struct {
 func Find(text []byte, accept func(header []string) bool) *Table {
 	for _, commented := range []bool{false, true} {
 		for line, rest := 1, text; line <= maxTitleLines && len(rest) > 0; line++ {
-			for _, separator := range ",;\t|" {
-				if (rest[0] == '#') != commented {
-					break
-				}
-				header, _ := newReader(rest[:min(len(rest), maxHeaderBytes)], separator).Read()
-				if rest[0] != '\n' && accept(header) {
-					return &Table{Header: header, Line: line, Separator: separator, text: rest}
+			if rest[0] != '\n' && (rest[0] == '#') == commented {
+				if t := tableAt(rest, line, accept); t != nil {
+					return t
 				}
 			}
 			_, rest, _ = bytes.Cut(rest, []byte("\n"))
+		}
+	}
+	return nil
+}
+
+// tableAt tries each separator on the first line of some text, which has a number in its file.
+func tableAt(text []byte, line int, accept func(header []string) bool) *Table {
+	for _, separator := range ",;\t|" {
+		header, _ := newReader(text[:min(len(text), maxHeaderBytes)], separator).Read()
+		if accept(header) {
+			return &Table{Header: header, Line: line, Separator: separator, text: text}
 		}
 	}
 	return nil
@@ -61,7 +68,7 @@ func newReader(text []byte, separator rune) *csv.Reader {
 
 // Each calls visit for each row under the header that has the required columns. Errors name the file and line.
 func Each(name string, text []byte, required []string, visit func(*Row) error) error {
-	t, err := findColumns(text, required)
+	t, err := FindColumns(text, required)
 	if err == nil {
 		err = t.Each(visit)
 	}
@@ -71,7 +78,8 @@ func Each(name string, text []byte, required []string, visit func(*Row) error) e
 	return nil
 }
 
-func findColumns(text []byte, required []string) (*Table, error) {
+// FindColumns returns the table whose header has the required columns, or an error that names those that are missing.
+func FindColumns(text []byte, required []string) (*Table, error) {
 	fewest := required
 	t := Find(text, func(header []string) bool {
 		missing := slices.DeleteFunc(slices.Clone(required), func(name string) bool {
@@ -98,7 +106,8 @@ func (t *Table) Each(visit func(*Row) error) error {
 		}
 		row.columns[Key(cell)] = i
 	}
-	for reader := newReader(t.text, t.Separator); ; {
+	reader := newReader(t.text, t.Separator)
+	for {
 		var err error
 		row.cells, err = reader.Read()
 		if errors.Is(err, io.EOF) {

@@ -17,14 +17,14 @@ import (
 // heldOutPart is the part of the user's instances that is held out for validation: one in five.
 const heldOutPart = 5
 
-// drawn is a problem whose instances come from the user's own.
-type drawn struct {
+// dataProblem is a problem whose instances come from --data.
+type dataProblem struct {
 	envs.Problem
 	instances         []envs.Instance
 	jitter, generated float64
 }
 
-func (d drawn) Generate(rng *rand.Rand) (envs.Instance, error) {
+func (d dataProblem) Generate(rng *rand.Rand) (envs.Instance, error) {
 	if rng.Float64() < d.generated {
 		return d.Problem.Generate(rng)
 	}
@@ -129,7 +129,7 @@ func (r *run) readData(validation []owndata.Known) ([]owndata.Known, error) {
 	if both, _ := splitByGraph(validation, all); len(both) > 0 {
 		r.options.Hooks.note("warning: these validation instances are also trained on, which flatters the checkpoints: " + owndata.Names(both))
 	}
-	r.source = drawn{r.problem, r.record(all, logs.ForTraining), r.settings.Jitter, r.settings.GeneratedShare}
+	r.source = dataProblem{r.problem, r.record(all, logs.ForTraining), r.settings.Jitter, r.settings.GeneratedShare}
 	return validation, nil
 }
 

@@ -44,7 +44,11 @@ func (p *Pool) admit(ctx context.Context, bytes float64, updates int) (_ context
 		p.memory.Release(held)
 		return nil, nil, err
 	}
-	return ctx, func() { task.Leave(); p.memory.Release(held) }, nil
+	leave = func() {
+		task.Leave()
+		p.memory.Release(held)
+	}
+	return ctx, leave, nil
 }
 
 // trainAll trains some jobs, which come after their parents.

@@ -66,15 +66,6 @@ func runsOnOneGPU(r Request) bool {
 	return err == nil
 }
 
-// KeepsRequests reports whether a scheduler is one of those that give each job the GPUs that it asked for.
-func KeepsRequests(scheduler Scheduler) bool {
-	switch scheduler.(type) {
-	case FIFO, *FIFO, *Tiresias:
-		return true
-	}
-	return false
-}
-
 type delays bool
 
 func (d *delays) String() string {

@@ -2,14 +2,12 @@ package sim
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
 
 	"github.com/ppotrain/ppotrain/envs/cluster/traces"
-	"github.com/ppotrain/ppotrain/internal/fault"
 )
 
 // Round is the seconds between two turns of the scheduler.
@@ -192,7 +190,10 @@ func (s *Simulation) Start(j *Job, gpus, batch int, packing Packing) error {
 		s.free.add(node, -taken)
 		needed -= taken
 	}
-	j.Held, j.Wait, j.stint, s.idle = gpus, s.Delay(j), len(s.timeline), s.idle-gpus
+	j.Held = gpus
+	j.Wait = s.Delay(j)
+	j.stint = len(s.timeline)
+	s.idle -= gpus
 	s.timeline = append(s.timeline, Stint{Job: j.Index, Start: s.now, GPUs: gpus})
 	if err := s.Rebatch(j, batch); err != nil {
 		s.release(j, s.now)
@@ -226,26 +227,4 @@ func (s *Simulation) Delay(j *Job) float64 {
 		return j.Application.FirstDelay
 	}
 	return j.Application.RestartDelay
-}
-
-// Scheduler starts and pauses the active jobs at the end of a round. One value serves one simulation.
-type Scheduler interface {
-	Schedule(s *Simulation) error
-}
-
-// Run simulates a workload to its end.
-func Run(ctx context.Context, config Config, workload []Request, scheduler Scheduler) (*Result, error) {
-	config.Elastic = config.Elastic && !KeepsRequests(scheduler)
-	s, err := New(config, workload)
-	err = fault.Input(err)
-	for err == nil && !s.Done() {
-		_, _, err = s.Advance()
-		if err == nil {
-			err = cmp.Or(ctx.Err(), scheduler.Schedule(s))
-		}
-	}
-	if err != nil {
-		return nil, err
-	}
-	return s.Result(), nil
 }

@@ -24,7 +24,7 @@ type Application struct {
 	progress    []float64 // before each epoch, and after the last
 	rising      bool      // a higher metric is better
 	throughput  *throughput
-	courses     sync.Map // of []float64, by effective batch
+	knownGains  sync.Map // of []float64, by effective batch
 }
 
 // Epoch is a row of a validation file.
@@ -114,7 +114,7 @@ func (a *Application) CompletionEpoch(batch int) (int, error) {
 
 // gains returns the progress that one step makes in each epoch, up to the completion epoch.
 func (a *Application) gains(batch int) []float64 {
-	if known, found := a.courses.Load(batch); found {
+	if known, found := a.knownGains.Load(batch); found {
 		return known.([]float64)
 	}
 	var gains []float64
@@ -126,6 +126,6 @@ func (a *Application) gains(batch int) []float64 {
 			break
 		}
 	}
-	a.courses.Store(batch, gains)
+	a.knownGains.Store(batch, gains)
 	return gains
 }

@@ -5,7 +5,6 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
-	"math"
 	"strings"
 
 	"github.com/ppotrain/ppotrain/internal/document"
@@ -70,40 +69,57 @@ func (t limitTable) override(text []byte, known func(name string) error) (warnin
 	return warnings, err
 }
 
+// readLimits replaces the limits that a record gives.
 func readLimits(record document.Record, l Limits) (Limits, error) {
 	var errs []error
-	number := func(field string, low, high float64, whole bool) (v float64, given bool) {
+	number := func(field string, parse func(string) (float64, error)) (v float64, given bool) {
 		node := record.Value(field)
 		if node.Kind == document.Null {
 			return 0, false
 		}
-		read := quantity.Float
-		if strings.HasSuffix(field, "_delay") {
-			read = quantity.Seconds
-		}
-		v, err := read(node.Text)
-		if err == nil && (v < low || v > high || (whole && v != math.Trunc(v))) {
-			err = fmt.Errorf("must be %s from %g to %g", map[bool]string{true: "a whole number", false: "a number"}[whole], low, high)
-		}
+		v, err := parse(node.Text)
 		if err != nil {
 			errs = append(errs, fmt.Errorf("line %d: %s: %.40q %w", node.Line, field, node.Text, err))
 		}
 		return v, err == nil
 	}
-	for i, count := range []*int{&l.Epochs, &l.MinLocalBatch, &l.MaxLocalBatch, &l.MaxGPUs} {
-		if v, given := number(limitsSchema.Keys[1+i][0], 1, maxCount, true); given {
-			*count = int(v)
+	count := func(field string, into *int) {
+		if v, given := number(field, parseCount); given {
+			*into = int(v)
 		}
 	}
-	if v, given := number("target_metric", -math.MaxFloat64, math.MaxFloat64, false); given {
+	delay := func(field string, into *float64) {
+		if v, given := number(field, parseDelay); given {
+			*into = v
+		}
+	}
+	count("epochs", &l.Epochs)
+	count("min_local_batch", &l.MinLocalBatch)
+	count("max_local_batch", &l.MaxLocalBatch)
+	count("max_gpus", &l.MaxGPUs)
+	if v, given := number("target_metric", quantity.Float); given {
 		l.Target = &v
 	}
-	for i, delay := range []*float64{&l.FirstDelay, &l.RestartDelay, &l.InferenceDelay} {
-		if v, given := number(limitsSchema.Keys[6+i][0], 0, maxDelay, false); given {
-			*delay = v
-		}
-	}
+	delay("first_delay", &l.FirstDelay)
+	delay("restart_delay", &l.RestartDelay)
+	delay("inference_delay", &l.InferenceDelay)
 	return l, errors.Join(errs...)
+}
+
+func parseCount(text string) (float64, error) {
+	v, err := quantity.Float(text)
+	if err == nil && (v < 1 || v > maxCount || !quantity.IsWhole(v)) {
+		return 0, fmt.Errorf("must be a whole number from 1 to %d", maxCount)
+	}
+	return v, err
+}
+
+func parseDelay(text string) (float64, error) {
+	v, err := quantity.Seconds(text)
+	if err == nil && (v < 0 || v > maxDelay) {
+		return 0, fmt.Errorf("must be a number from 0 to %d", maxDelay)
+	}
+	return v, err
 }
 
 // settle fills in the limits that were left to the traces, and checks the others against them.

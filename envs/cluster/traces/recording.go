@@ -3,6 +3,7 @@ package traces
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -92,7 +93,7 @@ var errNoRows = errors.New("there is no row under the header")
 
 func readRows[T measurement | Epoch](r *reader, rec *recording, path string, columns []string,
 	parse func(*table.Row) (T, error)) (rows []T, err error) {
-	text, err := r.text(path, rec.name+"/"+strings.ToLower(path[strings.LastIndexAny(path, `/\`)+1:]))
+	text, err := r.text(path, rec.name+"/"+strings.ToLower(filepath.Base(path)))
 	if err != nil {
 		return nil, err
 	}

@@ -141,7 +141,10 @@ func (s *Set) addTraining(rec *recording, limits Limits) error {
 		return err
 	}
 	// Every scheduler that resizes jobs counts on being able to run each on one GPU.
-	runs := func(batch int) bool { _, err := a.Pace(Placement{1}, batch); return err == nil }
+	runs := func(batch int) bool {
+		_, err := a.Pace(Placement{1}, batch)
+		return err == nil
+	}
 	if _, profiled := a.fastest(1, 1, a.maxBatch()); !profiled || !slices.ContainsFunc(a.Batches, runs) {
 		return fmt.Errorf("application %q: none of its batches %v was measured on one GPU; add rows for the placement 1", a.Name, a.Batches)
 	}

@@ -42,18 +42,13 @@ func HEFT(shop *floor.Shop, prices *floor.Prices) floor.Schedule {
 }
 
 func byUpwardRank(shop *floor.Shop) []int32 {
-	ranks := make([]float64, len(shop.Operations))
-	order := make([]int32, len(ranks))
-	for index, o := range slices.Backward(shop.Operations) {
-		for _, mode := range o.Modes {
-			ranks[index] += mode.Duration / float64(len(o.Modes))
-		}
-		if o.Next >= 0 {
-			ranks[index] += ranks[o.Next]
-		}
+	order := make([]int32, len(shop.Operations))
+	for index := range order {
 		order[index] = int32(index)
 	}
-	slices.SortStableFunc(order, func(a, b int32) int { return cmp.Compare(ranks[b], ranks[a]) })
+	slices.SortStableFunc(order, func(a, b int32) int {
+		return cmp.Compare(shop.Operations[b].Work, shop.Operations[a].Work)
+	})
 	return order
 }
 

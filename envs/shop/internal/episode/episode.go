@@ -32,18 +32,18 @@ type Episode struct {
 	// stake is the fall in the priced objective that earns the reward rewardScale.
 	stake float64
 
-	table     *floor.Timetable
-	schedule  floor.Schedule
-	remaining float64   // work
-	tails     []float64 // the time that each operation's job needs after it
-	users     []int32   // how many of the operations that remain each machine can run
-	jobs      []job
-	window    window
-	plan      loadPlan
-	forecast  forecast
-	urgency   urgency
-	contest   contest
-	traffic   traffic
+	table      *floor.Timetable
+	schedule   floor.Schedule
+	remaining  float64   // work
+	tails      []float64 // the time that each operation's job needs after it
+	users      []int32   // how many of the operations that remain each machine can run
+	jobs       []job
+	window     window
+	plan       loadPlan
+	forecast   forecast
+	urgency    urgency
+	contest    contest
+	projection projection
 
 	edges      []envs.Edge
 	nodes, ids []int32
@@ -81,7 +81,7 @@ func New(shop *Profile, view View, prices floor.Totals, report func(*floor.Total
 	if e.routing {
 		e.planTails()
 	}
-	e.traffic.open(e)
+	e.projection.open(e)
 	e.lookAhead()
 	e.stake = positive(e.urgency.pull*(e.forecast.makespan-e.forecast.earliest) + e.chargeSpread*float64(count)/4)
 	return e
@@ -114,7 +114,7 @@ func (e *Episode) planTails() {
 
 // lookAhead brings the forecast, the plan and the contest up to date.
 func (e *Episode) lookAhead() {
-	e.traffic.current = false
+	e.projection.current = false
 	if e.done() {
 		totals := e.table.Totals()
 		e.forecast.objective = totals.Dot(&e.prices.Of)

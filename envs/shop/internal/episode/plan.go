@@ -27,7 +27,7 @@ type loadPlan struct {
 	flexible []int32 // the operations that have several parts
 	next     int     // in flexible
 	settled  []bool  // placed, or bound to a machine
-	shifted  []bool  // since [traffic] last looked at the operation
+	shifted  []bool  // since [projection] last looked at the operation
 	loads    []float64
 	work     []float64 // of each job
 	charges  float64   // of all the parts

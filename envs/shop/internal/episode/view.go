@@ -116,7 +116,7 @@ func (e *Episode) Candidates() envs.Candidates {
 		// With no choice to make, a row is left blank. The first step's is written all the same, for its names.
 		if len(entries) > 1 || len(e.schedule.Order) == 0 {
 			e.describeOffer(row, c, &best)
-			e.describeItems(row, e.traffic.visitOf(c.ready, c.offer))
+			e.describeItems(row, e.projection.visitOf(c.ready, c.offer))
 		}
 		row.Zeros((i+1)*width - len(row.Values))
 	}

@@ -10,7 +10,7 @@ import (
 func (e *Episode) describeOffer(row *feature.Rows, c entry, best *extremes) {
 	ready, o := c.ready, c.offer
 	duration, horizon := e.shop.meanDuration, e.horizon()
-	e.traffic.project(e)
+	e.projection.project(e)
 	row.Portion("work_left", e.remaining, e.shop.totalWork).Squash("time_left", horizon, 10*duration)
 	row.Contrast("ready_vs_devices", e.window.count(), float64(len(e.shop.Machines)))
 	row.Squash("start_gap_fine", o.Start-best.start, duration/8).Squash("start_gap", o.Start-best.start, duration)
@@ -26,9 +26,9 @@ func (e *Episode) describeOffer(row *feature.Rows, c entry, best *extremes) {
 	e.describePlan(row, &planned)
 	e.describeRivals(row, c)
 	e.describeSuccessors(row, c)
-	own := e.traffic.visitOf(ready, o)
-	e.traffic.describeJob(row, own)
-	e.traffic.describeVisit(row, own)
+	own := e.projection.visitOf(ready, o)
+	e.projection.describeJob(row, own)
+	e.projection.describeVisit(row, own)
 	switch {
 	case e.routing:
 		e.describePrices(row, c, &planned, own)
@@ -107,7 +107,7 @@ func (e *Episode) describeRivals(row *feature.Rows, c entry) {
 // likelyMachine returns the machine on which an operation is expected to run.
 func (e *Episode) likelyMachine(operation int32) int32 {
 	if e.routing {
-		return e.traffic.stopOf(operation).machine
+		return e.projection.stopOf(operation).machine
 	}
 	return e.shop.balance.preferred[operation]
 }

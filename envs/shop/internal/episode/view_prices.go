@@ -133,7 +133,7 @@ func (e *Episode) describeQueue(row *feature.Rows, c entry) {
 
 // describeArrivals shows the most that could be gained by waiting for an operation that is not ready yet.
 func (e *Episode) describeArrivals(row *feature.Rows, own visit, o *offer) {
-	t := &e.traffic
+	t := &e.projection
 	job, set := &t.jobs[own.job], e.table.Family[own.machine]
 	finish := own.arrival + own.length
 	var saved, urgent, kin float64 // in mean durations; the second is at the mean rate

@@ -17,10 +17,10 @@ func squash(v ticks, durations float64) float32 {
 }
 
 // coarse is an eighth of the time that is left, in mean durations.
-func (t *traffic) coarse() float64 { return float64(t.bound)/(8*ticksPerDuration) + 0.25 }
+func (t *projection) coarse() float64 { return float64(t.bound)/(8*ticksPerDuration) + 0.25 }
 
 // describeJob sums up a job's route after a visit.
-func (t *traffic) describeJob(row *feature.Rows, own visit) {
+func (t *projection) describeJob(row *feature.Rows, own visit) {
 	route, shift := t.routeOf(own)
 	var work, pressed float64
 	for _, v := range route[1:] {
@@ -36,7 +36,7 @@ func (t *traffic) describeJob(row *feature.Rows, own visit) {
 
 // describeItems writes a job's items.
 func (e *Episode) describeItems(row *feature.Rows, own visit) {
-	t := &e.traffic
+	t := &e.projection
 	route, shift := t.routeOf(own)
 	var room [routeDepth]int
 	chosen := room[:0]
@@ -63,7 +63,7 @@ func (e *Episode) describeItems(row *feature.Rows, own visit) {
 }
 
 // describeVisit shows what a visit would meet at its machine. A visit is urgent if a longer path follows it.
-func (t *traffic) describeVisit(row *feature.Rows, v visit) {
+func (t *projection) describeVisit(row *feature.Rows, v visit) {
 	m := &t.machines[v.machine]
 	start := max(v.arrival, m.free)
 	finish := start + v.length
@@ -119,7 +119,7 @@ func (e *Episode) describePricedVisit(row *feature.Rows, v visit) {
 		row.Zeros(pricedVisitFeatures)
 		return
 	}
-	t := &e.traffic
+	t := &e.projection
 	m, own := &t.machines[v.machine], &t.jobs[v.job]
 	finish := max(v.arrival, m.free) + v.length
 	var ahead ticks // the work of higher priority that arrives by its finish

@@ -39,7 +39,7 @@ func (b *batch) add(v *visit, from ticks) {
 // describeBatches compares the family that the machine is set up for with the entry's own.
 func (e *Episode) describeBatches(row *feature.Rows, c entry, own visit) {
 	const never = 1000 * ticksPerDuration
-	t, duration := &e.traffic, e.shop.meanDuration
+	t, duration := &e.projection, e.shop.meanDuration
 	m, family, set := &t.machines[own.machine], c.ready.operation.Family, e.table.Family[own.machine]
 	present, kin := batch{soonest: never}, batch{soonest: never}
 	leastSetup := math.Inf(1) // to any family but the present one

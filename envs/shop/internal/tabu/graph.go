@@ -49,7 +49,8 @@ func (g *graph) load(order, machines []int32) {
 	for i, op := range order {
 		m := machines[op]
 		g.position[op], g.sequences[m] = int32(i), append(g.sequences[m], op)
-		g.ops[op].machine, g.ops[op].duration = m, g.duration(op, m)
+		g.ops[op].machine = m
+		g.ops[op].duration = g.duration(op, m)
 	}
 	for _, sequence := range g.sequences {
 		g.link(sequence, 0, len(sequence))
@@ -109,7 +110,8 @@ func (g *graph) apply(m move) {
 	} else {
 		g.link(source, from-1, len(source))
 		g.link(target, to-1, len(target))
-		o.machine, o.duration = m.machine, g.duration(m.op, m.machine)
+		o.machine = m.machine
+		o.duration = g.duration(m.op, m.machine)
 	}
 	if o.prev != g.none && g.position[o.prev] > g.position[m.op] {
 		g.postpone(m.op, g.position[o.prev])

@@ -16,6 +16,18 @@ type Network struct{ Units, Bandwidths []float64 }
 
 type networkFile map[string]json.RawMessage
 
+// domain is the numbers that a list may hold.
+type domain struct {
+	name string
+	has  func(float64) bool
+}
+
+var (
+	counts      = domain{"a whole number from 1", func(v float64) bool { return v >= 1 && v <= math.MaxInt32 && v == math.Trunc(v) }}
+	positive    = domain{"positive", func(v float64) bool { return v > 0 }}
+	notNegative = domain{"0 or more", func(v float64) bool { return v >= 0 }}
+)
+
 // ParseNetwork checks a network file.
 func ParseNetwork(text []byte) (*Network, error) {
 	var file networkFile
@@ -36,19 +48,14 @@ func ParseNetwork(text []byte) (*Network, error) {
 		err = cmp.Or(file.words("topologies-per-dim", count, "Ring", "FullyConnected", "Switch"),
 			file.words("dimension-type", count, "T", "N", "P", "PP"))
 	}
-	n, positive := new(Network), math.SmallestNonzeroFloat64
-	for _, list := range []struct {
-		key   string
-		least float64 // 1 also asks for whole numbers
-		into  *[]float64
-	}{
-		{"units-count", 1, &n.Units}, {"links-count", 1, nil}, {"link-bandwidth", positive, &n.Bandwidths},
-		{"link-latency", 0, nil}, {"nic-latency", 0, nil}, {"router-latency", 0, nil},
-		{"hbm-latency", 0, nil}, {"hbm-bandwidth", 0, nil}, {"hbm-scale", 0, nil},
-	} {
-		if list.key != "links-count" || name == "Hierarchical" {
-			err = cmp.Or(err, file.numbers(list.key, count, list.least, cmp.Or(list.into, new([]float64))))
-		}
+	n := new(Network)
+	err = cmp.Or(err, file.numbers("units-count", count, counts, &n.Units))
+	if name == "Hierarchical" {
+		err = cmp.Or(err, file.numbers("links-count", count, counts, new([]float64)))
+	}
+	err = cmp.Or(err, file.numbers("link-bandwidth", count, positive, &n.Bandwidths))
+	for _, key := range []string{"link-latency", "nic-latency", "router-latency", "hbm-latency", "hbm-bandwidth", "hbm-scale"} {
+		err = cmp.Or(err, file.numbers(key, count, notNegative, new([]float64)))
 	}
 	return n, err
 }
@@ -82,13 +89,13 @@ func (f networkFile) words(key string, dimensions int, allowed ...string) error 
 	return checkLength(key, len(words), dimensions)
 }
 
-func (f networkFile) numbers(key string, dimensions int, least float64, into *[]float64) error {
+func (f networkFile) numbers(key string, dimensions int, allowed domain, into *[]float64) error {
 	if err := field(f, key, into, "a list of numbers"); err != nil {
 		return err
 	}
 	for _, v := range *into {
-		if v < least || (least == 1 && (v != math.Trunc(v) || v > math.MaxInt32)) {
-			return fmt.Errorf("%s has %v; each must be %s", key, v, cmp.Or(map[float64]string{0: "0 or more", 1: "a whole number from 1"}[least], "positive"))
+		if !allowed.has(v) {
+			return fmt.Errorf("%s has %v; each must be %s", key, v, allowed.name)
 		}
 	}
 	return checkLength(key, len(*into), dimensions)

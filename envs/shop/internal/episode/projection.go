@@ -9,15 +9,15 @@ type ticks int64
 
 const ticksPerDuration = 1 << 10
 
-// traffic says when each job would reach each machine of its route, if it waited only for what is placed already.
-type traffic struct {
+// projection says when each job would reach each machine of its route, if it waited only for what is placed already.
+type projection struct {
 	current      bool // for this step
 	plan         *loadPlan
 	perTime, now float64
-	stops        []stop      // of each operation
-	visits       []visit     // job after job
-	jobs         []traveller // by job; only those in the window are current
-	machines     []station
+	stops        []stop         // of each operation
+	visits       []visit        // job after job
+	jobs         []projectedJob // by job; only those in the window are current
+	machines     []projectedMachine
 	bound        ticks // the latest end of a job or of a machine
 }
 
@@ -36,31 +36,31 @@ type visit struct {
 	stop
 }
 
-// traveller is a job on its route.
-type traveller struct {
+// projectedJob is a job on its route.
+type projectedJob struct {
 	first, end int // its visits
 	family     int32
 	// rate is the price of its delay, over the mean. Its priority is that rate over the work that it has left.
 	rate, priority float32
 }
 
-// station is a machine with the visits that it can expect.
-type station struct {
+// projectedMachine is a machine with the visits that it can expect.
+type projectedMachine struct {
 	visits     []visit
 	free, load ticks
 	end        ticks // from its first visit through all its load and the shortest path after that
 }
 
-func (t *traffic) ticks(time float64) ticks {
+func (t *projection) ticks(time float64) ticks {
 	const most = 1 << 40 // so that no sum overflows
 	return ticks(max(min(time*t.perTime+0.5, most), -most))
 }
 
-func (t *traffic) open(e *Episode) {
+func (t *projection) open(e *Episode) {
 	shop := e.shop
-	*t = traffic{
+	*t = projection{
 		plan: &e.plan, perTime: ticksPerDuration / shop.meanDuration, stops: make([]stop, len(shop.Operations)),
-		jobs: make([]traveller, len(shop.Jobs)), machines: make([]station, len(shop.Machines)),
+		jobs: make([]projectedJob, len(shop.Jobs)), machines: make([]projectedMachine, len(shop.Machines)),
 	}
 	for i := range int32(len(shop.Operations)) {
 		o, main := &shop.Operations[i], e.plan.mainPart(i)
@@ -71,22 +71,22 @@ func (t *traffic) open(e *Episode) {
 }
 
 // stopOf returns an operation's stop under the present plan.
-func (t *traffic) stopOf(operation int32) *stop {
+func (t *projection) stopOf(operation int32) *stop {
 	if t.plan.shifted[operation] {
 		t.renewStop(operation)
 	}
 	return &t.stops[operation]
 }
 
-func (t *traffic) renewStop(operation int32) {
+func (t *projection) renewStop(operation int32) {
 	s, main := &t.stops[operation], t.plan.mainPart(operation)
 	s.machine = main.machine
 	s.length = t.ticks(main.time)
 	t.plan.shifted[operation] = false
 }
 
-// project brings the traffic up to date.
-func (t *traffic) project(e *Episode) {
+// project brings the projection up to date.
+func (t *projection) project(e *Episode) {
 	if t.current {
 		return
 	}
@@ -97,13 +97,13 @@ func (t *traffic) project(e *Episode) {
 	t.bound = t.ticks(max(f.pathEnd, f.workEnd) - t.now)
 	for m := range t.machines {
 		s := &t.machines[m]
-		*s = station{visits: s.visits[:0], free: t.ticks(f.machines[m].free - t.now), load: t.ticks(t.plan.loads[m])}
+		*s = projectedMachine{visits: s.visits[:0], free: t.ticks(f.machines[m].free - t.now), load: t.ticks(t.plan.loads[m])}
 	}
 	for _, ready := range e.window.ready {
 		job := ready.operation.Job
 		first := len(t.visits)
-		t.travel(t.visitOf(ready, ready.best))
-		t.jobs[job] = traveller{first: first, end: len(t.visits), family: ready.operation.Family}
+		t.addRoute(t.visitOf(ready, ready.best))
+		t.jobs[job] = projectedJob{first: first, end: len(t.visits), family: ready.operation.Family}
 		if u := &e.urgency; u.meanRate > 0 {
 			t.jobs[job].rate = float32(u.jobs[job].rate / u.meanRate)
 			t.jobs[job].priority = t.jobs[job].rate / float32(1+t.plan.work[job]/e.shop.meanDuration)
@@ -116,8 +116,8 @@ func (t *traffic) project(e *Episode) {
 	}
 }
 
-// travel adds a job's visits, from its first on.
-func (t *traffic) travel(v visit) {
+// addRoute adds a job's visits, from its first on.
+func (t *projection) addRoute(v visit) {
 	for depth := 1; ; depth++ {
 		s := &t.machines[v.machine]
 		t.visits = append(t.visits, v)
@@ -131,7 +131,7 @@ func (t *traffic) travel(v visit) {
 	}
 }
 
-func (s *station) findEnd() {
+func (s *projectedMachine) findEnd() {
 	s.end = s.free + s.load
 	if len(s.visits) == 0 {
 		return
@@ -145,7 +145,7 @@ func (s *station) findEnd() {
 }
 
 // visitOf returns the visit that a ready operation would make under an offer.
-func (t *traffic) visitOf(ready *readyOperation, o *offer) visit {
+func (t *projection) visitOf(ready *readyOperation, o *offer) visit {
 	v := visit{job: ready.operation.Job, ready: true, arrival: t.ticks(o.Start - t.now), stop: t.stops[ready.index]}
 	v.machine = o.machine
 	v.length = t.ticks(o.length)
@@ -154,7 +154,7 @@ func (t *traffic) visitOf(ready *readyOperation, o *offer) visit {
 
 // routeOf returns the projected visits of a visit's job, and how much later they would be after that one. The
 // projection took the job's best offer.
-func (t *traffic) routeOf(own visit) (route []visit, shift ticks) {
+func (t *projection) routeOf(own visit) (route []visit, shift ticks) {
 	job := &t.jobs[own.job]
 	route = t.visits[job.first:job.end]
 	return route, own.arrival + own.length - route[0].arrival - route[0].length

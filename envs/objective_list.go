@@ -9,6 +9,66 @@ import (
 	"strings"
 )
 
+// Objective is something that an environment measures, and that is to be made small.
+type Objective struct {
+	Name string `json:"name"`           // as in flags and columns, such as "flow_time"
+	Unit string `json:"unit,omitempty"` // such as "s", or empty for the input's own
+}
+
+// ObjectiveList says what the numbers of [Objectives] mean, in their order.
+type ObjectiveList []Objective
+
+// TimeAndCost returns the objectives of an environment that names none.
+func TimeAndCost() ObjectiveList { return ObjectiveList{{Name: "time"}, {Name: "cost"}} }
+
+// Names returns the objectives' names.
+func (l ObjectiveList) Names() (names []string) {
+	for _, objective := range l {
+		names = append(names, objective.Name)
+	}
+	return names
+}
+
+// String joins the names by commas, as --objectives takes them.
+func (l ObjectiveList) String() string { return strings.Join(l.Names(), ",") }
+
+// Index returns the position of the objective with a name, or -1. Letter case does not count, and a hyphen or a space
+// may stand for an underscore.
+func (l ObjectiveList) Index(name string) int {
+	name = strings.NewReplacer("-", "_", " ", "_").Replace(strings.TrimSpace(name))
+	return slices.IndexFunc(l, func(o Objective) bool {
+		return strings.EqualFold(strings.ReplaceAll(o.Name, "-", "_"), name)
+	})
+}
+
+// Choose returns the objectives that a text names, with commas between them.
+func (l ObjectiveList) Choose(text string) (chosen ObjectiveList, _ error) {
+	for name := range strings.SplitSeq(text, ",") {
+		index := l.Index(name)
+		if index < 0 {
+			return nil, fmt.Errorf("there is no objective %.40q; choose from %s",
+				strings.TrimSpace(name), strings.Join(l.Names(), ", "))
+		}
+		if slices.Contains(chosen, l[index]) {
+			return nil, fmt.Errorf("the objective %s is named twice", l[index].Name)
+		}
+		chosen = append(chosen, l[index])
+	}
+	if len(chosen) > MaxObjectives {
+		return nil, fmt.Errorf("%d objectives are named; choose at most %d", len(chosen), MaxObjectives)
+	}
+	return chosen, nil
+}
+
+// Map returns some totals by name.
+func (l ObjectiveList) Map(totals Objectives) map[string]float64 {
+	named := make(map[string]float64, len(l))
+	for i, objective := range l {
+		named[objective.Name] = totals.At(i)
+	}
+	return named
+}
+
 // Title is the objective's name with its unit, as on an axis: "flow time (h)".
 func (o Objective) Title() string {
 	title := strings.ReplaceAll(o.Name, "_", " ")
