@@ -65,7 +65,9 @@ func (a *Aiming) Pick(rng *rand.Rand) []int {
 // Draw returns a goal with random limits, to train under.
 func (a *Aiming) Draw(goal Goal, rng *rand.Rand) Goal {
 	for _, i := range a.Pick(rng) {
-		least, most, share := a.Least.At(i), a.Most.At(i), rng.Float64()
+		least := a.Least.At(i)
+		most := a.Most.At(i)
+		share := rng.Float64()
 		switch {
 		case a.Strict:
 			const lowest, highest = -0.03, 1.07 // as shares of the range, so that both ends are met

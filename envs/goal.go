@@ -100,7 +100,8 @@ func (g Goal) Unweighted(scaled Objectives) (sum float64) {
 
 // Compare orders goals as tables list them, from the highest weight of the first objective to the lowest.
 func (g Goal) Compare(other Goal) int {
-	a, b := g.Weights.Array(), other.Weights.Array()
+	a := g.Weights.Array()
+	b := other.Weights.Array()
 	return slices.Compare(b[:], a[:])
 }
 
@@ -117,7 +118,9 @@ type Prices struct {
 func (g Goal) Prices(scale Objectives) (p Prices) {
 	const tieBreak, steep = 1e-4, 4
 	for i, weight := range g.Weights.Array() {
-		unit, excess, limit := tieBreak, 0.0, g.Limits.At(i)
+		unit := tieBreak
+		excess := 0.0
+		limit := g.Limits.At(i)
 		switch {
 		case limit == 0:
 			unit += weight

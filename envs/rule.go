@@ -145,7 +145,8 @@ func (r *priorityChooser) Candidate(_ context.Context, candidates Candidates) (b
 			}
 			if score < least {
 				least = score
-				best, r.option = candidate, option
+				best = candidate
+				r.option = option
 			}
 		}
 	}

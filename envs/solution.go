@@ -37,7 +37,8 @@ func (s *Solution) Choose(node, id int32) {
 	for len(s.Choices) <= int(node) {
 		s.Choices = append(s.Choices, -1)
 	}
-	s.Choices[node], s.Order = id, append(s.Order, node)
+	s.Choices[node] = id
+	s.Order = append(s.Order, node)
 }
 
 // Finish records the result of an episode, after its last outcome.

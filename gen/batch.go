@@ -23,7 +23,8 @@ func indexOfKey(keys []string, name string) int {
 // openBatch finds an array by its key in any letter case, or else by the key that numpy.savez gives to its
 // argument at that position.
 func openBatch(archive *npz.Archive, name string, position int) (batch, error) {
-	keys, b := archive.Keys(), batch{name: name, count: 1}
+	keys := archive.Keys()
+	b := batch{name: name, count: 1}
 	index := indexOfKey(keys, name)
 	if index >= 0 && indexOfKey(keys[index+1:], name) >= 0 {
 		return b, b.errorf("more than one key has this name; keep one")
@@ -43,7 +44,9 @@ func openBatch(archive *npz.Archive, name string, position int) (batch, error) {
 	case 2:
 		b.rows, b.columns = shape[0], shape[1]
 	case 3:
-		b.count, b.rows, b.columns = shape[0], shape[1], shape[2]
+		b.count = shape[0]
+		b.rows = shape[1]
+		b.columns = shape[2]
 	default:
 		return b, b.errorf("shape %v should have three axes, or two for a single instance", shape)
 	}

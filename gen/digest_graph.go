@@ -130,9 +130,11 @@ func placementContentOf(p Placement) string {
 		}
 		nodes = append(nodes, graphhash.LabelOf(kind, d.Speed, d.Cost, d.Latency, capacity))
 	}
-	firstJob, jobs := len(nodes), jobsOf(p)
+	firstJob := len(nodes)
+	jobs := jobsOf(p)
 	nodes = append(nodes, slices.Repeat([]graphhash.Label{graphhash.LabelOf(jobNode)}, p.Jobs)...)
-	dependency, member := graphhash.LabelOf(dependencyEdge), graphhash.LabelOf(memberEdge)
+	dependency := graphhash.LabelOf(dependencyEdge)
+	member := graphhash.LabelOf(memberEdge)
 	return graphhash.Sum(nodes, func(visit func(from, to int, label graphhash.Label)) {
 		for _, e := range p.Edges {
 			visit(int(e.From), int(e.To), dependency)

@@ -11,8 +11,11 @@ import (
 func drawMachines(rng *rand.Rand, count int) (devices []Device, kinds []int) {
 	// Tasks always take some tens of seconds, so it is a lease's own times that are long or short beside them.
 	minute := logUniform(rng, 1, 240)
-	boot, minimum, steps := oneOf(rng, 0, 1, 1, 1), oneOf(rng, 0, 1, 1, 1), oneOf(rng, 0, 1, 1)
-	cores, spread := oneOf(rng, 2, 4, 4, 8), 0.35*rng.Float64()
+	boot := oneOf(rng, 0, 1, 1, 1)
+	minimum := oneOf(rng, 0, 1, 1, 1)
+	steps := oneOf(rng, 0, 1, 1)
+	cores := oneOf(rng, 2, 4, 4, 8)
+	spread := 0.35 * rng.Float64()
 	for kind, n := range drawCounts(rng, count) {
 		d := Device{
 			Name: "kind" + strconv.Itoa(kind), Speed: logNormal(rng, spread), Cores: cores,
@@ -23,7 +26,8 @@ func drawMachines(rng *rand.Rand, count int) (devices []Device, kinds []int) {
 		d.Price = (0.03*d.Cores*math.Pow(d.Speed, 1.2) + 0.004*d.Memory) * logNormal(rng, 0.15)
 		d.Power = (20 + 10*d.Cores*d.Speed + 0.3*d.Memory) * logNormal(rng, 0.15)
 		d.Idle = d.Power * (0.2 + 0.3*rng.Float64())
-		devices, kinds = AppendDevices(devices, d, n), append(kinds, slices.Repeat([]int{kind}, n)...)
+		devices = AppendDevices(devices, d, n)
+		kinds = append(kinds, slices.Repeat([]int{kind}, n)...)
 		cores = math.Ceil(cores * oneOf(rng, 1, 1.5, 2, 2, 4))
 	}
 	return devices, kinds
@@ -35,7 +39,9 @@ func drawLinks(rng *rand.Rand, devices []Device, kinds []int) (links []Link) {
 	if rng.Float64() >= chance {
 		return nil
 	}
-	near, bandwidth, latency := rng.IntN(max(slices.Max(kinds), 1)), logUniform(rng, 5, 50), logUniform(rng, 0.02, 0.5)
+	near := rng.IntN(max(slices.Max(kinds), 1))
+	bandwidth := logUniform(rng, 5, 50)
+	latency := logUniform(rng, 0.02, 0.5)
 	for from := range int32(len(devices)) {
 		for to := range int32(len(devices)) {
 			if (kinds[from] <= near) != (kinds[to] <= near) {
@@ -50,7 +56,8 @@ func drawLinks(rng *rand.Rand, devices []Device, kinds []int) (links []Link) {
 func (s *graphBuilder) drawRequests() {
 	sizes := make([]Task, between(s.rng, 1, 5))
 	for i := range sizes {
-		host, part := s.w.Devices[s.rng.IntN(len(s.w.Devices))], logUniform(s.rng, 0.08, 1)
+		host := s.w.Devices[s.rng.IntN(len(s.w.Devices))]
+		part := logUniform(s.rng, 0.08, 1)
 		sizes[i].Cores = math.Ceil(part * host.Cores)
 		sizes[i].Memory = host.Memory * min(part*logNormal(s.rng, 0.7), 1)
 	}

@@ -30,9 +30,12 @@ func readExtras(archive *npz.Archive, all []Placement) (err error) {
 				return batch{name: countsKey}.errorf("instance %d has %v; it must be 1 to %d tasks and 1 to %d devices",
 					i, counts, tasks, devices)
 			}
-			p.Jobs, p.Work, p.Devices = 1, p.Work[:ownTasks], p.Devices[:ownDevices]
+			p.Jobs = 1
+			p.Work = p.Work[:ownTasks]
+			p.Devices = p.Devices[:ownDevices]
 		}
-		p.Demands, p.Capacities = extras[demandKey].row(i, len(p.Work)), extras[capacityKey].row(i, len(p.Devices))
+		p.Demands = extras[demandKey].row(i, len(p.Work))
+		p.Capacities = extras[capacityKey].row(i, len(p.Devices))
 		for d, capacity := range p.Capacities {
 			if capacity == Forbidden {
 				p.Capacities[d] = math.Inf(1)
@@ -59,7 +62,8 @@ type extra struct {
 
 // read takes any shape that has the rows' values in order, so that one may be shaped like times.
 func (e *extra) read(archive *npz.Archive, count int) error {
-	b, index := batch{name: e.key}, indexOfKey(archive.Keys(), e.key)
+	b := batch{name: e.key}
+	index := indexOfKey(archive.Keys(), e.key)
 	if index < 0 {
 		return nil
 	}

@@ -66,7 +66,9 @@ func (l *placementLayout) include(p Placement) {
 	differs := l.jobs > 0 && (p.Jobs != l.jobs || len(p.Work) != l.tasks || len(p.Devices) != l.devices)
 	l.extended = l.extended || differs || p.Starts != nil || p.Demands != nil || p.Capacities != nil ||
 		!allAre[int32](p.Work) || !allAre[float32](featuresOf(p))
-	l.jobs, l.tasks, l.devices = p.Jobs, max(l.tasks, len(p.Work)), max(l.devices, len(p.Devices))
+	l.jobs = p.Jobs
+	l.tasks = max(l.tasks, len(p.Work))
+	l.devices = max(l.devices, len(p.Devices))
 }
 
 func allAre[T npz.Element](values []float64) bool {
@@ -85,7 +87,8 @@ func padded[T npz.Element](width int, row func(Placement) []float64) func(Placem
 }
 
 func (l *placementLayout) putAdjacency(p Placement, put func([]float32) error) error {
-	row, edges := make([]float32, l.tasks), p.Edges
+	row := make([]float32, l.tasks)
+	edges := p.Edges
 	for task := range row {
 		clear(row)
 		row[task] = 1

@@ -97,7 +97,8 @@ func (w *Workflow) checkLinks() error {
 			return fmt.Errorf("link %d joins devices %d and %d; they must be among 0 to %d",
 				i, l.From, l.To, devices-1)
 		}
-		pair, err := int(l.From)*devices+int(l.To), CheckLink(l)
+		pair := int(l.From)*devices + int(l.To)
+		err := CheckLink(l)
 		if seen[pair] {
 			err = errors.New("it is listed twice")
 		}

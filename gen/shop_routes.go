@@ -30,7 +30,8 @@ func (s *shopDraft) refused() []float64 { return slices.Repeat([]float64{Forbidd
 // addJob appends a chain of operations, each given by its row of the table.
 func (s *shopDraft) addJob(length int, row func(operation int) []float64) {
 	for operation := range length {
-		task, durations := int32(len(s.Tasks)), row(operation)
+		task := int32(len(s.Tasks))
+		durations := row(operation)
 		if operation > 0 {
 			s.Dependencies = append(s.Dependencies, Dependency{Parent: task - 1, Child: task})
 		}
@@ -57,21 +58,25 @@ func drawJobShop(rng *rand.Rand, tasks, machines int) *Workflow {
 // than others, and in half the shops the operations come from a small catalogue.
 func drawFlexibleShop(rng *rand.Rand, tasks, machines int) *Workflow {
 	s := newShop(machines)
-	choices, longest := between(rng, min(2, machines), min(6, machines)), between(rng, 6, 20)
-	shortest, skew := between(rng, 1, max(longest*rng.IntN(2)/2, 1)), rng.Float64()
+	choices := between(rng, min(2, machines), min(6, machines))
+	longest := between(rng, 6, 20)
+	shortest := between(rng, 1, max(longest*rng.IntN(2)/2, 1))
+	skew := rng.Float64()
 	demand := make([]float64, machines)
 	for m := range demand {
 		demand[m] = logNormal(rng, skew)
 	}
 	draw := func(int) []float64 {
 		// The machines that win a race of exponential clocks are a weighted sample without repeats.
-		row, clocks := s.refused(), make([]float64, machines)
+		row := s.refused()
+		clocks := make([]float64, machines)
 		for m := range clocks {
 			clocks[m] = rng.ExpFloat64() / demand[m]
 		}
 		for range between(rng, 1, choices) {
 			m := slices.Index(clocks, slices.Min(clocks))
-			row[m], clocks[m] = float64(between(rng, shortest, longest)), math.Inf(1)
+			row[m] = float64(between(rng, shortest, longest))
+			clocks[m] = math.Inf(1)
 		}
 		return row
 	}
@@ -106,7 +111,9 @@ func drawSeconds(rng *rand.Rand) func() int {
 // drawStagedShop divides the machines into stages. A job visits all of one stage, in a random order, before the next.
 // Three shops in four have two stages, and the others up to one for each machine, which is a flow shop.
 func drawStagedShop(rng *rand.Rand, tasks, machines int) *Workflow {
-	s, stages, seconds := newShop(machines), 2, drawSeconds(rng)
+	s := newShop(machines)
+	stages := 2
+	seconds := drawSeconds(rng)
 	if rng.IntN(4) == 0 {
 		stages = between(rng, 3, machines)
 	}
@@ -123,13 +130,16 @@ func drawStagedShop(rng *rand.Rand, tasks, machines int) *Workflow {
 // drawBottleneckShop has slow machines and heavy jobs. Its routes are from half to twice as long as there are machines,
 // so they skip some and come back to others.
 func drawBottleneckShop(rng *rand.Rand, tasks, machines int) *Workflow {
-	s, seconds, slowness := newShop(machines), drawSeconds(rng), make([]float64, machines)
+	s := newShop(machines)
+	seconds := drawSeconds(rng)
+	slowness := make([]float64, machines)
 	machineSpread, jobSpread := 0.3*rng.Float64(), 0.4*rng.Float64()
 	for m := range slowness {
 		slowness[m] = logNormal(rng, machineSpread)
 	}
 	for length := max(int(float64(machines)*logUniform(rng, 0.5, 2)), 1); len(s.Tasks) < tasks; {
-		route, weight := slices.Concat(rng.Perm(machines), rng.Perm(machines)), logNormal(rng, jobSpread)
+		route := slices.Concat(rng.Perm(machines), rng.Perm(machines))
+		weight := logNormal(rng, jobSpread)
 		s.addJob(min(between(rng, length-length/4, length), tasks-len(s.Tasks)), func(operation int) []float64 {
 			machine := route[operation]
 			return s.only(machine, 1+int(float64(seconds())*weight*slowness[machine]))
@@ -166,10 +176,12 @@ func drawFactory(rng *rand.Rand, tasks, machines int) *Workflow {
 	}
 	length := between(rng, 4, 9)
 	choices := min(between(rng, 2, 5), machines)
-	least, noise := between(rng, 2, 8), 0.1+0.2*rng.Float64()
+	least := between(rng, 2, 8)
+	noise := 0.1 + 0.2*rng.Float64()
 	for len(s.Tasks) < tasks {
 		s.addJob(min(between(rng, length-length/3, length+length/3), tasks-len(s.Tasks)), func(int) []float64 {
-			row, work := s.refused(), float64(between(rng, least, 25))
+			row := s.refused()
+			work := float64(between(rng, least, 25))
 			for _, m := range rng.Perm(machines)[:between(rng, 1, choices)] {
 				row[m] = max(math.Round(work/speeds[m]*uniform(rng, 1-noise, 1+noise)), 1)
 			}
@@ -183,10 +195,12 @@ func drawFactory(rng *rand.Rand, tasks, machines int) *Workflow {
 func drawVersatileShop(rng *rand.Rand, tasks, machines int) *Workflow {
 	s := newShop(machines)
 	length := between(rng, 5, 12)
-	longest, noise := between(rng, 12, 40), uniform(rng, 0.1, 0.4)
+	longest := between(rng, 12, 40)
+	noise := uniform(rng, 0.1, 0.4)
 	for len(s.Tasks) < tasks {
 		s.addJob(min(between(rng, length-length/4, length+length/4), tasks-len(s.Tasks)), func(int) []float64 {
-			row, work := s.refused(), float64(between(rng, 1, longest))
+			row := s.refused()
+			work := float64(between(rng, 1, longest))
 			for _, m := range rng.Perm(machines)[:between(rng, 1, machines)] {
 				row[m] = max(math.Round(work*uniform(rng, 1-noise, 1+noise)), 1)
 			}

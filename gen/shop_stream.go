@@ -37,7 +37,8 @@ func (s *shopSampler) drawArrivals(load float64) {
 	for _, row := range s.Setups {
 		setup += row.Duration / float64(2*len(s.Setups))
 	}
-	work, sole := 0.0, make([]float64, len(s.Machines))
+	work := 0.0
+	sole := make([]float64, len(s.Machines))
 	for j, job := range s.Jobs {
 		work += s.jobWork[j] / 2
 		for _, operation := range job.Operations {
@@ -52,7 +53,8 @@ func (s *shopSampler) drawArrivals(load float64) {
 		}
 	}
 	gap := max(work/float64(len(s.Machines)), slices.Max(sole)) / float64(len(s.Jobs)) / load
-	present, now := s.rng.IntN(len(s.Machines)+1), 0.0
+	present := s.rng.IntN(len(s.Machines) + 1)
+	now := 0.0
 	for j := range s.Jobs {
 		if j > present {
 			now += gap * s.rng.ExpFloat64()

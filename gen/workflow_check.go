@@ -148,7 +148,8 @@ func (w *Workflow) checkGraph() error {
 		for len(path) > 0 {
 			task := path[len(path)-1]
 			if len(children[task]) == 0 {
-				state[task], path = done, path[:len(path)-1]
+				state[task] = done
+				path = path[:len(path)-1]
 				continue
 			}
 			child := int(children[task][0])

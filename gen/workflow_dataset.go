@@ -92,7 +92,11 @@ func machineFieldRows(w *Workflow) (values []float64) {
 
 func addMachineFieldRow(w *Workflow, row []float64) error {
 	d, err := indexed(w.Devices, row[0])
-	d.Cores, d.Memory, d.Boot, d.Minimum, d.Increment = row[1], row[2], row[3], row[4], row[5]
+	d.Cores = row[1]
+	d.Memory = row[2]
+	d.Boot = row[3]
+	d.Minimum = row[4]
+	d.Increment = row[5]
 	d.Power, d.Idle = row[6], row[7]
 	return err
 }

@@ -100,14 +100,16 @@ func drawCounts(rng *rand.Rand, devices int) []int {
 // drawPlatform returns a few kinds of device. A faster kind mostly costs more for a unit of work.
 func drawPlatform(rng *rand.Rand, count int) (devices []Device, kinds []int) {
 	counts := drawCounts(rng, count)
-	premium, speed := 0.05+0.6*rng.Float64(), 1.0
+	premium := 0.05 + 0.6*rng.Float64()
+	speed := 1.0
 	for kind, n := range counts {
 		d := Device{
 			Speed: speed, Price: 0.05 * math.Pow(speed, 1+premium) * logNormal(rng, 0.1),
 			Bandwidth: logUniform(rng, 10, 150) * math.Sqrt(speed), Latency: logUniform(rng, 0.002, 0.1),
 		}
 		d.Name = "kind" + strconv.Itoa(kind)
-		devices, kinds = AppendDevices(devices, d, n), append(kinds, slices.Repeat([]int{kind}, n)...)
+		devices = AppendDevices(devices, d, n)
+		kinds = append(kinds, slices.Repeat([]int{kind}, n)...)
 		speed *= logUniform(rng, 1.3, 2.8)
 	}
 	return devices, kinds

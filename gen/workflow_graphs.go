@@ -44,7 +44,8 @@ func staged(shape func(*graphBuilder)) drawFunc {
 			output += d.Bytes / float64(len(w.Dependencies))
 		}
 		for _, d := range w.Devices {
-			secondsPerWork, secondsPerByte = secondsPerWork+1/d.Speed, secondsPerByte+1e-6/d.Bandwidth
+			secondsPerWork += 1 / d.Speed
+			secondsPerByte += 1e-6 / d.Bandwidth
 		}
 		unit := logUniform(rng, slices.Min(g.Transfer), slices.Max(g.Transfer)) * work * secondsPerWork / secondsPerByte / output
 		for i := range w.Dependencies {
@@ -59,7 +60,8 @@ func staged(shape func(*graphBuilder)) drawFunc {
 
 // stage adds up to count tasks, and returns them. parents names each one's parents, and may repeat them.
 func (s *graphBuilder) stage(count int, parents func(i int) []int32) (tasks []int32) {
-	work, output := 20*logNormal(s.rng, s.across), logNormal(s.rng, 1.5)
+	work := 20 * logNormal(s.rng, s.across)
+	output := logNormal(s.rng, 1.5)
 	within := s.within * 1.5 * s.rng.Float64()
 	if s.rng.IntN(20) == 0 && len(s.w.Tasks) > 0 {
 		work = 0 // as when a trace rounds runtimes down
@@ -70,9 +72,11 @@ func (s *graphBuilder) stage(count int, parents func(i int) []int32) (tasks []in
 			s.w.Dependencies = append(s.w.Dependencies, Dependency{Parent: parent, Child: task, Bytes: s.outputs[parent]})
 		}
 		s.w.Tasks = append(s.w.Tasks, Task{ID: "t" + strconv.Itoa(int(task)), Work: work * logNormal(s.rng, within)})
-		s.outputs, tasks = append(s.outputs, output*logNormal(s.rng, within)), append(tasks, task)
+		s.outputs = append(s.outputs, output*logNormal(s.rng, within))
+		tasks = append(tasks, task)
 	}
-	s.remaining, s.stages = s.remaining-len(tasks), append(s.stages, tasks)
+	s.remaining -= len(tasks)
+	s.stages = append(s.stages, tasks)
 	return tasks
 }
 
@@ -101,7 +105,9 @@ func (s *graphBuilder) width(low, high int) int {
 
 // layered draws layers of uneven width, with edges from the layer above and a few from further up.
 func (s *graphBuilder) layered() {
-	typical, degree, skip := s.width(2, s.remaining/2), between(s.rng, 1, 4), 0.6*s.rng.Float64()
+	typical := s.width(2, s.remaining/2)
+	degree := between(s.rng, 1, 4)
+	skip := 0.6 * s.rng.Float64()
 	var above, earlier []int32
 	for s.remaining > 0 {
 		layer := s.stage(s.width(typical/3, typical*3/2), func(int) []int32 {
@@ -130,7 +136,8 @@ func (s *graphBuilder) forkJoin() {
 
 // pipelines draws chains of the same stages side by side, often with a common source and a common end.
 func (s *graphBuilder) pipelines() {
-	source, closing := s.stage(s.rng.IntN(2), all(nil)), s.rng.IntN(4)
+	source := s.stage(s.rng.IntN(2), all(nil))
+	closing := s.rng.IntN(4)
 	length := between(s.rng, 2, 7)
 	count := max((s.remaining-closing)/length, 1)
 	tips := s.stage(count, all(source))
@@ -162,6 +169,7 @@ func (s *graphBuilder) mapReduce() {
 			own := parents
 			parents = func(i int) []int32 { return slices.Concat(own(i), s.some(mappers, degree)) }
 		}
-		reducers, mapped = s.stage(count, parents), mappers
+		reducers = s.stage(count, parents)
+		mapped = mappers
 	}
 }

@@ -15,7 +15,8 @@ func (s *graphBuilder) samples() {
 	for s.remaining > 1 {
 		step := func(width int) []int32 {
 			width = min(width, s.remaining-1)
-			own, reference := shared(tips, width), s.some(references, s.rng.IntN(2))
+			own := shared(tips, width)
+			reference := s.some(references, s.rng.IntN(2))
 			return s.stage(width, func(i int) []int32 { return slices.Concat(own(i), reference) })
 		}
 		draw := s.rng.IntN(10)

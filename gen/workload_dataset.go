@@ -43,7 +43,8 @@ func decodeWorkloads(archive *npz.Archive) (all []Workload, err error) {
 	for _, letter := range letters {
 		text = append(text, byte(wholeOrNegative(letter)))
 	}
-	names, at := strings.Split(strings.TrimSuffix(string(text), "\n"), "\n"), 0
+	names := strings.Split(strings.TrimSuffix(string(text), "\n"), "\n")
+	at := 0
 	for row := range slices.Chunk(jobs, jobColumns) {
 		instance, application := int(wholeOrNegative(row[0])), int(wholeOrNegative(row[2]))
 		if instance == len(all) && instance < MaxInstances {
@@ -59,7 +60,8 @@ func decodeWorkloads(archive *npz.Archive) (all []Workload, err error) {
 		case min(wholeOrNegative(row[3]), wholeOrNegative(row[4])) < 0:
 			return nil, fmt.Errorf("array %q: row %d has %v GPUs and the batch %v; both must be whole numbers", jobsKey, at, row[3], row[4])
 		}
-		all[instance], at = append(all[instance], Job{names[application], row[1], int(row[3]), int(row[4])}), at+1
+		all[instance] = append(all[instance], Job{names[application], row[1], int(row[3]), int(row[4])})
+		at++
 	}
 	return all, nil
 }

@@ -140,7 +140,8 @@ func (e *episode[E]) State() *raw.State { return &e.state }
 func (e *episode[E]) look() error {
 	e.candidates.offers.Reset()
 	e.own.Candidates(&e.candidates)
-	e.state.Candidates, e.state.Totals = e.candidates.offers, e.own.Totals()
+	e.state.Candidates = e.candidates.offers
+	e.state.Totals = e.own.Totals()
 	if err := e.checkIDs(&e.candidates); err != nil {
 		return fault.Inputf("Candidates %w", err)
 	}

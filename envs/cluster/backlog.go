@@ -66,7 +66,8 @@ func (b *backlog) tally(j waitingJob, sign float64) {
 func (e *episode) chooseShown() {
 	waiting := max(leastWaitingShown, e.instance.config.GPUs())
 	if active, _ := e.cluster.Count(); active <= max(maxShown, waiting) {
-		e.shown, e.backlog = append(e.shown[:0], e.cluster.Active()...), backlog{}
+		e.shown = append(e.shown[:0], e.cluster.Active()...)
+		e.backlog = backlog{}
 		return
 	}
 	e.shown = append(e.shown[:0], e.cluster.Arrivals()...)

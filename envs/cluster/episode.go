@@ -58,7 +58,8 @@ func (in *Instance) Start(ctx context.Context, weight envs.Goal) (envs.Episode, 
 
 func (in *Instance) start(ctx context.Context, weight envs.Goal) (e *episode, err error) {
 	e = &episode{instance: in, weight: weight}
-	e.perWait, e.perGPU = max(weight.Weights.Time, leastWeight), weight.Weights.Cost*gpuSecondWeight
+	e.perWait = max(weight.Weights.Time, leastWeight)
+	e.perGPU = weight.Weights.Cost * gpuSecondWeight
 	e.cluster, err = sim.New(in.config, in.workload)
 	if err != nil {
 		return nil, err
@@ -76,7 +77,8 @@ func (e *episode) Objectives() envs.Objectives {
 func (e *episode) spent() (waited, gpuSeconds float64) {
 	waited, gpuSeconds = e.cluster.Settled()
 	for _, j := range e.shown {
-		waited, gpuSeconds = waited+e.cluster.Now()-j.Submitted, gpuSeconds+j.GPUSeconds
+		waited = waited + e.cluster.Now() - j.Submitted
+		gpuSeconds += j.GPUSeconds
 	}
 	b := &e.backlog
 	return waited + (float64(b.count)*e.cluster.Now() - b.submitted), gpuSeconds + b.gpuSeconds
@@ -89,19 +91,23 @@ func (e *episode) Step(ctx context.Context, candidate, option int) (outcome envs
 	j := e.undecided[candidate]
 	j.taken = e.offers[option]
 	copy(e.undecided[1:], e.undecided[:candidate]) // the candidates are the first few
-	e.undecided, e.left = e.undecided[1:], e.left-j.taken.gpus
+	e.undecided = e.undecided[1:]
+	e.left -= j.taken.gpus
 	e.totals.decide(j)
-	gain, before := 0.0, e.cluster.Now()
+	gain := 0.0
+	before := e.cluster.Now()
 	if len(e.undecided) == 0 || e.left == 0 {
 		err = e.allocate()
 		if err == nil {
 			gain, err = e.advance(ctx)
 		}
-		outcome.Done, outcome.Reencode = e.cluster.Done(), true
+		outcome.Done = e.cluster.Done()
+		outcome.Reencode = true
 	}
 	paid := amortization * e.deferredCost
 	if seconds, horizon := e.cluster.Now()-before, e.instance.horizon; horizon > 0 {
-		paid, outcome.Fade = min(seconds/amortizationSeconds, 1)*e.deferredCost, 1-math.Exp(-seconds/horizon)
+		paid = min(seconds/amortizationSeconds, 1) * e.deferredCost
+		outcome.Fade = 1 - math.Exp(-seconds/horizon)
 	}
 	if outcome.Done {
 		paid = e.deferredCost
@@ -165,7 +171,8 @@ func (e *episode) advance(ctx context.Context) (gain float64, err error) {
 	}
 	e.openRound()
 	waited, used := e.spent()
-	old, alone := len(e.jobs)-arrived, 0.0
+	old := len(e.jobs) - arrived
+	alone := 0.0
 	for _, j := range e.jobs {
 		if j.node >= old {
 			alone += j.leastCost(e.perWait, e.perGPU)
@@ -173,7 +180,8 @@ func (e *episode) advance(ctx context.Context) (gain float64, err error) {
 	}
 	spent := e.perWait*waited + e.perGPU*used
 	without, with := spent+e.forecast(old), spent+e.forecast(len(e.jobs))
-	gain, e.expectedCost = e.expectedCost-without, with
+	gain = e.expectedCost - without
+	e.expectedCost = with
 	e.deferredCost = e.deferredCost + with - without - alone
 	e.setPrice()
 	e.sumUp()

@@ -65,7 +65,8 @@ func (p *Problem) Workload(rng *rand.Rand) []sim.Request {
 	s, m := &p.settings, &p.mix
 	workload := make([]sim.Request, slices.Min(s.Jobs)+rng.IntN(slices.Max(s.Jobs)-slices.Min(s.Jobs)+1))
 	load := slices.Min(s.Load) * math.Pow(slices.Max(s.Load)/slices.Min(s.Load), rng.Float64())
-	gap, now := m.work/m.total()/(load*float64(s.Cluster.GPUs())), 0.0
+	gap := m.work / m.total() / (load * float64(s.Cluster.GPUs()))
+	now := 0.0
 	for i := range workload {
 		drawn, _ := slices.BinarySearch(m.upTo, rng.Float64()*m.total())
 		now += gap * rng.ExpFloat64()

@@ -32,7 +32,8 @@ func (p *Problem) newInstance(config sim.Config, workload []sim.Request) (*Insta
 	work := 0.0
 	for _, r := range workload {
 		m := p.scalings.of(r.Application)
-		in.scalings, work = append(in.scalings, m), work+m.work
+		in.scalings = append(in.scalings, m)
+		work += m.work
 	}
 	work = max(work, 1)
 	in.scale = envs.Objectives{Time: gpuSecondWeight * work / float64(len(workload)), Cost: work / 3600}

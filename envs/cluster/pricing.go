@@ -66,18 +66,21 @@ func (e *episode) openRound() {
 		j.rank = rank
 	}
 	e.ranked = append(e.ranked[:0], e.jobs...)
-	e.undecided, e.left = e.ranked, e.instance.config.GPUs()
+	e.undecided = e.ranked
+	e.left = e.instance.config.GPUs()
 	e.described = false
 }
 
 // collectOffers lists a pause, each size at one or two batches, and staying. Staying takes the place of a new start
 // on as many GPUs, unless the job's are scattered.
 func (e *episode) collectOffers(j *activeJob) {
-	a, delay := j.Application, e.cluster.Delay(j.Job)
+	a := j.Application
+	delay := e.cluster.Delay(j.Job)
 	j.offers = append(j.offers, offer{seconds: math.Inf(1)})
 	for _, s := range e.instance.scalings[j.Index].sizes {
 		whole, soon := s.whole[j.Epoch], s.soon[j.Epoch]
-		seconds, near := whole.remaining(a, j.Epoch, j.Progress), soon.nearRate(a, j.Epoch)
+		seconds := whole.remaining(a, j.Epoch, j.Progress)
+		near := soon.nearRate(a, j.Epoch)
 		j.work = min(j.work, float64(s.gpus)*seconds)
 		for i, c := range [...]*batchPlan{soon, whole} {
 			if i > 0 && whole == soon {
@@ -93,7 +96,10 @@ func (e *episode) collectOffers(j *activeJob) {
 				if slowing > 1.02 {
 					j.add(o)
 				}
-				o.stays, o.delay, o.rate, o.seconds = true, j.Wait, o.rate/slowing, seconds*slowing
+				o.stays = true
+				o.delay = j.Wait
+				o.rate /= slowing
+				o.seconds = seconds * slowing
 				j.add(o)
 			} else {
 				j.add(o)
@@ -103,7 +109,8 @@ func (e *episode) collectOffers(j *activeJob) {
 }
 
 func (j *activeJob) add(o offer) {
-	o.id, j.best = int32(len(j.offers)), max(j.best, o.rate)
+	o.id = int32(len(j.offers))
+	j.best = max(j.best, o.rate)
 	j.offers = append(j.offers, o)
 }
 
@@ -126,7 +133,8 @@ func (j *activeJob) leastCost(perWait, perGPU float64) float64 {
 // forecast sets the cost to go of the first count of the jobs shown, as if there were no others but the backlog.
 // It returns their sum and the backlog's.
 func (e *episode) forecast(count int) (sum float64) {
-	larger, sum := float64(count+e.backlog.count), e.backlog.costToGo
+	larger := float64(count + e.backlog.count)
+	sum = e.backlog.costToGo
 	for _, j := range e.jobs {
 		if j.node < count {
 			larger--

@@ -100,7 +100,8 @@ type Problem struct {
 
 // NewProblem checks the settings and reads the files that they name.
 func NewProblem(s Settings) (p *Problem, err error) {
-	jobs, load := setting.Range("jobs", s.Jobs, 1, sim.MaxJobs), setting.Range("load", s.Load, 0.001, 1000)
+	jobs := setting.Range("jobs", s.Jobs, 1, sim.MaxJobs)
+	load := setting.Range("load", s.Load, 0.001, 1000)
 	if err := errors.Join(s.Cluster.Validate(), jobs, load, setting.Within("horizon", s.Horizon, 0, 1e9)); err != nil {
 		return nil, err
 	}

@@ -52,17 +52,21 @@ func nextCount(gpus, perNode int) int {
 }
 
 func newScaling(a *traces.Application, config sim.Config) *scaling {
-	m, most := &scaling{work: math.Inf(1)}, min(config.GPUs(), a.MaxGPUs)
+	m := &scaling{work: math.Inf(1)}
+	most := min(config.GPUs(), a.MaxGPUs)
 	fastest := make([]float64, a.Epochs) // the best rate so far
 	for gpus := 1; gpus <= most; gpus = max(min(nextCount(gpus, config.GPUsPerNode), most), gpus+1) {
-		s, faster := newSize(a, gpus, config.GPUsPerNode), false
+		s := newSize(a, gpus, config.GPUsPerNode)
+		faster := false
 		for e, c := range s.soon {
 			if rate := c.pace.Rate(e); rate > 1.02*fastest[e] {
-				fastest[e], faster = rate, true
+				fastest[e] = rate
+				faster = true
 			}
 		}
 		if faster {
-			m.sizes, m.work = append(m.sizes, s), min(m.work, float64(gpus)*s.whole[0].rest[0])
+			m.sizes = append(m.sizes, s)
+			m.work = min(m.work, float64(gpus)*s.whole[0].rest[0])
 		}
 	}
 	return m
@@ -96,7 +100,8 @@ func newSize(a *traces.Application, gpus, perNode int) size {
 				soon = c
 			}
 		}
-		s.whole, s.soon = append(s.whole, whole), append(s.soon, soon)
+		s.whole = append(s.whole, whole)
+		s.soon = append(s.soon, soon)
 	}
 	return s
 }

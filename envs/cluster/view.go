@@ -34,7 +34,8 @@ func (e *episode) Graph() envs.Graph {
 	size := len(e.jobs) * nodeFeatures
 	if !e.described {
 		e.described, e.edges = true, e.edges[:0]
-		rows, weight := e.NodeRows.Reset(size), feature.Weight(e.weight)
+		rows := e.NodeRows.Reset(size)
+		weight := feature.Weight(e.weight)
 		active, _ := e.cluster.Count()
 		for rank, j := range e.jobs {
 			if rank > 0 {
@@ -80,13 +81,15 @@ func (e *episode) sumUp() {
 	for _, j := range e.jobs {
 		t.costToGo += j.costToGo
 		t.gain += j.wanted.surplus + e.price*float64(j.wanted.gpus) - e.perWait
-		t.wanted, t.held = t.wanted+j.wanted.gpus, t.held+j.Held
+		t.wanted += j.wanted.gpus
+		t.held += j.Held
 	}
 	e.totals = t
 }
 
 func (t *totals) decide(j *activeJob) {
-	t.wanted, t.held = t.wanted-j.wanted.gpus, t.held-j.Held
+	t.wanted -= j.wanted.gpus
+	t.held -= j.Held
 	for len(t.regrets) <= j.rank {
 		t.regrets = append(t.regrets, 0)
 	}
@@ -99,7 +102,8 @@ func (e *episode) describeState() {
 		regret += own
 	}
 	active, _ := e.cluster.Count()
-	row, second := e.StateRow.Reset(stateFeatures), e.unit()/rewardSeconds
+	row := e.StateRow.Reset(stateFeatures)
+	second := e.unit() / rewardSeconds
 	row.Add("weight", feature.Weight(e.weight)).Count("jobs", active, 8)
 	row.Count("undecided", len(e.undecided)+e.backlog.count, 4)
 	row.Add("gpus_left", float32(float64(e.left)/e.gpus()))
@@ -111,24 +115,32 @@ func (e *episode) describeState() {
 
 // Options offers what fits in the GPUs that are left. The last job of a round may pause only if another runs.
 func (e *episode) Options(candidate int) envs.Options {
-	j, best := e.undecided[candidate], offer{surplus: math.Inf(-1)}
+	j := e.undecided[candidate]
+	best := offer{surplus: math.Inf(-1)}
 	e.ids, e.offers = e.ids[:0], e.offers[:0]
 	mayPause := len(e.undecided) > 1 || e.left < e.instance.config.GPUs()
 	for i := range j.offers {
 		if o := &j.offers[i]; o.gpus <= e.left && (o.gpus > 0 || mayPause) {
-			e.ids, e.offers = append(e.ids, o.id), append(e.offers, o)
+			e.ids = append(e.ids, o.id)
+			e.offers = append(e.offers, o)
 			best.surplus, best.rate = max(best.surplus, o.surplus), max(best.rate, o.rate)
 		}
 	}
 	wanted, held := e.totals.wanted-j.wanted.gpus, e.totals.held-j.Held
 	others := len(e.undecided) - 1 + e.backlog.count
-	row, weight, work := e.OptionRows.Reset(len(e.offers)*optionFeatures), feature.Weight(e.weight), logTime(j.work)
-	worth, perNode := j.costToGo*j.best, e.instance.config.GPUsPerNode
+	row := e.OptionRows.Reset(len(e.offers) * optionFeatures)
+	weight := feature.Weight(e.weight)
+	work := logTime(j.work)
+	worth := j.costToGo * j.best
+	perNode := e.instance.config.GPUsPerNode
 	for _, o := range e.offers {
-		gpus, left, regret := float64(o.gpus), e.left-o.gpus, best.surplus-o.surplus
+		gpus := float64(o.gpus)
+		left := e.left - o.gpus
+		regret := best.surplus - o.surplus
 		var efficiency, costGap, delay float32 = 0, 1, 0
 		if o.gpus > 0 {
-			efficiency, delay = float32(o.rate*j.work/gpus), feature.Squash(o.delay, o.seconds/10)
+			efficiency = float32(o.rate * j.work / gpus)
+			delay = feature.Squash(o.delay, o.seconds/10)
 			costGap = feature.Squash(o.cost(e.perWait, j.gpuCharge)-j.costToGo, j.costToGo/5)
 		}
 		row.Add("weight", weight).Add("work_left", work).Count("other_undecided", others, 2)

@@ -105,7 +105,8 @@ func throughDataset(problem envs.Problem, generate func(int) (envs.Instance, err
 func checkInstance(
 	ctx context.Context, problem envs.Problem, instance envs.Instance, copies map[string]envs.Instance,
 ) error {
-	shape, scale := problem.Shape(), instance.Scale()
+	shape := problem.Shape()
+	scale := instance.Scale()
 	for i, objective := range envs.Describe(instance).Objectives {
 		if i == envs.MaxObjectives {
 			return fmt.Errorf("there are more than %d objectives", envs.MaxObjectives)

@@ -65,7 +65,8 @@ func (p *player) Begin(episode envs.Episode, _ envs.Game) (encodeEvery int, _ er
 
 func (p *player) See(g envs.Graph) error {
 	if p.asked {
-		p.nodes, p.features = g.Nodes, append(p.features, g.Features...)
+		p.nodes = g.Nodes
+		p.features = append(p.features, g.Features...)
 		for _, e := range g.Edges {
 			p.indices = append(p.indices, e.From, e.To)
 		}
@@ -84,7 +85,8 @@ func (p *player) Candidate(_ context.Context, c envs.Candidates) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	p.features, p.indices = append(append(p.features, c.Features...), c.State...), append(p.indices, c.Nodes...)
+	p.features = append(append(p.features, c.Features...), c.State...)
+	p.indices = append(p.indices, c.Nodes...)
 	p.candidates = max(p.candidates, len(c.Nodes))
 	return p.rng.IntN(len(c.Nodes)), nil
 }
@@ -93,14 +95,17 @@ func (p *player) Option(_ context.Context, _ int, o envs.Options) (int, error) {
 	if err := p.check(o); err != nil {
 		return 0, err
 	}
-	p.features, p.indices = append(p.features, o.Features...), append(p.indices, o.IDs...)
+	p.features = append(p.features, o.Features...)
+	p.indices = append(p.indices, o.IDs...)
 	p.options = max(p.options, len(o.IDs))
 	return p.rng.IntN(len(o.IDs)), nil
 }
 
 func (p *player) Observe(outcome envs.Outcome) error {
-	p.reward, p.shaped = p.reward+outcome.Reward, p.shaped || (outcome.Reward != 0 && !outcome.Done)
-	p.asked, p.steps = outcome.Reencode, p.steps+1
+	p.reward += outcome.Reward
+	p.shaped = p.shaped || (outcome.Reward != 0 && !outcome.Done)
+	p.asked = outcome.Reencode
+	p.steps++
 	if p.steps == maxSteps && !outcome.Done {
 		return fmt.Errorf("the episode has not ended after %d steps", maxSteps)
 	}

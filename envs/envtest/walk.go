@@ -20,7 +20,9 @@ func checkWalker(ctx context.Context, instance envs.Instance, transcripts []tran
 	if newWalker == nil {
 		return nil
 	}
-	used, scale, last := newWalker(), instance.Scale(), len(envs.Describe(instance).Objectives)-1
+	used := newWalker()
+	scale := instance.Scale()
+	last := len(envs.Describe(instance).Objectives) - 1
 	for i, t := range transcripts {
 		goal := []envs.Goal{envs.Only(0), goalFor(instance), envs.Only(last)}[i%3]
 		if i%2 == 1 {
@@ -102,7 +104,8 @@ func (w waypoint) checkGuide(ctx context.Context, instance envs.Instance) error 
 			return err
 		}
 	}
-	exact, reached := w.solution.Objectives, episode.Objectives()
+	exact := w.solution.Objectives
+	reached := episode.Objectives()
 	if !allNear(w.quick.Min(exact), exact) {
 		return fmt.Errorf("the walker's step promised %+v, but its solution has %+v", w.quick, exact)
 	}

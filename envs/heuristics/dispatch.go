@@ -208,7 +208,8 @@ func (d *dispatcher) consider(b bid) bool {
 }
 
 func (d *dispatcher) place(task, device int32) {
-	slot, m := d.table.Place(task, device), &d.machines[device]
+	slot := d.table.Place(task, device)
+	m := &d.machines[device]
 	d.operations[task].placed = true
 	if m.free+m.shortest <= slot.Start { // some of the queue may fit before the task
 		for b, more := m.queue.DeleteMin(); more; b, more = m.queue.DeleteMin() {
@@ -234,14 +235,17 @@ func (d *dispatcher) place(task, device int32) {
 func remaining(s Schedulable, allowed [][]int32) []operation {
 	operations := make([]operation, s.Tasks())
 	for _, task := range slices.Backward(s.Ranked()) {
-		o, sum := operation{waiting: len(s.Parents(task))}, 0.0
+		o := operation{waiting: len(s.Parents(task))}
+		sum := 0.0
 		for _, child := range s.Children(task) {
-			o.work, o.count = max(o.work, operations[child].work), max(o.count, operations[child].count)
+			o.work = max(o.work, operations[child].work)
+			o.count = max(o.count, operations[child].count)
 		}
 		for _, device := range allowed[task] {
 			sum += s.Duration(task, device)
 		}
-		o.work, o.count = o.work+sum/float64(len(allowed[task])), o.count+1
+		o.work += sum / float64(len(allowed[task]))
+		o.count++
 		operations[task] = o
 	}
 	return operations

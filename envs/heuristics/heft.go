@@ -11,7 +11,8 @@ import (
 
 // Hosts returns, for each task, the devices that can run it.
 func Hosts(s Schedulable) [][]int32 {
-	count, all := int32(len(s.Devices())), make([][]int32, s.Tasks())
+	count := int32(len(s.Devices()))
+	all := make([][]int32, s.Tasks())
 	var allowed, previous []int32
 	for task := range int32(len(all)) {
 		allowed = allowed[:0]
@@ -41,7 +42,8 @@ func soonest(table Timetable, task int32, devices []int32) (best int32, slot env
 // heft is HEFT (Topcuoglu et al., 2002): by falling upward rank, each task goes where it finishes first.
 func heft(ctx context.Context, s Schedulable) ([]envs.Solution, error) {
 	var solution envs.Solution
-	table, allowed := s.NewTimetable(), Hosts(s)
+	table := s.NewTimetable()
+	allowed := Hosts(s)
 	for _, task := range s.Ranked() {
 		if err := ctx.Err(); err != nil {
 			return nil, err
@@ -78,7 +80,8 @@ type growth struct {
 // moheft is MOHEFT (Durillo et al., 2012): it tries each task on every device in every kept schedule, and keeps
 // the best by non-dominated sorting and crowding distance.
 func moheft(ctx context.Context, s Schedulable) (front []envs.Solution, err error) {
-	kept, allowed := []partial{{table: s.NewTimetable()}}, Hosts(s)
+	kept := []partial{{table: s.NewTimetable()}}
+	allowed := Hosts(s)
 	var spare []Timetable
 	var growths []growth
 	var points []envs.Objectives
@@ -93,7 +96,8 @@ func moheft(ctx context.Context, s Schedulable) (front []envs.Solution, err erro
 			for _, device := range allowed[task] {
 				if _, totals := p.table.Try(task, device); !seen[pareto.Rounded(totals)] {
 					seen[pareto.Rounded(totals)] = true
-					growths, points = append(growths, growth{from, device}), append(points, pareto.Rounded(totals))
+					growths = append(growths, growth{from, device})
+					points = append(points, pareto.Rounded(totals))
 				}
 			}
 		}
@@ -106,7 +110,8 @@ func moheft(ctx context.Context, s Schedulable) (front []envs.Solution, err erro
 	for _, p := range kept {
 		solution := envs.Solution{Objectives: p.table.Objectives(), Order: s.Ranked(), Choices: make([]int32, s.Tasks())}
 		for _, task := range slices.Backward(solution.Order) {
-			solution.Choices[task], p.last = p.last.device, p.last.before
+			solution.Choices[task] = p.last.device
+			p.last = p.last.before
 		}
 		front = append(front, solution)
 	}

@@ -54,7 +54,8 @@ func newAdjacency(in *Instance) *adjacency {
 	}
 	var latency, time float64
 	for _, device := range t.useful {
-		latency, time = latency+t.sites[device].latency, time+t.sites[device].mean.Time
+		latency += t.sites[device].latency
+		time += t.sites[device].mean.Time
 	}
 	t.latency = cmp.Or(latency, time) / float64(len(t.useful))
 	return t
@@ -63,7 +64,8 @@ func newAdjacency(in *Instance) *adjacency {
 // usefulDevices leaves out each device for which others that are no worse in any way have room for every task. Under a
 // capacity they need room for one device's more, since filling them to the brim cuts edges.
 func usefulDevices(in *Instance) (useful []int32) {
-	devices, order := in.data.Devices, make([]int32, len(in.data.Devices))
+	devices := in.data.Devices
+	order := make([]int32, len(in.data.Devices))
 	for i := range order {
 		order[i] = int32(i)
 	}

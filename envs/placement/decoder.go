@@ -50,7 +50,8 @@ func (in *Instance) repair(choices []int32, held []float64) {
 	}
 	target := int32(-1)
 	for t := len(choices) - 1; t >= 0; t-- {
-		from, demand := choices[t], in.demand(int32(t))
+		from := choices[t]
+		demand := in.demand(int32(t))
 		if held[from] <= in.limits[from] {
 			continue
 		}

@@ -109,7 +109,8 @@ func (e *episode) Step(_ context.Context, candidate, option int) (envs.Outcome, 
 		return envs.Outcome{}, fmt.Errorf("candidate %d and option %d were not offered", candidate, option)
 	}
 	task, host := e.next[candidate], e.hostsFor(e.next[candidate])[option]
-	job, prices := e.instance.job(task), e.priceRest(task)
+	job := e.instance.job(task)
+	prices := e.priceRest(task)
 	gain := prices[e.plan.at[task]] - prices[host] - e.moveGain[job]
 	e.plan.moveRest(task, host)
 	e.assignment.Move(task, e.plan.hosts[host].device)

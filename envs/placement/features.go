@@ -40,16 +40,20 @@ func (e *episode) startView() {
 	for t := range e.waiting {
 		e.waiting[t] = int32(len(in.predecessors.Of(int32(t))))
 	}
-	e.priorities, e.stale = make([]jobPriority, in.data.Jobs), true
+	e.priorities = make([]jobPriority, in.data.Jobs)
+	e.stale = true
 	e.CandidateRows.Values = make([]float32, in.data.Jobs*candidateFeatures)
-	best, nearest := slices.Min(e.plan.taskPrices), hosts[0].perHop
+	best := slices.Min(e.plan.taskPrices)
+	nearest := hosts[0].perHop
 	for _, h := range hosts {
 		nearest = min(nearest, h.perHop)
 	}
 	e.hostGaps = make([]hostGap, len(hosts)+1)
 	for i, h := range hosts {
-		gap, excess := &e.hostGaps[i], e.plan.taskPrices[i]-best
-		gap.priceFine, gap.price = feature.Squash(excess, e.unit/50), feature.Squash(excess, e.unit)
+		gap := &e.hostGaps[i]
+		excess := e.plan.taskPrices[i] - best
+		gap.priceFine = feature.Squash(excess, e.unit/50)
+		gap.price = feature.Squash(excess, e.unit)
 		gap.latency = feature.Squash(h.perHop-nearest, 4*e.unit)
 	}
 }
@@ -65,7 +69,8 @@ func (in *Instance) describeNodes(row *feature.Rows) {
 	row.Reset(in.Tasks() * nodeFeatures)
 	meanWork := max(in.whole.work/in.whole.tasks, math.SmallestNonzeroFloat64)
 	for t, work := range in.data.Work {
-		before, after := float64(len(in.predecessors.Of(int32(t)))), float64(len(in.successors.Of(int32(t))))
+		before := float64(len(in.predecessors.Of(int32(t))))
+		after := float64(len(in.successors.Of(int32(t))))
 		row.Add("work", 2*feature.Squash(work, meanWork)).Add("predecessors", 2*feature.Squash(before, 2))
 		row.Add("successors", 2*feature.Squash(after, 2)).Add("is_root", feature.Flag(before == 0))
 		row.Add("job_left", float32(in.rest[t].tasks)/float32(in.jobLength(in.job(int32(t))))).Add("index", float32(t)/float32(in.Tasks()))
@@ -76,7 +81,8 @@ func (in *Instance) describeNodes(row *feature.Rows) {
 // notePlaced follows a step. The candidate has moved on to its job's next task, or is gone.
 func (e *episode) notePlaced(candidate int, task, host int32) {
 	if e.instance.beginsJob(task) {
-		e.priorities[e.instance.job(task)], e.stale = jobPriority{}, true
+		e.priorities[e.instance.job(task)] = jobPriority{}
+		e.stale = true
 	}
 	row := e.Graph().Features[int(task)*nodeFeatures:]
 	row[6], row[7] = 1, e.hostGaps[host].price // is_placed and host_price_gap
@@ -94,7 +100,8 @@ func (e *episode) notePlaced(candidate int, task, host int32) {
 
 // describeCandidate rewrites one candidate's features.
 func (e *episode) describeCandidate(candidate int) {
-	task, row := e.next[candidate], e.CandidateRows.From(candidate*candidateFeatures)
+	task := e.next[candidate]
+	row := e.CandidateRows.From(candidate * candidateFeatures)
 	job := e.instance.job(task)
 	p := e.priorities[job]
 	row.Add("awaits_predecessor", feature.Flag(e.waiting[task] > 0)).Squash("move_gain", e.moveGain[job], e.unit)
@@ -123,8 +130,10 @@ func (e *episode) Candidates() envs.Candidates {
 
 // Options compares each host with the best for the rest of the task's job, and for the task alone.
 func (e *episode) Options(candidate int) envs.Options {
-	task, row := e.next[candidate], e.OptionRows.Reset(len(e.open)*optionFeatures)
-	rest, own := e.priceRest(task), e.ownPrices
+	task := e.next[candidate]
+	row := e.OptionRows.Reset(len(e.open) * optionFeatures)
+	rest := e.priceRest(task)
+	own := e.ownPrices
 	e.plan.priceTask(own, task)
 	hosts := e.hostsFor(task)
 	bestRest, bestOwn := lowest(rest, hosts), lowest(own, hosts)
@@ -134,7 +143,8 @@ func (e *episode) Options(candidate int) envs.Options {
 		if pool := e.plan.pool; pool != nil {
 			occupancy = float32(min(pool.held[h]/pool.limit[h], 2))
 		}
-		regret, gap := rest[h]-bestRest, e.hostGaps[h]
+		regret := rest[h] - bestRest
+		gap := e.hostGaps[h]
 		e.ids = append(e.ids, e.plan.hosts[h].device)
 		row.Squash("job_regret_fine", regret, e.unit/10).Squash("job_regret", regret, 2*e.unit)
 		row.Squash("job_regret_coarse", regret, 40*e.unit).Squash("task_regret", own[h]-bestOwn, 4*e.unit)
@@ -150,7 +160,10 @@ func (e *episode) updatePriorities() {
 		if !e.instance.beginsJob(task) {
 			continue
 		}
-		prices, hosts, best, second := e.priceRest(task), e.hostsFor(task), math.Inf(1), math.Inf(1)
+		prices := e.priceRest(task)
+		hosts := e.hostsFor(task)
+		best := math.Inf(1)
+		second := math.Inf(1)
 		for _, h := range hosts {
 			best, second = min(best, prices[h]), min(second, max(best, prices[h]))
 		}

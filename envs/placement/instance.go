@@ -89,7 +89,8 @@ func (s *Settings) newInstance(data gen.Placement) *Instance {
 }
 
 func (in *Instance) sumLoads() {
-	in.rest, in.whole = make([]load, in.Tasks()), load{}
+	in.rest = make([]load, in.Tasks())
+	in.whole = load{}
 	for t := in.Tasks() - 1; t >= 0; t-- {
 		in.rest[t] = in.own(int32(t))
 		in.whole = in.whole.plus(in.rest[t])

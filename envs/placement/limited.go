@@ -107,7 +107,8 @@ type taskState struct {
 // Start implements [envs.Instance].
 func (l limited) Start(_ context.Context, goal envs.Goal) (envs.Episode, error) {
 	const rounding = 1 + 1e-12
-	in, limit := l.instance, cmp.Or(goal.Limits.Cost, math.Inf(1))
+	in := l.instance
+	limit := cmp.Or(goal.Limits.Cost, math.Inf(1))
 	e := &limitedEpisode{
 		limited: l, relaxation: newRelaxation(l.useful), assignment: in.OnCloud(), left: in.Tasks(), shared: 1,
 		budget: max(limit, l.least) * rounding, tasks: make([]taskState, in.Tasks()), ties: make([]int32, in.Tasks()*len(l.useful)),
@@ -191,8 +192,12 @@ func (e *limitedEpisode) place(task int32, at int) {
 	}
 	e.committed += in.data.Work[task]/s.Speed + s.Latency*(own.entries-float64(ties[task]))
 	e.assignment.Move(task, s.index)
-	own.placed, s.room, e.left, e.budget = true, s.room-1, e.left-1, e.budget-s.Cost
-	e.spent, s.free = e.spent+s.Cost, s.free-in.demand(task)
+	own.placed = true
+	s.room--
+	e.left--
+	e.budget -= s.Cost
+	e.spent += s.Cost
+	s.free -= in.demand(task)
 }
 
 // relax shares the unplaced tasks out among the sites.
@@ -205,7 +210,9 @@ func (e *limitedEpisode) relax() {
 	for _, s := range e.stretches {
 		for task := s.start; task < s.end; task++ {
 			t := &e.tasks[task]
-			work, entries, loose = work+in.data.Work[task], entries+t.entries, loose+t.looseIn
+			work += in.data.Work[task]
+			entries += t.entries
+			loose += t.looseIn
 			demand += in.demand(task)
 		}
 	}

@@ -13,10 +13,13 @@ func (e *limitedEpisode) Graph() envs.Graph {
 
 // Candidates shows each stretch by its best offer, at that run's first task.
 func (e *limitedEpisode) Candidates() envs.Candidates {
-	row, top := e.CandidateRows.Reset(len(e.leads)*limitedShape.Candidate), &e.leads[0].best
+	row := e.CandidateRows.Reset(len(e.leads) * limitedShape.Candidate)
+	top := &e.leads[0].best
 	e.candidateNodes = e.candidateNodes[:0]
 	for i := range e.leads {
-		whole, best, second := e.leads[i].whole, &e.leads[i].best, e.leads[i].second
+		whole := e.leads[i].whole
+		best := &e.leads[i].best
+		second := e.leads[i].second
 		e.candidateNodes = append(e.candidateNodes, best.start)
 		row.Add("stretch_length", float32(whole.tasks())/float32(e.instance.length))
 		row.Squash("lag", best.score-top.score, e.hop/4)
@@ -28,7 +31,8 @@ func (e *limitedEpisode) Candidates() envs.Candidates {
 		row.Add("is_whole", feature.Flag(best.stretch == whole))
 		e.describeOffer(row, best, i == 0)
 	}
-	state, largest := e.StateRow.Reset(limitedShape.State), 0.0
+	state := e.StateRow.Reset(limitedShape.State)
+	largest := 0.0
 	for _, o := range e.open {
 		largest = max(largest, o.share)
 	}
@@ -45,12 +49,15 @@ func (e *limitedEpisode) shareLeft() float32 { return float32(e.left) / float32(
 
 // Options compares each of a stretch's offers with its best.
 func (e *limitedEpisode) Options(candidate int) envs.Options {
-	whole, offers := e.leads[candidate].whole, e.offersOf(candidate)
-	row, best := e.OptionRows.Reset(len(offers)*limitedShape.Option), &offers[0]
+	whole := e.leads[candidate].whole
+	offers := e.offersOf(candidate)
+	row := e.OptionRows.Reset(len(offers) * limitedShape.Option)
+	best := &offers[0]
 	e.optionIDs = e.optionIDs[:0]
 	for i := range offers {
 		o := &offers[i]
-		s, regret := &e.sites[o.site], best.score-o.score
+		s := &e.sites[o.site]
+		regret := best.score - o.score
 		e.optionIDs = append(e.optionIDs, s.index*runKinds+int32(o.kind))
 		row.Squash("regret_fine", regret, e.hop/100).Squash("regret", regret, e.hop/10).Squash("regret_coarse", regret, e.hop)
 		row.Squash("gain_regret", best.gain-o.gain, e.hop).Add("is_whole", feature.Flag(o.stretch == whole))
@@ -64,11 +71,14 @@ func (e *limitedEpisode) Options(candidate int) envs.Options {
 
 // describeOffer adds what a candidate and an option both say of a run and its site.
 func (e *limitedEpisode) describeOffer(row *feature.Rows, o *offer, isBest bool) {
-	s, tasks := &e.sites[o.site], o.tasks()
+	s := &e.sites[o.site]
+	tasks := o.tasks()
 	var entries, looseIn, looseOut, ties float64
 	for task := o.start; task < o.end; task++ {
 		t := &e.tasks[task]
-		entries, looseIn, looseOut = entries+t.entries, looseIn+t.looseIn, looseOut+t.looseOut
+		entries += t.entries
+		looseIn += t.looseIn
+		looseOut += t.looseOut
 		ties += float64(e.ties[o.site*len(e.tasks)+int(task)])
 	}
 	length, dearest := float64(e.instance.length), e.sites[len(e.sites)-1].Cost

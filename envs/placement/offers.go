@@ -68,7 +68,8 @@ func (e *limitedEpisode) survey() float64 {
 		slices.SortStableFunc(e.leads, func(a, b lead) int { return cmp.Compare(b.best.score, a.best.score) })
 		e.promise = e.promised()
 		e.leads = e.leads[:min(len(e.leads), mostLeads)]
-		time, cost = time+rest.Time-e.promise, cost+rest.Cost
+		time = time + rest.Time - e.promise
+		cost += rest.Cost
 	}
 	return (time + costTieBreak*cost/e.span.Cost*e.span.Time) / e.hop
 }
@@ -83,7 +84,8 @@ func (e *limitedEpisode) promised() (gain float64) {
 	for _, l := range e.leads {
 		if o := &l.best; o.gain > 0 {
 			taken := min(o.tasks(), e.perSite[o.site])
-			gain, e.perSite[o.site] = gain+o.gain*taken/o.tasks(), e.perSite[o.site]-taken
+			gain += o.gain * taken / o.tasks()
+			e.perSite[o.site] -= taken
 		}
 	}
 	return gain

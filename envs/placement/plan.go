@@ -18,7 +18,8 @@ func priceWeights(in *Instance, weight envs.Goal) (time, cost float64) {
 	if time > 0 && cost > 0 {
 		return time, cost
 	}
-	low, high := in.whole.on(in.data.Devices[0]), envs.Objectives{}
+	low := in.whole.on(in.data.Devices[0])
+	high := envs.Objectives{}
 	for _, d := range in.data.Devices {
 		o := in.whole.on(d)
 		low.Time, low.Cost = min(low.Time, o.Time), min(low.Cost, o.Cost)
@@ -45,7 +46,8 @@ func (in *Instance) tieWeight() float64 {
 	var costs []float64
 	var hop float64 // or the most time that a mean task can gain by its device's speed
 	for _, d := range in.data.Devices {
-		costs, hop = append(costs, d.Cost), max(hop, d.Latency, in.whole.work/in.whole.tasks/d.Speed)
+		costs = append(costs, d.Cost)
+		hop = max(hop, d.Latency, in.whole.work/in.whole.tasks/d.Speed)
 	}
 	slices.Sort(costs)
 	costs = slices.Compact(costs)
@@ -192,7 +194,8 @@ func (p *plan) priceTask(prices []float64, task int32) {
 
 // priceRest is priceTask for a task together with the later tasks of its job, and counts the room that they take.
 func (p *plan) priceRest(prices []float64, task int32) {
-	in, b := p.instance, boundary{plan: p}
+	in := p.instance
+	b := boundary{plan: p}
 	job := in.job(task)
 	end := in.starts[job+1]
 	before := in.predecessors.Of(task)

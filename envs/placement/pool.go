@@ -24,7 +24,8 @@ type pool struct {
 }
 
 func newPool(in *Instance, hosts []host) *pool {
-	cloud, tasks := len(hosts)-1, in.whole.tasks
+	cloud := len(hosts) - 1
+	tasks := in.whole.tasks
 	part := func(h int) float64 { return hosts[h].free / tasks }
 	p := &pool{hosts: hosts, shares: make([]float64, len(hosts)), held: make([]float64, len(hosts)+1)}
 	p.held[len(hosts)] = in.whole.demand
@@ -34,26 +35,33 @@ func newPool(in *Instance, hosts []host) *pool {
 		return (hosts[h].price(in.whole) + in.between*(1-share)*hosts[h].perHop) / tasks
 	}
 	for h := range hosts {
-		p.taskPrices, p.order = append(p.taskPrices, priceAt(h, part(h))), append(p.order, h)
+		p.taskPrices = append(p.taskPrices, priceAt(h, part(h)))
+		p.order = append(p.order, h)
 		p.limit = append(p.limit, hosts[h].free)
 	}
 	fog := p.order[:cloud]
 	slices.SortStableFunc(fog, func(a, b int) int { return cmp.Compare(p.taskPrices[a], p.taskPrices[b]) })
 
 	// The cloud gets cheaper as it fills, so try each number of fog hosts to put before it.
-	before, best, fogTotal, left := 0, priceAt(cloud, 1), 0.0, 1.0
+	before := 0
+	best := priceAt(cloud, 1)
+	fogTotal := 0.0
+	left := 1.0
 	for i := 0; i < len(fog) && left > 0; i++ {
 		share := min(part(fog[i]), left)
-		fogTotal, left = fogTotal+share*p.taskPrices[fog[i]], left-share
+		fogTotal += share * p.taskPrices[fog[i]]
+		left -= share
 		if total := fogTotal + left*priceAt(cloud, left); total < best {
-			before, best = i+1, total
+			before = i + 1
+			best = total
 		}
 	}
 	left = 1
 	ahead := 0.0 // the room of the hosts before the cloud
 	for _, h := range fog[:before] {
 		p.shares[h] = min(part(h), left)
-		left, ahead = left-p.shares[h], ahead+hosts[h].free
+		left -= p.shares[h]
+		ahead += hosts[h].free
 	}
 	p.shares[cloud] = left
 	p.taskPrices[cloud] = priceAt(cloud, left)
@@ -87,7 +95,8 @@ func (p *pool) addCongestion(prices []float64, from int, tasks float64) {
 	var excess, penalty float64
 	for h := range p.hosts {
 		e, c := p.overflow(h)
-		excess, penalty = excess+e, penalty+c
+		excess += e
+		penalty += c
 	}
 	pooled := len(p.hosts)
 	for to := range p.hosts {
@@ -121,7 +130,8 @@ func (p *pool) fillPrice(excess float64) float64 {
 	tasks += excess
 	for _, h := range p.order {
 		taken := min(tasks, max(p.limit[h]-p.held[h], 0))
-		price, tasks = price+taken*p.taskPrices[h], tasks-taken
+		price += taken * p.taskPrices[h]
+		tasks -= taken
 		if tasks == 0 {
 			break
 		}

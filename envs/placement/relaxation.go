@@ -91,8 +91,11 @@ func (r *relaxation) fill(f *fill, tasks, perTime, perCost float64) {
 	for _, i := range r.order {
 		if s := &r.sites[i]; tasks > 0 && s.room > 0 {
 			n := min(tasks, s.room)
-			f.tasks[i], f.last, tasks = n, i, tasks-n
-			f.Time, f.Cost = f.Time+n*s.taskTime, f.Cost+n*s.Cost
+			f.tasks[i] = n
+			f.last = i
+			tasks -= n
+			f.Time += n * s.taskTime
+			f.Cost += n * s.Cost
 		}
 	}
 }

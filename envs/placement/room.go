@@ -22,12 +22,14 @@ const grain = 1.0 / (1 << 36)
 // newRoom gives a capacity, unless that is 0, to the fog devices that have none of their own.
 func newRoom(data *gen.Placement, capacity int) room {
 	tasks := float64(len(data.Work))
-	r, mean := room{least: 1, ample: tasks, limits: make([]float64, len(data.Devices))}, data.Demand()/tasks
+	r := room{least: 1, ample: tasks, limits: make([]float64, len(data.Devices))}
+	mean := data.Demand() / tasks
 	if data.Demands != nil && slices.Min(data.Demands) < slices.Max(data.Demands) {
 		for _, demand := range data.Demands {
 			r.demands = append(r.demands, math.Round(demand/data.Demand()*tasks/grain)*grain)
 		}
-		r.least, r.ample = slices.Min(r.demands), tasks+tasks*grain
+		r.least = slices.Min(r.demands)
+		r.ample = tasks + tasks*grain
 	}
 	for d := range r.limits {
 		own := math.Inf(1)
@@ -41,9 +43,11 @@ func newRoom(data *gen.Placement, capacity int) room {
 		case data.FitsIn(own):
 			r.limits[d] = r.ample
 		case r.demands == nil:
-			r.limits[d], r.tight = math.Floor(own/mean*(1+1e-9)), true
+			r.limits[d] = math.Floor(own / mean * (1 + 1e-9))
+			r.tight = true
 		default: // with what the demands' rounding may add
-			r.limits[d], r.tight = (math.Floor(own/data.Demand()*tasks/grain)+tasks)*grain, true
+			r.limits[d] = (math.Floor(own/data.Demand()*tasks/grain) + tasks) * grain
+			r.tight = true
 		}
 	}
 	return r

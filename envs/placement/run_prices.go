@@ -33,11 +33,15 @@ type openSite struct {
 
 // openSites finds the sites that have room, and that the budget allows.
 func (e *limitedEpisode) openSites() {
-	sites, left, slack := e.sites, float64(e.left), e.budget
+	sites := e.sites
+	left := float64(e.left)
+	slack := e.budget
 	e.perSite = e.perSite[:0]
 	for _, s := range sites {
 		n := min(left, s.room)
-		e.perSite, left, slack = append(e.perSite, n), left-n, slack-n*s.Cost
+		e.perSite = append(e.perSite, n)
+		left -= n
+		slack -= n * s.Cost
 	}
 	all := e.open[:cap(e.open)] // keeps the memory of times
 	for len(all) < len(sites) {
@@ -59,7 +63,9 @@ func (e *limitedEpisode) openSites() {
 
 // timeTasks times each unplaced task on each open site, and returns what those tasks should add to the totals.
 func (e *limitedEpisode) timeTasks() (rest envs.Objectives) {
-	work, count, loose := e.instance.data.Work, len(e.tasks), 0.0
+	work := e.instance.data.Work
+	count := len(e.tasks)
+	loose := 0.0
 	if e.pooled == nil {
 		e.pooled = make([]float64, count)
 	}
@@ -76,16 +82,20 @@ func (e *limitedEpisode) timeTasks() (rest envs.Objectives) {
 	}
 	for i := range e.open {
 		o := &e.open[i]
-		s, ties, sum := &e.sites[o.at], e.ties[o.at*count:], 0.0
+		s := &e.sites[o.at]
+		ties := e.ties[o.at*count:]
+		sum := 0.0
 		if o.times == nil {
 			o.times = make([]float64, count)
 		}
-		perWork, share := 1/s.Speed, o.share
+		perWork := 1 / s.Speed
+		share := o.share
 		for _, st := range e.stretches {
 			for task := st.start; task < st.end; task++ {
 				t := &e.tasks[task]
 				time := work[task]*perWork + s.Latency*(t.entries-float64(ties[task])-share*(t.looseIn+t.looseOut))
-				o.times[task], sum = time, sum+time
+				o.times[task] = time
+				sum += time
 			}
 		}
 		o.mean = sum / float64(e.left)
@@ -123,12 +133,17 @@ func (e *limitedEpisode) raiseExcess() {
 
 // scan prices the runs of a stretch on a site.
 func (e *limitedEpisode) scan(whole stretch, o *openSite) {
-	s, length := &e.sites[o.at], int(whole.end-whole.start)
-	enter, leave := s.Latency*(1-o.share), max(e.meanHop-o.share*s.Latency, 0)
+	s := &e.sites[o.at]
+	length := int(whole.end - whole.start)
+	enter := s.Latency * (1 - o.share)
+	leave := max(e.meanHop-o.share*s.Latency, 0)
 	opening := slices.Grow(e.runs.opening[:0], length+1)[:length+1]
 	closing := slices.Grow(e.runs.closing[:0], length+1)[:length+1]
-	tasks, pooled, times := e.tasks[whole.start:whole.end], e.pooled[whole.start:], o.times[whole.start:]
-	sum, each := 0.0, o.mean-s.excess
+	tasks := e.tasks[whole.start:whole.end]
+	pooled := e.pooled[whole.start:]
+	times := o.times[whole.start:]
+	sum := 0.0
+	each := o.mean - s.excess
 	for k := range tasks {
 		opening[k], closing[k] = sum+enter*tasks[k].crossing, sum-leave*tasks[k].crossing
 		sum += pooled[k] - times[k] + each
@@ -156,7 +171,8 @@ func (r runScan) best(bias float64, most int) (from, to int) {
 	for end := 1; end < len(r.closing); end++ {
 		next := end - 1
 		if end-start > most { // the lowest opening is out of reach, so look at the others again
-			next, lowest = end-most, math.Inf(1)
+			next = end - most
+			lowest = math.Inf(1)
 		}
 		for ; next < end; next++ {
 			if opening := r.opening[next] + bias*float64(next); opening < lowest {

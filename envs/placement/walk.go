@@ -57,7 +57,9 @@ func (t *adjacency) newWalker() envs.Walker {
 }
 
 func (w *walker) Begin(start envs.Solution, goal envs.Goal, scale envs.Objectives, rng *rand.Rand) (moves int) {
-	w.rng, w.state, w.refused = rng, state{totals: start.Objectives}, false
+	w.rng = rng
+	w.state = state{totals: start.Objectives}
+	w.refused = false
 	w.prices = goal.Prices(scale)
 	w.devices = append(w.devices[:0], start.Choices...)
 	clear(w.held)
@@ -79,7 +81,9 @@ func (w *walker) Step(progress float64) (envs.Objectives, int) {
 	if w.refused {
 		w.undo(0, w.before)
 	}
-	w.trail, w.before, w.weighed = w.trail[:0], w.state, drawMoves
+	w.trail = w.trail[:0]
+	w.before = w.state
+	w.weighed = drawMoves
 	bar := w.score() + w.heat*(1-progress)*w.rng.ExpFloat64()
 	w.propose()
 	if w.overflow > 0 {
@@ -126,7 +130,9 @@ func (w *walker) edgesTo(task, a, b int32) (onA, onB int) {
 // whichever way it points.
 func (w *walker) shift(task, to int32, cut, joined int) {
 	from := w.devices[task]
-	source, target, t := &w.sites[from], &w.sites[to], &w.tasks[task]
+	source := &w.sites[from]
+	target := &w.sites[to]
+	t := &w.tasks[task]
 	w.totals.Time += t.work*(target.perWork-source.perWork) +
 		(t.inputs-float64(joined))*target.latency - (t.inputs-float64(cut))*source.latency
 	w.totals.Cost += target.mean.Cost - source.mean.Cost
@@ -138,7 +144,8 @@ func (w *walker) shift(task, to int32, cut, joined int) {
 	if excess := w.held[to] - target.limit; excess > 0 {
 		w.spillFrom(target, min(excess, t.demand))
 	}
-	w.devices[task], w.trail = to, append(w.trail, shift{task, from})
+	w.devices[task] = to
+	w.trail = append(w.trail, shift{task, from})
 	w.weighed++
 }
 

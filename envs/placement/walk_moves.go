@@ -99,7 +99,8 @@ func (w *walker) grow(task, to int32, way growth, most int) {
 		return
 	}
 	best, kept, then := math.Inf(1), begin, w.state
-	w.queue, w.forks = w.queue[:0], append(w.forks[:0], task)
+	w.queue = w.queue[:0]
+	w.forks = append(w.forks[:0], task)
 	for len(w.queue)+len(w.forks) > 0 && len(w.trail)-begin < most {
 		forced := len(w.queue) == 0
 		task = w.nextOfPart()
@@ -123,11 +124,14 @@ func (w *walker) grow(task, to int32, way growth, most int) {
 // nextOfPart takes the last task of the queue or, if that is empty, a random fork.
 func (w *walker) nextOfPart() (task int32) {
 	if last := len(w.queue) - 1; last >= 0 {
-		task, w.queue = w.queue[last], w.queue[:last]
+		task = w.queue[last]
+		w.queue = w.queue[:last]
 		return task
 	}
-	i, last := w.rng.IntN(len(w.forks)), len(w.forks)-1
-	task, w.forks[i] = w.forks[i], w.forks[last]
+	i := w.rng.IntN(len(w.forks))
+	last := len(w.forks) - 1
+	task = w.forks[i]
+	w.forks[i] = w.forks[last]
 	w.forks = w.forks[:last]
 	return task
 }

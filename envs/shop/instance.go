@@ -42,7 +42,8 @@ func (in *Instance) judgedBy(objectives []floor.Objective) (*Instance, error) {
 // judged gives the instance its objectives, whether or not it has data for them.
 func (in *Instance) judged(objectives []floor.Objective) *Instance {
 	in.chosen = objectives
-	all, scales := Objectives(in.data), in.scales(objectives)
+	all := Objectives(in.data)
+	scales := in.scales(objectives)
 	for i, objective := range objectives {
 		var term floor.Totals
 		term[objective] = 1

@@ -43,7 +43,8 @@ func (in *Instance) scales(objectives []floor.Objective) (scale floor.Totals) {
 
 // magnitudes returns a positive amount of each objective, of the order of its total.
 func (in *Instance) magnitudes() (m floor.Totals) {
-	shop, makespan := in.shop, in.profile.LeastMakespan()
+	shop := in.shop
+	makespan := in.profile.LeastMakespan()
 	for _, o := range shop.Operations {
 		for _, mode := range o.Modes {
 			m[floor.Cost] += mode.Cost / float64(len(o.Modes))
@@ -84,7 +85,8 @@ func roughTotals(shop *floor.Shop, prices *floor.Prices) floor.Totals {
 	}
 	slices.SortStableFunc(order, func(a, b int32) int { return cmp.Compare(starts[a], starts[b]) })
 	machines := float64(len(shop.Machines))
-	perTime, perLoad := (prices.Makespan+rates/2)/machines, prices.Of[floor.MaxWorkload]/machines
+	perTime := (prices.Makespan + rates/2) / machines
+	perLoad := prices.Of[floor.MaxWorkload] / machines
 	table := shop.NewTimetable()
 	for _, index := range order {
 		o := &shop.Operations[index]

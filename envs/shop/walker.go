@@ -25,7 +25,8 @@ func (in *Instance) newWalker() envs.Walker {
 func (in *Instance) effort() envs.Effort {
 	const movesForAPair, mostMoves, fewestWalks = 500, 30e6, 48
 	const usualStretch, stretchForSums = 2.2, 6.5
-	stretch, counted := usualStretch, in.spread(in.scale)
+	stretch := usualStretch
+	counted := in.spread(in.scale)
 	if counted[floor.Tardiness]+counted[floor.FlowTime] > 0 {
 		stretch = stretchForSums
 	}
@@ -41,7 +42,8 @@ func (in *Instance) effort() envs.Effort {
 }
 
 func (w *walker) Begin(start envs.Solution, goal envs.Goal, scale envs.Objectives, rng *rand.Rand) int {
-	in, prices := w.instance, goal.Prices(scale)
+	in := w.instance
+	prices := goal.Prices(scale)
 	aim := anneal.Weighted(in.spread(prices.Unit))
 	aim.Excess = in.spread(prices.Excess)
 	for i, term := range in.terms {

@@ -29,13 +29,15 @@ func (p *Problem) About() envs.About {
 
 func (g *Game) featureNames() (n envs.FeatureNames) {
 	for i, k := range g.space {
-		n.Node, n.State = append(n.Node, "is_"+k.Name), append(n.State, "chosen_"+k.Name)
+		n.Node = append(n.Node, "is_"+k.Name)
+		n.State = append(n.State, "chosen_"+k.Name)
 		n.Option = append(n.Option, k.Name+"_position")
 		for bin := range g.blocks[i+1] - g.blocks[i] - 1 {
 			n.Option = append(n.Option, fmt.Sprint(k.Name, "_bin_", bin))
 		}
 	}
-	n.Candidate, n.Option = []string{"constant"}, slices.Concat(n.Option, n.State)
+	n.Candidate = []string{"constant"}
+	n.Option = slices.Concat(n.Option, n.State)
 	return n
 }
 

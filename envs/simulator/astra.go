@@ -88,7 +88,8 @@ func (s *Simulator) checkAstraSources() error {
 				warnings, err = astra.CheckWorkload(text)
 			case networkFile:
 				network, networkErr := astra.ParseNetwork(text)
-				networks, err = append(networks, network), networkErr
+				networks = append(networks, network)
+				err = networkErr
 			}
 			if err != nil {
 				return fmt.Errorf("%s: %w", path, err)

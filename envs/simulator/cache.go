@@ -128,7 +128,8 @@ func (s *Simulator) conclude(r *Result, end *ending) {
 			*r = scored
 			return
 		}
-		r.Status, r.Reason = Missing, err.Error()
+		r.Status = Missing
+		r.Reason = err.Error()
 	}
 	if words := lastWords(r.Dir); words != "" {
 		r.Reason += "; it said: " + words

@@ -13,7 +13,8 @@ import (
 
 // render returns a configuration's files by name.
 func (s *Simulator) render(point Point) (files map[string][]byte, err error) {
-	files, origins := map[string][]byte{}, map[string]string{}
+	files = map[string][]byte{}
+	origins := map[string]string{}
 	for _, f := range s.spec.files {
 		files[f.name] = nil
 		if len(f.sources) > 0 {

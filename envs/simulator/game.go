@@ -29,7 +29,8 @@ const maxBins = 12
 func NewGame(space Space, judge Judge) *Game {
 	g := &Game{space: space, judge: judge, objectives: envs.TimeAndCost(), scale: envs.Objectives{Time: 1, Cost: 1}, blocks: []int{0}}
 	for i, k := range space {
-		g.ordered, g.blocks = append(g.ordered, k.Ordered()), append(g.blocks, g.blocks[i]+1+min(len(k.Values), maxBins))
+		g.ordered = append(g.ordered, k.Ordered())
+		g.blocks = append(g.blocks, g.blocks[i]+1+min(len(k.Values), maxBins))
 	}
 	return g
 }
@@ -92,7 +93,8 @@ func (e *episode) Candidates() envs.Candidates {
 
 func (e *episode) Options(int) (o envs.Options) {
 	at, width := len(e.point), e.Shape().Option
-	knob, bins := e.space[at], e.blocks[at+1]-e.blocks[at]-1
+	knob := e.space[at]
+	bins := e.blocks[at+1] - e.blocks[at] - 1
 	o.Features = make([]float32, len(knob.Values)*width)
 	for value := range knob.Values {
 		o.IDs = append(o.IDs, int32(value))

@@ -128,7 +128,8 @@ func (s *Simulator) checkKnobs() error {
 			}
 			places[[2]string{k.file, key}] = k.Name
 		}
-		taken, s.space = append(taken, strings.ToLower(k.Name)), append(s.space, k.Knob)
+		taken = append(taken, strings.ToLower(k.Name))
+		s.space = append(s.space, k.Knob)
 	}
 	return nil
 }
@@ -179,7 +180,8 @@ func (s *Simulator) checkConfigurations() error {
 			}
 			if !accepted {
 				err := checkAstraFiles(files)
-				accepted, refusal = err == nil, cmp.Or(refusal, err)
+				accepted = err == nil
+				refusal = cmp.Or(refusal, err)
 			}
 		}
 	}

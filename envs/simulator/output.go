@@ -57,7 +57,8 @@ func (s *spec) parseOutputs(record document.Record) error {
 		node := record.Value(name)
 		*into = node.Text
 		if node.Kind == document.Map || node.Kind == document.List {
-			*into, fields = name, append(fields, document.Field{Key: name, Line: node.Line, Value: node})
+			*into = name
+			fields = append(fields, document.Field{Key: name, Line: node.Line, Value: node})
 		}
 	}
 	own, err := s.parseObjectives(record)
@@ -99,7 +100,8 @@ func (s *spec) parseObjectives(record document.Record) (outputs []document.Field
 	}
 	s.totals = nil
 	for _, field := range fields {
-		objective, total := envs.Objective{Name: field.Key}, cmp.Or(field.Value.Text, field.Key)
+		objective := envs.Objective{Name: field.Key}
+		total := cmp.Or(field.Value.Text, field.Key)
 		if field.Value.Kind == document.Map || field.Value.Kind == document.List {
 			place, err := outputSchema.Record(field.Value)
 			if err != nil {

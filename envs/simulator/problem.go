@@ -126,7 +126,8 @@ func geometricMean(values []float64) float64 {
 	var sum, count float64
 	for _, v := range values {
 		if v > 1/maxOutput {
-			sum, count = sum+math.Log(v), count+1
+			sum += math.Log(v)
+			count++
 		}
 	}
 	return math.Exp(sum / max(count, 1))

@@ -90,7 +90,8 @@ func (s *Settings) Open() (_ *Simulator, err error) {
 
 func (s *Settings) override(spec *spec) (err error) {
 	a := &spec.astra
-	a.system, a.networkKnobs = cmp.Or(s.System, a.system), a.networkKnobs || s.NetworkKnobs
+	a.system = cmp.Or(s.System, a.system)
+	a.networkKnobs = a.networkKnobs || s.NetworkKnobs
 	a.binary = cmp.Or(s.AstraSim, a.binary)
 	if strings.ContainsAny(a.binary, `/\`) {
 		a.binary, err = filepath.Abs(a.binary)

@@ -78,13 +78,16 @@ func (s *spec) parse(record document.Record, dir string) (err error) {
 	s.observed = list("observe")
 	s.astra.networks = list("network")
 	s.astra.workloads = list("workload")
-	binary, system, networkKnobs := list("astra_sim"), list("system"), list("network_knobs")
+	binary := list("astra_sim")
+	system := list("system")
+	networkKnobs := list("network_knobs")
 	for _, paths := range [][]string{s.inputs, system, s.astra.networks, s.astra.workloads} {
 		for i := range paths {
 			paths[i] = s.beside(paths[i])
 		}
 	}
-	s.astra.binary, s.astra.system = s.program(strings.Join(binary, ",")), strings.Join(system, ",")
+	s.astra.binary = s.program(strings.Join(binary, ","))
+	s.astra.system = strings.Join(system, ",")
 	s.astra.networkKnobs, err = setting.ParseTruth(cmp.Or(strings.Join(networkKnobs, ","), "false"))
 	if err != nil {
 		errs = append(errs, fmt.Errorf("line %d: network_knobs must be true or false", record.Value("network_knobs").Line))

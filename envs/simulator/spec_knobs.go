@@ -110,18 +110,23 @@ func rangeValues(record document.Record) (values []string, err error) {
 		return nil, errors.New("a range is its lowest and its highest whole number, as in [1, 16]")
 	}
 	var numbers [4]int64
-	stepText, factorText := cmp.Or(record.Value("step").Text, "0"), cmp.Or(record.Value("factor").Text, "1")
+	stepText := cmp.Or(record.Value("step").Text, "0")
+	factorText := cmp.Or(record.Value("factor").Text, "1")
 	for i, text := range []string{ends[0].Text, ends[1].Text, stepText, factorText} {
 		numbers[i], err = quantity.Whole[int64](text)
 		if err != nil || numbers[i] < -largest || numbers[i] > largest {
 			return nil, fmt.Errorf("%.40q is not a whole number; list other numbers as choices", text)
 		}
 	}
-	low, high, step, factor := numbers[0], numbers[1], numbers[2], numbers[3]
+	low := numbers[0]
+	high := numbers[1]
+	step := numbers[2]
+	factor := numbers[3]
 	if record.Value("step").Kind == document.Null && record.Value("factor").Kind == document.Null {
 		step = 1
 	}
-	adds, multiplies := step > 0 && factor == 1, step == 0 && factor > 1 && factor <= 1000 && low > 0
+	adds := step > 0 && factor == 1
+	multiplies := step == 0 && factor > 1 && factor <= 1000 && low > 0
 	if low > high || adds == multiplies {
 		return nil, errors.New("a range must rise, by a positive step or, from 1 up, by a factor of 2 to 1000")
 	}

@@ -54,11 +54,13 @@ func newAim(goal envs.Goal, scale, start envs.Objectives) aim {
 	a := aim{goal.Prices(scale)}
 	whole := positive(goal.Objective(start.Over(scale)))
 	for i, weight := range goal.Weights.Over(scale).Array() {
-		total, least := positive(start.At(i)), leastCost
+		total := positive(start.At(i))
+		least := leastCost
 		if i == 0 {
 			least = leastTime
 		}
-		unit, excess := weight/whole, 0.0
+		unit := weight / whole
+		excess := 0.0
 		if goal.Limits.At(i) > 0 {
 			excess = cmp.Or(unit, overLimit/total)
 			unit = 0
@@ -114,7 +116,9 @@ func (a *annealer) Begin(start envs.Solution, goal envs.Goal, scale envs.Objecti
 	for task, device := range a.trial.device {
 		a.trial.load[device] += in.load(int32(task), device)
 	}
-	a.first, a.last, a.fresh = 0, in.Tasks()-1, 1
+	a.first = 0
+	a.last = in.Tasks() - 1
+	a.fresh = 1
 	a.force()
 	a.aim = newAim(in.meters.keptGoal(goal), in.meters.kept(scale), a.totals)
 	if draw := rng.Float64(); draw < emptying {

@@ -42,7 +42,8 @@ func (a *annealer) drawTask() int32 {
 
 // drawDevice favours the devices of a task's parents and children, and then those in use.
 func (a *annealer) drawDevice(task int32) int32 {
-	parents, children := a.instance.parents.of(task), a.instance.children.of(task)
+	parents := a.instance.parents.of(task)
+	children := a.instance.children.of(task)
 	device := a.now.device[task]
 	draw := a.rng.IntN(8)
 	switch {
@@ -105,13 +106,16 @@ func (a *annealer) leeway(task int32) (first, last int) {
 
 // shift takes a task to another position. The parents or children that it would pass are pushed along.
 func (a *annealer) shift(task int32, to int) {
-	from, direction, ties := a.position[task], 1, &a.instance.children
+	from := a.position[task]
+	direction := 1
+	ties := &a.instance.children
 	if to < from {
 		direction, ties = -1, &a.instance.parents
 	}
 	a.touch(from)
 	a.touch(to)
-	a.held, a.marked[task] = a.held[:0], true
+	a.held = a.held[:0]
+	a.marked[task] = true
 	free := from
 	for i := from; i != to+direction; i += direction {
 		other := a.now.order[i]
@@ -120,7 +124,8 @@ func (a *annealer) shift(task int32, to int) {
 			free += direction
 			continue
 		}
-		a.held, a.marked[other] = append(a.held, other), false
+		a.held = append(a.held, other)
+		a.marked[other] = false
 		for _, tied := range ties.of(other) {
 			a.marked[tied] = (to-a.position[tied])*direction >= 0
 		}
@@ -149,7 +154,8 @@ func (a *annealer) swapTasks() {
 	}
 	a.assign(task, a.now.device[partner])
 	a.assign(partner, a.now.device[task])
-	i, j := min(a.position[task], a.position[partner]), max(a.position[task], a.position[partner])
+	i := min(a.position[task], a.position[partner])
+	j := max(a.position[task], a.position[partner])
 	_, last := a.leeway(a.now.order[i])
 	if first, _ := a.leeway(a.now.order[j]); first <= i && j <= last {
 		a.trial.order[i], a.trial.order[j] = a.now.order[j], a.now.order[i]
@@ -160,11 +166,14 @@ func (a *annealer) swapTasks() {
 
 // reorder takes a task past one or a few of its neighbours on its device.
 func (a *annealer) reorder() {
-	task, direction := a.drawTask(), 2*a.rng.IntN(2)-1
-	to, left := -1, 1+int(2*a.rng.ExpFloat64())
+	task := a.drawTask()
+	direction := 2*a.rng.IntN(2) - 1
+	to := -1
+	left := 1 + int(2*a.rng.ExpFloat64())
 	for i := a.position[task] + direction; left > 0 && 0 <= i && i < len(a.now.order); i += direction {
 		if a.now.device[a.now.order[i]] == a.now.device[task] {
-			to, left = i, left-1
+			to = i
+			left--
 		}
 	}
 	if to >= 0 {

@@ -39,7 +39,9 @@ func (s *survey) update(in *Instance, now *schedule, makespan float64) {
 				tail = path
 			}
 		}
-		s.position[task], s.tails[task], s.next[device] = i, tail, task
+		s.position[task] = i
+		s.tails[task] = tail
+		s.next[device] = task
 		if now.slots[task].Finish+tail >= makespan*rounding {
 			s.critical = append(s.critical, task)
 		}

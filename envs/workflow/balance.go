@@ -42,12 +42,14 @@ func newBalance(in *Instance) *balance {
 
 // spread divides a task in proportion to the inverse fourth power of its cost on each device, at the shadow prices.
 func (b *balance) spread(in *Instance, task int32) {
-	durations, shares := in.durationsOf(task), b.sharesOf(task)
+	durations := in.durationsOf(task)
+	shares := b.sharesOf(task)
 	floor := 1e-9*in.tasks[task].shortest + 1e-200
 	least, sum := math.Inf(1), 0.0
 	for d, seconds := range durations {
 		if cost := b.shadowPrices[d] * (seconds + floor); cost < least {
-			least, b.preferred[task] = cost, int32(d)
+			least = cost
+			b.preferred[task] = int32(d)
 		}
 	}
 	for d, seconds := range durations {
@@ -67,7 +69,8 @@ func (b *balance) spread(in *Instance, task int32) {
 
 // updatePrices makes the lightly loaded devices cheaper, relative to the heaviest.
 func (b *balance) updatePrices() {
-	heaviest, mean := positive(slices.Max(b.loads)), 0.0
+	heaviest := positive(slices.Max(b.loads))
+	mean := 0.0
 	for d, load := range b.loads {
 		b.shadowPrices[d] *= 1 + 0.35*(load/heaviest-1)
 		mean += b.shadowPrices[d] / float64(len(b.loads))

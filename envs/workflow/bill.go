@@ -60,14 +60,16 @@ func (r Rules) Bill(w *gen.Workflow, devices []int32, slots []envs.Slot) (bill [
 		calendar
 		busy float64 // the seconds of all its cores
 	}
-	uses, makespan := make([]use, len(w.Devices)), 0.0
+	uses := make([]use, len(w.Devices))
+	makespan := 0.0
 	for task, slot := range slots {
 		u, share := &uses[devices[task]], 1.0
 		if cores := w.Devices[devices[task]].Cores; cores > 0 {
 			share = w.Tasks[task].CoresHeld() / cores
 		}
 		u.extend(slot)
-		u.busy, makespan = u.busy+share*(slot.Finish-slot.Start), max(makespan, slot.Finish)
+		u.busy += share * (slot.Finish - slot.Start)
+		makespan = max(makespan, slot.Finish)
 	}
 	for d, u := range uses {
 		if !u.used {
@@ -98,7 +100,8 @@ func (r Rules) Lease(machine gen.Device, seconds, busy, end float64) (billed, pr
 // Totals returns the objectives of some tasks' devices and slots, as [Rules.Bill] takes them.
 func (r Rules) Totals(w *gen.Workflow, devices []int32, slots []envs.Slot) envs.Objectives {
 	last := slices.MaxFunc(slots, func(a, b envs.Slot) int { return cmp.Compare(a.Finish, b.Finish) })
-	m, totals := r.meters(), envs.Objectives{Time: last.Finish}
+	m := r.meters()
+	totals := envs.Objectives{Time: last.Finish}
 	for _, rental := range r.Bill(w, devices, slots) {
 		for i, cost := range m.costs {
 			*totals.Field(1 + i) += [...]float64{Money: rental.Price, Energy: rental.Energy}[cost]

@@ -163,7 +163,8 @@ func (r *relaxation) leastCost() float64 {
 			packed = min(packed, (k.perLease+k.perBusy)*m.use[byCores])
 			leased = min(leased, k.perLease*k.billed(m.seconds, horizon)+k.perBusy*m.use[byCores])
 		}
-		sum, alone = sum+packed, max(alone, leased)
+		sum += packed
+		alone = max(alone, leased)
 	}
 	return max(sum+r.bootCost, alone)
 }

@@ -55,10 +55,12 @@ func (in *Instance) relax() *relaxation {
 		}
 		for from, route := range k.inbound {
 			if from != int(d) {
-				k.best.latency, k.best.bandwidth = min(k.best.latency, route.latency), max(k.best.bandwidth, route.bandwidth)
+				k.best.latency = min(k.best.latency, route.latency)
+				k.best.bandwidth = max(k.best.bandwidth, route.bandwidth)
 			}
 		}
-		r.kinds, examples = append(r.kinds, k), append(examples, d)
+		r.kinds = append(r.kinds, k)
+		examples = append(examples, d)
 	}
 	for t := range int32(in.Tasks()) {
 		bootCost := math.Inf(1)
@@ -68,10 +70,12 @@ func (in *Instance) relax() *relaxation {
 				if k.shared {
 					m.use[byMemory] *= in.requests[t].memory / k.room.memory
 				}
-				r.modes[t], bootCost = append(r.modes[t], m), min(bootCost, k.perLease*k.boot)
+				r.modes[t] = append(r.modes[t], m)
+				bootCost = min(bootCost, k.perLease*k.boot)
 			}
 		}
-		r.bootCost, r.size = max(r.bootCost, bootCost), r.size+len(r.modes[t])+len(in.parents.of(t))
+		r.bootCost = max(r.bootCost, bootCost)
+		r.size = r.size + len(r.modes[t]) + len(in.parents.of(t))
 	}
 	return r
 }
@@ -87,7 +91,9 @@ func (r *relaxation) minimize(perTime, perCost, leastTime float64, rounds int) c
 			modes[i].part = 1 / float64(len(modes))
 		}
 	}
-	t, constant, bound := r.newTangent(), 0.0, 0.0
+	t := r.newTangent()
+	constant := 0.0
+	bound := 0.0
 	for round := range rounds {
 		step := 2 / float64(round+2)
 		t.update(r, leastTime)
@@ -162,14 +168,18 @@ func (t *tangent) update(r *relaxation, leastTime float64) {
 	for _, k := range r.kinds {
 		t.boot = min(t.boot, k.boot)
 	}
-	time, cost := t.boot+t.finish[last], 0.0
+	time := t.boot + t.finish[last]
+	cost := 0.0
 	for i, k := range r.kinds {
 		t.lease[i] = slices.Index(t.loads[i][:], slices.Max(t.loads[i][:]))
 		cost += k.perLease*t.loads[i][t.lease[i]] + k.perBusy*t.loads[i][byCores]
 		for _, resource := range [...]int{byCores, byMemory} {
 			// A kind that is not used need not have booted by the end.
 			if boot := min(k.boot, leastTime); boot+t.loads[i][resource]/k.count > time {
-				time, t.slowest, t.resource, t.boot = boot+t.loads[i][resource]/k.count, i, resource, boot
+				time = boot + t.loads[i][resource]/k.count
+				t.slowest = i
+				t.resource = resource
+				t.boot = boot
 			}
 		}
 	}
@@ -189,7 +199,8 @@ func (t *tangent) latest(tasks []int32) int32 {
 
 // slopes returns what the whole of a task adds to the time and to the cost in a mode.
 func (t *tangent) slopes(r *relaxation, task int, m *mode) (time, cost float64) {
-	k, use := &r.kinds[m.kind], [3]float64{m.use[byCores], m.use[byMemory], 0}
+	k := &r.kinds[m.kind]
+	use := [3]float64{m.use[byCores], m.use[byMemory], 0}
 	if t.onPath[task] {
 		use[byPath] = m.seconds
 	}

@@ -17,7 +17,8 @@ func (r *relaxation) leastTime() float64 {
 	jobs, bound := r.windows()
 	for _, resource := range [...]int{byCores, byMemory} {
 		// For any weights, the busiest device has at least the weighted mean of the loads.
-		weights, total := make([]float64, len(r.kinds)), 0.0
+		weights := make([]float64, len(r.kinds))
+		total := 0.0
 		for i, k := range r.kinds {
 			weights[i] = k.speed
 			if k.shared && resource == byCores {
@@ -51,7 +52,8 @@ func (r *relaxation) windows() (jobs []job, longest float64) {
 	jobs = make([]job, r.Tasks())
 	finish := make([][]float64, r.Tasks()) // by task and mode
 	first := make([]float64, r.Tasks())    // the least of those
-	order, start := r.parentsFirst(), make([]float64, len(r.kinds))
+	order := r.parentsFirst()
+	start := make([]float64, len(r.kinds))
 	for _, t := range order {
 		for i, k := range r.kinds {
 			start[i] = k.boot
@@ -61,14 +63,16 @@ func (r *relaxation) windows() (jobs []job, longest float64) {
 			for kind := range r.kinds {
 				arrival := first[parent] + r.kinds[kind].best.time(bytes)
 				if modes := r.modes[parent]; local < len(modes) && modes[local].kind == kind {
-					arrival, local = min(arrival, finish[parent][local]), local+1
+					arrival = min(arrival, finish[parent][local])
+					local++
 				}
 				start[kind] = max(start[kind], arrival)
 			}
 		}
 		jobs[t].head = math.Inf(1)
 		for _, m := range r.modes[t] {
-			jobs[t].head, finish[t] = min(jobs[t].head, start[m.kind]), append(finish[t], start[m.kind]+m.seconds)
+			jobs[t].head = min(jobs[t].head, start[m.kind])
+			finish[t] = append(finish[t], start[m.kind]+m.seconds)
 		}
 		first[t] = slices.Min(finish[t])
 		longest = max(longest, first[t])

@@ -65,7 +65,8 @@ func (c *calendar) takeGap(slot envs.Slot, shortest float64) {
 		return
 	}
 	var room [2]envs.Slot
-	i, left := c.reaching(slot.Finish), room[:0]
+	i := c.reaching(slot.Finish)
+	left := room[:0]
 	if gap := c.gaps[i]; gap.Start+shortest <= slot.Start {
 		left = append(left, envs.Slot{Start: gap.Start, Finish: slot.Start})
 	}
@@ -95,7 +96,8 @@ func (c *calendar) earliestRoom(ready, length float64, others request) float64 {
 
 // levelAt returns the index of the level at a time. It gallops back from the end, near which most times lie.
 func (c *calendar) levelAt(time float64) int {
-	low, high := len(c.levels)-1, len(c.levels)
+	low := len(c.levels) - 1
+	high := len(c.levels)
 	for stride := 1; low > 0 && c.levels[low].from > time; stride *= 2 {
 		low, high = max(low-stride, 0), low
 	}
@@ -117,7 +119,9 @@ func (c *calendar) takeRoom(slot envs.Slot, r request, footprint float64) {
 	first, end := c.split(slot.Start), c.split(slot.Finish)
 	for i := first; i < end; i++ {
 		l := &c.levels[i]
-		l.cores, l.memory, l.footprint = l.cores+r.cores, l.memory+r.memory, l.footprint+footprint
+		l.cores += r.cores
+		l.memory += r.memory
+		l.footprint += footprint
 	}
 	// A run of like tasks then takes one level, which keeps a search for room short.
 	for _, i := range [...]int{end, first} {
@@ -146,7 +150,8 @@ func (c *calendar) spare(since float64) (seconds float64) {
 	end := c.last
 	for i := len(c.levels) - 1; i >= max(len(c.levels)-mostLevels, 0) && end > since; i-- {
 		start := max(c.levels[i].from, since)
-		seconds, end = seconds+(end-start)*max(1-c.levels[i].footprint, 0), start
+		seconds += (end - start) * max(1-c.levels[i].footprint, 0)
+		end = start
 	}
 	return seconds
 }

@@ -86,7 +86,8 @@ func (in *Instance) aiming() envs.Aiming {
 }
 
 func (in *Instance) timeline(_ context.Context, solution envs.Solution) ([]envs.Assignment, error) {
-	table, tasks := in.newTimetable(), make([]envs.Assignment, in.Tasks())
+	table := in.newTimetable()
+	tasks := make([]envs.Assignment, in.Tasks())
 	for _, task := range solution.Order {
 		device := solution.Choices[task]
 		slot := table.Place(task, device)

@@ -144,11 +144,14 @@ func (in *Instance) rateDevices() {
 	in.byRate = nil
 	for d := range int32(len(in.devices)) {
 		spec := &in.devices[d]
-		spec.throughput, spec.price = spec.speed, spec.perLease+spec.perBusy
+		spec.throughput = spec.speed
+		spec.price = spec.perLease + spec.perBusy
 		var alone, packed, cost float64 // the seconds of the tasks that it can run
 		for t := int32(0); spec.shared && int(t) < in.Tasks(); t++ {
 			if seconds := in.Duration(t, d); !math.IsInf(seconds, 1) {
-				alone, packed, cost = alone+seconds, packed+seconds*in.footprint(t, d), cost+seconds*in.rate(t, d)
+				alone += seconds
+				packed += seconds * in.footprint(t, d)
+				cost += seconds * in.rate(t, d)
 			}
 		}
 		if packed == positive(packed) {

@@ -70,12 +70,15 @@ func (in *Instance) newEpisode(goal envs.Goal) *episode {
 	for _, index := range in.byRate {
 		d := &in.devices[index]
 		if value := (e.perTime + e.perCost*d.price) / d.speed; value < best {
-			best, e.secondsPerWork, e.costPerWork = value, 1/d.speed, d.price/d.speed
+			best = value
+			e.secondsPerWork = 1 / d.speed
+			e.costPerWork = d.price / d.speed
 		}
 	}
 	if in.machines && in.criticalWork == positive(in.criticalWork) {
 		path := in.pathAlone(e.perTime, e.perCost)
-		e.secondsPerWork, e.costPerWork = positive(path.Time)/in.criticalWork, path.Cost/in.criticalWork
+		e.secondsPerWork = positive(path.Time) / in.criticalWork
+		e.costPerWork = path.Cost / in.criticalWork
 	}
 	e.meanDuration = in.meanWork * e.secondsPerWork
 	e.forecast.devices = make([]deviceForecast, len(in.devices))
@@ -101,12 +104,15 @@ func (e *episode) Objectives() envs.Objectives { return e.billed.Objectives() }
 func (e *episode) Estimate(_, option int) float64 { return e.offers[option].regret }
 
 func (e *episode) Step(_ context.Context, candidate, option int) (envs.Outcome, error) {
-	in, p, device := e.instance, e.window.candidates[candidate], e.offers[option].device
+	in := e.instance
+	p := e.window.candidates[candidate]
+	device := e.offers[option].device
 	slot := e.table.Place(p.index, device)
 	if e.billed != e.table {
 		e.billed.put(p.index, device, slot)
 	}
-	e.placed, e.remaining = e.placed+1, max(e.remaining-p.task.work, 0)
+	e.placed++
+	e.remaining = max(e.remaining-p.task.work, 0)
 	if next := in.devices[device].nextIdentical; next >= 0 {
 		e.forecast.devices[next].hidden = false
 	}

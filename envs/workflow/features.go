@@ -49,8 +49,10 @@ func (f Features) shape() envs.Shape {
 	case Myopic:
 		s.View = f.String()
 	case Full:
-		s.Candidate, s.Option = s.Candidate+moreCandidateFeatures, s.Option+moreOptionFeatures
-		s.State, s.View = s.State+moreStateFeatures, f.String()
+		s.Candidate += moreCandidateFeatures
+		s.Option += moreOptionFeatures
+		s.State += moreStateFeatures
+		s.View = f.String()
 	case Shop:
 		s = shopProblem().Shape()
 	}

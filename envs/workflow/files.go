@@ -42,7 +42,9 @@ func (in *Instance) identity() envs.Identity { return gen.WorkflowIdentity(in.da
 // jittered gives each task one factor, which holds on every device.
 func (in *Instance) jittered(amount float64, rng *rand.Rand) (envs.Instance, error) {
 	w := *in.data
-	w.Tasks, w.Dependencies, w.Durations = slices.Clone(w.Tasks), slices.Clone(w.Dependencies), slices.Clone(w.Durations)
+	w.Tasks = slices.Clone(w.Tasks)
+	w.Dependencies = slices.Clone(w.Dependencies)
+	w.Durations = slices.Clone(w.Durations)
 	for t := range w.Tasks {
 		factor := envs.Jitter(amount, rng)
 		w.Tasks[t].Work *= factor

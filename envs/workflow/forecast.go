@@ -90,7 +90,8 @@ func (e *episode) updateForecast() {
 	for _, p := range e.window.candidates {
 		e.setRegrets(p)
 		device := &f.devices[p.best.device]
-		device.demand, device.queue = device.demand+1, device.queue+p.best.length
+		device.demand++
+		device.queue += p.best.length
 	}
 }
 
@@ -115,7 +116,8 @@ func (e *episode) findEarliest(p *readyTask) {
 			a.arrival = o.arrival
 		}
 		if alone := e.perTime*o.Finish + e.perCost*o.charge; alone < a.alone {
-			a.alone, a.end = alone, o.Finish+a.tail
+			a.alone = alone
+			a.end = o.Finish + a.tail
 		}
 	}
 	p.evaluation = a
@@ -128,10 +130,13 @@ func (e *episode) shareWork(floor float64) (cost, rate float64) {
 	var speed, price, missedWork, missedCost float64 // sums over the devices so far; missed is before they are free
 	for _, d := range e.instance.byRate {
 		spec, free := &e.instance.devices[d], f.devices[d].free
-		speed, price = speed+spec.speed, price+spec.price
-		missedWork, missedCost = missedWork+spec.speed*free, missedCost+spec.price*free
+		speed += spec.speed
+		price += spec.price
+		missedWork += spec.speed * free
+		missedCost += spec.price * free
 		workEnd := (e.remaining + missedWork) / speed
-		end, ownRate := max(workEnd, floor), spec.price/spec.speed
+		end := max(workEnd, floor)
+		ownRate := spec.price / spec.speed
 		paid := price*end - missedCost - ownRate*speed*(end-workEnd)
 		if value := e.perTime*end + e.perCost*paid; value <= best*(1+1e-9) || math.IsInf(best, 1) {
 			best, cost, rate = value, paid, ownRate

@@ -37,17 +37,21 @@ func (e *episode) planFleet(floor float64) (cost, rate float64) {
 	const nearlyAll = 0.95
 	f, general := &e.forecast, 0.0
 	for d := range f.devices {
-		f.devices[d].planned, general = 0, max(general, nearlyAll*f.devices[d].fitting)
+		f.devices[d].planned = 0
+		general = max(general, nearlyAll*f.devices[d].fitting)
 	}
-	empty, first := fleet{floor: floor, generalWork: general}, int32(-1)
+	empty := fleet{floor: floor, generalWork: general}
+	first := int32(-1)
 	fleets := [2]fleet{empty, empty}
 	for _, d := range e.instance.byRate {
 		if device := &f.devices[d]; device.fitting >= general && !device.hidden {
 			if alone := e.grown(empty, d); first < 0 || alone.value < fleets[0].value {
-				fleets[0], first = alone, d
+				fleets[0] = alone
+				first = d
 			}
 			if e.table.calendars[d].used {
-				fleets[1], device.planned = e.grown(fleets[1], d), 2
+				fleets[1] = e.grown(fleets[1], d)
+				device.planned = 2
 			}
 		}
 	}
@@ -64,8 +68,10 @@ func (e *episode) planFleet(floor float64) (cost, rate float64) {
 	best := &f.fleet
 	f.workEnd = best.workEnd
 	f.makespan = max(best.workEnd, floor)
-	share, throughput := e.relativeSpan(f.workEnd, f.makespan), best.general.throughput+best.special.throughput
-	best.pressure, best.rate = min(share*share, 1), (best.general.price+best.special.price)/throughput
+	share := e.relativeSpan(f.workEnd, f.makespan)
+	throughput := best.general.throughput + best.special.throughput
+	best.pressure = min(share*share, 1)
+	best.rate = (best.general.price + best.special.price) / throughput
 	f.workValue = e.perTime*best.pressure/throughput + e.perCost*best.rate
 	return best.cost, best.rate
 }
@@ -93,10 +99,13 @@ func (e *episode) extend(to *fleet) {
 
 // grown returns a fleet with one more machine.
 func (e *episode) grown(f fleet, d int32) fleet {
-	spec, device, c := &e.instance.devices[d], &e.forecast.devices[d], &e.table.calendars[d]
+	spec := &e.instance.devices[d]
+	device := &e.forecast.devices[d]
+	c := &e.table.calendars[d]
 	sums := &f.general
 	if device.fitting < f.generalWork {
-		sums, f.specialWork = &f.special, max(f.specialWork, device.fitting)
+		sums = &f.special
+		f.specialWork = max(f.specialWork, device.fitting)
 	}
 	sums.throughput += spec.throughput
 	sums.missedWork += spec.throughput * device.free

@@ -41,7 +41,8 @@ func (in *Instance) parentCounts() []int32 {
 
 // parentsFirst returns the tasks in a topological order.
 func (in *Instance) parentsFirst() []int32 {
-	waiting, order := in.parentCounts(), make([]int32, 0, in.Tasks())
+	waiting := in.parentCounts()
+	order := make([]int32, 0, in.Tasks())
 	for t, count := range waiting {
 		if count == 0 {
 			order = append(order, int32(t))

@@ -58,7 +58,8 @@ func (r Rules) newInstance(w *gen.Workflow) (*Instance, error) {
 		in.requests = append(in.requests, request{task.CoresHeld(), task.Memory})
 		for d := range in.devices {
 			seconds := w.Duration(t, d) + r.Overhead
-			in.durations, in.devices[d].shortest = append(in.durations, seconds), min(in.devices[d].shortest, seconds)
+			in.durations = append(in.durations, seconds)
+			in.devices[d].shortest = min(in.devices[d].shortest, seconds)
 		}
 	}
 	in.connect()

@@ -68,7 +68,8 @@ func (r Rules) checkCriteria() error {
 // CheckData reports an objective that would be zero only because the platform says nothing of it. The usual ones go
 // without prices, and then only time is left to gain.
 func (r Rules) CheckData(devices []gen.Device) error {
-	list, asked := r.Objectives(), "the objective energy"
+	list := r.Objectives()
+	asked := "the objective energy"
 	if r.Cost == Energy {
 		asked = "--cost energy"
 	}

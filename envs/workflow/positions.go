@@ -17,7 +17,8 @@ func (p *positions) push(position int32) {
 }
 
 func (p *positions) pop() int32 {
-	first, last := (*p)[0], len(*p)-1
+	first := (*p)[0]
+	last := len(*p) - 1
 	(*p)[0], *p = (*p)[last], (*p)[:last]
 	if last > 0 {
 		heap.Fix(p, 0)

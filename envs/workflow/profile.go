@@ -57,7 +57,8 @@ func (in *Instance) analyze() {
 
 	var fastest, together float64
 	for _, d := range in.devices {
-		fastest, together = max(fastest, d.speed), together+d.throughput
+		fastest = max(fastest, d.speed)
+		together += d.throughput
 		in.slots += d.throughput / d.speed
 	}
 	bound := max(in.criticalWork/fastest, in.totalWork/together)
@@ -91,7 +92,8 @@ func (in *Instance) findCriticalPath() {
 		task := slices.MaxFunc(next, func(a, b int32) int {
 			return cmp.Compare(in.tasks[a].work+in.tasks[a].tail, in.tasks[b].work+in.tasks[b].tail)
 		})
-		in.criticalPath, next = append(in.criticalPath, task), in.children.of(task)
+		in.criticalPath = append(in.criticalPath, task)
+		next = in.children.of(task)
 	}
 }
 
@@ -99,12 +101,15 @@ func (in *Instance) findCriticalPath() {
 // a unit of cost, at some prices, add up to least.
 func (in *Instance) pathAlone(perTime, perCost float64) (totals envs.Objectives) {
 	for _, task := range in.criticalPath {
-		best, least := envs.Objectives{}, math.Inf(1)
+		best := envs.Objectives{}
+		least := math.Inf(1)
 		for _, d := range in.byRate {
-			seconds, spec := in.Duration(task, d), &in.devices[d]
+			seconds := in.Duration(task, d)
+			spec := &in.devices[d]
 			cost := seconds * (spec.perLease + spec.perBusy*in.coreShare(task, d))
 			if value := perTime*seconds + perCost*cost; value < least {
-				best, least = envs.Objectives{Time: seconds, Cost: cost}, value
+				best = envs.Objectives{Time: seconds, Cost: cost}
+				least = value
 			}
 		}
 		totals = totals.Plus(best)
@@ -124,7 +129,8 @@ func positive(unit float64) float64 {
 func (in *Instance) meanRate() float64 {
 	var price, speed float64
 	for _, d := range in.devices {
-		price, speed = price+d.price, speed+d.throughput
+		price += d.price
+		speed += d.throughput
 	}
 	return price / speed
 }
@@ -140,7 +146,8 @@ func (in *Instance) analyzeTask(index int32) envs.Objectives {
 			continue
 		}
 		t.choices++
-		t.work, t.shortest = min(t.work, seconds*in.devices[d].speed), min(t.shortest, seconds)
+		t.work = min(t.work, seconds*in.devices[d].speed)
+		t.shortest = min(t.shortest, seconds)
 		t.rank += seconds
 		cost := seconds * in.rate(index, int32(d))
 		seconds *= in.footprint(index, int32(d))
@@ -148,7 +155,8 @@ func (in *Instance) analyzeTask(index int32) envs.Objectives {
 			cheapest = envs.Objectives{Time: seconds, Cost: cost}
 		}
 	}
-	t.rank, t.cheapest = t.rank/float64(t.choices), cheapest.Cost
+	t.rank /= float64(t.choices)
+	t.cheapest = cheapest.Cost
 	return cheapest
 }
 
@@ -159,7 +167,8 @@ func (in *Instance) analyzePaths() {
 		for i, c := range in.children.of(index) {
 			child, bytes := &in.tasks[c], in.children.bytesOf(index)[i]
 			if path := in.link.time(bytes) + child.rank; path >= after {
-				after, t.criticalChild = path, c
+				after = path
+				t.criticalChild = c
 			}
 			t.tail, t.depth = max(t.tail, child.work+child.tail), max(t.depth, child.depth+1)
 			t.output, child.input = max(t.output, bytes), max(child.input, bytes)
@@ -178,7 +187,8 @@ func (in *Instance) analyzePaths() {
 func (in *Instance) analyzeWidths() {
 	starts, ends := make([]float64, len(in.tasks)), make([]float64, len(in.tasks))
 	for i, t := range in.tasks {
-		ends[i], starts[i] = t.tail, t.tail+t.work
+		ends[i] = t.tail
+		starts[i] = t.tail + t.work
 	}
 	slices.Sort(starts)
 	slices.Sort(ends)

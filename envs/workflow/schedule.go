@@ -24,7 +24,8 @@ func (in *Instance) NewSchedule(tasks []envs.Assignment) (*Schedule, error) {
 	p := &Schedule{
 		Devices: make([]int32, in.Tasks()), Slots: make([]envs.Slot, in.Tasks()), instance: in, order: in.parentsFirst(),
 	}
-	unplaced, devices := make(map[string]int32, in.Tasks()), make(map[string]int32, len(in.devices))
+	unplaced := make(map[string]int32, in.Tasks())
+	devices := make(map[string]int32, len(in.devices))
 	for t, task := range in.data.Tasks {
 		unplaced[task.ID] = int32(t)
 	}
@@ -43,7 +44,8 @@ func (in *Instance) NewSchedule(tasks []envs.Assignment) (*Schedule, error) {
 			return nil, fmt.Errorf("task %.80q cannot run on its device, %.80q", a.ID, a.Device)
 		}
 		delete(unplaced, a.ID)
-		p.Devices[task], p.Slots[task] = device, envs.Slot{Start: a.Start, Finish: a.Finish}
+		p.Devices[task] = device
+		p.Slots[task] = envs.Slot{Start: a.Start, Finish: a.Finish}
 	}
 	sortByStart(p.order, p.Slots)
 	if err := p.checkOrder(unplaced); err != nil {
@@ -73,7 +75,9 @@ func (p *Schedule) checkOrder(unplaced map[string]int32) error {
 
 // arrival returns when the last of a task's inputs reaches its device, and the parent that sends it, or -1.
 func (p *Schedule) arrival(task int32, slots []envs.Slot) (latest float64, sender int32) {
-	in, device, sender := p.instance, p.Devices[task], int32(-1)
+	in := p.instance
+	device := p.Devices[task]
+	sender = int32(-1)
 	bytes := in.parents.bytesOf(task)
 	for i, parent := range in.parents.of(task) {
 		at := slots[parent].Finish
@@ -94,7 +98,8 @@ func (p *Schedule) CriticalPath() (path []int32) {
 		device int32
 		time   float64
 	}
-	ended, last := map[ending]int32{}, p.order[0]
+	ended := map[ending]int32{}
+	last := p.order[0]
 	for _, task := range p.order {
 		slot := p.Slots[task]
 		if slot.Finish > slot.Start {

@@ -39,7 +39,8 @@ func (f *Follower) Follow(factors []float64) envs.Objectives {
 	for _, task := range p.order {
 		device := p.Devices[task]
 		ready, _ := p.arrival(task, f.slots)
-		o, length := &f.devices[device], factors[task]*in.Duration(task, device)
+		o := &f.devices[device]
+		length := factors[task] * in.Duration(task, device)
 		o.next = max(o.next, ready)
 		switch spec := &in.devices[device]; {
 		case !spec.shared:
@@ -61,7 +62,8 @@ func (f *Follower) share(o *occupancy, room request, task int32, length float64)
 	o.held = request{o.held.cores + requests[task].cores, o.held.memory + requests[task].memory}
 	for len(o.running) > 0 && (o.held.cores > room.cores*rounding || o.held.memory > room.memory*rounding) {
 		first := o.running[len(o.running)-1]
-		o.running, o.next = o.running[:len(o.running)-1], max(o.next, f.slots[first].Finish)
+		o.running = o.running[:len(o.running)-1]
+		o.next = max(o.next, f.slots[first].Finish)
 		o.held = request{o.held.cores - requests[first].cores, o.held.memory - requests[first].memory}
 	}
 	f.slots[task] = envs.Slot{Start: o.next, Finish: o.next + length}

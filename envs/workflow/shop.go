@@ -97,7 +97,8 @@ func (w *shopWalker) Solution() envs.Solution {
 
 // byStart returns a solution's tasks in the order in which they run. Parents still come first.
 func (in *Instance) byStart(s envs.Solution) []int32 {
-	table, slots := in.newTimetable(), make([]envs.Slot, in.Tasks())
+	table := in.newTimetable()
+	slots := make([]envs.Slot, in.Tasks())
 	for _, task := range s.Order {
 		slots[task] = table.Place(task, s.Choices[task])
 	}

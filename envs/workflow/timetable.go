@@ -36,7 +36,8 @@ func (t *timetable) clear() {
 			c.levels = append(c.levels, level{from: spec.boot})
 		}
 	}
-	t.placed, t.totals = 0, envs.Objectives{}
+	t.placed = 0
+	t.totals = envs.Objectives{}
 }
 
 func (t *timetable) Clone(spare heuristics.Timetable) heuristics.Timetable {
@@ -46,8 +47,12 @@ func (t *timetable) Clone(spare heuristics.Timetable) heuristics.Timetable {
 	}
 	for d := range t.calendars {
 		if from, to := &t.calendars[d], &clone.calendars[d]; from.used || to.used {
-			to.used, to.first, to.last, to.billed = from.used, from.first, from.last, from.billed
-			to.gaps, to.levels = append(to.gaps[:0], from.gaps...), append(to.levels[:0], from.levels...)
+			to.used = from.used
+			to.first = from.first
+			to.last = from.last
+			to.billed = from.billed
+			to.gaps = append(to.gaps[:0], from.gaps...)
+			to.levels = append(to.levels[:0], from.levels...)
 		}
 	}
 	copy(clone.device, t.device)
@@ -77,7 +82,9 @@ func (t *timetable) Place(task, device int32) envs.Slot {
 
 // put places a task in the slot that Try gives it.
 func (t *timetable) put(task, device int32, slot envs.Slot) {
-	in, c, spec := t.instance, &t.calendars[device], &t.instance.devices[device]
+	in := t.instance
+	c := &t.calendars[device]
+	spec := &t.instance.devices[device]
 	if slot.Finish > t.totals.Time {
 		t.totals.Time = slot.Finish
 	}
@@ -85,7 +92,9 @@ func (t *timetable) put(task, device int32, slot envs.Slot) {
 		leased, busy := t.usage(task, device, slot)
 		spec.pay(&t.totals, leased, busy)
 	}
-	t.device[task], t.finish[task], t.placed = device, slot.Finish, t.placed+1
+	t.device[task] = device
+	t.finish[task] = slot.Finish
+	t.placed++
 	if spec.shared {
 		c.takeRoom(slot, in.requests[task], in.footprint(task, device))
 	} else {
@@ -115,8 +124,11 @@ func (t *timetable) settle() {
 // arrival returns when the last of a task's inputs can reach a device.
 func (t *timetable) arrival(task, device int32) (latest float64) {
 	in := t.instance
-	bytes, inbound := in.parents.bytesOf(task), in.devices[device].inbound
-	parents, finish, placedOn := in.parents.of(task), t.finish, t.device[:len(t.finish)]
+	bytes := in.parents.bytesOf(task)
+	inbound := in.devices[device].inbound
+	parents := in.parents.of(task)
+	finish := t.finish
+	placedOn := t.device[:len(t.finish)]
 	bytes = bytes[:len(parents)]
 	for i, parent := range parents {
 		at := finish[parent]
@@ -132,7 +144,9 @@ func (t *timetable) arrival(task, device int32) (latest float64) {
 
 // slot returns the earliest that a device has for a task, from a time on.
 func (t *timetable) slot(task, device int32, ready float64) envs.Slot {
-	in, c, spec := t.instance, &t.calendars[device], &t.instance.devices[device]
+	in := t.instance
+	c := &t.calendars[device]
+	spec := &t.instance.devices[device]
 	length := in.Duration(task, device)
 	var start float64
 	if spec.shared {
@@ -151,7 +165,9 @@ func (t *timetable) charge(task, device int32, slot envs.Slot) float64 {
 
 // usage returns the seconds that a slot would add to its device's lease, and to the time in which all its cores are busy.
 func (t *timetable) usage(task, device int32, slot envs.Slot) (leased, busy float64) {
-	in, c, busy := t.instance, &t.calendars[device], slot.Finish-slot.Start
+	in := t.instance
+	c := &t.calendars[device]
+	busy = slot.Finish - slot.Start
 	switch {
 	case in.machines:
 		after := calendar{used: c.used, first: c.first, last: c.last}

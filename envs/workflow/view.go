@@ -41,12 +41,15 @@ func (e *episode) Graph() envs.Graph {
 }
 
 func (e *episode) describeNodes() {
-	in, row := e.instance, e.NodeRows.Reset(e.instance.Tasks()*nodeFeatures)
+	in := e.instance
+	row := e.NodeRows.Reset(e.instance.Tasks() * nodeFeatures)
 	e.edges = make([]envs.Edge, len(in.data.Dependencies))
 	for i, d := range in.data.Dependencies {
 		e.edges[i] = envs.Edge{From: d.Parent, To: d.Child}
 	}
-	critical, devices, weight := positive(in.criticalWork), in.slots, feature.Weight(e.weight)
+	critical := positive(in.criticalWork)
+	devices := in.slots
+	weight := feature.Weight(e.weight)
 	for i := range int32(in.Tasks()) {
 		t, scarcity := &in.tasks[i], float32(0)
 		if b := in.balance; b != nil {
@@ -69,7 +72,10 @@ func (e *episode) notePlaced(task int32) { e.Graph().Features[int(task)*nodeFeat
 
 // describeState writes what the critics see.
 func (e *episode) describeState() {
-	in, f, horizon, row := e.instance, &e.forecast, e.horizon(), e.StateRow.Reset(stateFeatures+moreStateFeatures)
+	in := e.instance
+	f := &e.forecast
+	horizon := e.horizon()
+	row := e.StateRow.Reset(stateFeatures + moreStateFeatures)
 	var used, deviceSlack, free, pathSlack, queueing, idle float64
 	for d, device := range f.devices {
 		used += float64(feature.Flag(e.table.calendars[d].used))

@@ -23,8 +23,11 @@ func (e *episode) extremes() extremes {
 	x := extremes{start: math.Inf(1), finish: math.Inf(1), netCost: math.Inf(1)}
 	for _, p := range e.window.candidates {
 		x.start, x.finish = min(x.start, p.best.Start), min(x.finish, p.best.Finish)
-		x.end, x.tail = max(x.end, p.best.Finish+p.tail), max(x.tail, p.tail+p.task.work*e.secondsPerWork)
-		x.netCost, x.depth, x.rank = min(x.netCost, e.netCost(p)), max(x.depth, p.task.depth), max(x.rank, p.task.rank)
+		x.end = max(x.end, p.best.Finish+p.tail)
+		x.tail = max(x.tail, p.tail+p.task.work*e.secondsPerWork)
+		x.netCost = min(x.netCost, e.netCost(p))
+		x.depth = max(x.depth, p.task.depth)
+		x.rank = max(x.rank, p.task.rank)
 	}
 	return x
 }
@@ -32,12 +35,17 @@ func (e *episode) extremes() extremes {
 // Candidates describes each task by its best offer. A gap is its distance from the best of the candidates.
 func (e *episode) Candidates() envs.Candidates {
 	row := e.CandidateRows.Reset(len(e.window.candidates) * (candidateFeatures + moreCandidateFeatures))
-	best, duration, cost := e.extremes(), e.meanDuration, e.meanTaskCost()
-	weight, left, horizon := feature.Weight(e.weight), feature.Portion(e.remaining, e.instance.totalWork), e.horizon()
+	best := e.extremes()
+	duration := e.meanDuration
+	cost := e.meanTaskCost()
+	weight := feature.Weight(e.weight)
+	left := feature.Portion(e.remaining, e.instance.totalWork)
+	horizon := e.horizon()
 	e.tasks = e.tasks[:0]
 	for _, p := range e.window.candidates {
 		o, t := p.best, p.task
-		end, second := o.Finish+p.tail, float32(1)
+		end := o.Finish + p.tail
+		second := float32(1)
 		if !math.IsInf(p.secondRegret, 1) {
 			second = feature.Squash(p.secondRegret-o.regret, cost)
 		}
@@ -69,7 +77,9 @@ func (e *episode) Candidates() envs.Candidates {
 // describeRivals compares a candidate with the others that want its device at the same time. latest is the end of
 // the longest path of any candidate.
 func (e *episode) describeRivals(row *feature.Rows, p *readyTask, latest float64) {
-	own, device, duration := p.best, &e.forecast.devices[p.best.device], e.meanDuration
+	own := p.best
+	device := &e.forecast.devices[p.best.device]
+	duration := e.meanDuration
 	var count, tail, pushed float64                // pushed is the latest end of a rival that has to wait
 	shortest, deferred := math.Inf(1), math.Inf(1) // deferred is the candidate's earliest end if it waits instead
 	for i := 0; device.demand > 1 && i < len(e.window.candidates); i++ {
@@ -77,11 +87,15 @@ func (e *episode) describeRivals(row *feature.Rows, p *readyTask, latest float64
 		if o := rival.best; rival != p && o.overlaps(own) {
 			count++
 			tail, pushed = max(tail, rival.tail), max(pushed, own.Finish+o.length+rival.tail)
-			shortest, deferred = min(shortest, o.length), min(deferred, o.Finish+own.length+p.tail)
+			shortest = min(shortest, o.length)
+			deferred = min(deferred, o.Finish+own.length+p.tail)
 		}
 	}
 	if count == 0 { // every difference below is then zero
-		tail, pushed, shortest, deferred = p.tail, latest, own.length, latest
+		tail = p.tail
+		pushed = latest
+		shortest = own.length
+		deferred = latest
 	}
 	row.Squash("rivals", count, 1).Squash("rival_lateness", pushed-latest, duration)
 	row.Squash("yielding_loss", deferred-pushed, duration).Squash("path_after_vs_rivals", p.tail-tail, 2*duration)
@@ -96,10 +110,12 @@ func (e *episode) describeRoute(row *feature.Rows, p *readyTask, latest float64)
 		in, own, duration := e.instance, p.best, e.meanDuration
 		scale := e.horizon() / 4
 		loadOf := func(device int32) float32 { return 1 - feature.Squash(e.slack(device), scale) }
-		load, queue = loadOf(own.device), feature.Squash(e.forecast.devices[own.device].queue-own.length, duration)
+		load = loadOf(own.device)
+		queue = feature.Squash(e.forecast.devices[own.device].queue-own.length, duration)
 		if child := p.task.criticalChild; child >= 0 {
 			d := b.preferred[child]
-			childLoad, childDuration = loadOf(d), feature.Contrast(in.Duration(child, d), duration)
+			childLoad = loadOf(d)
+			childDuration = feature.Contrast(in.Duration(child, d), duration)
 			childWait = feature.Squash(e.forecast.devices[d].free+e.forecast.devices[d].queue-own.Finish, duration)
 			if grandchild := in.tasks[child].criticalChild; grandchild >= 0 {
 				grandchildLoad = loadOf(b.preferred[grandchild])
@@ -109,11 +125,13 @@ func (e *episode) describeRoute(row *feature.Rows, p *readyTask, latest float64)
 		for _, other := range e.window.candidates {
 			child := other.task.criticalChild
 			if child >= 0 && b.preferred[child] == own.device && other.best.Finish < own.Finish {
-				pushed, blocked = max(pushed, own.Finish+other.tail), max(blocked, own.Finish-other.best.Finish)
+				pushed = max(pushed, own.Finish+other.tail)
+				blocked = max(blocked, own.Finish-other.best.Finish)
 			}
 		}
 		if blocked > 0 {
-			blockedLateness, blockedWait = 1+feature.Squash(pushed-latest, duration), feature.Squash(blocked, duration)
+			blockedLateness = 1 + feature.Squash(pushed-latest, duration)
+			blockedWait = feature.Squash(blocked, duration)
 		}
 	}
 	row.Add("device_load", load).Add("device_queue", queue).Add("child_device_load", childLoad)

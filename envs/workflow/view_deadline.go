@@ -5,7 +5,10 @@ import "github.com/ppotrain/ppotrain/envs/internal/feature"
 // findOverflows gives the remaining work to the devices from the cheapest on, as far as each can do it by the
 // expected end. One that is in use shares the overflow of those before it that have its rate.
 func (e *episode) findOverflows() {
-	f, left, overflow, rate := &e.forecast, e.remaining, e.remaining, 0.0
+	f := &e.forecast
+	left := e.remaining
+	overflow := e.remaining
+	rate := 0.0
 	for _, d := range e.instance.byRate {
 		spec, device := &e.instance.devices[d], &f.devices[d]
 		if own := spec.price / spec.throughput; own > rate || !e.table.calendars[d].used {

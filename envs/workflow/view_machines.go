@@ -15,8 +15,12 @@ func (e *episode) describeRequest(row *feature.Rows, p *readyTask) {
 
 // describeRoom shows how an offer packs its machine, and how that machine suits the work to come.
 func (e *episode) describeRoom(row *feature.Rows, p *readyTask, o *offer) {
-	in, f, c := e.instance, &e.forecast, &e.table.calendars[o.device]
-	spec, footprint, fullness := &in.devices[o.device], in.footprint(o.task, o.device), 0.0
+	in := e.instance
+	f := &e.forecast
+	c := &e.table.calendars[o.device]
+	spec := &in.devices[o.device]
+	footprint := in.footprint(o.task, o.device)
+	fullness := 0.0
 	if spec.shared {
 		fullness = c.levels[c.levelAt(o.Start)].footprint
 	}
@@ -33,11 +37,15 @@ func (e *episode) describeRoom(row *feature.Rows, p *readyTask, o *offer) {
 
 // describeLease shows what an offer adds to the bill, what that buys, and what the forecast makes of its machine.
 func (e *episode) describeLease(row *feature.Rows, p *readyTask, o *offer) {
-	f, c, spec := &e.forecast, &e.table.calendars[o.device], &e.instance.devices[o.device]
+	f := &e.forecast
+	c := &e.table.calendars[o.device]
+	spec := &e.instance.devices[o.device]
 	after := calendar{used: c.used, first: c.first, last: c.last}
 	after.extend(o.Slot)
 	paidUntil := after.first - spec.boot + spec.billed(after.last-after.first, after.last)
-	charge, perSecond, cost := e.perCost*o.charge, e.perCost*spec.perLease, e.meanTaskCost()
+	charge := e.perCost * o.charge
+	perSecond := e.perCost * spec.perLease
+	cost := e.meanTaskCost()
 	var joining, booting, earlier float64
 	if !e.planned(o.device) && e.instance.machines {
 		joining = e.grown(f.fleet, o.device).value - f.fleet.value

@@ -9,12 +9,15 @@ import (
 func (e *episode) Options(candidate int) envs.Options {
 	p := e.window.candidates[candidate]
 	row := e.OptionRows.Reset(len(p.offers) * (optionFeatures + moreOptionFeatures))
-	weight, left := feature.Weight(e.weight), feature.Portion(e.remaining, e.instance.totalWork)
-	ready, slack := feature.Contrast(e.ready(), 4), feature.Squash(e.forecast.makespan-p.end, e.horizon()/4)
+	weight := feature.Weight(e.weight)
+	left := feature.Portion(e.remaining, e.instance.totalWork)
+	ready := feature.Contrast(e.ready(), 4)
+	slack := feature.Squash(e.forecast.makespan-p.end, e.horizon()/4)
 	e.ids, e.offers = e.ids[:0], e.offers[:0]
 	for i := range p.offers {
 		if o := &p.offers[i]; !e.forecast.devices[o.device].hidden {
-			e.ids, e.offers = append(e.ids, o.device), append(e.offers, o)
+			e.ids = append(e.ids, o.device)
+			e.offers = append(e.offers, o)
 			row.Add("weight", weight).Add("work_left", left).Add("ready_tasks", ready).Add("path_slack", slack)
 			e.describeOffer(row, p, o)
 			e.describeTransfers(row, p, o)
@@ -32,10 +35,17 @@ func (e *episode) Options(candidate int) envs.Options {
 
 // describeOffer compares an offer with the forecast. A gap is its distance from the best of the candidate's offers.
 func (e *episode) describeOffer(row *feature.Rows, p *readyTask, o *offer) {
-	t, spec, end := p.task, &e.instance.devices[o.device], e.forecast.makespan
-	duration, horizon, cost := e.meanDuration, e.horizon(), e.meanTaskCost()
-	regret, alone := o.regret-p.best.regret, e.perTime*o.Finish+e.perCost*o.charge-p.alone
-	later, late, idleCost := o.Finish-p.finish, o.Finish+p.tail-end, e.idleCost(o)
+	t := p.task
+	spec := &e.instance.devices[o.device]
+	end := e.forecast.makespan
+	duration := e.meanDuration
+	horizon := e.horizon()
+	cost := e.meanTaskCost()
+	regret := o.regret - p.best.regret
+	alone := e.perTime*o.Finish + e.perCost*o.charge - p.alone
+	later := o.Finish - p.finish
+	late := o.Finish + p.tail - end
+	idleCost := e.idleCost(o)
 	price := o.length * e.instance.rate(o.task, o.device)
 	row.Squash("regret_fine", regret, cost/30).Squash("regret", regret, cost/2)
 	row.Squash("regret_coarse", regret, e.initial/10)
@@ -77,15 +87,18 @@ func (e *episode) describeLoad(row *feature.Rows, p *readyTask, o *offer) {
 	var rivals, loss float64 // loss is the most that one other candidate would lose
 	for _, rival := range e.window.candidates {
 		if r := rival.best; rival != p && r.overlaps(o) {
-			rivals, loss = rivals+1, max(loss, min(rival.secondRegret-r.regret, e.perTime*(o.Finish-r.Start)))
+			rivals++
+			loss = max(loss, min(rival.secondRegret-r.regret, e.perTime*(o.Finish-r.Start)))
 		}
 	}
 	var slackFine, slackCoarse, forced, shadowCost float32
 	if b := e.instance.balance; b != nil {
 		device, preferred := &e.forecast.devices[o.device], b.preferred[p.index]
-		taken, scale := e.taken(o), e.horizon()/4
+		taken := e.taken(o)
+		scale := e.horizon() / 4
 		slack := e.slack(o.device) + float64(b.sharesOf(p.index)[o.device]) - taken
-		slackFine, slackCoarse = feature.Squash(slack, e.meanDuration), feature.Squash(slack, scale)
+		slackFine = feature.Squash(slack, e.meanDuration)
+		slackCoarse = feature.Squash(slack, scale)
 		forced = 1 - feature.Squash(max(e.forecast.makespan-device.free-device.forced-taken, 0), scale)
 		least := b.shadowPrices[preferred] * e.instance.Duration(p.index, preferred)
 		shadowCost = 2 * feature.Contrast(b.shadowPrices[o.device]*o.length, least)

@@ -41,7 +41,8 @@ type offer struct {
 
 func (e *episode) openWindow() {
 	in, w := e.instance, &e.window
-	w.size, w.waiting = workflowWindow, in.parentCounts()
+	w.size = workflowWindow
+	w.waiting = in.parentCounts()
 	if in.shop {
 		w.size = shopWindow
 	}
@@ -57,7 +58,8 @@ func (e *episode) openWindow() {
 func (e *episode) slideWindow(candidate int, device int32) {
 	in, w := e.instance, &e.window
 	placed := w.candidates[candidate]
-	w.candidates, w.spare = slices.Delete(w.candidates, candidate, candidate+1), append(w.spare, placed)
+	w.candidates = slices.Delete(w.candidates, candidate, candidate+1)
+	w.spare = append(w.spare, placed)
 	for _, p := range w.candidates {
 		for i := range p.offers {
 			if o := &p.offers[i]; o.device == device {
@@ -84,7 +86,8 @@ func (e *episode) fillWindow() {
 				return
 			}
 			w.backlog.push(lowest.task.position)
-			w.candidates, w.spare = w.candidates[:last], append(w.spare, lowest)
+			w.candidates = w.candidates[:last]
+			w.spare = append(w.spare, lowest)
 		}
 		p := e.newReadyTask(e.instance.ranked[w.backlog.pop()])
 		at, _ := slices.BinarySearchFunc(w.candidates, p, byPosition)
@@ -96,11 +99,14 @@ func byPosition(a, b *readyTask) int { return int(a.task.position - b.task.posit
 
 func (e *episode) newReadyTask(index int32) (p *readyTask) {
 	if w, last := &e.window, len(e.window.spare)-1; last >= 0 {
-		p, w.spare = w.spare[last], w.spare[:last]
+		p = w.spare[last]
+		w.spare = w.spare[:last]
 	} else {
 		p = new(readyTask)
 	}
-	p.index, p.task, p.offers = index, &e.instance.tasks[index], p.offers[:0]
+	p.index = index
+	p.task = &e.instance.tasks[index]
+	p.offers = p.offers[:0]
 	for d, length := range e.instance.durationsOf(index) {
 		if !math.IsInf(length, 1) {
 			o := offer{task: index, device: int32(d), length: length, arrival: e.table.arrival(index, int32(d))}

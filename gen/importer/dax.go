@@ -129,7 +129,8 @@ func (r *daxReader) end() (err error) {
 	if len(r.open) == 0 {
 		return nil
 	}
-	outer, task := &r.open[len(r.open)-1], len(r.Tasks)-1
+	outer := &r.open[len(r.open)-1]
+	task := len(r.Tasks) - 1
 	switch {
 	case e.name == "profile" || e.name == "metadata":
 		if outer.name == "pfn" && len(r.open) > 1 { // one copy of a file or an executable stands for all
@@ -212,7 +213,9 @@ var daxStreams = map[string]string{"stdin": "input", "stdout": "output", "stderr
 
 // use reads an element of a job, if it is about a file.
 func (r *daxReader) use(task int32, e *daxElement) (err error) {
-	file, link, size := cmp.Or(e.attribute("file"), e.attribute("name")), strings.ToLower(e.attribute("link")), math.NaN()
+	file := cmp.Or(e.attribute("file"), e.attribute("name"))
+	link := strings.ToLower(e.attribute("link"))
+	size := math.NaN()
 	if e.name != "uses" {
 		link = daxStreams[e.name]
 		if link == "" || file == "" {

@@ -88,7 +88,8 @@ func parseDrawing(text []byte) (g *drawing, err error) {
 
 func (g *drawing) node(id string) int32 {
 	if _, known := g.index[id]; !known {
-		g.index[id], g.nodes = int32(len(g.nodes)), append(g.nodes, drawnNode{id: id})
+		g.index[id] = int32(len(g.nodes))
+		g.nodes = append(g.nodes, drawnNode{id: id})
 	}
 	return g.index[id]
 }

@@ -73,7 +73,8 @@ func (g *drawing) addChain(chain *ast.EdgeStmt) (all []int32, err error) {
 		for pair := 0; pair < len(from)*len(to) && err == nil; pair++ {
 			err = g.join(from[pair/len(to)], to[pair%len(to)])
 		}
-		from, all = to, append(all, to...)
+		from = to
+		all = append(all, to...)
 	}
 	return all, err
 }

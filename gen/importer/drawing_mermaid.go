@@ -45,7 +45,8 @@ func (g *drawing) readMermaid(text string, line int) error {
 		case parts[3] == "":
 			g.addShape(parts[1], parts[2], scopes)
 		default:
-			parent, child := g.addShape(parts[1], parts[2], scopes), g.addShape(parts[3], parts[4], scopes)
+			parent := g.addShape(parts[1], parts[2], scopes)
+			child := g.addShape(parts[3], parts[4], scopes)
 			if err := g.join(parent, child); err != nil {
 				return fmt.Errorf("line %d: %w", line, err)
 			}
@@ -64,7 +65,8 @@ func (g *drawing) addShape(id, shape string, scopes []string) int32 {
 		g.nodes[node].label = strings.TrimLeft(scopeName(scopes)+":"+strings.Trim(shape, `([" ])`), ":")
 	}
 	if strings.HasPrefix(shape, "((") && strings.Trim(shape, `( ")`) == "" {
-		g.nodes[node].merged, g.nodes[node].scope = true, scopeName(scopes)
+		g.nodes[node].merged = true
+		g.nodes[node].scope = scopeName(scopes)
 	}
 	return node
 }

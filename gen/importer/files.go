@@ -60,7 +60,10 @@ func (d *draft) connect(f *fileFlow) error {
 	}
 	d.addImpliedParents(f)
 	edgeOf := slices.Repeat([]int{-1}, len(d.Tasks)) // each parent's latest dependency
-	unsized, unordered, matches, passed := map[string]bool{}, map[string]bool{}, 0, false
+	unsized := map[string]bool{}
+	unordered := map[string]bool{}
+	matches := 0
+	passed := false
 	for child, parents := range f.parents {
 		first := len(d.Dependencies)
 		for _, parent := range parents {

@@ -26,7 +26,8 @@ func (d *draft) addImpliedParents(f *fileFlow) {
 		if cycleOf[p.parent] == cycleOf[p.child] {
 			overwritten[p.file] = true
 		} else {
-			f.parents[p.child], added[p.file] = append(f.parents[p.child], p.parent), true
+			f.parents[p.child] = append(f.parents[p.child], p.parent)
+			added[p.file] = true
 		}
 	}
 	d.warnOfFiles("tasks wait for the one task that writes their input, though they do not name it as a parent", added)

@@ -104,10 +104,13 @@ func (d *draft) addListedTask(record document.Record) (task listedTask, err erro
 
 // fillDurations builds the table. A device's own name outranks its kind, which outranks the task's work.
 func (d *draft) fillDurations(tasks []listedTask) error {
-	byKind, byName, absent := map[string][]int{}, map[string][]int{}, map[string]bool{}
+	byKind := map[string][]int{}
+	byName := map[string][]int{}
+	absent := map[string]bool{}
 	for i, device := range d.Devices {
 		name, kind := strings.ToLower(device.Name), strings.ToLower(device.Kind())
-		byName[name], byKind[kind] = append(byName[name], i), append(byKind[kind], i)
+		byName[name] = append(byName[name], i)
+		byKind[kind] = append(byKind[kind], i)
 	}
 	d.Durations = slices.Repeat([]float64{gen.Forbidden}, len(tasks)*len(d.Devices))
 	for t, task := range tasks {
@@ -143,10 +146,12 @@ func (d *draft) fillDurations(tasks []listedTask) error {
 
 // listedDurations returns a task's seconds by lower-case device or kind.
 func (d *draft) listedDurations(task int, fields []document.Field) (map[string]float64, error) {
-	listed, units := map[string]float64{}, timeUnits
+	listed := map[string]float64{}
+	units := timeUnits
 	units.hint += ", or never"
 	for _, field := range fields {
-		name, what := strings.ToLower(field.Key), fmt.Sprintf("task %.80q on %.80q", d.Tasks[task].ID, field.Key)
+		name := strings.ToLower(field.Key)
+		what := fmt.Sprintf("task %.80q on %.80q", d.Tasks[task].ID, field.Key)
 		if _, twice := listed[name]; twice {
 			return nil, fmt.Errorf("line %d: %s has two durations", field.Value.Line, what)
 		}

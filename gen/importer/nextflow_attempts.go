@@ -115,7 +115,8 @@ func (d *draft) followRetries(attempts []*attempt) (lost int) {
 		}
 	}
 	slices.SortStableFunc(failures, func(a, b *attempt) int { return cmp.Compare(a.complete, b.complete) })
-	sharded, guessed := successes > 1, false
+	sharded := successes > 1
+	guessed := false
 	for _, a := range attempts {
 		const lookAhead = 100
 		i := slices.IndexFunc(failures[:min(len(failures), lookAhead)], func(f *attempt) bool {

@@ -31,7 +31,8 @@ func (d *draft) mendClockChanges(attempts []attempt) {
 		return
 	}
 	const clearly = 2.5 // one submission that follows a completion 12 times as closely
-	least, day := implausibility(attempts)-clearly, ""
+	least := implausibility(attempts) - clearly
+	day := ""
 	original := slices.Clone(attempts)
 	for _, name := range changingZones {
 		zone, err := time.LoadLocation(name)
@@ -44,7 +45,8 @@ func (d *draft) mendClockChanges(attempts []attempt) {
 		}
 		mended := inZone(original, zone)
 		if s := implausibility(mended); s < least {
-			least, day = s, change.Format(time.DateOnly)
+			least = s
+			day = change.Format(time.DateOnly)
 			copy(attempts, mended)
 		}
 	}

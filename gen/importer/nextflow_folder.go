@@ -134,7 +134,8 @@ func traceCachedTasks(attempts []attempt, path string) {
 		earlier, _ := loadAttempts(other) // it is not this run's, so it need not be whole
 		for _, a := range earlier {
 			if again := cached[key{a.name, a.hash}]; again != nil && a.status == "COMPLETED" {
-				again.run, again.rank = run+1, a.rank
+				again.run = run + 1
+				again.rank = a.rank
 				delete(cached, key{a.name, a.hash})
 			}
 		}

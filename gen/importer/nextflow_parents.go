@@ -284,7 +284,8 @@ func (m *matching) matchStrays(child int, feeds []feed) {
 }
 
 func (m *matching) add(w wait, g group, f feed, basis basis) {
-	w.basis, w.doubtful = basis, f.isDoubtful()
+	w.basis = basis
+	w.doubtful = f.isDoubtful()
 	if g.tagged {
 		w.basis = byTag
 	}

@@ -177,7 +177,8 @@ func (r *executionReport) match(attempts []attempt, found []*attempt) (matched b
 			full = index[key{name: a.name, number: a.number}]
 		}
 		if found[i] == nil && full != nil && (a.hash != "" || !a.timed || math.Abs(full.work-a.work) <= submitSlack) {
-			found[i], matched = full, true
+			found[i] = full
+			matched = true
 		}
 	}
 	return matched

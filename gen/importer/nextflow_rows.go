@@ -130,9 +130,11 @@ func readAttempt(r traceRow) (attempt, error) {
 		a.run = unknownRun
 	}
 	process, tag, _ := strings.Cut(a.name, " (")
-	a.process, a.tag = cmp.Or(r.text("process"), process), r.text("tag")
+	a.process = cmp.Or(r.text("process"), process)
+	a.tag = r.text("tag")
 	if r.Text("tag") == "" {
-		a.tag, a.tagFromName = strings.TrimSuffix(tag, ")"), true
+		a.tag = strings.TrimSuffix(tag, ")")
+		a.tagFromName = true
 	}
 	a.name = cmp.Or(a.name, a.process+" ("+a.tag+")")
 	if a.tag == "null" { // the tag's expression had no value
@@ -154,7 +156,9 @@ func readAttempt(r traceRow) (attempt, error) {
 
 // fillTimes works out the times that a trace's columns leave out, and reports whether the task's work is known.
 func (a *attempt) fillTimes() bool {
-	a.submit, a.start, a.complete = a.written.submit, a.written.start, a.written.complete
+	a.submit = a.written.submit
+	a.start = a.written.start
+	a.complete = a.written.complete
 	duration := a.written.duration
 	if a.submit == 0 && a.complete != 0 && duration != 0 {
 		a.submit = a.complete - duration

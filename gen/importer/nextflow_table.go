@@ -44,7 +44,8 @@ func findTrace(text []byte, hasDAG bool) *traceLayout {
 			separators = append(separators, gap[1])
 		}
 		for _, separator := range separators {
-			layout, known := &traceLayout{separator: separator, line: line}, 0
+			layout := &traceLayout{separator: separator, line: line}
+			known := 0
 			for _, cell := range layout.split(header) {
 				layout.columns = append(layout.columns, table.Key(cell))
 				if slices.Contains(traceColumns, table.Key(cell)) {
@@ -79,12 +80,14 @@ func (l *traceLayout) split(line string) []string {
 
 // asTable rewrites the trace as CSV with the same line numbers.
 func (l *traceLayout) asTable(text []byte) (*table.Table, error) {
-	rows, width := make([][]string, l.line-1), len(l.columns)
+	rows := make([][]string, l.line-1)
+	width := len(l.columns)
 	rows = append(rows, l.columns)
 	script := slices.IndexFunc(l.columns, func(column string) bool { return column == "script" || column == "env" })
 	lines := strings.Split(string(text), "\n")
 	for i := l.line; i < len(lines); i = len(rows) {
-		cells, end := l.split(lines[i]), i+1
+		cells := l.split(lines[i])
+		end := i + 1
 		if strings.TrimSpace(strings.Join(cells, "")) == "" || strings.HasPrefix(lines[i], "#") {
 			rows = append(rows, nil)
 			continue

@@ -65,7 +65,9 @@ type pipeline struct {
 
 func newPipeline(g *drawing, processes []process) *pipeline {
 	p := &pipeline{drawing: g, processesAt: make([][]int, len(g.nodes)), outputs: make([]int, len(g.nodes))}
-	byLabel, byShortName, mergedIn := map[string][]int32{}, map[string][]int32{}, map[string][]int32{}
+	byLabel := map[string][]int32{}
+	byShortName := map[string][]int32{}
+	mergedIn := map[string][]int32{}
 	for i := range g.nodes {
 		node := &g.nodes[i]
 		slices.Sort(node.parents)

@@ -25,7 +25,9 @@ func (d *draft) connectListed(tasks []listedTask) error {
 		if err != nil {
 			return err
 		}
-		child, edgeOf, sized := int32(t), map[int32]int{}, map[int32]bool{}
+		child := int32(t)
+		edgeOf := map[int32]int{}
+		sized := map[int32]bool{}
 		for _, mention := range mentions {
 			parent, err := d.relative(child, "parent", mention.id, mention.line)
 			if err != nil {
@@ -50,7 +52,8 @@ func (d *draft) connectListed(tasks []listedTask) error {
 			if sized[parent] && edge.Bytes != bytes {
 				return fmt.Errorf("line %d: %s has two sizes", mention.line, what)
 			}
-			edge.Bytes, sized[parent] = bytes, true
+			edge.Bytes = bytes
+			sized[parent] = true
 		}
 	}
 	return nil
@@ -98,7 +101,8 @@ func parentRecord(item *document.Node) (listedParent, error) {
 		if parent.size.Kind != document.Null {
 			err = fmt.Errorf("line %d: parent %.80q has both size and size_mb; keep one", item.Line, parent.id)
 		}
-		parent.size, parent.units = inMB, sizeUnits.withBare(1e6)
+		parent.size = inMB
+		parent.units = sizeUnits.withBare(1e6)
 	}
 	return parent, err
 }

@@ -53,7 +53,8 @@ func readPlacedTasks(p *gen.Placement, text []byte) ([]string, error) {
 		if has {
 			given++
 		}
-		listed, demands = append(listed, task), append(demands, demand)
+		listed = append(listed, task)
+		demands = append(demands, demand)
 		switch {
 		case err != nil:
 			return err
@@ -81,7 +82,8 @@ func readPlacedTasks(p *gen.Placement, text []byte) ([]string, error) {
 	}
 	d.warnOfDurations()
 	for _, task := range chain(w, p) {
-		p.Work, p.TaskNames = append(p.Work, w.Tasks[task].Work), append(p.TaskNames, w.Tasks[task].ID)
+		p.Work = append(p.Work, w.Tasks[task].Work)
+		p.TaskNames = append(p.TaskNames, w.Tasks[task].ID)
 		if given > 0 {
 			p.Demands = append(p.Demands, demands[task])
 		}
@@ -101,7 +103,9 @@ func onLine(line int, owner string, err error) error {
 // first task whose parents are all taken, and goes on with the first child of which that is then true.
 func chain(w *gen.Workflow, p *gen.Placement) (order []int) {
 	const taken = -1
-	waiting, children, position := make([]int, len(w.Tasks)), make([][]int, len(w.Tasks)), make([]int32, len(w.Tasks))
+	waiting := make([]int, len(w.Tasks))
+	children := make([][]int, len(w.Tasks))
+	position := make([]int32, len(w.Tasks))
 	for _, d := range w.Dependencies {
 		waiting[d.Child]++
 		children[d.Parent] = append(children[d.Parent], int(d.Child))
@@ -109,9 +113,13 @@ func chain(w *gen.Workflow, p *gen.Placement) (order []int) {
 	for next := -1; len(order) < len(w.Tasks); {
 		task := next
 		if task < 0 {
-			task, p.Starts = slices.Index(waiting, 0), append(p.Starts, int32(len(order)))
+			task = slices.Index(waiting, 0)
+			p.Starts = append(p.Starts, int32(len(order)))
 		}
-		waiting[task], position[task], order, next = taken, int32(len(order)), append(order, task), -1
+		waiting[task] = taken
+		position[task] = int32(len(order))
+		order = append(order, task)
+		next = -1
 		for _, child := range children[task] {
 			waiting[child]--
 			if waiting[child] == 0 && (next < 0 || child < next) {

@@ -38,7 +38,9 @@ func readFog(p *gen.Placement, text []byte) ([]string, error) {
 	}
 	for d, capacity := range slices.Backward(p.Capacities) {
 		if p.FitsIn(capacity) {
-			p.Devices, p.Capacities, p.DeviceNames = toEnd(p.Devices, d), toEnd(p.Capacities, d), toEnd(p.DeviceNames, d)
+			p.Devices = toEnd(p.Devices, d)
+			p.Capacities = toEnd(p.Capacities, d)
+			p.DeviceNames = toEnd(p.DeviceNames, d)
 			return warnings, nil
 		}
 	}
@@ -55,7 +57,10 @@ func addFogDevices(p *gen.Placement, record document.Record) error {
 	if name == "" {
 		return fmt.Errorf("line %d: the device has no name", record.Line)
 	}
-	owner, device, capacity, count := fmt.Sprintf("device %.80q", name), envs.Device{}, math.Inf(1), 1.0
+	owner := fmt.Sprintf("device %.80q", name)
+	device := envs.Device{}
+	capacity := math.Inf(1)
+	count := 1.0
 	read := func(into *float64, field string, units unitSystem, needed bool) error {
 		value, given, err := readQuantity(record, owner, unitField{field, units})
 		if given {
@@ -85,7 +90,8 @@ func addFogDevices(p *gen.Placement, record document.Record) error {
 		return onLine(record.Line, owner, err)
 	}
 	for i := range int(count) {
-		p.Devices, p.Capacities = append(p.Devices, device), append(p.Capacities, capacity)
+		p.Devices = append(p.Devices, device)
+		p.Capacities = append(p.Capacities, capacity)
 		p.DeviceNames = append(p.DeviceNames, fmt.Sprintf("%s-%d", name, i))
 	}
 	return nil

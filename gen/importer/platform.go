@@ -99,7 +99,8 @@ func parseDevices(text []byte) (devices []gen.Device, warnings []string, err err
 		if len(devices)+count > gen.MaxDevices {
 			return fmt.Errorf("line %d: %w", record.Line, gen.ErrTooManyDevices)
 		}
-		lineOf[strings.ToLower(kind.Name)], devices = record.Line, gen.AppendDevices(devices, kind, count)
+		lineOf[strings.ToLower(kind.Name)] = record.Line
+		devices = gen.AppendDevices(devices, kind, count)
 		return nil
 	})
 	if errors.Is(err, document.ErrOtherFormat) {
@@ -114,7 +115,8 @@ func parseDevices(text []byte) (devices []gen.Device, warnings []string, err err
 
 func readDeviceKind(record document.Record) (kind gen.Device, count int, err error) {
 	kind = gen.Device{Name: record.Value("name").Text, Speed: 1, Bandwidth: defaultBandwidth}
-	owner, number := fmt.Sprintf("device %.80q", kind.Name), 1.0
+	owner := fmt.Sprintf("device %.80q", kind.Name)
+	number := 1.0
 	if kind.Name == "" {
 		return kind, 0, fmt.Errorf("line %d: the device has no name", record.Line)
 	}

@@ -84,7 +84,8 @@ func (l *priceList) add(row *table.Row) error {
 	if !row.Has("InstanceType") {
 		return nil // an accelerator on its own
 	}
-	name, column := row.Text("InstanceType"), "Price"
+	name := row.Text("InstanceType")
+	column := "Price"
 	if l.Spot {
 		column = "SpotPrice"
 	}

@@ -81,7 +81,9 @@ func (d *draft) checkPauses() {
 		order[t] = t
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(d.record[a].start, d.record[b].start) })
-	longest, next, busyUntil := 0.0, 0, d.record[order[0]].start
+	longest := 0.0
+	next := 0
+	busyUntil := d.record[order[0]].start
 	for _, t := range order {
 		if pause := d.record[t].start - busyUntil; pause > longest {
 			longest, next = pause, t

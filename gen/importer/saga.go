@@ -99,9 +99,11 @@ func (d *draft) useNetwork(nodes, edges []sagaEntry) error {
 		if node.Speed == nil {
 			return fmt.Errorf("line %d: node %.80q has no speed", node.line, node.Name)
 		}
-		index[node.Name], d.Devices = int32(i), append(d.Devices, gen.Device{Name: node.Name, Speed: *node.Speed})
+		index[node.Name] = int32(i)
+		d.Devices = append(d.Devices, gen.Device{Name: node.Name, Speed: *node.Speed})
 	}
-	speeds, slowest := map[[2]int32]float64{}, math.Inf(1)
+	speeds := map[[2]int32]float64{}
+	slowest := math.Inf(1)
 	for _, edge := range edges {
 		from, knowsFrom := index[edge.Source]
 		to, knowsTo := index[edge.Target]
@@ -114,7 +116,8 @@ func (d *draft) useNetwork(nodes, edges []sagaEntry) error {
 			speeds[[2]int32{from, to}] = *edge.Speed
 		case from != to:
 			speed := min(*edge.Speed, gen.MaxQuantity)
-			speeds[[2]int32{from, to}], slowest = speed, min(slowest, speed)
+			speeds[[2]int32{from, to}] = speed
+			slowest = min(slowest, speed)
 		}
 	}
 	if math.IsInf(slowest, 1) && len(nodes) > 1 {

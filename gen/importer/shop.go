@@ -135,7 +135,8 @@ func (d *draft) shopJobs(s *shopText, rows []shopRow) ([]shopJob, error) {
 }
 
 func readShopRows(rows []shopRow, machines int, read func(shopRow, int) ([]shopOperation, error)) ([]shopJob, error) {
-	jobs, tasks := make([]shopJob, len(rows)), 0
+	jobs := make([]shopJob, len(rows))
+	tasks := 0
 	for j, row := range rows {
 		operations, err := read(row, machines)
 		tasks += len(operations)
@@ -190,7 +191,8 @@ func (d *draft) addOperation(id string, pairs shopOperation, first, line int) er
 		if pairs[i+1] == gen.Forbidden && len(pairs) > 2 {
 			continue
 		}
-		m, seconds := int(pairs[i])-first, d.atLeastZero(pairs[i+1])
+		m := int(pairs[i]) - first
+		seconds := d.atLeastZero(pairs[i+1])
 		if row[m] != gen.Forbidden && row[m] != seconds {
 			return fmt.Errorf("line %d: operation %.80q has two durations on machine %s", line, id, d.Devices[m].Name)
 		}

@@ -62,9 +62,11 @@ func (s *shopText) taillard() (t *taillardText, err error) {
 			}
 			return t.ifPlausible(s), nil
 		case timesTitle.Match(content):
-			block, t.openShop = &t.times, timesTitle.FindSubmatch(content)[1] != nil
+			block = &t.times
+			t.openShop = timesTitle.FindSubmatch(content)[1] != nil
 		case machinesTitle.Match(content):
-			block, t.titled = &t.machines, true
+			block = &t.machines
+			t.titled = true
 		case notNumbers != nil && (t.titled || len(t.times) > 0):
 			return nil, notNumbers
 		case row.numbers != nil:

@@ -203,7 +203,8 @@ func (r shopRow) flexible(machines int) (operations []shopOperation, err error) 
 			return nil, fmt.Errorf("the line ends before the last of its %v operations does", count)
 		}
 		end := 1 + 2*int(rest[0])
-		operations, rest = append(operations, rest[1:end]), rest[end:]
+		operations = append(operations, rest[1:end])
+		rest = rest[end:]
 	}
 	if len(rest) > 0 {
 		return nil, fmt.Errorf("the line goes on after its %v operations", count)

@@ -170,7 +170,8 @@ func (j *job) adopt(node *job) {
 // addUndrawn adds jobs that ran and that the DAG lacks. After a run, Snakemake draws no checkpoint, nor what lies before
 // it. But a folder's logs also hold samples that have since been dropped, whose rules the DAG still has.
 func (r *snakemakeReader) addUndrawn(jobs []*job) ([]*job, error) {
-	drawn, drawnRules := jobSet{}, map[string]bool{}
+	drawn := jobSet{}
+	drawnRules := map[string]bool{}
 	for _, j := range jobs {
 		drawn[j] = true
 		drawnRules[j.rule] = true

@@ -54,7 +54,9 @@ func (r *snakemakeReader) joinUnits(jobs []*job) (units []*unit) {
 		run  *snakemakeRun
 		line int
 	}
-	together, streams, firsts := partition{}, partition{}, map[group]*job{}
+	together := partition{}
+	streams := partition{}
+	firsts := map[group]*job{}
 	for _, j := range jobs {
 		if key := (group{j.run, j.group}); j.group != 0 {
 			firsts[key] = cmp.Or(firsts[key], j)

@@ -62,7 +62,8 @@ func (u unitSystem) read(node *document.Node, what string) (float64, error) {
 	}
 	text := strings.Trim(node.Text, u.signs)
 	end := strings.LastIndexAny(text, "0123456789.") + 1
-	unit, factor := strings.TrimSpace(text[end:]), u.bare
+	unit := strings.TrimSpace(text[end:])
+	factor := u.bare
 	if unit != "" {
 		factor = u.factors[strings.ToLower(unit)]
 	}

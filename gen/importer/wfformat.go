@@ -176,7 +176,8 @@ func (in *wfInstance) refersByName() bool {
 func (d *draft) addWfTask(task wfTask, in *wfInstance, flow *fileFlow) error {
 	work, timed := in.runtimes[task.ID]
 	if !timed && task.Runtime != nil {
-		work, timed = d.atLeastZero(*task.Runtime), true
+		work = d.atLeastZero(*task.Runtime)
+		timed = true
 	}
 	t := int32(len(d.Tasks))
 	if err := d.addTask(task.ID, work, task.line); err != nil {
@@ -199,7 +200,8 @@ func (d *draft) addWfTask(task wfTask, in *wfInstance, flow *fileFlow) error {
 		flow.write(t, file, size)
 	}
 	for _, file := range task.Files {
-		name, size := file.Path+cmp.Or(file.Name, file.ID), math.NaN()
+		name := file.Path + cmp.Or(file.Name, file.ID)
+		size := math.NaN()
 		if file.Size != nil {
 			size = d.atLeastZero(*file.Size)
 		}

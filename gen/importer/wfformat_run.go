@@ -53,7 +53,8 @@ func (d *draft) recordMachines(machines []wfMachine) {
 		if seen[name] {
 			continue
 		}
-		seen[name], d.machines = true, append(d.machines, gen.Device{
+		seen[name] = true
+		d.machines = append(d.machines, gen.Device{
 			Name: name, Speed: 1, Bandwidth: defaultBandwidth,
 			Cores: cmp.Or(m.CPU.CoreCount, m.CPU.Count, 1), Memory: m.MemoryInBytes / 1e9,
 		})

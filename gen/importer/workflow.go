@@ -65,7 +65,8 @@ type Input struct {
 func Load(path string, options Options) (*Input, error) {
 	path = cmp.Or(csvFilesIn(path)["operations"], path)
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		d, state := newDraftOn(options.Platform), stateOf(path)
+		d := newDraftOn(options.Platform)
+		state := stateOf(path)
 		if state == "" {
 			return loadNextflowFolder(path, options)
 		}

@@ -37,7 +37,8 @@ func frame(axis *plot.Axis, whole bool, most float64) {
 			margin = 1
 		}
 	}
-	axis.Min, axis.Max = axis.Min-margin, axis.Max+margin
+	axis.Min -= margin
+	axis.Max += margin
 
 	rough := (axis.Max - axis.Min) / most
 	if whole {
@@ -64,7 +65,9 @@ func frame(axis *plot.Axis, whole bool, most float64) {
 // frameLogarithmic is frame for an axis of positive values, with ticks at 1, 2 and 5 times the powers of ten.
 func frameLogarithmic(axis *plot.Axis) {
 	margin := math.Pow(axis.Max/axis.Min, 0.07)
-	axis.Min, axis.Max, axis.Scale = axis.Min/margin, axis.Max*margin, plot.LogScale{}
+	axis.Min /= margin
+	axis.Max *= margin
+	axis.Scale = plot.LogScale{}
 	var all, ticks plot.ConstantTicks
 	for power := int(math.Floor(math.Log10(axis.Min))); math.Pow10(power) < axis.Max; power++ {
 		for _, digit := range []float64{1, 2, 5} {

@@ -116,11 +116,16 @@ func (s Style) paint(c *draw.Canvas, line, marks []vg.Point) {
 
 func (p *Panel) build() *plot.Plot {
 	out := plot.New()
-	out.Title.Text, out.X.Label.Text, out.Y.Label.Text = p.Title, p.X, p.Y
+	out.Title.Text = p.Title
+	out.X.Label.Text = p.X
+	out.Y.Label.Text = p.Y
 	out.Title.TextStyle.Font, out.Title.Padding = TextStyle(10).Font, 3
 	for _, axis := range []*plot.Axis{&out.X, &out.Y} {
-		axis.Label.TextStyle.Font, axis.Tick.Label.Font = TextStyle(9).Font, TextStyle(8).Font
-		axis.Padding, axis.Tick.Length, axis.Label.Padding = 0, 3, 3
+		axis.Label.TextStyle.Font = TextStyle(9).Font
+		axis.Tick.Label.Font = TextStyle(8).Font
+		axis.Padding = 0
+		axis.Tick.Length = 3
+		axis.Label.Padding = 3
 	}
 	if p.Downward {
 		out.Y.Scale = plot.InvertedScale{Normalizer: plot.LinearScale{}}
@@ -155,7 +160,9 @@ func (p *Panel) build() *plot.Plot {
 		for i, name := range p.YNames {
 			ticks = append(ticks, plot.Tick{Value: float64(i), Label: name})
 		}
-		out.Y.Min, out.Y.Max, out.Y.Tick.Marker = -0.6, float64(len(p.YNames))-0.4, ticks
+		out.Y.Min = -0.6
+		out.Y.Max = float64(len(p.YNames)) - 0.4
+		out.Y.Tick.Marker = ticks
 	}
 	return out
 }
@@ -190,7 +197,8 @@ func (f *Figure) render(format string) ([]byte, error) {
 	var out bytes.Buffer
 	columns := min(f.Columns, len(f.Panels))
 	rows, width := (len(f.Panels)+columns-1)/columns, vg.Length(columns)*f.PanelSize.X
-	places, legendHeight := f.legendPlaces(width-2*margin), margin
+	places := f.legendPlaces(width - 2*margin)
+	legendHeight := margin
 	if len(places) > 0 {
 		legendHeight += places[len(places)-1].Y + legendLine + margin
 	}

@@ -65,7 +65,10 @@ func (l labeller) Plot(c draw.Canvas, p *plot.Plot) {
 		near := func(a vg.Point) bool { return math.Hypot(float64(a.X-at.X), float64(a.Y-at.Y)) < mergeDistance }
 		group := slices.IndexFunc(anchors, near)
 		if group < 0 {
-			group, anchors, groups, colors = len(anchors), append(anchors, at), append(groups, nil), append(colors, next.ink)
+			group = len(anchors)
+			anchors = append(anchors, at)
+			groups = append(groups, nil)
+			colors = append(colors, next.ink)
 		}
 		if colors[group] != next.ink {
 			colors[group] = color.Black // several runs meet here
@@ -98,7 +101,11 @@ func (l labeller) Plot(c draw.Canvas, p *plot.Plot) {
 
 func place(anchor, size vg.Point, inside vg.Rectangle, taken []vg.Rectangle) (_ vg.Rectangle, found bool) {
 	for _, gap := range []vg.Length{5, 11, 18, 30, 45, 65} {
-		right, left, above, level, below := gap, -gap-size.X, gap-2, -size.Y/2, -gap-size.Y
+		right := gap
+		left := -gap - size.X
+		above := gap - 2
+		level := -size.Y / 2
+		below := -gap - size.Y
 		for _, offset := range []vg.Point{{X: right, Y: above}, {X: right, Y: level}, {X: left, Y: level},
 			{X: left, Y: below}, {X: left, Y: above}, {X: right, Y: below}, {X: -size.X / 2, Y: above}} {
 			corner := anchor.Add(offset)

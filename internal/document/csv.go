@@ -16,13 +16,15 @@ func fromTable(t *table.Table, size int, limits Limits) (*Node, error) {
 	if err := limits.checkBytes(size); err != nil {
 		return nil, err
 	}
-	list, values := &Node{Kind: List, Line: t.Line}, 0
+	list := &Node{Kind: List, Line: t.Line}
+	values := 0
 	err := t.Each(func(row *table.Row) error {
 		values += 1 + len(t.Header)
 		if err := limits.checkValues(values); err != nil {
 			return err
 		}
-		item, cells := &Node{Kind: Map, Line: row.Line}, row.Cells()
+		item := &Node{Kind: Map, Line: row.Line}
+		cells := row.Cells()
 		for i, column := range t.Header {
 			value := &Node{Line: row.Line}
 			if i < len(cells) {

@@ -70,7 +70,8 @@ func fromSplit(columns, rows *Node) *Node {
 
 // fromColumns reads the default, orient="columns", in which each column maps the same rows to values, or lists them.
 func fromColumns(root *Node) *Node {
-	first, list := root.Fields[0].Value, &Node{Kind: List, Line: root.Line}
+	first := root.Fields[0].Value
+	list := &Node{Kind: List, Line: root.Line}
 	sameRow := func(a, b Field) bool { return a.Key == b.Key }
 	for _, column := range root.Fields {
 		values := slices.Clone(column.Value.Items)
@@ -95,7 +96,8 @@ func fromColumns(root *Node) *Node {
 
 // joinLines makes one list of JSON Lines, with the same line numbers. It returns other text as it is.
 func joinLines(text []byte) []byte {
-	joined, records := []byte("["), 0
+	joined := []byte("[")
+	records := 0
 	for line := range bytes.Lines(text) {
 		if record := bytes.TrimSpace(line); len(record) > 0 {
 			if record[0] != '{' || !json.Valid(record) {

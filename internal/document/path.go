@@ -51,7 +51,8 @@ func locate(text []byte, path string) (start, end int, found bool) {
 		}
 		if rest, below := strings.CutPrefix(path, key+"."); below && !found {
 			start, end, found = locate(text[from:to], rest)
-			start, end = start+from, end+from
+			start += from
+			end += from
 		}
 		return true
 	})

@@ -73,7 +73,8 @@ func (s Schema) record(item *Node, names map[string]string) (Record, error) {
 }
 
 func (s Schema) cutPrefix(key string) (rest string, found bool) {
-	key, n := strings.TrimSpace(key), len(s.Prefix)
+	key = strings.TrimSpace(key)
+	n := len(s.Prefix)
 	if n == 0 || len(key) < n+2 || !strings.EqualFold(key[:n], s.Prefix) || !strings.ContainsAny(key[n:n+1], " _-") {
 		return "", false
 	}

@@ -26,7 +26,8 @@ type Attempt struct {
 
 // Claim shuts out a unit's attempts with lower numbers, and fails if there is one with a higher.
 func (t Term) Claim(unit, number int) (*Attempt, error) {
-	unitGates, unitWork := t.Path(strconv.Itoa(unit)), filepath.Join(work(t.Dir), t.Name, strconv.Itoa(unit))
+	unitGates := t.Path(strconv.Itoa(unit))
+	unitWork := filepath.Join(work(t.Dir), t.Name, strconv.Itoa(unit))
 	a := &Attempt{Work: filepath.Join(unitWork, strconv.Itoa(number)), gate: filepath.Join(unitGates, strconv.Itoa(number))}
 	// Never MkdirAll, which would bring an ended term back.
 	err := os.Mkdir(unitGates, 0o777)

@@ -20,7 +20,9 @@ func Wilcoxon(differences []float64) float64 {
 	sorted := slices.DeleteFunc(slices.Clone(differences), func(d float64) bool { return d == 0 })
 	slices.SortFunc(sorted, func(a, b float64) int { return cmp.Compare(math.Abs(a), math.Abs(b)) })
 	// Ranks are doubled, so that a mean rank is whole.
-	ranks, positive, tied := make([]int, len(sorted)), 0, len(sorted) < len(differences)
+	ranks := make([]int, len(sorted))
+	positive := 0
+	tied := len(sorted) < len(differences)
 	for start, end := 0, 0; start < len(sorted); start = end {
 		for end < len(sorted) && math.Abs(sorted[end]) == math.Abs(sorted[start]) {
 			end++
@@ -59,8 +61,10 @@ func chanceOfAtMost(sum int, ranks []int) float64 {
 
 // Holm adjusts the p-values of a family of tests, so that each can be read as if it were the only one.
 func Holm(p []float64) []float64 {
-	adjusted, order := make([]float64, len(p)), make([]int, len(p))
-	sorted, highest := slices.Clone(p), 0.0
+	adjusted := make([]float64, len(p))
+	order := make([]int, len(p))
+	sorted := slices.Clone(p)
+	highest := 0.0
 	floats.Argsort(sorted, order)
 	for rank, i := range order {
 		highest = max(highest, min(float64(len(p)-rank)*p[i], 1))
@@ -91,6 +95,7 @@ func Bootstrap(table [][]float64, instances, seeds *rand.Rand) []float64 {
 
 // Interval returns the range of the middle 95% of a bootstrap's values.
 func Interval(values []float64) [2]float64 {
-	sorted, tail := slices.Sorted(slices.Values(values)), len(values)/40
+	sorted := slices.Sorted(slices.Values(values))
+	tail := len(values) / 40
 	return [2]float64{sorted[tail], sorted[len(sorted)-1-tail]}
 }

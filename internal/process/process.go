@@ -40,7 +40,8 @@ type Invocation struct {
 // Run ends the program's whole process group when the program ends, the limit passes or ctx is done. An error means
 // that the program could not start, or is ctx's.
 func (c Invocation) Run(ctx context.Context) (Outcome, error) {
-	program, err := c.Program, c.Permitted()
+	program := c.Program
+	err := c.Permitted()
 	if program == "" && err == nil {
 		program, err = os.Executable()
 	}
@@ -57,7 +58,8 @@ func (c Invocation) Run(ctx context.Context) (Outcome, error) {
 	cmd := Command(limited, program, c.Args...)
 	cmd.Dir = c.Dir
 	cmd.Env = append(cmd.Environ(), c.Env...)
-	cmd.Stdout, cmd.Stderr = cmp.Or[io.Writer](c.Stdout, &stdout), cmp.Or[io.Writer](c.Stderr, &stderr)
+	cmd.Stdout = cmp.Or[io.Writer](c.Stdout, &stdout)
+	cmd.Stderr = cmp.Or[io.Writer](c.Stderr, &stderr)
 	cmd.WaitDelay = time.Second // for a child that was left behind with the streams open
 	err = cmd.Start()
 	if err == nil {
@@ -71,7 +73,8 @@ func (c Invocation) Run(ctx context.Context) (Outcome, error) {
 	switch state := cmd.ProcessState; {
 	case state != nil && state.Success():
 	case errors.Is(limited.Err(), context.DeadlineExceeded):
-		outcome.Ending, outcome.TimedOut = fmt.Sprintf("stopped at the time limit of %s", c.Limit), true
+		outcome.Ending = fmt.Sprintf("stopped at the time limit of %s", c.Limit)
+		outcome.TimedOut = true
 	case state == nil:
 		return outcome, err
 	default:
@@ -88,7 +91,8 @@ type headAndTail struct {
 
 func (e *headAndTail) Write(p []byte) (int, error) {
 	first := min(len(p), Kept-len(e.head))
-	e.head, e.tail = append(e.head, p[:first]...), append(e.tail, p[first:]...)
+	e.head = append(e.head, p[:first]...)
+	e.tail = append(e.tail, p[first:]...)
 	if len(e.tail) > 2*Kept {
 		e.trim()
 	}
@@ -97,7 +101,8 @@ func (e *headAndTail) Write(p []byte) (int, error) {
 
 func (e *headAndTail) trim() {
 	extra := max(len(e.tail)-Kept, 0)
-	e.tail, e.dropped = append(e.tail[:0], e.tail[extra:]...), e.dropped+int64(extra)
+	e.tail = append(e.tail[:0], e.tail[extra:]...)
+	e.dropped += int64(extra)
 }
 
 // bytes leaves out the lines that the gap cuts, so that half a number is never taken for a whole one.
@@ -106,6 +111,7 @@ func (e *headAndTail) bytes() []byte {
 	if e.dropped == 0 {
 		return append(e.head, e.tail...)
 	}
-	head, tail := e.head[:bytes.LastIndexByte(e.head, '\n')+1], e.tail[bytes.IndexByte(e.tail, '\n')+1:]
+	head := e.head[:bytes.LastIndexByte(e.head, '\n')+1]
+	tail := e.tail[bytes.IndexByte(e.tail, '\n')+1:]
 	return append(fmt.Appendf(head, "[%d bytes are left out]\n", e.dropped+int64(2*Kept-len(head)-len(tail))), tail...)
 }

@@ -64,7 +64,8 @@ func (m *Marks) Note(line int, name, text string) {
 	}
 	switch {
 	case isDigits(text):
-		c.below1000, c.from1000 = c.below1000 || len(text) < 4, c.from1000 || len(text) >= 4
+		c.below1000 = c.below1000 || len(text) < 4
+		c.from1000 = c.from1000 || len(text) >= 4
 	case thousandsPoint.MatchString(text):
 		c.padded = c.padded || paddedPoint.MatchString(text)
 		if c.Text == "" {

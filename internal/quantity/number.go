@@ -52,7 +52,8 @@ func ungrouped(text string) string {
 	}
 	whole, mark, fraction := parts[1], parts[2], parts[3]
 	if len(fraction) == 4 && strings.HasPrefix(fraction, mark) { // the last group of 1,234,567
-		whole, fraction = whole+fraction, ""
+		whole += fraction
+		fraction = ""
 	}
 	whole = strings.ReplaceAll(whole, mark, "")
 	if strings.HasPrefix(fraction, mark) || strings.Contains(whole, ".") {

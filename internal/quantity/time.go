@@ -74,7 +74,8 @@ func sumTerms(text string) (float64, error) {
 		if err != nil {
 			return 0, err
 		}
-		nanoseconds, text = nanoseconds+math.Round(v*float64(timeUnits[parts[2]])), text[len(parts[0]):]
+		nanoseconds += math.Round(v * float64(timeUnits[parts[2]]))
+		text = text[len(parts[0]):]
 	}
 	if math.IsInf(nanoseconds, 0) {
 		return 0, errNoTime

@@ -14,7 +14,8 @@ import (
 func ParseSeconds(text string) (float64, error) {
 	v, err := quantity.Seconds(text)
 	if v < 0 {
-		v, err = 0, errors.New("is negative")
+		v = 0
+		err = errors.New("is negative")
 	}
 	return v, expected(err, "seconds, or a time such as 90s, 20m, 1h30m or 01:30:00")
 }

@@ -56,7 +56,8 @@ func (f *File) PutBytes(name string, data []byte) {
 
 func (f *File) put(name string, kind safetensors.DType, shape []int, data []byte) {
 	view, err := safetensors.NewTensorView(kind, unsigned(shape), data)
-	f.tensors[name], f.err = view, errors.Join(f.err, err)
+	f.tensors[name] = view
+	f.err = errors.Join(f.err, err)
 }
 
 func unsigned(shape []int) []uint64 {
@@ -101,7 +102,8 @@ func (format Format) Encode(f *File) ([]byte, error) {
 	if f.err != nil {
 		return nil, f.err
 	}
-	f.Metadata["format"], f.Metadata["format_version"] = format.Name, strconv.Itoa(format.Version)
+	f.Metadata["format"] = format.Name
+	f.Metadata["format_version"] = strconv.Itoa(format.Version)
 	f.Metadata["sha256"] = f.checksum()
 	return safetensors.Serialize(f.tensors, f.Metadata)
 }

@@ -15,21 +15,21 @@ const (
 	featureless
 )
 
-// seat is an episode's place in a child.
-type seat struct {
+// session is an episode as a child holds it.
+type session struct {
 	worker *worker
 	handle int32
 	left   atomic.Bool
 }
 
-func (c *Class) newSeat() *seat {
-	s := &seat{worker: c.idlest(), handle: c.handles.Add(1)}
+func (c *Class) newSession() *session {
+	s := &session{worker: c.idlest(), handle: c.handles.Add(1)}
 	s.worker.episodes.Add(1)
 	return s
 }
 
-// leave follows an episode's end, at which the child forgets it unasked. It reports whether the seat was still held.
-func (s *seat) leave() bool {
+// leave follows an episode's end, at which the child forgets it unasked. It reports whether the session was still held.
+func (s *session) leave() bool {
 	held := !s.left.Swap(true)
 	if held {
 		s.worker.episodes.Add(-1)
@@ -38,13 +38,13 @@ func (s *seat) leave() bool {
 }
 
 // abandon is for an episode that has not ended. The contract has no call for that, so the collector finds most of them.
-func (s *seat) abandon() {
+func (s *session) abandon() {
 	if s.leave() {
 		_ = s.worker.send(request{operation: dropOperation, handle: s.handle}, nil) // a dead child holds nothing
 	}
 }
 
-func (s *seat) call(ctx context.Context, r request) (*reader, error) {
+func (s *session) call(ctx context.Context, r request) (*reader, error) {
 	r.handle = s.handle
 	got, err := s.worker.call(ctx, r)
 	if err != nil {
@@ -55,7 +55,7 @@ func (s *seat) call(ctx context.Context, r request) (*reader, error) {
 
 // episode takes an exchange for each step, and another for the chosen candidate's options unless all come with the step.
 type episode struct {
-	*seat
+	*session
 	every   bool
 	state   raw.State
 	options []raw.Offers // by candidate; without IDs if they have not come
@@ -63,14 +63,14 @@ type episode struct {
 
 func (in *instance) Start(ctx context.Context, needs raw.Needs) (raw.Episode, error) {
 	if needs.Featureless {
-		e := &foreseen{instance: in}
+		e := &speculative{instance: in}
 		if needs.Forecast != nil {
 			e.expected = needs.Forecast()
 		}
 		return e, e.restart(ctx)
 	}
-	e := &episode{seat: in.class.newSeat(), every: needs.EveryOption}
-	runtime.AddCleanup(e, (*seat).abandon, e.seat)
+	e := &episode{session: in.class.newSession(), every: needs.EveryOption}
+	runtime.AddCleanup(e, (*session).abandon, e.session)
 	r := request{operation: startOperation, first: in.key, second: chosenOptions, instance: in}
 	if e.every {
 		r.second = everyOption

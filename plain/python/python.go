@@ -73,7 +73,7 @@ func Open(ctx context.Context, reference string, messages io.Writer) (_ *Class, 
 	first := &worker{child: startChild(c.interpreter, c.path, c.class, c.printed)}
 	c.children = []*worker{first}
 	var loaded struct{ Graph bool }
-	if err := first.askJSON(ctx, question{Ask: "load"}, nil, &loaded); err != nil {
+	if err := askJSON(ctx, first, question{Ask: "load"}, nil, &loaded); err != nil {
 		c.Close()
 		return nil, err
 	}
@@ -208,7 +208,7 @@ func (w *worker) ask(ctx context.Context, q question, about *instance) (*reader,
 	return w.call(ctx, r)
 }
 
-func (w *worker) askJSON(ctx context.Context, q question, about *instance, answer any) error {
+func askJSON[T any](ctx context.Context, w *worker, q question, about *instance, answer *T) error {
 	got, err := w.ask(ctx, q, about)
 	if err != nil {
 		return err

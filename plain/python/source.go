@@ -70,7 +70,8 @@ func parseArguments(text string) (map[string]json.RawMessage, error) {
 		if i+1 < len(names) {
 			end = names[i+1][0]
 		}
-		name, value := text[at[2]:at[3]], strings.TrimSpace(text[at[1]:end])
+		name := text[at[2]:at[3]]
+		value := strings.TrimSpace(text[at[1]:end])
 		if values[name] != nil {
 			return nil, fmt.Errorf("%s is given twice", name)
 		}
@@ -93,7 +94,7 @@ func (a *arguments) Source() (*raw.Source, error) {
 		MaxSteps                 int `json:"max_steps"`
 	}
 	ctx := c.environment.Context
-	if err := c.idlest().askJSON(ctx, question{Ask: "describe", Settings: settings}, nil, &d); err != nil {
+	if err := askJSON(ctx, c.idlest(), question{Ask: "describe", Settings: settings}, nil, &d); err != nil {
 		return nil, err
 	}
 	maxSteps := cmp.Or(max(d.MaxSteps, 0), raw.DefaultMaxSteps)
@@ -161,7 +162,7 @@ func (in *instance) Follow(ctx context.Context, rule string, prices []float64, o
 }
 
 func (in *instance) Timeline(ctx context.Context, steps []envs.Step) (timeline []envs.Assignment, _ error) {
-	err := in.class.idlest().askJSON(ctx, question{Ask: "timeline", Steps: pairsOf(steps)}, in, &timeline)
+	err := askJSON(ctx, in.class.idlest(), question{Ask: "timeline", Steps: pairsOf(steps)}, in, &timeline)
 	return timeline, err
 }
 

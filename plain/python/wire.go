@@ -21,7 +21,8 @@ func (r *reader) take(size int) (taken []byte) {
 		r.err = errors.New("a reply of the Python process is cut short")
 		return nil
 	}
-	taken, r.data = r.data[:size], r.data[size:]
+	taken = r.data[:size]
+	r.data = r.data[size:]
 	return taken
 }
 

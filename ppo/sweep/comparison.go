@@ -65,9 +65,11 @@ func (t *training) compare(ctx context.Context, policy string) error {
 			Points: m.FrontSize.Mean, Hypervolume: m.Hypervolume.Mean, Seconds: m.Seconds.Mean,
 		})
 	}
-	drawn, further := slices.Concat(learnt, rules[:1]), c.request.Search.AtBudgets()
+	drawn := slices.Concat(learnt, rules[:1])
+	further := c.request.Search.AtBudgets()
 	if c.short || len(t.objectives) > 2 {
-		drawn, further = append(drawn, others[min(len(others), 1):]...), nil
+		drawn = append(drawn, others[min(len(others), 1):]...)
+		further = nil
 	}
 	result.Example, err = c.evaluation.Example(ctx, typical(rules[0].Runs[0]), drawn, further)
 	if err != nil {
@@ -151,7 +153,8 @@ func (c *comparison) rules(ctx context.Context) ([]validate.Entry, error) {
 func typical(answers []validate.Answer) int {
 	order, sizes := make([]int, len(answers)), make([]int, len(answers))
 	for i, answer := range answers {
-		order[i], sizes[i] = i, len(pareto.Points(answer.Solutions()))
+		order[i] = i
+		sizes[i] = len(pareto.Points(answer.Solutions()))
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(sizes[a], sizes[b]) })
 	return order[len(order)/2]

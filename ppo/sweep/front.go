@@ -47,9 +47,13 @@ func frontConfig(c ppo.Config, strict bool) ppo.Config {
 		c.LimitShare = cmp.Or(c.LimitShare, usualLimitShare)
 		return c
 	}
-	c.Group, c.Gamma, c.Lambda, c.NormalizeAdvantages = min(10, c.Envs), 1, 0.93, true
+	c.Group = min(10, c.Envs)
+	c.Gamma = 1
+	c.Lambda = 0.93
+	c.NormalizeAdvantages = true
 	// Many offers are nearly as good as one another, so a bonus for entropy would drown their differences.
-	c.EntropyCoef, c.ValueCoef = 0, 5*c.ValueCoef
+	c.EntropyCoef = 0
+	c.ValueCoef = 5 * c.ValueCoef
 	c.LearningRate *= 0.6
 	c.Imitation = 0        // a search's placement is no sequence of offers
 	c.LeastProbability = 0 // a step has only a few offers, so leaving some out saves little

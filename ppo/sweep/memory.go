@@ -115,7 +115,8 @@ func (p *memoryProbe) total(ctx context.Context, count int, size func(index int)
 			continue
 		}
 		mean, deviation := stat.MeanStdDev(sizes, nil)
-		doubt, others := 3*stat.StdErr(deviation, float64(len(sizes))), float64(count-len(sizes))
+		doubt := 3 * stat.StdErr(deviation, float64(len(sizes)))
+		others := float64(count - len(sizes))
 		low += others * max(mean-doubt, 0)
 		if doubt <= mean/10 || (mean+doubt)*float64(count) < p.limit/10 {
 			break

@@ -39,8 +39,10 @@ func (m *meter) See(g envs.Graph) error {
 	} else {
 		m.bytes += len(g.Features)*featureBytes + len(g.Edges)*edgeBytes
 	}
-	m.nodes, m.graph.Nodes = max(m.nodes, g.Nodes), g.Nodes
-	m.graph.Features, m.graph.Edges = append(m.graph.Features[:0], g.Features...), append(m.graph.Edges[:0], g.Edges...)
+	m.nodes = max(m.nodes, g.Nodes)
+	m.graph.Nodes = g.Nodes
+	m.graph.Features = append(m.graph.Features[:0], g.Features...)
+	m.graph.Edges = append(m.graph.Edges[:0], g.Edges...)
 	clear(m.scored)
 	return nil
 }

@@ -85,7 +85,8 @@ func checkUnchanged(place string, stored, now logs.Settings) error {
 		if err != nil {
 			return err
 		}
-		was, is := setting.Text(defaults), now.Flags
+		was := setting.Text(defaults)
+		is := now.Flags
 		maps.Copy(was, stored.Migrated())
 		names := maps.Clone(was)
 		maps.Copy(names, is)

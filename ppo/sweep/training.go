@@ -99,7 +99,8 @@ func (t *training) prepare() (err error) {
 	if t.scope == envs.Front {
 		aiming := t.frontAiming()
 		config = frontConfig(config, aiming.Strict)
-		t.judge, t.every = &frontJudge{training: t, strict: aiming.Strict}, frontStretch*t.every
+		t.judge = &frontJudge{training: t, strict: aiming.Strict}
+		t.every = frontStretch * t.every
 	}
 	t.trainer, err = ppo.NewTrainer(t.source, model, t.scope, config, t.options.Threads)
 	if err != nil {
@@ -128,7 +129,8 @@ func (t *training) origin() (c *models.Checkpoint, err error) {
 	case t.parent != nil:
 		var parent models.Checkpoint
 		err = parent.UnmarshalBinary(t.parent.state.best)
-		c.Model, c.Parent = parent.Model, tensorfile.Hash(t.parent.state.best)
+		c.Model = parent.Model
+		c.Parent = tensorfile.Hash(t.parent.state.best)
 		if err == nil && t.scope == envs.Front {
 			c.Model, err = t.frontModel(c.Model)
 		}
@@ -144,7 +146,8 @@ func (t *training) origin() (c *models.Checkpoint, err error) {
 func (t *training) loop(ctx context.Context) error {
 	for {
 		parallel.Remaining(ctx, t.updates-t.update)
-		last, logged := t.update >= t.updates, t.log.Mark()
+		last := t.update >= t.updates
+		logged := t.log.Mark()
 		if logged.Placed < t.update && (last || slices.Contains(t.options.PlacementUpdates, t.update)) {
 			if err := t.judge.logPlacement(ctx); err != nil {
 				return err
@@ -196,8 +199,10 @@ func (t *training) step(ctx context.Context) error {
 // save commits the state after the logs that it vouches for, and before the files that follow from it.
 func (t *training) save() error {
 	now := time.Now()
-	t.state.optimizer, t.state.Logs = t.trainer.Optimizer(), t.log.Mark()
-	t.state.Seconds, t.saved = t.state.Seconds+now.Sub(t.saved).Seconds(), now
+	t.state.optimizer = t.trainer.Optimizer()
+	t.state.Logs = t.log.Mark()
+	t.state.Seconds += now.Sub(t.saved).Seconds()
+	t.saved = now
 	if err := t.log.Sync(); err != nil {
 		return err
 	}

@@ -82,7 +82,8 @@ func (t *training) answer(ctx context.Context, method solve.Method, weights []en
 	if method.Name != solve.Policy {
 		return nil, envs.ErrNotApplicable
 	}
-	answers, tickets := make([]validate.Answer, t.settings.ValidationCount), make([]ppo.Ticket, t.settings.ValidationCount)
+	answers = make([]validate.Answer, t.settings.ValidationCount)
+	tickets := make([]ppo.Ticket, t.settings.ValidationCount)
 	for _, weight := range weights {
 		for i := range tickets {
 			tickets[i] = ppo.Ticket{InstanceSeed: parallel.ValidationStream.Text(t.settings.validationSeed(), 0, i), Goal: weight}

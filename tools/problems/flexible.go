@@ -57,7 +57,8 @@ func (e *floor) Options(operation int, offers *plain.Offers) {
 }
 
 func (e *floor) Step(operation, i int) {
-	job, c := operation/operations, e.choices[operation][i]
+	job := operation / operations
+	c := e.choices[operation][i]
 	finish := max(e.ready[job], e.free[c.Station]) + c.Minutes
 	e.ready[job], e.free[c.Station] = finish, finish
 	e.next[job]++

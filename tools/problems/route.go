@@ -46,7 +46,8 @@ func (e *tour) Step(_, i int) {
 	s := e.stops[i]
 	e.metres += math.Hypot(s.X-e.at.X, s.Y-e.at.Y)
 	e.waiting += s.People * e.metres / 3e4
-	e.at, e.done[i] = s, true
+	e.at = s
+	e.done[i] = true
 	e.visited++
 	if e.visited == len(e.stops) {
 		e.metres += math.Hypot(s.X, s.Y)

@@ -41,7 +41,8 @@ func generate(file *descriptorpb.FileDescriptorProto, plugin, options string) er
 		return err
 	}
 	cmd := exec.Command("go", "tool", plugin)
-	cmd.Stdin, cmd.Stderr = bytes.NewReader(request), os.Stderr
+	cmd.Stdin = bytes.NewReader(request)
+	cmd.Stderr = os.Stderr
 	output, err := cmd.Output()
 	var response pluginpb.CodeGeneratorResponse
 	err = errors.Join(err, proto.Unmarshal(output, &response))

@@ -13,7 +13,8 @@ import (
 // training does.
 func differentiate(model *models.Model, weight envs.Goal, steps []step) []float32 {
 	loss := new(waves)
-	scorer, tape := model.NewScorer(), model.NewTape(loss)
+	scorer := model.NewScorer()
+	tape := model.NewTape(loss)
 	loss.rows = &tape.Inputs.Rows
 	var graph, firstNode int32
 	for i := range steps {
@@ -42,7 +43,8 @@ func differentiate(model *models.Model, weight envs.Goal, steps []step) []float3
 
 func (s *step) rows(shape envs.Shape) [models.Heads]gnn.Rows {
 	c := s.Candidates
-	node, chosen := c.Nodes[s.Candidate:][:1], c.Features[s.Candidate*shape.Candidate:][:shape.Candidate]
+	node := c.Nodes[s.Candidate:][:1]
+	chosen := c.Features[s.Candidate*shape.Candidate:][:shape.Candidate]
 	return [...]gnn.Rows{
 		models.CandidateActor:  {Owners: c.Nodes, Features: c.Features},
 		models.OptionActor:     {Owners: slices.Repeat(node, len(s.Options.IDs)), Features: s.Options.Features},

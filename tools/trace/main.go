@@ -69,27 +69,34 @@ func (r *recorder) See(g envs.Graph) error {
 }
 
 func (r *recorder) Candidate(_ context.Context, c envs.Candidates) (int, error) {
-	c.Nodes, c.Features, c.State = slices.Clone(c.Nodes), slices.Clone(c.Features), slices.Clone(c.State)
-	r.now.Candidates, r.now.Candidate = c, r.rng.IntN(len(c.Nodes))
+	c.Nodes = slices.Clone(c.Nodes)
+	c.Features = slices.Clone(c.Features)
+	c.State = slices.Clone(c.State)
+	r.now.Candidates = c
+	r.now.Candidate = r.rng.IntN(len(c.Nodes))
 	return r.now.Candidate, nil
 }
 
 func (r *recorder) Option(_ context.Context, _ int, o envs.Options) (int, error) {
 	o.IDs, o.Features = slices.Clone(o.IDs), slices.Clone(o.Features)
-	r.now.Options, r.now.Option = o, r.rng.IntN(len(o.IDs))
+	r.now.Options = o
+	r.now.Option = r.rng.IntN(len(o.IDs))
 	return r.now.Option, nil
 }
 
 func (r *recorder) Observe(outcome envs.Outcome) error {
-	r.now.Outcome, r.now.Totals = outcome, r.episode.Objectives()
-	r.steps, r.now = append(r.steps, r.now), step{}
+	r.now.Outcome = outcome
+	r.now.Totals = r.episode.Objectives()
+	r.steps = append(r.steps, r.now)
+	r.now = step{}
 	return nil
 }
 
 func main() {
 	flag.Parse()
 	log.SetFlags(0)
-	ctx, r := context.Background(), new(recorder)
+	ctx := context.Background()
+	r := new(recorder)
 	settings := must(envs.Defaults(flag.Arg(0)))
 	check(setting.Bind(settings).Parse(flag.Args()[1:]))
 	problem := must(settings.Problem())

@@ -47,13 +47,16 @@ func (j *Job) run(now float64) {
 	spent := min(j.Wait, Round)
 	j.Wait -= spent
 	for spent < Round && j.Finished == 0 {
-		rate, goal := j.Pace.Rate(j.Epoch), j.Application.Progress(j.Epoch+1)
+		rate := j.Pace.Rate(j.Epoch)
+		goal := j.Application.Progress(j.Epoch + 1)
 		if reached := j.Progress + rate*(Round-spent); reached < goal {
-			j.Progress, spent = reached, Round
+			j.Progress = reached
+			spent = Round
 			break
 		}
 		spent = min(spent+math.RoundToEven((goal-j.Progress)/rate), Round)
-		j.Epoch, j.Progress = j.Epoch+1, goal
+		j.Epoch++
+		j.Progress = goal
 		if j.Epoch >= j.Pace.Epochs() {
 			j.Finished = now + spent
 		}

@@ -102,7 +102,8 @@ func stepsLeft(j *Job) float64 {
 // raise gives a claim one more GPU, and finds what the next would gain.
 func (o *Optimus) raise(c *claim, perNode int) {
 	a := c.Application
-	c.gpus, c.gain = c.gpus+1, 0
+	c.gpus++
+	c.gain = 0
 	if c.gpus < min(a.MaxGPUs, c.Batch/a.MinLocalBatch) {
 		now, next := allocation{a, c.Batch, c.gpus}, allocation{a, c.Batch, c.gpus + 1}
 		if saved := o.stepSeconds(now, perNode) - o.stepSeconds(next, perNode); saved > 0 {

@@ -34,17 +34,25 @@ type Summary struct {
 
 // Summary sums a result up.
 func (r *Result) Summary() Summary {
-	s, first, last := Summary{Jobs: len(r.Jobs)}, math.Inf(1), 0.0
+	s := Summary{Jobs: len(r.Jobs)}
+	first := math.Inf(1)
+	last := 0.0
 	var times []float64
 	for i := range r.Jobs {
 		j := &r.Jobs[i]
-		times, first, last = append(times, j.Finished-j.Submitted), min(first, j.Submitted), max(last, j.Finished)
-		s.Mean, s.GPUHours, s.Restarts = s.Mean+times[i], s.GPUHours+j.GPUSeconds, s.Restarts+max(j.Starts-1, 0)
+		times = append(times, j.Finished-j.Submitted)
+		first = min(first, j.Submitted)
+		last = max(last, j.Finished)
+		s.Mean += times[i]
+		s.GPUHours += j.GPUSeconds
+		s.Restarts += max(j.Starts-1, 0)
 	}
 	slices.Sort(times)
 	whole, part := math.Modf(0.99 * float64(len(times)-1))
 	s.P99 = times[int(whole)] + part*(times[min(int(whole)+1, len(times)-1)]-times[int(whole)])
-	s.Mean, s.GPUHours, s.Makespan = s.Mean/float64(len(times)), s.GPUHours/3600, last-first
+	s.Mean /= float64(len(times))
+	s.GPUHours /= 3600
+	s.Makespan = last - first
 	return s
 }
 

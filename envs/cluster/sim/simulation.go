@@ -108,7 +108,8 @@ func (s *Simulation) running() []*Job {
 	s.started = slices.DeleteFunc(s.started, func(j *Job) bool { return j.Held == 0 })
 	if s.unsorted {
 		slices.SortFunc(s.started, func(a, b *Job) int { return a.turn - b.turn })
-		s.started, s.unsorted = slices.Compact(s.started), false
+		s.started = slices.Compact(s.started)
+		s.unsorted = false
 	}
 	return s.started
 }
@@ -135,15 +136,19 @@ func (s *Simulation) Advance() (arrived, finished int, err error) {
 		j.run(s.now)
 		if j.Finished > 0 {
 			s.release(j, j.Finished)
-			s.waited, s.used, finished = s.waited+j.Finished-j.Submitted, s.used+j.GPUSeconds, finished+1
+			s.waited = s.waited + j.Finished - j.Submitted
+			s.used += j.GPUSeconds
+			finished++
 		}
 	}
 	s.now += Round
 	for arrived < len(coming) && coming[arrived].Submitted <= s.now {
 		arrived++
 	}
-	s.active, s.stale = append(s.active, coming[:arrived]...), s.stale+finished
-	s.submitted, s.fresh = s.submitted+arrived, arrived
+	s.active = append(s.active, coming[:arrived]...)
+	s.stale += finished
+	s.submitted += arrived
+	s.fresh = arrived
 	if s.now > maxSeconds && len(s.Active()) > 0 {
 		return 0, 0, fmt.Errorf("job %.80q is %w of %d simulated years", s.Active()[0].Name, ErrTooLong, maxYears)
 	}
@@ -164,7 +169,11 @@ func (s *Simulation) release(j *Job, end float64) {
 		s.free.add(node, j.placement[i])
 	}
 	s.idle += j.Held
-	j.Held, j.Wait, j.Pace, j.nodes, j.placement = 0, 0, traces.Pace{}, j.nodes[:0], j.placement[:0]
+	j.Held = 0
+	j.Wait = 0
+	j.Pace = traces.Pace{}
+	j.nodes = j.nodes[:0]
+	j.placement = j.placement[:0]
 }
 
 // Packing says which nodes a job starts on.
@@ -186,7 +195,8 @@ func (s *Simulation) Start(j *Job, gpus, batch int, packing Packing) error {
 	for needed := gpus; needed > 0; {
 		node, free := s.free.choose(needed, packing)
 		taken := min(needed, free)
-		j.nodes, j.placement = append(j.nodes, node), append(j.placement, taken)
+		j.nodes = append(j.nodes, node)
+		j.placement = append(j.placement, taken)
 		s.free.add(node, -taken)
 		needed -= taken
 	}

@@ -21,7 +21,9 @@ type Tiresias struct {
 // Schedule implements [Scheduler].
 func (t *Tiresias) Schedule(s *Simulation) error {
 	if t.line == nil {
-		t.line, t.places, t.keeps = newLine(2*len(s.queue)), make([]int, len(s.queue)), make([]bool, len(s.queue))
+		t.line = newLine(2 * len(s.queue))
+		t.places = make([]int, len(s.queue))
+		t.keeps = make([]bool, len(s.queue))
 	}
 	for _, j := range s.running() {
 		if j.turn < t.known {
@@ -55,7 +57,8 @@ func (t *Tiresias) Schedule(s *Simulation) error {
 func (t *Tiresias) demoteIfDue(j *Job) {
 	const threshold = 16 * 3600
 	if j.GPUSeconds >= threshold && t.places[j.turn] == j.turn {
-		t.places[j.turn], t.demoted = len(t.places)+len(t.demoted), append(t.demoted, j)
+		t.places[j.turn] = len(t.places) + len(t.demoted)
+		t.demoted = append(t.demoted, j)
 		t.line.set(j.turn, vacant)
 		t.line.set(t.places[j.turn], j.GPUs)
 	}
@@ -75,7 +78,9 @@ func (t *Tiresias) admit(s *Simulation) {
 		if j.Finished > 0 {
 			t.line.set(place, vacant)
 		} else {
-			t.admitted, t.keeps[j.turn], room = append(t.admitted, j), true, room-j.GPUs
+			t.admitted = append(t.admitted, j)
+			t.keeps[j.turn] = true
+			room -= j.GPUs
 		}
 	}
 }

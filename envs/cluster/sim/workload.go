@@ -55,7 +55,8 @@ func ReadWorkload(path string, set *traces.Set, config Config) (workload []Reque
 		if !r.Application.Inference {
 			r.GPUs, r.Batch = row.Int("num_replicas"), row.Int("batch_size")
 		}
-		lines[r.Name], workload = row.Line, append(workload, r)
+		lines[r.Name] = row.Line
+		workload = append(workload, r)
 		return config.Check(r)
 	})
 	if err == nil && len(workload) == 0 {

@@ -125,7 +125,8 @@ func parseDelay(text string) (float64, error) {
 // settle fills in the limits that were left to the traces, and checks the others against them.
 func (l *Limits) settle(epochs int, t *throughput) error {
 	l.Epochs, l.MaxGPUs = cmp.Or(l.Epochs, epochs), cmp.Or(l.MaxGPUs, maxCount)
-	l.MinLocalBatch, l.MaxLocalBatch = cmp.Or(l.MinLocalBatch, t.minLocal), cmp.Or(l.MaxLocalBatch, t.maxLocal)
+	l.MinLocalBatch = cmp.Or(l.MinLocalBatch, t.minLocal)
+	l.MaxLocalBatch = cmp.Or(l.MaxLocalBatch, t.maxLocal)
 	switch {
 	case l.Epochs > epochs:
 		return fmt.Errorf("it is to run %d epochs, but its shortest validation file has %d; set epochs in applications.csv", l.Epochs, epochs)

@@ -31,7 +31,9 @@ func (a *Application) stepSeconds(p Placement, local, passes int) (float64, erro
 // Pace splits a batch as a running job does. On one GPU a batch above the smallest takes at least two passes, which
 // the job needs to measure its gradient's noise, and a pass is cut so that the total stays within the largest batch.
 func (a *Application) Pace(p Placement, batch int) (pace Pace, err error) {
-	gpus, local, passes := p.GPUs(), 1, 1
+	gpus := p.GPUs()
+	local := 1
+	passes := 1
 	if gpus < 1 || (a.Inference && gpus > 1) {
 		return pace, fmt.Errorf("%s: %d GPUs are %w", a.Name, gpus, ErrUnmeasured)
 	}
@@ -86,7 +88,8 @@ func (a *Application) fastest(gpus, perNode, maxLocal int) (best Configuration, 
 			continue
 		}
 		if seconds, err := a.completionTime(Packed(gpus, perNode), batch); err == nil && (!found || seconds < best.Seconds) {
-			best, found = Configuration{GPUs: gpus, Batch: batch, Seconds: seconds}, true
+			best = Configuration{GPUs: gpus, Batch: batch, Seconds: seconds}
+			found = true
 		}
 	}
 	return best, found

@@ -85,7 +85,8 @@ func (r *reader) readValidation(rec *recording, path, size string) error {
 		before = e
 		return e, nil
 	})
-	rec.batches, rec.validations = slices.Insert(rec.batches, at, batch), slices.Insert(rec.validations, at, rows)
+	rec.batches = slices.Insert(rec.batches, at, batch)
+	rec.validations = slices.Insert(rec.validations, at, rows)
 	return err
 }
 

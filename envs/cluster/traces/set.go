@@ -89,7 +89,8 @@ func (r *reader) text(path, role string) ([]byte, error) {
 }
 
 func (r *reader) assemble(source string, all []*recording, overrides []string) (*Set, error) {
-	s, limits := &Set{source: source, inference: map[string]*Application{}}, limitTable{}
+	s := &Set{source: source, inference: map[string]*Application{}}
+	limits := limitTable{}
 	if _, err := limits.override(publishedLimits, func(string) error { return nil }); err != nil {
 		return nil, err
 	}

@@ -40,14 +40,16 @@ func (f formula) record() *recording {
 	rec := &recording{name: f.name}
 	for batch := f.batch; batch <= f.batch<<f.doublings; batch *= 2 {
 		var rows []Epoch
-		scale, iteration := float64(batch/f.batch), 0.0
+		scale := float64(batch / f.batch)
+		iteration := 0.0
 		for e := range f.epochs {
 			done := float64(e+1) / float64(f.epochs)
 			variance := f.noise * (0.15 + 0.85*done) / float64(f.batch) // in units of the squared gradient
 			iteration += f.steps * (variance/scale + 1) / (variance + 1)
 			rows = append(rows, Epoch{f.steps * float64(e+1), math.Round(iteration), 0.9 * (1 - math.Exp(-4*done)), 1, variance})
 		}
-		rec.batches, rec.validations = append(rec.batches, batch), append(rec.validations, rows)
+		rec.batches = append(rec.batches, batch)
+		rec.validations = append(rec.validations, rows)
 	}
 	var placements, scalability []measurement
 	for local := f.minLocal; local <= f.maxLocal; local *= 2 {

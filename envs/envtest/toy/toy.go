@@ -121,7 +121,8 @@ func (e *episode) Options(candidate int) (o envs.Options) {
 	node := e.waiting[candidate]
 	for option := range 2 * e.paces(node) {
 		effect := e.effect(node, option)
-		o.IDs, o.Features = append(o.IDs, int32(option)), append(o.Features, sign(int32(option%2)), float32(effect.Time), float32(effect.Cost))
+		o.IDs = append(o.IDs, int32(option))
+		o.Features = append(o.Features, sign(int32(option%2)), float32(effect.Time), float32(effect.Cost))
 	}
 	return o
 }
@@ -137,11 +138,14 @@ func (e *episode) Step(ctx context.Context, candidate, option int) (outcome envs
 	if int32(option%2) != e.Colours[node/3] {
 		effect = effect.Plus(envs.Objectives{Time: 1, Cost: 1})
 	}
-	e.totals, outcome.Reward, outcome.Fade = e.totals.Plus(effect), -e.weight.Objective(effect), e.settings.Fade
+	e.totals = e.totals.Plus(effect)
+	outcome.Reward = -e.weight.Objective(effect)
+	outcome.Fade = e.settings.Fade
 	e.waiting = slices.Delete(e.waiting, candidate, candidate+1)
 	if len(e.waiting) == 0 {
 		e.arrive()
-		outcome.Reencode, outcome.Done = true, len(e.waiting) == 0
+		outcome.Reencode = true
+		outcome.Done = len(e.waiting) == 0
 	}
 	e.steps++
 	if e.steps == e.settings.Cap && !outcome.Done {

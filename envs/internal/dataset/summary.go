@@ -28,7 +28,9 @@ func (s *Spread) Add(v float64) {
 	if s.count == 1 {
 		s.Min, s.Max = v, v
 	}
-	s.Min, s.Mean, s.Max = min(s.Min, v), s.Mean+(v-s.Mean)/s.count, max(s.Max, v)
+	s.Min = min(s.Min, v)
+	s.Mean += (v - s.Mean) / s.count
+	s.Max = max(s.Max, v)
 }
 
 // Fact states the spread. Its key is the label in snake case.

@@ -90,7 +90,8 @@ func NamesOf(instance envs.Instance, shape envs.Shape) (n envs.FeatureNames, _ e
 	episode.Graph()
 	episode.Candidates()
 	episode.Options(0)
-	n.Node, n.Candidate = t.NodeRows.names[:shape.Node], t.CandidateRows.names[:shape.Candidate]
+	n.Node = t.NodeRows.names[:shape.Node]
+	n.Candidate = t.CandidateRows.names[:shape.Candidate]
 	n.Option, n.State = t.OptionRows.names[:shape.Option], t.StateRow.names[:shape.State]
 	return n, nil
 }

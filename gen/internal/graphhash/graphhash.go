@@ -45,7 +45,8 @@ const fewestRounds, mostVisits = 4, 2_000_000
 
 // Sum returns a SHA-256 in hexadecimal.
 func Sum(nodes []Label, edges Edges) string {
-	colours, next := slices.Clone(nodes), make([]Label, len(nodes))
+	colours := slices.Clone(nodes)
+	next := make([]Label, len(nodes))
 	var sorted []Label
 	for round, visits, classes := 1, 0, 0; ; round++ {
 		for node, colour := range colours {

@@ -39,7 +39,8 @@ func (e element) decode(raw []byte) float64 {
 	if e.bigEndian {
 		slices.Reverse(little[:e.size])
 	}
-	low, high := binary.LittleEndian.Uint64(little[:]), binary.LittleEndian.Uint64(little[8:])
+	low := binary.LittleEndian.Uint64(little[:])
+	high := binary.LittleEndian.Uint64(little[8:])
 	switch {
 	case e.kind == 'i':
 		unused := 64 - 8*e.size
@@ -62,7 +63,8 @@ func (e element) decode(raw []byte) float64 {
 
 // binaryFloat assembles an IEEE 754 number whose fraction bits start at the top of a word.
 func binaryFloat(sign, exponent, maxExponent, fraction uint64) float64 {
-	value, bias := math.Ldexp(float64(fraction), -64), int(maxExponent/2)
+	value := math.Ldexp(float64(fraction), -64)
+	bias := int(maxExponent / 2)
 	switch {
 	case exponent == maxExponent && fraction != 0:
 		return math.NaN()

@@ -149,7 +149,8 @@ func (r *recording) choose(ctx context.Context) error {
 	r.note(options)
 	option := r.rng.IntN(len(options.IDs))
 	step := envs.Step{Node: candidates.IDs[candidate], Option: options.IDs[option]}
-	r.path, r.nodes = append(r.path, step), append(r.nodes, step.Node)
+	r.path = append(r.path, step)
+	r.nodes = append(r.nodes, step.Node)
 	if r.curious {
 		if _, err := r.Options(ctx, (candidate+count-1)%count); err != nil {
 			return err

@@ -20,9 +20,9 @@ type episode struct {
 	earned  float64 // the rewards so far
 	graph   envs.Graph
 
-	leans, rows, tail []float32
-	candidates        envs.Candidates
-	options           envs.Options
+	centred, rows, tail []float32
+	candidates          envs.Candidates
+	options             envs.Options
 }
 
 func (in *instance) Start(ctx context.Context, goal envs.Goal) (_ envs.Episode, err error) {
@@ -42,7 +42,8 @@ func (in *instance) Start(ctx context.Context, goal envs.Goal) (_ envs.Episode, 
 	if err != nil {
 		return nil, err
 	}
-	e.leans, e.weights = v.leans(goal), goal.Weights.Over(in.Scale())
+	e.centred = v.centredWeights(goal)
+	e.weights = goal.Weights.Over(in.Scale())
 	e.initial = e.Objectives()
 	e.earned = -e.weights.Dot(e.initial)
 	return e, e.offer()
@@ -74,8 +75,8 @@ func (e *episode) offer() error {
 			e.rows = appendPreview(e.rows, options)
 		}
 	}
-	e.candidates.State = v.appendContext(e.candidates.State[:0], e.leans, e.Objectives().Minus(e.initial), e.raw.steps, e.rows, count)
-	e.candidates.Features = fill(e.candidates.Features, v.candidate, e.rows, count, e.leans, e.candidates.State)
+	e.candidates.State = v.appendContext(e.candidates.State[:0], e.centred, e.Objectives().Minus(e.initial), e.raw.steps, e.rows, count)
+	e.candidates.Features = fill(e.candidates.Features, v.candidate, e.rows, count, e.centred, e.candidates.State)
 	return nil
 }
 
@@ -107,7 +108,7 @@ func (e *episode) Options(candidate int) envs.Options {
 	for c, value := range e.rows[candidate*len(v.candidate):][:len(v.candidate)] {
 		e.tail = append(e.tail, v.candidate[c].standard(value))
 	}
-	e.options.Features = fill(e.options.Features, v.option, offers.Features, len(offers.IDs), e.leans, e.tail)
+	e.options.Features = fill(e.options.Features, v.option, offers.Features, len(offers.IDs), e.centred, e.tail)
 	return e.options
 }
 

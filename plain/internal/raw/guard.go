@@ -90,12 +90,15 @@ func (s *Source) checkTotals(method string, totals []float64) error {
 		return fault.Inputf("%s gives %d numbers, but the objectives are %d: %v", method, len(totals), len(s.Objectives), s.Objectives)
 	}
 	for i, total := range totals {
-		if total*0 != 0 {
+		if !finite(total) {
 			return fault.Inputf("%s gives %v for %s; it must be finite, so give a bad choice a finite penalty", method, total, s.Objectives[i])
 		}
 	}
 	return nil
 }
+
+// finite is false for the infinities and NaN, none of which gives 0 when multiplied by it.
+func finite[T float32 | float64](v T) bool { return v*0 == 0 }
 
 // checkOffers sets the width if that is unknown.
 func checkOffers(o *Offers, kind string, greatest int32, width *int) error {
@@ -116,7 +119,7 @@ func checkOffers(o *Offers, kind string, greatest int32, width *int) error {
 	case *width > maxWidth:
 		return fmt.Errorf("gives %d features for each %s; the limit is %d", *width, kind, maxWidth)
 	}
-	at := slices.IndexFunc(o.Features, func(v float32) bool { return v*0 != 0 })
+	at := slices.IndexFunc(o.Features, func(v float32) bool { return !finite(v) })
 	if at >= 0 {
 		return fmt.Errorf("gives %v as feature %d of %s %d, counting features from 0; it must be finite, and below 3e38",
 			o.Features[at], at%*width, kind, o.IDs[at / *width])

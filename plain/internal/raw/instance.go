@@ -2,7 +2,6 @@ package raw
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/ppotrain/ppotrain/envs"
@@ -115,10 +114,10 @@ func checkedTimeline(ctx context.Context, instance Instance, steps []envs.Step) 
 	if err != nil {
 		return nil, err
 	}
-	at := slices.IndexFunc(timeline, func(a envs.Assignment) bool { return !(a.Start <= a.Finish) || (a.Finish-a.Start)*0 != 0 })
+	at := slices.IndexFunc(timeline, func(a envs.Assignment) bool { return !(a.Start <= a.Finish) || !finite(a.Finish-a.Start) })
 	if at >= 0 {
 		a := timeline[at]
-		return nil, fault.Input(fmt.Errorf("timeline() runs task %.40q from %v to %v; those must be finite, and in order", a.ID, a.Start, a.Finish))
+		return nil, fault.Inputf("timeline() runs task %.40q from %v to %v; those must be finite, and in order", a.ID, a.Start, a.Finish)
 	}
 	return timeline, nil
 }

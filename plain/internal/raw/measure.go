@@ -32,7 +32,8 @@ type sample struct {
 func (s *sample) add(features []float32, rows int) {
 	width := len(features) / rows
 	if s.values == nil {
-		s.values, s.squares = make([][]float64, width), make([]float64, width)
+		s.values = make([][]float64, width)
+		s.squares = make([]float64, width)
 	}
 	for c := range width {
 		for row := range rows {

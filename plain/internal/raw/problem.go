@@ -1,19 +1,16 @@
 package raw
 
 import (
-	"bytes"
-	"encoding/json"
-	"errors"
+	"cmp"
 	"fmt"
-	"io"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/ppotrain/ppotrain/envs"
 	"github.com/ppotrain/ppotrain/internal/fault"
-	"github.com/ppotrain/ppotrain/internal/textfile"
 )
 
 // problem is a source with its chosen objectives and its scales.
@@ -82,67 +79,40 @@ func (p *problem) viewOf(text string) (*view, error) {
 	return v, nil
 }
 
-const maxDatasetBytes = 1 << 30
+var (
+	objectiveName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_]{0,39}$`)
+	ruleName      = regexp.MustCompile(`^[a-z][a-z0-9_]{0,39}$`)
+	// otherMethods are the names that commands give to other methods than a problem's rules.
+	otherMethods = []string{"ppo", "random", "ga", "nsga2", "all", "rules", "reference", "search"}
+)
 
-// ReadDataset reads a JSON list of instances. A file that holds an object is one instance.
-func (p *problem) ReadDataset(path string) (instances []envs.Instance, _ error) {
-	data, err := textfile.Read(path, maxDatasetBytes)
+// choose checks the source's names, and sets the objectives.
+func (p *problem) choose(names string) (err error) {
+	var all envs.ObjectiveList
+	for _, name := range p.source.Objectives {
+		if !objectiveName.MatchString(name) || all.Index(name) >= 0 {
+			return fmt.Errorf("the objective %.50q needs a name of its own, of at most 40 letters, digits and underscores", name)
+		}
+		all = append(all, envs.Objective{Name: name})
+	}
+	for _, name := range p.source.Rules {
+		if !ruleName.MatchString(name) || slices.Contains(otherMethods, name) {
+			return fmt.Errorf("the rule %.50q needs a name of small letters, digits and underscores, and none of %v", name, otherMethods)
+		}
+	}
+	unusable := func(scale float64) bool { return !(scale > 0) || !finite(scale) }
+	switch scales := p.source.Scales; {
+	case len(all) == 0:
+		return fmt.Errorf("%s names no objectives", p.name)
+	case scales != nil && (len(scales) != len(all) || slices.ContainsFunc(scales, unusable)):
+		return fmt.Errorf("the scales are %v; give a positive amount for each of %s", scales, all)
+	}
+	p.objectives, err = all.Choose(cmp.Or(names, all.String()))
 	if err != nil {
-		return nil, err
+		return fmt.Errorf("--objectives: %w", err)
 	}
-	items, err := splitDataset(data)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+	for _, objective := range p.objectives {
+		p.chosen = append(p.chosen, all.Index(objective.Name))
 	}
-	for i, item := range items {
-		raw, err := p.source.Decode(item)
-		if err != nil {
-			return nil, fmt.Errorf("%s: instance %d: %w", path, i, err)
-		}
-		instances = append(instances, &instance{problem: p, raw: raw, view: p.own})
-	}
-	return instances, nil
-}
-
-func splitDataset(data []byte) ([]json.RawMessage, error) {
-	var compact bytes.Buffer
-	var whole json.RawMessage
-	err := json.Unmarshal(data, &whole)
-	if syntax, is := errors.AsType[*json.SyntaxError](err); is {
-		line := 1 + bytes.Count(data[:syntax.Offset], []byte("\n"))
-		return nil, fmt.Errorf("line %d: %w; expected a JSON list of instances", line, err)
-	}
-	if err := json.Compact(&compact, whole); err != nil {
-		return nil, err
-	}
-	if whole[0] == '{' {
-		return []json.RawMessage{compact.Bytes()}, nil
-	}
-	var items []json.RawMessage
-	err = json.Unmarshal(compact.Bytes(), &items)
-	if err != nil || len(items) == 0 {
-		return nil, errors.New("expected a JSON list of at least one instance")
-	}
-	return items, nil
-}
-
-// WriteDataset puts each instance on a line of its own.
-func (p *problem) WriteDataset(w io.Writer, count int, instanceAt func(index int) (envs.Instance, error)) error {
-	before := "[\n"
-	for i := range count {
-		in, err := instanceAt(i)
-		if err != nil {
-			return err
-		}
-		text, err := in.(*instance).raw.JSON()
-		if err != nil {
-			return err
-		}
-		if _, err := fmt.Fprintf(w, "%s%s", before, text); err != nil {
-			return err
-		}
-		before = ",\n"
-	}
-	_, err := io.WriteString(w, "\n]\n")
-	return err
+	return nil
 }

@@ -70,28 +70,28 @@ func parseScales(text string) (*scales, error) {
 	return s, nil
 }
 
-// gauge turns one raw feature into numbers of the order of one.
-type gauge struct{ mean, perDeviation, perWithin, perSmall, perOctaves float32 }
+// normalizer turns one raw feature into numbers of the order of one.
+type normalizer struct{ mean, perDeviation, perWithin, perSmall, perOctaves float32 }
 
-func gauges(columns ...[]column) (all []gauge) {
+func normalizers(columns ...[]column) (all []normalizer) {
 	for _, c := range slices.Concat(columns...) {
-		all = append(all, gauge{c.Mean, 1 / c.Deviation, 1 / c.Within, 1 / c.Small, 4 / octaves(c.Large/c.Small)})
+		all = append(all, normalizer{c.Mean, 1 / c.Deviation, 1 / c.Within, 1 / c.Small, 4 / octaves(c.Large/c.Small)})
 	}
 	return all
 }
 
 // standard is the value in deviations from the mean.
-func (g *gauge) standard(v float32) float32 { return damped((v - g.mean) * g.perDeviation) }
+func (n *normalizer) standard(v float32) float32 { return damped((v - n.mean) * n.perDeviation) }
 
 // above is how far the value lies above the least of its step, in the usual deviations there.
-func (g *gauge) above(v, least float32) float32 { return damped((v - least) * g.perWithin) }
+func (n *normalizer) above(v, least float32) float32 { return damped((v - least) * n.perWithin) }
 
 // magnitude is logarithmic, so that small values can be told apart beside huge ones, and ratios become differences.
-func (g *gauge) magnitude(v float32) float32 {
+func (n *normalizer) magnitude(v float32) float32 {
 	if v < 0 {
-		return -octaves(-v*g.perSmall)*g.perOctaves - 2
+		return -octaves(-v*n.perSmall)*n.perOctaves - 2
 	}
-	return octaves(v*g.perSmall)*g.perOctaves - 2
+	return octaves(v*n.perSmall)*n.perOctaves - 2
 }
 
 // bound keeps a value that is far from all that was measured from overflowing.

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
-	"regexp"
 	"slices"
 	"sync"
 
@@ -84,16 +83,20 @@ func (s *Settings) MeasureOn(paths string) { s.data = paths }
 
 // Problem checks the source, and measures its scales unless some that suit the objectives are given.
 func (s *Settings) Problem() (envs.Problem, error) {
-	key := fmt.Sprintf("%q %q %q %q", setting.Text(s.Own), s.objectives, s.scales.given, s.data)
-	open, _ := s.problems.LoadOrStore(key, sync.OnceValues(s.open))
+	open, _ := s.problems.LoadOrStore(s.key(), sync.OnceValues(s.open))
 	p, err := open.(func() (*problem, error))()
 	if err != nil {
 		return nil, err
 	}
-	s.objectives, s.scales.measured = p.objectives.String(), p.own.text
-	key = fmt.Sprintf("%q %q %q %q", setting.Text(s.Own), s.objectives, s.scales.given, s.data)
-	s.problems.LoadOrStore(key, open)
+	s.objectives = p.objectives.String()
+	s.scales.measured = p.own.text
+	s.problems.LoadOrStore(s.key(), open) // now with the objectives spelt out
 	return p, nil
+}
+
+// key is the same for settings that give the same problem.
+func (s *Settings) key() string {
+	return fmt.Sprintf("%q %q %q %q", setting.Text(s.Own), s.objectives, s.scales.given, s.data)
 }
 
 func (s *Settings) open() (p *problem, err error) {
@@ -150,41 +153,3 @@ func (s *Settings) measure(p *problem) (*scales, error) {
 
 // probe returns the randomness of an instance that is generated to be checked or measured.
 func probe(index int) *rand.Rand { return rand.New(rand.NewPCG(0, uint64(index))) }
-
-var (
-	objectiveName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_]{0,39}$`)
-	ruleName      = regexp.MustCompile(`^[a-z][a-z0-9_]{0,39}$`)
-	// otherMethods are the names that commands give to other methods than a problem's rules.
-	otherMethods = []string{"ppo", "random", "ga", "nsga2", "all", "rules", "reference", "search"}
-)
-
-// choose checks the source's names, and sets the objectives.
-func (p *problem) choose(names string) (err error) {
-	var all envs.ObjectiveList
-	for _, name := range p.source.Objectives {
-		if !objectiveName.MatchString(name) || all.Index(name) >= 0 {
-			return fmt.Errorf("the objective %.50q needs a name of its own, of at most 40 letters, digits and underscores", name)
-		}
-		all = append(all, envs.Objective{Name: name})
-	}
-	for _, name := range p.source.Rules {
-		if !ruleName.MatchString(name) || slices.Contains(otherMethods, name) {
-			return fmt.Errorf("the rule %.50q needs a name of small letters, digits and underscores, and none of %v", name, otherMethods)
-		}
-	}
-	unusable := func(scale float64) bool { return !(scale > 0) || scale*0 != 0 }
-	switch scales := p.source.Scales; {
-	case len(all) == 0:
-		return fmt.Errorf("%s names no objectives", p.name)
-	case scales != nil && (len(scales) != len(all) || slices.ContainsFunc(scales, unusable)):
-		return fmt.Errorf("the scales are %v; give a positive amount for each of %s", scales, all)
-	}
-	p.objectives, err = all.Choose(cmp.Or(names, all.String()))
-	if err != nil {
-		return fmt.Errorf("--objectives: %w", err)
-	}
-	for _, objective := range p.objectives {
-		p.chosen = append(p.chosen, all.Index(objective.Name))
-	}
-	return nil
-}

@@ -24,7 +24,8 @@ const (
 func (p *problem) measureUnits(ctx context.Context, s *scales, instances []Instance) error {
 	instances = instances[:min(len(instances), searchedInstances)]
 	episodes := min(max(int(searchedSteps/s.Steps), fewestSearched), mostSearched)
-	provisional, rng := newView(s), rand.New(rand.NewPCG(3, 1))
+	provisional := newView(s)
+	rng := rand.New(rand.NewPCG(3, 1))
 	var reach envs.Objectives
 	for _, own := range instances {
 		front, err := roughFront(ctx, &instance{problem: p, raw: own, view: provisional}, episodes, rng)

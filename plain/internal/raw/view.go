@@ -10,23 +10,23 @@ import (
 // view is how a network is shown raw features. A head scores one row at a time, so a row also tells how it stands among
 // the others of its step, and what the step is part of. For each raw feature, a row has:
 //
-//	standard, magnitude, above, and above times the lean of each weight but the last
+//	standard, magnitude, above, and above times each centred weight but the last
 //
 // The products make a rule that prices each feature by the weights a linear function of the row. The context follows:
 //
-//	each weight's lean, each total's growth so far, the steps so far, the number of candidates, and their mean standard features
+//	each centred weight, each total's growth so far, the steps so far, the number of candidates, and their mean standard features
 //
 // An option's row ends with its candidate's standard features. The context alone is the state.
 type view struct {
 	*scales
 	text                    string
-	node, candidate, option []gauge // a candidate's include its preview
+	node, candidate, option []normalizer // a candidate's include its preview
 	shape                   envs.Shape
 }
 
 func newView(s *scales) *view {
 	v := &view{
-		scales: s, text: s.String(), node: gauges(s.Node), candidate: gauges(s.Candidate, s.Preview), option: gauges(s.Option),
+		scales: s, text: s.String(), node: normalizers(s.Node), candidate: normalizers(s.Candidate, s.Preview), option: normalizers(s.Option),
 	}
 	objectives := len(s.Objectives)
 	each, context := 2+objectives, 2*objectives+2+len(v.candidate)
@@ -37,18 +37,18 @@ func newView(s *scales) *view {
 	return v
 }
 
-// leans returns the weights as numbers around zero.
-func (v *view) leans(goal envs.Goal) (leans []float32) {
+// centredWeights returns the weights as numbers around zero.
+func (v *view) centredWeights(goal envs.Goal) (centred []float32) {
 	count := len(v.Objectives)
 	for i := range count {
-		leans = append(leans, float32(2*goal.Weights.At(i)-2/float64(count)))
+		centred = append(centred, float32(2*goal.Weights.At(i)-2/float64(count)))
 	}
-	return leans
+	return centred
 }
 
 // appendContext is given how far the totals have grown, and the candidates' raw rows.
-func (v *view) appendContext(out, leans []float32, grown envs.Objectives, steps int, rows []float32, count int) []float32 {
-	out = append(out, leans...)
+func (v *view) appendContext(out, centred []float32, grown envs.Objectives, steps int, rows []float32, count int) []float32 {
+	out = append(out, centred...)
 	progress := float64(steps) / v.Steps
 	for i, spread := range v.Spreads {
 		out = append(out, damped(float32((grown.At(i)-progress*v.Growths[i])/spread)))
@@ -65,22 +65,24 @@ func (v *view) appendContext(out, leans []float32, grown envs.Objectives, steps 
 }
 
 // fill returns, in the memory of out, the network's rows for some raw ones. Each ends with tail.
-func fill(out []float32, gauges []gauge, rows []float32, count int, leans, tail []float32) []float32 {
-	each := 2 + len(leans)
-	own := each * len(gauges)
+func fill(out []float32, columns []normalizer, rows []float32, count int, centred, tail []float32) []float32 {
+	each := 2 + len(centred)
+	own := each * len(columns)
 	width := own + len(tail)
 	out = slices.Grow(out[:0], count*width)[:count*width]
-	for c := range gauges {
-		g, least := &gauges[c], float32(math.MaxFloat32)
-		for at := c; at < len(rows); at += len(gauges) {
+	for c := range columns {
+		n, least := &columns[c], float32(math.MaxFloat32)
+		for at := c; at < len(rows); at += len(columns) {
 			least = min(least, rows[at])
 		}
 		for row := range count {
-			value, shown := rows[row*len(gauges)+c], out[row*width+c*each:][:each]
-			above := g.above(value, least)
-			shown[0], shown[1], shown[2] = g.standard(value), g.magnitude(value), above
-			for i, lean := range leans[:len(leans)-1] {
-				shown[3+i] = above * lean
+			value, shown := rows[row*len(columns)+c], out[row*width+c*each:][:each]
+			above := n.above(value, least)
+			shown[0] = n.standard(value)
+			shown[1] = n.magnitude(value)
+			shown[2] = above
+			for i, weight := range centred[:len(centred)-1] {
+				shown[3+i] = above * weight
 			}
 		}
 	}
@@ -106,8 +108,8 @@ func appendPreview(out []float32, options *Offers) []float32 {
 func (v *view) graph(nodes Offers, edges []envs.Edge) envs.Graph {
 	g := envs.Graph{Nodes: len(nodes.IDs), Edges: edges}
 	for at, value := range nodes.Features {
-		gauge := &v.node[at%len(v.node)]
-		g.Features = append(g.Features, gauge.standard(value), gauge.magnitude(value))
+		n := &v.node[at%len(v.node)]
+		g.Features = append(g.Features, n.standard(value), n.magnitude(value))
 	}
 	if len(v.node) == 0 {
 		g.Features = make([]float32, g.Nodes)

@@ -39,7 +39,8 @@ func newBalance(shop *floor.Shop, prices *floor.Prices, price float64) *balance 
 }
 
 func cheapest(modes []floor.Mode, price func(*floor.Mode) float64) *floor.Mode {
-	best, least := &modes[0], price(&modes[0])
+	best := &modes[0]
+	least := price(&modes[0])
 	for i := 1; i < len(modes); i++ {
 		if p := price(&modes[i]); p < least {
 			best = &modes[i]

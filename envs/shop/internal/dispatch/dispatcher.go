@@ -91,7 +91,8 @@ func choose(offers []offer, patience float64) int {
 			chosen = i
 		}
 	}
-	until, least := offers[chosen].begin+patience, math.Inf(1)
+	until := offers[chosen].begin + patience
+	least := math.Inf(1)
 	for i := range offers {
 		if o := &offers[i]; o.urgency < least && o.begin <= until {
 			chosen = i

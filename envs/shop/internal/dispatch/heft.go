@@ -22,7 +22,9 @@ func HEFT(shop *floor.Shop, prices *floor.Prices) floor.Schedule {
 			ready = booked[index-1].finish
 		}
 		perTime := prices.Makespan + prices.Flow + prices.Of[floor.MaxWorkload] + prices.Of[floor.Tardiness]*shop.Jobs[o.Job].Weight
-		best, position, least := booking{}, 0, math.Inf(1)
+		best := booking{}
+		position := 0
+		least := math.Inf(1)
 		for _, mode := range o.Modes {
 			own, at := firstGap(shop, queues[mode.Machine], mode, o.Family, ready)
 			price := prices.Mode(&mode) + perTime*own.finish

@@ -74,7 +74,9 @@ func (e *Episode) survey() {
 				finish = o.Finish
 			}
 		}
-		ready.start, ready.finish, ready.tail = start, finish, e.tails[ready.index]
+		ready.start = start
+		ready.finish = finish
+		ready.tail = e.tails[ready.index]
 		f.earliest = min(f.earliest, start)
 		f.pathEnd = max(f.pathEnd, finish+ready.tail)
 	}
@@ -127,7 +129,9 @@ func (e *Episode) shareWork(bound float64) {
 		count := float64(m + 1)
 		workEnd := (e.remaining + busy) / count
 		if end := max(workEnd, bound); end <= f.makespan*(1+1e-9) {
-			f.workEnd, f.makespan, f.sufficing = workEnd, end, count
+			f.workEnd = workEnd
+			f.makespan = end
+			f.sufficing = count
 		}
 		if workEnd <= bound {
 			break
@@ -142,7 +146,9 @@ func (e *Episode) priceMachines() {
 	share := max(e.relativeSpan(f.workEnd, f.makespan), e.relativeSpan(f.loadEnd, f.makespan))
 	for m := range f.machines {
 		machine := &f.machines[m]
-		machine.demand, machine.queue, machine.entries = 0, 0, machine.entries[:0]
+		machine.demand = 0
+		machine.queue = 0
+		machine.entries = machine.entries[:0]
 		if e.routing {
 			machine.price = e.plan.worth * e.plan.prices[m]
 			continue

@@ -148,7 +148,8 @@ func (l *loadPlan) level(e *Episode, moves int) {
 	}
 	for moves = min(moves, len(l.flexible)); moves > 0; moves-- {
 		l.next %= len(l.flexible)
-		operation, last := l.flexible[l.next], len(l.flexible)-1
+		operation := l.flexible[l.next]
+		last := len(l.flexible) - 1
 		if l.settled[operation] {
 			l.flexible[l.next] = l.flexible[last]
 			l.flexible = l.flexible[:last]
@@ -303,7 +304,9 @@ func (l *loadPlan) compare(e *Episode, operation, machine int32) (c comparison) 
 			c.elsewhere = min(c.elsewhere, cost)
 			c.shortestElsewhere = min(c.shortestElsewhere, p.time)
 		default:
-			c.others, c.elsewhere, c.shortestElsewhere = true, cost, p.time
+			c.others = true
+			c.elsewhere = cost
+			c.shortestElsewhere = p.time
 		}
 	}
 	if c.others {

@@ -63,7 +63,8 @@ func (t *projection) open(e *Episode) {
 		jobs: make([]projectedJob, len(shop.Jobs)), machines: make([]projectedMachine, len(shop.Machines)),
 	}
 	for i := range int32(len(shop.Operations)) {
-		o, main := &shop.Operations[i], e.plan.mainPart(i)
+		o := &shop.Operations[i]
+		main := e.plan.mainPart(i)
 		t.stops[i] = stop{
 			machine: main.machine, next: o.Next, shared: len(o.Modes) > 1, length: t.ticks(main.time), tail: t.ticks(e.tails[i]),
 		}
@@ -79,7 +80,8 @@ func (t *projection) stopOf(operation int32) *stop {
 }
 
 func (t *projection) renewStop(operation int32) {
-	s, main := &t.stops[operation], t.plan.mainPart(operation)
+	s := &t.stops[operation]
+	main := t.plan.mainPart(operation)
 	s.machine = main.machine
 	s.length = t.ticks(main.time)
 	t.plan.shifted[operation] = false
@@ -127,7 +129,9 @@ func (t *projection) addRoute(v visit) {
 			t.bound = max(t.bound, finish+v.tail)
 			return
 		}
-		v.ready, v.arrival, v.stop = false, finish, *t.stopOf(v.next)
+		v.ready = false
+		v.arrival = finish
+		v.stop = *t.stopOf(v.next)
 	}
 }
 

@@ -77,7 +77,8 @@ func (e *Episode) rateJobs() {
 	if e.routing {
 		rates = e.foreseeFinishes()
 	}
-	finishes, workload := rates/2, e.prices.Of[floor.MaxWorkload]
+	finishes := rates / 2
+	workload := e.prices.Of[floor.MaxWorkload]
 	// Where time has no price at all, a slight one still gives the features a unit.
 	slight := 1e-4 * e.chargeSpread / e.shop.meanDuration
 	u.pull = positive(max(e.prices.Makespan+finishes+workload, slight))
@@ -102,7 +103,9 @@ func (e *Episode) foreseeFinishes() (rates float64) {
 	work = positive(work)
 	flowed := max(begin/work, f.earliest)
 	for _, index := range u.order {
-		j, outlook, own := &e.shop.Jobs[index], &u.jobs[index], e.plan.work[index]
+		j := &e.shop.Jobs[index]
+		outlook := &u.jobs[index]
+		own := e.plan.work[index]
 		flowed += own * span / (work * work)
 		outlook.finish = max(max(e.table.Ready[index], f.earliest)+(1+waiting)*own, flowed+trailing*own)
 		outlook.rate = e.prices.Flow

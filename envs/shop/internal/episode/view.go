@@ -150,7 +150,9 @@ func (e *Episode) Options(candidate int) envs.Options {
 // describeState writes what the critics see. They have to foresee a sum of rewards, so ends are in that unit, and are
 // not squashed within a forecast's distance of it.
 func (e *Episode) describeState() {
-	f, u, duration := &e.forecast, &e.urgency, e.shop.meanDuration
+	f := &e.forecast
+	u := &e.urgency
+	duration := e.shop.meanDuration
 	row := e.StateRow.Reset(stateFeatures + pricedStateFeatures)
 	var paths, loads, busy spread
 	for _, ready := range e.window.ready {

@@ -9,7 +9,8 @@ import (
 // describeOffer writes an entry's own features. A gap is its distance from the best of the contest.
 func (e *Episode) describeOffer(row *feature.Rows, c entry, best *extremes) {
 	ready, o := c.ready, c.offer
-	duration, horizon := e.shop.meanDuration, e.horizon()
+	duration := e.shop.meanDuration
+	horizon := e.horizon()
 	e.projection.project(e)
 	row.Portion("work_left", e.remaining, e.shop.totalWork).Squash("time_left", horizon, 10*duration)
 	row.Contrast("ready_vs_devices", e.window.count(), float64(len(e.shop.Machines)))
@@ -81,7 +82,9 @@ func (e *Episode) describePlan(row *feature.Rows, c *comparison) {
 
 // describeRivals compares an entry with the other operations whose best offers want its machine at the same time.
 func (e *Episode) describeRivals(row *feature.Rows, c entry) {
-	own, duration, latest := c.offer, e.shop.meanDuration, e.forecast.pathEnd
+	own := c.offer
+	duration := e.shop.meanDuration
+	latest := e.forecast.pathEnd
 	var count, tail float64
 	pushed := 0.0           // the latest end of a rival that has to wait
 	deferred := math.Inf(1) // the entry's earliest end if it waits instead
@@ -97,7 +100,10 @@ func (e *Episode) describeRivals(row *feature.Rows, c entry) {
 		}
 	}
 	if count == 0 { // every difference below is then zero
-		tail, pushed, shortest, deferred = c.ready.tail, latest, own.length, latest
+		tail = c.ready.tail
+		pushed = latest
+		shortest = own.length
+		deferred = latest
 	}
 	row.Squash("rivals", count, 1).Squash("rival_lateness", pushed-latest, duration)
 	row.Squash("yielding_loss", deferred-pushed, duration).Squash("path_after_vs_rivals", c.ready.tail-tail, 2*duration)
@@ -115,11 +121,14 @@ func (e *Episode) likelyMachine(operation int32) int32 {
 // describeSuccessors shows how busy the machines are that an entry and its next two operations will need, and whether
 // another job is about to need its own.
 func (e *Episode) describeSuccessors(row *feature.Rows, c entry) {
-	own, duration, machines := c.offer, e.shop.meanDuration, e.forecast.machines
+	own := c.offer
+	duration := e.shop.meanDuration
+	machines := e.forecast.machines
 	loadOf := func(machine int32) float32 { return 1 - feature.Squash(e.slack(machine), e.horizon()/4) }
 	var nextLoad, nextWait, nextDuration, laterLoad float32
 	if next := c.ready.operation.Next; next >= 0 {
-		operation, machine := &e.shop.Operations[next], e.likelyMachine(next)
+		operation := &e.shop.Operations[next]
+		machine := e.likelyMachine(next)
 		nextLoad = loadOf(machine)
 		nextDuration = feature.Contrast(operation.On(machine).Duration, duration)
 		nextWait = feature.Squash(machines[machine].free+machines[machine].queue-own.Finish, duration)

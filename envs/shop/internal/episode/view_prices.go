@@ -36,9 +36,12 @@ func (e *Episode) dueSlack(c entry) float64 {
 }
 
 func (e *Episode) describeUrgency(row *feature.Rows, c entry) {
-	u, duration, index := &e.urgency, e.shop.meanDuration, c.ready.operation.Job
+	u := &e.urgency
+	duration := e.shop.meanDuration
+	index := c.ready.operation.Job
 	job, outlook := &e.shop.Jobs[index], &u.jobs[index]
-	slack, expected := e.dueSlack(c), 0.0
+	slack := e.dueSlack(c)
+	expected := 0.0
 	if e.pricesDue(job) {
 		expected = job.Due - outlook.finish
 	}
@@ -72,7 +75,8 @@ type indices struct{ shortest, leastWork, apparent float64 }
 
 func (e *Episode) indicesOf(c entry) indices {
 	if !c.offer.ranked {
-		c.offer.indices, c.offer.ranked = e.rank(c), true
+		c.offer.indices = e.rank(c)
+		c.offer.ranked = true
 	}
 	return c.offer.indices
 }
@@ -96,9 +100,12 @@ func (e *Episode) rank(c entry) indices {
 // describeQueue compares an entry with the others that could begin on its machine before it ends. Each counts by the
 // share of its favoured offers that is here.
 func (e *Episode) describeQueue(row *feature.Rows, c entry) {
-	u, o, duration := &e.urgency, c.offer, e.shop.meanDuration
+	u := &e.urgency
+	o := c.offer
+	duration := e.shop.meanDuration
 	family, rate := c.ready.operation.Family, u.jobs[c.ready.operation.Job].rate
-	own, slack := e.indicesOf(c), e.dueSlack(c)
+	own := e.indicesOf(c)
+	slack := e.dueSlack(c)
 	best, leastSlack, leastSetup := own, slack, o.Setup
 	var count, work, kin, inflicted, suffered, nextSetups float64
 	for _, rival := range e.forecast.machines[o.machine].entries {
@@ -106,8 +113,10 @@ func (e *Episode) describeQueue(row *feature.Rows, c entry) {
 		if rival.ready == c.ready || r.Start-r.Setup >= o.Finish {
 			continue
 		}
-		share, other := 1/rival.ready.favoured, rival.ready.operation
-		after, before := e.shop.Setup(o.machine, family, other.Family), e.shop.Setup(o.machine, other.Family, family)
+		share := 1 / rival.ready.favoured
+		other := rival.ready.operation
+		after := e.shop.Setup(o.machine, family, other.Family)
+		before := e.shop.Setup(o.machine, other.Family, family)
 		count += share
 		work += share * r.length
 		nextSetups += share * after

@@ -76,7 +76,9 @@ func (t *projection) describeVisit(row *feature.Rows, v visit) {
 			continue
 		}
 		// Each mask is all ones where its comparison holds.
-		early, byFinish, urgent := (o.arrival-start-1)>>63, (o.arrival-finish)>>63, (v.tail-o.tail)>>63
+		early := (o.arrival - start - 1) >> 63
+		byFinish := (o.arrival - finish) >> 63
+		urgent := (v.tail - o.tail) >> 63
 		overlapping := byFinish &^ early
 		before += o.length & early
 		during += o.length & overlapping
@@ -90,7 +92,8 @@ func (t *projection) describeVisit(row *feature.Rows, v visit) {
 		nextArrival = min(nextArrival, o.arrival+t.bound&early)
 		shortestTail = min(shortestTail, o.tail)
 	}
-	coarse, wait := t.coarse(), max(m.free+before, lastFinish)-v.arrival
+	coarse := t.coarse()
+	wait := max(m.free+before, lastFinish) - v.arrival
 	row.Contrast("duration", float64(v.length), ticksPerDuration).Add("path_after_visit", squash(v.tail, 3))
 	row.Add("machine_slack", squash(t.bound-m.end, 1)).Add("machine_slack_coarse", squash(t.bound-m.end, coarse))
 	row.Add("machine_load", float32(m.free+m.load)/float32(t.bound+1)).Add("machine_busy", squash(m.free-v.arrival, 1))

@@ -40,7 +40,9 @@ func (b *batch) add(v *visit, from ticks) {
 func (e *Episode) describeBatches(row *feature.Rows, c entry, own visit) {
 	const never = 1000 * ticksPerDuration
 	t, duration := &e.projection, e.shop.meanDuration
-	m, family, set := &t.machines[own.machine], c.ready.operation.Family, e.table.Family[own.machine]
+	m := &t.machines[own.machine]
+	family := c.ready.operation.Family
+	set := e.table.Family[own.machine]
 	present, kin := batch{soonest: never}, batch{soonest: never}
 	leastSetup := math.Inf(1) // to any family but the present one
 	for i := range m.visits {

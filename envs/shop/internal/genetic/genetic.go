@@ -92,7 +92,8 @@ func (g *Operators) reroute(machines []int32, rng *rand.Rand) {
 // shift takes an operation past one or a few others of its machine, in either direction. Those of its own job that are
 // in the way go with it.
 func (g *Operators) shift(s floor.Schedule, rng *rand.Rand) {
-	at, direction := rng.IntN(len(s.Order)), 2*rng.IntN(2)-1
+	at := rng.IntN(len(s.Order))
+	direction := 2*rng.IntN(2) - 1
 	job, machine := g.shop.Operations[s.Order[at]].Job, s.Machines[s.Order[at]]
 	carried := []int32{s.Order[at]}
 	for i := at + direction; i >= 0 && i < len(s.Order); i += direction {

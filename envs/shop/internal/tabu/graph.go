@@ -48,7 +48,8 @@ func (g *graph) load(order, machines []int32) {
 	copy(g.order, order)
 	for i, op := range order {
 		m := machines[op]
-		g.position[op], g.sequences[m] = int32(i), append(g.sequences[m], op)
+		g.position[op] = int32(i)
+		g.sequences[m] = append(g.sequences[m], op)
 		g.ops[op].machine = m
 		g.ops[op].duration = g.duration(op, m)
 	}
@@ -70,7 +71,9 @@ func (g *graph) at(sequence []int32, index int) int32 {
 func (g *graph) link(sequence []int32, first, last int) {
 	for i := max(first, 0); i <= min(last, len(sequence)-1); i++ {
 		o := &g.ops[sequence[i]]
-		o.prev, o.next, o.index = g.at(sequence, i-1), g.at(sequence, i+1), int32(i)
+		o.prev = g.at(sequence, i-1)
+		o.next = g.at(sequence, i+1)
+		o.index = int32(i)
 	}
 }
 
@@ -102,7 +105,10 @@ type move struct{ op, machine, index int32 }
 
 func (g *graph) apply(m move) {
 	o := &g.ops[m.op]
-	oldPrev, oldNext, from, to := o.prev, o.next, int(o.index), int(m.index)
+	oldPrev := o.prev
+	oldNext := o.next
+	from := int(o.index)
+	to := int(m.index)
 	g.sequences[o.machine] = slices.Delete(g.sequences[o.machine], from, from+1)
 	g.sequences[m.machine] = slices.Insert(g.sequences[m.machine], to, m.op)
 	if source, target := g.sequences[o.machine], g.sequences[m.machine]; m.machine == o.machine {
@@ -131,10 +137,12 @@ func (g *graph) apply(m move) {
 // postpone mends the order by taking an operation, and whatever follows from it, past a later position.
 func (g *graph) postpone(op, past int32) {
 	free := g.position[op]
-	g.held, g.marked[op] = append(g.held[:0], op), true
+	g.held = append(g.held[:0], op)
+	g.marked[op] = true
 	for _, other := range g.order[free+1 : past+1] {
 		if o := &g.ops[other]; g.marked[o.jobPrev] || g.marked[o.prev] {
-			g.held, g.marked[other] = append(g.held, other), true
+			g.held = append(g.held, other)
+			g.marked[other] = true
 		} else {
 			g.order[free], g.position[other] = other, free
 			free++
@@ -146,10 +154,12 @@ func (g *graph) postpone(op, past int32) {
 // advance mends the order by taking an operation, and whatever leads to it, before an earlier position.
 func (g *graph) advance(op, before int32) {
 	free := g.position[op]
-	g.held, g.marked[op] = append(g.held[:0], op), true
+	g.held = append(g.held[:0], op)
+	g.marked[op] = true
 	for _, other := range slices.Backward(g.order[before:free]) {
 		if o := &g.ops[other]; g.marked[o.jobNext] || g.marked[o.next] {
-			g.held, g.marked[other] = append(g.held, other), true
+			g.held = append(g.held, other)
+			g.marked[other] = true
 		} else {
 			g.order[free], g.position[other] = other, free
 			free--
@@ -161,7 +171,9 @@ func (g *graph) advance(op, before int32) {
 // release puts the held operations back into the order, from a position on in a direction.
 func (g *graph) release(position, direction int32) {
 	for _, op := range g.held {
-		g.order[position], g.position[op], g.marked[op] = op, position, false
+		g.order[position] = op
+		g.position[op] = position
+		g.marked[op] = false
 		position += direction
 	}
 }

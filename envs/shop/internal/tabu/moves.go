@@ -77,7 +77,8 @@ func (s *Search) weighCriticalPath(swaps bool) {
 // weighFront weighs taking the first operation of a block behind each other one, and each other one to the front.
 func (s *Search) weighFront(block []int32) {
 	first := block[0]
-	head, inner := s.runOf(first), run{}
+	head := s.runOf(first)
+	inner := run{}
 	for i, op := range block[1:] {
 		own := s.runOf(op)
 		if i > 0 && !s.mayReach(first, s.ops[op].jobPrev) {
@@ -96,7 +97,8 @@ func (s *Search) weighBack(block []int32, frontDone bool) {
 	if frontDone {
 		others = others[1:]
 	}
-	end, inner := s.runOf(last), run{}
+	end := s.runOf(last)
+	inner := run{}
 	for i, op := range slices.Backward(others) {
 		own := s.runOf(op)
 		if i < len(others)-1 && !s.mayReach(s.ops[op].jobNext, last) {

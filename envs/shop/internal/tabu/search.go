@@ -57,7 +57,9 @@ func (s *Search) Step() (weighed int) {
 	if rounding := ticks(s.none); s.makespan <= s.bound+rounding {
 		return 0
 	}
-	s.weighed, s.chosen, s.fallback = 0, candidate{estimate: math.MaxInt64}, candidate{}
+	s.weighed = 0
+	s.chosen = candidate{estimate: math.MaxInt64}
+	s.fallback = candidate{}
 	// A job that stays on a machine can bar every move at a block's ends.
 	s.weighCriticalPath(false)
 	if s.weighed == 0 {
@@ -71,7 +73,8 @@ func (s *Search) Step() (weighed int) {
 	}
 	s.forbidUndoing(s.chosen.move)
 	s.apply(s.chosen.move)
-	s.step, s.best = s.step+1, min(s.best, s.makespan)
+	s.step++
+	s.best = min(s.best, s.makespan)
 	return s.weighed
 }
 

@@ -52,7 +52,8 @@ func NewShop(seconds [][]float64, jobs [][]int32) *Shop {
 	for _, job := range jobs {
 		prev := s.none
 		for _, op := range job {
-			s.jobPrev[op], prev = prev, op
+			s.jobPrev[op] = prev
+			prev = op
 			for machine, duration := range seconds[op] {
 				if !math.IsInf(duration, 1) {
 					rounded := max(ticks(math.Ceil(math.Ldexp(duration, s.exponent))), 1)
@@ -83,7 +84,8 @@ func (s *Shop) duration(op, machine int32) ticks {
 // the least that must come before and after it.
 func (s *Shop) lowerBound(jobs [][]int32) (bound ticks) {
 	type forced struct{ before, load, after ticks }
-	machines, total := make([]forced, s.machines), ticks(0)
+	machines := make([]forced, s.machines)
+	total := ticks(0)
 	for _, job := range jobs {
 		var length, before ticks
 		for _, op := range job {
@@ -99,7 +101,8 @@ func (s *Shop) lowerBound(jobs [][]int32) (bound ticks) {
 			}
 			before += duration
 		}
-		bound, total = max(bound, length), total+length
+		bound = max(bound, length)
+		total += length
 	}
 	for _, m := range machines {
 		bound = max(bound, m.before+m.load+m.after)

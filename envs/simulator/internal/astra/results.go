@@ -139,7 +139,8 @@ func (o Outputs) addColumns(s sheet, first int, mean bool) error {
 			if err != nil {
 				return fmt.Errorf("%s is %.40q, which is no number", name, row[column])
 			}
-			sum, count = sum+v, count+1
+			sum += v
+			count++
 		}
 		if count > 0 && !math.IsInf(sum, 0) && !math.IsNaN(sum) {
 			o[name] = sum

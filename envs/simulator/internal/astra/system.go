@@ -57,7 +57,8 @@ func ParseSystem(text []byte) (s System, warnings []string, err error) {
 		} else if !colon || len(words) != 2 {
 			err = fmt.Errorf(`found %.60q; ASTRA-sim needs "key: value", with the space, and takes no comments`, line)
 		} else {
-			s[key], err = words[1], checkSystemValue(key, words[1])
+			s[key] = words[1]
+			err = checkSystemValue(key, words[1])
 		}
 		if err != nil {
 			return nil, nil, fmt.Errorf("line %d: %w", i+1, err)
