@@ -199,7 +199,7 @@ func (t *timeline) stack(held []bar, task bar, height float64) []bar {
 		b.bottom = min(b.bottom, b.top+height)
 		t.bars = append(t.bars, b)
 		held = append(held, b)
-		height = height - (b.bottom - b.top)
+		height -= b.bottom - b.top
 	}
 	slices.SortFunc(held, func(a, b bar) int { return cmp.Compare(a.top, b.top) })
 	return held
