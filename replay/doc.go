@@ -11,7 +11,7 @@
 // counts for little. It takes Nelder-Mead from the best points of a grid, and is repeatable. Among constants that fit
 // equally well, it takes those nearest to what the tasks' starts show:
 //
-//   - the overhead: in each group, the least time from a task's last parent's end to its own start; of those, the median;
+//   - the overhead: in each group, the least time from a task's last parent's end to its start; of those, the median;
 //   - the dispatch: the mean time between starts, in the quickest series of as many tasks as could have begun at once.
 //
 // docs/plans.md gives the model, and docs/results.md how well it predicts.

@@ -47,7 +47,7 @@ func serveCommand() *cli.Command {
 	options := &serveOptions{config: serve.DefaultConfig(), access: rpc.Access{Address: rpc.DefaultAddress}}
 	options.weight.first = sweep.BaseWeight
 	flags := slices.Concat(declare("Serving", options), declareTraining(flagsFunc(options.learningFlags)))
-	findFlag(flags, "dir").(*cli.StringFlag).Usage = "run `FOLDER` to serve (default: the built-in policies for workflows), or to learn in"
+	findFlag(flags, "dir").(*cli.StringFlag).Usage = "run `FOLDER` to serve (default: the built-in policies), or to learn in"
 	return command(0, &cli.Command{
 		Name:  "serve",
 		Usage: "answer other programs with a policy over gRPC and JSON, or learn from their episodes",

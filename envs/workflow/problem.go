@@ -62,7 +62,7 @@ func (s *Settings) Flags(flags *flag.FlagSet) {
 
 // Training implements [envs.Tuned]. A makespan shows only at the end, so rewards are not discounted, and instances
 // differ so much that episodes are judged against others on the same one. Advantages are scaled so that the small
-// differences near the cheapest schedule count too. Neighbours are averaged, since a task can have thousands of parents.
+// differences near the cheapest schedule count too. Neighbours are averaged, as a task can have thousands of parents.
 func (*Settings) Training() map[string]string {
 	return map[string]string{
 		"envs": "128", "group": "8", "gamma": "1", "lambda": "1", "normalize-advantages": "true",
