@@ -21,6 +21,8 @@ JSON: TypeAlias = "dict[str, JSON] | list[JSON] | list[float] | list[int] | str 
 MACHINES: list[tuple[float, float]] = [(1.0, 0.2), (2.0, 0.6), (4.0, 2.0)]  # speed, and the price of a second
 JOBS: int = 8
 PATIENCE: float = 60  # seconds
+# Building an opener loads the system's certificates, which takes far longer than a request.
+DIRECT: urllib.request.OpenerDirector = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
 class EpisodeLost(Exception):
@@ -31,11 +33,10 @@ def call(agent: str, method: str, request: dict[str, JSON]) -> dict[str, JSON]:
     """Sends one request, and again with a growing delay while the agent is away or busy."""
     headers = {"Content-Type": "application/json", "Authorization": "Bearer " + os.environ.get("PPOTRAIN_TOKEN", "")}
     message = urllib.request.Request(f"{agent}/ppotrain.v1.Agent/{method}", json.dumps(request).encode(), headers)
-    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     delay, heard = 0.02, time.monotonic()
     while True:
         try:
-            with direct.open(message, timeout=PATIENCE) as response:
+            with DIRECT.open(message, timeout=PATIENCE) as response:
                 return json.load(response)
         except urllib.error.HTTPError as refusal:
             error, heard = json.load(refusal), time.monotonic()
