@@ -3,6 +3,7 @@ package cli
 import (
 	"flag"
 	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -48,11 +49,19 @@ func declare(category string, groups ...setting.Binder) (flags []cli.Flag) {
 			flags = append(flags, &cli.BoolFlag{Name: f.Name, Usage: f.Usage, Category: category, DisableDefaultText: true})
 		} else {
 			flags = append(flags, &cli.StringFlag{
-				Name: f.Name, Aliases: otherNames[f.Name], Usage: f.Usage, Category: category, DefaultText: f.DefValue,
+				Name: f.Name, Aliases: otherNames[f.Name], Usage: f.Usage, Category: category, DefaultText: shownDefault(f),
 			})
 		}
 	})
 	return flags
+}
+
+// shownDefault is a flag's default for the help, unless its usage already says what that is.
+func shownDefault(f *flag.Flag) string {
+	if strings.Contains(f.Usage, "(default: ") {
+		return ""
+	}
+	return f.DefValue
 }
 
 // apply sets those of the groups' settings whose flags were given.
