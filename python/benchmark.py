@@ -25,12 +25,11 @@ CASES: list[tuple[str, int, dict[str, int]]] = [
 
 
 def steps_per_second(name: str, count: int, settings: dict[str, int], seconds: float) -> float:
-    envs, rng = (
-        gymnasium.make_vec(ppotrain.register(name), count, None, None, None, **settings),
-        np.random.default_rng(1),
-    )
+    envs = gymnasium.make_vec(ppotrain.register(name), count, None, None, None, **settings)
+    rng = np.random.default_rng(1)
     observation, _ = envs.reset(seed=1)
-    steps, start = 0, time.perf_counter()
+    steps = 0
+    start = time.perf_counter()
     while (spent := time.perf_counter() - start) < seconds:
         mask = observation["action_mask"]
         steps += int(mask.any(1).sum())

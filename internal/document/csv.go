@@ -23,13 +23,14 @@ func fromTable(t *table.Table, size int, limits Limits) (*Node, error) {
 		if err := limits.checkValues(values); err != nil {
 			return err
 		}
-		item := &Node{Kind: Map, Line: row.Line}
+		item := &Node{Kind: Map, Line: row.Line, Fields: make([]Field, 0, len(t.Header))}
 		cells := row.Cells()
 		for i, column := range t.Header {
-			value := &Node{Line: row.Line}
+			cell := ""
 			if i < len(cells) {
-				value = scalar(cells[i], row.Line)
+				cell = cells[i]
 			}
+			value := scalar(cell, row.Line)
 			if table.Key(column) != "" {
 				item.Fields = append(item.Fields, Field{strings.TrimSpace(column), t.Line, value})
 			} else if i > 0 && value.Kind != Null {

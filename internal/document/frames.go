@@ -94,6 +94,14 @@ func fromColumns(root *Node) *Node {
 	return list
 }
 
+// parseLines is [Limits.Parse] for text that may be JSON Lines.
+func (l Limits) parseLines(text []byte) (*Node, error) {
+	if err := l.checkBytes(len(text)); err != nil {
+		return nil, err
+	}
+	return l.Parse(joinLines(text))
+}
+
 // joinLines makes one list of JSON Lines, with the same line numbers. It returns other text as it is.
 func joinLines(text []byte) []byte {
 	joined := []byte("[")

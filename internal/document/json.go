@@ -14,7 +14,6 @@ type Stream struct {
 	decoder      *json.Decoder
 	text         []byte
 	offset, line int // the last place asked for
-
 }
 
 // NewStream checks the syntax of all the text, so that later errors are only about what the values mean.

@@ -100,7 +100,7 @@ func (s Schema) find(text []byte) (list *Node, separator rune, err error) {
 	resembles := Resembles(text)
 	if resembles {
 		var root *Node
-		root, err = limits.Parse(joinLines(text))
+		root, err = limits.parseLines(text)
 		if err == nil {
 			list, err = s.under(root)
 			if err == nil {

@@ -24,7 +24,9 @@ from typing import IO, Any, Protocol
 ASK, KEEP, START, STEP, OPTIONS, AHEAD, DROP = range(7)
 CHOSEN_OPTIONS, EVERY_OPTION, FEATURELESS = range(3)
 GREETING = b"ppotrain is ready\n"
-REQUEST, PAIR, LENGTH = struct.Struct("=5i"), struct.Struct("=2i"), struct.Struct("=i")
+REQUEST = struct.Struct("=5i")
+PAIR = struct.Struct("=2i")
+LENGTH = struct.Struct("=i")
 NONE = -1  # in the place of a candidate, an option or a message's length
 MAX_REPLY_BYTES = 1 << 30
 
@@ -68,7 +70,9 @@ def pack_ids(offers: Offers, candidate: int = NONE) -> bytes:
 def add_offers(parts: list[bytes], offers: Offers, candidate: int = NONE) -> list[bytes]:
     """Packs a candidate's options after some parts, or else the candidates."""
     try:
-        rows, count, width = offers.values(), len(offers), 0
+        rows = offers.values()
+        count = len(offers)
+        width = 0
         for row in rows:  # the quickest way to the first
             width = len(row)
             break
@@ -127,7 +131,9 @@ class Watch(threading.Thread):
         self.seconds = 600.0  # for imports
 
     def run(self) -> None:
-        parent, seen, waited = os.getppid(), 0, 0.0
+        parent = os.getppid()
+        seen = 0
+        waited = 0.0
         while os.getppid() == parent:
             time.sleep(0.5)  # counted, since a clock also runs while the process is suspended
             waited = waited + 0.5 if self.busy and self.calls == seen else 0.0
@@ -240,7 +246,8 @@ class Game:
                 if score is None or score != score:
                     raise Mistake(f"the rule gives {score} for candidate {candidate} with option {option}")
                 if best is None or score < least:
-                    best, least = [int(candidate), int(option)], score
+                    best = [int(candidate), int(option)]
+                    least = score
         if best is None:
             raise Mistake("options() is empty for every candidate")
         return best

@@ -34,7 +34,8 @@ def verified(dataset: str, results: str, capacity: int) -> dict[str, dict[int, P
     found: dict[str, dict[int, Points]] = defaultdict(lambda: defaultdict(list))
     times, adj, feat = (arrays[key] for key in ("times", "adj", "feat"))
     for row in read_rows(results):
-        i, placement = int(row["instance"]), list(map(int, row["placement"].split()))
+        i = int(row["instance"])
+        placement = list(map(int, row["placement"].split()))
         assert not capacity or np.bincount(placement, minlength=len(feat[i]))[:-1].max() <= capacity, "over capacity"
         point = evaluate(times[i], adj[i], feat[i], placement)
         assert np.allclose(point, (float(row["time"]), float(row["cost"]))), "time or cost misreported"

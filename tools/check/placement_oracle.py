@@ -28,7 +28,8 @@ def edges_of(adj: Reals) -> tuple[Indices, ...]:
 
 def evaluate(times: Reals, adj: Reals, feat: Reals, device_of: ArrayLike) -> tuple[float, float]:
     """Returns (time, cost) of placing task i on device_of[i]."""
-    work, device_of = times.ravel().astype(float), np.asarray(device_of)
+    work = times.ravel().astype(float)
+    device_of = np.asarray(device_of)
     task, pred = edges_of(adj)
     hops = np.bincount(task, device_of[task] != device_of[pred], len(work))
     hops += np.bincount(task, minlength=len(work)) == 0
@@ -45,14 +46,17 @@ def undominated(feat: Reals) -> list[int]:
 def optimum(times: Reals, adj: Reals, feat: Reals, w_time: float, w_cost: float) -> Indices:
     """Returns an optimal device index per task."""
     keep = np.array(undominated(feat))
-    f, work = feat[keep].astype(float), times.ravel().astype(float)
+    f = feat[keep].astype(float)
+    work = times.ravel().astype(float)
     task, pred = edges_of(adj)
     n, d, e = len(work), len(keep), len(task)
     root = np.bincount(task, minlength=n) == 0
     # x[t,k] = 1 puts t on k; y[edge,k] >= x[task,k] - x[pred,k] pays k's latency.
     unary = w_time * (work[:, None] / f[:, SPEED] + root[:, None] * f[:, LATENCY]) + w_cost * f[:, COST]
     c = np.concatenate([unary.ravel(), np.tile(w_time * f[:, LATENCY], e)])
-    x, k, row = np.arange(n * d), np.tile(np.arange(d), e), np.arange(e * d)
+    x = np.arange(n * d)
+    k = np.tile(np.arange(d), e)
+    row = np.arange(e * d)
     one_device = coo_matrix((np.ones(n * d), (x // d, x)), (n, len(c)))
     columns = np.concatenate([n * d + row, np.repeat(task, d) * d + k, np.repeat(pred, d) * d + k])
     crossing = coo_matrix((np.repeat([1, -1, 1], e * d), (np.tile(row, 3), columns)), (e * d, len(c)))

@@ -75,7 +75,8 @@ class Problem:
     """A workflow on a platform."""
 
     def __init__(self, workflow: str, platform: str) -> None:
-        (self.work, self.inputs), self.devices = read_workflow(workflow), read_platform(platform)
+        self.work, self.inputs = read_workflow(workflow)
+        self.devices = read_platform(platform)
 
     def transfer(self, size: float, a: str, b: str) -> float:
         return 0 if a == b else self.devices[b][3] + size / min(self.devices[a][2], self.devices[b][2])
@@ -108,7 +109,8 @@ class Problem:
 
     def ranked(self) -> list[str]:
         """Tasks by falling upward rank, parents first."""
-        order, tail = list(TopologicalSorter(self.inputs).static_order()), dict.fromkeys(self.work, 0.0)
+        order = list(TopologicalSorter(self.inputs).static_order())
+        tail = dict.fromkeys(self.work, 0.0)
         pace = sum(1 / d[0] for d in self.devices.values()) / len(self.devices)
         pairs = [(a, b) for a in self.devices for b in self.devices if a != b] or [(d, d) for d in self.devices]
         fixed, unit = (sum(self.transfer(n, a, b) for a, b in pairs) / len(pairs) for n in (0, 1e6))
@@ -121,7 +123,8 @@ class Problem:
     def extensions(self, schedule: Schedule, slots: Calendars, task: str) -> Iterator[tuple[Point, Slot, Calendars]]:
         """Yields (score, slot, slots) for the earliest free gap on each device."""
         for device, spec in self.devices.items():
-            start, length = self.ready(schedule, task, device), self.work[task] / spec[0]
+            start = self.ready(schedule, task, device)
+            length = self.work[task] / spec[0]
             for s, f in slots.get(device, []):
                 if start + length <= s:
                     break
@@ -195,7 +198,8 @@ def verified(problem: Problem, path: str) -> list[Point]:
 
 def compare(problem: Problem, path: str) -> tuple[float, float]:
     """Returns (hypervolume ratio, makespan ratio) of a verified front."""
-    points, reference = verified(problem, path), problem.reference()
+    points = verified(problem, path)
+    reference = problem.reference()
     corner = [1.1 * max(axis) for axis in zip(*reference)]
     return hypervolume(points, corner) / hypervolume(reference, corner), min(points)[0] / reference[0][0]
 

@@ -143,7 +143,8 @@ def verified(shop: str | Path, front: str | Path, names: Sequence[str]) -> list[
 def hypervolume(points: Iterable[Point], corner: Sequence[float]) -> float:
     """Takes two objectives or more."""
     inside = sorted(p for p in set(points) if all(x < c for x, c in zip(p, corner, strict=True)))
-    volume, least = 0.0, corner[1]
+    volume = 0.0
+    least = corner[1]
     for i, point in enumerate(inside):
         width = (inside[i + 1][0] if i + 1 < len(inside) else corner[0]) - point[0]
         least = min(least, point[1])

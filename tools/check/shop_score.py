@@ -52,7 +52,8 @@ def share_of_box(points: list[Point], least: list[float], corner: list[float]) -
 
 
 def cases(data: Path, name: str) -> Iterator[Case]:
-    folder, objectives = data / "shops" / name, OBJECTIVES[name]
+    folder = data / "shops" / name
+    objectives = OBJECTIVES[name]
     if name == "cost":
         for row in csv.DictReader((folder / "box.csv").read_text().splitlines()):
             least = [float(row[f"least_{objective}"]) for objective in objectives]
@@ -74,9 +75,11 @@ def measure(program: str, case: Case, objectives: tuple[str, ...], flags: list[s
     with tempfile.TemporaryDirectory() as folder:
         out = Path(folder) / "front.json"
         command = [program, "place", str(case.shop), "--objectives", ",".join(objectives), "--out", str(out), *flags]
-        began, used = time.monotonic(), cpu_seconds()
+        began = time.monotonic()
+        used = cpu_seconds()
         done = subprocess.run(command, capture_output=True, text=True, check=False)
-        seconds, cpu = time.monotonic() - began, cpu_seconds() - used
+        seconds = time.monotonic() - began
+        cpu = cpu_seconds() - used
         if done.returncode:
             sys.exit(f"{' '.join(command)} failed:\n{done.stderr}")
         points = verified(case.shop, out, objectives)
@@ -109,13 +112,15 @@ def main() -> None:
     parser.add_argument("--every", type=int, default=1, metavar="N", help="take only every Nth shop")
     parser.add_argument("--each", action="store_true", help="print each shop's result too")
     split = sys.argv.index("--") if "--" in sys.argv else len(sys.argv)
-    settings, passed = parser.parse_args(sys.argv[1:split]), sys.argv[split + 1 :]
+    settings = parser.parse_args(sys.argv[1:split])
+    passed = sys.argv[split + 1 :]
     chosen = list(cases(settings.data, settings.set))[:: settings.every]
     if not chosen:
         sys.exit(f"{settings.data} has no shops of the set {settings.set}")
     for method in settings.methods.split(","):
         for mode in settings.modes.split(","):
-            flags, results = ["--threads", "2", *flags_of(method, mode, settings), *passed], []
+            flags = ["--threads", "2", *flags_of(method, mode, settings), *passed]
+            results = []
             for case in chosen:
                 results.append(measure(settings.program, case, OBJECTIVES[settings.set], flags))
                 if settings.each:

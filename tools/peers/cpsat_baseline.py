@@ -17,7 +17,8 @@ from schedule_check import read_jobshop
 
 
 def makespan(jobs: list[list[dict[int, int]]], seconds: float, workers: int) -> float:
-    model, machines = cp_model.CpModel(), defaultdict(list)
+    model = cp_model.CpModel()
+    machines = defaultdict(list)
     horizon = sum(max(operation.values()) for job in jobs for operation in job)
     finish = model.NewIntVar(0, horizon, "")
     for job in jobs:
@@ -39,7 +40,8 @@ def makespan(jobs: list[list[dict[int, int]]], seconds: float, workers: int) -> 
         model.AddNoOverlap(intervals)
     model.Minimize(finish)
     solver = cp_model.CpSolver()
-    solver.parameters.max_time_in_seconds, solver.parameters.num_search_workers = seconds, workers
+    solver.parameters.max_time_in_seconds = seconds
+    solver.parameters.num_search_workers = workers
     return solver.ObjectiveValue() if solver.Solve(model) in (cp_model.OPTIMAL, cp_model.FEASIBLE) else float("inf")
 
 

@@ -87,7 +87,8 @@ def mlp(layers: Tree, x: Array) -> Array:
 def encode(p: Tree, x: Array, pred: Array) -> Tree:
     has = (pred >= 0)[..., None]
     for gin, (gain, bias) in zip(p["gin"], p["norm"]):
-        up, down = (x[pred] * has).sum(1), jnp.zeros_like(x).at[pred].add(x[:, None] * has)
+        up = (x[pred] * has).sum(1)
+        down = jnp.zeros_like(x).at[pred].add(x[:, None] * has)
         x = nn.relu(nn.standardize(mlp(gin, jnp.concatenate([x, up, down], -1))) * gain + bias)
     pooled = x.mean(0)
     both = jnp.concatenate([x, jnp.broadcast_to(pooled, x.shape)], -1)
@@ -113,9 +114,14 @@ def values(p: Tree, code: Tree, task: Array) -> Tree:
 def rollout(p: Tree, instance: Tree, key: Array | None, args: Args) -> Tree:
     """Plays one episode, greedily if there is no key. Returns its objective and what PPO learns from."""
     work, pred, feat = instance
-    n, d, jobs, w_time = len(work), len(feat), round(len(work) ** 0.5), args.time_weight
-    (speed, cost, latency), has = feat.T, pred >= 0
-    hop, root = w_time * latency, ~has.any(-1)
+    n = len(work)
+    d = len(feat)
+    jobs = round(len(work) ** 0.5)
+    w_time = args.time_weight
+    speed, cost, latency = feat.T
+    has = pred >= 0
+    hop = w_time * latency
+    root = ~has.any(-1)
     unary = w_time * work[:, None] / speed + (1 - w_time) * cost
     scale = unary.min(-1).mean() + 1
     # What the rest of this task's job would cost on each device, per task.
@@ -127,8 +133,10 @@ def rollout(p: Tree, instance: Tree, key: Array | None, args: Args) -> Tree:
     code = encode(p, x, pred)
 
     def step(state: Tree, inputs: Tree) -> Tree:
-        (where, position, used, successors), (count, noise) = state, inputs
-        done, candidates = position == jobs, jnp.arange(jobs) * jobs + jnp.minimum(position, jobs - 1)
+        where, position, used, successors = state
+        count, noise = inputs
+        done = position == jobs
+        candidates = jnp.arange(jobs) * jobs + jnp.minimum(position, jobs - 1)
         before = pred[candidates]
         waiting = ((where[before] < 0) & (before >= 0)).sum(-1)
         task_log_p = task_logits(code, candidates, waiting, done)
@@ -139,7 +147,8 @@ def rollout(p: Tree, instance: Tree, key: Array | None, args: Args) -> Tree:
         # Successors placed earlier pay their own latency if this task lands elsewhere.
         owed = successors[task] * hop
         network = ((~same & (hosts[:, None] >= 0)).sum(0) + root[task]) * hop + owed.sum() - owed
-        now, whole = unary[task] + network, ahead[task] + network
+        now = unary[task] + network
+        whole = ahead[task] + network
         relative = [jnp.log1p((v - v.min()) / scale * 4) for v in (now, whole, alone, unary[task], hop)]
         options = jnp.stack([*relative, same.any(0), used / (count + 1)], -1)
         device_log_p = device_logits(p, code, task, options)
@@ -177,10 +186,12 @@ def rollout(p: Tree, instance: Tree, key: Array | None, args: Args) -> Tree:
 
 def loss(p: Tree, episode: Tree, advantage: Array) -> Array:
     x, pred, (candidates, waiting, done, job, task, options, device, old_task, old_device), target = episode
-    code, total = encode(p, x, pred), 0.0
+    code = encode(p, x, pred)
+    total = 0.0
     heads = task_logits(code, candidates, waiting, done), device_logits(p, code, task, options)
     for log_p, action, old, v in zip(heads, (job, device), (old_task, old_device), values(p, code, task)):
-        ratio, error = jnp.exp((log_p * nn.one_hot(action, log_p.shape[-1])).sum(-1) - old), jnp.abs(v - target)
+        ratio = jnp.exp((log_p * nn.one_hot(action, log_p.shape[-1])).sum(-1) - old)
+        error = jnp.abs(v - target)
         total -= jnp.minimum(ratio * advantage, ratio.clip(0.75, 1.25) * advantage)
         total += 0.1 * jnp.where(error < 1, error**2 / 2, error - 0.5) + 0.01 * (jnp.exp(log_p) * log_p).sum(-1)
     return jnp.mean(total)
@@ -189,13 +200,16 @@ def loss(p: Tree, episode: Tree, advantage: Array) -> Array:
 def adam(state: Tree, grad: Array, lr: float) -> Tree:
     weights, m, v, t = state
     grad *= jnp.minimum(1, 1 / (jnp.linalg.norm(grad) + 1e-6))
-    m, v = 0.9 * m + 0.1 * grad, 0.999 * v + 0.001 * grad**2
+    m = 0.9 * m + 0.1 * grad
+    v = 0.999 * v + 0.001 * grad**2
     return weights - lr * m / (1 - 0.9**t) / (jnp.sqrt(v / (1 - 0.999**t)) + 1e-8), m, v, t + 1
 
 
 def update(state: Tree, key: Array, unravel: Callable[[Array], Tree], args: Args) -> Tree:
     """One core's share of an update. The cores pool their episodes and their gradients."""
-    core, cores, p = lax.axis_index("core"), lax.axis_size("core"), unravel(state[0])
+    core = lax.axis_index("core")
+    cores = lax.axis_size("core")
+    p = unravel(state[0])
     key, draw, act, shuffle = random.split(key, 4)
     draw, act = (random.split(k, args.envs).reshape(cores, -1)[core] for k in (draw, act))
     played = jax.vmap(lambda a, b: rollout(p, generate(a, args), b, args))(draw, act)
@@ -247,7 +261,8 @@ def main() -> None:
     cores = 1 if args.jobs**2 < SMALL else max(c for c in range(1, (os.cpu_count() or 1) + 1) if share % c == 0)
     os.environ.setdefault("XLA_FLAGS", XLA_FLAGS)
     jax.config.update("jax_num_cpu_devices", cores)
-    mesh, spent = jax.sharding.Mesh(jax.devices("cpu"), "core"), 0.0
+    mesh = jax.sharding.Mesh(jax.devices("cpu"), "core")
+    spent = 0.0
     weights, unravel = ravel_pytree(initial(np.random.default_rng(args.seed), args.hidden))
     state = weights, jnp.zeros_like(weights), jnp.zeros_like(weights), jnp.ones(())
     state, key = jax.device_put((state, random.key(args.seed)), jax.NamedSharding(mesh, jax.P()))

@@ -15,7 +15,9 @@ def stream(seed: int, jobs: int = 400, machines: int = 10, load: float = 0.88, f
     draw = random.Random(seed)
     speeds = [draw.uniform(0.7, 1.6) for _ in range(machines)]
     gap = 6 * (14 * machines / sum(speeds) + 2.5) / machines / load
-    operations, orders, now = [], [], 0.0
+    operations = []
+    orders = []
+    now = 0.0
     for job in range(jobs):
         work = 0.0
         for operation in range(draw.randint(4, 8)):

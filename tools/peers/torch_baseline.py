@@ -64,11 +64,13 @@ class Policy(nn.Module):
         self.norm = nn.ModuleList([nn.LayerNorm(h) for _ in range(3)])
         self.task_static, self.device_static = nn.Linear(2 * h, h), nn.Linear(2 * h, h)
         self.task_dynamic, self.device_dynamic = nn.Linear(1, h), nn.Linear(7, h)
-        self.task_score, self.device_score = nn.Linear(h, 1), mlp(h, h, 1)
+        self.task_score = nn.Linear(h, 1)
+        self.device_score = mlp(h, h, 1)
         self.task_value, self.device_value = mlp(h + 1, h, 1), mlp(2 * h + 1, h, 1)
 
     def encode(self, x: Tensor, pred: Tensor) -> Tensors:
-        has, at = (pred >= 0)[..., None], pred.clamp(min=0).flatten(1)[..., None]
+        has = (pred >= 0)[..., None]
+        at = pred.clamp(min=0).flatten(1)[..., None]
         for gin, norm in zip(self.gin, self.norm):
             index = at.expand(-1, -1, x.shape[-1])
             up = (x.gather(1, index).view(*pred.shape, -1) * has).sum(2)
@@ -106,10 +108,14 @@ def pick(log_p: Tensor, greedy: bool) -> Tensor:
 @torch.no_grad()
 def rollout(policy: Policy, batch: Tensors, w_time: float, greedy: bool = False) -> tuple[Tensor, Tensor, Tensors]:
     work, pred, feat = batch
-    (b, n), d, jobs = work.shape, feat.shape[1], round(work.shape[1] ** 0.5)
-    env, has = torch.arange(b), pred >= 0
+    b, n = work.shape
+    d = feat.shape[1]
+    jobs = round(work.shape[1] ** 0.5)
+    env = torch.arange(b)
+    has = pred >= 0
     speed, cost, latency = feat.unbind(-1)
-    hop, root = w_time * latency, ~has.any(-1)
+    hop = w_time * latency
+    root = ~has.any(-1)
     unary = w_time * work[..., None] / speed[:, None] + (1 - w_time) * cost[:, None]
     scale = unary.min(-1).values.mean(1, keepdim=True) + 1
     # What the rest of this task's job would cost on each device, per task.
@@ -119,8 +125,12 @@ def rollout(policy: Policy, batch: Tensors, w_time: float, greedy: bool = False)
     out = torch.zeros(b, n).scatter_add(1, pred.clamp(min=0).flatten(1), has.flatten(1).float())
     x = torch.stack([work / work.mean(1, keepdim=True), has.sum(-1).float(), out, (left / jobs).expand(b, n)], -1)
     code = policy.encode(x, pred)
-    where, position, used = torch.full((b, n + 1), -1), torch.zeros(b, jobs, dtype=torch.long), torch.zeros(b, d)
-    device_ids, steps, total = torch.arange(d), [], torch.zeros(b)
+    where = torch.full((b, n + 1), -1)
+    position = torch.zeros(b, jobs, dtype=torch.long)
+    used = torch.zeros(b, d)
+    device_ids = torch.arange(d)
+    steps = []
+    total = torch.zeros(b)
     for step in range(n):
         done = position == jobs
         candidates = torch.arange(jobs) * jobs + position.clamp(max=jobs - 1)
@@ -139,7 +149,8 @@ def rollout(policy: Policy, batch: Tensors, w_time: float, greedy: bool = False)
             * hop
         )
         network = hops * hop + owed.sum(1, keepdim=True) - owed
-        now, whole = unary[env, task] + network, ahead[env, task] + network
+        now = unary[env, task] + network
+        whole = ahead[env, task] + network
         relative = [
             torch.log1p((v - v.min(1, keepdim=True).values) / scale * 4)
             for v in (now, whole, alone, unary[env, task], hop)
@@ -147,7 +158,8 @@ def rollout(policy: Policy, batch: Tensors, w_time: float, greedy: bool = False)
         options = torch.stack([*relative, (hosts[..., None] == device_ids).any(1).float(), used / (step + 1)], -1)
         device_log_p = policy.device_logits(code, task, options)
         device = pick(device_log_p, greedy)
-        where[env, task], position[env, job] = device, position[env, job] + 1
+        where[env, task] = device
+        position[env, job] = position[env, job] + 1
         used[env, device] += 1
         total += now[env, device]
         # Potential shaping: a job's unplaced tasks are charged as if they stayed on its latest device.
@@ -178,7 +190,8 @@ def update(
         delta = steps[-1] + nn.functional.pad(value[:, 1:], (0, 1)) - value
         lag = torch.arange(delta.shape[1])
         advantage = delta @ (args.lam ** (lag[:, None] - lag).clamp(min=0)).tril()
-        target, advantage = advantage + value, advantage - advantage.mean()
+        target = advantage + value
+        advantage = advantage - advantage.mean()
     for _ in range(args.epochs):
         for i in torch.randperm(len(x)).chunk(args.minibatches):
             candidates, waiting, done, job, task, options, device, old_task, old_device, _ = (s[i] for s in steps)
@@ -216,7 +229,9 @@ def main() -> None:
     parser.add_argument("--test")
     args = parser.parse_args()
     torch.manual_seed(args.seed)
-    rng, policy, spent = np.random.default_rng(args.seed), Policy(args.hidden), 0.0
+    rng = np.random.default_rng(args.seed)
+    policy = Policy(args.hidden)
+    spent = 0.0
     optimizer = torch.optim.Adam(policy.parameters(), args.lr)
     for count in range(1, args.updates + 1):
         start = time.perf_counter()

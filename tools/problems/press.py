@@ -50,7 +50,8 @@ def effect(batch: Batch, colour: int, pace: int) -> tuple[int, int]:
 
 class Episode:
     def __init__(self, orders: list[list[Batch]]) -> None:
-        self.orders, self.made = orders, [0] * ORDERS
+        self.orders = orders
+        self.made = [0] * ORDERS
         self.colour = self.now = self.waiting = self.energy = 0
         self.weight_left = sum(batch["weight"] for order in orders for batch in order)
 

@@ -83,7 +83,9 @@ class Batch:
         if weights is not None or len(self.objectives) > 2:
             self._goal = "weights"
             goal = np.ones(len(self.objectives)) if weights is None else weights
-        self.count, self.strict, self.shape = count, strict, hello["shape"]
+        self.count = count
+        self.strict = strict
+        self.shape = hello["shape"]
         self.candidates = max_candidates or hello["max_candidates"]
         self.options = max_options or hello["max_options"]
         self._graphs: dict[int, spaces.GraphInstance] | None = {} if graph else None
@@ -130,13 +132,15 @@ class Batch:
     def _checked_goals(self, given: ArrayLike) -> NDArray[np.float64]:
         if self._goal == "weights":
             return self._checked_weights(given)
-        goals, greatest = self._for_each(self._goal, np.array(given, np.float64)), _GREATEST[self._goal]
+        goals = self._for_each(self._goal, np.array(given, np.float64))
+        greatest = _GREATEST[self._goal]
         if not ((goals >= 0) & (goals <= greatest)).all():
             raise ValueError(f"{self._goal} is {given!r}; it must be between 0 and {greatest}")
         return goals
 
     def _checked_weights(self, given: ArrayLike) -> NDArray[np.float64]:
-        weights, shape = np.array(given, np.float64), (self.count, len(self.objectives))
+        weights = np.array(given, np.float64)
+        shape = (self.count, len(self.objectives))
         if weights.shape not in (shape, shape[1:]):
             raise ValueError(
                 f"weights has the shape {weights.shape}; give one for each of {', '.join(self.objectives)}"
@@ -208,7 +212,8 @@ class Batch:
         return given
 
     def _checked_instances(self, instance: ArrayLike) -> NDArray[np.int64]:
-        chosen, count = self._for_each("instance", np.asarray(instance)), self.connection.greeting["instances"]
+        chosen = self._for_each("instance", np.asarray(instance))
+        count = self.connection.greeting["instances"]
         last = (count or 1 << 63) - 1
         if chosen.dtype.kind not in "iu" or chosen.min() < 0 or chosen.max() > last:
             raise ValueError(f"instance is {instance!r}; it must be a whole number from 0 to {last}")
@@ -304,7 +309,8 @@ def _padded_rows(values: NDArray[np.float32], present: NDArray[np.bool_], width:
 
 def _graphs(reply: Reply, width: int) -> dict[int, spaces.GraphInstance]:
     """Returns the graphs that a reply holds, by environment."""
-    nodes, edges = reply["node_features"].reshape(-1, width), reply["edges"].reshape(-1, 2)
+    nodes = reply["node_features"].reshape(-1, width)
+    edges = reply["edges"].reshape(-1, 2)
     graphs = {}
     for env in reply["node_counts"].nonzero()[0].tolist():
         n, e = reply["node_counts"][env], reply["edge_counts"][env]

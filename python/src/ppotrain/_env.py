@@ -73,7 +73,8 @@ class Env(_Driven, gymnasium.Env[Observation, SupportsIndex]):
     """
 
     def __init__(self, env: AnyProblem, *, render_mode: str | None = None, **settings: Any) -> None:  # noqa: ANN401
-        self._batch, self._done = Batch(env, 1, **settings), False
+        self._batch = Batch(env, 1, **settings)
+        self._done = False
         self.observation_space, actions = self._batch.spaces()
         self.action_space = cast(gymnasium.Space[SupportsIndex], actions)
 
@@ -136,7 +137,9 @@ class VectorEnv(_Driven, gymnasium.vector.VectorEnv[Observation, ArrayLike, NDAr
             )
         if max_episode_steps is not None and max_episode_steps < 1:
             raise ValueError(f"max_episode_steps is {max_episode_steps}; it must be at least 1")
-        self._batch, self.num_envs, self._limit = Batch(env, num_envs, **settings), num_envs, max_episode_steps
+        self._batch = Batch(env, num_envs, **settings)
+        self.num_envs = num_envs
+        self._limit = max_episode_steps
         self.single_observation_space, self.single_action_space = self._batch.spaces()
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
@@ -165,7 +168,8 @@ class VectorEnv(_Driven, gymnasium.vector.VectorEnv[Observation, ArrayLike, NDAr
         self, actions: ArrayLike
     ) -> tuple[Observation, NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], Info]:
         self._batch.step(actions, self._done)
-        terminated, truncated = self._batch.reply["terminated"], self._batch.reply["truncated"]
+        terminated = self._batch.reply["terminated"]
+        truncated = self._batch.reply["truncated"]
         self._steps = np.where(self._done, 0, self._steps + 1)
         if self._limit is not None:
             truncated |= self._steps >= self._limit

@@ -53,7 +53,8 @@ def place(
     if isinstance(limit, Mapping):
         limit = [f"{name}={most}" for name, most in limit.items()]
     flags["limit"] = limit or None
-    plot, files = flags.pop("plot", None), [os.fspath(file)]
+    plot = flags.pop("plot", None)
+    files = [os.fspath(file)]
     if isinstance(plot, str | os.PathLike):
         files.append(os.fspath(plot))
     # These write beside the plan, and a configuration may ask for them too.
@@ -62,11 +63,12 @@ def place(
     with tempfile.TemporaryDirectory() as scratch:
         if not keeps_plan:
             flags["out"] = Path(scratch, "front.json")
-        printed, notes = run(program, ["place", *arguments(flags), "--", *files], but=scratch)
+        printed, notes = run(program, ["place", *arguments(flags), "--", *files], hidden=scratch)
     result = json.loads(printed)
     if result["format_version"] > _VERSION:
         raise ProgramError(f"place printed format version {result['format_version']}; upgrade this package")
-    front, start = result["front"], result.get("start")
+    front = result["front"]
+    start = result.get("start")
     tasks = _rows(front, "tasks", ["start", "finish"])
     jobs = _rows(front, "jobs", ["start", "finish", "due", "lateness"])
     if not jobs.empty:

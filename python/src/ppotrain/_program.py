@@ -81,8 +81,10 @@ class Child:
             env={**os.environ, "PPOTRAIN_PYTHON": sys.executable, **(variables or {})},
             start_new_session=True,  # so that Ctrl-C at a prompt or in a notebook does not end idle environments
         )
-        self.input, self.output = cast(IO[bytes], self._process.stdin), self._process.stdout
-        self.pid, self.parent = self._process.pid, os.getpid()
+        self.input = cast(IO[bytes], self._process.stdin)
+        self.output = self._process.stdout
+        self.pid = self._process.pid
+        self.parent = os.getpid()
         self.close = weakref.finalize(self, _end, self._process, self._messages, self.parent)
 
     def lines(self) -> Iterator[str]:
@@ -95,13 +97,13 @@ class Child:
         """Waits for the program to end, and reports whether it succeeded."""
         return self._process.wait() == 0
 
-    def relay(self, but: str | None = None, *, notes: bool = True) -> tuple[str, ...]:
-        """Passes on and returns the warnings and notes so far, except those that hold a text.
+    def relay(self, hidden: str | None = None, *, notes: bool = True) -> tuple[str, ...]:
+        """Passes on and returns the warnings and notes so far, except those that hold the text `hidden`.
 
         The program must be idle, since it shares the position in their file.
         """
         said = (line for line in self._said().splitlines() if line and not _PROGRESS.match(line))
-        lines = tuple(line for line in said if but is None or but not in line)
+        lines = tuple(line for line in said if hidden is None or hidden not in line)
         for line in lines:
             if line.startswith(("warning: ", "using ")):
                 warnings.warn(line.removeprefix("warning: "), ProgramWarning, stacklevel=4)
@@ -113,7 +115,8 @@ class Child:
         """Returns the error for a program that has ended, or has closed its output."""
         with contextlib.suppress(subprocess.TimeoutExpired):
             self._process.wait(_PATIENCE_S)
-        status, said = self._process.returncode, self._said().strip()
+        status = self._process.returncode
+        said = self._said().strip()
         if status == _BAD_INPUT and not said.startswith("panic:") and "ppotrain: " in said:
             return InputError(said[said.index("ppotrain: ") :])
         if status is None:
@@ -127,13 +130,13 @@ class Child:
         return self._messages.read().decode(errors="replace")
 
 
-def run(program: FilePath | None, args: list[str], but: str) -> tuple[bytes, tuple[str, ...]]:
-    """Runs a command to its end, and returns its output and the notes that do not hold a text."""
+def run(program: FilePath | None, args: list[str], hidden: str) -> tuple[bytes, tuple[str, ...]]:
+    """Runs a command to its end, and returns its output and the notes that do not hold the text `hidden`."""
     with contextlib.closing(Child(program, args, END_WITH_INPUT)) as child:
         printed = cast(IO[bytes], child.output).read()
         if not child.wait():
             raise child.failure()
-        return printed, child.relay(but)
+        return printed, child.relay(hidden)
 
 
 def _end(process: subprocess.Popen[bytes], messages: IO[bytes], parent: int) -> None:

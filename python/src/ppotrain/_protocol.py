@@ -104,7 +104,8 @@ class Connection:
             raise self.child.failure() from None
 
     def _receive(self) -> Reply:
-        sizes, reply = cast(list[int], self._line()["bytes"]), {}
+        sizes = cast(list[int], self._line()["bytes"])
+        reply = {}
         if sum(sizes) > _MAX_REPLY_BYTES:
             raise ProgramError(f"a reply of {sum(sizes)} bytes passes the limit of {_MAX_REPLY_BYTES}")
         for (name, dtype), size in zip(self._arrays, sizes, strict=True):

@@ -80,7 +80,7 @@ def evaluate(
             _write(Path(data), list(instances))
         out = flags.pop("out", None) or Path(scratch, "solutions.csv")
         words = arguments({**flags, "dir": dir, "data": data, "out": out, "json": True})
-        printed, notes = run(program, ["eval", *words], but=scratch)
+        printed, notes = run(program, ["eval", *words], hidden=scratch)
         solutions = pd.read_csv(str(out), dtype={"method": str, "code": str}, converters={"steps": json.loads})
     report = json.loads(printed)
     names = [objective["name"] for objective in report["objectives"]]
@@ -113,7 +113,7 @@ def _generate(
     """Draws instances under the settings of a run, unless the flags give others."""
     stored = {} if dir is None else read_logs(dir).settings.iloc[0].to_dict()
     own = {name: flags.get(name, stored.get(name)) for name in ("env", "settings", "objectives")}
-    run(program, ["gen", *arguments({**own, "count": count, "out": out})], but=os.fspath(out))
+    run(program, ["gen", *arguments({**own, "count": count, "out": out})], hidden=os.fspath(out))
 
 
 def _write(path: Path, instances: list[object]) -> None:

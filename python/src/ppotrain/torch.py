@@ -58,7 +58,9 @@ class Policy(nn.Module):
 
     def __init__(self, checkpoint: Checkpoint) -> None:
         super().__init__()
-        self.env, self.code, self.settings = checkpoint.env, checkpoint.code, checkpoint.settings
+        self.env = checkpoint.env
+        self.code = checkpoint.code
+        self.settings = checkpoint.settings
         self.network = checkpoint.network
         for name, values in checkpoint.tensors.items():
             *parents, leaf = name.split(".")
@@ -94,9 +96,11 @@ class Policy(nn.Module):
         """Scores an observation of a single or a vector environment. An embedding of its graph saves encoding it."""
         if embedding is None:
             embedding = self.encode(observation)
-        widths, single = self.network.features, observation["state"].ndim == 1
+        widths = self.network.features
+        single = observation["state"].ndim == 1
         state = self._read(observation["state"], "state", widths.state).reshape(-1, widths.state)
-        envs, (count, options) = len(state), observation["options"].shape[-3:-1]
+        envs = len(state)
+        count, options = observation["options"].shape[-3:-1]
         offered = self._tensor(observation["action_mask"], torch.bool).reshape(envs, count, options)
         owners = self._tensor(observation["nodes"], torch.long).reshape(envs, count) + embedding.first_nodes[:, None]
         nodes, graphs = embedding.nodes[owners], embedding.graphs[:, None]
@@ -196,7 +200,8 @@ class Policy(nn.Module):
     def _split(self, candidates: ArrayLike, envs: int, count: int) -> tuple[Tensor, Tensor]:
         """Returns the candidates' own features, and their items."""
         widths = self.network.features
-        rows, room = self._read(candidates, "candidate", widths.candidate), widths.items * widths.item
+        rows = self._read(candidates, "candidate", widths.candidate)
+        room = widths.items * widths.item
         own, items = rows.reshape(envs, count, -1).split([widths.candidate - room, room], -1)
         return own, items.reshape(envs, count, widths.items, widths.item)
 
