@@ -26,6 +26,14 @@ Schedule = dict[str, Slot]  # by task
 Calendars = dict[str, list[tuple[float, float]]]  # each device's starts and finishes, in order
 
 
+def add_up(values: Iterable[float]) -> float:
+    """Adds in order. From Python 3.12 on, sum rounds differently, and MOHEFT's ties would give another reference."""
+    total = 0.0
+    for value in values:
+        total += value
+    return total
+
+
 def read_rows(path: str) -> list[dict[str, str]]:
     return list(csv.DictReader(Path(path).read_text(encoding="utf-8").splitlines()))
 
@@ -94,7 +102,7 @@ class Problem:
 
     def score(self, slots: Calendars) -> Point:
         spans = {d: (s[0][0], max(f for _, f in s)) for d, s in slots.items()}
-        return max(f for _, f in spans.values()), sum(self.devices[d][1] * (f - s) for d, (s, f) in spans.items())
+        return max(f for _, f in spans.values()), add_up(self.devices[d][1] * (f - s) for d, (s, f) in spans.items())
 
     def verify(self, schedule: Schedule) -> Point:
         assert schedule.keys() == self.work.keys(), "tasks differ from the workflow's"
@@ -111,9 +119,9 @@ class Problem:
         """Tasks by falling upward rank, parents first."""
         order = list(TopologicalSorter(self.inputs).static_order())
         tail = dict.fromkeys(self.work, 0.0)
-        pace = sum(1 / d[0] for d in self.devices.values()) / len(self.devices)
+        pace = add_up(1 / d[0] for d in self.devices.values()) / len(self.devices)
         pairs = [(a, b) for a in self.devices for b in self.devices if a != b] or [(d, d) for d in self.devices]
-        fixed, unit = (sum(self.transfer(n, a, b) for a, b in pairs) / len(pairs) for n in (0, 1e6))
+        fixed, unit = (add_up(self.transfer(n, a, b) for a, b in pairs) / len(pairs) for n in (0, 1e6))
         for task in reversed(order):
             tail[task] += self.work[task] * pace
             for parent, n in self.inputs[task].items():
@@ -150,7 +158,7 @@ class Problem:
         return [self.verify(schedule) for schedule, _ in pool]
 
     def reference(self) -> list[Point]:
-        total = sum(self.work.values())
+        total = add_up(self.work.values())
         return front(
             [self.heft(), *self.moheft(), *((total / d[0], total / d[0] * d[1]) for d in self.devices.values())]
         )
@@ -167,7 +175,7 @@ def front(points: Iterable[Point]) -> list[Point]:
 def crowding_distance(f: list[Point], i: int) -> float:
     if i in (0, len(f) - 1):
         return 9  # more than any inner point has
-    return sum(abs(f[i + 1][k] - f[i - 1][k]) / abs(f[-1][k] - f[0][k]) for k in (0, 1))
+    return add_up(abs(f[i + 1][k] - f[i - 1][k]) / abs(f[-1][k] - f[0][k]) for k in (0, 1))
 
 
 def select(points: set[Point], keep: int) -> list[Point]:
