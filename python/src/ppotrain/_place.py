@@ -76,7 +76,15 @@ def place(
     if start:
         tasks = _dated(tasks, pd.Timestamp(start))
         jobs = _dated(jobs, pd.Timestamp(start))
-    return Front(pd.DataFrame(map(_totals, front)).rename_axis("schedule"), tasks, notes, jobs)
+    schedules = pd.DataFrame(map(_totals, front)).rename_axis("schedule")
+    return Front(_in_order(schedules, flags.get("objectives")), tasks, notes, jobs)
+
+
+def _in_order(schedules: pd.DataFrame, objectives: Flag) -> pd.DataFrame:
+    """Puts the objectives that were asked for first, in their order."""
+    given = "".join(arguments({"objectives": objectives})).removeprefix("--objectives=")
+    names = [name for name in given.split(",") if name in schedules.columns]
+    return schedules[list(dict.fromkeys([*names, *schedules.columns]))]
 
 
 def _totals(schedule: _Schedule) -> dict[str, object]:
