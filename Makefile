@@ -38,8 +38,8 @@ lint: $(LINT)
 	$(GO) -C internal/kernel/asm vet ./...
 
 lint-python:
-	$(PPOTRAIN_PYTHON) -m ruff check python tools examples/offloading.py plain
-	$(PPOTRAIN_PYTHON) -m ruff format --check python tools examples/offloading.py plain
+	$(PPOTRAIN_PYTHON) -m ruff check python tools examples plain
+	$(PPOTRAIN_PYTHON) -m ruff format --check python tools examples plain
 	$(PPOTRAIN_PYTHON) -m mypy
 
 # The linter is pinned in a module of its own.

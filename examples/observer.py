@@ -7,6 +7,7 @@
 Eight jobs go to three machines, of which the faster are dearer. Time is when the last machine is done.
 A second argument below 8 cuts each episode short after that many steps.
 """
+
 import json
 import os
 import random
@@ -14,9 +15,10 @@ import sys
 import time
 import urllib.error
 import urllib.request
-from typing import TypeAlias
+from collections.abc import Mapping, Sequence
+from typing import TypeAlias, TypedDict
 
-JSON: TypeAlias = "dict[str, JSON] | list[JSON] | list[float] | list[int] | str | float | bool"
+JSON: TypeAlias = "Mapping[str, JSON] | Sequence[JSON] | str | float | bool"
 
 MACHINES: list[tuple[float, float]] = [(1.0, 0.2), (2.0, 0.6), (4.0, 2.0)]  # speed, and the price of a second
 JOBS: int = 8
@@ -25,11 +27,23 @@ PATIENCE: float = 60  # seconds
 DIRECT: urllib.request.OpenerDirector = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
+class Answer(TypedDict, total=False):
+    """What this observer reads of the agent's answers."""
+
+    learning: bool
+    finished: bool
+    episode: str
+    time_weight: float
+    instance_seed: str
+    candidate: int
+    option: int
+
+
 class EpisodeLost(Exception):
     """The agent no longer has the episode, so a new one must begin."""
 
 
-def call(agent: str, method: str, request: dict[str, JSON]) -> dict[str, JSON]:
+def call(agent: str, method: str, request: dict[str, JSON]) -> Answer:
     """Sends one request, and again with a growing delay while the agent is away or busy."""
     headers = {"Content-Type": "application/json", "Authorization": "Bearer " + os.environ.get("PPOTRAIN_TOKEN", "")}
     message = urllib.request.Request(f"{agent}/ppotrain.v1.Agent/{method}", json.dumps(request).encode(), headers)
@@ -37,9 +51,11 @@ def call(agent: str, method: str, request: dict[str, JSON]) -> dict[str, JSON]:
     while True:
         try:
             with DIRECT.open(message, timeout=PATIENCE) as response:
-                return json.load(response)
+                answer: Answer = json.load(response)
+                return answer
         except urllib.error.HTTPError as refusal:
-            error, heard = json.load(refusal), time.monotonic()
+            error = json.load(refusal)
+            heard = time.monotonic()
             if error["code"] in ("not_found", "aborted", "failed_precondition"):
                 raise EpisodeLost from refusal
             if error["code"] != "unavailable":
@@ -72,8 +88,12 @@ def play(agent: str, learning: bool, most_steps: int) -> float | None:
 
     for step in range(min(JOBS, most_steps)):
         request: dict[str, JSON] = {
-            "episode": episode, "step": step, "reward": reward, "state": [len(waiting) / JOBS],
-            "candidates": waiting, "features": [work[job] for job in waiting],
+            "episode": episode,
+            "step": step,
+            "reward": reward,
+            "state": [len(waiting) / JOBS],
+            "candidates": waiting,
+            "features": [work[job] for job in waiting],
             "options": [{"features": [v for m in range(len(MACHINES)) for v in effect(job, m)]} for job in waiting],
         }
         if step == 0:
@@ -82,7 +102,8 @@ def play(agent: str, learning: bool, most_steps: int) -> float | None:
         job, machine = waiting.pop(int(action["candidate"])), int(action["option"])
         loss, _, dearer = effect(job, machine)
         busy[machine] += work[job] / MACHINES[machine][0]
-        cost, reward = cost + dearer, -loss
+        cost += dearer
+        reward = -loss
     end: dict[str, JSON] = {"episode": episode, "reward": reward, "result": {"time": max(busy), "cost": cost}}
     if waiting:  # the critic estimates the rest from the state, and from the graph, which has not changed
         end.update(truncated=True, state=[len(waiting) / JOBS])
@@ -92,7 +113,8 @@ def play(agent: str, learning: bool, most_steps: int) -> float | None:
 
 def main(agent: str = "http://127.0.0.1:7171", most_steps: str = str(JOBS)) -> None:
     """Plays until the agent has finished learning or, if it is not learning, 20 episodes."""
-    learning, objectives = bool(call(agent, "Describe", {}).get("learning")), []
+    learning = bool(call(agent, "Describe", {}).get("learning"))
+    objectives: list[float] = []
     while learning or len(objectives) < 20:
         try:
             objective = play(agent, learning, int(most_steps))
@@ -102,7 +124,8 @@ def main(agent: str = "http://127.0.0.1:7171", most_steps: str = str(JOBS)) -> N
             break
         objectives.append(objective)
     last = objectives[-20:]
-    print(f"{len(objectives)} episodes; the last {len(last)} have a mean objective of {sum(last) / max(len(last), 1):.3f}")
+    mean = sum(last) / max(len(last), 1)
+    print(f"{len(objectives)} episodes; the last {len(last)} have a mean objective of {mean:.3f}")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """Edge offloading: each user's application is a graph of tasks, which run on the phone, in the fog or in the cloud."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 
@@ -13,7 +13,14 @@ PRICE = (0.0, 1.0, 1.0, 1.0, 2.0)  # cents for a gigacycle
 CPU_WATTS, RADIO_WATTS = 2.0, 1.2  # of a phone
 BACKHAUL, CLOUD_DELAY = 8.0, 0.1  # MB/s and seconds, between the fog and the cloud
 
-Task = dict[str, Any]
+
+class Task(TypedDict):
+    user: int
+    ghz: list[float]  # of each device, for this user
+    radio: float  # MB/s
+    parents: list[int]
+    work: float  # gigacycles
+    data: float  # MB from each parent
 
 
 class Episode:
@@ -109,11 +116,12 @@ class Offloading(ppotrain.Problem):
     def generate(self, rng: np.random.Generator) -> list[Task]:
         servers, tasks = [*rng.uniform(2, 5, 3), rng.uniform(8, 12)], list[Task]()
         for user in range(self.users):
-            own = {"user": user, "ghz": [rng.uniform(0.8, 1.6), *servers], "radio": rng.uniform(1, 6)}  # MB/s
+            ghz = [rng.uniform(0.8, 1.6), *servers]
+            radio = rng.uniform(1, 6)
             for k in range(self.tasks):
                 parents = user * self.tasks + rng.permutation(k)[: rng.integers(1, 3)]
-                work, data = rng.lognormal(0, 0.8, 2)  # gigacycles, and MB from each parent
-                tasks.append({**own, "parents": parents, "work": work, "data": data})
+                work, data = rng.lognormal(0, 0.8, 2)
+                tasks.append(Task(user=user, ghz=ghz, radio=radio, parents=parents.tolist(), work=work, data=data))
         return tasks
 
     def start(self, instance: list[Task]) -> Episode:
