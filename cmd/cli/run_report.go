@@ -23,8 +23,13 @@ func printRun(w io.Writer, run *logs.Run) error {
 	}
 	points := run.Points()
 	fmt.Fprintln(w, wrapped(run.Objectives().ExplainLabels()))
-	fmt.Fprintf(w, "%s, %d non-dominated; training took %s, added up over the weights\n",
-		count(pareto.Distinct(points), "distinct point"), len(pareto.NonDominated(points)), duration(run.Seconds()))
+	took := duration(run.Seconds())
+	if len(run.Front) == 1 {
+		fmt.Fprintf(w, "Training took %s.\n", took)
+	} else {
+		fmt.Fprintf(w, "%s, %d non-dominated; training took %s, added up over the weights\n",
+			count(pareto.Distinct(points), "distinct point"), len(pareto.NonDominated(points)), took)
+	}
 	return printComparison(w, run.Comparison)
 }
 

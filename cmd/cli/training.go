@@ -170,8 +170,12 @@ func runTogether(ctx context.Context, runs []*training, train trainFunc) error {
 	return err
 }
 
+// print ends a run, under a heading if it is one of several seeds.
 func (t *training) print(ctx context.Context, run *logs.Run) (err error) {
 	defer outliveClosedPipes()()
+	if len(t.seeds) > 1 {
+		fmt.Printf("\nseed %d\n", t.settings.PPO.Seed)
+	}
 	warnAll(run.Warnings)
 	warnAll(envs.AboutOf(t.problem).Warnings) // training may have added some
 	if envs.AboutOf(t.problem).Export != nil {

@@ -40,6 +40,7 @@ func (t *training) runs() (runs []*training, _ error) {
 		}
 		own.settings.PPO.Seed = seed
 		own.settings.ValidationSeed = t.settings.ValidationSeed
+		own.seeds = t.seeds
 		own.options = t.options
 		own.options.Dir = filepath.Join(group, fmt.Sprint(seedPrefix, seed))
 		runs = append(runs, own)
