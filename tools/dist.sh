@@ -5,6 +5,9 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 [ $# -gt 0 ] || set -- {linux,darwin,windows}/{amd64,arm64}
 
+# With the docs comes all that they link to or run.
+contents=(README.md CHANGELOG.md CONTRIBUTING.md LICENSE docs examples proto python/pyproject.toml python/src
+  tools/check tools/peers tools/problems envs/cluster/traces/applications.csv models/builtin/*.yaml)
 version=$(git describe --tags --always --dirty)
 stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
@@ -13,8 +16,7 @@ for platform; do
   name=ppotrain-${version//\//-}-${platform/\//-}
   mkdir "$stage/$name"
   CGO_ENABLED=0 GOOS=${platform%/*} GOARCH=${platform#*/} "${GO:-go}" build -trimpath -ldflags=-s -o "$stage/$name/" ./cmd/ppotrain
-  cp -R README.md LICENSE docs examples proto "$stage/$name"
-  git archive HEAD python/pyproject.toml python/src | tar -x -C "$stage/$name"
+  git archive HEAD "${contents[@]}" | tar -x -C "$stage/$name"
   if [[ $platform = windows/* ]]; then
     archive=dist/$name.zip
     (cd "$stage" && zip -qr - "$name") >"$archive"
