@@ -80,7 +80,7 @@ func subtractStepMeans(group []trajectory) {
 
 // subtractMomentMeans is for episodes that fade with simulated time, and whose steps therefore do not line up. It takes
 // from each advantage the mean of the other episodes' at their first step from the same moment on. They all meet the same
-// arrivals, so that removes what a critic could know only by seeing the future.
+// arrivals, so that removes the luck that they share.
 func subtractMomentMeans(group []trajectory) {
 	clocks := make([][]float64, len(group)) // the time before each step, in the unit over which a reward fades to 1/e
 	before := make([][]step, len(group))
@@ -93,21 +93,28 @@ func subtractMomentMeans(group []trajectory) {
 		}
 	}
 	const rounding = 1e-5
+	share := 1 / float32(len(group)-1)
 	for i, episode := range group {
 		for at := range episode.steps {
+			s := &episode.steps[at]
 			for other := range group {
 				same, _ := slices.BinarySearch(clocks[other], clocks[i][at]-rounding)
 				if other == i || same == len(before[other]) {
 					continue
 				}
+				peer := &before[other][same]
 				for actor := range actors {
-					share := before[other][same].decisions[actor].advantage / float32(len(group)-1)
-					episode.steps[at].decisions[actor].advantage -= share
+					s.decisions[actor].advantage -= share * peer.decisions[actor].advantage
 				}
+				s.target -= sharedLuck * share * peer.decisions[candidateActor].advantage
 			}
 		}
 	}
 }
+
+// sharedLuck is how much of the peers' advantage is also taken from a critic's target. The critic then learns mostly what
+// sets the episodes of a group apart, which is all that their advantages keep of it. The rest holds its level in place.
+const sharedLuck = 0.8
 
 // leastDeviation keeps rounding from being blown up into a signal when all the episodes are alike.
 const leastDeviation = 1e-3

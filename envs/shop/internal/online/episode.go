@@ -21,7 +21,7 @@ const horizon = 24
 // whose ID is its machine, or for waiting the number of machines.
 //
 // A reward is the fall in the expected priced objective of the jobs that have been released. It serves only training,
-// and so may rest on the whole stream, as no feature does.
+// and so may rest on the whole stream, as may what the critics see. Nothing that an actor sees does.
 type Episode struct {
 	feature.Tables
 	floor  *Floor
@@ -34,10 +34,11 @@ type Episode struct {
 	id     [1]int32
 
 	scale    rewardScale
-	settled  float64 // the price of the charges so far, and of the finishes of the jobs that have no operation left
-	foreseen float64 // what was expected of each job at its release
-	counted  int     // how many jobs that is
-	value    float64 // all that is expected, less foreseen
+	demand   []float64 // see [demandOf]
+	settled  float64   // the price of the charges so far, and of the finishes of the jobs that have no operation left
+	foreseen float64   // what was expected of each job at its release
+	counted  int       // how many jobs that is
+	value    float64   // all that is expected, less foreseen
 }
 
 // offer is a decision with its expected slot.
@@ -48,6 +49,8 @@ type offer struct {
 	charge  float64 // the price of the mode and of its set-up
 	// regret is by how much the best of the operation's other machines is worse, as a price.
 	regret float64
+	// runnerUp is the mode on that machine, or the offer's own if the operation has no other.
+	runnerUp *floor.Mode
 	// index is the logarithm of its apparent tardiness cost, and promise adds its regret and its lost time.
 	index, promise float64
 }
@@ -57,6 +60,7 @@ type offer struct {
 func NewEpisode(f *Floor, prices *floor.Prices, exact floor.Totals, report func(*floor.Totals) envs.Objectives) *Episode {
 	e := &Episode{floor: f, prices: prices, exact: exact, report: report, scale: scaleOf(f.stream, prices)}
 	e.survey = survey{prices: prices, stations: make([]station, len(f.Machines))}
+	e.demand = demandOf(f.stream, e.scale)
 	e.value = e.expected()
 	e.makeOffers()
 	return e
@@ -87,15 +91,21 @@ func (e *Episode) makeOffers() {
 }
 
 func (v *survey) offer(d Decision, job *outlook) offer {
-	o := offer{Decision: d, Slot: v.Try(d.Job, d.Mode), outlook: job, regret: 8 * v.stake}
+	o := offer{Decision: d, Slot: v.Try(d.Job, d.Mode), outlook: job, runnerUp: d.Mode}
 	o.charge = v.charge(d.Mode, o.Setup)
-	own := v.price(d.Job, d.Mode)
+	least := math.Inf(1)
 	modes := v.Operation(d.Job).Modes
 	for i := range modes {
-		if other := &modes[i]; other != d.Mode {
-			o.regret = min(o.regret, v.price(d.Job, other)-own)
+		other := &modes[i]
+		if other == d.Mode {
+			continue
+		}
+		if price := v.price(d.Job, other); price < least {
+			least = price
+			o.runnerUp = other
 		}
 	}
+	o.regret = min(least-v.price(d.Job, d.Mode), 8*v.stake)
 	o.index = math.Log((job.rate + 0.01) / (0.1 + (o.Finish-v.Now)/v.unit))
 	o.promise = o.index + 2*float64(feature.Squash(o.regret, v.stake)) - 2*(o.Start-v.Now)/v.unit
 	return o

@@ -61,6 +61,9 @@ type Floor struct {
 	table   *floor.Timetable // with the real times
 	running []assignment     // in the order in which they were made
 	left    int              // the operations that have not been given out
+	// released counts the jobs that have been, and unseen holds those that are not yet in view, by due time.
+	released int
+	unseen   []*floor.Job
 	// frozen says that time does not pass, so that the run ends where it would first wait.
 	frozen, ended bool
 }
@@ -88,7 +91,7 @@ func (s *Stream) At(now float64) *Floor {
 	f := s.newFloor()
 	f.frozen = true
 	f.Now = now
-	for j := range s.Jobs { // in their own order, since a job's release here is only the end of its latest operation
+	for j := range s.Jobs {
 		f.release(&s.Jobs[j])
 	}
 	f.observe()
@@ -161,8 +164,8 @@ func (f *Floor) advance() {
 		return
 	}
 	next := math.Inf(1)
-	if f.Arrivals < len(f.stream.arrivals) {
-		next = f.stream.Jobs[f.stream.arrivals[f.Arrivals]].Release
+	if job := f.nextToArrive(); job != nil {
+		next = job.Release
 	}
 	for _, job := range f.Jobs {
 		if job.Release > f.Now {
@@ -178,16 +181,12 @@ func (f *Floor) advance() {
 	f.observe()
 }
 
-func (f *Floor) release(job *floor.Job) {
-	f.Jobs = append(f.Jobs, &Job{Job: job, Next: job.First})
-	f.Arrivals++
-}
-
 // observe brings the state up to date with what has happened by now. It is the only way from the real times to the state.
 func (f *Floor) observe() {
-	for f.Arrivals < len(f.stream.arrivals) && f.stream.Jobs[f.stream.arrivals[f.Arrivals]].Release <= f.Now {
-		f.release(&f.stream.Jobs[f.stream.arrivals[f.Arrivals]])
+	for job := f.nextToArrive(); job != nil && job.Release <= f.Now; job = f.nextToArrive() {
+		f.release(job)
 	}
+	f.admit()
 	f.running = slices.DeleteFunc(f.running, func(a assignment) bool { return a.actual.Finish <= f.Now })
 	for m := range f.Machines {
 		available := f.stream.Machines[m].Available

@@ -15,10 +15,12 @@ type rewardScale struct {
 	time, price float64
 	// meanSetup is what each operation is expected to need.
 	meanSetup float64
+	// spread is by how much a mean mode's charge passes the least of its operation's.
+	spread float64
 }
 
 func scaleOf(s *Stream, prices *floor.Prices) (scale rewardScale) {
-	var weight, spread float64
+	var weight float64
 	for _, job := range s.Jobs {
 		scale.time += s.Operations[job.First].Work / float64(len(s.Operations))
 		weight += job.Weight / float64(len(s.Jobs))
@@ -28,10 +30,10 @@ func scaleOf(s *Stream, prices *floor.Prices) (scale rewardScale) {
 		mode := &o.Modes[index%len(o.Modes)]
 		other := s.Operations[s.Jobs[index%len(s.Jobs)].First].Family
 		scale.meanSetup += s.Setup(mode.Machine, other, o.Family) / float64(2*len(s.Operations))
-		spread += (prices.Mode(mode) - leastCharge(prices, o, 0)) / float64(len(s.Operations))
+		scale.spread += (prices.Mode(mode) - leastCharge(prices, o, 0)) / float64(len(s.Operations))
 	}
 	scale.time = cmp.Or(scale.time, 1)
-	scale.price = cmp.Or(durationsForAReward*((prices.Flow+prices.Of[floor.Tardiness]*weight)*scale.time+spread), 1)
+	scale.price = cmp.Or(durationsForAReward*((prices.Flow+prices.Of[floor.Tardiness]*weight)*scale.time+scale.spread), 1)
 	return scale
 }
 
@@ -47,13 +49,13 @@ func leastCharge(prices *floor.Prices, o *floor.Operation, setup float64) float6
 // at its release. So an arrival earns nothing, and over an episode the rewards add up to a constant less the objective.
 func (e *Episode) expected() float64 {
 	f := e.floor
-	for ; e.counted < f.Arrivals; e.counted++ {
-		job := &f.stream.Jobs[f.stream.arrivals[e.counted]]
-		e.foreseen += e.outcomeOf(&Job{Job: job, Next: job.First, Ready: job.Release})
+	for _, job := range f.Jobs[len(f.Jobs)-(f.Arrivals-e.counted):] {
+		e.foreseen += e.outcomeOf(&Job{Job: job.Job, Next: job.First, Ready: job.Release})
 	}
+	e.counted = f.Arrivals
 	if f.Done() {
 		totals := f.Totals()
-		last := f.stream.Jobs[f.stream.arrivals[f.Arrivals-1]].Release // the idle power until then is no choice's
+		last := f.stream.Jobs[f.stream.arrivals[f.released-1]].Release // the idle power until then is no choice's
 		return totals.Dot(&e.exact) - e.prices.Makespan*last - e.foreseen
 	}
 	sum := e.settled - e.foreseen

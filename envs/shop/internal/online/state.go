@@ -14,10 +14,11 @@ import (
 // State is all that is known at a moment.
 type State struct {
 	Now float64
-	// Jobs have been released, and have an operation that no machine has been given. They are in the order of release.
+	// Jobs have been released, and have an operation that no machine has been given. They are in the order in which they
+	// came into view, which is that of release unless there were more than [MostInView].
 	Jobs     []*Job
 	Machines []Machine
-	// Arrivals counts the jobs that have been released so far.
+	// Arrivals counts the jobs that have come into view so far.
 	Arrivals int
 
 	shop *floor.Shop // whose operations and jobs are read only through Jobs

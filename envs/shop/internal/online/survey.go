@@ -28,6 +28,9 @@ type survey struct {
 
 	jobs     []outlook // in the order of the state's
 	stations []station
+	// These are buffers: by machine, and for the modes of one operation.
+	others, owns   []float64
+	costs, likings []float64
 }
 
 // outlook is what is expected of a job.
@@ -39,10 +42,13 @@ type outlook struct {
 
 // station is the work that a machine can expect. An operation counts on each of its machines by a share.
 type station struct {
+	// speed is the time that the other machines need for the operations that it shares with them, over its own.
+	speed       float64
 	queue, sole float64 // of the ready operations; the second of those that have no other machine
 	coming      float64 // of those that will be ready next
 	load        float64 // of all that the survey follows
 	rates       float64 // of the jobs in the queue
+	gains       float64 // of the operations in the load
 	visits      []visit
 }
 
@@ -53,17 +59,22 @@ type visit struct {
 	arrival         float64 // from now
 	share, duration float64
 	rate            float64
+	gain            float64 // see [gainOf]
 }
 
 func (v *survey) take(s *State) {
 	v.State = s
 	v.unit = s.MeanDuration()
 	v.delay = delayPrice(s, v.prices)
-	v.late, v.waiting, v.chargeSpread, v.meanSetup = 0, 0, 0, 0
+	v.late = 0
+	v.waiting = 0
+	v.chargeSpread = 0
+	v.meanSetup = 0
 	v.jobs = v.jobs[:0]
 	for m := range v.stations {
 		v.stations[m] = station{visits: v.stations[m].visits[:0]}
 	}
+	v.measureSpeeds()
 	for _, job := range s.Jobs {
 		o := v.outlookOf(job)
 		v.jobs = append(v.jobs, o)
@@ -78,8 +89,42 @@ func (v *survey) take(s *State) {
 	v.sumUpMachines()
 }
 
+// measureSpeeds compares the machines on the operations that the survey follows. A fast machine's time is worth more,
+// so an operation belongs where it takes the least time for that machine's speed.
+func (v *survey) measureSpeeds() {
+	v.others = v.others[:0]
+	v.owns = v.owns[:0]
+	for range v.stations { // with nothing to compare, the speed is 1
+		v.others = append(v.others, v.unit)
+		v.owns = append(v.owns, v.unit)
+	}
+	for _, job := range v.Jobs {
+		route := v.Route(job)
+		for depth := range min(len(route), lookAhead) {
+			modes := route[depth].Modes
+			if len(modes) == 1 {
+				continue
+			}
+			sum, share := 0.0, 1/float64(len(modes)-1)
+			for i := range modes {
+				sum += modes[i].Duration
+			}
+			for i := range modes {
+				v.others[modes[i].Machine] += share * (sum - modes[i].Duration)
+				v.owns[modes[i].Machine] += modes[i].Duration
+			}
+		}
+	}
+	for m := range v.stations {
+		v.stations[m].speed = v.others[m] / v.owns[m]
+	}
+}
+
 func (v *survey) sumUpMachines() {
-	v.idle, v.meanBacklog, v.meanLoad, v.nextFinish = 0, 0, 0, 4*v.unit
+	v.idle = 0
+	v.meanBacklog = 0
+	v.meanLoad = 0
+	v.nextFinish = 4 * v.unit
 	count := float64(len(v.Machines))
 	for m, machine := range v.Machines {
 		v.meanBacklog += v.backlog(int32(m)) / count
@@ -120,19 +165,22 @@ func (v *survey) follow(job *Job, rate float64) {
 	route, arrival := v.Route(job), job.Ready-v.Now
 	for depth := range min(len(route), lookAhead) {
 		o := &route[depth]
-		least, sum := math.Inf(1), 0.0
-		for i := range o.Modes {
-			least = min(least, v.cost(&o.Modes[i]))
-		}
-		for i := range o.Modes {
-			sum += v.liking(&o.Modes[i], least)
+		least, second := v.rankModes(o)
+		sum := 0.0
+		v.likings = v.likings[:0]
+		for _, cost := range v.costs {
+			near := math.Abs(least) + v.unit/8
+			x := near / (near + cost - least)
+			v.likings = append(v.likings, x*x*x)
+			sum += x * x * x
 		}
 		expected := 0.0
 		for i := range o.Modes {
 			mode := &o.Modes[i]
-			share := v.liking(mode, least) / sum
+			share := v.likings[i] / sum
 			expected += share * mode.Duration
-			v.stations[mode.Machine].expect(visit{job, o.Family, arrival, share, mode.Duration, rate}, depth, len(o.Modes))
+			gain := gainOf(v.costs[i], least, second)
+			v.stations[mode.Machine].expect(visit{job, o.Family, arrival, share, mode.Duration, rate, gain}, depth, len(o.Modes))
 		}
 		arrival += waiting * expected
 	}
@@ -142,6 +190,7 @@ func (v *survey) follow(job *Job, rate float64) {
 func (s *station) expect(v visit, depth, modes int) {
 	work := v.share * v.duration
 	s.load += work
+	s.gains += v.share * v.gain
 	switch {
 	case depth == 0 && !v.job.Away:
 		s.queue += work
@@ -155,12 +204,33 @@ func (s *station) expect(v visit, depth, modes int) {
 	}
 }
 
-// cost is a mode's time and charge together, in units of time.
-func (v *survey) cost(mode *floor.Mode) float64 { return mode.Duration + v.prices.Mode(mode)/v.delay }
+// cost is a mode's time, partly at its machine's speed, and its charge together, in units of time.
+func (v *survey) cost(mode *floor.Mode) float64 {
+	const bySpeed = 0.6
+	return mode.Duration*(1-bySpeed+bySpeed*v.stations[mode.Machine].speed) + v.prices.Mode(mode)/v.delay
+}
 
-func (v *survey) liking(mode *floor.Mode, least float64) float64 {
-	x := 1 / (1 + (v.cost(mode)-least)/(math.Abs(least)+v.unit/8))
-	return x * x * x
+// rankModes sets costs to those of an operation's modes, and returns the two least. The second is at most two mean
+// durations above the first.
+func (v *survey) rankModes(o *floor.Operation) (least, second float64) {
+	least = math.Inf(1)
+	second = math.Inf(1)
+	v.costs = v.costs[:0]
+	for i := range o.Modes {
+		cost := v.cost(&o.Modes[i])
+		v.costs = append(v.costs, cost)
+		second = min(second, max(least, cost))
+		least = min(least, cost)
+	}
+	return least, min(second, least+2*v.unit)
+}
+
+// gainOf returns by how much a mode costs less than the best of its operation's others.
+func gainOf(cost, least, second float64) float64 {
+	if cost == least {
+		return second - cost
+	}
+	return least - cost
 }
 
 func (v *survey) measureChoice(o *floor.Operation) {

@@ -14,8 +14,8 @@ const View = "online"
 // The widths of the features. Each is relative to the jobs that are present.
 const (
 	floorFeatures     = 12
-	candidateFeatures = floorFeatures + 1 + 53
-	stateFeatures     = floorFeatures + 9
+	candidateFeatures = floorFeatures + 1 + 73
+	stateFeatures     = floorFeatures + criticFeatures
 )
 
 // Shape returns the widths of the features.
@@ -83,36 +83,6 @@ func (v *survey) describeFloor(row *feature.Rows) {
 	row.Squash("next_finish", v.nextFinish, v.unit/4)
 }
 
-// describeForCritics shows what is at stake in about the unit of the rewards, and so nearly in proportion to those to come.
-func (e *Episode) describeForCritics(row *feature.Rows) {
-	v := &e.survey
-	add := func(name string, price float64) {
-		row.Add(name, 8*feature.Squash(price/(durationsForAReward*v.stake), 8))
-	}
-	var rates, work, lateWork, queued, squares, most float64
-	for j, job := range v.Jobs {
-		rates += v.jobs[j].rate
-		work += v.Work(job)
-		lateWork += v.jobs[j].rate * v.Work(job)
-	}
-	machines := float64(len(v.Machines))
-	for m := range v.stations {
-		load := v.stations[m].load + v.Machines[m].Free - v.Now
-		queued += v.stations[m].rates * v.backlog(int32(m))
-		squares += load * load
-		most = max(most, load)
-	}
-	add("rates", v.delay*rates*v.unit)
-	add("work", v.delay*work/4)
-	add("late_work", v.delay*lateWork/4)
-	add("congestion", v.delay*rates*work/machines/4)
-	add("queueing", v.delay*queued)
-	add("squared_loads", v.delay*squares/v.unit/16)
-	add("bottleneck", v.delay*rates*most/4)
-	add("charges", v.chargeSpread*work/v.unit)
-	row.Squash("machines", machines, 10)
-}
-
 func (v *survey) describeOffer(row *feature.Rows, o, best *offer) {
 	operation := v.Operation(o.Job)
 	row.Contrast("duration", o.Mode.Duration, v.unit).Squash("duration_excess", o.Mode.Duration-operation.Shortest, v.unit/4)
@@ -122,7 +92,9 @@ func (v *survey) describeOffer(row *feature.Rows, o, best *offer) {
 	row.Squash("index_gap", best.index-o.index, 0.7).Squash("promise_gap", best.promise-o.promise, 1).Squash("promise", o.promise, 2)
 	v.describeJob(row, o)
 	v.describeAlternatives(row, o)
+	v.describeRunnerUp(row, o)
 	v.describeMachine(row, o)
+	v.describeContest(row, o)
 	v.describeRoute(row, o)
 }
 
@@ -166,6 +138,59 @@ func (v *survey) describeAlternatives(row *feature.Rows, o *offer) {
 	row.Squash("finish_elsewhere", finish, v.unit/2).Squash("queue_elsewhere", queued, v.unit)
 	row.Squash("time_taken_elsewhere", taken, v.unit/3).Squash("load_elsewhere", load, 2*v.unit)
 	row.Squash("charge_elsewhere", charge, v.stake/2).Squash("regret", o.regret, v.stake).Squash("regret_fine", o.regret, v.stake/4)
+}
+
+// describeRunnerUp compares an offer with one other machine in all respects: the operation's best by price. If there is
+// none, the offer is compared with itself.
+func (v *survey) describeRunnerUp(row *feature.Rows, o *offer) {
+	slot := v.Try(o.Job, o.runnerUp)
+	own, other := &v.stations[o.Mode.Machine], &v.stations[o.runnerUp.Machine]
+	effort := (o.runnerUp.Duration+slot.Setup)*other.speed - (o.Mode.Duration+o.Setup)*own.speed
+	row.Squash("runner_up_finish", slot.Finish-o.Finish, v.unit/2)
+	row.Squash("runner_up_charge", v.charge(o.runnerUp, slot.Setup)-o.charge, v.stake/2)
+	row.Squash("runner_up_duration", o.runnerUp.Duration-o.Mode.Duration, v.unit/3)
+	row.Squash("runner_up_setup", slot.Setup, v.unit/3)
+	row.Squash("runner_up_busy", v.Machines[o.runnerUp.Machine].Free-v.Now, v.unit/2)
+	row.Squash("runner_up_effort", effort, v.unit/4)
+	row.Add("runner_up_speed", 3*feature.Contrast(other.speed, own.speed))
+	row.Squash("runner_up_queue", other.queue, 1.5*v.unit)
+	row.Squash("runner_up_coming_work", other.coming, v.unit)
+	row.Contrast("runner_up_load", other.load, v.meanLoad)
+	row.Squash("runner_up_demand", other.gains/(other.load+v.unit), v.stake/v.delay/v.unit/2)
+}
+
+// describeContest compares what the offer gains by its machine with what the others that want it would lose.
+func (v *survey) describeContest(row *feature.Rows, o *offer) {
+	operation, machine := v.Operation(o.Job), o.Mode.Machine
+	s, stake := &v.stations[machine], v.stake/v.delay
+	least, second := v.rankModes(operation)
+	gain := gainOf(v.cost(o.Mode), least, second)
+	var lost, most float64
+	for i := range s.visits {
+		other := &s.visits[i]
+		if other.job == o.Job || other.gain <= 0 {
+			continue
+		}
+		first := max(other.arrival, v.shop.Setup(machine, v.Machines[machine].Family, other.family))
+		wait := o.Finish - v.Now + v.shop.Setup(machine, operation.Family, other.family) - first
+		loss := min(other.gain, max(wait, 0)*(other.rate+0.2))
+		lost += loss
+		most = max(most, loss)
+	}
+	effort, leastEffort := (o.Mode.Duration+o.Setup)*s.speed, math.Inf(1)
+	for i := range operation.Modes {
+		mode := &operation.Modes[i]
+		leastEffort = min(leastEffort, mode.Duration*v.stations[mode.Machine].speed)
+	}
+	row.Add("speed", 3*feature.Contrast(s.speed, 1))
+	row.Squash("effort_wasted", effort-leastEffort, v.unit/4)
+	row.Squash("misfit", o.Mode.Duration*s.speed-leastEffort, v.unit/8)
+	row.Squash("gain", gain, stake/2)
+	row.Squash("gain_for_the_time", gain/(o.Finish-v.Now+v.unit/8), stake/v.unit/2)
+	row.Squash("demand", s.gains/(s.load+v.unit), stake/v.unit/2)
+	row.Squash("gains_lost", lost, stake)
+	row.Squash("largest_gain_lost", most, stake/2)
+	row.Squash("gain_vs_largest_lost", gain-most, stake/2)
 }
 
 // describeMachine shows who else wants the offer's machine, now or soon.
