@@ -26,16 +26,11 @@ def test_place_gives_what_the_command_does(tmp_path, monkeypatch):
     assert front.schedules.to_dict("records") == [{**s["objectives"], "method": s["method"]} for s in want]
 
 
-def test_a_front_has_its_objectives_in_the_order_asked_for():
-    front = ppotrain.place(ROOT / "examples/factory", objectives=["tardiness", "energy", "cost"], methods="ppo")
-    assert list(front.schedules.columns) == ["tardiness", "energy", "cost", "method"]
-
-
 def test_a_shop_comes_in_its_objectives_and_dates():
     front = ppotrain.place(
         ROOT / "examples/factory", objectives=["tardiness", "energy"], limit={"tardiness": "10h"}, methods="atcs"
     )
-    assert list(front.schedules.columns) == ["energy", "tardiness", "method"] and len(front.schedules) == 1
+    assert list(front.schedules.columns) == ["tardiness", "energy", "method"] and len(front.schedules) == 1
     jobs = front.jobs.set_index("job")
     planned = pd.read_csv(ROOT / "examples/factory/jobs.csv", index_col="job", parse_dates=["due"])
     late = (jobs["finish"] - planned["due"]).dt.total_seconds()
