@@ -60,6 +60,9 @@ type Description struct {
 	// episode, and nothing applies that would pick among episodes or search them. It returns the instance in which all is
 	// known in advance, which shows what is left to gain.
 	Hindsight func() Instance
+	// Foreseen is how many of the last values of a [Candidates]' State rest on the future. Only the trainer's critics may
+	// see them, so an outside agent gets zeros.
+	Foreseen int
 	// InView returns the instance whose episodes are as a [Shape] with that View describes them. The rules, and so what
 	// a solution is worth, are the same in every view. The [Settings] choose one for training by the flag [ViewFlag].
 	InView func(view string) (Instance, error)

@@ -135,6 +135,7 @@ func (in *Instance) startOnline(goal envs.Goal) envs.Episode {
 // describeOnline replaces all that would know the future.
 func (in *Instance) describeOnline(d *envs.Description) {
 	d.Hindsight = in.hindsight
+	d.Foreseen = online.CriticFeatures
 	d.Shape = online.Shape()
 	d.Builtin = "online"
 	d.Size = float64(len(in.shop.Operations))

@@ -67,7 +67,9 @@ func (s *Settings) Training() map[string]string {
 		"updates": "90", "lr-decay-every": "60", "validation-count": "100",
 	}
 	if s.Online {
-		maps.Copy(defaults, map[string]string{"envs": "16", "imitation": "0", "lambda": "0.998", "entropy-coef": "0.01", "encode-every": "64"})
+		maps.Copy(defaults, map[string]string{
+			"envs": "16", "imitation": "0", "lambda": "0.998", "entropy-coef": "0.01", "encode-every": "64",
+		})
 	}
 	return defaults
 }

@@ -55,7 +55,12 @@ def test_a_trajectory_equals_the_go_one(name, more, playing, small):
                 assert seen["graph"].edge_links.tolist() == [[e["From"], e["To"]] for e in graph["Edges"] or []]
             assert seen["nodes"][:count].tolist() == info["nodes"][info["nodes"] >= 0].tolist() == candidates["Nodes"]
             assert_array_equal(seen["candidates"][:count].ravel(), np.float32(candidates["Features"]))
-            assert_array_equal(seen["state"], np.float32(candidates["State"]))
+            state = np.float32(candidates["State"])
+            if more.get("online"):  # what the trainer's critics know of the future is withheld
+                foreseen = env.feature_names["state"].index("rates")
+                assert state[foreseen:].any()
+                state[foreseen:] = 0
+            assert_array_equal(seen["state"], state)
             assert_array_equal(seen["options"][chosen, :offered].ravel(), np.float32(options["Features"]))
             ids = info["option_ids"]
             assert ids[chosen][ids[chosen] >= 0].tolist() == options["IDs"]

@@ -17,6 +17,7 @@ type slot struct {
 	weight   envs.Goal
 	budget   float64 // if the batch is limited
 	scale    envs.Objectives
+	foreseen int          // see [envs.Description]
 	outcome  envs.Outcome // of the latest step
 	age      int          // steps since the graph was last due
 	nodes    int          // of that graph
@@ -44,6 +45,7 @@ func (b *batch) start(ctx context.Context, s *slot, from *start) error {
 		s.budget = budget
 	}
 	s.scale = instance.Scale()
+	s.foreseen = envs.Describe(instance).Foreseen
 	s.outcome = envs.Outcome{Reencode: true}
 	s.episode, err = instance.Start(ctx, s.weight)
 	return err
@@ -117,7 +119,8 @@ func (b *batch) show(s *slot) error {
 			return err
 		}
 	}
-	put(p, stateArray, candidates.State...)
+	put(p, stateArray, candidates.State[:len(candidates.State)-s.foreseen]...)
+	put(p, stateArray, make([]float32, s.foreseen)...)
 	put(p, candidateCounts, int32(len(candidates.Nodes)))
 	put(p, candidateNodes, candidates.Nodes...)
 	put(p, candidateFeatures, candidates.Features...)

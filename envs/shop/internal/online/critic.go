@@ -7,8 +7,8 @@ import (
 	"github.com/ppotrain/ppotrain/envs/shop/internal/floor"
 )
 
-// criticFeatures is how many values only the critics see. They take no decision, so these may rest on the future.
-const criticFeatures = 16
+// CriticFeatures is how many values only the critics see. They take no decision, so these may rest on the future.
+const CriticFeatures = 16
 
 // workOf is the machine time that a route is expected to need, with its set-ups.
 func (s rewardScale) workOf(route []floor.Operation) float64 {

@@ -15,7 +15,7 @@ const View = "online"
 const (
 	floorFeatures     = 12
 	candidateFeatures = floorFeatures + 1 + 73
-	stateFeatures     = floorFeatures + criticFeatures
+	stateFeatures     = floorFeatures + CriticFeatures
 )
 
 // Shape returns the widths of the features.
