@@ -16,7 +16,7 @@ func TestAWorkloadIsReadWholeFromAPipe(t *testing.T) {
 	must(t, err)
 	reader, writer, err := os.Pipe()
 	must(t, err)
-	defer reader.Close()
+	defer func() { must(t, reader.Close()) }()
 	_, err = writer.Write(text)
 	must(t, err)
 	must(t, writer.Close())
