@@ -34,8 +34,8 @@ type About struct {
 	// JSONDatasets says that [Datasets] are JSON, so that a run's validation set is named accordingly.
 	JSONDatasets bool
 	// Cut divides a long recorded history into episodes to train on, and later ones to validate on. It returns none for
-	// an instance that is short enough to be an episode.
-	Cut func(Instance) (earlier, later []Instance)
+	// an instance that is short enough to be an episode, unless that is alone: nothing else could validate it.
+	Cut func(history Instance, alone bool) (earlier, later []Instance)
 	// Summarize checks a dataset and describes it, for ppotrain inspect. It must not depend on the settings.
 	Summarize func(path string) ([]Fact, error)
 	// Prepare does slow work, such as running other programs, once before the first instance. Zero threads means all

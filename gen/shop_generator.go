@@ -30,7 +30,7 @@ type ShopGenerator struct {
 func DefaultShopGenerator() ShopGenerator {
 	return ShopGenerator{
 		Kinds: []string{"factory"}, Operations: []int{60, 120}, Machines: []int{4, 8}, Setups: 1, Releases: 1,
-		StreamJobs: 50, Loads: []float64{0.75, 1},
+		StreamJobs: 200, Loads: []float64{0.75, 1},
 	}
 }
 

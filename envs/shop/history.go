@@ -10,10 +10,10 @@ import (
 
 // cut is the [envs.About.Cut] of a stream. The last fifth of its jobs are the later part. Episodes of the earlier part
 // overlap by half, so that no job is always among the first, which find the shop empty.
-func (p *problem) cut(instance envs.Instance) (earlier, later []envs.Instance) {
+func (p *problem) cut(instance envs.Instance, alone bool) (earlier, later []envs.Instance) {
 	const heldOutPart = 5
 	in, length := instance.(*Instance), p.generator.StreamJobs
-	if len(in.data.Jobs) <= 3*length/2 {
+	if count := len(in.data.Jobs); count < heldOutPart || count <= 3*length/2 && !alone {
 		return nil, nil
 	}
 	jobs := slices.Clone(in.data.Jobs)

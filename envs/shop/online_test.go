@@ -136,8 +136,12 @@ func TestAHistoryIsCutIntoEarlierAndLaterEpisodes(t *testing.T) {
 	}
 	cut, rules := envs.AboutOf(problem).Cut, shop.DefaultRules()
 	rng := rand.New(rand.NewPCG(3, 3))
-	if earlier, _ := cut(pose(t, rules, drawStream(t, 20, 0.9, rng))); earlier != nil {
+	short := pose(t, rules, drawStream(t, 20, 0.9, rng))
+	if earlier, _ := cut(short, false); earlier != nil {
 		t.Errorf("one episode was cut into %d", len(earlier))
+	}
+	if earlier, later := cut(short, true); len(earlier) != 1 || len(later) != 1 {
+		t.Errorf("a lone episode gives %d to train on and %d to validate", len(earlier), len(later))
 	}
 	history := drawStream(t, 200, 0.9, rng)
 	position := map[string]int{}
@@ -158,7 +162,7 @@ func TestAHistoryIsCutIntoEarlierAndLaterEpisodes(t *testing.T) {
 		slices.Sort(positions)
 		return slices.Compact(positions)
 	}
-	earlier, later := cut(pose(t, rules, history))
+	earlier, later := cut(pose(t, rules, history), false)
 	first, last := jobsOf(earlier), jobsOf(later)
 	if len(first)+len(last) != len(history.Jobs) || len(last) != len(history.Jobs)/5 || slices.Max(first) > slices.Min(last) {
 		t.Errorf("the earlier jobs are %v, and the later %v", first, last)

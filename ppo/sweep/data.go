@@ -140,7 +140,7 @@ func (r *run) cutHistories(all []owndata.Known) (earlier, later []owndata.Known,
 		return all, nil, nil
 	}
 	for _, history := range all {
-		first, last := cut(history.Instance)
+		first, last := cut(history.Instance, len(all) == 1 && r.options.Validation == "")
 		if first == nil {
 			earlier = append(earlier, history)
 			continue
