@@ -8,9 +8,9 @@ import (
 	"github.com/ppotrain/ppotrain/envs/shop/internal/floor"
 )
 
-// MostInView is the most jobs that a decision weighs in a shop of some machines. It bounds a decision's time where the
+// mostInView is the most jobs that a decision weighs in a shop of some machines. It bounds a decision's time where the
 // machines cannot keep up, and the queues only grow.
-func MostInView(machines int) int { return max(256, 16*machines) }
+func mostInView(machines int) int { return max(256, 16*machines) }
 
 // nextToArrive returns the first job that has not been released, or nil.
 func (f *Floor) nextToArrive() *floor.Job {
@@ -28,7 +28,7 @@ func (f *Floor) release(job *floor.Job) {
 
 // admit brings released jobs into view as far as there is room, the first due first. They keep the shop's order.
 func (f *Floor) admit() {
-	count := min(len(f.unseen), MostInView(len(f.Machines))-len(f.Jobs))
+	count := min(len(f.unseen), mostInView(len(f.Machines))-len(f.Jobs))
 	admitted := f.unseen[:count]
 	slices.SortFunc(admitted, func(a, b *floor.Job) int { return cmp.Compare(a.First, b.First) })
 	for _, job := range admitted {

@@ -22,7 +22,7 @@ func TestAnOverloadedShopShowsTheJobsThatAreDueFirst(t *testing.T) {
 	}
 	shop := floor.New(data)
 	f := NewStream(shop, nil).Begin()
-	most := MostInView(len(shop.Machines))
+	most := mostInView(len(shop.Machines))
 	if len(f.Jobs) != most || f.Jobs[0].Due != float64(most) || f.Jobs[most-1].Due != 1 {
 		t.Fatalf("%d jobs are in view, the first due at %g; want the %d that are due first", len(f.Jobs), f.Jobs[0].Due, most)
 	}

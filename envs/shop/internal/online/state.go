@@ -15,7 +15,7 @@ import (
 type State struct {
 	Now float64
 	// Jobs have been released, and have an operation that no machine has been given. They are in the order in which they
-	// came into view, which is that of release unless there were more than [MostInView].
+	// came into view, which is that of release unless there were more than [mostInView].
 	Jobs     []*Job
 	Machines []Machine
 	// Arrivals counts the jobs that have come into view so far.

@@ -156,7 +156,12 @@ func (v *survey) describeRunnerUp(row *feature.Rows, o *offer) {
 	row.Squash("runner_up_queue", other.queue, 1.5*v.unit)
 	row.Squash("runner_up_coming_work", other.coming, v.unit)
 	row.Contrast("runner_up_load", other.load, v.meanLoad)
-	row.Squash("runner_up_demand", other.gains/(other.load+v.unit), v.stake/v.delay/v.unit/2)
+	row.Add("runner_up_demand", v.demandFor(other))
+}
+
+// demandFor is the feature of what a unit of a machine's time gains the operations that may come to it.
+func (v *survey) demandFor(s *station) float32 {
+	return feature.Squash(s.gains/(s.load+v.unit), v.stake/v.delay/v.unit/2)
 }
 
 // describeContest compares what the offer gains by its machine with what the others that want it would lose.
@@ -187,7 +192,7 @@ func (v *survey) describeContest(row *feature.Rows, o *offer) {
 	row.Squash("misfit", o.Mode.Duration*s.speed-leastEffort, v.unit/8)
 	row.Squash("gain", gain, stake/2)
 	row.Squash("gain_for_the_time", gain/(o.Finish-v.Now+v.unit/8), stake/v.unit/2)
-	row.Squash("demand", s.gains/(s.load+v.unit), stake/v.unit/2)
+	row.Add("demand", v.demandFor(s))
 	row.Squash("gains_lost", lost, stake)
 	row.Squash("largest_gain_lost", most, stake/2)
 	row.Squash("gain_vs_largest_lost", gain-most, stake/2)
