@@ -10,7 +10,7 @@ from typing import Literal, TypedDict
 
 import pandas as pd
 
-from ._program import FilePath, Flag, ProgramError, arguments, run
+from ._program import FilePath, Flag, ProgramError, arguments, flag_text, run
 
 _VERSION = 1
 
@@ -82,8 +82,7 @@ def place(
 
 def _in_order(schedules: pd.DataFrame, objectives: Flag) -> pd.DataFrame:
     """Puts the objectives that were asked for first, in their order."""
-    given = "".join(arguments({"objectives": objectives})).removeprefix("--objectives=")
-    names = [name for name in given.split(",") if name in schedules.columns]
+    names = [name for name in flag_text(objectives).split(",") if name in schedules.columns]
     return schedules[list(dict.fromkeys([*names, *schedules.columns]))]
 
 

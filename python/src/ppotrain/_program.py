@@ -41,14 +41,15 @@ class ProgramWarning(UserWarning):
 
 def arguments(flags: Mapping[str, Flag]) -> list[str]:
     """Turns keywords into flags: time_weight=1 becomes --time-weight=1."""
-    return [f"--{name.replace('_', '-')}={_text(value)}" for name, value in flags.items() if value is not None]
+    return [f"--{name.replace('_', '-')}={flag_text(value)}" for name, value in flags.items() if value is not None]
 
 
-def _text(value: Flag) -> str:
+def flag_text(value: Flag) -> str:
+    """Writes a value as the command line takes it."""
     if isinstance(value, str | os.PathLike):
         return os.fspath(value)
     if isinstance(value, Iterable):
-        return ",".join(map(_text, value))
+        return ",".join(map(flag_text, value))
     return str(value).lower()
 
 
